@@ -1,0 +1,1 @@
+"""Snowflake pipelines on a laptop."""
