@@ -1,0 +1,1 @@
+"""Snowflake on DuckDB. Start at `engine.Engine` and `sessions.session.Session`."""

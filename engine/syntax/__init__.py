@@ -1,0 +1,1 @@
+"""From text to tokens, names, options and sqlglot trees. Nothing here knows the catalog."""

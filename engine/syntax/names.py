@@ -1,0 +1,73 @@
+"""Names as Snowflake stores them: upper case unless quoted."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from sqlglot import exp
+
+from snowpond.engine.errors import State, invalid
+
+
+@dataclass(frozen=True, slots=True)
+class Ident:
+    text: str
+    quoted: bool = False
+
+    @classmethod
+    def written(cls, text: str, *, quoted: bool) -> Self:
+        return cls(text if quoted else text.upper(), quoted)
+
+    @classmethod
+    def of(cls, node: exp.Expr) -> Self:
+        return cls.written(node.name, quoted=bool(node.args.get("quoted")))
+
+    def __str__(self) -> str:
+        return spelled(self.text)
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    """A name with its qualifiers, outermost first."""
+
+    parts: tuple[Ident, ...]
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """The name inside a string, as in `IDENTIFIER('db.public."Orders"')`."""
+        parts: list[Ident] = []
+        rest = text.strip()
+        while True:
+            if rest.startswith('"'):
+                end = rest.replace('""', "  ").find('"', 1)
+                part, rest = Ident(rest[1:end].replace('""', '"'), quoted=True), rest[end + 1 :]
+                valid = end > 1
+            else:
+                end = (rest + ".").index(".")
+                part, rest = Ident(rest[:end].upper() or "PUBLIC"), rest[end:]
+                valid = _is_bare(part.text) and (end > 0 or (len(parts) == 1 and bool(rest)))
+            if not valid or rest[:1] not in ("", "."):
+                raise invalid(f"Invalid identifier '{text}'", State.SYNTAX)
+            parts.append(part)
+            if not rest:
+                return cls(tuple(parts))
+            rest = rest[1:]
+
+    @classmethod
+    def exactly(cls, *texts: str) -> Self:
+        return cls(tuple(map(Ident, texts)))
+
+    @property
+    def last(self) -> Ident:
+        return self.parts[-1]
+
+    def __str__(self) -> str:
+        return ".".join(map(str, self.parts))
+
+
+def spelled(name: str) -> str:
+    """A stored name as SQL would have to write it."""
+    return name if _is_bare(name) else '"' + name.replace('"', '""') + '"'
+
+
+def _is_bare(name: str) -> bool:
+    return name.replace("$", "_").isidentifier() and name == name.upper() and not name.startswith("$")

@@ -1,0 +1,228 @@
+"""A cursor over one statement's tokens, for the statements that sqlglot does not parse."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import Protocol, TypeVar
+
+from sqlglot import exp
+from sqlglot.tokens import Token, TokenType
+
+from snowpond.engine.errors import Position, SqlError, State, invalid, unsupported
+from snowpond.engine.settings import Style
+from snowpond.engine.syntax import trees
+from snowpond.engine.syntax.names import Ident, Name
+from snowpond.engine.syntax.tokens import STRINGS, position_in, tokenize, word_of
+from snowpond.engine.types import TYPES_BY_NAME, SqlType, Value, named_type
+
+T = TypeVar("T")
+_TYPE_NAMES = sorted(TYPES_BY_NAME, key=len, reverse=True)
+
+
+class Environment(Protocol):
+    """The values that a statement may use in place of a name or a literal."""
+
+    @property
+    def style(self) -> Style: ...
+    def variable(self, name: str) -> Value: ...
+    def bound(self, key: str | int) -> Value: ...
+
+
+class Reader:
+    """A phrase is words and symbols apart by blanks, such as `"IF NOT EXISTS"` or `"( TYPE ="`."""
+
+    def __init__(self, text: str, environment: Environment) -> None:
+        self.text = text
+        self.environment = environment
+        self.index = 0
+        self.used_environment = False
+        self._whole_tokens = tokenize(text)
+        self.tokens = [part for token in self._whole_tokens for part in _single_words(token)]
+        self.words = [word_of(token) for token in self.tokens]
+
+    @property
+    def done(self) -> bool:
+        return self.index >= len(self.tokens)
+
+    @property
+    def token(self) -> Token | None:
+        return None if self.done else self.tokens[self.index]
+
+    @property
+    def position(self) -> Position:
+        return position_in(self.text, self.token.start if self.token else len(self.text))
+
+    def peek(self, ahead: int = 0) -> str:
+        """The next word or symbol, or an empty string if something else is next."""
+        return self.words[self.index + ahead] if self.index + ahead < len(self.words) else ""
+
+    def at(self, *phrases: str) -> bool:
+        return any((words := p.split()) == self.words[self.index : self.index + len(words)] for p in phrases)
+
+    def at_string(self) -> bool:
+        return self.token is not None and self.token.token_type in STRINGS
+
+    def at_number(self) -> bool:
+        return self.token is not None and self.token.token_type is TokenType.NUMBER
+
+    def accept(self, *phrases: str) -> str | None:
+        """Step over the first of `phrases` that is next, and return it."""
+        for phrase in phrases:
+            if self.at(phrase):
+                self.index += len(phrase.split())
+                return phrase
+        return None
+
+    def expect(self, *phrases: str) -> str:
+        if phrase := self.accept(*phrases):
+            return phrase
+        raise self.unexpected(" or ".join(phrases))
+
+    def advance(self) -> Token:
+        if (token := self.token) is None:
+            raise self.unexpected()
+        self.index += 1
+        return token
+
+    def end(self) -> None:
+        if not self.done:
+            raise self.unexpected()
+
+    def unexpected(self, expected: str = "") -> SqlError:
+        return trees.unexpected(self.token, self.text, expected)
+
+    def refuse(self, where: str) -> SqlError:
+        """Refuse by name the clause that is next."""
+        words = [word for word in (self.peek(ahead) for ahead in range(3)) if word.isidentifier()]
+        if not self.peek().isidentifier():
+            return self.unexpected()
+        return unsupported(f"{where} ... {' '.join(words)}").at(self.position)
+
+    def word(self) -> str:
+        if not self.peek().replace("$", "_").isidentifier() or self.peek() == "$":
+            raise self.unexpected("a name")
+        return self.advance().text.upper()
+
+    def identifier(self) -> Ident:
+        if self.token and self.token.token_type is TokenType.IDENTIFIER:
+            return Ident(self.advance().text, quoted=True)
+        return Ident(self.word())
+
+    def name(self) -> Name:
+        """A qualified name, or `IDENTIFIER(...)`."""
+        if self.accept("IDENTIFIER ("):
+            name = Name.parse(self.string())
+            self.expect(")")
+            return name
+        parts = [self.identifier()]
+        while self.accept("."):
+            parts.append(Ident("PUBLIC") if self.at(".") and len(parts) == 1 else self.identifier())
+        return Name(tuple(parts))
+
+    def supplied(self) -> Value | None:
+        """The value of the `$variable`, `:bind` or `?` that is next, if one is."""
+        if not self.at("$", ":", "?"):
+            return None
+        self.used_environment = True
+        if self.accept("?"):
+            return self.environment.bound(self.words[: self.index].count("?"))
+        sign = self.advance().text
+        if self.at_number():
+            return self.environment.bound(self.integer())
+        name = self.identifier().text
+        return self.environment.variable(name) if sign == "$" else self.environment.bound(name)
+
+    def string(self) -> str:
+        if supplied := self.supplied():
+            if not isinstance(supplied.value, str):
+                raise invalid(f"Expected a string, but got {supplied.type}", State.TYPE_MISMATCH)
+            return supplied.value
+        if not self.at_string():
+            raise self.unexpected("a string")
+        return self.advance().text
+
+    def integer(self) -> int:
+        sign = -1 if self.accept("-", "+") == "-" else 1
+        if not (self.token and self.at_number() and self.token.text.isdecimal() and len(self.token.text) <= 40):
+            raise self.unexpected("an integer")
+        return sign * int(self.advance().text)
+
+    def data_type(self) -> SqlType:
+        name = self.accept(*_TYPE_NAMES) or self.word()
+        if name in ("ARRAY", "OBJECT", "MAP", "VECTOR") and self.at("("):
+            raise unsupported(f"The structured type {name}(...)")
+        sizes = self.parenthesized(self.integer) if self.at("(") else []
+        if zone := self.accept("WITH TIME ZONE", "WITH LOCAL TIME ZONE", "WITHOUT TIME ZONE"):
+            name = f"{name} {zone}"
+        return named_type(name, sizes)
+
+    def listed(self, item: Callable[[], T]) -> list[T]:
+        items = [item()]
+        while self.accept(","):
+            items.append(item())
+        return items
+
+    def parenthesized(self, item: Callable[[], T]) -> list[T]:
+        self.expect("(")
+        items = [] if self.at(")") else self.listed(item)
+        self.expect(")")
+        return items
+
+    def skip(self, *until: str) -> slice:
+        """Step to one of the phrases `until` that is outside all brackets and CASEs, or to a closing bracket."""
+        first, depth, cases = self.index, 0, 0
+        stops = {phrase.split()[0] for phrase in until}
+        while not self.done:
+            word = self.words[self.index]
+            is_keyword = self.index == first or self.words[self.index - 1] not in (".", ":")
+            if depth == cases == 0 and word in stops and is_keyword and self.at(*until):
+                break
+            if (depth := depth + trees.nesting_change(self.tokens[self.index])) < 0:
+                break
+            if depth == 0 and is_keyword:
+                cases += (word == "CASE") - (word == "END" and cases > 0)
+            self.index += 1
+        if self.index == first:
+            raise self.unexpected()
+        return slice(first, self.index)
+
+    def source(self, *until: str) -> str:
+        """The text that `skip` steps over, as it was typed."""
+        return self.text_of(self.skip(*until))
+
+    def rest(self) -> str:
+        """All the text that is left, as it was typed."""
+        if self.done:
+            raise self.unexpected()
+        first, self.index = self.index, len(self.tokens)
+        return self.text_of(slice(first, self.index))
+
+    def text_of(self, part: slice) -> str:
+        return self.text[self.tokens[part.start].start : self.tokens[part.stop - 1].end + 1]
+
+    def expression(self, *until: str) -> exp.Expr:
+        """An expression that ends at a comma, a closing bracket or one of the phrases `until`."""
+        return trees.parse_expression(self._whole(self.skip(",", *until)), self.text)
+
+    def tree(self, *until: str) -> exp.Expr:
+        """A query or DML statement that ends at a closing bracket or one of the phrases `until`."""
+        return trees.parse(self._whole(self.skip(*until)), self.text)
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [token.start for token in self._whole_tokens]
+
+    def _whole(self, part: slice) -> list[Token]:
+        first, last = self.tokens[part.start], self.tokens[part.stop - 1]
+        return self._whole_tokens[bisect_left(self._starts, first.start) : bisect_left(self._starts, last.end + 1)]
+
+
+def _single_words(token: Token) -> Iterable[Token]:
+    """sqlglot makes one token of `ORDER BY` and the like."""
+    if " " not in token.text or not word_of(token):
+        return (token,)
+    first, *others = token.text.split()
+    return [
+        Token(TokenType.VAR, first, token.line, token.col, token.start, token.start + len(first) - 1),
+        *(Token(TokenType.VAR, word, token.line, token.col, token.end - len(word) + 1, token.end) for word in others),
+    ]

@@ -1,0 +1,167 @@
+"""Queries, DML and expressions as sqlglot trees. Trees are shared between threads, so nothing may change one."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import count
+
+from sqlglot import exp
+from sqlglot.dialects.dialect import Dialect
+from sqlglot.errors import ParseError
+from sqlglot.tokens import Token, TokenType
+
+from snowpond.engine.errors import Position, SqlError, State, unsupported
+from snowpond.engine.syntax.tokens import SNOWFLAKE, STRINGS, position_in, tokenize, word_of
+from snowpond.engine.types import SqlType, named_type
+
+_OPENERS = frozenset({TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE})
+_CLOSERS = frozenset({TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE})
+_AFTER_SELECT_LIST = frozenset(
+    {"FROM", "WHERE", "GROUP BY", "HAVING", "QUALIFY", "ORDER BY", "LIMIT", "UNION", "INTERSECT", "EXCEPT", "MINUS"}
+)
+# sqlglot gives these a grammar of their own, though Snowflake calls them like any other function.
+_PLAIN_CALLS = frozenset(
+    {"ARG_MAX", "ARG_MIN", "CEIL", "CHR", "DATE_PART", "DECODE", "FLOOR", "INITCAP", "JSON_OBJECT", "LISTAGG"}
+    | {"MAX_BY", "MIN_BY", "NORMALIZE", "OBJECT_CONSTRUCT_KEEP_NULL", "STRING_AGG", "SUBSTR"}
+)
+
+
+def parse(tokens: Sequence[Token], text: str, dialect: Dialect = SNOWFLAKE) -> exp.Expr:
+    """Parse some of the tokens of `text`.
+
+    Calls stay `exp.Anonymous`, with the name and arguments that were written: sqlglot's own function nodes merge
+    functions that differ, and reorder or drop arguments.
+    """
+    try:
+        trees = dialect.parser().parse(list(_marked(tokens)), text)
+    except ParseError as error:
+        raise _syntax_error(error) from error
+    except (AttributeError, IndexError, KeyError, TypeError, ValueError) as error:  # sqlglot, on some malformed input
+        raise SqlError("Syntax error", State.SYNTAX) from error
+    if len(trees) != 1 or trees[0] is None:
+        raise SqlError("Syntax error: expected one statement", State.SYNTAX)
+    for select in trees[0].find_all(exp.Select):
+        _note_spellings(select, tokens, text)
+    trees[0].meta["source"] = text
+    return trees[0]
+
+
+def parse_expression(tokens: Sequence[Token], text: str, dialect: Dialect = SNOWFLAKE) -> exp.Expr:
+    """Parse an expression. The parentheses keep a leading word such as `comment` from starting a statement."""
+    opener, closer = Token(TokenType.L_PAREN, "("), Token(TokenType.R_PAREN, ")", tokens[-1].line, tokens[-1].col)
+    tree = parse([opener, *tokens, closer], text, dialect)
+    return tree.this if isinstance(tree, exp.Paren) else tree
+
+
+@lru_cache(maxsize=1024)
+def stored_query(text: str) -> exp.Expr:
+    """The tree of a query that the catalog keeps as text."""
+    return parse(tokenize(text), text)
+
+
+@lru_cache(maxsize=1024)
+def stored_expression(text: str) -> exp.Expr:
+    return parse_expression(tokenize(text), text)
+
+
+def nesting_change(token: Token) -> int:
+    return (token.token_type in _OPENERS) - (token.token_type in _CLOSERS)
+
+
+def position_of(node: exp.Expr) -> Position | None:
+    """Where `node` starts in its statement, as far as sqlglot knows."""
+    text = node.root().meta.get("source")
+    starts = [start for part in node.walk() if (start := part.meta.get("start")) is not None]
+    return position_in(text, min(starts)) if text and starts else None
+
+
+def spelling(node: exp.Expr) -> str:
+    """`node` as SQL, for column names and messages."""
+    return node.meta.get("spelling") or node.sql(dialect=SNOWFLAKE, comments=False)
+
+
+def call_name(node: exp.Anonymous) -> str:
+    return node.name.rstrip().upper()
+
+
+def only(node: exp.Expr, *understood: str) -> None:
+    """Refuse whatever else `node` holds, so that no clause is ever dropped."""
+    for key, value in node.args.items():
+        if value and key not in understood:
+            part = value[0] if isinstance(value, list) else value
+            shown = f" ({spelling(part).strip()[:60]})" if isinstance(part, exp.Expr) else ""
+            raise unsupported(f"{key.strip('_').upper()}{shown} in {node.key.upper()}")
+
+
+def data_type(node: exp.Expr) -> SqlType:
+    if not isinstance(node, exp.DataType) or not isinstance(node.this, exp.DType):
+        raise unsupported(f"The data type {spelling(node)}")
+    sizes = [size.this for size in node.expressions]
+    if not all(isinstance(size, exp.Literal) and size.is_int for size in sizes):
+        raise unsupported(f"The structured type {spelling(node)}")
+    name = str(node.args["kind"]).upper() if node.this is exp.DType.USERDEFINED else node.this.name
+    return named_type(name, [int(size.name) for size in sizes])
+
+
+def _marked(tokens: Sequence[Token]) -> Iterator[Token]:
+    """Copies of the tokens that need a word in sqlglot's ear, and the rest as they are."""
+    callees: list[str] = []
+    positions = count(1)
+    for index, token in enumerate(tokens):
+        kind = token.token_type
+        if kind is TokenType.L_PAREN:
+            callees.append(word_of(tokens[index - 1]) if index else "")
+        elif kind is TokenType.R_PAREN and callees and callees.pop() not in ("IDENTIFIER", "TABLE"):
+            token = _copy(token, token.text, [exp.SQLGLOT_ANONYMOUS])
+        elif kind is TokenType.PLACEHOLDER:  # `?` becomes `:n`, since a tree does not keep the order of its text
+            yield Token(TokenType.COLON, ":", token.line, token.col, token.start, token.end)
+            token = Token(TokenType.NUMBER, str(next(positions)), token.line, token.col, token.start, token.end)
+        elif kind is TokenType.SELECT:
+            token = _copy(token, token.text, [str(index)])
+        elif kind is TokenType.VAR and token.text.upper() in _PLAIN_CALLS and _is_called(tokens, index):
+            token = _copy(token, token.text + " ", [])
+        yield token
+
+
+def _is_called(tokens: Sequence[Token], index: int) -> bool:
+    return index + 1 < len(tokens) and tokens[index + 1].token_type is TokenType.L_PAREN
+
+
+def _copy(token: Token, text: str, comments: list[str]) -> Token:
+    return Token(token.token_type, text, token.line, token.col, token.start, token.end, comments)
+
+
+def _note_spellings(select: exp.Select, tokens: Sequence[Token], text: str) -> None:
+    """Keep the text of each unnamed result column, which is its name."""
+    mark = next((comment for comment in select.comments or () if comment.isdigit()), None)
+    if mark is None or all(isinstance(item, exp.Alias | exp.Column | exp.Star) for item in select.expressions):
+        return
+    index = int(mark) + 1
+    while index < len(tokens) and (word := word_of(tokens[index])) in ("DISTINCT", "ALL", "TOP"):
+        index += 2 if word == "TOP" else 1
+    for item in select.expressions:
+        first, depth = index, 0
+        while index < len(tokens) and (depth := depth + nesting_change(tokens[index])) >= 0:
+            word = word_of(tokens[index])
+            ends_list = word in _AFTER_SELECT_LIST and (word != "FROM" or word_of(tokens[index - 1]) != "DISTINCT")
+            if depth == 0 and (word == "," or ends_list):
+                break
+            index += 1
+        if first < index:
+            item.meta["spelling"] = text[tokens[first].start : tokens[index - 1].end + 1]
+        index += 1
+
+
+def unexpected(token: Token | None, text: str, expected: str = "") -> SqlError:
+    wanted = f", expected {expected}" if expected else ""
+    if token is None:
+        return SqlError(f"Syntax error: unexpected end of statement{wanted}", State.SYNTAX)
+    # A string may be a password.
+    found = "string" if token.token_type in STRINGS else f"'{token.text}'"
+    return SqlError(f"Syntax error: unexpected {found}{wanted}", State.SYNTAX).at(position_in(text, token.start))
+
+
+def _syntax_error(error: ParseError) -> SqlError:
+    detail = error.errors[0] if error.errors else {}
+    near = detail.get("highlight") or ""
+    position = Position(detail.get("line") or 1, max((detail.get("col") or 0) - len(near), 0))
+    return SqlError(f"Syntax error: unexpected '{near[:60]}'" if near else "Syntax error", State.SYNTAX).at(position)
