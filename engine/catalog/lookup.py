@@ -1,0 +1,93 @@
+"""How a name finds an object."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Self
+
+from snowpond.engine.catalog.catalog import Catalog, Object
+from snowpond.engine.catalog.objects import ACCOUNT_ID, CatalogObject, Database, Level, Relation, Schema
+from snowpond.engine.errors import SqlError, State, did_you_mean, invalid
+from snowpond.engine.syntax.names import Ident, Name
+
+_STATES = {Database: State.UNDEFINED_DATABASE, Schema: State.UNDEFINED_SCHEMA}
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """The catalog as seen from one database and schema."""
+
+    catalog: Catalog
+    database: str | None
+    schema: str | None
+    session_id: int
+    on_other_case: Callable[[str, str], None]
+    """Told what was written and what was found, when they match only in another letter case."""
+
+    def beside(self, target: CatalogObject) -> Self:
+        """Look-up as the definition of a view or function does it: from its own schema."""
+        database, schema, _ = self.catalog.path(target)
+        return replace(self, database=database, schema=schema)
+
+    def find(self, kind: type[Object], name: Name) -> Object | None:
+        """The object, or None if it or what should hold it is missing. An object of another kind is an error."""
+        try:
+            parent = self.parent(kind, name)
+        except SqlError as error:
+            if error.state in _STATES.values():
+                return None
+            raise
+        return self._of_kind(kind, self.child(parent.id, kind, name.last))
+
+    def get(self, kind: type[Object], name: Name) -> Object:
+        parent = self.parent(kind, name)
+        if found := self._of_kind(kind, self.child(parent.id, kind, name.last)):
+            return found
+        full_name = Name.exactly(*self.catalog.path(parent), name.last.text)
+        raise SqlError(
+            f"{kind.KIND.capitalize()} '{full_name}' does not exist or not authorized.",
+            State.UNDEFINED_TABLE if issubclass(kind, Relation) else _STATES.get(kind, State.UNDEFINED_OBJECT),
+            hint=did_you_mean(name.last.text, (each.name for each in self.visible(parent.id, kind))),
+            code=2003,
+        )
+
+    def parent(self, kind: type[CatalogObject], name: Name) -> CatalogObject:
+        """What holds, or would hold, an object of this kind and name."""
+        qualifiers = name.parts[:-1]
+        if len(qualifiers) > kind.LEVEL:
+            raise invalid(f"The name {name} has too many qualifiers for a {kind.KIND.lower()}", State.SYNTAX)
+        if kind.LEVEL is Level.ACCOUNT:
+            account = self.catalog.get(ACCOUNT_ID)
+            assert account is not None
+            return account
+        holder, current = (Schema, self.schema) if kind.LEVEL is Level.SCHEMA else (Database, self.database)
+        if not qualifiers and current is None:
+            word = holder.KIND
+            message = f"Cannot resolve {name}: this session has no current {word.lower()}."
+            raise SqlError(message, _STATES[holder], hint=f"Call USE {word}, or use a qualified name.")
+        return self.get(holder, Name(qualifiers or (Ident(current or ""),)))
+
+    def child(self, parent: int, kind: type[CatalogObject], name: Ident) -> CatalogObject | None:
+        """The exact name wins over another letter case, and then a temporary object over a permanent one."""
+        candidates = [each for each in self.catalog.named(parent, kind.NAMESPACE, name.text) if self._can_see(each)]
+        found = min(candidates, key=lambda each: (each.name != name.text, each.session_id is None), default=None)
+        if found and found.name != name.text:
+            if len({each.name for each in candidates}) > 1:
+                raise invalid(f"The name {name} is ambiguous: write it in its own letter case", State.AMBIGUOUS)
+            self.on_other_case(str(name), self.catalog.qualified(found))
+        return found
+
+    def visible(self, parent: int, kind: type[Object]) -> list[Object]:
+        return [each for each in self.catalog.children(parent, kind) if self._can_see(each)]
+
+    def _can_see(self, target: CatalogObject) -> bool:
+        return target.session_id in (None, self.session_id)
+
+    def _of_kind(self, kind: type[Object], found: CatalogObject | None) -> Object | None:
+        if found is None or isinstance(found, kind):
+            return found
+        raise wrong_kind(self.catalog, found, kind.KIND)
+
+
+def wrong_kind(catalog: Catalog, found: CatalogObject, wanted: str) -> SqlError:
+    message = f"Object '{catalog.qualified(found)}' is of type '{found.KIND}', not the specified type '{wanted}'."
+    return invalid(message, State.WRONG_OBJECT_TYPE)

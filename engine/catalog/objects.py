@@ -1,0 +1,209 @@
+"""The objects in the catalog. They are frozen: a change is a new value under the same id.
+
+A subclass with a `KIND` of its own is stored and found again without more ado. A field that is added later needs a
+default, so that old stores open.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import IntEnum
+from typing import ClassVar, TypeAlias
+
+from snowpond.engine.duck import sql
+from snowpond.engine.duck.values import from_text
+from snowpond.engine.types import SqlType
+
+ACCOUNT_ID = 0
+ParameterValue: TypeAlias = bool | int | str
+
+KINDS: dict[str, type["CatalogObject"]] = {}
+
+
+class Level(IntEnum):
+    """What holds an object, as the number of qualifiers in its full name."""
+
+    ACCOUNT = 0
+    DATABASE = 1
+    SCHEMA = 2
+
+
+@dataclass(frozen=True, kw_only=True)
+class CatalogObject:
+    KIND: ClassVar[str] = "OBJECT"
+    """As SQL spells it."""
+    LEVEL: ClassVar[Level] = Level.SCHEMA
+    NAMESPACE: ClassVar[str] = ""
+    """Kinds that share one cannot share a name. By default a kind has its own."""
+    UNDROPPABLE: ClassVar[bool] = False
+    """DROP only marks it, and it stays for its retention time."""
+
+    id: int
+    parent: int
+    name: str
+    quoted: bool = False
+    created_on: datetime
+    altered_on: datetime | None = None
+    dropped_on: datetime | None = None
+    owner: str = "ACCOUNTADMIN"
+    comment: str | None = None
+    tags: Mapping[int, str] = field(default_factory=dict)
+    """Values by the id of their tag."""
+    parameters: Mapping[str, ParameterValue] = field(default_factory=dict)
+    """Those set on this object. `Catalog.parameter` finds inherited ones too."""
+    session_id: int | None = None
+    """The session of a temporary object."""
+
+    def __init_subclass__(cls) -> None:
+        if "KIND" in vars(cls):
+            KINDS[cls.KIND] = cls
+            cls.NAMESPACE = cls.NAMESPACE or cls.KIND
+
+
+@dataclass(frozen=True, kw_only=True)
+class Account(CatalogObject):
+    KIND = "ACCOUNT"
+    LEVEL = Level.ACCOUNT
+
+
+@dataclass(frozen=True, kw_only=True)
+class Database(CatalogObject):
+    KIND = "DATABASE"
+    LEVEL = Level.ACCOUNT
+    UNDROPPABLE = True
+
+    transient: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Schema(CatalogObject):
+    KIND = "SCHEMA"
+    LEVEL = Level.DATABASE
+    UNDROPPABLE = True
+
+    transient: bool = False
+    managed_access: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Relation(CatalogObject):
+    """Anything that FROM can name."""
+
+    NAMESPACE = "RELATION"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Column:
+    id: int
+    name: str
+    type: SqlType
+    quoted: bool = False
+    nullable: bool = True
+    default: str | None = None
+    """An expression, as it was typed."""
+    sequence: int | None = None
+    """The id of the sequence behind AUTOINCREMENT or `DEFAULT s.NEXTVAL`."""
+    initial: str | None = None
+    """The value, as `duck.values.to_text` writes it, in rows that are older than the column."""
+    comment: str | None = None
+    tags: Mapping[int, str] = field(default_factory=dict)
+    hidden: bool = False
+    """Ours: stored and versioned like any other, but no user can name it."""
+
+    @property
+    def slot(self) -> str:
+        return f"c{self.id}"
+
+    def filler(self) -> sql.Tree:
+        return from_text(sql.literal(self.initial), self.type)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Constraint:
+    """A key. Snowflake stores and shows these, and does not enforce them."""
+
+    kind: str
+    name: str
+    columns: tuple[int, ...]
+    referenced_table: int | None = None
+    referenced_columns: tuple[int, ...] = ()
+    rely: bool = False
+    comment: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table(Relation):
+    KIND = "TABLE"
+    UNDROPPABLE = True
+
+    columns: tuple[Column, ...]
+    """In the order of the physical table. A column's id is never used again."""
+    last_column_id: int = 0
+    constraints: tuple[Constraint, ...] = ()
+    transient: bool = False
+    cluster_by: str | None = None
+    created_version: int = 0
+    """Time Travel reaches no further back."""
+    purged_until: int = 0
+    """Rows that ended at or before this version may be gone."""
+    tracked_since: int | None = None
+    """The version at which change tracking was turned on."""
+    schema_evolution: bool = False
+    file_format: str | None = None
+    """STAGE_FILE_FORMAT's options, as they were typed."""
+
+    @property
+    def visible_columns(self) -> tuple[Column, ...]:
+        return tuple(column for column in self.columns if not column.hidden)
+
+
+@dataclass(frozen=True, kw_only=True)
+class View(Relation):
+    KIND = "VIEW"
+
+    query: str
+    text: str
+    """The whole CREATE statement."""
+    columns: tuple[Column, ...]
+    secure: bool = False
+    materialized: bool = False
+    change_tracking: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Warehouse(CatalogObject):
+    KIND = "WAREHOUSE"
+    LEVEL = Level.ACCOUNT
+
+    size: str = "XSMALL"
+    auto_suspend: int | None = 600
+    auto_resume: bool = True
+    suspended: bool = False
+    properties: Mapping[str, ParameterValue] = field(default_factory=dict)
+    """Other options that size compute."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Role(CatalogObject):
+    KIND = "ROLE"
+    LEVEL = Level.ACCOUNT
+
+
+@dataclass(frozen=True, kw_only=True)
+class User(CatalogObject):
+    KIND = "USER"
+    LEVEL = Level.ACCOUNT
+
+    properties: Mapping[str, ParameterValue] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Integration(CatalogObject):
+    KIND = "INTEGRATION"
+    LEVEL = Level.ACCOUNT
+
+    category: str
+    """STORAGE, NOTIFICATION or API."""
+    type: str
+    enabled: bool = True
+    properties: Mapping[str, str | tuple[str, ...]] = field(default_factory=dict)

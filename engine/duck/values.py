@@ -1,0 +1,85 @@
+"""Python values on their way into and out of DuckDB. They go in as parameters of text, and are cast there."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from datetime import UTC, datetime, timedelta, timezone
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from snowpond.engine.duck import sql
+from snowpond.engine.types import Kind, SqlType
+
+if TYPE_CHECKING:
+    from pyarrow import RecordBatch
+
+
+def to_text(value: Any, type_: SqlType) -> str | None:
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, bytes):
+        return value.hex()
+    if isinstance(value, Decimal):
+        return f"{value:f}"
+    if type_.kind is Kind.TIMESTAMP_TZ:
+        return f"{value.astimezone(UTC).replace(tzinfo=None)}|{value.utcoffset() // timedelta(minutes=1)}"
+    if type_.kind is Kind.TIMESTAMP_LTZ:
+        return str(value.astimezone(UTC))
+    return str(value)
+
+
+def from_text(text: sql.Tree, type_: SqlType) -> sql.Tree:
+    """The SQL that reads back what `to_text` wrote."""
+    if type_.kind is Kind.BINARY:
+        return sql.call("from_hex", text)
+    if type_.kind is Kind.TIMESTAMP_TZ:
+        text = sql.template(
+            "CASE WHEN $1 IS NOT NULL THEN {'utc': split_part($1, '|', 1), 'minutes': split_part($1, '|', 2)} END", text
+        )
+    return sql.cast(text, type_)
+
+
+def rows_to_text(rows: Iterable[Sequence[Any]], types: Sequence[SqlType]) -> str:
+    cells = [[to_text(value, type_) for value, type_ in zip(row, types, strict=True)] for row in rows]
+    return msgspec.json.encode(cells).decode()
+
+
+def rows_from_text(text: sql.Tree, types: Sequence[SqlType], slots: Sequence[str]) -> sql.Tree:
+    """The query that reads back what `rows_to_text` wrote."""
+    items = [
+        sql.alias(from_text(sql.call("list_extract", sql.column("cells"), index), type_), slot)
+        for index, (type_, slot) in enumerate(zip(types, slots, strict=True), 1)
+    ]
+    lists = sql.call("unnest", sql.call("from_json", text, '[["VARCHAR"]]'))
+    return sql.select(items, sql.aliased(sql.select([sql.alias(lists, "cells")]), "given"))
+
+
+def python_rows(rows: list[tuple[Any, ...]], types: Sequence[SqlType]) -> list[tuple[Any, ...]]:
+    """Rows that DuckDB fetched, in the values that `engine.types` describes."""
+    readers = [_reader(type_) for type_ in types]
+    if not any(readers):
+        return rows
+    return [
+        tuple(read(value) if read and value is not None else value for read, value in zip(readers, row, strict=True))
+        for row in rows
+    ]
+
+
+def batch_rows(batch: RecordBatch, types: Sequence[SqlType]) -> list[tuple[Any, ...]]:
+    return python_rows(list(zip(*(column.to_pylist() for column in batch.columns), strict=True)), types)
+
+
+def _reader(type_: SqlType) -> Callable[[Any], Any] | None:
+    if type_.kind is Kind.NUMBER and type_.scale == 0 and not type_.narrow:
+        return int
+    if type_.kind is Kind.TIMESTAMP_LTZ:
+        return lambda instant: instant.astimezone(UTC)
+    return _with_offset if type_.kind is Kind.TIMESTAMP_TZ else None
+
+
+def _with_offset(stored: dict[str, Any]) -> datetime:
+    offset = timedelta(minutes=stored["minutes"])
+    local: datetime = stored["utc"] + offset
+    return local.replace(tzinfo=timezone(offset))

@@ -1,0 +1,1 @@
+"""Versioned rows, durable records, locks and transactions."""

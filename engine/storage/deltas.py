@@ -1,0 +1,89 @@
+"""Every write is a delta: rows to end and rows to add. This file turns one into a DuckDB statement."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from sqlglot import exp
+
+from snowpond.engine.catalog.objects import Table
+from snowpond.engine.duck import sql
+from snowpond.engine.duck.sql import Tree
+from snowpond.engine.storage import layout
+
+KEEP = "_keep"
+REPEATED = "_repeated"
+
+
+class Counts(NamedTuple):
+    inserted: int = 0
+    updated: int = 0
+    deleted: int = 0
+    repeated: int = 0
+
+
+@dataclass(frozen=True)
+class Delta:
+    """`rows` yields the table's slots, already in the columns' types.
+
+    Unless the delta `only_inserts`, it also yields `layout.ROW` (the row to end, at most once; NULL for a new row), `KEEP`
+    (false if the row is deleted and not updated) and `REPEATED` (it had several matches, of which one was chosen).
+
+    The statements take `$first`, which is the id before those that they may give to new rows.
+    """
+
+    table: Table
+    rows: Tree
+    only_inserts: bool = False
+    _statements: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
+
+    def applied(self) -> str:
+        """Changes the table, at `$version`, and answers the counts."""
+        if "" not in self._statements:
+            self._statements[""] = sql.render(self._apply())
+        return self._statements[""]
+
+    def staged(self, staging: Tree) -> str:
+        """Adds the delta to a staging table, as `$step`, and answers the counts."""
+        if staging.name not in self._statements:
+            self._statements[staging.name] = sql.render(self._stage(staging))
+        return self._statements[staging.name]
+
+    def _apply(self) -> Tree:
+        target, version = layout.present(self.table.id), sql.parameter("version")
+        if self.only_inserts:
+            return self._insert(target, [_new_id(), version], sql.aliased(self.rows, "delta"))
+        # The parts see each other's writes, hence the test of the version.
+        end = "DELETE FROM $1 WHERE _row IN (SELECT _row FROM delta) AND _version < $version RETURNING *"
+        return self._counted(
+            ended=sql.template(end, target),
+            kept=sql.template("INSERT INTO $1 SELECT $version, * FROM ended", layout.history(self.table.id)),
+            added=self._insert(target, [_old_or_new_id(), version], sql.table("delta"), sql.column(KEEP)),
+        )
+
+    def _stage(self, staging: Tree) -> Tree:
+        step = sql.parameter("step")
+        if self.only_inserts:
+            return self._insert(staging, [_new_id(), step, exp.true(), exp.true()], sql.aliased(self.rows, "delta"))
+        own = [_old_or_new_id(), step, sql.column(KEEP), sql.template("_row IS NULL")]
+        return self._counted(added=self._insert(staging, own, sql.table("delta")))
+
+    def _insert(self, target: Tree, own: list[Tree], source: Tree, where: Tree | None = None) -> Tree:
+        return exp.Insert(this=target, expression=sql.select([*own, *layout.slots(self.table)], source, where))
+
+    def _counted(self, **writes: Tree) -> Tree:
+        query = sql.template(
+            "SELECT count(*) FILTER (_row IS NULL), count(_row) FILTER (_keep), count(_row) FILTER (NOT _keep), "
+            "count(*) FILTER (_repeated) FROM delta"
+        )
+        parts = [exp.CTE(this=self.rows, alias=exp.TableAlias(this=sql.name("delta")), materialized=True)]
+        parts += [exp.CTE(this=write, alias=exp.TableAlias(this=sql.name(label))) for label, write in writes.items()]
+        query.set("with_", exp.With(expressions=parts))
+        return query
+
+
+def _new_id() -> Tree:
+    return sql.template("$first + row_number() OVER ()")
+
+
+def _old_or_new_id() -> Tree:
+    return sql.call("coalesce", sql.column(layout.ROW), _new_id())

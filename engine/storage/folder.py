@@ -1,0 +1,75 @@
+"""The folder that holds a store: who has it open, and which format it is in."""
+
+import shutil
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from tempfile import mkdtemp
+
+import duckdb
+
+from snowpond.engine.duck.database import Cursor, Database
+from snowpond.engine.errors import SqlError, State
+from snowpond.engine.settings import Settings
+
+_DATABASE_FILE = "snowpond.duckdb"
+
+
+def _create_documents(cursor: Cursor) -> None:
+    cursor.run("CREATE TABLE documents (serial BIGINT, collection VARCHAR, key VARCHAR, body VARCHAR)")
+
+
+MIGRATIONS: Sequence[Callable[[Cursor], None]] = (_create_documents,)
+"""Item n takes a store from format n to format n + 1. A released one never changes."""
+
+
+class Folder:
+    """`--data`, or else a temporary folder that holds only staged files and spills."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.durable = settings.data is not None
+        self.path = (settings.data or Path(mkdtemp(prefix="snowpond-"))).resolve()
+        self.scratch = self.path / "scratch"
+        """For files that need not outlive the server."""
+        self.stages = self.path / "stages"
+        self._settings = settings
+
+    def open(self) -> Database:
+        """Open the database, in the current format."""
+        file = self.path / _DATABASE_FILE if self.durable else None
+        folders = [self.stages, *self._settings.allowed_paths, *self._settings.mapped_urls.values()]
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            database = Database(file, self.scratch, [f.resolve() for f in folders], self._settings.memory_limit)
+        except (OSError, duckdb.Error) as error:
+            if "lock" in str(error).partition(str(self.path))[0] or isinstance(error, duckdb.ConnectionException):
+                raise self._in_use() from error
+            raise SqlError(f"Cannot open the store in {self.path}: {error}", State.IO_ERROR) from error
+        try:
+            with database.cursor() as cursor:
+                self._migrate(cursor)
+        except SqlError:
+            database.close()
+            raise
+        shutil.rmtree(self.scratch, ignore_errors=True)
+        self.scratch.mkdir(exist_ok=True)
+        return database
+
+    def close(self) -> None:
+        shutil.rmtree(self.scratch if self.durable else self.path, ignore_errors=True)
+
+    def _in_use(self) -> SqlError:
+        return SqlError(f"The store in {self.path} is in use by another snowpond", State.IN_USE)
+
+    def _migrate(self, cursor: Cursor) -> None:
+        cursor.run("CREATE TABLE IF NOT EXISTS store_format AS SELECT 0 AS version")
+        [(found,)] = cursor.run("SELECT version FROM store_format")
+        if found > len(MIGRATIONS):
+            raise SqlError(
+                f"The store in {self.path} has format {found}, and this snowpond reads up to format {len(MIGRATIONS)}",
+                State.UNSUPPORTED,
+                hint="Upgrade snowpond to open it.",
+            )
+        for migration in MIGRATIONS[found:]:
+            with cursor.transaction():
+                migration(cursor)
+                cursor.run("UPDATE store_format SET version = version + 1")

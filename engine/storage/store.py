@@ -1,0 +1,203 @@
+"""The commit: rows of any tables and edits of any journals, all or nothing."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from itertools import count
+from threading import Lock, RLock
+from typing import Any, TypeVar
+
+import msgspec
+
+from snowpond.engine.clock import Clock
+from snowpond.engine.duck import sql
+from snowpond.engine.duck.database import Arguments, Cursor
+from snowpond.engine.errors import SqlError
+from snowpond.engine.settings import Settings
+from snowpond.engine.storage import layout
+from snowpond.engine.storage.folder import Folder
+from snowpond.engine.storage.journal import Edit, Journal, Key
+from snowpond.engine.storage.versions import Horizon, Snapshot, first_version_at, time_of
+
+T = TypeVar("T")
+
+_ROWS_PER_STATEMENT = 2**32
+_LEASE_WHILE_RUNNING = 1_000_000_000
+_LEASE_WHILE_FROZEN = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One DuckDB statement of a commit."""
+
+    statement: str
+    arguments: Arguments = field(default_factory=dict)
+    table_id: int | None = None
+    """The table whose rows it changes. Such a step takes `$version`, and answers counts of rows."""
+
+
+@dataclass(frozen=True, slots=True)
+class Commit:
+    version: int
+    changed_tables: frozenset[int]
+    edits: Sequence[Edit]
+    answers: Sequence[list[tuple[Any, ...]]]
+
+
+class Store:
+    def __init__(self, settings: Settings) -> None:
+        self.folder = Folder(settings)
+        self.database = self.folder.open()
+        self.listeners: list[Callable[[Commit], None]] = []
+        """Told of each commit, in the committer's thread. They must be quick, and must not raise."""
+        self._mutex = RLock()
+        self._documents_lock = Lock()
+        self._latches: defaultdict[int, RLock] = defaultdict(RLock)
+        self._heads: dict[int, int] = {}
+        self._row_ids: dict[int, Iterator[int]] = {}
+        self._journals: dict[str, Journal[Any]] = {}
+        self.compact()
+        [(serial,)] = self.run("SELECT coalesce(max(serial), 0) FROM documents")
+        self._serials = count(serial + 1)
+        self._horizons = self.journal("horizon", Horizon)
+        horizon = self._horizons.get(0) or Horizon()
+        start = max(settings.clock or datetime.now(UTC), time_of(horizon.version))
+        self.clock = Clock(start, frozen=settings.clock is not None, lead=horizon.clock_lead)
+        self.latest_version = self._opened_at = self._leased = horizon.version
+
+    def run(self, statement: str | sql.Tree, arguments: Arguments | None = None) -> list[tuple[Any, ...]]:
+        """Run a short statement of our own, which no one can cancel."""
+        with self.database.cursor() as cursor:
+            return cursor.run(statement, arguments)
+
+    def journal(self, collection: str, record_type: type[T]) -> Journal[T]:
+        """The journal of this name, read from disk on first use."""
+        if collection not in self._journals:
+            with self._mutex:
+                if collection not in self._journals:
+                    decode = msgspec.json.Decoder(record_type).decode
+                    records = [(key, decode(body)) for _, key, body in self.documents(collection)]
+                    self._journals[collection] = Journal(collection, records)
+        return self._journals[collection]
+
+    def documents(self, pattern: str) -> list[tuple[str, Key, str]]:
+        """The collection, key and JSON of each stored record whose collection matches a glob."""
+        if not self.folder.durable:
+            return []
+        rows = self.run(
+            "SELECT collection, key, arg_max_null(body, serial) AS latest FROM documents WHERE collection GLOB $pattern "
+            "GROUP BY collection, key HAVING latest IS NOT NULL ORDER BY min(serial)",
+            {"pattern": pattern},
+        )
+        return [(collection, msgspec.json.decode(key), body) for collection, key, body in rows]
+
+    def compact(self) -> None:
+        """Forget the documents that later ones replaced."""
+        if self.folder.durable:
+            with self._documents_lock:
+                self.run(
+                    "DELETE FROM documents WHERE serial IN (SELECT serial FROM documents "
+                    "QUALIFY body IS NULL OR serial < max(serial) OVER (PARTITION BY collection, key))"
+                )
+
+    def save(self, *edits: Edit) -> None:
+        """Commit edits alone."""
+        self.commit(None, [], edits)
+
+    def commit(self, cursor: Cursor | None, steps: Sequence[Step], edits: Sequence[Edit] = ()) -> Commit:
+        """Once this returns the changes are durable and visible. If it raises, nothing has changed."""
+        tables = {step.table_id for step in steps if step.table_id is not None}
+        with self.latched(*tables):
+            version = self.next_version()
+            answers = self._write(cursor, steps, edits, version)
+            changed = frozenset(
+                step.table_id for step, rows in zip(steps, answers, strict=True) if step.table_id and any(rows[0])
+            )
+            with self._mutex:
+                self._heads.update(dict.fromkeys(changed, version))
+                for edit in edits:
+                    edit.publish()
+        commit = Commit(version, changed, edits, answers)
+        for listener in self.listeners:
+            listener(commit)
+        return commit
+
+    @contextmanager
+    def latched(self, *table_ids: int) -> Iterator[None]:
+        """Keep other commits to these tables out, so that a table's versions become visible in order."""
+        with ExitStack() as stack:
+            for table_id in sorted(table_ids):
+                with self._mutex:
+                    latch = self._latches[table_id]
+                stack.enter_context(latch)
+            yield
+
+    def next_version(self) -> int:
+        with self._mutex:
+            version = max(self.latest_version + 1, first_version_at(self.clock.now()))
+            if version > self._leased:
+                self._save_horizon(version + (_LEASE_WHILE_FROZEN if self.clock.frozen else _LEASE_WHILE_RUNNING))
+            self.latest_version = version
+            return version
+
+    def save_clock(self) -> None:
+        with self._mutex:
+            self._save_horizon(max(self._leased, first_version_at(self.clock.now())))
+
+    def snapshot(self) -> Snapshot:
+        with self._mutex:
+            return Snapshot(self._heads.copy(), self._opened_at)
+
+    def head(self, table_id: int) -> int:
+        """The version of the last commit that changed the table. Only the first call after opening reads it."""
+        if table_id not in self._heads:
+            with self.latched(table_id):
+                [(version,)] = self.run(layout.last_version(table_id))
+                self._heads.setdefault(table_id, version or 0)
+        return self._heads[table_id]
+
+    def reserve_row_ids(self, table_id: int) -> int:
+        """The id before a range that is large enough for any statement."""
+        if table_id not in self._row_ids:
+            [(used,)] = self.run(layout.last_row_id(table_id))
+            first = 0 if used is None else (used // _ROWS_PER_STATEMENT + 1) * _ROWS_PER_STATEMENT
+            self._row_ids.setdefault(table_id, count(first, _ROWS_PER_STATEMENT))
+        return next(self._row_ids[table_id])
+
+    def close(self) -> None:
+        try:
+            self._save_horizon(max(self.latest_version, first_version_at(self.clock.now())))
+        except SqlError:
+            pass  # the horizon that was written before still holds
+        finally:
+            self.database.close()
+            self.folder.close()
+
+    def _save_horizon(self, version: int) -> None:
+        self._write(None, [], [self._horizons.put(0, Horizon(version, self.clock.lead))], version)
+        self._leased = version
+
+    def _write(
+        self, cursor: Cursor | None, steps: Sequence[Step], edits: Sequence[Edit], version: int
+    ) -> list[list[tuple[Any, ...]]]:
+        work = [*steps, self._document_step(edits)] if edits and self.folder.durable else steps
+        if not work:
+            return []
+        with (
+            nullcontext(cursor) if cursor else self.database.cursor() as writer,
+            writer.transaction() if len(work) > 1 else nullcontext(),
+        ):
+            answers = [
+                writer.run(s.statement, {**s.arguments, "version": version} if s.table_id else s.arguments)
+                for s in work
+            ]
+        return answers[: len(steps)]
+
+    def _document_step(self, edits: Sequence[Edit]) -> Step:
+        documents = [[str(next(self._serials)), *edit.document()] for edit in edits]
+        return Step(
+            "INSERT INTO documents SELECT d[1], d[2], d[3], d[4] FROM unnest(from_json($edits, '[[\"VARCHAR\"]]')) e(d)",
+            {"edits": msgspec.json.encode(documents).decode()},
+        )
