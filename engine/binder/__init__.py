@@ -1,0 +1,1 @@
+"""Resolves names and types in one pass, and lowers Snowflake's queries to DuckDB's."""

@@ -1,0 +1,272 @@
+"""Binds calls and operators through the function table."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from sqlglot import exp
+
+from snowpond.engine.binder.context import Context
+from snowpond.engine.binder.expressions import bind, binds, condition
+from snowpond.engine.binder.ordering import sort_keys
+from snowpond.engine.binder.scope import Scope
+from snowpond.engine.binder.stars import expand_star, is_star
+from snowpond.engine.binder.terms import name_of
+from snowpond.engine.binder.typed import Typed
+from snowpond.engine.binder.windows import over
+from snowpond.engine.conversions.rules import cast, coerce
+from snowpond.engine.duck import sql
+from snowpond.engine.duck.database import PythonFunction
+from snowpond.engine.errors import SqlError, State, did_you_mean, invalid, unsupported
+from snowpond.engine.functions.table import FUNCTIONS, UNBOUND, Accepts, Function, Role
+from snowpond.engine.syntax.names import Ident, Name
+from snowpond.engine.syntax.trees import call_name, only
+from snowpond.engine.types import Kind, SqlType
+
+USER_FUNCTIONS: list[Callable[[Name, exp.Anonymous, Scope], Typed | None]] = []
+"""Each is asked about a name that is qualified, or is not in the function table."""
+
+_OPERATORS: Mapping[type[exp.Expr], tuple[str, ...]] = {
+    exp.Add: ("+", "this", "expression"),
+    exp.Sub: ("-", "this", "expression"),
+    exp.Mul: ("*", "this", "expression"),
+    exp.Div: ("/", "this", "expression"),
+    exp.Mod: ("%", "this", "expression"),
+    exp.Neg: ("-", "this"),
+    exp.DPipe: ("||", "this", "expression"),
+    exp.RegexpLike: ("RLIKE", "this", "expression"),
+    exp.Collate: ("COLLATE", "this", "expression"),
+    exp.Extract: ("DATE_PART", "this", "expression"),
+    exp.StrPosition: ("POSITION", "substr", "this", "position"),
+    exp.Substring: ("SUBSTR", "this", "start", "length"),
+    exp.Chr: ("CHR", "expressions"),
+    exp.CurrentDate: ("CURRENT_DATE",),
+    exp.CurrentTimestamp: ("CURRENT_TIMESTAMP",),
+    exp.Localtime: ("CURRENT_TIME",),
+    exp.CurrentUser: ("CURRENT_USER",),
+    exp.CurrentRole: ("CURRENT_ROLE",),
+}
+"""Syntax that stands for a function: its name, and where the node has the arguments."""
+
+
+@dataclass
+class Call:
+    """What a lowering knows of the call besides its arguments."""
+
+    name: str
+    scope: Scope
+    node: exp.Expr | None = None
+    distinct: bool = False
+    within_group: exp.Order | None = None
+    ignore_nulls: bool | None = None
+    from_last: bool | None = None
+    filter: exp.Expr | None = None
+    window: exp.Window | None = None
+    star_names: list[str] = field(default_factory=list)
+    """The names of the columns that a `*` among the arguments stood for."""
+
+    @property
+    def context(self) -> Context:
+        return self.scope.context
+
+    def setting(self, parameter: str) -> Any:
+        return self.context.session.parameters[parameter]
+
+    def constant(self, value: Typed) -> Any:
+        return self.context.constant(value, self.name)
+
+    def cast(self, value: Typed, type_: SqlType) -> Typed:
+        return cast(self.context, value, type_)
+
+    def coerce(self, value: Typed, type_: SqlType) -> Typed:
+        return coerce(self.context, value, type_)
+
+    def apply(self, name: str, *arguments: Typed | exp.Expr) -> Typed:
+        """Another of Snowflake's scalar functions."""
+        return apply(name, self.scope, *arguments)
+
+    def python(self, callback: PythonFunction, *arguments: sql.Tree | sql.Constant) -> sql.Tree:
+        """A call back into Python, for what DuckDB's functions cannot do."""
+        self.context.session.engine.store.database.provide(callback)
+        tree = sql.call(callback.name, *arguments)
+        if callback.volatile:
+            tree.meta["volatile"] = True
+        return tree
+
+    def aggregate(self, function: str, *arguments: sql.Tree, where: sql.Tree | None = None) -> sql.Tree:
+        """One of DuckDB's aggregates, with this call's DISTINCT, WITHIN GROUP, FILTER and OVER."""
+        parts = list(arguments)
+        if self.distinct:
+            parts[0] = exp.Distinct(expressions=[parts[0]])
+        if self.within_group:
+            parts[-1] = exp.Order(this=parts[-1], expressions=sort_keys(self.within_group, self.scope))
+        tree = sql.call(function, *parts)
+        conditions = [*filter(None, [where, self.filter and condition(self.filter, self.scope)])]
+        if conditions:
+            tree = exp.Filter(this=tree, expression=exp.Where(this=sql.all_of(conditions)))
+        if self.window:
+            return over(tree, self.window, self.scope)
+        tree.meta["aggregate"] = True
+        return tree
+
+    def bad_types(self, *arguments: Typed) -> SqlError:
+        types = ", ".join(str(argument.type) for argument in arguments)
+        return SqlError(f"Invalid argument types for function '{self.name}': ({types})", State.TYPE_MISMATCH, code=1044)
+
+
+def apply(name: str, scope: Scope, *arguments: Typed | exp.Expr) -> Typed:
+    return _resolve(Call(name, scope), arguments)
+
+
+@binds(*_OPERATORS)
+def bind_operator(node: exp.Expr, scope: Scope) -> Typed:
+    name, *keys = _OPERATORS[type(node)]
+    only(node, *keys, "safe", "typed", "full_match", "clamp_position", "zero_start")
+    values = [node.args[key] for key in keys if node.args.get(key) is not None]
+    return _resolve(Call(name, scope, node), [part for v in values for part in (v if isinstance(v, list) else [v])])
+
+
+@binds(exp.Anonymous, exp.Window, exp.WithinGroup, exp.Filter, exp.IgnoreNulls, exp.RespectNulls)
+def bind_call(node: exp.Expr, scope: Scope) -> Typed | None:
+    call = Call("", scope, node)
+    inner = _unwrap(node, call)
+    if not isinstance(inner, exp.Anonymous):
+        return None
+    call.name = call_name(inner)
+    if call.name not in FUNCTIONS and inner is node:
+        return _user_function(Name((_called(inner),)), inner, scope)
+    arguments = [_unwrap(argument, call) for argument in inner.expressions]
+    if arguments and isinstance(arguments[0], exp.Distinct):
+        call.distinct, arguments[:1] = True, arguments[0].expressions
+    return _resolve(call, arguments)
+
+
+@binds(exp.Dot, special_case=True)
+def bind_qualified_call(node: exp.Dot, scope: Scope) -> Typed | None:
+    if not isinstance(node.expression, exp.Anonymous):
+        return None
+    return _user_function(qualified_call_name(node, scope), node.expression, scope)
+
+
+def qualified_call_name(node: exp.Expr, scope: Scope) -> Name:
+    if isinstance(node, exp.Dot):
+        return Name((*name_of(node.this, scope).parts, _called(node.expression)))
+    return Name((_called(node),))
+
+
+def _called(node: exp.Expr) -> Ident:
+    return Ident.of(node.this) if isinstance(node.this, exp.Identifier) else Ident(node.name.rstrip().upper())
+
+
+def _unwrap(node: exp.Expr, call: Call) -> exp.Expr:
+    """Move the clauses around a call, or around one of its arguments, into `call`."""
+    is_argument = bool(call.name)
+    while True:
+        if isinstance(node, exp.IgnoreNulls | exp.RespectNulls):
+            call.ignore_nulls = isinstance(node, exp.IgnoreNulls)
+        elif is_argument and isinstance(node, exp.Order):
+            call.context.allow_postgres(f"ORDER BY inside {call.name}")
+            call.within_group = node
+        elif is_argument:
+            return node
+        elif isinstance(node, exp.Window):
+            call.window = node
+        elif isinstance(node, exp.WithinGroup):
+            call.within_group = node.expression
+        elif isinstance(node, exp.Filter):
+            call.context.allow_postgres("FILTER (WHERE ...)")
+            call.filter = node.expression.this
+        else:
+            return node
+        node = node.this
+
+
+def _user_function(name: Name, node: exp.Anonymous, scope: Scope) -> Typed:
+    for resolve in USER_FUNCTIONS:
+        if value := resolve(name, node, scope):
+            return value
+    raise _unknown(str(name))
+
+
+def _unknown(name: str) -> SqlError:
+    message = f"The function {name} does not exist, or is not supported by snowpond"
+    return SqlError(message, State.UNSUPPORTED, hint=did_you_mean(name, FUNCTIONS), code=2140)
+
+
+def _resolve(call: Call, arguments: Sequence[Typed | exp.Expr]) -> Typed:
+    if call.name not in FUNCTIONS:
+        raise _unknown(call.name)
+    overloads = FUNCTIONS[call.name]
+    if overloads[0].role is Role.AGGREGATE and not call.window:
+        call.scope = replace(call.scope, aliases_first=False)
+    positional: list[Typed | exp.Expr] = []
+    named: dict[str, Typed | exp.Expr] = {}
+    for argument in arguments:
+        if isinstance(argument, exp.Kwarg):
+            named[argument.this.name.lower()] = argument.expression
+        elif isinstance(argument, exp.Expr) and is_star(argument) and UNBOUND not in overloads[0].parameters:
+            entries = expand_star(argument, call.scope)
+            call.star_names += [entry.name for entry in entries]
+            positional += [entry.value for entry in entries]
+        else:
+            positional.append(argument)
+    problem = "invalid argument types"
+    for overload in overloads:
+        try:
+            overload.signature.bind(*positional, **named)
+        except TypeError as error:
+            problem = str(error).replace("keyword", "named").replace("positional ", "")
+            continue
+        if value := _try_overload(call, overload, positional, named):
+            return value
+        problem = "invalid argument types"
+    raise invalid(f"Invalid call of {call.name}: {problem}", State.UNDEFINED_FUNCTION)
+
+
+def _try_overload(
+    call: Call, overload: Function, positional: list[Typed | exp.Expr], named: dict[str, Typed | exp.Expr]
+) -> Typed | None:
+    last = len(overload.parameters) - 1
+    accepted = [overload.parameters[min(index, last)] for index in range(len(positional))]
+    # Bound in place, so that the next overload does not bind them again.
+    positional[:] = [_bound(call, argument, accepts) for argument, accepts in zip(positional, accepted, strict=True)]
+    if overload.when and not overload.when(*(each.type for each in positional if isinstance(each, Typed))):
+        return None
+    _check_clauses(call, overload)
+    by_name = dict(zip(overload.signature.parameters, overload.parameters, strict=False))
+    return overload.lower(
+        call,
+        *(_coerced(call, argument, accepts) for argument, accepts in zip(positional, accepted, strict=True)),
+        **{key: _coerced(call, _bound(call, node, by_name[key]), by_name[key]) for key, node in named.items()},
+    )
+
+
+def _bound(call: Call, argument: Typed | exp.Expr, accepts: Accepts) -> Typed | exp.Expr:
+    return argument if isinstance(argument, Typed) or accepts is UNBOUND else bind(argument, call.scope)
+
+
+def _coerced(call: Call, argument: Typed | exp.Expr, accepts: Accepts) -> Typed | exp.Expr:
+    if accepts is UNBOUND or not isinstance(argument, Typed):
+        return argument
+    if not isinstance(accepts, SqlType):
+        return accepts(call, argument)
+    value = call.coerce(argument, accepts)
+    return call.cast(value, accepts) if accepts.kind is Kind.NUMBER else value
+
+
+def _check_clauses(call: Call, overload: Function) -> None:
+    written = {
+        "DISTINCT": call.distinct,
+        "WITHIN GROUP": call.within_group is not None,
+        "IGNORE NULLS": call.ignore_nulls is not None,
+        "FROM LAST": call.from_last is not None,
+        "FILTER": call.filter is not None and overload.role is not Role.AGGREGATE,
+        "OVER": call.window is not None and overload.role is Role.SCALAR,
+    }
+    for clause, present in written.items():
+        if present and clause not in overload.clauses:
+            raise unsupported(f"{call.name} with {clause}")
+    if overload.role is Role.WINDOW and call.window is None:
+        raise invalid(f"Missing window specification for function {call.name}", State.SYNTAX)

@@ -1,0 +1,45 @@
+"""Binds an expression. Each kind of node has a rule under `@binds`, and a node that has none is refused by name."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from sqlglot import exp
+
+from snowpond.engine.binder.scope import Scope
+from snowpond.engine.binder.typed import Typed
+from snowpond.engine.conversions.rules import coerce
+from snowpond.engine.duck import sql
+from snowpond.engine.errors import SqlError, unsupported
+from snowpond.engine.syntax.trees import position_of, spelling
+from snowpond.engine.types import BOOLEAN
+
+Rule = TypeVar("Rule", bound=Callable[[Any, Scope], Typed | None])
+_RULES: defaultdict[type[exp.Expr], list[Callable[[Any, Scope], Typed | None]]] = defaultdict(list)
+
+
+def binds(*node_types: type[exp.Expr], special_case: bool = False) -> Callable[[Rule], Rule]:
+    """A `special_case` is tried before the node's general rule, and returns None where it does not apply."""
+
+    def register(rule: Rule) -> Rule:
+        for node_type in node_types:
+            _RULES[node_type].insert(0 if special_case else len(_RULES[node_type]), rule)
+        return rule
+
+    return register
+
+
+def bind(node: exp.Expr, scope: Scope) -> Typed:
+    try:
+        for rule in _RULES.get(type(node), ()):
+            if value := rule(node, scope):
+                return value
+        raise unsupported(f"The expression {spelling(node)[:80]}")
+    except SqlError as error:
+        if error.position is None and not scope.context.definitions:
+            error.at(position_of(node))
+        raise
+
+
+def condition(node: exp.Expr, scope: Scope) -> sql.Tree:
+    return coerce(scope.context, bind(node, scope), BOOLEAN).tree

@@ -1,0 +1,83 @@
+"""From a tree to a plan, through the cache, and from a plan to its rows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Hashable, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from sqlglot import exp
+
+from snowpond.engine.binder.context import Context
+from snowpond.engine.binder.expressions import bind
+from snowpond.engine.binder.scope import Scope
+from snowpond.engine.binder.typed import Rows
+from snowpond.engine.conversions.rules import cast
+from snowpond.engine.duck import sql
+from snowpond.engine.duck.values import python_rows
+from snowpond.engine.results import Chunk, Heading, Result
+from snowpond.engine.sessions.binds import NO_BINDS, Binds
+from snowpond.engine.sessions.plans import LONGEST_CACHED_TEXT, Plan
+from snowpond.engine.types import SqlType, Value
+
+if TYPE_CHECKING:
+    from snowpond.engine.sessions.session import Session
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Query:
+    statement: str
+    columns: Sequence[Heading]
+    is_small: bool
+    """It reads no table, so its rows are not worth Arrow's cost."""
+
+
+def planned(session: Session, binds: Binds, key: Hashable, make: Callable[[Context], Plan[T]]) -> Plan[T]:
+    """The plan for `key`, which is a statement's text or the like, from the cache or else from `make`."""
+    cache, full_key = session.engine.caches.plans, (key, binds.dollars, binds.bare_names, session.plan_key())
+    plan: Plan[T] | None = cache.get(full_key)
+    if plan is None or not plan.fits(binds):
+        context = Context(session, binds)
+        plan = make(context)
+        if context.reusable and key and not (isinstance(key, str) and len(key) > LONGEST_CACHED_TEXT):
+            cache.put(full_key, plan)
+    for notice in plan.notices:
+        session.notice(notice)
+    return plan
+
+
+def plan_query(context: Context, rows: Rows) -> Plan[Query]:
+    is_small = rows.tree.find(exp.Table) is None
+    return context.plan(Query(sql.render(rows.tree), [field.heading for field in rows.fields], is_small), rows.tree)
+
+
+def run_query(session: Session, plan: Plan[Query], binds: Binds = NO_BINDS, *, stream: bool = False) -> Result:
+    query, arguments = plan.body, plan.arguments(session, binds)
+    if query.is_small or not stream:
+        with session.cursor() as cursor:
+            rows = cursor.run(query.statement, arguments)
+        return Result("SELECT", query.columns, [python_rows(rows, [column.type for column in query.columns])])
+    batches = _batches(session, query, arguments)
+    first = list(islice(batches, 2))  # so that most errors come before any row, and a short result frees its cursor
+    return Result("SELECT", query.columns, chain(first, batches) if len(first) == 2 else first, close=batches.close)
+
+
+def evaluate(session: Session, node: exp.Expr, binds: Binds = NO_BINDS, type_: SqlType | None = None) -> Value:
+    """The value of one expression, cast to `type_` if there is one."""
+
+    def make(context: Context) -> Plan[tuple[Any, SqlType, exp.Expr]]:
+        value = bind(node, Scope(context))
+        value = cast(context, value, type_) if type_ else value
+        return context.plan((context.deferred(value, "An expression"), value.type, node), value.tree)
+
+    # The plan holds the node, so its id cannot be used again while the plan is cached.
+    compute, result_type, _ = planned(session, binds, (id(node), type_), make).body
+    return Value(compute(session, binds), result_type)
+
+
+def _batches(session: Session, query: Query, arguments: dict[str, object]) -> Generator[Chunk, None, None]:
+    with session.cursor() as cursor:
+        yield from cursor.batches(query.statement, arguments)

@@ -1,0 +1,100 @@
+"""Logic, comparisons, IN, BETWEEN and CASE."""
+
+from collections.abc import Sequence
+
+from sqlglot import exp
+
+from snowpond.engine.binder.expressions import bind, binds, condition
+from snowpond.engine.binder.scope import Scope
+from snowpond.engine.binder.typed import Typed
+from snowpond.engine.conversions.comparing import comparable
+from snowpond.engine.conversions.rules import unified
+from snowpond.engine.duck import sql
+from snowpond.engine.errors import State, invalid
+from snowpond.engine.syntax.trees import only
+from snowpond.engine.types import BOOLEAN
+
+COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.NullSafeEQ, exp.NullSafeNEQ)
+_EQUALITIES = (exp.EQ, exp.NEQ, exp.NullSafeEQ, exp.NullSafeNEQ)
+
+
+@binds(exp.And, exp.Or)
+def bind_connective(node: exp.Connector, scope: Scope) -> Typed:
+    conditions = [condition(part, scope) for part in node.flatten(unnest=False)]
+    return Typed(sql.all_of(conditions) if isinstance(node, exp.And) else sql.any_of(conditions), BOOLEAN)
+
+
+@binds(exp.Not)
+def bind_not(node: exp.Not, scope: Scope) -> Typed:
+    return Typed(exp.Not(this=sql.operand(condition(node.this, scope))), BOOLEAN)
+
+
+@binds(exp.Is)
+def bind_is(node: exp.Is, scope: Scope) -> Typed | None:
+    only(node, "this", "expression")
+    if isinstance(node.expression, exp.Null):
+        return Typed(exp.Is(this=sql.operand(bind(node.this, scope).tree), expression=exp.Null()), BOOLEAN)
+    if not isinstance(node.expression, exp.Boolean):
+        return None
+    scope.context.allow_postgres("IS TRUE or IS FALSE")
+    return Typed(sql.template("$1 IS NOT DISTINCT FROM $2", condition(node.this, scope), node.expression.this), BOOLEAN)
+
+
+@binds(*COMPARISONS)
+def bind_comparison(node: exp.Expr, scope: Scope) -> Typed:
+    return Typed(compare(type(node), row_of(node.this, scope), row_of(node.expression, scope), scope), BOOLEAN)
+
+
+@binds(exp.Between)
+def bind_between(node: exp.Between, scope: Scope) -> Typed:
+    only(node, "this", "low", "high")
+    operands = [bind(node.args[key], scope) for key in ("this", "low", "high")]
+    return Typed(sql.template("$1 BETWEEN $2 AND $3", *comparable(scope.context, operands, ordered=True)), BOOLEAN)
+
+
+@binds(exp.In)
+def bind_in_list(node: exp.In, scope: Scope) -> Typed:
+    only(node, "this", "expressions")
+    left, candidates = row_of(node.this, scope), [row_of(item, scope) for item in node.expressions]
+    if len(left) != 1 or not candidates or any(len(row) != 1 for row in candidates):
+        return Typed(sql.any_of([compare(exp.EQ, left, row, scope) for row in candidates]), BOOLEAN)
+    value, *others = comparable(scope.context, [*left, *(row[0] for row in candidates)], ordered=False)
+    return Typed(exp.In(this=sql.operand(value), expressions=others), BOOLEAN)
+
+
+@binds(exp.Case)
+def bind_case(node: exp.Case, scope: Scope) -> Typed:
+    branches = node.args["ifs"]
+    if node.this:
+        subject = [bind(node.this, scope)]
+        conditions = [compare(exp.EQ, subject, [bind(branch.this, scope)], scope) for branch in branches]
+    else:
+        conditions = [condition(branch.this, scope) for branch in branches]
+    outcomes = [*(branch.args["true"] for branch in branches), node.args.get("default") or exp.Null()]
+    *results, default = unified(scope.context, [bind(outcome, scope) for outcome in outcomes])
+    return Typed(
+        sql.case(zip(conditions, (result.tree for result in results), strict=True), default.tree), default.type
+    )
+
+
+def row_of(node: exp.Expr, scope: Scope) -> list[Typed]:
+    """The values of `(a, b)`, or the one value of anything else."""
+    return [bind(part, scope) for part in (node.expressions if isinstance(node, exp.Tuple) else [node])]
+
+
+def compare(operator: type[exp.Expr], left: Sequence[Typed], right: Sequence[Typed], scope: Scope) -> sql.Tree:
+    if len(left) != len(right) or not left:
+        raise invalid(f"Cannot compare {len(left)} values with {len(right)}", State.TYPE_MISMATCH)
+    ordered = operator not in _EQUALITIES
+    pairs = [
+        list(map(sql.operand, comparable(scope.context, pair, ordered=ordered)))
+        for pair in zip(left, right, strict=True)
+    ]
+    tests = [operator(this=one, expression=other) for one, other in pairs]
+    if not ordered:
+        return sql.all_of(tests) if operator in (exp.EQ, exp.NullSafeEQ) else sql.any_of(tests)
+    # The first pair that differs decides.
+    result = tests[-1]
+    for (one, other), test in zip(pairs[-2::-1], tests[-2::-1], strict=True):
+        result = sql.case([(exp.EQ(this=one, expression=other), result)], test)
+    return result

@@ -1,0 +1,89 @@
+"""Reads what FROM names. A kind of relation registers with `read_relation`, and a built-in view with `system_view`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import singledispatch
+from typing import TYPE_CHECKING, TypeVar
+
+from snowpond.engine.binder.context import Context
+from snowpond.engine.binder.queries import bind_query
+from snowpond.engine.binder.scope import Scope
+from snowpond.engine.binder.typed import Field, Rows
+from snowpond.engine.catalog.objects import Database, Relation, Table, View
+from snowpond.engine.duck import sql
+from snowpond.engine.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.results import Heading, Row
+from snowpond.engine.storage import layout
+from snowpond.engine.syntax.names import Ident, Name
+from snowpond.engine.syntax.trees import stored_query
+
+if TYPE_CHECKING:
+    from snowpond.engine.sessions.session import Session
+
+ViewRows = TypeVar("ViewRows", bound="Callable[[Session, str], Iterable[Row]]")
+SYSTEM_VIEWS: dict[tuple[str, ...], tuple[Sequence[Heading], Callable[[Session, str], Iterable[Row]]]] = {}
+
+
+@singledispatch
+def read_relation(relation: Relation, context: Context) -> Rows:
+    raise unsupported(f"Reading a {relation.KIND.lower()}")
+
+
+@read_relation.register
+def read_table(table: Table, context: Context) -> Rows:
+    """Its tree also has `layout.ROW`."""
+    return Rows(_current_rows(table, context.session), table_fields(table))
+
+
+@read_relation.register
+def read_view(view: View, context: Context) -> Rows:
+    with context.expanding(view):
+        try:
+            rows = bind_query(stored_query(view.query), Scope(context))
+        except SqlError as error:
+            error.message = f"Failure during expansion of view '{view.name}': {error.message}"
+            raise
+    if len(rows.fields) != len(view.columns):
+        counts = f"declared {len(view.columns)} column(s), but its query produces {len(rows.fields)}"
+        raise invalid(f"View definition for '{context.session.catalog.qualified(view)}' {counts}", State.WRONG_STATE)
+    return rows.renamed([(column.name, column.quoted) for column in view.columns])
+
+
+def table_fields(table: Table) -> list[Field]:
+    return [Field(column.name, column.type, column.slot, column.quoted) for column in table.visible_columns]
+
+
+def system_view(name: str, columns: Sequence[Heading]) -> Callable[[ViewRows], ViewRows]:
+    """`name` has three parts, or two if every database has the view. The rows are `f(session, database name)`."""
+
+    def register(rows: ViewRows) -> ViewRows:
+        SYSTEM_VIEWS[tuple(name.split("."))] = columns, rows
+        return rows
+
+    return register
+
+
+def read_system_view(name: Name, context: Context) -> Rows | None:
+    if len(name.parts) not in (2, 3):
+        return None
+    database = name.parts[0] if len(name.parts) == 3 else Ident(context.lookup.database or "SNOWFLAKE")
+    path = (database.text.upper(), *(part.text.upper() for part in name.parts[-2:]))
+    if path in SYSTEM_VIEWS:
+        (columns, rows), holder = SYSTEM_VIEWS[path], path[0]
+    elif path[1:] in SYSTEM_VIEWS:
+        (columns, rows), holder = SYSTEM_VIEWS[path[1:]], context.lookup.get(Database, Name((database,))).name
+    elif path[1] == "INFORMATION_SCHEMA" or path[:2] == ("SNOWFLAKE", "ACCOUNT_USAGE"):
+        raise unsupported(f"The view {name}")
+    else:
+        return None
+    return context.computed_rows(columns, lambda session, binds: rows(session, holder))
+
+
+def _current_rows(table: Table, session: Session) -> sql.Tree:
+    staging = session.transaction.staged.get(table.id) if session.transaction else None
+    if staging is None:
+        return layout.present(table.id)
+    with session.cursor() as cursor:
+        staging.follow(cursor, table)
+    return staging.rows()

@@ -1,0 +1,81 @@
+"""One item of FROM: a relation by name, a subquery or a table function."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from sqlglot import exp
+
+from snowpond.engine.binder.calls import qualified_call_name
+from snowpond.engine.binder.queries import aliased_columns, bind_query
+from snowpond.engine.binder.relations import read_relation, read_system_view
+from snowpond.engine.binder.scope import Scope
+from snowpond.engine.binder.table_functions import bind_table_function
+from snowpond.engine.binder.terms import name_of
+from snowpond.engine.binder.typed import Rows
+from snowpond.engine.catalog.objects import Relation
+from snowpond.engine.duck import sql
+from snowpond.engine.errors import SqlError, unsupported
+from snowpond.engine.syntax.names import Ident, Name
+from snowpond.engine.syntax.trees import only, position_of, spelling
+
+Rule = TypeVar("Rule", bound=Callable[[Any, Scope], sql.Tree | None])
+_SPECIAL_SOURCES: list[Callable[[Any, Scope], sql.Tree | None]] = []
+
+
+def special_source(rule: Rule) -> Rule:
+    """The rule sees each item first. It returns None, or else adds it to the scope and returns what `Scope.add` gave."""
+    _SPECIAL_SOURCES.append(rule)
+    return rule
+
+
+def add_source(node: exp.Expr, scope: Scope) -> sql.Tree:
+    try:
+        for rule in _SPECIAL_SOURCES:
+            if tree := rule(node, scope):
+                return tree
+        rows, path = _rows_of(node, scope)
+        return add_aliased(rows, path, node, scope)
+    except SqlError as error:
+        raise error.at(None if scope.context.definitions else position_of(node)) from error.__cause__
+
+
+def add_aliased(rows: Rows, path: tuple[str, ...], node: exp.Expr, scope: Scope) -> sql.Tree:
+    """Add `rows` under the alias of `node`, or else under `path`."""
+    alias = node.args.get("alias")
+    return scope.add(aliased_columns(rows, alias), (Ident.of(alias.this).text,) if alias and alias.this else path)
+
+
+def _rows_of(node: exp.Expr, scope: Scope) -> tuple[Rows, tuple[str, ...]]:
+    if isinstance(node, exp.Table):
+        only(node, "this", "db", "catalog", "alias", "joins")
+        return _named(name_of(node, scope), scope)
+    if isinstance(node, exp.Subquery):
+        only(node, "this", "alias", "joins")
+        return bind_query(node.this, replace(scope, sources=[], columns=[])), ()
+    if isinstance(node, exp.Values):
+        return bind_query(node, replace(scope, sources=[], columns=[])), ()
+    if isinstance(node, exp.Lateral | exp.TableFromRows):
+        only(node, "this", "alias", "joins")
+        inner = node.this.this if isinstance(node.this, exp.TableFromRows) else node.this
+        if isinstance(inner, exp.Subquery):
+            return bind_query(inner.this, scope), ()
+        call = inner.expression if isinstance(inner, exp.Dot) else inner
+        if isinstance(call, exp.Anonymous):
+            name = qualified_call_name(inner, scope)
+            return bind_table_function(name, call, scope), (name.last.text,)
+    raise unsupported(f"{spelling(node)[:80]} in FROM")
+
+
+def _named(name: Name, scope: Scope) -> tuple[Rows, tuple[str, ...]]:
+    context = scope.context
+    for fold in (str, str.upper) if len(name.parts) == 1 else ():
+        for each in scope.chain():
+            for known, rows in each.tables.items():
+                if fold(known) == fold(name.last.text):
+                    return rows(), (known,)
+    if system_view := read_system_view(name, context):
+        return system_view, tuple(part.text.upper() for part in name.parts)
+    relation = context.lookup.get(Relation, name)
+    context.objects_read[relation.id] = relation
+    return read_relation(relation, context), context.session.catalog.path(relation)

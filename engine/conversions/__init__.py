@@ -1,0 +1,1 @@
+"""Casts between Snowflake's types, a file for each family."""

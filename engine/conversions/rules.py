@@ -1,0 +1,131 @@
+"""Which conversions exist, which of them happen unasked, and the type that several values have in common."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import reduce
+from typing import TypeAlias, TypeVar
+
+from sqlglot import exp
+
+from snowpond.engine import types
+from snowpond.engine.binder.context import Context
+from snowpond.engine.binder.typed import Typed
+from snowpond.engine.duck import sql
+from snowpond.engine.errors import SqlError, State, invalid
+from snowpond.engine.types import JSON_KINDS, NUMERIC_KINDS, TEMPORAL_KINDS, TIMESTAMP_KINDS, Kind, SqlType
+
+Conversion: TypeAlias = Callable[[Context, Typed, SqlType, bool], sql.Tree]
+"""`f(context, value, target, trying)`. When `trying`, a value that cannot be converted gives NULL and no error."""
+AnyConversion = TypeVar("AnyConversion", bound=Conversion)
+
+_CONVERSIONS: dict[tuple[Kind, Kind], Conversion] = {}
+_IMPLICIT: dict[Kind, frozenset[Kind]] = {
+    Kind.NUMBER: NUMERIC_KINDS | {Kind.TEXT, Kind.BOOLEAN, Kind.VARIANT},
+    Kind.FLOAT: NUMERIC_KINDS | {Kind.TEXT, Kind.BOOLEAN, Kind.VARIANT},
+    Kind.BOOLEAN: frozenset({Kind.TEXT, Kind.VARIANT}),
+    Kind.TEXT: NUMERIC_KINDS | TEMPORAL_KINDS | {Kind.BOOLEAN, Kind.VARIANT},
+    Kind.DATE: TIMESTAMP_KINDS | {Kind.TEXT},
+    Kind.TIME: frozenset({Kind.TEXT}),
+    **dict.fromkeys(TIMESTAMP_KINDS, TEMPORAL_KINDS | {Kind.TEXT}),
+    Kind.VARIANT: frozenset(Kind) - {Kind.BINARY},
+    Kind.OBJECT: frozenset({Kind.VARIANT}),
+    Kind.ARRAY: frozenset({Kind.VARIANT}),
+}
+# Of two kinds, the later one is their common type.
+_PRECEDENCE = (
+    *(Kind.NULL, Kind.TEXT, Kind.NUMBER, Kind.FLOAT, Kind.BOOLEAN, Kind.BINARY, Kind.TIME, Kind.DATE),
+    *(Kind.TIMESTAMP_NTZ, Kind.TIMESTAMP_LTZ, Kind.TIMESTAMP_TZ, Kind.OBJECT, Kind.ARRAY, Kind.VARIANT),
+)
+
+
+def conversion(sources: Iterable[Kind], targets: Iterable[Kind]) -> Callable[[AnyConversion], AnyConversion]:
+    def register(convert: AnyConversion) -> AnyConversion:
+        _CONVERSIONS.update({(source, target): convert for target in targets for source in sources})
+        return convert
+
+    return register
+
+
+def cast(context: Context, value: Typed, target: SqlType, *, trying: bool = False) -> Typed:
+    """`value::target`."""
+    if value.bind is not None:
+        context.inferred_types.setdefault(value.bind, target)
+    if value.kind is Kind.NULL or target.kind is Kind.NULL:
+        return Typed(sql.cast(exp.Null(), target), target, None)
+    if holds(target, value.type):
+        is_same_tree = value.type.narrow == target.narrow and value.type.scale == target.scale
+        return replace(value, type=target) if is_same_tree else Typed(sql.cast(value.tree, target), target)
+    if convert := _CONVERSIONS.get((value.kind, target.kind)):
+        return Typed(convert(context, value, target, trying), target)
+    raise SqlError(f"Cannot convert a value of type {value.type} to {target}", State.TYPE_MISMATCH, code=1007)
+
+
+def try_cast(context: Context, value: Typed, target: SqlType) -> Typed:
+    if value.kind not in (Kind.TEXT, Kind.NULL, target.kind):
+        raise invalid(f"TRY_CAST cannot be used with arguments of types {value.type} and {target}", State.TYPE_MISMATCH)
+    return cast(context, value, target, trying=True)
+
+
+def coerce(context: Context, value: Typed, target: SqlType) -> Typed:
+    """`value` as something of the target's kind, where Snowflake converts unasked."""
+    if value.kind is target.kind:
+        return value
+    if not is_implicit(value.kind, target.kind):
+        raise SqlError(f"Can not convert a value of type {value.type} into expected type {target}", State.TYPE_MISMATCH)
+    return cast(context, value, target)
+
+
+def assign(context: Context, value: Typed, target: SqlType, column: str) -> Typed:
+    """`value` as a column of this type stores it."""
+    if not is_implicit(value.kind, target.kind) or (value.kind is Kind.TEXT and target.kind in JSON_KINDS):
+        raise SqlError(
+            f"Expression type does not match column data type, expecting {target} but got {value.type} "
+            f"for column {column}",
+            State.TYPE_MISMATCH,
+            code=2023,
+        )
+    return cast(context, value, target)
+
+
+def is_implicit(source: Kind, target: Kind) -> bool:
+    return source in (target, Kind.NULL) or target in _IMPLICIT.get(source, ())
+
+
+def holds(target: SqlType, source: SqlType) -> bool:
+    """Whether every value of `source` is, as it stands, a value of `target`."""
+    if source.kind is not target.kind:
+        return False
+    if target.kind is Kind.NUMBER:
+        fits = target.scale >= source.scale and target.precision - target.scale >= source.precision - source.scale
+        return fits and (source.narrow or not target.narrow)
+    if target.kind in (Kind.TEXT, Kind.BINARY):
+        return target.length is None or (source.length or types.DEFAULT_TEXT_LENGTH) <= target.length
+    return target.precision >= min(source.precision, 6)
+
+
+def common_type(candidates: Iterable[SqlType]) -> SqlType:
+    """The type of CASE, COALESCE, UNION and the like."""
+    return reduce(_common, dict.fromkeys(candidates), types.NULL)
+
+
+def unified(context: Context, values: Sequence[Typed]) -> list[Typed]:
+    target = common_type(value.type for value in values)
+    return [cast(context, value, target) for value in values]
+
+
+def _common(one: SqlType, other: SqlType) -> SqlType:
+    low, high = sorted((one, other), key=lambda type_: _PRECEDENCE.index(type_.kind))
+    if low.kind is Kind.NULL:
+        return high
+    if not is_implicit(low.kind, high.kind):
+        raise invalid(f"The types {one} and {other} are incompatible", State.TYPE_MISMATCH)
+    if high.kind is Kind.NUMBER:
+        low = low if low.kind is Kind.NUMBER else types.number(18, 5)
+        scale = max(low.scale, high.scale)
+        digits = max(low.precision - low.scale, high.precision - high.scale)
+        return replace(
+            types.number(digits + scale, scale, integer=low.integer and high.integer), narrow=low.narrow and high.narrow
+        )
+    if high.kind in (Kind.TEXT, Kind.BINARY):
+        return replace(high, length=low.length and high.length and max(low.length, high.length))
+    return replace(high, precision=max(low.precision, high.precision)) if low.kind is high.kind else high

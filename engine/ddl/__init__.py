@@ -1,0 +1,1 @@
+"""CREATE, ALTER, DROP, SHOW and DESCRIBE for each kind of object."""

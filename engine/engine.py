@@ -1,0 +1,110 @@
+"""The engine: one store, its catalog, and the sessions that use them."""
+
+from collections.abc import Callable
+from datetime import datetime
+from functools import cache
+from importlib import import_module
+from itertools import count
+from pkgutil import walk_packages
+from threading import RLock
+from typing import Any, Self, TypeVar
+
+from snowpond.engine.catalog.catalog import Catalog
+from snowpond.engine.catalog.objects import Database, User
+from snowpond.engine.conveniences import Convenience
+from snowpond.engine.objects import bootstrap, lifetimes
+from snowpond.engine.sessions.history import KeptResults, QueryHistory
+from snowpond.engine.sessions.plans import Caches
+from snowpond.engine.sessions.session import Session
+from snowpond.engine.sessions.timeouts import Timeouts
+from snowpond.engine.settings import Settings, Style
+from snowpond.engine.storage.locks import Locks
+from snowpond.engine.storage.store import Store
+from snowpond.engine.syntax.names import Ident, Name
+
+T = TypeVar("T")
+
+
+class Engine:
+    """Safe to use from any thread. Each of its sessions belongs to one thread at a time."""
+
+    def __init__(self, settings: Settings) -> None:
+        load_definitions("snowpond.engine")
+        self.settings = settings
+        self.store = Store(settings)
+        self.clock = self.store.clock
+        self.catalog = Catalog(self.store)
+        self.locks = Locks()
+        self.caches = Caches()
+        self.queries = QueryHistory(self.store)
+        self.results = KeptResults()
+        self.timeouts = Timeouts()
+        self.sessions: dict[int, Session] = {}
+        self.session_ids = count(1)
+        self._services: dict[Any, Any] = {}
+        self._services_lock = RLock()
+        self.is_new = bootstrap.furnish(self)
+        lifetimes.clear_leftovers(self)
+
+    def connect(
+        self,
+        user: str = "snowpond",
+        database: str = bootstrap.DATABASE,
+        *,
+        style: Style = Style.SNOWFLAKE,
+        on_notice: Callable[[str], None] = lambda message: None,
+    ) -> Session:
+        """A client's session. For unattended work, make a `Session` directly."""
+        session = Session(self, user="", style=Style.POSTGRES, on_notice=on_notice)
+        try:
+            session.user = bootstrap.ensure(session, User, _client_name(user)).name
+            name = _client_name(database)
+            if not session.lookup.find(Database, Name((name,))):
+                session.allow(Convenience.MISSING_DATABASE, name=name.text)
+            session.use(bootstrap.ensure(session, Database, name))
+        except BaseException:
+            session.close()
+            raise
+        session.parameters.set({"CLIENT_STYLE": style.value})
+        return session
+
+    def service(self, factory: Callable[["Engine"], T]) -> T:
+        """This engine's one `factory(engine)`, made on first need. It is how other parts keep state of their own."""
+        with self._services_lock:
+            if factory not in self._services:
+                self._services[factory] = factory(self)
+            service: T = self._services[factory]
+            return service
+
+    def move_clock(self, instant: datetime) -> None:
+        self.clock.move_to(instant)
+        self.store.save_clock()
+
+    def cancel_all(self) -> None:
+        for session in list(self.sessions.values()):
+            session.cancel()
+
+    def close(self) -> None:
+        """Call it once no statement is running."""
+        for session in list(self.sessions.values()):
+            session.close()
+        self.timeouts.close()
+        self.queries.flush()
+        self.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+@cache
+def load_definitions(package: str) -> None:
+    """Import every module of a package: each defines its statements, functions and relations as it loads."""
+    for module in walk_packages(import_module(package).__path__, f"{package}."):
+        import_module(module.name)
+
+
+def _client_name(text: str) -> Ident:
+    return Ident.written(text, quoted=not text.isidentifier())

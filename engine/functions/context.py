@@ -1,0 +1,74 @@
+"""Functions of the session and the statement."""
+
+from sqlglot import exp
+
+from snowpond.engine.binder.calls import Call
+from snowpond.engine.binder.table_functions import TableCall, table_function
+from snowpond.engine.binder.typed import Rows, Typed
+from snowpond.engine.duck import sql
+from snowpond.engine.errors import SqlError, State, invalid
+from snowpond.engine.functions.table import function, session_function
+from snowpond.engine.sessions.session import Session
+from snowpond.engine.settings import Style
+from snowpond.engine.types import BIGINT, TEXT, Kind
+
+
+@function("CURRENT_DATABASE, CURRENT_SCHEMA")
+def current_place(call: Call) -> Typed:
+    lookup, item = call.context.lookup, call.node
+    name = lookup.database if call.name == "CURRENT_DATABASE" else lookup.schema
+    holder = item and (item.parent.parent if isinstance(item.parent, exp.Alias) else item.parent)
+    is_result_column = isinstance(holder, exp.Select) and holder.parent is None and not call.context.definitions
+    if name and is_result_column and call.context.session.style is Style.POSTGRES and name == name.upper():
+        name = name.lower()
+    return Typed(sql.cast(sql.literal(name), TEXT), TEXT, name)
+
+
+@session_function("CURRENT_USER", returns=TEXT)
+def current_user(session: Session) -> str:
+    return session.user
+
+
+@session_function("CURRENT_ROLE", returns=TEXT)
+def current_role(session: Session) -> str:
+    return session.role
+
+
+@session_function("CURRENT_WAREHOUSE", returns=TEXT)
+def current_warehouse(session: Session) -> str | None:
+    return session.warehouse
+
+
+@session_function("CURRENT_SESSION", returns=TEXT)
+def current_session(session: Session) -> str:
+    return str(session.id)
+
+
+@session_function("CURRENT_TRANSACTION", returns=TEXT)
+def current_transaction(session: Session) -> str | None:
+    return str(session.transaction.id) if session.transaction and session.in_transaction else None
+
+
+@session_function("LAST_QUERY_ID", BIGINT, returns=TEXT)
+def last_query_id(session: Session, index: int | None = -1) -> str | None:
+    if not index or abs(index) > len(session.query_ids):
+        return None
+    return session.query_ids[index - 1 if index > 0 else index]
+
+
+@table_function("RESULT_SCAN")
+def result_scan(call: TableCall) -> Rows:
+    context = call.context
+    context.reusable = False
+    argument = call.arguments("QUERY_ID", required=1)["QUERY_ID"]
+    query_id = context.constant(argument, "RESULT_SCAN")
+    if argument.kind is Kind.NUMBER:
+        query_id = last_query_id(context.session, query_id)
+    engine = context.session.engine
+    if result := engine.results.get(query_id):
+        return context.computed_rows(result.columns, lambda session, binds: result.rows())
+    record = engine.queries.get(query_id)
+    if record is None or record.error_message:
+        raise invalid(f"Statement {query_id} not found, or it has no result because it failed", State.UNDEFINED_OBJECT)
+    message = f"The result of statement {query_id} is no longer kept for RESULT_SCAN"
+    raise SqlError(message, State.UNSUPPORTED, hint="Only recent results of up to 48 MB are. Use CREATE TABLE AS.")

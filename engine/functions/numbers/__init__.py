@@ -1,0 +1,1 @@
+"""Numbers: arithmetic, rounding and mathematics."""

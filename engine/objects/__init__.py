@@ -1,0 +1,1 @@
+"""What all kinds of object share: CREATE, ALTER, DROP, CLONE and SHOW."""

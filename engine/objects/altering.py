@@ -1,0 +1,163 @@
+"""What every ALTER shares: finding the object, RENAME, SWAP, tags, the comment and parameters."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Generic, TypeAlias
+
+from snowpond.engine.catalog.catalog import Object
+from snowpond.engine.catalog.objects import CatalogObject, Table
+from snowpond.engine.errors import State, invalid
+from snowpond.engine.objects.creating import already_exists
+from snowpond.engine.objects.properties import Tag, read_tag, tag_values
+from snowpond.engine.parameters import parameter_for, take_parameters
+from snowpond.engine.results import Result
+from snowpond.engine.sessions.binds import Binds
+from snowpond.engine.settings import Style
+from snowpond.engine.statements.dispatch import Definition, Statement, statement
+from snowpond.engine.storage.journal import Edit
+from snowpond.engine.storage.store import Step
+from snowpond.engine.syntax.names import Name
+from snowpond.engine.syntax.options import Options
+from snowpond.engine.syntax.reader import Reader
+
+if TYPE_CHECKING:
+    from snowpond.engine.sessions.session import Session
+
+
+class Action(ABC, Generic[Object]):
+    """One thing that ALTER does. It runs under the catalog's lock, and a table's lock, on the latest definition."""
+
+    @abstractmethod
+    def apply(self, session: Session, target: Object) -> None: ...
+
+
+ActionParser: TypeAlias = Callable[[Reader], Action[Any] | None]
+
+
+def save(session: Session, *changed: CatalogObject, steps: Sequence[Step] = (), also: Iterable[Edit] = ()) -> None:
+    """Commit new definitions of objects, with the DuckDB statements that go with them."""
+    now = session.engine.clock.now()
+    edits = [*(session.catalog.put(replace(each, altered_on=now)) for each in changed), *also]
+    with session.engine.store.latched(*(each.id for each in changed if steps and isinstance(each, Table))):
+        session.engine.store.commit(None, steps, edits)
+
+
+@dataclass(frozen=True)
+class Alter(Definition):
+    phrase: str
+    kind: type[CatalogObject]
+    name: Name
+    if_exists: bool
+    action: Action[Any]
+
+    def run(self, session: Session, binds: Binds) -> Result:
+        lookup = session.lookup
+        if found := (lookup.find if self.if_exists else lookup.get)(self.kind, self.name):
+            with session.atomic() as transaction:
+                if isinstance(found, Table):
+                    transaction.lock(found)
+                with session.catalog.lock:
+                    self.action.apply(
+                        session, session.catalog.live(self.kind, found.id) or lookup.get(self.kind, self.name)
+                    )
+        return Result.status(f"ALTER {self.phrase}")
+
+
+def alterable(kind: type[CatalogObject], *parsers: ActionParser, phrase: str | None = None) -> None:
+    """Define ALTER for a kind. The parsers are tried in order, after the name: put the kind's own before the shared."""
+    words = phrase or kind.KIND
+
+    @statement(f"ALTER {words}")
+    def parse(reader: Reader) -> Statement:
+        if_exists, name = bool(reader.accept("IF EXISTS")), reader.name()
+        start = reader.index
+        for parser in parsers:
+            if action := parser(reader):
+                return Alter(words, kind, name, if_exists, action)
+            reader.index = start
+        raise reader.refuse(f"ALTER {words}")
+
+
+@dataclass(frozen=True)
+class Rename(Action[CatalogObject]):
+    name: Name
+
+    def apply(self, session: Session, target: CatalogObject) -> None:
+        stays = len(self.name.parts) == 1 and session.style is Style.POSTGRES
+        parent = target.parent if stays else session.lookup.parent(type(target), self.name).id
+        new = self.name.last
+        for other in session.catalog.named(parent, target.NAMESPACE, new.text):
+            if other.name == new.text and other.session_id == target.session_id:
+                raise already_exists(session, other)
+        save(session, replace(target, parent=parent, name=new.text, quoted=new.quoted))
+
+
+def rename(reader: Reader) -> Rename | None:
+    return Rename(reader.name()) if reader.accept("RENAME TO") else None
+
+
+@dataclass(frozen=True)
+class Swap(Action[CatalogObject]):
+    name: Name
+
+    def apply(self, session: Session, target: CatalogObject) -> None:
+        other = session.lookup.get(type(target), self.name)
+        if other.KIND != target.KIND or other.session_id != target.session_id:
+            raise invalid(
+                f"Cannot swap {target.name} with {other.name}, which is of another kind", State.WRONG_OBJECT_TYPE
+            )
+        pairs = (target, other), (other, target)
+        save(session, *(replace(one, parent=two.parent, name=two.name, quoted=two.quoted) for one, two in pairs))
+
+
+def swap(reader: Reader) -> Swap | None:
+    return Swap(reader.name()) if reader.accept("SWAP WITH") else None
+
+
+@dataclass(frozen=True)
+class ChangeTags(Action[CatalogObject]):
+    assigned: Sequence[tuple[Name, str]] = ()
+    removed: Sequence[Name] = ()
+
+    def apply(self, session: Session, target: CatalogObject) -> None:
+        removed = {session.lookup.get(Tag, name).id for name in self.removed}
+        kept = {tag: value for tag, value in target.tags.items() if tag not in removed}
+        save(session, replace(target, tags=kept | tag_values(session, self.assigned)))
+
+
+def tags(reader: Reader) -> ChangeTags | None:
+    if reader.accept("SET TAG"):
+        return ChangeTags(assigned=reader.listed(lambda: read_tag(reader)))
+    return ChangeTags(removed=reader.listed(reader.name)) if reader.accept("UNSET TAG") else None
+
+
+@dataclass(frozen=True)
+class ChangeOptions(Action[Object]):
+    """SET and UNSET. A kind with options of its own overrides `take_own`."""
+
+    options: Options
+    unset: frozenset[str] = frozenset()
+
+    @classmethod
+    def parse(cls, reader: Reader) -> ChangeOptions[Object] | None:
+        options = Options("ALTER ... SET", {})
+        if reader.accept("UNSET"):
+            return cls(options, frozenset(reader.listed(reader.word)))
+        return cls(options) if reader.accept("SET") and options.read_more(reader) else None
+
+    def take_own(self, session: Session, target: Object, options: Options, unset: set[str]) -> Object:
+        """Take the kind's own options out of `options` and `unset`, and return the changed object."""
+        return target
+
+    def apply(self, session: Session, target: Object) -> None:
+        options, unset = Options(f"{target.KIND} {target.name}", dict(self.options.values)), set(self.unset)
+        target = self.take_own(session, target, options, unset)
+        comment = options.text("COMMENT") if "COMMENT" in {*options.values, *unset} else target.comment
+        removed = {parameter_for(target.KIND, name).name for name in unset - {"COMMENT"}}
+        parameters = {name: value for name, value in target.parameters.items() if name not in removed}
+        parameters |= take_parameters(options, target.KIND)
+        options.finish()
+        save(session, replace(target, comment=comment, parameters=parameters))

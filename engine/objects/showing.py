@@ -1,0 +1,152 @@
+"""What every SHOW shares: TERSE, HISTORY, LIKE, IN, STARTS WITH and LIMIT."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Generic
+
+from snowpond.engine.catalog.catalog import Object
+from snowpond.engine.catalog.objects import ACCOUNT_ID, CatalogObject, Database, Level, Schema
+from snowpond.engine.results import Heading, Result, Row, headings
+from snowpond.engine.sessions.binds import Binds
+from snowpond.engine.statements.dispatch import Inquiry, Statement, statement
+from snowpond.engine.syntax.names import Name
+from snowpond.engine.syntax.reader import Reader
+from snowpond.engine.types import TIMESTAMP_LTZ
+
+if TYPE_CHECKING:
+    from snowpond.engine.sessions.session import Session
+
+TERSE = headings("created_on, name, kind, database_name, schema_name", {"created_on": TIMESTAMP_LTZ})
+
+
+@dataclass(frozen=True)
+class Listing(Generic[Object]):
+    """How a kind of object is shown."""
+
+    kind: type[Object]
+    columns: Sequence[Heading]
+    values: Callable[[Session, Object], Mapping[str, Any]]
+    """Values by column. Those that every object has are filled in, and any other that is left out is NULL."""
+    terse: Sequence[Heading] | None = None
+    includes: Callable[[Object], bool] = lambda target: True
+    filters: Mapping[str, Callable[[Object], bool]] | None = None
+    """The kind's own clauses, such as ROOT ONLY."""
+
+    def row(self, session: Session, target: Object, columns: Sequence[Heading]) -> Row:
+        *holders, _ = session.catalog.path(target)
+        values = {
+            **dict(zip(("database_name", "schema_name"), holders, strict=False)),
+            "created_on": target.created_on,
+            "dropped_on": target.dropped_on,
+            "name": target.name,
+            "owner": target.owner,
+            "owner_role_type": "ROLE",
+            "comment": target.comment or "",
+            **self.values(session, target),
+        }
+        return tuple(values.get(column.name) for column in columns)
+
+
+@dataclass(frozen=True)
+class Within:
+    """The IN clause."""
+
+    level: Level
+    name: Name | None = None
+
+    @classmethod
+    def read(cls, reader: Reader, kind: type[CatalogObject]) -> Within | None:
+        if not reader.accept("IN"):
+            return None
+        word = reader.accept("ACCOUNT", "DATABASE", "SCHEMA")
+        if word is None:
+            return cls(kind.LEVEL, reader.name())
+        is_named = word != "ACCOUNT" and not reader.done and not reader.at("STARTS WITH", "LIMIT", "ROOT ONLY")
+        return cls(Level[word], reader.name() if is_named else None)
+
+    def holder(self, session: Session) -> int:
+        if self.level is Level.ACCOUNT:
+            return ACCOUNT_ID
+        kind, current = (Schema, session.schema) if self.level is Level.SCHEMA else (Database, session.database)
+        if self.name is None and current is None:
+            return Within(Level(self.level - 1)).holder(session)
+        return session.lookup.get(kind, self.name or Name.exactly(current or "")).id
+
+
+@dataclass(frozen=True)
+class Show(Inquiry):
+    listing: Listing[Any]
+    columns: Sequence[Heading]
+    history: bool
+    like: str | None
+    within: Within | None
+    starts_with: str
+    filters: Sequence[Callable[[Any], bool]]
+    limit: int | None
+    after: str | None
+
+    def run(self, session: Session, binds: Binds) -> Result:
+        catalog, kind = session.catalog, self.listing.kind
+        holder = (self.within or Within(min(kind.LEVEL, Level.DATABASE))).holder(session)
+        shown = [
+            each
+            for each in catalog.all(kind, dropped=self.history)
+            if each.session_id in (None, session.id)
+            and any(outer.id == holder for outer in catalog.lineage(each))
+            and each.name.startswith(self.starts_with)
+            and matches_like(self.like, each.name)
+            and (self.after is None or each.name > self.after)
+            and all(includes(each) for includes in self.filters)
+        ]
+        shown.sort(key=catalog.path)
+        rows = [self.listing.row(session, each, self.columns) for each in shown[: self.limit]]
+        return Result.table(self.columns, rows, "SHOW")
+
+
+@dataclass(frozen=True)
+class DescribeAsShown(Inquiry):
+    """A DESCRIBE that answers the object's row of SHOW."""
+
+    listing: Listing[Any]
+    name: Name
+
+    def run(self, session: Session, binds: Binds) -> Result:
+        listing = self.listing
+        row = listing.row(session, session.lookup.get(listing.kind, self.name), listing.columns)
+        return Result.table(listing.columns, [row], "DESCRIBE")
+
+
+def showable(plural: str, listing: Listing[Any], *, describes: str | None = None) -> None:
+    """Define `SHOW plural`, and if asked a DESCRIBE that answers one of its rows."""
+
+    @statement(f"SHOW {plural}", *([f"SHOW TERSE {plural}"] if listing.terse else []))
+    def parse_show(reader: Reader) -> Statement:
+        columns = listing.terse if listing.terse and reader.words[1] == "TERSE" else listing.columns
+        history = listing.kind.UNDROPPABLE and bool(reader.accept("HISTORY"))
+        if history:
+            columns = [*columns, Heading("dropped_on", TIMESTAMP_LTZ)]
+        like = reader.string() if reader.accept("LIKE") else None
+        within = Within.read(reader, listing.kind)
+        starts_with = reader.string() if reader.accept("STARTS WITH") else ""
+        filters = [listing.includes, *(test for words, test in (listing.filters or {}).items() if reader.accept(words))]
+        limit = max(reader.integer(), 0) if reader.accept("LIMIT") else None
+        after = reader.string() if limit is not None and reader.accept("FROM") else None
+        if not reader.done:
+            raise reader.refuse(f"SHOW {plural}")
+        return Show(listing, columns, history, like, within, starts_with, filters, limit, after)
+
+    if describes:
+        statement(f"DESCRIBE {describes}", f"DESC {describes}")(lambda reader: DescribeAsShown(listing, reader.name()))
+
+
+def matches_like(pattern: str | None, name: str) -> bool:
+    """SHOW's LIKE, which ignores letter case."""
+    if pattern is None:
+        return True
+    wildcards = {"%": ".*", "_": ".", "\\_": "_", "\\%": "%"}
+    parts = re.findall(r"\\[_%]|%+|.", pattern, re.DOTALL)
+    expression = "".join(wildcards.get("%" if part[0] == "%" else part) or re.escape(part) for part in parts)
+    return re.fullmatch(expression, name, re.IGNORECASE | re.DOTALL) is not None

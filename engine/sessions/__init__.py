@@ -1,0 +1,1 @@
+"""A session, and what it remembers between statements."""

@@ -1,0 +1,1 @@
+"""Streams, CHANGES and Time Travel: three views of a table's versions."""

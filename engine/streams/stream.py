@@ -1,0 +1,93 @@
+"""A stream is an offset: for each table under its source, the version up to which it has been consumed."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from snowpond.engine.catalog.objects import CatalogObject, Relation, Table
+from snowpond.engine.engine import Engine
+from snowpond.engine.errors import SqlError, State
+from snowpond.engine.objects import lifetimes
+from snowpond.engine.objects.dropping import retention
+from snowpond.engine.storage.journal import Edit, Journal
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stream(Relation):
+    KIND = "STREAM"
+
+    source: int
+    tables: tuple[int, ...]
+    """The source itself, or the tables under a view."""
+    views: tuple[int, ...] = ()
+    append_only: bool = False
+
+
+@dataclass(frozen=True)
+class Offset:
+    versions: Mapping[int, int]
+    renewed_on: datetime
+    """When it last moved, or was found to have nothing to deliver."""
+    initial_rows: bool = False
+    """SHOW_INITIAL_ROWS, until the first consumption."""
+    expired: bool = False
+    """It was seen to be stale, so its history may be gone and no longer retention can revive it."""
+
+
+def offsets(engine: Engine) -> Journal[Offset]:
+    return engine.store.journal("stream_offsets", Offset)
+
+
+def offset_of(engine: Engine, stream: Stream) -> Offset:
+    offset = offsets(engine).get(stream.id)
+    if offset is None:
+        raise SqlError(f"Stream '{stream.name}' does not exist or not authorized.", State.UNDEFINED_TABLE)
+    return offset
+
+
+def stale_after(engine: Engine, stream: Stream) -> datetime:
+    catalog = engine.catalog
+    tables = [table for table_id in stream.tables if (table := catalog.get(table_id))]
+    spans = (
+        max(retention(catalog, table), timedelta(days=int(catalog.parameter(table, "MAX_DATA_EXTENSION_TIME_IN_DAYS"))))
+        for table in tables
+    )
+    return offset_of(engine, stream).renewed_on + min(spans, default=timedelta(days=14))
+
+
+def why_stale(engine: Engine, stream: Stream) -> str | None:
+    catalog, offset = engine.catalog, offset_of(engine, stream)
+    if not all(catalog.live(Relation, each) for each in (*stream.tables, *stream.views)):
+        return "its base table or view was dropped or replaced"
+    for table_id, version in offset.versions.items():
+        table = catalog.live(Table, table_id)
+        if table is None or table.tracked_since is None or table.tracked_since > max(version, table.created_version):
+            return "change tracking was turned off on its base table"
+    if offset.expired or engine.clock.now() > stale_after(engine, stream):
+        return "it was not consumed within the data retention period"
+    return None
+
+
+def check_readable(engine: Engine, stream: Stream) -> None:
+    if reason := why_stale(engine, stream):
+        message = f"Stream '{engine.catalog.qualified(stream)}' is stale: {reason}"
+        raise SqlError(message, State.WRONG_STATE, hint="Create it again with CREATE OR REPLACE STREAM.", code=91092)
+
+
+def expire_stale_streams(engine: Engine) -> None:
+    """Make staleness final. Call it before history is purged or retention is raised."""
+    now, journal = engine.clock.now(), offsets(engine)
+    edits = [
+        journal.put(stream.id, replace(offset, expired=True))
+        for stream in engine.catalog.all(Stream)
+        if (offset := journal.get(stream.id)) and not offset.expired and now > stale_after(engine, stream)
+    ]
+    if edits:
+        engine.store.save(*edits)
+
+
+def _forget_offset(engine: Engine, target: CatalogObject) -> Iterable[Edit]:
+    return [offsets(engine).remove(target.id)] if isinstance(target, Stream) else []
+
+
+lifetimes.ON_ERASE.append(_forget_offset)
