@@ -24,7 +24,7 @@ _SPECIAL_SOURCES: list[Callable[[Any, Scope], sql.Tree | None]] = []
 
 
 def special_source(rule: Rule) -> Rule:
-    """The rule sees each item first. It returns None, or else adds it to the scope and returns what `Scope.add` gave."""
+    """The rule sees each item first. It returns None, or adds it to the scope and returns what `Scope.add` gave."""
     _SPECIAL_SOURCES.append(rule)
     return rule
 

@@ -18,7 +18,7 @@ NOT_LITERAL: Final = object()
 
 @dataclass(frozen=True, slots=True)
 class Typed:
-    """An expression. In DuckDB it has the physical type of `type`, except that a NUMBER may be any exact number that fits."""
+    """An expression. In DuckDB it has the physical type of `type`, but a NUMBER may be any exact type that fits."""
 
     tree: sql.Tree
     type: SqlType

@@ -67,7 +67,8 @@ class Merge(SingleDelta):
         once = sql.template(
             "SELECT *, FALSE AS _repeated FROM $acted QUALIFY CASE "
             "WHEN _row IS NULL THEN TRUE "
-            "WHEN $strict AND count(*) OVER (PARTITION BY _row) > 1 AND bool_or(_keep) OVER (PARTITION BY _row) THEN $fail "
+            "WHEN $strict AND count(*) OVER (PARTITION BY _row) > 1 AND bool_or(_keep) OVER (PARTITION BY _row) "
+            "THEN $fail "
             "ELSE row_number() OVER (PARTITION BY _row) = 1 END",
             acted=sql.aliased(acted, "acted"),
             strict=is_strict,

@@ -132,7 +132,8 @@ class Database:
                     "type": "arrow" if callback.vectorized else "native",
                     "null_handling": "special",
                 }
-                parameters, returns = list(map(duckdb.sqltype, callback.parameters)), duckdb.sqltype(callback.returns)
+                parameters: list[Any] = [duckdb.sqltype(name) for name in callback.parameters]
+                returns = duckdb.sqltype(callback.returns)
                 self._root.create_function(
                     callback.name, marking_errors, parameters, returns, side_effects=callback.volatile, **modes
                 )

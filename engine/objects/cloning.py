@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from functools import singledispatch
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from snowpond.engine.catalog.catalog import Object
 from snowpond.engine.catalog.objects import CatalogObject
@@ -38,7 +38,7 @@ def finish_clone(clone: CatalogObject, original: CatalogObject, cloning: Cloning
     return clone
 
 
-def clone(session: Session, header: Header, original: Object, point: Point | None = None, **changes: object) -> Result:
+def clone(session: Session, header: Header, original: Object, point: Point | None = None, **changes: Any) -> Result:
     """CREATE ... CLONE. `changes` are fields in which the clone differs."""
     catalog, identity = session.catalog, header.identity(session, type(original))
     if header.is_satisfied(session, type(original)):

@@ -12,6 +12,7 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any, Self
 from uuid import uuid4
 
+from snowpond.engine.catalog.catalog import Catalog
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.catalog.objects import CatalogObject, Database, Role, Schema, Warehouse
 from snowpond.engine.conveniences import Convenience
@@ -60,16 +61,16 @@ class Session:
         style: Style = Style.SNOWFLAKE,
         on_notice: Callable[[str], None] = lambda message: None,
     ) -> None:
-        self.id = next(engine.session_ids)
-        self.engine = engine
-        self.catalog = engine.catalog
+        self.id: int = next(engine.session_ids)
+        self.engine: Engine = engine
+        self.catalog: Catalog = engine.catalog
         self.notice = on_notice
         self.user = user
         self.role = "ACCOUNTADMIN"
         self.warehouse: str | None = "COMPUTE_WH"
         self.database: str | None = None
         self.schema: str | None = None
-        self.parameters = SessionParameters(engine.catalog)
+        self.parameters: SessionParameters = SessionParameters(engine.catalog)
         self.parameters.set({"CLIENT_STYLE": style.value})
         self.variables: dict[str, Value] = {}
         self.attachments: dict[type, Any] = {}
@@ -79,11 +80,11 @@ class Session:
         self.transaction: Transaction | None = None
         self.suspended_transactions: list[Transaction] = []
         """Callers' transactions, while a procedure has one of its own."""
-        self.has_temporary_objects = False
+        self.has_temporary_objects: bool = False
         self.query_ids: deque[str] = deque(maxlen=10_000)
-        self.last_commit = 0
+        self.last_commit: int = 0
         self.running = Running("", engine.clock.now())
-        self.cancelled = Event()
+        self.cancelled: Event = Event()
         self._cursors: set[Cursor] = set()
         self._depth = 0
         engine.sessions[self.id] = self
@@ -184,7 +185,7 @@ class Session:
         self.notice(convenience.notice(**details))
 
     def allow_postgres(self, what: str) -> None:
-        """Go on with something that only PostgreSQL has. Clients cannot do without, so `--strict` only remarks on it."""
+        """Go on with something that only PostgreSQL has. Clients need it, so `--strict` only remarks on it."""
         if self.engine.settings.strict:
             self.notice(Convenience.POSTGRES_SYNTAX.notice(what=what))
 

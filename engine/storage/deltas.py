@@ -25,8 +25,8 @@ class Counts(NamedTuple):
 class Delta:
     """`rows` yields the table's slots, already in the columns' types.
 
-    Unless the delta `only_inserts`, it also yields `layout.ROW` (the row to end, at most once; NULL for a new row), `KEEP`
-    (false if the row is deleted and not updated) and `REPEATED` (it had several matches, of which one was chosen).
+    Unless the delta `only_inserts`, it also yields `layout.ROW` (the row to end, at most once; NULL for a new row),
+    `KEEP` (false if the row is deleted and not updated) and `REPEATED` (one of several matches was chosen).
 
     The statements take `$first`, which is the id before those that they may give to new rows.
     """

@@ -1,7 +1,7 @@
 """How a table lies in DuckDB, and the queries that read it at any version.
 
-Table 7 is `t7`, with its present rows, and `h7`, with the rows that were replaced. Column 3 is `c3`. A row also has its id
-and the version that wrote it, and in `h7` the version that ended it. Each query here yields `ROW` and the columns.
+Table 7 is `t7`, with its present rows, and `h7`, with the rows that were replaced. Column 3 is `c3`. A row also has
+its id and the version that wrote it, and in `h7` the version that ended it. Each query yields `ROW` and the columns.
 """
 
 from collections.abc import Sequence
@@ -34,7 +34,7 @@ def slots(table: "Table") -> list[Tree]:
 
 def definition(target: Tree, own: Sequence[tuple[str, str]], columns: Sequence["Column"]) -> Tree:
     """CREATE TABLE, with our own columns first."""
-    parts = [(slot, exp.DataType.build(type_)) for slot, type_ in own]
+    parts: list[tuple[str, Tree]] = [(slot, exp.DataType.build(type_)) for slot, type_ in own]
     parts += [(column.slot, sql.physical(column.type)) for column in columns]
     definitions = [exp.ColumnDef(this=sql.name(slot), kind=type_) for slot, type_ in parts]
     return exp.Create(this=exp.Schema(this=target, expressions=definitions), kind="TABLE")

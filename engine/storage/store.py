@@ -87,8 +87,8 @@ class Store:
         if not self.folder.durable:
             return []
         rows = self.run(
-            "SELECT collection, key, arg_max_null(body, serial) AS latest FROM documents WHERE collection GLOB $pattern "
-            "GROUP BY collection, key HAVING latest IS NOT NULL ORDER BY min(serial)",
+            "SELECT collection, key, arg_max_null(body, serial) AS latest FROM documents "
+            "WHERE collection GLOB $pattern GROUP BY collection, key HAVING latest IS NOT NULL ORDER BY min(serial)",
             {"pattern": pattern},
         )
         return [(collection, msgspec.json.decode(key), body) for collection, key, body in rows]
@@ -198,6 +198,7 @@ class Store:
     def _document_step(self, edits: Sequence[Edit]) -> Step:
         documents = [[str(next(self._serials)), *edit.document()] for edit in edits]
         return Step(
-            "INSERT INTO documents SELECT d[1], d[2], d[3], d[4] FROM unnest(from_json($edits, '[[\"VARCHAR\"]]')) e(d)",
+            "INSERT INTO documents SELECT d[1], d[2], d[3], d[4] "
+            "FROM unnest(from_json($edits, '[[\"VARCHAR\"]]')) e(d)",
             {"edits": msgspec.json.encode(documents).decode()},
         )

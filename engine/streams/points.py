@@ -107,8 +107,8 @@ def _check_reach(session: Session, table: Table, version: int) -> None:
     is_too_old = time_of(version) + timedelta(milliseconds=1) < session.running.started - kept
     if version < max(table.created_version, table.purged_until) or is_too_old or not kept:
         raise SqlError(
-            f"Time travel data is not available for table {table.name}. The requested time is either beyond the allowed "
-            "time travel period or before the object creation time.",
+            f"Time travel data is not available for table {table.name}. The requested time is either beyond the "
+            "allowed time travel period or before the object creation time.",
             State.INVALID_ARGUMENT,
             code=707,
         )

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Protocol, TypeVar
 
 from sqlglot import exp
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from snowpond.engine.errors import Position, SqlError, State, invalid, unsupported
 from snowpond.engine.settings import Style

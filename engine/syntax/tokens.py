@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from sqlglot.dialects.snowflake import Snowflake
 from sqlglot.errors import TokenError
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from snowpond.engine.errors import Position, SqlError, State
 from snowpond.engine.syntax.scanner import Lexeme, dollar_tag, scan

@@ -7,7 +7,7 @@ from itertools import count
 from sqlglot import exp
 from sqlglot.dialects.dialect import Dialect
 from sqlglot.errors import ParseError
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from snowpond.engine.errors import Position, SqlError, State, unsupported
 from snowpond.engine.syntax.tokens import SNOWFLAKE, STRINGS, position_in, tokenize, word_of
