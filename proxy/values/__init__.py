@@ -1,0 +1,1 @@
+"""Snowflake's values in PostgreSQL's text and binary formats."""
