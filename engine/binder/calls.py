@@ -111,6 +111,13 @@ class Call:
         tree.meta["aggregate"] = True
         return tree
 
+    def ordered_window(self, function: sql.Tree, default_frame: exp.WindowSpec | None = None) -> sql.Tree:
+        """`function` over this call's window, which must have an order."""
+        assert self.window
+        if not self.window.args.get("order"):
+            raise invalid(f"Window function {self.name} requires ORDER BY in window specification", State.SYNTAX)
+        return over(function, self.window, self.scope, default_frame)
+
     def bad_types(self, *arguments: Typed) -> SqlError:
         types = ", ".join(str(argument.type) for argument in arguments)
         return SqlError(f"Invalid argument types for function '{self.name}': ({types})", State.TYPE_MISMATCH, code=1044)

@@ -1,1 +1,1 @@
-"""Aggregate and window functions."""
+"""Aggregate functions. Most may also have OVER."""

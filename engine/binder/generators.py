@@ -1,0 +1,42 @@
+"""GENERATOR, and the SEQ functions that number its rows."""
+
+from snowpond.engine.binder.calls import Call
+from snowpond.engine.binder.table_functions import TableCall, table_function
+from snowpond.engine.binder.typed import Field, Rows, Typed
+from snowpond.engine.conversions.rules import cast
+from snowpond.engine.duck import sql
+from snowpond.engine.errors import State, invalid, unsupported
+from snowpond.engine.functions.table import function
+from snowpond.engine.types import BIGINT
+
+_POSITION = ""
+"""The name of a generator's hidden column. No user can write it."""
+
+
+@table_function("GENERATOR")
+def generator(call: TableCall) -> Rows:
+    context, given = call.context, call.arguments("ROWCOUNT", "TIMELIMIT")
+    if "TIMELIMIT" in given:
+        raise unsupported("GENERATOR with TIMELIMIT", "Give ROWCOUNT alone.")
+    count = context.constant(cast(context, given["ROWCOUNT"], BIGINT), "GENERATOR") if given else 0
+    if count is None or count < 0:
+        raise invalid("The ROWCOUNT of GENERATOR must be a constant that is not negative", State.INVALID_ARGUMENT)
+    field = Field(_POSITION, BIGINT, context.unique("o"), hidden=True)
+    return Rows(sql.template("SELECT $1 FROM range($2)", [sql.alias(sql.column("range"), field.slot)], count), [field])
+
+
+@function("SEQ1, SEQ2, SEQ4, SEQ8", BIGINT)
+def sequence(call: Call, signed: Typed | None = None) -> Typed:
+    sign = call.constant(signed) if signed else 0
+    if sign not in (0, 1):
+        raise invalid(f"The argument of {call.name} must be 0 or 1", State.INVALID_ARGUMENT)
+    match call.scope.columns:
+        case [entry] if entry.name == _POSITION:
+            position = entry.value.tree
+        case _:
+            position = sql.template("row_number() OVER () - 1")
+    if call.name == "SEQ8":
+        return Typed(position, BIGINT)
+    half = 2 ** (8 * int(call.name[-1]) - 1)
+    wrapped = "($1 + $2) % (2 * CAST($2 AS BIGINT)) - $2" if sign else "$1 % $2"
+    return Typed(sql.template(wrapped, position, half), BIGINT)
