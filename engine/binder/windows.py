@@ -62,7 +62,11 @@ def _frame(spec: exp.WindowSpec, order: Sequence[exp.Expr], scope: Scope) -> exp
             raise _invalid_frame(spelling(spec))
         parts |= {key: bound if isinstance(bound, str) else _offset(bound, kind, order, scope), f"{key}_side": side}
     sides = [("PRECEDING", "", "FOLLOWING").index(str(parts[key])) for key in ("start_side", "end_side")]
-    if sides[0] > sides[1] or ("UNBOUNDED", 2) == (parts["start"], sides[0]) or ("UNBOUNDED", 0) == (parts["end"], sides[1]):
+    if (
+        sides[0] > sides[1]
+        or ("UNBOUNDED", 2) == (parts["start"], sides[0])
+        or ("UNBOUNDED", 0) == (parts["end"], sides[1])
+    ):
         raise _invalid_frame("it cannot start after it ends")
     return exp.WindowSpec(kind=kind, **parts)
 
