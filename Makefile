@@ -17,7 +17,7 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	rm -rf $(TREE) && mkdir -p $(TREE) && cp -pR app $(TREE)/snowpond && cp -pR engine proxy scheduler $(TREE)/snowpond
 	cd $(TREE) && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache snowpond
-	cd $(TREE) && ../../$(BIN)/lint-imports --config ../../pyproject.toml --no-cache
+	cd $(TREE) && ../../$(BIN)/lint-imports --no-cache --no-logo ../../pyproject.toml
 
 format: .venv/installed
 	$(BIN)/ruff format .

@@ -28,9 +28,9 @@ class Folder:
     def __init__(self, settings: Settings) -> None:
         self.durable = settings.data is not None
         self.path = (settings.data or Path(mkdtemp(prefix="snowpond-"))).resolve()
-        self.scratch = self.path / "scratch"
+        self.scratch = self.path / "snowpond.scratch"
         """For files that need not outlive the server."""
-        self.stages = self.path / "stages"
+        self.stages = self.path / "snowpond.stages"
         self._settings = settings
 
     def open(self) -> Database:
@@ -56,6 +56,12 @@ class Folder:
 
     def close(self) -> None:
         shutil.rmtree(self.scratch if self.durable else self.path, ignore_errors=True)
+
+    def discard(self) -> None:
+        """Delete the closed store, and nothing else that is in its folder."""
+        shutil.rmtree(self.stages, ignore_errors=True)
+        for name in (f"{_DATABASE_FILE}.wal", _DATABASE_FILE):
+            (self.path / name).unlink(missing_ok=True)
 
     def _in_use(self) -> SqlError:
         return SqlError(f"The store in {self.path} is in use by another snowpond", State.IN_USE)

@@ -1,0 +1,3 @@
+from snowpond.cli import main
+
+main(prog_name="snowpond")

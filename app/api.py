@@ -1,0 +1,121 @@
+"""The public Python API. The engine is imported only when a server starts, since pytest loads this in every run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack, closing
+from datetime import UTC, datetime
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
+
+from snowpond.errors import Error
+
+if TYPE_CHECKING:
+    from snowpond.client import Client
+
+AnyPath: TypeAlias = str | PathLike[str]
+
+DEFAULT_CLOCK = "2030-01-07T00:00:00Z"
+
+
+class Snowpond:
+    """A server in this process, on a free loopback port, with one session of its own.
+
+        with Snowpond(init="pipeline.sql") as pond:
+            pond.advance("1 hour")
+            assert pond.sql("SELECT COUNT(*) FROM orders") == [(60,)]
+
+    Leaving the block stops the server, and leaves no thread or port behind. Every failure is a `snowpond.Error`.
+
+    Args:
+        clock: Where the frozen clock starts, in UTC unless it has an offset. None gives the real clock.
+        strict: Refuse what Snowflake refuses.
+        init: A script, or a folder of them, to run on a new store.
+        data: A folder to keep the store in. By default it is in memory.
+        allow_paths: Folders that SQL may use through `file://`. By default, the working directory.
+        map_urls: Local folders by the `s3://`, `gcs://` or `azure://` prefix that they stand for.
+    """
+
+    def __init__(
+        self,
+        *,
+        clock: datetime | str | None = DEFAULT_CLOCK,
+        strict: bool = False,
+        init: AnyPath | None = None,
+        data: AnyPath | None = None,
+        allow_paths: Iterable[AnyPath] = (".",),
+        map_urls: Mapping[str, AnyPath] | None = None,
+    ) -> None:
+        self._clock = None if clock is None else instant(clock)
+        self._strict = strict
+        self._init = [] if init is None else [Path(init)]
+        self._data = None if data is None else Path(data)
+        self._allowed_paths = tuple(Path(path).resolve() for path in allow_paths)
+        self._mapped_urls = {url: Path(path).resolve() for url, path in (map_urls or {}).items()}
+        self._running: tuple[str, Client] | None = None
+        self._stack = ExitStack()
+
+    @property
+    def url(self) -> str:
+        """Where any PostgreSQL driver can connect."""
+        return self._entered()[0]
+
+    def sql(self, text: str) -> list[tuple[Any, ...]]:
+        """Run statements, and return the rows of the last. DML and DDL have none."""
+        __tracebackhide__ = True
+        cursor = self._entered()[1].execute(text)
+        return cursor.fetchall() if cursor.description else []
+
+    def run(self, path: AnyPath, variables: Mapping[str, str] | None = None) -> None:
+        """Run a script, or a folder of them in name order, as `snowpond run` does."""
+        from snowpond.scripts import read_scripts
+
+        for statement in read_scripts([Path(path)], variables):
+            self._entered()[1].execute(statement.text, statement.place)
+
+    def advance(self, duration: str) -> datetime:
+        """Move the clock by `"5 minutes"` or the like. Return the new time, once all that fell due has ended."""
+        quoted = duration.replace("\\", "\\\\").replace("'", "''")
+        now: datetime = self.sql(f"SELECT SYSTEM$ADVANCE_CLOCK('{quoted}')")[0][0]
+        return now
+
+    def __enter__(self) -> Self:
+        from snowpond.client import Client
+        from snowpond.engine.settings import Settings
+        from snowpond.proxy.server import ListenSettings
+        from snowpond.scripts import read_scripts
+        from snowpond.service import Service
+
+        if self._running:
+            raise Error("This server is running already")
+        settings = Settings(
+            data=self._data,
+            clock=self._clock,
+            strict=self._strict,
+            allowed_paths=self._allowed_paths,
+            mapped_urls=self._mapped_urls,
+        )
+        with ExitStack() as stack:
+            service = stack.enter_context(Service(settings, ListenSettings(port=0), read_scripts(self._init)))
+            self._running = service.url, stack.enter_context(closing(Client(service.url)))
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._running = None
+        self._stack.close()
+
+    def _entered(self) -> tuple[str, Client]:
+        if self._running is None:
+            raise Error("The server is not running", hint="Use it as `with Snowpond() as pond:`.")
+        return self._running
+
+
+def instant(given: datetime | str) -> datetime:
+    """An ISO 8601 time, in UTC unless it has an offset."""
+    try:
+        parsed = datetime.fromisoformat(given) if isinstance(given, str) else given
+    except ValueError:
+        raise Error(f"{given!r} is not an ISO 8601 time, such as {DEFAULT_CLOCK}") from None
+    return parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)

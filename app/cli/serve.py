@@ -1,0 +1,93 @@
+"""`snowpond serve`."""
+
+from __future__ import annotations
+
+import ipaddress
+import logging
+import signal
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
+
+import click
+
+from snowpond.cli.flags import EngineFlags, engine_flags, engine_settings, flag
+from snowpond.engine.settings import Style
+from snowpond.errors import Error
+
+if TYPE_CHECKING:
+    from snowpond.service import Service
+
+_PORT = click.IntRange(0, 65535)
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@click.command()
+@flag("--host", default="127.0.0.1", help="The address to listen on. Any but loopback needs --password.")
+@flag("--port", type=_PORT, default=5433, metavar="PORT", help="The port to listen on. 0 picks a free one.")
+@engine_flags
+@flag(
+    "--client-style",
+    type=click.Choice([style.value for style in Style], case_sensitive=False),
+    default=Style.POSTGRES.value,
+    help="Whose habits a new session follows, where PostgreSQL's tools and Snowflake's scripts differ.",
+)
+@flag("--password", help="Ask clients for this password, by SCRAM-SHA-256.")
+@flag("--tls-cert", type=_FILE, help="Offer TLS with this certificate (PEM).")
+@flag("--tls-key", type=_FILE, help="The certificate's private key (PEM).")
+@flag("--ui-port", type=_PORT, metavar="PORT", help="Serve the pipeline viewer on this port.")
+def serve(
+    host: str,
+    port: int,
+    client_style: str,
+    password: str | None,
+    tls_cert: Path | None,
+    tls_key: Path | None,
+    ui_port: int | None,
+    **flags: Unpack[EngineFlags],
+) -> None:
+    """Run the server, until SIGINT or SIGTERM.
+
+    Each flag also reads SNOWPOND_<FLAG> from the environment, such as SNOWPOND_ALLOW_PATH.
+    """
+    is_local = _is_loopback(host)
+    if not is_local and not password:
+        raise click.UsageError(f"Listening on {host!r} needs --password, since other machines can reach it.")
+    if bool(tls_cert) != bool(tls_key):
+        raise click.UsageError("--tls-cert and --tls-key go together.")
+
+    from snowpond.proxy.server import ListenSettings
+    from snowpond.scripts import read_scripts
+    from snowpond.service import Service
+
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
+    logging.getLogger("snowpond").setLevel(logging.INFO)
+    listen = ListenSettings(
+        host=host, port=port, password=password or None, tls_cert=tls_cert, tls_key=tls_key, style=Style(client_style)
+    )
+    try:
+        init = read_scripts([flags["init"]] if flags["init"] else [])
+        _serve_until_signalled(Service(engine_settings(flags, is_local=is_local), listen, init), ui_port)
+    except Error as error:
+        sys.exit(str(error))
+
+
+def _serve_until_signalled(service: Service, ui_port: int | None) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: service.request_stop())
+    with ExitStack() as stack:
+        stack.enter_context(service)
+        data = service.settings.data
+        remarks = [f"data in {data}" if data else "all data is in memory"]
+        if ui_port is not None:
+            raise Error("The viewer is not supported by snowpond")
+        click.echo(f"Ready: psql {service.url} ({'; '.join(remarks)})")
+        service.stopping.wait()
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

@@ -1,0 +1,70 @@
+"""From files, as people save them, to statements that know where they came from."""
+
+import codecs
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from snowpond.engine.syntax.splitter import split
+from snowpond.errors import Error
+
+_MARKED_ENCODINGS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+
+
+class ScriptStatement(NamedTuple):
+    text: str
+    place: str
+    """`file:line`."""
+
+
+def read_scripts(paths: Iterable[Path], variables: Mapping[str, str] | None = None) -> list[ScriptStatement]:
+    """All are read before any runs, so that a bad file does not stop a pipeline half built."""
+    try:
+        contents = [(str(file), file.read_bytes()) for path in paths for file in _files_in(path)]
+    except OSError as error:
+        raise Error(error.strerror or str(error), place=str(error.filename)) from error
+    return [statement for name, content in contents for statement in statements_of(name, content, variables)]
+
+
+def statements_of(name: str, content: bytes, variables: Mapping[str, str] | None = None) -> Iterator[ScriptStatement]:
+    text = _decoded(name, content).replace("\r\n", "\n").replace("\r", "\n")
+    if variables:
+        from snowpond.templates import filled
+
+        text = filled(name, text, variables)
+    return (ScriptStatement(piece.text, f"{name}:{piece.line}") for piece in split(text))
+
+
+def _files_in(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    if files := sorted(file for file in path.iterdir() if file.suffix.lower() == ".sql" and file.is_file()):
+        return files
+    raise Error("The folder holds no .sql file", place=str(path))
+
+
+def _decoded(name: str, content: bytes) -> str:
+    encoding = _encoding_of(content)
+    try:
+        text = content.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = content[: error.start].decode(encoding, "replace").count("\n") + 1
+        message = f"The file is not valid {encoding.removesuffix('-sig').upper()}"
+        raise Error(message, hint="Save it as UTF-8.", place=f"{name}:{line}") from error
+    if "\0" in text:  # libpq would cut the statement short there
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise Error("The file holds a NUL character", place=f"{name}:{line}")
+    return text
+
+
+def _encoding_of(content: bytes) -> str:
+    for mark, encoding in _MARKED_ENCODINGS.items():
+        if content.startswith(mark):
+            return encoding
+    # A script starts with an ASCII character, and in UTF-16 half of that is zero.
+    return {0: "utf-16-be", 1: "utf-16-le"}.get(content.find(b"\0", 0, 2), "utf-8-sig")

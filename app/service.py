@@ -1,0 +1,103 @@
+"""The three parts, wired together: the engine, its scheduler, and the proxy in front."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from threading import Event
+from typing import Self
+
+from snowpond.engine.engine import Engine, load_definitions
+from snowpond.engine.errors import SqlError
+from snowpond.engine.settings import Settings
+from snowpond.errors import Error
+from snowpond.proxy.server import ListenSettings, Server
+from snowpond.scheduler.scheduler import Scheduler
+from snowpond.scripts import ScriptStatement
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass
+class Service:
+    """Entering it returns once clients are accepted, or raises `Error`. Leaving it ends every thread."""
+
+    settings: Settings
+    listen: ListenSettings
+    init: Sequence[ScriptStatement] = ()
+    stopping: Event = field(default_factory=Event)
+    engine: Engine = field(init=False)
+    port: int = field(init=False)
+
+    @property
+    def url(self) -> str:
+        return f"postgresql://snowpond@{self.address(self.port)}/snowpond"
+
+    def address(self, port: int) -> str:
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.listen.host, self.listen.host)
+        return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+    def request_stop(self) -> None:
+        """Set `stopping`, and cut short what is running, `init` too."""
+        self.stopping.set()
+        if hasattr(self, "engine"):
+            self.engine.cancel_all()
+
+    def __enter__(self) -> Self:
+        load_definitions("snowpond.scheduler")
+        load_definitions("snowpond.proxy")
+        with ExitStack() as stack, _as_public_error():
+            self.engine = stack.enter_context(self._open_engine())
+            scheduler = self.engine.service(Scheduler)
+            server = self._bind()
+            stack.callback(server.close)
+            self.port = server.port
+            scheduler.start()
+            stack.callback(scheduler.stop)
+            if self.init and self.engine.is_new:
+                self._initialize()
+            server.start()
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._stack.close()
+
+    def _open_engine(self) -> Engine:
+        engine = Engine(self.settings)
+        if not engine.store.journal("init_unfinished", bool).get(0):
+            return engine
+        _log.warning("The store's --init did not finish last time, and no client has used it. Starting it afresh.")
+        engine.close()
+        engine.store.folder.discard()
+        return Engine(self.settings)
+
+    def _bind(self) -> Server:
+        try:
+            return Server(self.engine, self.listen)
+        except OSError as error:
+            if error.filename:
+                raise Error(f"Cannot read {error.filename}: {error.strerror}") from error
+            raise Error(f"Cannot listen on {self.listen.host}:{self.listen.port}: {error.strerror or error}") from error
+
+    def _initialize(self) -> None:
+        store = self.engine.store
+        unfinished = store.journal("init_unfinished", bool)
+        store.save(unfinished.put(0, True))
+        with self.engine.connect(on_notice=_log.info) as session:
+            for statement in self.init:
+                if self.stopping.is_set():
+                    raise Error("Stopped before this statement", place=statement.place)
+                with _as_public_error(statement.place):
+                    session.execute(statement.text)
+            if session.in_transaction:
+                raise Error("The script ends inside a transaction", hint="Add COMMIT.", place=self.init[-1].place)
+        store.save(unfinished.remove(0))
+
+
+@contextmanager
+def _as_public_error(place: str = "") -> Iterator[None]:
+    try:
+        yield
+    except SqlError as error:
+        raise Error(str(error), sqlstate=error.state.value, hint=error.hint, place=place) from None

@@ -1,0 +1,1 @@
+"""Runs the SQL cases in `tests/cases`. The README there gives their format."""
