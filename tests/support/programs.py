@@ -15,9 +15,10 @@ SNOWPOND = [sys.executable, "-m", "snowpond"]
 
 def require(program):
     """The path of a program on PATH, or of a file. Where it is absent the test is skipped, or in CI fails."""
-    if found := shutil.which(program) or (Path(program).is_absolute() and Path(program).exists() and str(program)):
-        return found
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+    found = shutil.which(program) or (Path(program).is_absolute() and Path(program).exists() and str(program))
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+    return found
 
 
 def run_snowpond(*arguments, **options):
