@@ -1,0 +1,48 @@
+"""Chores that are done about once in an hour of the clock, such as forgetting what is past its retention."""
+
+import logging
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from functools import partial
+
+from snowpond.engine.engine import Engine
+from snowpond.engine.errors import SqlError
+from snowpond.engine.sessions.session import Session
+from snowpond.scheduler.jobs import SYSTEM_USER, in_worker
+from snowpond.scheduler.sources import Source, source
+
+Chore = Callable[[Engine], object]
+
+_log = logging.getLogger(__name__)
+_PERIOD = timedelta(hours=1)
+_CHORES: list[Chore] = []
+
+
+def hourly(chore: Chore) -> Chore:
+    """The chore is called in a worker thread."""
+    _CHORES.append(chore)
+    return chore
+
+
+@source
+class Housekeeping(Source):
+    KEEPS_EVERY_TIME = False
+
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(engine)
+        self._due = engine.clock.now() + _PERIOD
+
+    def next_due(self) -> datetime:
+        return self._due
+
+    def start_due(self, instant: datetime) -> None:
+        self._due = instant + _PERIOD
+        self.scheduler.spawn(self._do_chores)
+
+    async def _do_chores(self) -> None:
+        with Session(self.engine, user=SYSTEM_USER) as session:
+            for chore in _CHORES:
+                try:
+                    await in_worker(session, partial(chore, self.engine))
+                except SqlError as error:
+                    _log.warning("Housekeeping failed, and will be tried again in an hour: %s", error)

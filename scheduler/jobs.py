@@ -1,0 +1,99 @@
+"""A job is one piece of unattended work. Its SQL runs in worker threads, which a cancel scope really interrupts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
+from typing import TypeVar
+
+import trio
+from trio.lowlevel import current_trio_token, start_thread_soon
+
+from snowpond.engine.catalog.objects import CatalogObject
+from snowpond.engine.engine import Engine
+from snowpond.engine.sessions.session import Session
+
+T = TypeVar("T")
+
+SYSTEM_USER = "SYSTEM"
+_INTERRUPT_EVERY_SECONDS = 0.02
+
+
+class Job:
+    def __init__(self, engine: Engine) -> None:
+        self.scope = trio.CancelScope()
+        self.ended = trio.Event()
+        self.session_ids: set[int] = set()
+        """Of the sessions that are at work for it."""
+        self._locks = engine.locks
+        self._awaited: Job | None = None
+
+    async def join(self, other: Job) -> None:
+        """Wait until `other` has ended, in a way that deadlock detection sees."""
+        self._awaited = other
+        self._locks.wake()
+        try:
+            await other.ended.wait()
+        finally:
+            self._awaited = None
+
+    def blockers(self) -> Iterator[int]:
+        """The sessions that must get on for this job to end. Any thread may ask."""
+        yield from self.session_ids.copy()
+        if awaited := self._awaited:
+            yield from awaited.blockers()
+
+
+CURRENT_JOB: ContextVar[Job] = ContextVar("job")
+
+
+def unattended_session(engine: Engine, target: CatalogObject, warehouse: str | None = None) -> Session:
+    """A session in the schema of `target`, with its owner's role. Close it after use."""
+    session = Session(engine, user=SYSTEM_USER)
+    session.database, session.schema, _ = engine.catalog.path(target)
+    session.role, session.warehouse = target.owner, warehouse
+    return session
+
+
+def is_unattended() -> bool:
+    """Whether the calling thread works for a job."""
+    return CURRENT_JOB.get(None) is not None
+
+
+async def in_worker(session: Session, work: Callable[[], T]) -> T:
+    """Call `work`, which may block, in a thread. This returns only once that has returned.
+
+    A cancelled scope cancels the session's statement, again and again, since an interrupt that comes before its query
+    is lost. Work that succeeds all the same has committed, so its result is returned as if nothing had happened.
+    """
+    job, token, returned = CURRENT_JOB.get(), current_trio_token(), trio.Event()
+    results: list[T] = []
+    failures: list[Exception] = []
+
+    def run() -> None:
+        reset = CURRENT_JOB.set(job)
+        try:
+            results.append(work())
+        except Exception as error:
+            failures.append(error)
+        finally:
+            CURRENT_JOB.reset(reset)
+
+    await trio.lowlevel.checkpoint_if_cancelled()
+    job.session_ids.add(session.id)
+    try:
+        start_thread_soon(run, lambda _: token.run_sync_soon(returned.set), name="snowpond-worker")
+        await returned.wait()
+    except trio.Cancelled:
+        while not returned.is_set():
+            session.cancel()
+            with trio.move_on_after(_INTERRUPT_EVERY_SECONDS, shield=True):
+                await returned.wait()
+        session.cancelled.clear()
+        if not results:
+            raise
+    finally:
+        job.session_ids.discard(session.id)
+    if failures:
+        raise failures.pop()
+    return results[0]

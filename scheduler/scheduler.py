@@ -1,0 +1,205 @@
+"""One trio nursery, on a thread of its own, owns everything unattended.
+
+Sources say when work is due, and spawn it as jobs. The loop sleeps until the next due time, or until a commit or the
+end of a job wakes it. It rests while the clock is frozen or being advanced: an advance steps from each due time to the
+next, and waits at each until all jobs have ended.
+"""
+
+import logging
+from collections.abc import Awaitable, Callable, Iterable
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from datetime import datetime, timedelta
+from functools import partial
+from math import inf
+from threading import Event, Thread
+from typing import TypeVar, TypeVarTuple
+
+import trio
+
+from snowpond.engine.engine import Engine
+from snowpond.engine.errors import SqlError, State
+from snowpond.engine.sessions.session import Session
+from snowpond.engine.storage.store import Commit
+from snowpond.scheduler.jobs import CURRENT_JOB, Job
+from snowpond.scheduler.sources import SOURCES, Source
+
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
+
+_log = logging.getLogger(__name__)
+_PAUSE_AFTER_FAULT_SECONDS = 1.0
+_CANCEL_LATENCY_SECONDS = 0.05
+
+
+class Scheduler:
+    """Get it as `engine.service(Scheduler)`. Only `spawn` belongs to the scheduler's own thread."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._sources: list[Source] = []
+        self._jobs: set[Job] = set()
+        self._advancing = trio.Lock()
+        self._woken = trio.Event()
+        self._thread: Thread | None = None
+        self._token: trio.lowlevel.TrioToken | None = None
+        self._nursery: trio.Nursery | None = None
+
+    def start(self) -> None:
+        self._sources = [self._engine.service(kind) for kind in SOURCES]
+        self._engine.store.listeners.append(self._notice)
+        ready = Event()
+        self._thread = Thread(target=trio.run, args=(self._main, ready), name="snowpond-scheduler", daemon=True)
+        self._thread.start()
+        ready.wait()
+
+    def stop(self) -> None:
+        """Cancel all work, and return once it has ended and been recorded."""
+        if thread := self._thread:
+            self._soon(lambda: self._nursery and self._nursery.cancel_scope.cancel())
+            thread.join()
+            self._thread = None
+
+    def wake(self) -> None:
+        """Have the loop ask the sources again."""
+        if not self._engine.clock.frozen:
+            self._soon(self._wake)
+
+    def spawn(self, work: Callable[[*Arguments], Awaitable[object]], *arguments: *Arguments) -> Job:
+        """Start a job, which an advance of the clock waits for. Whatever it raises is logged, and stops nothing."""
+        if self._nursery is None:
+            raise _stopped()
+        job = Job(self._engine)
+        self._nursery.start_soon(self._run, job, partial(work, *arguments))
+        self._jobs.add(job)
+        return job
+
+    def wait_for(self, session: Session, work: Callable[[], Awaitable[T]]) -> T:
+        """Run `work` as a job for a statement, and give what it returns or raises.
+
+        Cancelling the statement cancels the job. If the job needs a lock that the session holds, its SQL fails as a
+        deadlock.
+        """
+        answer: Future[T] = Future()
+        jobs: list[Job] = []
+
+        async def answering() -> None:
+            try:
+                answer.set_result(await work())
+            except Exception as error:
+                answer.set_exception(error)
+            finally:
+                if not answer.done():
+                    answer.set_exception(_stopped())
+
+        def begin() -> None:
+            if self._nursery:
+                jobs.append(self.spawn(answering))
+            else:
+                answer.set_exception(_stopped())
+
+        with self._engine.locks.waiting(session.id, lambda: [each for job in jobs for each in job.blockers()]):
+            if not self._soon(begin):
+                raise _stopped()
+            while not wait([answer], _CANCEL_LATENCY_SECONDS).done:
+                if session.cancelled.is_set() and jobs:
+                    self._soon(jobs[0].scope.cancel)
+        if answer.exception():
+            session.check_cancelled()
+        return answer.result()
+
+    def advance(self, session: Session, span: timedelta) -> datetime:
+        """Move the clock, doing in order all that falls due. Gives the new time."""
+        return self.wait_for(session, partial(self._advance, span))
+
+    async def _advance(self, span: timedelta) -> datetime:
+        job, clock = CURRENT_JOB.get(), self._engine.clock
+        self._jobs.discard(job)  # an advance does not wait for itself, or for those in line behind it
+        stopping = [each for each in self._sources if each.KEEPS_EVERY_TIME]
+        async with self._advancing:
+            target = clock.now() + span
+            await self._settle(job)
+            while (due := _earliest(stopping)) and due <= target:
+                clock.move_to(due)  # the first commit at the new time makes it durable
+                _start_due(stopping, max(due, clock.now()) if clock.frozen else due)
+                await self._settle(job)
+            self._engine.move_clock(target)
+            _start_due([each for each in self._sources if each not in stopping], target)
+            await self._settle(job)
+            return clock.now()
+
+    async def _settle(self, advance: Job) -> None:
+        await trio.lowlevel.checkpoint_if_cancelled()
+        while self._jobs:
+            await advance.join(next(iter(self._jobs)))
+
+    async def _main(self, ready: Event) -> None:
+        self._token = trio.lowlevel.current_trio_token()
+        try:
+            async with trio.open_nursery() as self._nursery:
+                ready.set()
+                for each in self._sources:
+                    self._nursery.start_soon(self._run, Job(self._engine), each.watch)
+                await (trio.sleep_forever() if self._engine.clock.frozen else self._keep_time())
+        finally:
+            self._nursery = None
+
+    async def _keep_time(self) -> None:
+        while True:
+            async with self._advancing:
+                self._woken = trio.Event()
+                seconds = self._tick()
+            with trio.move_on_after(seconds):
+                await self._woken.wait()
+
+    def _tick(self) -> float:
+        """Start what is due, and say how long it is until more will be."""
+        clock = self._engine.clock
+        try:
+            _start_due(self._sources, clock.now())
+            due = _earliest(self._sources)
+        except Exception:
+            _log.exception("Internal error in the scheduler")
+            return _PAUSE_AFTER_FAULT_SECONDS
+        return max((due - clock.now()).total_seconds(), 0) if due else inf
+
+    async def _run(self, job: Job, work: Callable[[], Awaitable[object]]) -> None:
+        CURRENT_JOB.set(job)
+        try:
+            with job.scope:
+                await work()
+        except Exception:
+            _log.exception("Internal error in a scheduled job")
+        finally:
+            self._jobs.discard(job)
+            job.ended.set()
+            self._wake()
+
+    def _notice(self, commit: Commit) -> None:
+        if [each for each in self._sources if each.notice(commit)]:
+            self.wake()
+
+    def _wake(self) -> None:
+        self._woken.set()
+
+    def _soon(self, callback: Callable[[], object]) -> bool:
+        """Call back on the scheduler's thread. Says whether that is still there."""
+        with suppress(trio.RunFinishedError):
+            if self._token:
+                self._token.run_sync_soon(callback)
+                return True
+        return False
+
+
+def _earliest(sources: Iterable[Source]) -> datetime | None:
+    return min(filter(None, (each.next_due() for each in sources)), default=None)
+
+
+def _start_due(sources: Iterable[Source], instant: datetime) -> None:
+    for each in sources:
+        if (due := each.next_due()) and due <= instant:
+            each.start_due(instant)
+
+
+def _stopped() -> SqlError:
+    return SqlError("The scheduler is not running", State.SHUTDOWN)

@@ -1,0 +1,63 @@
+"""How a kind of unattended work (tasks, refreshes, pipes) plugs into the scheduler's one loop.
+
+    @source
+    class Refreshes(Source):
+        def next_due(self) -> datetime | None: ...
+        def start_due(self, instant: datetime) -> None:
+            self.scheduler.spawn(self.refresh, table)
+
+A statement reaches the same object as `engine.service(Refreshes)`.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from datetime import datetime
+from typing import TYPE_CHECKING, ClassVar, TypeVar
+
+from snowpond.engine.engine import Engine
+from snowpond.engine.storage.store import Commit
+
+if TYPE_CHECKING:
+    from snowpond.scheduler.scheduler import Scheduler
+
+
+class Source(ABC):
+    """Made as the scheduler starts, which is the time to mend what a crash cut short.
+
+    All methods but `notice` are called on the scheduler's thread, so they must not block.
+    """
+
+    KEEPS_EVERY_TIME: ClassVar[bool] = True
+    """False if an advance of the clock need not stop at each due time, and once at its end is enough."""
+
+    def __init__(self, engine: Engine) -> None:
+        from snowpond.scheduler.scheduler import Scheduler  # it imports this module
+
+        self.engine = engine
+        self.scheduler: Scheduler = engine.service(Scheduler)
+
+    @abstractmethod
+    def next_due(self) -> datetime | None:
+        """When the next work is due, which may be in the past. Asked again whenever a job ends, and on `wake`."""
+
+    @abstractmethod
+    def start_due(self, instant: datetime) -> None:
+        """Spawn the work that is due at or before `instant`, so that it is due no more."""
+
+    def notice(self, commit: Commit) -> bool:
+        """Told of every commit, in the committer's thread. Says whether `next_due` may have changed."""
+        return False
+
+    async def watch(self) -> None:
+        """Runs in the background until the scheduler stops, on a frozen clock too. Nothing waits for it."""
+        return
+
+
+AnySource = TypeVar("AnySource", bound=type[Source])
+SOURCES: list[type[Source]] = []
+
+
+def source(kind: AnySource) -> AnySource:
+    SOURCES.append(kind)
+    return kind
