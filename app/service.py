@@ -12,6 +12,7 @@ from snowpond.engine.errors import SqlError
 from snowpond.engine.settings import Settings
 from snowpond.errors import Error
 from snowpond.proxy.server import ListenSettings, Server
+from snowpond.scheduler.scheduler import Scheduler
 from snowpond.scripts import ScriptStatement
 
 _log = logging.getLogger(__name__)
@@ -47,9 +48,12 @@ class Service:
         load_definitions("snowpond.proxy")
         with ExitStack() as stack, _as_public_error():
             self.engine = stack.enter_context(self._open_engine())
+            scheduler = self.engine.service(Scheduler)
             server = self._bind()
             stack.callback(server.close)
             self.port = server.port
+            scheduler.start()
+            stack.callback(scheduler.stop)
             if self.init and self.engine.is_new:
                 self._initialize()
             server.start()
