@@ -1,17 +1,59 @@
-"""Conversions to NUMBER, FLOAT and BOOLEAN."""
+"""Conversions to NUMBER, FLOAT and BOOLEAN.
+
+They are DuckDB's own casts wherever those agree with Snowflake's, and `duck.faults` words their errors.
+"""
+
+from dataclasses import replace
 
 from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.typed import Typed
 from snowpond.engine.conversions.rules import conversion
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State
-from snowpond.engine.types import NUMERIC_KINDS, Kind, SqlType
+from snowpond.engine.types import BIGINT_DIGITS, BOOLEAN, NUMERIC_KINDS, Kind, SqlType
+
+_TRUTH = """
+    CASE WHEN lower(trim($1)) IN ('true', 't', 'yes', 'y', 'on', '1') THEN true
+         WHEN lower(trim($1)) IN ('false', 'f', 'no', 'n', 'off', '0') THEN false
+         WHEN $1 IS NOT NULL THEN $2 END
+"""
 
 
-@conversion({*NUMERIC_KINDS, Kind.TEXT, Kind.BOOLEAN}, {*NUMERIC_KINDS, Kind.BOOLEAN})
-def to_number(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
-    converted = sql.try_cast(value.tree, target)
-    if trying:
-        return converted
-    failure = sql.fail(State.INVALID_TEXT, "Value '", value.tree, f"' is not recognized as {target}")
-    return sql.template("CASE WHEN $1 IS NOT NULL THEN coalesce($2, $3) END", value.tree, converted, failure)
+@conversion({*NUMERIC_KINDS, Kind.BOOLEAN}, NUMERIC_KINDS)
+def to_numeric(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+    return _cast(value.tree, target, trying)
+
+
+@conversion({Kind.TEXT}, NUMERIC_KINDS)
+def text_to_numeric(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+    return read_number(value.tree, target, trying)
+
+
+def read_number(text: sql.Tree, target: SqlType, trying: bool) -> sql.Tree:
+    # DuckDB would read 1_000 as a number, but not 1__000.
+    return _cast(sql.call("replace", text, "_", "__"), target, trying)
+
+
+@conversion(NUMERIC_KINDS, {Kind.BOOLEAN})
+def numeric_to_boolean(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+    if value.kind is Kind.NUMBER:
+        return sql.cast(value.tree, BOOLEAN)
+    return sql.template("CASE WHEN NOT isfinite($1) THEN $2 ELSE $1 <> 0 END", value.tree, _no_boolean(value, trying))
+
+
+@conversion({Kind.TEXT}, {Kind.BOOLEAN})
+def text_to_boolean(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+    return sql.template(_TRUTH, value.tree, _no_boolean(value, trying))
+
+
+def _no_boolean(value: Typed, trying: bool) -> sql.Tree | None:
+    return None if trying else sql.fail(State.INVALID_TEXT, "Boolean value '", value.tree, "' is not recognized")
+
+
+def _cast(tree: sql.Tree, target: SqlType, trying: bool) -> sql.Tree:
+    """Always by way of DECIMAL, which checks the precision and takes halves away from zero. BIGINT does neither."""
+    convert = sql.try_cast if trying else sql.cast
+    if not target.narrow:
+        return convert(tree, target)
+    digits = min(target.precision, BIGINT_DIGITS + 1)
+    return convert(convert(tree, replace(target, precision=digits, narrow=False)), target)

@@ -1,7 +1,9 @@
 """Which conversions exist, which of them happen unasked, and the type that several values have in common."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from decimal import Decimal
 from functools import reduce
 from typing import TypeAlias, TypeVar
 
@@ -9,7 +11,7 @@ from sqlglot import exp
 
 from snowpond.engine import types
 from snowpond.engine.binder.context import Context
-from snowpond.engine.binder.typed import Typed
+from snowpond.engine.binder.typed import Typed, literal
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, invalid
 from snowpond.engine.types import JSON_KINDS, NUMERIC_KINDS, TEMPORAL_KINDS, TIMESTAMP_KINDS, Kind, SqlType
@@ -19,6 +21,7 @@ Conversion: TypeAlias = Callable[[Context, Typed, SqlType, bool], sql.Tree]
 AnyConversion = TypeVar("AnyConversion", bound=Conversion)
 
 _CONVERSIONS: dict[tuple[Kind, Kind], Conversion] = {}
+_NUMERAL = re.compile(r" *[-+]?[0-9]{1,19}(\.[0-9]{1,19})? *")
 _IMPLICIT: dict[Kind, frozenset[Kind]] = {
     Kind.NUMBER: NUMERIC_KINDS | {Kind.TEXT, Kind.BOOLEAN, Kind.VARIANT},
     Kind.FLOAT: NUMERIC_KINDS | {Kind.TEXT, Kind.BOOLEAN, Kind.VARIANT},
@@ -53,7 +56,7 @@ def cast(context: Context, value: Typed, target: SqlType, *, trying: bool = Fals
     if value.kind is Kind.NULL or target.kind is Kind.NULL:
         return Typed(sql.cast(exp.Null(), target), target, None)
     if holds(target, value.type):
-        is_same_tree = value.type.narrow == target.narrow and value.type.scale == target.scale
+        is_same_tree = value.type.scale == target.scale
         return replace(value, type=target) if is_same_tree else Typed(sql.cast(value.tree, target), target)
     if convert := _CONVERSIONS.get((value.kind, target.kind)):
         return Typed(convert(context, value, target, trying), target)
@@ -87,6 +90,14 @@ def assign(context: Context, value: Typed, target: SqlType, column: str) -> Type
     return cast(context, value, target)
 
 
+def as_number(value: Typed) -> Typed:
+    """A string constant as the number that it spells, with no digit lost. Anything else stays as it is."""
+    if not isinstance(value.literal, str) or not _NUMERAL.fullmatch(value.literal):
+        return value
+    spelled = Decimal(value.literal)
+    return literal(spelled if "." in value.literal else int(spelled))
+
+
 def is_implicit(source: Kind, target: Kind) -> bool:
     return source in (target, Kind.NULL) or target in _IMPLICIT.get(source, ())
 
@@ -109,6 +120,8 @@ def common_type(candidates: Iterable[SqlType]) -> SqlType:
 
 
 def unified(context: Context, values: Sequence[Typed]) -> list[Typed]:
+    if any(value.kind is Kind.NUMBER for value in values):
+        values = [as_number(value) for value in values]
     target = common_type(value.type for value in values)
     return [cast(context, value, target) for value in values]
 

@@ -1,0 +1,122 @@
+"""Functions that choose between values, and the three-valued logic functions."""
+
+from collections.abc import Sequence
+
+from sqlglot import exp
+
+from snowpond.engine.binder.calls import Call
+from snowpond.engine.binder.predicates import compare
+from snowpond.engine.binder.typed import Typed, literal
+from snowpond.engine.conversions.comparing import comparable
+from snowpond.engine.conversions.rules import unified
+from snowpond.engine.duck import sql
+from snowpond.engine.functions.numbers.operands import NUMERIC
+from snowpond.engine.functions.table import ANY, define, function
+from snowpond.engine.types import BOOLEAN, FLOAT, Kind
+
+_NULL = literal(None)
+
+
+@function("COALESCE", ANY)
+def coalesce(call: Call, first: Typed, second: Typed, *rest: Typed) -> Typed:
+    values = unified(call.context, [first, second, *rest])
+    return Typed(sql.call("coalesce", *(value.tree for value in values)), values[0].type)
+
+
+@function("NVL, IFNULL", ANY)
+def if_null(call: Call, value: Typed, substitute: Typed) -> Typed:
+    return coalesce(call, value, substitute)
+
+
+@function("ZEROIFNULL", NUMERIC)
+def zero_if_null(call: Call, value: Typed) -> Typed:
+    return coalesce(call, value, literal(0))
+
+
+@function("IFF", BOOLEAN, ANY)
+def iff(call: Call, condition: Typed, if_true: Typed, otherwise: Typed) -> Typed:
+    return _choose(call, [condition.tree], [if_true, otherwise])
+
+
+@function("NVL2", ANY)
+def if_not_null(call: Call, value: Typed, if_set: Typed, if_null: Typed) -> Typed:
+    return _choose(call, [sql.template("$1 IS NULL", value.tree)], [if_null, if_set])
+
+
+@function("DECODE", ANY)
+def decode(call: Call, value: Typed, search: Typed, result: Typed, *more: Typed) -> Typed:
+    *pairs, default = (search, result, *more) if len(more) % 2 else (search, result, *more, _NULL)
+    conditions = [compare(exp.NullSafeEQ, [value], [each], call.scope) for each in pairs[::2]]
+    return _choose(call, conditions, [*pairs[1::2], default])
+
+
+@function("NULLIF", ANY)
+def null_if(call: Call, value: Typed, other: Typed) -> Typed:
+    if value.kind is Kind.NULL:
+        return value
+    one, another = comparable(call.context, [value, other], ordered=False)
+    if one is value.tree:
+        return Typed(sql.call("nullif", one, another), value.type)
+    return Typed(sql.template("CASE WHEN $1 = $2 THEN NULL ELSE $3 END", one, another, value.tree), value.type)
+
+
+@function("NULLIFZERO", NUMERIC)
+def null_if_zero(call: Call, value: Typed) -> Typed:
+    return null_if(call, value, literal(0))
+
+
+@function("EQUAL_NULL", ANY)
+def equal_null(call: Call, left: Typed, right: Typed) -> Typed:
+    return Typed(compare(exp.NullSafeEQ, [left], [right], call.scope), BOOLEAN)
+
+
+@function("GREATEST_IGNORE_NULLS, LEAST_IGNORE_NULLS", ANY)
+def extreme_of_known(call: Call, first: Typed, *rest: Typed) -> Typed:
+    values = unified(call.context, [first, *rest])
+    return Typed(_extreme(call, values), values[0].type)
+
+
+@function("GREATEST, LEAST", ANY)
+def extreme(call: Call, first: Typed, *rest: Typed) -> Typed:
+    values = unified(call.context, [first, *rest])
+    # The holes let the template evaluate a volatile argument only once.
+    holes = [Typed(sql.parameter(str(index)), value.type) for index, value in enumerate(values, 1)]
+    unknown = sql.any_of([exp.Is(this=hole.tree, expression=exp.Null()) for hole in holes])
+    body = sql.render(sql.case([(unknown, exp.Null())], _extreme(call, holes)))
+    return Typed(sql.template(body, *(value.tree for value in values)), values[0].type)
+
+
+@function("REGR_VALX", FLOAT)
+def regr_valx(call: Call, y: Typed, x: Typed) -> Typed:
+    return if_not_null(call, y, x, _NULL)
+
+
+@function("REGR_VALY", FLOAT)
+def regr_valy(call: Call, y: Typed, x: Typed) -> Typed:
+    return if_not_null(call, x, y, _NULL)
+
+
+def _truth(call: Call, value: Typed) -> Typed:
+    """These functions round a number before they ask whether it is zero."""
+    return call.coerce(value if value.kind is Kind.BOOLEAN else call.apply("ROUND", value), BOOLEAN)
+
+
+define("BOOLAND", _truth, _truth, returns=BOOLEAN, sql="$1 AND $2")
+define("BOOLOR", _truth, _truth, returns=BOOLEAN, sql="$1 OR $2")
+define("BOOLXOR", _truth, _truth, returns=BOOLEAN, sql="$1 <> $2")
+define("BOOLNOT", _truth, returns=BOOLEAN, sql="NOT $1")
+
+
+def _choose(call: Call, conditions: Sequence[sql.Tree], outcomes: Sequence[Typed]) -> Typed:
+    """The last outcome is for when no condition holds."""
+    *results, default = unified(call.context, outcomes)
+    return Typed(sql.case(zip(conditions, (each.tree for each in results), strict=True), default.tree), default.type)
+
+
+def _extreme(call: Call, values: Sequence[Typed]) -> sql.Tree:
+    name = call.name.partition("_")[0].lower()
+    keys = comparable(call.context, values, ordered=True)
+    best = sql.call(name, *keys)
+    if all(key is value.tree for key, value in zip(keys, values, strict=True)):
+        return best
+    return sql.case((sql.template("$1 = $2", key, best), value.tree) for key, value in zip(keys, values, strict=True))

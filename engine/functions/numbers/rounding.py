@@ -1,0 +1,92 @@
+"""ROUND, TRUNC, CEIL and FLOOR, to any number of places on either side of the point."""
+
+import decimal
+from dataclasses import replace
+from decimal import Decimal
+
+from snowpond.engine.binder.calls import Call
+from snowpond.engine.binder.typed import Typed, literal
+from snowpond.engine.duck import sql
+from snowpond.engine.duck.database import PythonFunction
+from snowpond.engine.errors import State, invalid
+from snowpond.engine.functions.numbers.operands import EXACT, NUMERIC, as_text, leading_digits
+from snowpond.engine.functions.table import function
+from snowpond.engine.types import BIGINT, FLOAT, MAX_PRECISION, TEXT, Kind, number
+
+_ZERO = literal(0)
+_MODES = {"HALF_AWAY_FROM_ZERO": "round", "HALF_TO_EVEN": "round_even"}
+_PYTHON_MODES = {
+    "round": decimal.ROUND_HALF_UP,
+    "round_even": decimal.ROUND_HALF_EVEN,
+    "trunc": decimal.ROUND_DOWN,
+    "ceil": decimal.ROUND_CEILING,
+    "floor": decimal.ROUND_FLOOR,
+}
+# DuckDB's own ceil and floor take no scale.
+_OUTWARDS = {
+    "ceil": "trunc($1, $2) + CASE WHEN $1 > trunc($1, $2) THEN $3 ELSE 0 END",
+    "floor": "trunc($1, $2) - CASE WHEN $1 < trunc($1, $2) THEN $3 ELSE 0 END",
+}
+_FLOAT_OUTWARDS = {
+    way: f"CASE WHEN $2 < 0 THEN {way}($1 / pow(10, -$2)) * pow(10, -$2) WHEN abs($1) * pow(10, $2) >= pow(2, 53) "
+    f"THEN $1 ELSE {way}($1 * pow(10, $2)) / pow(10, $2) END"
+    for way in _OUTWARDS
+}
+
+
+@function("ROUND", NUMERIC, BIGINT, TEXT)
+def round_(call: Call, expr: Typed, scale: Typed = _ZERO, rounding_mode: Typed | None = None) -> Typed:
+    if rounding_mode is None:
+        return _rounded(call, "round", expr, scale)
+    if expr.kind is Kind.FLOAT:
+        raise call.bad_types(expr, scale, rounding_mode)
+    mode = str(call.constant(rounding_mode))
+    if mode.upper() not in _MODES:
+        raise invalid(f"Invalid rounding mode '{mode}': must be {' or '.join(_MODES)}", State.INVALID_ARGUMENT)
+    return _rounded(call, _MODES[mode.upper()], expr, scale)
+
+
+@function("TRUNC, TRUNCATE", NUMERIC, BIGINT)
+def truncate(call: Call, value: Typed, scale: Typed = _ZERO) -> Typed:
+    return _rounded(call, "trunc", value, scale)
+
+
+@function("CEIL, FLOOR", NUMERIC, BIGINT)
+def ceil_or_floor(call: Call, value: Typed, scale: Typed = _ZERO) -> Typed:
+    return _rounded(call, call.name.lower(), value, scale)
+
+
+def _rounded(call: Call, way: str, value: Typed, scale: Typed) -> Typed:
+    if value.kind is Kind.FLOAT:
+        return Typed(_rounded_float(way, value.tree, scale), FLOAT)
+    places = scale.literal if isinstance(scale.literal, int) else None
+    if places is not None and places >= value.type.scale:
+        return value
+    kept = value.type.scale if places is None else max(places, 0)
+    leading = MAX_PRECISION if places is None else max(leading_digits(value), -places) + 1
+    type_ = number(leading + kept, kept, integer=value.type.integer)
+    if places is None or -places > leading_digits(value):
+        return Typed(sql.cast(call.python(_ROUND, way, as_text(value), scale.tree), type_), type_)
+    roomy = sql.cast(value.tree, replace(number(value.type.precision + 1, value.type.scale), narrow=False))
+    if way not in _OUTWARDS:
+        return Typed(sql.call(way, roomy, places), type_)
+    if places == 0:
+        return Typed(sql.call(way, roomy), type_)
+    return Typed(sql.template(_OUTWARDS[way], roomy, places, Decimal(1).scaleb(-places)), type_)
+
+
+def _rounded_float(way: str, value: sql.Tree, scale: Typed) -> sql.Tree:
+    if scale.literal == 0:
+        return sql.call(way, value)
+    places = sql.template("CAST(CASE WHEN abs($1) > 308 THEN sign($1) * 308 ELSE $1 END AS INT)", scale.tree)
+    return sql.template(_FLOAT_OUTWARDS[way], value, places) if way in _OUTWARDS else sql.call(way, value, places)
+
+
+def _round(way: str, text: str | None, places: int | None) -> str | None:
+    if text is None or places is None:
+        return None
+    unit = Decimal(1).scaleb(-max(-MAX_PRECISION - 1, min(places, MAX_PRECISION)))
+    return f"{Decimal(text).quantize(unit, _PYTHON_MODES[way], EXACT):f}"
+
+
+_ROUND = PythonFunction("round_to_places", _round, ("VARCHAR", "VARCHAR", "BIGINT"), "VARCHAR")
