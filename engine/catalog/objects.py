@@ -12,7 +12,7 @@ from typing import ClassVar, TypeAlias
 
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.values import from_text
-from snowpond.engine.types import SqlType
+from snowpond.engine.types import Kind, SqlType
 
 ACCOUNT_ID = 0
 ParameterValue: TypeAlias = bool | int | str
@@ -26,6 +26,19 @@ class Level(IntEnum):
     ACCOUNT = 0
     DATABASE = 1
     SCHEMA = 2
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grant:
+    """A privilege on the object that keeps it. It is shown, and never checked."""
+
+    privilege: str
+    grantee: int
+    granted_by: str
+    created_on: datetime
+    grant_option: bool = False
+    future: str | None = None
+    """The kind of object that it is for, if it is for those that a schema or database will hold."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +64,7 @@ class CatalogObject:
     """Values by the id of their tag."""
     parameters: Mapping[str, ParameterValue] = field(default_factory=dict)
     """Those set on this object. `Catalog.parameter` finds inherited ones too."""
+    grants: tuple[Grant, ...] = ()
     session_id: int | None = None
     """The session of a temporary object."""
 
@@ -58,6 +72,11 @@ class CatalogObject:
         if "KIND" in vars(cls):
             KINDS[cls.KIND] = cls
             cls.NAMESPACE = cls.NAMESPACE or cls.KIND
+
+    @property
+    def signature(self) -> tuple[Kind, ...] | None:
+        """What tells apart the overloads of one name, for the kinds that have them."""
+        return None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -120,15 +139,20 @@ class Column:
 
 @dataclass(frozen=True, kw_only=True)
 class Constraint:
-    """A key. Snowflake stores and shows these, and does not enforce them."""
+    """A key, which Snowflake stores and shows and does not enforce, or a CHECK."""
 
     kind: str
     name: str
     columns: tuple[int, ...]
     referenced_table: int | None = None
     referenced_columns: tuple[int, ...] = ()
+    condition: str | None = None
+    """A CHECK's expression, as it was typed."""
     rely: bool = False
+    rules: Mapping[str, str] = field(default_factory=dict)
+    """The other properties that were declared, such as ON DELETE."""
     comment: str | None = None
+    created_on: datetime | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

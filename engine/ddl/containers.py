@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from snowpond.engine.catalog.objects import CatalogObject, Database, Schema, Warehouse
+from snowpond.engine.catalog.objects import CatalogObject, Database, Schema
 from snowpond.engine.objects import altering, bootstrap
 from snowpond.engine.objects.creating import Header, creates
 from snowpond.engine.objects.dropping import droppable
@@ -13,7 +13,7 @@ from snowpond.engine.sessions.session import Session
 from snowpond.engine.statements.dispatch import Definition, Statement
 from snowpond.engine.syntax.reader import Reader
 
-_KINDS: dict[str, type[CatalogObject]] = {"DATABASE": Database, "SCHEMA": Schema, "WAREHOUSE": Warehouse}
+_KINDS: dict[str, type[CatalogObject]] = {"DATABASE": Database, "SCHEMA": Schema}
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias
 
@@ -90,7 +90,7 @@ class Rename(Action[CatalogObject]):
         parent = target.parent if stays else session.lookup.parent(type(target), self.name).id
         new = self.name.last
         for other in session.catalog.named(parent, target.NAMESPACE, new.text):
-            if other.name == new.text and other.session_id == target.session_id:
+            if (other.name, other.session_id, other.signature) == (new.text, target.session_id, target.signature):
                 raise already_exists(session, other)
         save(session, replace(target, parent=parent, name=new.text, quoted=new.quoted))
 
@@ -122,16 +122,18 @@ class ChangeTags(Action[CatalogObject]):
     assigned: Sequence[tuple[Name, str]] = ()
     removed: Sequence[Name] = ()
 
-    def apply(self, session: Session, target: CatalogObject) -> None:
+    def changed(self, session: Session, values: Mapping[int, str]) -> dict[int, str]:
         removed = {session.lookup.get(Tag, name).id for name in self.removed}
-        kept = {tag: value for tag, value in target.tags.items() if tag not in removed}
-        save(session, replace(target, tags=kept | tag_values(session, self.assigned)))
+        return {tag: value for tag, value in values.items() if tag not in removed} | tag_values(session, self.assigned)
+
+    def apply(self, session: Session, target: CatalogObject) -> None:
+        save(session, replace(target, tags=self.changed(session, target.tags)))
 
 
 def tags(reader: Reader) -> ChangeTags | None:
     if reader.accept("SET TAG"):
-        return ChangeTags(assigned=reader.listed(lambda: read_tag(reader)))
-    return ChangeTags(removed=reader.listed(reader.name)) if reader.accept("UNSET TAG") else None
+        return ChangeTags(assigned=reader.listed(lambda: read_tag(reader), before="COLUMN"))
+    return ChangeTags(removed=reader.listed(reader.name, before="COLUMN")) if reader.accept("UNSET TAG") else None
 
 
 @dataclass(frozen=True)

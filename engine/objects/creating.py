@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import TYPE_CHECKING, TypeAlias, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar
 
+from snowpond.engine.catalog.catalog import Object
 from snowpond.engine.catalog.objects import CatalogObject
 from snowpond.engine.errors import SqlError, State, invalid, unsupported
 from snowpond.engine.objects import lifetimes
+from snowpond.engine.objects.properties import Properties
 from snowpond.engine.results import Result
 from snowpond.engine.statements.dispatch import Statement, statement
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.reader import Reader
+from snowpond.engine.types import Kind
 
 if TYPE_CHECKING:
     from snowpond.engine.sessions.session import Session
@@ -48,12 +51,13 @@ class Header:
     or_replace: bool = False
     or_alter: bool = False
     if_not_exists: bool = False
+    signature: tuple[Kind, ...] | None = None
 
     def existing(self, session: Session, kind: type[CatalogObject]) -> CatalogObject | None:
         """The object that has the name now. It is an error unless the header says what to do about it."""
         parent, owner = session.lookup.parent(kind, self.name), self._session_id(session)
         for each in session.catalog.named(parent.id, kind.NAMESPACE, self.name.last.text):
-            if each.name != self.name.last.text or each.session_id != owner:
+            if (each.name, each.session_id, each.signature) != (self.name.last.text, owner, self.signature):
                 continue
             if each.KIND == kind.KIND and (self.or_replace or self.or_alter or self.if_not_exists):
                 return each
@@ -74,6 +78,14 @@ class Header:
             owner=session.role,
             session_id=self._session_id(session),
         )
+
+    def succeeding(self, session: Session, new: Object, properties: Properties) -> Object:
+        """`new` with what it takes over: under OR ALTER the old object's identity, under COPY GRANTS its grants."""
+        old = self.existing(session, type(new))
+        if old and self.or_alter:
+            kept: dict[str, Any] = {name: getattr(old, name) for name in ("id", "created_on", "owner", "grants")}
+            return replace(new, **kept, tags={**old.tags, **new.tags}, altered_on=new.created_on)
+        return replace(new, grants=old.grants) if old and properties.copy_grants else new
 
     def publish(self, session: Session, new: CatalogObject, also: Sequence[Edit] = ()) -> Result:
         """Give `new` the name, in one commit with `also` and with the drop of what it replaces."""

@@ -47,6 +47,10 @@ class Properties:
 
     def read_more(self, reader: Reader) -> bool:
         """Read one more clause, or a run of options. Says whether there was any."""
+        return self.options.read_more(reader) or self.read_one(reader)
+
+    def read_one(self, reader: Reader) -> bool:
+        """Read one more clause or option. Says whether there was any."""
         if reader.accept("COPY GRANTS"):
             self.copy_grants = True
         elif reader.at("WITH TAG (", "TAG ("):
@@ -56,7 +60,7 @@ class Properties:
             reader.advance()
             self.options.values["COMMENT"] = reader.string()
         elif not (reader.peek(2) == "=" and reader.accept("WITH", ",")):
-            return self.options.read_more(reader)
+            return self.options.read_one(reader)
         return True
 
     def common(self, session: Session, options: Options, *levels: str) -> CommonFields:

@@ -30,12 +30,18 @@ class Options:
         """Read options, apart by blanks or commas, for as long as there are any. Says whether there were."""
         count = len(self.values)
         while reader.peek(1) == "=" or (len(self.values) > count and reader.peek(2) == "=" and reader.accept(",")):
-            key = reader.word()
-            reader.expect("=")
-            if key in self.values:
-                raise invalid(f"The option {key} of {self.subject} is given twice", State.SYNTAX)
-            self.values[key] = read_value(reader, key)
+            self.read_one(reader)
         return len(self.values) > count
+
+    def read_one(self, reader: Reader) -> bool:
+        if reader.peek(1) != "=":
+            return False
+        key = reader.word()
+        reader.expect("=")
+        if key in self.values:
+            raise invalid(f"The option {key} of {self.subject} is given twice", State.SYNTAX)
+        self.values[key] = read_value(reader, key)
+        return True
 
     def __contains__(self, key: str) -> bool:
         return key in self.values
@@ -45,6 +51,10 @@ class Options:
 
     def take(self, key: str) -> OptionValue | None:
         return self.values.pop(key, None)
+
+    def take_null(self, key: str) -> bool:
+        """Take the option if its value is the word NULL, and say whether it was."""
+        return self.values.get(key) == Name.exactly("NULL") and self.take(key) is not None
 
     def text(self, key: str) -> str | None:
         """A string, or a bare word in upper case."""

@@ -156,9 +156,10 @@ class Reader:
             name = f"{name} {zone}"
         return named_type(name, sizes)
 
-    def listed(self, item: Callable[[], T]) -> list[T]:
+    def listed(self, item: Callable[[], T], *, before: str | None = None) -> list[T]:
+        """Items apart by commas. A comma that is followed by the word `before` belongs to an outer list."""
         items = [item()]
-        while self.accept(","):
+        while self.peek(1) != before and self.accept(","):
             items.append(item())
         return items
 

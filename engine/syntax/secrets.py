@@ -2,7 +2,12 @@
 
 from snowpond.engine.syntax.scanner import Lexeme, scan
 
-_SECRET_WORDS = ("PASSWORD", "SECRET", "TOKEN", "_KEY")
+SECRET_OPTIONS = frozenset(
+    {"AWS_KEY_ID", "AWS_SECRET_KEY", "AWS_TOKEN", "AZURE_SAS_TOKEN", "MASTER_KEY", "API_KEY", "PASSWORD"}
+    | {"OAUTH_CLIENT_SECRET", "OAUTH_REFRESH_TOKEN", "RSA_PUBLIC_KEY", "RSA_PUBLIC_KEY_2"}
+    | {"WEBHOOK_URL", "WEBHOOK_SECRET", "WEBHOOK_HEADERS"}  # a webhook's address is its credential
+)
+_SECRET_WORDS = ("PASSWORD", "SECRET", "TOKEN", "_KEY", "WEBHOOK")
 _HIDDEN = "'☺☺☺☺☺'"
 
 
@@ -29,7 +34,4 @@ def redacted(text: str) -> str:
 def _is_secret(key: str, command: str) -> bool:
     if key in ("PASSWORD", "SECRET_STRING"):  # in a query these are columns
         return command in ("CREATE", "ALTER")
-    return key in {
-        "AWS_KEY_ID", "AWS_SECRET_KEY", "AWS_TOKEN", "AZURE_SAS_TOKEN", "MASTER_KEY", "API_KEY",
-        "OAUTH_CLIENT_SECRET", "OAUTH_REFRESH_TOKEN", "RSA_PUBLIC_KEY", "RSA_PUBLIC_KEY_2",
-    }  # fmt: skip
+    return key in SECRET_OPTIONS

@@ -1,0 +1,1 @@
+"""What scripts set up before their first table: warehouses, roles, users, grants, integrations."""

@@ -1,0 +1,1 @@
+"""Tables: their columns and constraints, and the statements that make and change them."""

@@ -1,0 +1,1 @@
+"""What functions and procedures share, and functions written in SQL."""
