@@ -1,0 +1,1 @@
+"""Files in and files out: stages, file formats, COPY INTO and queries on staged files."""

@@ -1,0 +1,1 @@
+"""COPY INTO a table: which files, which columns, which rows are bad, and what is remembered."""

@@ -1,0 +1,1 @@
+"""File formats: their options, and the objects that name them."""

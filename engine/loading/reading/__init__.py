@@ -1,0 +1,1 @@
+"""From staged files to rows that DuckDB can scan. Start at `scans`."""
