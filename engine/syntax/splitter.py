@@ -1,8 +1,9 @@
 """Cuts a script into statements, keeping an unquoted Scripting block whole."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from snowpond.engine.errors import State, invalid
 from snowpond.engine.syntax.scanner import Lexeme, scan
 
 AFTER_TRANSACTION_BEGIN = frozenset({"", ";", "TRANSACTION", "WORK", "NAME", "ISOLATION", "READ", "DEFERRABLE", "NOT"})
@@ -22,16 +23,29 @@ def split(script: str) -> Iterator[Piece]:
     words = [script[start:end].upper() if kind in (Lexeme.WORD, Lexeme.SYMBOL) else "'" for kind, start, end in spans]
     first, line, counted = 0, 1, 0
     while first < len(words):
-        last = _statement_end(words, first)
+        last = statement_end(words, first)
         if last > first:
-            start = spans[first].start
+            start, end = spans[first].start, spans[last - 1].end
             line, counted = line + script.count("\n", counted, start), start
-            yield Piece(script[start : spans[last - 1].end], line)
+            yield Piece(script[start:end], line)
         first = last + 1
 
 
-def _statement_end(words: list[str], first: int) -> int:
-    """The index of the semicolon that ends the statement starting at `first`."""
+def only_statement(script: str) -> str:
+    """`script` without the semicolon of its one statement. Lines keep their numbers."""
+    pieces = list(split(script))
+    if len(pieces) != 1:
+        message = f"Actual statement count {len(pieces)} did not match the desired statement count 1."
+        raise invalid(message, State.SYNTAX)
+    return script[: next(scan(script)).start] + pieces[0].text
+
+
+def first_word(statement: str) -> str:
+    return next((statement[start:end].upper() for _, start, end in scan(statement)), "")
+
+
+def statement_end(words: Sequence[str], first: int) -> int:
+    """The index of the semicolon that ends the statement starting at `first`. A literal's word is `'`."""
     nesting: list[str] = []
     has_body = False
     for index in range(first, len(words)):
@@ -51,12 +65,12 @@ def _statement_end(words: list[str], first: int) -> int:
         if word == "CASE" and (before != "END" or after != ";"):
             nesting.append("block" if starts_statement and nesting else "expression")
         elif word == "END" and nesting and before != "AS" and after != "(":
-            if innermost == "expression" or after not in _OTHER_ENDS:
+            if innermost == "expression" or (before in (";", "BEGIN") and after not in _OTHER_ENDS):
                 nesting.pop()
         elif word == "DECLARE" and (starts_statement or starts_body):
-            if nesting or starts_body or _declares_block(words, index):
+            if nesting or starts_body or declares_block(words, index):
                 nesting.append("declarations")
-        elif word == "BEGIN" and after not in AFTER_TRANSACTION_BEGIN:
+        elif begins_block(words, index):
             if innermost == "declarations" and not starts_body:
                 nesting[-1] = "block"
             elif starts_statement or starts_body:
@@ -64,8 +78,12 @@ def _statement_end(words: list[str], first: int) -> int:
     return len(words)
 
 
-def _declares_block(words: list[str], index: int) -> bool:
+def begins_block(words: Sequence[str], index: int) -> bool:
+    """Tells a block's BEGIN from a transaction's, also where the block starts with `name := ...`."""
+    word, after, next_after = (*words[index : index + 3], "", "", "")[:3]
+    return word == "BEGIN" and (after not in AFTER_TRANSACTION_BEGIN or (after != ";" and next_after in (":", ":=")))
+
+
+def declares_block(words: Sequence[str], index: int) -> bool:
     """Tells a block's DECLARE from that of PostgreSQL's cursors, which no block's BEGIN follows."""
-    return any(
-        words[at] == "BEGIN" and words[at + 1] not in AFTER_TRANSACTION_BEGIN for at in range(index, len(words) - 1)
-    )
+    return words[index] == "DECLARE" and any(begins_block(words, at) for at in range(index, len(words)))

@@ -1,0 +1,1 @@
+"""Snowflake Scripting, dynamic SQL and stored procedures."""
