@@ -6,7 +6,7 @@ import logging
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from threading import Event
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Self
@@ -50,6 +50,7 @@ class Running:
     streamed: bool = False
     """The caller reads the result piece by piece."""
     snapshot: Snapshot | None = None
+    pinned: dict[int, Any] = field(default_factory=dict)
 
 
 class Session:
@@ -211,6 +212,20 @@ class Session:
         self.running.snapshot = self.running.snapshot or self.engine.store.snapshot()
         return self.running.snapshot
 
+    @property
+    def pinned(self) -> dict[int, Any]:
+        """What was read of objects, by id, where every later read in the transaction or statement must agree."""
+        return (self.transaction or self.running).pinned
+
+    @contextmanager
+    def ignoring_transaction(self) -> Iterator[None]:
+        """What is bound in the block reads only committed rows."""
+        transaction, self.transaction = self.transaction, None
+        try:
+            yield
+        finally:
+            self.transaction = transaction
+
     def begin(self) -> Transaction:
         if self.transaction is None:
             store = self.engine.store
@@ -238,7 +253,8 @@ class Session:
                 transaction.roll_back_to(savepoint)
                 raise
             return
-        self.transaction = Transaction(self, self.engine.store.next_version(), explicit=False)
+        pinned = dict(self.running.pinned)
+        self.transaction = Transaction(self, self.engine.store.next_version(), explicit=False, pinned=pinned)
         try:
             yield self.transaction
         except BaseException:

@@ -70,6 +70,19 @@ def last_version(table_id: int) -> Tree:
     return sql.template(query, present(table_id), history(table_id))
 
 
+def oldest_end(table_id: int) -> Tree:
+    return sql.template("SELECT min(_ended) FROM $1", history(table_id))
+
+
+def purge(table_id: int, until: int) -> Tree:
+    return sql.template("DELETE FROM $1 WHERE _ended <= $2", history(table_id), until)
+
+
+def had_rows(table_id: int, version: int) -> Tree:
+    query = "SELECT EXISTS (FROM $1 WHERE _version <= $3) OR EXISTS (FROM $2 WHERE _version <= $3 AND _ended > $3)"
+    return sql.template(query, present(table_id), history(table_id), version)
+
+
 def last_row_id(table_id: int) -> Tree:
     query = "SELECT greatest((SELECT max(_row) FROM $1), (SELECT max(_row) FROM $2))"
     return sql.template(query, present(table_id), history(table_id))

@@ -56,6 +56,7 @@ class Store:
         self._documents_lock = Lock()
         self._latches: defaultdict[int, RLock] = defaultdict(RLock)
         self._heads: dict[int, int] = {}
+        self._oldest_ends: dict[int, tuple[int | None, int | None]] = {}
         self._row_ids: dict[int, Iterator[int]] = {}
         self._journals: dict[str, Journal[Any]] = {}
         self.compact()
@@ -157,6 +158,14 @@ class Store:
                 [(version,)] = self.run(layout.last_version(table_id))
                 self._heads.setdefault(table_id, version or 0)
         return self._heads[table_id]
+
+    def has_history_until(self, table_id: int, version: int) -> bool:
+        """Whether a row ended at or before the version. It asks DuckDB only after a write, or when it may be so."""
+        head = self._heads.get(table_id)
+        known = self._oldest_ends.get(table_id)
+        if known is None or (known[0] != head if known[1] is None else known[1] <= version):
+            known = self._oldest_ends[table_id] = head, self.run(layout.oldest_end(table_id))[0][0]
+        return known[1] is not None and known[1] <= version
 
     def reserve_row_ids(self, table_id: int) -> int:
         """The id before a range that is large enough for any statement."""

@@ -48,7 +48,6 @@ class Transaction:
     staged: dict[int, Staging] = field(default_factory=dict)
     savepoints: list[tuple[str, Savepoint]] = field(default_factory=list)
     pinned: dict[int, Any] = field(default_factory=dict)
-    """What was read of an object, where every later read in the transaction must agree."""
     _locked: set[int] = field(default_factory=set)
     _step: int = 0
 

@@ -93,6 +93,15 @@ class Point:
         return first_version_at(instant) - 1 if self.before else last_version_at(instant)
 
 
+def check_tracked(table: Table, version: int) -> None:
+    if table.tracked_since is None or table.tracked_since > max(version, table.created_version):
+        raise SqlError(
+            f"Change tracking is not enabled or has been missing for the time range requested on table '{table.name}'.",
+            State.WRONG_STATE,
+            hint="CHANGE_TRACKING = TRUE, or a stream, turns it on from then on.",
+        )
+
+
 def _offset_version(session: Session, stream: Stream, table: Table) -> int:
     check_readable(session.engine, stream)
     versions = offset_of(session.engine, stream).versions

@@ -27,7 +27,7 @@ class Stream(Relation):
 class Offset:
     versions: Mapping[int, int]
     renewed_on: datetime
-    """When it last moved, or was found to have nothing to deliver."""
+    """When it last moved."""
     initial_rows: bool = False
     """SHOW_INITIAL_ROWS, until the first consumption."""
     expired: bool = False
@@ -52,7 +52,13 @@ def stale_after(engine: Engine, stream: Stream) -> datetime:
         max(retention(catalog, table), timedelta(days=int(catalog.parameter(table, "MAX_DATA_EXTENSION_TIME_IN_DAYS"))))
         for table in tables
     )
-    return offset_of(engine, stream).renewed_on + min(spans, default=timedelta(days=14))
+    return _renewed_on(engine, stream) + min(spans, default=timedelta(days=14))
+
+
+def renew(engine: Engine, stream: Stream, *, at_most_every: timedelta) -> None:
+    """Note that the stream was found empty, which keeps it from going stale."""
+    if (now := engine.clock.now()) - _renewed_on(engine, stream) >= at_most_every:
+        engine.store.save(_renewals(engine).put(stream.id, now))
 
 
 def why_stale(engine: Engine, stream: Stream) -> str | None:
@@ -86,8 +92,20 @@ def expire_stale_streams(engine: Engine) -> None:
         engine.store.save(*edits)
 
 
+def _renewals(engine: Engine) -> Journal[datetime]:
+    """Apart from the offsets, which only the holder of a stream's lock may change."""
+    return engine.store.journal("stream_renewals", datetime)
+
+
+def _renewed_on(engine: Engine, stream: Stream) -> datetime:
+    moved_on = offset_of(engine, stream).renewed_on
+    return max(moved_on, _renewals(engine).get(stream.id) or moved_on)
+
+
 def _forget_offset(engine: Engine, target: CatalogObject) -> Iterable[Edit]:
-    return [offsets(engine).remove(target.id)] if isinstance(target, Stream) else []
+    return (
+        [offsets(engine).remove(target.id), _renewals(engine).remove(target.id)] if isinstance(target, Stream) else []
+    )
 
 
 lifetimes.ON_ERASE.append(_forget_offset)

@@ -1,0 +1,219 @@
+"""Takes a bound query apart into the operators that have delta rules.
+
+It works on the binder's output, where views, stars and aliases are already resolved. A SELECT becomes a chain in the
+order of its clauses. Column `c3` of the source `s1` is known there as `s1_c3`, so that joins need no qualifiers.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from sqlglot import exp
+
+from snowpond.engine.changes import operators as op
+from snowpond.engine.changes.operators import ID, Operator
+from snowpond.engine.changes.rewriting import substituted
+from snowpond.engine.duck import sql
+from snowpond.engine.duck.sql import Tree
+
+_CLAUSES = frozenset({"expressions", "from_", "joins", "where", "group", "having", "qualify", "distinct"})
+_HARMLESS = frozenset({"with_", "order"})
+_COUNT_ROWS = frozenset({"row_number", "ntile", "lag", "lead"})
+
+
+class Underivable(Exception):
+    """The query has a construct with no delta rule. The message names it."""
+
+
+@dataclass
+class Derivation:
+    unique: Callable[[str], str]
+    sources: dict[str, Operator]
+    """By their names in the query: a scan for each table, and then the common table expressions."""
+    earlier: Callable[[Tree], Tree] | None = None
+    """Gives a condition as it was on the old side. With it, nothing but a filter may read the clock or be random."""
+    constructs: list[str] = field(default_factory=list)
+    """What was met beyond projections, filters, inner joins and UNION ALL."""
+
+    def query(self, tree: Tree) -> Operator:
+        for clause in ("limit", "offset"):
+            if tree.args.get(clause):
+                raise Underivable("LIMIT")
+        if definitions := tree.args.get("with_"):
+            if definitions.args.get("recursive"):
+                raise Underivable("a recursive query")
+            for definition in definitions.expressions:
+                self.sources[definition.alias] = self.query(definition.this)
+        if isinstance(tree, exp.Subquery):
+            return self.query(tree.this)
+        if isinstance(tree, exp.Table) and tree.name in self.sources:
+            return self.sources[tree.name]
+        if isinstance(tree, exp.Union):
+            both = op.UnionAll([self.query(tree.this), self.query(tree.expression)])
+            return self._distinct(both, "UNION") if tree.args.get("distinct") else both
+        if isinstance(tree, exp.Select):
+            return self._select(tree)
+        raise Underivable(tree.key.upper())
+
+    def _select(self, select: exp.Select) -> Operator:
+        for clause in {key for key, value in select.args.items() if value} - _CLAUSES - _HARMLESS:
+            raise Underivable(clause.upper())
+        if not self._reads_tables(select):
+            outputs = {name: sql.column(name) for name in select.named_selects}
+            return op.Constant(self._steady(sql.aliased(select, "l")), outputs)
+        if not select.args.get("from_"):
+            raise Underivable("a subquery outside FROM")
+        first = select.args["from_"].this
+        if select.is_star and len(select.expressions) == 1 and _has_only(select, "expressions", "from_"):
+            return self.query(first)
+        columns = _Columns(select, [first, *(join.this for join in select.args.get("joins") or ())])
+        rows = self._source(first, columns)
+        for join in select.args.get("joins") or ():
+            rows = self._join(rows, join, columns)
+        parts = {name: self._expression(tree, columns) for name, tree in _parts_of(select).items()}
+        rows = self._filter(rows, parts.pop("where", None))
+        rows, parts = self._group(rows, [self._expression(key, columns) for key in _keys_of(select)], parts)
+        rows = self._filter(rows, parts.pop("having", None))
+        rows, parts = self._windows(rows, parts)
+        rows = self._filter(rows, parts.pop("qualify", None))
+        rows = op.Project(rows, {name: self._steady(tree) for name, tree in parts.items()})
+        if distinct := select.args.get("distinct"):
+            if distinct.args.get("on"):
+                raise Underivable("DISTINCT over values that are compared by a key")
+            return self._distinct(rows, "DISTINCT")
+        return rows
+
+    def _source(self, item: Tree, columns: "_Columns") -> Operator:
+        if not self._reads_tables(item):
+            return op.Constant(self._steady(item), columns.of(item))
+        if not isinstance(item, exp.Table | exp.Subquery) or item.args.get("joins") or columns.occur_in(item):
+            raise Underivable("a lateral subquery or nested join")
+        return op.Project(self.query(item), {name: sql.column(c.name) for name, c in columns.of(item).items()})
+
+    def _join(self, left: Operator, join: exp.Join, columns: "_Columns") -> Operator:
+        if join.method or join.kind not in ("", "INNER", "CROSS", "OUTER"):
+            raise Underivable(f"{join.method or join.kind} JOIN")
+        item, on = join.this, join.args.get("on") or exp.true()
+        if columns.occur_in(item) and not self._reads_tables(item):
+            flattened = self._steady(columns.flattened(join, but=item.alias))
+            assert isinstance(flattened, exp.Join)
+            return op.Lateral(left, flattened, columns.of(item))
+        right, on = self._source(item, columns), self._steady(self._expression(on, columns))
+        if not join.side:
+            return op.Join(left, right, on)
+        self.constructs.append("an outer join")
+        return (
+            op.OuterJoin(right, left, on, "LEFT") if join.side == "RIGHT" else op.OuterJoin(left, right, on, join.side)
+        )
+
+    def _filter(self, rows: Operator, condition: Tree | None) -> Operator:
+        if condition is None:
+            return rows
+        if self.earlier and sql.is_volatile(condition):
+            raise Underivable("a function that is not deterministic")
+        is_timed = self.earlier and condition.find(exp.Placeholder)
+        return op.Filter(rows, (self.earlier(condition) if self.earlier and is_timed else condition, condition))
+
+    def _group(self, rows: Operator, keys: Sequence[Tree], parts: dict[str, Tree]) -> tuple[Operator, dict[str, Tree]]:
+        """Computes the keys and aggregates, and leaves the parts to refer to them."""
+        names = {key: self.unique("k") for key in keys}
+        aggregates: dict[Tree, str] = {}
+
+        def hoist(node: Tree) -> Tree | None:
+            if "aggregate" in node.meta:
+                return sql.column(aggregates.setdefault(node, self.unique("a")))
+            return sql.column(names[node]) if node in names else None
+
+        hoisted = {name: substituted(tree, hoist) for name, tree in parts.items()}
+        if not keys and not aggregates:
+            return rows, parts
+        self.constructs.append("GROUP BY" if keys else "an aggregate function")
+        return op.Group(rows, self._by_name(names), self._by_name(aggregates)), hoisted
+
+    def _windows(self, rows: Operator, parts: dict[str, Tree]) -> tuple[Operator, dict[str, Tree]]:
+        by_partition: dict[tuple[Tree, ...], dict[Tree, str]] = {}
+
+        def hoist(node: Tree) -> Tree | None:
+            if isinstance(node, exp.Select):
+                return node
+            if not isinstance(node, exp.Window):
+                return None
+            windows = by_partition.setdefault(tuple(node.args.get("partition_by") or ()), {})
+            return sql.column(windows.setdefault(_breaking_ties(node), self.unique("w")))
+
+        parts = {name: substituted(tree, hoist) for name, tree in parts.items()}
+        for keys, windows in by_partition.items():
+            self.constructs.append("a window function or QUALIFY")
+            rows = op.Window(rows, self._by_name({key: self.unique("k") for key in keys}), self._by_name(windows))
+        return rows, parts
+
+    def _distinct(self, rows: Operator, construct: str) -> Operator:
+        self.constructs.append(construct)
+        keys = {self.unique("k"): name for name in rows.columns}
+        groups = op.Group(rows, {key: sql.column(name) for key, name in keys.items()}, {})
+        return op.Project(groups, {name: sql.column(key) for key, name in keys.items()})
+
+    def _expression(self, tree: Tree, columns: "_Columns") -> Tree:
+        if self._reads_tables(tree):
+            raise Underivable("a subquery outside FROM")
+        return columns.flattened(tree)
+
+    def _by_name(self, names: Mapping[Tree, str]) -> dict[str, Tree]:
+        return {name: self._steady(tree) for tree, name in names.items()}
+
+    def _steady(self, tree: Tree) -> Tree:
+        if self.earlier and (sql.is_volatile(tree) or tree.find(exp.Placeholder)):
+            raise Underivable("a function that is not deterministic")
+        return tree
+
+    def _reads_tables(self, tree: Tree) -> bool:
+        return any(table.name in self.sources for table in tree.find_all(exp.Table))
+
+
+class _Columns:
+    """The columns of a SELECT's sources that it uses."""
+
+    def __init__(self, select: exp.Select, items: Sequence[Tree]) -> None:
+        self._aliases = {item.alias for item in items}
+        self._used = [column for column in select.find_all(exp.Column) if column.table in self._aliases]
+
+    def of(self, item: Tree) -> dict[str, Tree]:
+        used = {f"{column.table}_{column.name}": column for column in self._used if column.table == item.alias}
+        return dict(sorted(used.items()))
+
+    def occur_in(self, tree: Tree) -> bool:
+        return any(column.table in self._aliases for column in tree.find_all(exp.Column))
+
+    def flattened(self, tree: Tree, but: str = "") -> Tree:
+        def rename(node: Tree) -> Tree | None:
+            is_ours = isinstance(node, exp.Column) and node.table in self._aliases and node.table != but
+            return sql.column(f"{node.text('table')}_{node.name}") if is_ours else None
+
+        return substituted(tree, rename)
+
+
+def _has_only(select: exp.Select, *clauses: str) -> bool:
+    return all(key in clauses or key in _HARMLESS for key, value in select.args.items() if value)
+
+
+def _parts_of(select: exp.Select) -> dict[str, Tree]:
+    """The select list by name, and the conditions by clause."""
+    if not all(isinstance(item, exp.Alias) for item in select.expressions):
+        raise Underivable("this kind of query")
+    conditions = {key: clause.this for key in ("where", "having", "qualify") if (clause := select.args.get(key))}
+    return {item.alias: item.this for item in select.expressions} | conditions
+
+
+def _keys_of(select: exp.Select) -> Sequence[Tree]:
+    group: exp.Group | None = select.args.get("group")
+    if group and (group.find(exp.Rollup, exp.Cube, exp.GroupingSets) or not group.expressions):
+        raise Underivable("ROLLUP, CUBE or GROUPING SETS")
+    return group.expressions if group else ()
+
+
+def _breaking_ties(window: exp.Window) -> Tree:
+    """Where the answer depends on the order of equal rows, that order must be the same in every refresh."""
+    frame, function = window.args.get("spec"), window.this.find(exp.Anonymous)
+    if not ((frame and frame.text("kind").upper() == "ROWS") or (function and function.name.lower() in _COUNT_ROWS)):
+        return window
+    keys = order.expressions if (order := window.args.get("order")) else ()
+    return exp.Window(**{**window.args, "order": exp.Order(expressions=[*keys, exp.Ordered(this=sql.column(ID))])})

@@ -1,0 +1,162 @@
+"""CREATE, ALTER, DROP, SHOW and DESCRIBE STREAM."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from snowpond.engine.binder.context import Context
+from snowpond.engine.catalog.lookup import wrong_kind
+from snowpond.engine.catalog.objects import CatalogObject, Relation, Table
+from snowpond.engine.changes.operators import Span
+from snowpond.engine.duck import sql
+from snowpond.engine.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.objects import altering
+from snowpond.engine.objects.cloning import Cloning, clone, finish_clone
+from snowpond.engine.objects.creating import Header, creates
+from snowpond.engine.objects.dropping import droppable
+from snowpond.engine.objects.properties import Properties
+from snowpond.engine.objects.showing import TERSE, Listing, showable
+from snowpond.engine.results import Result, headings
+from snowpond.engine.sessions.binds import Binds
+from snowpond.engine.sessions.session import Session
+from snowpond.engine.statements.dispatch import Definition, Statement
+from snowpond.engine.streams.points import Point, check_tracked
+from snowpond.engine.streams.records import Source
+from snowpond.engine.streams.stream import Offset, Stream, offset_of, offsets, stale_after, why_stale
+from snowpond.engine.streams.tracking import start_tracking
+from snowpond.engine.syntax.names import Name
+from snowpond.engine.syntax.reader import Reader
+from snowpond.engine.types import TIMESTAMP_LTZ
+
+
+@dataclass(frozen=True)
+class CreateStream(Definition):
+    header: Header
+    source_kind: str
+    source: Name
+    point: Point | None
+    properties: Properties
+
+    def run(self, session: Session, binds: Binds) -> Result:
+        if self.header.is_satisfied(session, Stream):
+            return self.header.skipped()
+        options = self.properties.options.copy()
+        append_only, initial_rows = bool(options.boolean("APPEND_ONLY")), bool(options.boolean("SHOW_INITIAL_ROWS"))
+        if options.boolean("INSERT_ONLY"):
+            raise invalid("INSERT_ONLY is for streams on external tables. Use APPEND_ONLY.", State.INVALID_ARGUMENT)
+        common = self.properties.common(session, options)
+        with session.catalog.lock:
+            source = self._bind_source(session, append_only)
+            stream = Stream(
+                **self.header.identity(session, Stream),
+                **common,
+                source=source.relation.id,
+                tables=tuple(table.id for table in source.tables),
+                views=tuple(view.id for view in source.views),
+                append_only=append_only,
+            )
+            if self.header.or_alter and isinstance(old := self.header.existing(session, Stream), Stream):
+                return _alter_to(session, old, stream)
+            offset = Offset(self._versions(session, binds, source), session.engine.clock.now(), initial_rows)
+            return self.header.publish(session, stream, [offsets(session.engine).put(stream.id, offset)])
+
+    def _bind_source(self, session: Session, append_only: bool) -> Source:
+        context, relation = Context(session), session.lookup.get(Relation, self.source)
+        if self.source_kind != relation.KIND:
+            raise wrong_kind(session.catalog, relation, self.source_kind)
+        if append_only and relation.KIND == "DYNAMIC TABLE":
+            raise SqlError("APPEND_ONLY streams are not supported on dynamic tables", State.UNSUPPORTED)
+        source = Source.bind(relation, context)
+        # Only to refuse now a view that could not be read later.
+        source.changes(context, lambda table: Span(sql.literal(0), sql.literal(0)), append_only=append_only)
+        return source
+
+    def _versions(self, session: Session, binds: Binds, source: Source) -> dict[int, int]:
+        if self.point is None:
+            now = start_tracking(session, source.objects)
+            return {table.id: now for table in source.tables}
+        versions = {table.id: self.point.version(session, table, binds) for table in source.tables}
+        for table in source.tables:
+            check_tracked(table, versions[table.id])
+        return versions
+
+
+@dataclass(frozen=True)
+class CloneStream(Definition):
+    header: Header
+    original: Name
+
+    def run(self, session: Session, binds: Binds) -> Result:
+        return clone(session, self.header, session.lookup.get(Stream, self.original))
+
+
+@creates("STREAM", allows={"OR ALTER"})
+def parse_create_stream(reader: Reader, header: Header) -> Statement:
+    if reader.accept("CLONE"):
+        original = reader.name()
+        reader.accept("COPY GRANTS")
+        return CloneStream(header, original)
+    properties = Properties.read(reader, "CREATE STREAM")
+    reader.expect("ON")
+    if other := reader.accept("EXTERNAL TABLE", "EVENT TABLE", "STAGE"):
+        raise unsupported(f"CREATE STREAM ... ON {other}")
+    kind, source, point = reader.expect("TABLE", "VIEW", "DYNAMIC TABLE"), reader.name(), Point.read(reader)
+    while properties.read_more(reader):
+        pass
+    return CreateStream(header, kind, source, point, properties)
+
+
+@finish_clone.register
+def _clone_stream(new: Stream, original: CatalogObject, cloning: Cloning) -> Stream:
+    assert isinstance(original, Stream)
+    engine = cloning.session.engine
+    offset = offset_of(engine, original)
+    # A table that is cloned along with the stream has no history, so nothing is pending on it.
+    now = engine.store.next_version()
+    versions = {cloning.twin(t): version if cloning.twin(t) == t else now for t, version in offset.versions.items()}
+    cloning.edits.append(offsets(engine).put(new.id, replace(offset, versions=versions)))
+    twins = {"tables": tuple(map(cloning.twin, new.tables)), "views": tuple(map(cloning.twin, new.views))}
+    return replace(new, source=cloning.twin(new.source), tables=twins["tables"], views=twins["views"])
+
+
+def _alter_to(session: Session, old: Stream, new: Stream) -> Result:
+    if (old.source, old.append_only) != (new.source, new.append_only):
+        raise invalid("CREATE OR ALTER STREAM can change only the comment. Use CREATE OR REPLACE.")
+    altering.save(session, replace(old, comment=new.comment))
+    return Result.status("CREATE STREAM")
+
+
+def _shown(session: Session, stream: Stream) -> Mapping[str, Any]:
+    engine, catalog = session.engine, session.catalog
+    source = catalog.live(Relation, stream.source)
+    name = catalog.qualified(source) if source else "No privilege or table dropped"
+    tables: Sequence[Table] = [table for each in stream.tables if (table := catalog.live(Table, each))]
+    reason = why_stale(engine, stream)
+    return {
+        "table_name": name,
+        "tableOn": name,
+        "source_type": source.KIND.title() if source else "View" if stream.views else "Table",
+        "base_tables": ", ".join(map(catalog.qualified, tables)),
+        "type": "DELTA",
+        "kind": "DELTA",
+        "stale": "true" if reason else "false",
+        "mode": "APPEND_ONLY" if stream.append_only else "DEFAULT",
+        "stale_after": stale_after(engine, stream),
+        "invalid_reason": f"The stream is stale: {reason}" if reason else "N/A",
+    }
+
+
+STREAMS = Listing(
+    Stream,
+    headings(
+        "created_on, name, database_name, schema_name, owner, comment, table_name, source_type, base_tables, type, "
+        "stale, mode, stale_after, invalid_reason, owner_role_type",
+        {"created_on": TIMESTAMP_LTZ, "stale_after": TIMESTAMP_LTZ},
+    ),
+    _shown,
+    terse=[*TERSE, *headings("tableOn")],
+)
+
+showable("STREAMS", STREAMS, describes="STREAM")
+altering.alterable(Stream, altering.rename, altering.tags, altering.ChangeOptions.parse)
+droppable(Stream)
