@@ -8,6 +8,7 @@ from sqlglot import exp
 from snowpond.engine.binder.planning import evaluate
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.results import Result
+from snowpond.engine.scripting.arguments import read_call
 from snowpond.engine.scripting.procedures.activations import run_child
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session
@@ -44,4 +45,4 @@ class ExecuteImmediate(Statement):
 @statement("EXECUTE IMMEDIATE")
 def parse_execute_immediate(reader: Reader) -> Statement:
     source = reader.expression("USING")
-    return ExecuteImmediate(source, reader.parenthesized(reader.expression) if reader.accept("USING") else ())
+    return ExecuteImmediate(source, read_call(reader, "USING").expressions if reader.accept("USING") else ())

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
+_URL_STOPS = {"file": ";", **dict.fromkeys(("s3", "s3gov", "s3china", "gcs", "azure"), ";)")}
+
 
 class Lexeme(Enum):
     WORD = auto()
@@ -12,7 +14,7 @@ class Lexeme(Enum):
     QUOTED_NAME = auto()
     DOLLAR_STRING = auto()
     LOCATION = auto()
-    """An unquoted `@stage/path` or `file://path`, in which `//` and `/*` start no comment."""
+    """An unquoted `@stage/path` or URL, in which `//` and `/*` start no comment."""
 
 
 class Span(NamedTuple):
@@ -31,8 +33,8 @@ def scan(text: str) -> Iterator[Span]:
             end = start + 1
         elif char.isalnum() or char == "_":
             lexeme, end = Lexeme.WORD, _word_end(text, start)
-            if text.startswith("://", end) and text[start:end].lower() == "file":
-                lexeme, end = Lexeme.LOCATION, _location_end(text, end, stops=";")
+            if text.startswith("://", end) and (stops := _URL_STOPS.get(text[start:end].lower())):
+                lexeme, end = Lexeme.LOCATION, _location_end(text, end, stops)
         elif char == "'":
             lexeme, end = Lexeme.STRING, _string_end(text, start)
         elif char == '"':
