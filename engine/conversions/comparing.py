@@ -1,16 +1,19 @@
 """The keys by which values are compared, sorted and partitioned."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.typed import Typed
-from snowpond.engine.conversions.rules import cast, common_type
+from snowpond.engine.conversions.rules import as_number, cast, common_type
 from snowpond.engine.duck import sql
-from snowpond.engine.types import Kind
+from snowpond.engine.duck.tags import DOUBLE_DIGITS
+from snowpond.engine.types import FLOAT, JSON_KINDS, NUMERIC_KINDS, VARIANT, Kind, SqlType, number
 
 Key = TypeVar("Key", bound=Callable[[Typed, bool], sql.Tree])
 _KEYS: dict[Kind, Callable[[Typed, bool], sql.Tree]] = {}
+_VARIANT_SCALE = 12
 
 
 def comparison_key(*kinds: Kind) -> Callable[[Key], Key]:
@@ -25,9 +28,26 @@ def comparison_key(*kinds: Kind) -> Callable[[Key], Key]:
 
 def comparable(context: Context, values: Sequence[Typed], *, ordered: bool) -> list[sql.Tree]:
     """Trees that DuckDB compares as Snowflake compares `values`: for equality, and if `ordered` for order too."""
-    # Beside a value of another type, a VARIANT takes that type.
-    plain = [value.type for value in values if value.kind not in (Kind.VARIANT, Kind.NULL)]
-    target = common_type(plain or [value.type for value in values])
+    if any(value.kind in NUMERIC_KINDS for value in values):
+        values = [as_number(value) for value in values]
+    target = _compared_as([value.type for value in values])
     converted = [v if v.kind is target.kind else cast(context, v, target.unbounded()) for v in values]
-    key = _KEYS.get(target.kind)
-    return [key(value, ordered) if key else value.tree for value in converted]
+    if (key := _KEYS.get(target.kind)) is None:
+        return [value.tree for value in converted]
+    return [key(replace(v, type=replace(v.type, collation=target.collation)), ordered) for v in converted]
+
+
+@comparison_key(Kind.TIMESTAMP_TZ)
+def instant(value: Typed, ordered: bool) -> sql.Tree:
+    return sql.call("struct_extract", value.tree, "utc")
+
+
+def _compared_as(types: Sequence[SqlType]) -> SqlType:
+    """Beside a plain value, a VARIANT takes that value's type, with room for any fraction that it may have."""
+    plain = [type_ for type_ in types if type_.kind not in (*JSON_KINDS, Kind.NULL)]
+    if not plain or any(type_.kind in (Kind.OBJECT, Kind.ARRAY) for type_ in types):
+        return VARIANT if {type_.kind for type_ in types} & JSON_KINDS else common_type(types)
+    target = common_type(plain)
+    if target.kind is not Kind.NUMBER or VARIANT not in types:
+        return target
+    return FLOAT if target.precision <= DOUBLE_DIGITS else number(scale=max(target.scale, _VARIANT_SCALE))

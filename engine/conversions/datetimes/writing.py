@@ -1,0 +1,59 @@
+"""The SQL that writes a date or time as text."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from snowpond.engine.binder.context import Context
+from snowpond.engine.binder.typed import Typed, literal
+from snowpond.engine.conversions.datetimes.elements import ELEMENTS, TOKEN, Element, pieces
+from snowpond.engine.conversions.datetimes.settings import output_format
+from snowpond.engine.conversions.datetimes.zones import ZONED_KINDS, offset_of, wall_of
+from snowpond.engine.duck import sql
+from snowpond.engine.duck.lambdas import each, let
+from snowpond.engine.types import Kind
+
+
+def write(context: Context, value: Typed, format_: Typed | None = None) -> sql.Tree:
+    """With no format, it is the session's."""
+    chosen = format_ or literal(output_format(context, value.kind))
+
+    def parts(tree: sql.Tree) -> dict[str, sql.Tree]:
+        same = Typed(tree, value.type)
+        return {
+            "wall": tree if value.kind is Kind.DATE else wall_of(context, same),
+            "minutes": offset_of(context, same) if value.kind in ZONED_KINDS else sql.literal(0),
+        }
+
+    def by_row(tree: sql.Tree, format_: sql.Tree) -> sql.Tree:
+        texts = each(sql.call("regexp_extract_all", format_, TOKEN), lambda token: _token(token, parts(tree)))
+        return sql.template("CASE WHEN $1 IS NOT NULL THEN array_to_string($2, '') END", tree, texts)
+
+    if not isinstance(chosen.literal, str):
+        return let(by_row, value.tree, chosen.tree)
+    if len(list(_runs(chosen.literal, parts(value.tree)))) == 1 and _is_for_strftime(pieces(chosen.literal)[0]):
+        return next(_runs(chosen.literal, parts(value.tree)))
+    return let(
+        lambda tree: sql.template(
+            "CASE WHEN $1 IS NOT NULL THEN concat('', $2) END", tree, list(_runs(chosen.literal, parts(tree)))
+        ),
+        value.tree,
+    )
+
+
+def _runs(format_: str, parts: dict[str, sql.Tree]) -> Iterator[sql.Tree]:
+    """As much as can be goes into one call of strftime."""
+    for together, run in groupby(filter(None, pieces(format_)), _is_for_strftime):
+        if together:
+            codes = "".join(piece.replace("%", "%%") if isinstance(piece, str) else piece.code for piece in run)
+            yield sql.call("strftime", parts["wall"], codes)
+        else:
+            yield from (sql.template(piece.writes, **parts) for piece in run if isinstance(piece, Element))
+
+
+def _is_for_strftime(piece: Element | str) -> bool:
+    return isinstance(piece, str) or bool(piece.code)
+
+
+def _token(token: sql.Tree, parts: dict[str, sql.Tree]) -> sql.Tree:
+    branches = [(sql.template("upper($1) = $2", token, name), next(_runs(name, parts))) for name in ELEMENTS]
+    return sql.case(branches, sql.call("trim", token, '"'))

@@ -1,0 +1,1 @@
+"""VARIANT, OBJECT and ARRAY. `duck.tags` describes their stored form."""

@@ -1,0 +1,198 @@
+"""Conversions from VARIANT, and what a VARIANT holds."""
+
+from sqlglot import exp
+
+from snowpond.engine.binder.context import Context
+from snowpond.engine.binder.typed import Typed
+from snowpond.engine.conversions.datetimes import zones
+from snowpond.engine.conversions.datetimes.reading import read
+from snowpond.engine.conversions.rules import cast, conversion
+from snowpond.engine.conversions.temporal import within_precision
+from snowpond.engine.conversions.text import within_length
+from snowpond.engine.conversions.variants.packing import UNDEFINED_ELEMENT, to_variant
+from snowpond.engine.duck import sql
+from snowpond.engine.duck.lambdas import let, once
+from snowpond.engine.duck.tags import MARK, TAGS, Tag
+from snowpond.engine.errors import State
+from snowpond.engine.types import (
+    BIGINT,
+    BIGINT_DIGITS,
+    FLOAT,
+    JSON_KINDS,
+    NUMERIC_KINDS,
+    TEMPORAL_KINDS,
+    TEXT,
+    TIMESTAMP_KINDS,
+    TIMESTAMP_NTZ,
+    Kind,
+    SqlType,
+)
+
+_TAG_AT = len(MARK) + 2
+"""The place of the tag in a VARIANT's text."""
+_NAMES_IN_ERRORS = {Kind.NUMBER: "FIXED", Kind.FLOAT: "REAL"}
+
+
+def elements_of(array: sql.Tree) -> sql.Tree:
+    """A DuckDB list of the elements. It is empty for what is not an array."""
+    return sql.call("json_extract", array, "$[*]")
+
+
+def values_of(object_: sql.Tree) -> sql.Tree:
+    return sql.call("json_extract", object_, "$.*")
+
+
+def from_element(element: sql.Tree) -> sql.Tree:
+    """An element of an array as a VARIANT, which may be SQL NULL."""
+    return sql.call("nullif", element, UNDEFINED_ELEMENT)
+
+
+def json_text(variant: sql.Tree) -> sql.Tree:
+    """Compact JSON, as TO_JSON writes it."""
+    return sql.call("regexp_replace", sql.cast(variant, TEXT), TAGS, r"\1", "g")
+
+
+def text_of(variant: sql.Tree) -> sql.Tree:
+    """`variant::VARCHAR`."""
+    return sql.call("regexp_replace", _unquoted(variant), rf"^{MARK}F([^|]*)\|.*|{TAGS}", r"\1\2", "g")
+
+
+def is_a(variant: sql.Tree, kind: Kind | Tag) -> sql.Tree:
+    """Whether it is an ARRAY, is an OBJECT, or has that tag."""
+    start = "[" if kind is Kind.ARRAY else "{" if kind is Kind.OBJECT else f'"{MARK}{kind}'
+    return sql.call("prefix", sql.cast(variant, TEXT), start)
+
+
+def type_of(variant: sql.Tree) -> sql.Tree:
+    """The name that TYPEOF gives."""
+    tags = sql.template("substr($1, $2, 1)", sql.cast(variant, TEXT), _TAG_AT)
+    by_tag = exp.Case(this=tags, ifs=[exp.If(this=sql.literal(tag.value), true=sql.literal(tag.name)) for tag in Tag])
+    return sql.template(
+        """CASE left($1, 1)
+            WHEN '"' THEN CASE WHEN prefix($1, $2) THEN $3 ELSE 'VARCHAR' END
+            WHEN '{' THEN 'OBJECT' WHEN '[' THEN 'ARRAY' WHEN 'n' THEN 'NULL_VALUE'
+            WHEN 't' THEN 'BOOLEAN' WHEN 'f' THEN 'BOOLEAN'
+            ELSE CASE contains($1, '.') WHEN true THEN 'DECIMAL' WHEN false THEN 'INTEGER' END END""",
+        *(sql.cast(variant, TEXT), f'"{MARK}', by_tag),
+    )
+
+
+def exact_text(unquoted: sql.Tree) -> sql.Tree:
+    """What a tag keeps. Other text stays as it is."""
+    return sql.call("regexp_replace", unquoted, rf"^{MARK}.([^|]*)\|.*", r"\1")
+
+
+def tagged_temporal(unquoted: sql.Tree, kind: Kind) -> Typed:
+    """The value in a text that has this kind's tag."""
+    type_ = SqlType(kind, 9)
+    if kind not in zones.ZONED_KINDS:
+        return Typed(sql.cast(exact_text(unquoted), type_), type_)
+    utc = sql.cast(exact_text(unquoted), TIMESTAMP_NTZ)
+    if kind is Kind.TIMESTAMP_LTZ:
+        return Typed(zones.from_utc(utc, kind, zones.UTC), type_)
+    hhmm = sql.template("coalesce(TRY_CAST(right($1, 5) AS INTEGER), 0)", unquoted)
+    return Typed(zones.with_offset(utc, zones.minutes_in(hhmm)), type_)
+
+
+@conversion(JSON_KINDS, {Kind.TEXT})
+def to_text(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+    return within_length(text_of(value.tree), target, trying)
+
+
+@conversion({Kind.VARIANT}, NUMERIC_KINDS)
+def to_number(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+    def build(variant: sql.Tree) -> sql.Tree:
+        text = _unquoted(variant)
+        plain = sql.template("CASE $1 WHEN 'true' THEN '1' WHEN 'false' THEN '0' ELSE $2 END", text, exact_text(text))
+        thorough = cast(context, Typed(plain, TEXT), target, trying=True).exact()
+        if target.kind is Kind.FLOAT:
+            quick = sql.try_cast(text, FLOAT)
+        elif target.scale == 0 and target.precision > BIGINT_DIGITS:
+            quick = sql.try_cast(text, BIGINT)
+        else:
+            quick = sql.try_cast(text, SqlType(Kind.NUMBER, target.precision, target.scale))
+        return sql.call("coalesce", sql.cast(quick, target), thorough, _failure(variant, target, trying))
+
+    return let(build, value.tree)
+
+
+@conversion({Kind.VARIANT}, {Kind.BOOLEAN})
+def to_boolean(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+    def build(variant: sql.Tree) -> sql.Tree:
+        text = sql.cast(variant, TEXT)
+        word = cast(context, Typed(_unquoted(variant), TEXT), target, trying=True).tree
+        quick = sql.template("CASE $1 WHEN 'true' THEN true WHEN 'false' THEN false END", text)
+        number = sql.template("TRY_CAST($1 AS DOUBLE) <> 0", text)
+        return sql.call("coalesce", quick, word, number, _failure(variant, target, trying))
+
+    return once(build, value.tree)
+
+
+@conversion({Kind.VARIANT}, {Kind.BINARY})
+def to_binary(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+    return cast(context, Typed(text_of(value.tree), TEXT), target, trying=trying).tree
+
+
+@conversion({Kind.VARIANT}, TEMPORAL_KINDS)
+def to_temporal(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+    kind, zone = target.kind, zones.session_zone(context)
+
+    def from_string(text: sql.Tree, variant: sql.Tree) -> sql.Tree:
+        branches = [
+            (is_a(variant, Tag[source]), cast(context, tagged_temporal(text, source), SqlType(kind, 9)).tree)
+            for source in (sorted(TIMESTAMP_KINDS) if kind in TIMESTAMP_KINDS else [kind])
+        ]
+        if kind in TIMESTAMP_KINDS:
+            branches.append(
+                (
+                    sql.template("TRY_CAST($1 AS DOUBLE) IS NOT NULL", sql.cast(variant, TEXT)),
+                    zones.from_utc(_epoch(text), kind, zone),
+                )
+            )
+        return sql.case(branches, read(context, Typed(text, TEXT), kind, trying=True))
+
+    def build(variant: sql.Tree) -> sql.Tree:
+        converted = once(lambda text: from_string(text, variant), _unquoted(variant))
+        return sql.call("coalesce", converted, _failure(variant, target, trying))
+
+    return within_precision(context, once(build, value.tree), target)
+
+
+@conversion({Kind.VARIANT}, {Kind.OBJECT})
+def to_object(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+    return let(lambda v: sql.case([(is_a(v, Kind.OBJECT), v)], _failure(v, target, trying)), value.tree)
+
+
+@conversion(set(Kind) - {Kind.NULL, Kind.ARRAY}, {Kind.ARRAY})
+def to_array(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+    """What is not an array becomes an array's only element."""
+    return sql.template(
+        "CASE WHEN prefix(CAST($1 AS VARCHAR), '[') THEN $1 WHEN CAST($1 AS VARCHAR) <> 'null' THEN json_array($1) END",
+        to_variant(context, value),
+    )
+
+
+def _unquoted(variant: sql.Tree) -> sql.Tree:
+    """NULL for JSON null. A path is followed and unquoted in one step, so that the document is parsed once."""
+    if isinstance(variant, exp.Anonymous) and variant.name == "json_extract":
+        return sql.call("json_extract_string", *variant.expressions)
+    return sql.call("json_extract_string", variant, "$")
+
+
+def _epoch(number: sql.Tree) -> sql.Tree:
+    """Its size says whether it counts seconds, or thousandths of them, and so on."""
+    return sql.template(
+        """make_timestamp(CAST(trunc(CAST($1 AS DECIMAL(30, 6)) * CASE
+            WHEN abs(CAST($1 AS DOUBLE)) < 31536e6 THEN 1000000 WHEN abs(CAST($1 AS DOUBLE)) < 31536e9 THEN 1000
+            WHEN abs(CAST($1 AS DOUBLE)) < 31536e12 THEN 1 ELSE 0.001 END) AS BIGINT))""",
+        number,
+    )
+
+
+def _failure(variant: sql.Tree, target: SqlType, trying: bool) -> sql.Tree:
+    """For a VARIANT that could not be converted, unless it is null of either kind."""
+    if trying:
+        return exp.Null()
+    name = _NAMES_IN_ERRORS.get(target.kind, target.kind.value)
+    failure = sql.fail(State.INVALID_TEXT, "Failed to cast variant value ", json_text(variant), f" to {name}")
+    return sql.case([(sql.template("CAST($1 AS VARCHAR) <> 'null'", variant), failure)])

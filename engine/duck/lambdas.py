@@ -1,0 +1,39 @@
+"""DuckDB's lambdas, written as Python's."""
+
+from collections.abc import Callable
+from contextvars import ContextVar
+
+from sqlglot import exp
+
+from snowpond.engine.duck import sql
+
+# A variable is named for its depth, so that it hides no other and equal expressions have equal trees.
+_depth = ContextVar("depth", default=0)
+
+
+def lambda_(body: Callable[..., sql.Tree], arity: int = 1) -> sql.Tree:
+    first = _depth.get()
+    names = [f"item{first + offset}" for offset in range(arity)]
+    token = _depth.set(first + arity)
+    try:
+        tree = body(*map(sql.column, names))
+    finally:
+        _depth.reset(token)
+    return exp.Lambda(this=tree, expressions=[sql.name(name) for name in names], colon=True)
+
+
+def each(items: sql.Tree, body: Callable[[sql.Tree], sql.Tree]) -> sql.Tree:
+    return sql.call("list_transform", items, lambda_(body))
+
+
+def let(body: Callable[..., sql.Tree], *trees: sql.Tree) -> sql.Tree:
+    """`body(*trees)`, for a body that uses them several times: large or volatile ones are evaluated only once."""
+    return once(body, *trees) if any(map(sql._is_heavy, trees)) else body(*trees)
+
+
+def once(body: Callable[..., sql.Tree], *trees: sql.Tree) -> sql.Tree:
+    """As `let`, for what is costly to compute however small its tree."""
+    if len(trees) == 1:
+        return sql.call("list_extract", each(sql.call("list_value", *trees), body), 1)
+    places = range(1, len(trees) + 1)
+    return once(lambda row: body(*(sql.call("struct_extract", row, at) for at in places)), sql.call("row", *trees))

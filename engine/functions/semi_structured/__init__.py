@@ -1,0 +1,1 @@
+"""Functions of VARIANT, OBJECT and ARRAY."""
