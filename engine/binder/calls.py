@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from sqlglot import exp
@@ -15,19 +16,22 @@ from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.stars import expand_star, is_star
 from snowpond.engine.binder.terms import name_of
 from snowpond.engine.binder.typed import Typed
-from snowpond.engine.binder.windows import over
+from snowpond.engine.binder.windows import Window
+from snowpond.engine.binder.layers import has_aggregate, has_window
+from snowpond.engine.binder.grouping import as_aggregate
 from snowpond.engine.conversions.rules import cast, coerce
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import PythonFunction
 from snowpond.engine.errors import SqlError, State, did_you_mean, invalid, unsupported
 from snowpond.engine.functions.table import FUNCTIONS, UNBOUND, Accepts, Function, Role
 from snowpond.engine.syntax.names import Ident, Name
-from snowpond.engine.syntax.trees import call_name, only
+from snowpond.engine.syntax.trees import FROM_FIRST, FROM_LAST, call_name, is_marked, only
 from snowpond.engine.types import Kind, SqlType
 
 USER_FUNCTIONS: list[Callable[[Name, exp.Anonymous, Scope], Typed | None]] = []
 """Each is asked about a name that is qualified, or is not in the function table."""
 
+_LONGEST_PLAIN_CHAIN = 24
 _OPERATORS: Mapping[type[exp.Expr], tuple[str, ...]] = {
     exp.Add: ("+", "this", "expression"),
     exp.Sub: ("-", "this", "expression"),
@@ -95,10 +99,34 @@ class Call:
             tree.meta["volatile"] = True
         return tree
 
+    @cached_property
+    def over(self) -> Window:
+        assert self.window
+        return Window.bind(self.window, self.scope)
+
+    @property
+    def ordered_window(self) -> Window:
+        if not self.over.order:
+            raise invalid(f"Window function {self.name} requires ORDER BY in window specification", State.SYNTAX)
+        return self.over
+
+    @property
+    def unframed_window(self) -> Window:
+        if self.ordered_window.frame:
+            raise invalid(f"A window frame is unsupported for function {self.name}", State.SYNTAX)
+        return self.over
+
+    def refuse_frames(self) -> None:
+        """For an aggregate whose window can only be a whole partition."""
+        if self.window and self.over.order and not self.over.is_whole:
+            what = f"{self.name} with DISTINCT" if self.distinct else self.name
+            raise invalid(f"A cumulative or sliding window frame is unsupported for function {what}", State.SYNTAX)
+
     def aggregate(self, function: str, *arguments: sql.Tree, where: sql.Tree | None = None) -> sql.Tree:
         """One of DuckDB's aggregates, with this call's DISTINCT, WITHIN GROUP, FILTER and OVER."""
         parts = list(arguments)
         if self.distinct:
+            self.refuse_frames()
             parts[0] = exp.Distinct(expressions=[parts[0]])
         if self.within_group:
             parts[-1] = exp.Order(this=parts[-1], expressions=sort_keys(self.within_group, self.scope))
@@ -107,16 +135,10 @@ class Call:
         if conditions:
             tree = exp.Filter(this=tree, expression=exp.Where(this=sql.all_of(conditions)))
         if self.window:
-            return over(tree, self.window, self.scope)
-        tree.meta["aggregate"] = True
-        return tree
-
-    def ordered_window(self, function: sql.Tree, default_frame: exp.WindowSpec | None = None) -> sql.Tree:
-        """`function` over this call's window, which must have an order."""
-        assert self.window
-        if not self.window.args.get("order"):
-            raise invalid(f"Window function {self.name} requires ORDER BY in window specification", State.SYNTAX)
-        return over(function, self.window, self.scope, default_frame)
+            return self.over.over(tree)
+        if has_aggregate(tree) or has_window(tree):
+            raise invalid(f"Aggregate and window functions cannot be nested in {self.name}", State.GROUPING)
+        return as_aggregate(tree)
 
     def bad_types(self, *arguments: Typed) -> SqlError:
         types = ", ".join(str(argument.type) for argument in arguments)
@@ -131,6 +153,8 @@ def apply(name: str, scope: Scope, *arguments: Typed | exp.Expr) -> Typed:
 def bind_operator(node: exp.Expr, scope: Scope) -> Typed:
     name, *keys = _OPERATORS[type(node)]
     only(node, *keys, "safe", "typed", "full_match", "clamp_position", "zero_start")
+    if isinstance(node, exp.Add | exp.DPipe) and len(chain := _chain(node)) > _LONGEST_PLAIN_CHAIN:
+        return _balanced(name, chain, scope)
     values = [node.args[key] for key in keys if node.args.get(key) is not None]
     return _resolve(Call(name, scope, node), [part for v in values for part in (v if isinstance(v, list) else [v])])
 
@@ -163,6 +187,23 @@ def qualified_call_name(node: exp.Expr, scope: Scope) -> Name:
     return Name((_called(node),))
 
 
+def _chain(node: exp.Expr) -> list[exp.Expr]:
+    """The operands of `a + b + c`."""
+    operands, left = [], node
+    while type(left) is type(node):
+        operands.append(left.expression)
+        left = left.this
+    return [left, *reversed(operands)]
+
+
+def _balanced(operator: str, operands: Sequence[exp.Expr], scope: Scope) -> Typed:
+    """A long chain of an associative operator, as a tree that is shallow enough for Python and DuckDB."""
+    if len(operands) == 1:
+        return bind(operands[0], scope)
+    half = len(operands) // 2
+    return apply(operator, scope, *(_balanced(operator, side, scope) for side in (operands[:half], operands[half:])))
+
+
 def _called(node: exp.Expr) -> Ident:
     return Ident.of(node.this) if isinstance(node.this, exp.Identifier) else Ident(node.name.rstrip().upper())
 
@@ -171,6 +212,8 @@ def _unwrap(node: exp.Expr, call: Call) -> exp.Expr:
     """Move the clauses around a call, or around one of its arguments, into `call`."""
     is_argument = bool(call.name)
     while True:
+        if not is_argument and (is_marked(node, FROM_FIRST) or is_marked(node, FROM_LAST)):
+            call.from_last = is_marked(node, FROM_LAST)
         if isinstance(node, exp.IgnoreNulls | exp.RespectNulls):
             call.ignore_nulls = isinstance(node, exp.IgnoreNulls)
         elif is_argument and isinstance(node, exp.Order):
@@ -217,6 +260,8 @@ def _resolve(call: Call, arguments: Sequence[Typed | exp.Expr]) -> Typed:
             entries = expand_star(argument, call.scope)
             call.star_names += [entry.name for entry in entries]
             positional += [entry.value for entry in entries]
+        elif isinstance(argument, exp.Mul) and isinstance(argument.this, exp.Star):
+            positional += _spread(argument.expression)
         else:
             positional.append(argument)
     problem = "invalid argument types"
@@ -230,6 +275,13 @@ def _resolve(call: Call, arguments: Sequence[Typed | exp.Expr]) -> Typed:
             return value
         problem = "invalid argument types"
     raise invalid(f"Invalid call of {call.name}: {problem}", State.UNDEFINED_FUNCTION)
+
+
+def _spread(node: exp.Expr) -> list[exp.Expr]:
+    """`** [1, 2]`."""
+    if not isinstance(node, exp.Array):
+        raise unsupported("The spread operator on anything but an array constant")
+    return node.expressions
 
 
 def _try_overload(

@@ -14,8 +14,8 @@ from snowpond.engine.binder.typed import Field, Rows, Typed
 from snowpond.engine.catalog.objects import CatalogObject
 from snowpond.engine.conveniences import Convenience
 from snowpond.engine.duck import sql, values
-from snowpond.engine.errors import invalid, unsupported
-from snowpond.engine.results import Heading
+from snowpond.engine.errors import SqlError, invalid, unsupported
+from snowpond.engine.results import Heading, Row
 from snowpond.engine.sessions.binds import NO_BINDS, Binds
 from snowpond.engine.sessions.plans import Consumable, Plan, Provider
 from snowpond.engine.settings import Style
@@ -45,6 +45,7 @@ class Context:
         self.consumables: dict[int, Consumable] = {}
         self.inferred_types: dict[int, SqlType] = {}
         self.notices: list[str] = []
+        self.common_tables: list[exp.CTE] = []
         self._numbers = count(1)
         self._providers: dict[str, Provider] = {}
         self._parameter_names: dict[Hashable, str] = {}
@@ -108,6 +109,20 @@ class Context:
         self.reusable &= value.is_literal
         return self.deferred(value, what)(self.session, self.binds)
 
+    def rows_now(self, query: sql.Tree, types: Sequence[SqlType]) -> list[Row]:
+        """The rows of a query, now, for what decides the shape of the statement."""
+        self.reusable = False
+        needed: list[exp.CTE] = []
+        names = {table.name for table in query.find_all(exp.Table)}
+        for definition in reversed(self.common_tables):
+            if definition.alias in names:
+                needed.insert(0, definition)
+                names.update(table.name for table in definition.find_all(exp.Table))
+        query = sql.with_common_tables(query, needed)
+        arguments = self.plan(None, query).arguments(self.session, self.binds)
+        with self.session.cursor() as cursor:
+            return values.python_rows(cursor.run(query, arguments), types)
+
     @contextmanager
     def expanding(self, definition: CatalogObject) -> Iterator[None]:
         """Bind the stored text of a view or function: it sees its own schema and none of the statement's binds."""
@@ -118,6 +133,9 @@ class Context:
         self.definitions.append(definition)
         try:
             yield
+        except SqlError as error:
+            error.position = None  # it is in the stored text, not in the statement
+            raise
         finally:
             self.definitions.pop()
             self.lookup, self.binds = lookup, binds

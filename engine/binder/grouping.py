@@ -3,40 +3,52 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sqlglot import exp
 
-from snowpond.engine.binder.context import is_constant
+from snowpond.engine.binder.layers import has_aggregate, has_window, is_aggregate, own_nodes
 from snowpond.engine.binder.scope import Entry, Scope
 from snowpond.engine.binder.typed import Typed
+from snowpond.engine.conversions.comparing import comparable
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, invalid
-from snowpond.engine.syntax.trees import only
+from snowpond.engine.syntax.names import Ident
+from snowpond.engine.syntax.trees import only, position_of
+
+_SETS = (exp.Rollup, exp.Cube, exp.GroupingSets)
 
 
 @dataclass
 class Grouping:
     scope: Scope
-    keys: list[sql.Tree]
-    clause: exp.Group | None
+    keys: dict[sql.Tree, sql.Tree] = field(default_factory=dict)
+    """Each grouped value, and what DuckDB groups by to tell its groups apart."""
+    clause: exp.Group | None = None
+    has_sets: bool = False
 
     @classmethod
     def bind(
         cls, node: exp.Group | None, items: Sequence[Entry], scope: Scope, resolve: Callable[[exp.Expr, Scope], Typed]
     ) -> Grouping:
+        grouping = cls(scope)
         if node is None:
-            return cls(scope, [], None)
+            return grouping
         only(node, "expressions", "all")
-        values = [resolve(key, scope) for key in node.expressions]
-        if node.args.get("all"):
-            values = [
-                i.value
-                for i in items
-                if not has_aggregate(i.value.tree) and not has_window(i.value.tree) and not is_constant(i.value)
-            ]
-        keys = [refuse_aggregates(sql.cast(v.tree, v.type) if v.is_literal else v.tree, "GROUP BY") for v in values]
-        return cls(scope, keys, exp.Group(expressions=keys) if keys else None)
+        if node.args.get("all") and not node.expressions:
+            plain = (item.value for item in items if not has_aggregate(item.value.tree))
+            elements = [grouping.add(value) for value in plain if not has_window(value.tree)]
+        elif node.expressions:
+            elements = [part for each in node.expressions for part in grouping._elements(each, resolve)]
+            elements = elements or [exp.Tuple(expressions=[])]
+        else:
+            raise invalid("GROUP BY needs at least one expression", State.SYNTAX)
+        grouping.clause = exp.Group(expressions=elements) if elements else None
+        return grouping
+
+    def add(self, value: Typed) -> sql.Tree:
+        key = self.keys[value.tree] = refuse_aggregates(group_key(value, self.scope), "GROUP BY")
+        return key
 
     def preferred(self, aliases: Sequence[Entry]) -> list[Entry]:
         """The aliases that HAVING and QUALIFY see first: all but those that would hide a column that they can use."""
@@ -44,31 +56,58 @@ class Grouping:
         usable = {entry.name for entry in self.scope.columns if not grouped or entry.value.tree in self.keys}
         return [alias for alias in aliases if alias.name not in usable]
 
-    def check(self, trees: Sequence[sql.Tree]) -> None:
+    def check(self, trees: Sequence[sql.Tree], written: exp.Expr) -> None:
         if self.clause is None and not any(map(has_aggregate, trees)):
             return
-        labels = {
-            entry.value.tree: ".".join((*source.path[-1:], entry.name))
-            for source in self.scope.sources
-            for entry in source.entries
-        }
-        for column in self._ungrouped(trees):
-            if column in labels:
-                raise SqlError(f"[{labels[column]}] is not a valid group by expression", State.GROUPING, code=979)
+        if stray := first_column_outside(trees, self.keys, self.scope):
+            raise not_valid(stray, "group by", written)
+        keys = set(self.keys.values())
+        for node in (node for tree in trees for node in own_nodes(tree) if isinstance(node, exp.Anonymous)):
+            if node.name == "grouping" and not keys.issuperset(node.expressions):
+                raise invalid("The arguments of GROUPING must be expressions of the GROUP BY clause", State.GROUPING)
 
-    def _ungrouped(self, trees: Iterable[sql.Tree]) -> Iterator[sql.Tree]:
-        keys = set(self.keys)
-        for tree in trees:
-            nodes = tree.walk(prune=lambda node: node in keys or "aggregate" in node.meta)
-            yield from (node for node in nodes if isinstance(node, exp.Column) and node not in keys)
+    def shown(self, tree: sql.Tree) -> sql.Tree:
+        """`tree`, reading one of the group's values wherever the group is told by a key and not by the value."""
+        if all(key is value for value, key in self.keys.items()):
+            return tree
+
+        def swap(node: sql.Tree) -> sql.Tree | None:
+            key = self.keys.get(node)
+            if is_aggregate(node) or key == node or isinstance(node, exp.Literal | exp.Boolean | exp.Null):
+                return node
+            if key is None:
+                return None
+            sample = as_aggregate(sql.call("any_value", node))
+            is_grouped = sql.template("$1 = 0", as_aggregate(sql.call("grouping", key)))
+            return sql.case([(is_grouped, sample)]) if self.has_sets else sample
+
+        return sql.replaced(tree, swap)
+
+    def _elements(self, node: exp.Expr, resolve: Callable[[exp.Expr, Scope], Typed]) -> list[sql.Tree]:
+        if isinstance(node, exp.Tuple):
+            return [part for each in node.expressions for part in self._elements(each, resolve)]
+        if not isinstance(node, _SETS):
+            return [self.add(resolve(node.unnest() if isinstance(node, exp.Paren) else node, self.scope))]
+        self.has_sets = True
+        members = [self._elements(each, resolve) for each in node.expressions]
+        if not members:
+            raise invalid(f"{node.key.upper()} needs at least one expression", State.SYNTAX)
+        return [type(node)(expressions=[m[0] if len(m) == 1 else exp.Tuple(expressions=m) for m in members])]
 
 
-def has_aggregate(tree: sql.Tree) -> bool:
-    return any("aggregate" in node.meta for node in _own_nodes(tree))
+def group_key(value: Typed, scope: Scope) -> sql.Tree:
+    [key] = comparable(scope.context, [value], ordered=False)
+    return not_a_position(key, value)
 
 
-def has_window(tree: sql.Tree) -> bool:
-    return any(isinstance(node, exp.Window) for node in _own_nodes(tree))
+def not_a_position(key: sql.Tree, value: Typed) -> sql.Tree:
+    """In GROUP BY and ORDER BY, DuckDB reads a bare number as a position, and refuses other literals."""
+    return sql.cast(key, value.type) if isinstance(key.unnest(), exp.Literal | exp.Boolean | exp.Null) else key
+
+
+def as_aggregate(tree: sql.Tree) -> sql.Tree:
+    tree.meta["aggregate"] = True
+    return tree
 
 
 def refuse_aggregates(tree: sql.Tree, clause: str) -> sql.Tree:
@@ -77,5 +116,22 @@ def refuse_aggregates(tree: sql.Tree, clause: str) -> sql.Tree:
     return tree
 
 
-def _own_nodes(tree: sql.Tree) -> Iterator[sql.Tree]:
-    return tree.walk(prune=lambda node: isinstance(node, exp.Select))
+def first_column_outside(
+    trees: Iterable[sql.Tree], allowed: Iterable[sql.Tree], scope: Scope
+) -> tuple[str, ...] | None:
+    """The name of a column of `scope` that `trees` read outside all aggregates and outside what is `allowed`."""
+    strays = list(_columns_outside(trees, set(allowed)))
+    names = strays and {e.value.tree: (*source.path[-1:], e.name) for source in scope.sources for e in source.entries}
+    return next((names[column] for column in strays if column in names), None)
+
+
+def not_valid(column: tuple[str, ...], clause: str, written: exp.Expr) -> SqlError:
+    error = SqlError(f"[{'.'.join(column)}] is not a valid {clause} expression", State.GROUPING, code=979)
+    mentions = (node for node in written.find_all(exp.Column, bfs=False) if Ident.of(node.this).text == column[-1])
+    return error.at(next(map(position_of, mentions), None))
+
+
+def _columns_outside(trees: Iterable[sql.Tree], allowed: set[sql.Tree]) -> Iterator[sql.Tree]:
+    for tree in trees:
+        nodes = tree.walk(prune=lambda node: is_aggregate(node) or node in allowed)
+        yield from (node for node in nodes if isinstance(node, exp.Column) and node not in allowed)

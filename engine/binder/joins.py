@@ -6,39 +6,99 @@ from typing import Any
 
 from sqlglot import exp
 
-from snowpond.engine.binder.expressions import condition
+from snowpond.engine.binder.expressions import bind, condition
 from snowpond.engine.binder.grouping import refuse_aggregates
 from snowpond.engine.binder.predicates import compare
-from snowpond.engine.binder.scope import Entry, Scope
+from snowpond.engine.binder.scope import Entry, Scope, Source
 from snowpond.engine.binder.sources import add_source
 from snowpond.engine.binder.typed import Typed
 from snowpond.engine.conversions.rules import unified
 from snowpond.engine.duck import sql
-from snowpond.engine.errors import unsupported
+from snowpond.engine.errors import State, invalid, unsupported
 from snowpond.engine.syntax.names import Ident, Name
-from snowpond.engine.syntax.trees import only
+from snowpond.engine.syntax.trees import conjuncts, located, only, spelling
+from snowpond.engine.types import NUMERIC_KINDS, TEMPORAL_KINDS
 
 
 def bind_from(first: exp.Expr, joins: Sequence[exp.Join], scope: Scope) -> dict[str, Any]:
     """Add the sources to `scope`, and return the `from_` and `joins` of a Select."""
-    tree = add_source(first, scope)
-    return {
-        "from_": exp.From(this=tree),
-        "joins": [_bind_join(j, scope) for j in (*(first.args.get("joins") or ()), *joins)],
-    }
+    joins = [*(first.args.get("joins") or ()), *joins]
+    tree = add_joined(first.this, scope) if _is_bracketed_join(first) else add_source(first, scope)
+    return {"from_": exp.From(this=tree), "joins": [_bind_join(join, scope) for join in joins]}
+
+
+def add_joined(node: exp.Expr, scope: Scope) -> sql.Tree:
+    """Add an item of FROM that may have joins of its own, which take in nothing that comes before it."""
+    if not node.args.get("joins") and not _is_bracketed_join(node):
+        return add_source(node, scope)
+    own = replace(scope, sources=[], columns=[])
+    clauses = bind_from(node, (), own)
+    scope.sources += own.sources
+    scope.columns += own.columns
+    first: sql.Tree = clauses["from_"].this
+    return exp.Subquery(this=type(first)(**{**first.args, "joins": clauses["joins"]})) if clauses["joins"] else first
+
+
+def sources_read(tree: sql.Tree, sources: Sequence[Source]) -> set[str]:
+    """The aliases of those of `sources` that `tree` reads."""
+    return {column.table for column in tree.find_all(exp.Column)} & {source.alias for source in sources}
+
+
+def _is_bracketed_join(node: exp.Expr) -> bool:
+    if not isinstance(node, exp.Subquery) or any(part for key, part in node.args.items() if key not in ("this", "joins")):
+        return False
+    inner = node.this
+    if isinstance(inner, exp.Subquery | exp.Values):
+        return bool(inner.args.get("joins") or inner.args.get("alias")) or _is_bracketed_join(inner)
+    return not isinstance(inner, exp.Query)
 
 
 def _bind_join(node: exp.Join, scope: Scope) -> exp.Join:
-    only(node, "this", "on", "using", "side", "kind")
-    if node.kind not in ("", "INNER", "OUTER", "CROSS"):
-        raise unsupported(f"{node.kind} JOIN")
-    left_count = len(scope.columns)
-    tree = add_source(node.this, scope)
-    if using := node.args.get("using"):
-        on = _merge_columns([Ident.of(name) for name in using], left_count, node.side, scope)
-    else:
-        on = refuse_aggregates(condition(node.args["on"], scope), "ON") if node.args.get("on") else exp.true()
-    return exp.Join(this=tree, on=on, side=node.side or None)
+    with located(node):
+        # DIRECTED fixes only the order in which the tables are scanned.
+        only(node, "this", "on", "using", "side", "kind", "method", "match_condition", "directed")
+        if node.kind not in ("", "INNER", "OUTER", "CROSS") or node.method not in ("", "NATURAL", "ASOF"):
+            raise unsupported(f"{node.method or node.kind} JOIN")
+        left_count, first_right = len(scope.columns), len(scope.sources)
+        tree = add_joined(node.this, scope)
+        on = _join_condition(node, left_count, scope)
+        if node.method == "ASOF":
+            nearest = _match_condition(node, scope.sources[:first_right], scope.sources[first_right:], scope)
+            return exp.Join(this=tree, on=sql.all_of([*on, nearest]), side="LEFT", method="ASOF")
+        if node.args.get("match_condition"):
+            raise invalid("MATCH_CONDITION is allowed only in an ASOF JOIN", State.SYNTAX)
+        return exp.Join(this=tree, on=sql.all_of(on), side=node.side or None)
+
+
+def _join_condition(node: exp.Join, left_count: int, scope: Scope) -> list[sql.Tree]:
+    on, names = node.args.get("on"), [Ident.of(name) for name in node.args.get("using") or ()]
+    if (on or names) and (node.method == "NATURAL" or node.kind == "CROSS"):
+        raise invalid(f"A {node.method or node.kind} JOIN cannot have ON or USING", State.SYNTAX)
+    if node.method == "NATURAL":
+        right = {entry.name for entry in scope.columns[left_count:] if not entry.hidden}
+        names = [Ident(entry.name) for entry in scope.columns[:left_count] if entry.name in right and not entry.hidden]
+    if names:
+        return [_merge_columns(names, left_count, node.side, scope)]
+    return [refuse_aggregates(condition(on, scope), "ON")] if on else []
+
+
+def _match_condition(node: exp.Join, left: Sequence[Source], right: Sequence[Source], scope: Scope) -> sql.Tree:
+    written = node.args.get("match_condition")
+    if node.side or node.kind or written is None:
+        raise invalid("An ASOF JOIN needs MATCH_CONDITION, and is neither INNER nor OUTER", State.SYNTAX)
+    for part in conjuncts(node.args["on"]) if node.args.get("on") else ():
+        if not isinstance(part, exp.EQ):
+            raise invalid(f"ON in an ASOF JOIN allows only equalities and AND, not {spelling(part)}", State.SYNTAX)
+    comparison = written.unnest()
+    if not isinstance(comparison, exp.GT | exp.GTE | exp.LT | exp.LTE):
+        raise invalid("MATCH_CONDITION must be one comparison with >=, >, <= or <", State.SYNTAX)
+    one, other = bind(comparison.this, scope), bind(comparison.expression, scope)
+    for value, own, foreign in ((one, left, right), (other, right, left)):
+        if not sources_read(value.tree, own) or sources_read(value.tree, foreign):
+            raise invalid("MATCH_CONDITION must name the left table first, and then the right one", State.SYNTAX)
+        if value.kind not in TEMPORAL_KINDS | NUMERIC_KINDS:
+            raise invalid(f"MATCH_CONDITION cannot compare values of type {value.type}", State.TYPE_MISMATCH)
+    return compare(type(comparison), [one], [other], scope)
 
 
 def _merge_columns(names: Sequence[Ident], left_count: int, side: str, scope: Scope) -> sql.Tree:

@@ -37,7 +37,9 @@ class Query:
 
 def planned(session: Session, binds: Binds, key: Hashable, make: Callable[[Context], Plan[T]]) -> Plan[T]:
     """The plan for `key`, which is a statement's text or the like, from the cache or else from `make`."""
-    cache, full_key = session.engine.caches.plans, (key, binds.dollars, binds.bare_names, session.plan_key())
+    # A driver describes a statement with untyped binds and then runs it with typed ones: both plans are kept.
+    shape = binds.dollars, binds.bare_names, tuple(value.type for value in binds.positional)
+    cache, full_key = session.engine.caches.plans, (key, shape, session.plan_key())
     plan: Plan[T] | None = cache.get(full_key)
     if plan is None or not plan.fits(binds):
         context = Context(session, binds)

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
+
+from sqlglot import exp
 
 from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.typed import Rows, Typed
@@ -50,6 +53,12 @@ class Scope:
     tables: dict[str, Callable[[], Rows]] = field(default_factory=dict)
     """The common table expressions."""
     is_query: bool = False
+    later_aliases: dict[str, exp.Expr] = field(default_factory=dict)
+    """While FROM is being bound: what the aliases of the select list stand for."""
+    windows: dict[str, dict[str, Any]] = field(default_factory=dict)
+    computed: dict[int, Typed] = field(default_factory=dict)
+    """The values of nodes that a clause has worked out ahead, by `id`."""
+    allows_join_marks: bool = False
 
     def inner(self) -> Scope:
         return Scope(self.context, self)

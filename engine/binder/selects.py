@@ -7,49 +7,50 @@ from typing import Any
 
 from sqlglot import exp
 
+from snowpond.engine.binder.clauses.hierarchies import bind_hierarchy
+from snowpond.engine.binder.clauses.join_marks import bind_marked_joins, has_join_marks
 from snowpond.engine.binder.expressions import bind, condition
-from snowpond.engine.binder.grouping import Grouping, refuse_aggregates
+from snowpond.engine.binder.grouping import Grouping, first_column_outside, group_key, not_valid, refuse_aggregates
 from snowpond.engine.binder.joins import bind_from
-from snowpond.engine.binder.ordering import sort_keys
-from snowpond.engine.binder.queries import bind_query, binds_query
+from snowpond.engine.binder.layers import evaluated_once, has_window, layered
+from snowpond.engine.binder.ordering import limits, sort_key, sort_keys
+from snowpond.engine.binder.queries import MODIFIERS, bind_query, binds_query
 from snowpond.engine.binder.scope import Entry, Scope
 from snowpond.engine.binder.stars import expand_star, is_star
 from snowpond.engine.binder.terms import name_of
 from snowpond.engine.binder.typed import Field, Rows, Typed
-from snowpond.engine.conversions.rules import cast
+from snowpond.engine.binder.windows import named_windows
+from snowpond.engine.conversions.comparing import comparable
 from snowpond.engine.duck import sql
-from snowpond.engine.errors import State, invalid
+from snowpond.engine.errors import SqlError, State, invalid, unsupported
 from snowpond.engine.syntax.names import Ident
-from snowpond.engine.syntax.trees import only, spelling
-from snowpond.engine.types import BIGINT
+from snowpond.engine.syntax.trees import conjuncts, is_word, located, only, spelling
 
-MODIFIERS = ("with_", "order", "limit", "offset")
+_CLAUSES = ("expressions", "distinct", "from_", "joins", "connect", "where", "group", "having", "windows", "qualify")
 
 
 @binds_query(exp.Select)
 def bind_select(node: exp.Select, scope: Scope) -> Rows:
-    only(node, "expressions", "distinct", "from_", "joins", "where", "group", "having", "qualify", *MODIFIERS)
-    clauses: dict[str, Any] = {}
-    if from_ := node.args.get("from_"):
-        clauses |= bind_from(from_.this, node.args.get("joins") or (), scope)
+    if node.args.get("match"):
+        raise unsupported("MATCH_RECOGNIZE")
+    only(node, *_CLAUSES, *MODIFIERS)
+    scope.windows = named_windows(node, scope)
+    clauses, filters = _bind_sources(node, scope)
     items = [entry for item in node.expressions for entry in _bind_item(item, scope)]
     if not items:
-        raise invalid("A SELECT needs at least one column", State.SYNTAX)
-    if where := node.args.get("where"):
-        clauses["where"] = exp.Where(this=refuse_aggregates(condition(where.this, scope), "WHERE"))
+        raise SqlError("SELECT with no columns", State.SYNTAX, code=1080)
+    if filters:
+        clauses["where"] = exp.Where(this=sql.all_of([row_condition(each, scope, "WHERE") for each in filters]))
     grouping = Grouping.bind(node.args.get("group"), items, scope, partial(item_or_expression, items))
-    late = replace(scope, aliases_first=True, aliases=grouping.preferred(scope.aliases))
-    for key, clause in (("having", exp.Having), ("qualify", exp.Qualify)):
-        if written := node.args.get(key):
-            clauses[key] = clause(this=condition(written.this, late))
-    if distinct := node.args.get("distinct"):
-        only(distinct)
-        clauses["distinct"] = exp.Distinct()
-    clauses |= _order_and_limit(node, items, scope)
-    grouping.check(
-        [*(item.value.tree for item in items), *filter(None, map(clauses.get, ("having", "qualify", "order")))]
-    )
-    return _select(items, scope, group=grouping.clause, **clauses)
+    late = _late_filters(node, items, grouping, scope)
+    if order := _order(node, items, scope):
+        late["order"] = order
+    if distinct := _distinct(node, items, order, scope):
+        late["distinct"] = distinct
+    grouping.check([*(item.value.tree for item in items), *late.values()], node)
+    clauses |= {key: grouping.shown(tree) for key, tree in late.items()}
+    items = [replace(item, value=replace(item.value, tree=grouping.shown(item.value.tree))) for item in items]
+    return select_entries(items, scope, group=grouping.clause, **clauses, **limits(node, scope))
 
 
 @binds_query(exp.Subquery)
@@ -63,48 +64,117 @@ def ordered_and_limited(rows: Rows, node: exp.Expr, scope: Scope) -> Rows:
     if not any(node.args.get(key) for key in ("order", "limit", "offset")):
         return rows
     source = exp.From(this=scope.add(rows, ()))
-    return _select(scope.columns, scope, **{"from_": source, **_order_and_limit(node, scope.columns, scope)})
+    order = _order(node, scope.columns, scope)
+    return select_entries(scope.columns, scope, from_=source, order=order, **limits(node, scope))
+
+
+def select_entries(items: Sequence[Entry], scope: Scope, /, **clauses: Any) -> Rows:
+    """A query for `items`. The clauses are those of a Select over the sources of `scope`."""
+    context = scope.context
+    fields = [Field(item.name, item.value.type, context.unique("o"), item.quoted, item.hidden) for item in items]
+    trees = [sql.alias(item.value.exact(), field.slot) for item, field in zip(items, fields, strict=True)]
+    query = exp.Select(expressions=trees, **clauses)
+    return Rows(layered(query, [source.alias for source in scope.sources], context), fields)
+
+
+def without_duplicates(values: Sequence[Typed], scope: Scope) -> exp.Distinct:
+    """The DISTINCT of a query for `values`."""
+    if all(comparable(scope.context, [value], ordered=False)[0] is value.tree for value in values):
+        return exp.Distinct()
+    return exp.Distinct(on=exp.Tuple(expressions=[group_key(value, scope) for value in values]))
+
+
+def row_condition(node: exp.Expr, scope: Scope, clause: str) -> sql.Tree:
+    with located(node):
+        return refuse_aggregates(condition(node, scope), clause)
 
 
 def item_or_expression(items: Sequence[Entry], node: exp.Expr, scope: Scope) -> Typed:
     """In GROUP BY and ORDER BY, a number is the position of an item."""
     if not (isinstance(node, exp.Literal) and node.is_int):
         return bind(node, scope)
-    if not 1 <= int(node.name) <= len(items):
-        raise invalid(f"Position {node.name} is not in the select list", State.UNDEFINED_COLUMN)
+    with located(node):
+        if not 1 <= int(node.name) <= len(items):
+            raise invalid(f"Position {node.name} is not in the select list", State.UNDEFINED_COLUMN)
     return items[int(node.name) - 1].value
 
 
-def _select(items: Sequence[Entry], scope: Scope, **clauses: Any) -> Rows:
-    fields = [Field(item.name, item.value.type, scope.context.unique("o"), item.quoted) for item in items]
-    trees = [sql.alias(item.value.exact(), field.slot) for item, field in zip(items, fields, strict=True)]
-    return Rows(exp.Select(expressions=trees, **clauses), fields)
+def _bind_sources(node: exp.Select, scope: Scope) -> tuple[dict[str, Any], list[exp.Expr]]:
+    """The `from_` and `joins` of the Select, and the conditions of WHERE that they leave."""
+    from_, joins, where = node.args.get("from_"), node.args.get("joins") or (), node.args.get("where")
+    filters = [where.this] if where else []
+    if from_ is None:
+        only(node, *(set(_CLAUSES) - {"joins", "connect"}), *MODIFIERS)
+        return {}, filters
+    scope.later_aliases = {
+        Ident.of(item.args["alias"]).text: item.this for item in node.expressions if isinstance(item, exp.Alias)
+    }
+    if where and joins and has_join_marks(where):
+        clauses, filters = bind_marked_joins(from_.this, joins, conjuncts(where.this), scope)
+    else:
+        clauses = bind_from(from_.this, joins, scope)
+    if node.args.get("connect"):
+        clauses, filters = bind_hierarchy(node, clauses, [c for each in filters for c in conjuncts(each)], scope)
+    scope.later_aliases = {}
+    return clauses, filters
 
 
 def _bind_item(node: exp.Expr, scope: Scope) -> list[Entry]:
     if is_star(node):
-        return expand_star(node, scope)
+        with located(node):
+            return expand_star(node, scope)
     if isinstance(node, exp.Alias):
         name = Ident.of(node.args["alias"])
-        scope.aliases.append(Entry(name.text, bind(node.this, scope), name.quoted))
+        scope.aliases.append(Entry(name.text, evaluated_once(bind(node.this, scope), scope.context), name.quoted))
         return scope.aliases[-1:]
     value = bind(node, scope)
     bare = node.unnest() if isinstance(node, exp.Paren) else node
-    if isinstance(bare, exp.Column | exp.DynamicIdentifier) and not isinstance(bare.this, exp.Parameter):
+    if isinstance(bare, exp.Column) and isinstance(bare.this, exp.Parameter):
+        return [Entry(f"${bare.this.name}", value)]
+    if isinstance(bare, exp.Column | exp.DynamicIdentifier):
         name = name_of(bare, scope).last
         entry = next((e for s in scope.chain() for e in (*s.columns, *s.aliases) if e.value is value), None)
-        return [replace(entry, hidden=False) if entry else Entry(name.text, value, name.quoted)]
-    return [Entry(spelling(node).upper(), value)]
+        if entry and entry.name.upper() == name.text.upper():
+            return [replace(entry, hidden=False) if entry.hidden else entry]
+        return [Entry(name.text, evaluated_once(value, scope.context), name.quoted)]
+    return [Entry(spelling(node).upper(), evaluated_once(value, scope.context))]
 
 
-def _order_and_limit(node: exp.Expr, items: Sequence[Entry], scope: Scope) -> dict[str, sql.Tree]:
+def _late_filters(node: exp.Select, items: Sequence[Entry], grouping: Grouping, scope: Scope) -> dict[str, sql.Tree]:
+    having, qualify = node.args.get("having"), node.args.get("qualify")
+    if not having and not qualify:
+        return {}
+    late = replace(scope, aliases_first=True, aliases=grouping.preferred(scope.aliases))
     clauses: dict[str, sql.Tree] = {}
-    if order := node.args.get("order"):
-        by_output = replace(scope, aliases_first=True, aliases=list(items))
-        clauses["order"] = exp.Order(expressions=sort_keys(order, by_output, partial(item_or_expression, items)))
-    for key, clause in (("limit", exp.Limit), ("offset", exp.Offset)):
-        if written := node.args.get(key):
-            only(written, "expression")
-            count = cast(scope.context, bind(written.expression, Scope(scope.context)), BIGINT)
-            clauses[key] = clause(expression=sql.operand(count.tree))
+    if having:
+        clauses["having"] = exp.Having(this=condition(having.this, late))
+        if has_window(clauses["having"]):
+            raise invalid("Window functions are not allowed in HAVING: use QUALIFY", State.GROUPING)
+    if qualify:
+        clauses["qualify"] = exp.Qualify(this=condition(qualify.this, late))
+        if not any(map(has_window, (clauses["qualify"], *(item.value.tree for item in items)))):
+            raise invalid("Found QUALIFY clause but no window function", State.SYNTAX)
     return clauses
+
+
+def _order(node: exp.Expr, items: Sequence[Entry], scope: Scope) -> exp.Order | None:
+    order = node.args.get("order")
+    if order is None:
+        return None
+    if len(order.expressions) == 1 and is_word(order.expressions[0].this, "ALL"):
+        return exp.Order(expressions=[sort_key(item.value, order.expressions[0], scope) for item in items])
+    by_output = replace(scope, aliases_first=True, aliases=list(items))
+    return exp.Order(expressions=sort_keys(order, by_output, partial(item_or_expression, items)))
+
+
+def _distinct(node: exp.Select, items: Sequence[Entry], order: sql.Tree | None, scope: Scope) -> exp.Distinct | None:
+    distinct, values = node.args.get("distinct"), [item.value for item in items]
+    if distinct is None:
+        return None
+    if on := distinct.args.get("on"):
+        scope.context.allow_postgres("DISTINCT ON")
+        keys = [group_key(item_or_expression(items, key, scope), scope) for key in on.expressions]
+        return exp.Distinct(on=exp.Tuple(expressions=keys))
+    if order and (stray := first_column_outside([order], (value.tree for value in values), scope)):
+        raise not_valid(stray, "order by", node.args["order"])
+    return without_duplicates(values, scope)

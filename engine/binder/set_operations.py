@@ -1,35 +1,61 @@
 """UNION, INTERSECT, EXCEPT and VALUES: rows from several places, under common types."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from sqlglot import exp
 
 from snowpond.engine.binder.expressions import bind
-from snowpond.engine.binder.queries import bind_query, binds_query, converted
+from snowpond.engine.binder.grouping import refuse_aggregates
+from snowpond.engine.binder.predicates import compare
+from snowpond.engine.binder.queries import MODIFIERS, bind_query, binds_query, branches, check_widths, common_types, converted, united
 from snowpond.engine.binder.scope import Scope
-from snowpond.engine.binder.selects import MODIFIERS, ordered_and_limited
+from snowpond.engine.binder.selects import ordered_and_limited, without_duplicates
 from snowpond.engine.binder.typed import Field, Rows, Typed
-from snowpond.engine.conversions.rules import common_type, unified
+from snowpond.engine.conversions.rules import unified
 from snowpond.engine.duck import sql
-from snowpond.engine.errors import State, invalid
-from snowpond.engine.syntax.trees import only
+from snowpond.engine.errors import State, invalid, unsupported
+from snowpond.engine.syntax.trees import located, only
+from snowpond.engine.types import NULL
 
 
-@binds_query(exp.Union, exp.Intersect, exp.Except)
-def bind_set_operation(node: exp.SetOperation, scope: Scope) -> Rows:
+@binds_query(exp.Union)
+def bind_union(node: exp.Union, scope: Scope) -> Rows:
+    only(node, "this", "expression", "distinct", "by_name", *MODIFIERS)
+    operands = [bind_query(branch, scope) for branch in branches(node)]
+    with located(node.expression):
+        rows = united(scope.context, _aligned_by_name(operands, scope) if node.args.get("by_name") else operands)
+    return ordered_and_limited(_distinct(rows, scope) if node.args.get("distinct") else rows, node, scope)
+
+
+@binds_query(exp.Intersect, exp.Except)
+def bind_intersect_or_except(node: exp.SetOperation, scope: Scope) -> Rows:
+    """Both keep the left rows that have, or lack, a match: DuckDB's own would not know of comparison keys."""
     only(node, "this", "expression", "distinct", *MODIFIERS)
-    left, right = bind_query(node.this, scope), bind_query(node.expression, scope)
-    if len(left.fields) != len(right.fields):
-        counts = f"{len(left.fields)} and {len(right.fields)}"
-        raise invalid(f"The branches of {node.key.upper()} have different numbers of columns: {counts}", State.SYNTAX)
-    types = [common_type([one.type, other.type]) for one, other in zip(left.fields, right.fields, strict=True)]
-    left, right = (converted(scope.context, side, types) for side in (left, right))
-    tree = type(node)(this=left.tree, expression=right.tree, distinct=node.args.get("distinct"))
-    return ordered_and_limited(Rows(tree, left.fields), node, scope)
+    if not node.args.get("distinct"):
+        raise unsupported(f"{node.key.upper()} ALL")
+    context, operands = scope.context, [bind_query(branch, scope) for branch in branches(node)]
+    with located(node.expression):
+        check_widths(operands, node.key.upper())
+        types = common_types(operands)
+        left, *others = (converted(context, rows, types) for rows in operands)
+    alias, joins = context.unique("s"), []
+    values = [field.read(alias) for field in left.fields]
+    for rows in others:
+        other = context.unique("s")
+        on = compare(exp.NullSafeEQ, values, [field.read(other) for field in rows.fields], scope)
+        kind = "SEMI" if isinstance(node, exp.Intersect) else "ANTI"
+        joins.append(exp.Join(this=sql.aliased(rows.tree, other), on=on, kind=kind))
+    kept = sql.select([value.tree for value in values], sql.aliased(left.tree, alias), joins=joins)
+    return ordered_and_limited(_distinct(Rows(kept, left.fields), scope), node, scope)
 
 
 @binds_query(exp.Values)
 def bind_values(node: exp.Values, scope: Scope) -> Rows:
     only(node, "expressions", "alias", "joins")
     rows = [[bind(cell, scope) for cell in row] for row in value_rows(node)]
+    for cell in (cell for row in rows for cell in row if not cell.is_literal):
+        refuse_aggregates(cell.tree, "VALUES")
     return values_of([unified(scope.context, column) for column in zip(*rows, strict=True)], scope)
 
 
@@ -48,3 +74,28 @@ def values_of(columns: list[list[Typed]], scope: Scope) -> Rows:
     tuples = [exp.Tuple(expressions=[cell.tree for cell in row]) for row in zip(*columns, strict=True)]
     items = [sql.alias(sql.cast(sql.column(field.slot, alias.name), field.type), field.slot) for field in fields]
     return Rows(sql.select(items, exp.Values(expressions=tuples, alias=alias)), fields)
+
+
+def _distinct(rows: Rows, scope: Scope) -> Rows:
+    alias = scope.context.unique("s")
+    values = [field.read(alias) for field in rows.fields]
+    distinct = without_duplicates(values, scope)
+    return Rows(sql.select([v.tree for v in values], sql.aliased(rows.tree, alias), distinct=distinct), rows.fields)
+
+
+def _aligned_by_name(operands: Sequence[Rows], scope: Scope) -> list[Rows]:
+    """Each with all the columns that any has, in the order of their first appearance."""
+    everyone: dict[str, Field] = {}
+    for rows in operands:
+        names = [field.name for field in rows.fields]
+        for field in rows.fields:
+            if names.count(field.name) > 1:
+                raise invalid(f"Duplicate column name '{field.name}' in UNION BY NAME", State.DUPLICATE_COLUMN)
+            everyone.setdefault(field.name, replace(field, type=NULL, slot=scope.context.unique("o")))
+    aligned = []
+    for rows in operands:
+        own = {field.name: field for field in rows.fields}
+        fields = [own.get(name, missing) for name, missing in everyone.items()]
+        items = [sql.column(f.slot) if f.name in own else sql.alias(sql.cast(exp.Null(), NULL), f.slot) for f in fields]
+        aligned.append(Rows(sql.select(items, exp.Subquery(this=rows.tree)), fields))
+    return aligned

@@ -11,16 +11,19 @@ from snowpond.engine.binder.queries import aliased_columns, bind_query
 from snowpond.engine.binder.relations import read_relation, read_system_view
 from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.table_functions import bind_table_function
-from snowpond.engine.binder.terms import name_of
+from snowpond.engine.binder.terms import name_in_text, name_of
 from snowpond.engine.binder.typed import Rows
 from snowpond.engine.catalog.objects import Relation
 from snowpond.engine.duck import sql
-from snowpond.engine.errors import SqlError, unsupported
+from snowpond.engine.errors import State, invalid, unsupported
+from snowpond.engine.results import Heading
+from snowpond.engine.types import NULL
 from snowpond.engine.syntax.names import Ident, Name
-from snowpond.engine.syntax.trees import only, position_of, spelling
+from snowpond.engine.syntax.trees import located, only, spelling
 
 Rule = TypeVar("Rule", bound=Callable[[Any, Scope], sql.Tree | None])
 _SPECIAL_SOURCES: list[Callable[[Any, Scope], sql.Tree | None]] = []
+_RESHAPERS: list[Callable[[Any, Scope], sql.Tree | None]] = []
 
 
 def special_source(rule: Rule) -> Rule:
@@ -29,21 +32,29 @@ def special_source(rule: Rule) -> Rule:
     return rule
 
 
+def reshapes_sources(rule: Rule) -> Rule:
+    """As `special_source`, for the items that have SAMPLE, PIVOT or UNPIVOT."""
+    _RESHAPERS.append(rule)
+    return rule
+
+
 def add_source(node: exp.Expr, scope: Scope) -> sql.Tree:
-    try:
-        for rule in _SPECIAL_SOURCES:
+    with located(node):
+        for rule in _RESHAPERS if node.args.get("sample") or node.args.get("pivots") else _SPECIAL_SOURCES:
             if tree := rule(node, scope):
                 return tree
         rows, path = _rows_of(node, scope)
         return add_aliased(rows, path, node, scope)
-    except SqlError as error:
-        raise error.at(None if scope.context.definitions else position_of(node)) from error.__cause__
 
 
 def add_aliased(rows: Rows, path: tuple[str, ...], node: exp.Expr, scope: Scope) -> sql.Tree:
     """Add `rows` under the alias of `node`, or else under `path`."""
     alias = node.args.get("alias")
-    return scope.add(aliased_columns(rows, alias), (Ident.of(alias.this).text,) if alias and alias.this else path)
+    if alias and alias.this:
+        path = (Ident.of(alias.this).text,)
+        if any(source.path == path for source in scope.sources):
+            raise invalid(f"Duplicate alias '{Ident(path[0])}'", State.AMBIGUOUS)
+    return scope.add(aliased_columns(rows, alias), path)
 
 
 def _rows_of(node: exp.Expr, scope: Scope) -> tuple[Rows, tuple[str, ...]]:
@@ -64,6 +75,8 @@ def _rows_of(node: exp.Expr, scope: Scope) -> tuple[Rows, tuple[str, ...]]:
         if isinstance(call, exp.Anonymous):
             name = qualified_call_name(inner, scope)
             return bind_table_function(name, call, scope), (name.last.text,)
+        if isinstance(inner, exp.Literal | exp.RawString | exp.Parameter | exp.Placeholder):
+            return _named(name_in_text(inner, scope, "TABLE"), scope)
     raise unsupported(f"{spelling(node)[:80]} in FROM")
 
 
@@ -76,6 +89,9 @@ def _named(name: Name, scope: Scope) -> tuple[Rows, tuple[str, ...]]:
                     return rows(), (known,)
     if system_view := read_system_view(name, context):
         return system_view, tuple(part.text.upper() for part in name.parts)
+    if name.parts == (Ident("DUAL"),) and not context.lookup.find(Relation, name):
+        [field] = context.fields([Heading("COLUMN1", NULL)])
+        return Rows(sql.select([sql.alias(sql.cast(exp.Null(), NULL), field.slot)]), [field]), ("DUAL",)
     relation = context.lookup.get(Relation, name)
     context.objects_read[relation.id] = relation
     return read_relation(relation, context), context.session.catalog.path(relation)

@@ -1,5 +1,6 @@
 """The leaves of an expression: literals, columns, variables and binds. Also casts."""
 
+from dataclasses import replace
 from decimal import Decimal, InvalidOperation
 
 from sqlglot import exp
@@ -44,6 +45,8 @@ def bind_hex_string(node: exp.HexString, scope: Scope) -> Typed:
 
 @binds(exp.Paren)
 def bind_parentheses(node: exp.Paren, scope: Scope) -> Typed:
+    while isinstance(node.this, exp.Paren):
+        node = node.this
     return bind(node.this, scope)
 
 
@@ -56,7 +59,9 @@ def bind_cast(node: exp.Cast, scope: Scope) -> Typed:
 
 @binds(exp.Column, exp.DynamicIdentifier)
 def bind_column(node: exp.Expr, scope: Scope) -> Typed:
-    only(node, "this", "table", "db", "catalog")
+    if node.args.get("join_mark") and not scope.allows_join_marks:
+        raise invalid("(+) is allowed only in the WHERE clause of a join", State.SYNTAX)
+    only(node, "this", "table", "db", "catalog", "join_mark")
     if isinstance(node.this, exp.Star):
         raise invalid(f"{spelling(node)} is not allowed here", State.SYNTAX)
     if isinstance(node, exp.Column) and isinstance(node.this, exp.Parameter):
@@ -66,6 +71,9 @@ def bind_column(node: exp.Expr, scope: Scope) -> Typed:
         key = ".".join(part.text for part in name.parts)
         if not scope.find(name) and (variable := context.bound(key)):
             return variable
+    if len(name.parts) == 1 and name.last.text in scope.later_aliases and not scope.find(name):
+        others = {alias: each for alias, each in scope.later_aliases.items() if alias != name.last.text}
+        return bind(scope.later_aliases[name.last.text], replace(scope, later_aliases=others))
     return scope.get(name).value
 
 
@@ -98,8 +106,7 @@ def constant(value: Value) -> Typed:
 def name_of(node: exp.Expr, scope: Scope) -> Name:
     """The name of a column or table, which may be given by `IDENTIFIER(...)`."""
     if isinstance(node, exp.DynamicIdentifier):
-        text = scope.context.constant(coerce(scope.context, bind(node.this, scope), TEXT), "IDENTIFIER")
-        return Name.parse(text or "")
+        return name_in_text(node.this, scope, "IDENTIFIER")
     if isinstance(node, exp.Identifier):
         return Name((Ident.of(node),))
     if isinstance(node, exp.Dot):
@@ -111,6 +118,10 @@ def name_of(node: exp.Expr, scope: Scope) -> Name:
         if (part := node.args.get(key)) is not None:
             parts += name_of(part, scope).parts if part else [Ident("PUBLIC")]
     return Name(tuple(parts))
+
+
+def name_in_text(node: exp.Expr, scope: Scope, construct: str) -> Name:
+    return Name.parse(scope.context.constant(coerce(scope.context, bind(node, scope), TEXT), construct) or "")
 
 
 def _by_position(position: int, qualifiers: list[Ident], scope: Scope) -> Typed:

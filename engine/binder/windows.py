@@ -1,98 +1,183 @@
 """The OVER clause: partitions, order and frame."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, NamedTuple
 
 from sqlglot import exp
 
 from snowpond.engine.binder.expressions import bind
-from snowpond.engine.binder.ordering import sort_keys
+from snowpond.engine.binder.ordering import sort_key
 from snowpond.engine.binder.scope import Scope
+from snowpond.engine.binder.typed import Typed
 from snowpond.engine.conversions.comparing import comparable
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, invalid
+from snowpond.engine.syntax.names import Ident
 from snowpond.engine.syntax.trees import only, spelling
 from snowpond.engine.types import NUMERIC_KINDS, TIMESTAMP_KINDS, Kind
 
-WHOLE_PARTITION = exp.WindowSpec(
-    kind="ROWS", start="UNBOUNDED", start_side="PRECEDING", end="UNBOUNDED", end_side="FOLLOWING"
-)
+_MIRRORED = {"PRECEDING": "FOLLOWING", "": "", "FOLLOWING": "PRECEDING"}
+_DAY = 86_400
 _INTERVALS = {
-    spelled: (function, factor)
-    for function, factor, spellings in (
-        ("to_years", 1, "YEAR YEARS Y YY YYY YYYY YR YRS"),
-        ("to_months", 3, "QUARTER QUARTERS Q QTR QTRS"),
-        ("to_months", 1, "MONTH MONTHS MM MON MONS"),
-        ("to_days", 7, "WEEK WEEKS W WK WEEKOFYEAR WOY WY"),
-        ("to_days", 1, "DAY DAYS D DD DAYOFMONTH"),
-        ("to_hours", 1, "HOUR HOURS H HH HR HRS"),
-        ("to_minutes", 1, "MINUTE MINUTES M MI MIN MINS"),
-        ("to_seconds", 1, "SECOND SECONDS S SEC SECS"),
-        ("to_milliseconds", 1, "MILLISECOND MILLISECONDS MS MSEC"),
-        ("to_microseconds", 1, "MICROSECOND MICROSECONDS US USEC"),
+    spelled: unit
+    for *unit, spellings in (
+        ("to_months", 12, 365 * _DAY, "YEAR YEARS Y YY YYY YYYY YR YRS"),
+        ("to_months", 3, 91 * _DAY, "QUARTER QUARTERS Q QTR QTRS"),
+        ("to_months", 1, 30 * _DAY, "MONTH MONTHS MM MON MONS"),
+        ("to_days", 7, 7 * _DAY, "WEEK WEEKS W WK WEEKOFYEAR WOY WY"),
+        ("to_days", 1, _DAY, "DAY DAYS D DD DAYOFMONTH"),
+        ("to_hours", 1, 3600, "HOUR HOURS H HH HR HRS"),
+        ("to_minutes", 1, 60, "MINUTE MINUTES M MI MIN MINS"),
+        ("to_seconds", 1, 1, "SECOND SECONDS S SEC SECS"),
+        ("to_microseconds", 1000, 1e-3, "MILLISECOND MILLISECONDS MS MSEC"),
+        ("to_microseconds", 1, 1e-6, "MICROSECOND MICROSECONDS US USEC"),
     )
-    for spelled in spellings.split()
+    for spelled in str(spellings).split()
 }
 
 
-def over(function: sql.Tree, window: exp.Window, scope: Scope, default: exp.WindowSpec | None = None) -> sql.Tree:
-    """`default` is the frame if none is written, where that is not the standard's."""
-    only(window, "this", "partition_by", "order", "spec", "over", "first")
-    partitions = [bind(node, scope) for node in window.args.get("partition_by") or ()]
-    order, spec = window.args.get("order"), window.args.get("spec")
-    return exp.Window(
-        this=function,
-        partition_by=[comparable(scope.context, [value], ordered=False)[0] for value in partitions],
-        order=order and exp.Order(expressions=sort_keys(order, scope)),
-        spec=_frame(spec, order.expressions if order else (), scope) if spec else default,
-        over="OVER",
-    )
+class Bound(NamedTuple):
+    """One end of a frame."""
+
+    extent: str | sql.Tree
+    side: str = ""
+    distance: float = 0.0
+
+    @property
+    def place(self) -> float:
+        return -self.distance if self.side == "PRECEDING" else self.distance
 
 
-def _frame(spec: exp.WindowSpec, order: Sequence[exp.Expr], scope: Scope) -> exp.WindowSpec:
+class Frame(NamedTuple):
+    kind: str
+    start: Bound
+    end: Bound
+
+    def mirrored(self) -> Frame:
+        return Frame(self.kind, *(bound._replace(side=_MIRRORED[bound.side]) for bound in (self.end, self.start)))
+
+
+_FIRST, _LAST = (Bound("UNBOUNDED", side, float("inf")) for side in ("PRECEDING", "FOLLOWING"))
+_CURRENT = Bound("CURRENT ROW")
+WHOLE_PARTITION = Frame("ROWS", _FIRST, _LAST)
+ROWS_SO_FAR = Frame("ROWS", _FIRST, _CURRENT)
+ROWS_TO_COME = Frame("ROWS", _CURRENT, _LAST)
+PEERS_SO_FAR = Frame("RANGE", _FIRST, _CURRENT)
+
+
+@dataclass(frozen=True)
+class Window:
+    partitions: Sequence[sql.Tree]
+    ordered_by: Sequence[Typed]
+    order: Sequence[sql.Tree]
+    frame: Frame | None
+    """The one that was written."""
+
+    @classmethod
+    def bind(cls, node: exp.Expr, scope: Scope) -> Window:
+        parts = _parts(node, scope)
+        partitions = [bind(each, scope) for each in parts.get("partition_by", ())]
+        items = parts["order"].expressions if "order" in parts else []
+        values = [bind(item.this, scope) for item in items]
+        return cls(
+            [comparable(scope.context, [value], ordered=False)[0] for value in partitions],
+            values,
+            [sort_key(value, item, scope) for value, item in zip(values, items, strict=True)],
+            _frame(parts["spec"], values, scope) if "spec" in parts else None,
+        )
+
+    @property
+    def is_whole(self) -> bool:
+        return self.frame is not None and self.frame[1:] == WHOLE_PARTITION[1:]
+
+    def over(self, function: sql.Tree, default: Frame | None = None) -> sql.Tree:
+        """`default` is the frame if none is written, where that is not the standard's."""
+        spec = None
+        if frame := self.frame or default:
+            kind, start, end = frame
+            spec = exp.WindowSpec(kind=kind, start=start.extent, start_side=start.side, end=end.extent, end_side=end.side)
+        order = exp.Order(expressions=list(self.order)) if self.order else None
+        return exp.Window(this=function, partition_by=list(self.partitions), order=order, spec=spec, over="OVER")
+
+    def backwards(self) -> Window:
+        order = [
+            exp.Ordered(this=key.this, desc=not key.args["desc"], nulls_first=not key.args["nulls_first"])
+            for key in self.order
+        ]
+        return Window(self.partitions, self.ordered_by, order, self.frame and self.frame.mirrored())
+
+
+def named_windows(query: exp.Select, scope: Scope) -> dict[str, dict[str, Any]]:
+    """The parts of each window of the WINDOW clause."""
+    for node in query.args.get("windows") or ():
+        scope.context.allow_postgres("The WINDOW clause")
+        scope.windows[Ident.of(node.this).text] = _parts(node, scope)
+    return scope.windows
+
+
+def _parts(node: exp.Expr, scope: Scope) -> dict[str, Any]:
+    only(node, "this", "partition_by", "order", "spec", "over", "alias")
+    own = {key: part for key in ("partition_by", "order", "spec") if (part := node.args.get(key))}
+    if not node.args.get("alias"):
+        return own
+    name = Ident.of(node.args["alias"])
+    if name.text not in scope.windows:
+        raise invalid(f"Window '{name}' does not exist", State.UNDEFINED_OBJECT)
+    if own.keys() & scope.windows[name.text].keys():
+        raise invalid(f"A clause of window '{name}' cannot be overridden", State.SYNTAX)
+    return {**scope.windows[name.text], **own}
+
+
+def _frame(spec: exp.WindowSpec, order: Sequence[Typed], scope: Scope) -> Frame:
     only(spec, "kind", "start", "start_side", "end", "end_side")
     kind = spec.text("kind").upper()
     if not order:
         raise _invalid_frame("it requires an ORDER BY clause")
     if kind not in ("ROWS", "RANGE") or not spec.args.get("start"):
         raise _invalid_frame(spelling(spec))
-    parts: dict[str, object] = {}
+    bounds = []
     for key in ("start", "end"):
-        bound, side = spec.args.get(key) or "CURRENT ROW", spec.text(f"{key}_side").upper()
-        if (bound == "CURRENT ROW") == bool(side):
+        extent, side = spec.args.get(key) or "CURRENT ROW", spec.text(f"{key}_side").upper()
+        if (extent == "CURRENT ROW") == bool(side):
             raise _invalid_frame(spelling(spec))
-        parts |= {key: bound if isinstance(bound, str) else _offset(bound, kind, order, scope), f"{key}_side": side}
-    sides = [("PRECEDING", "", "FOLLOWING").index(str(parts[key])) for key in ("start_side", "end_side")]
-    if (
-        sides[0] > sides[1]
-        or ("UNBOUNDED", 2) == (parts["start"], sides[0])
-        or ("UNBOUNDED", 0) == (parts["end"], sides[1])
-    ):
+        if isinstance(extent, str):
+            bounds.append({"PRECEDING": _FIRST, "": _CURRENT, "FOLLOWING": _LAST}[side])
+        else:
+            tree, distance = _offset(extent, kind, order, scope)
+            bounds.append(Bound(tree, side, distance) if distance else _CURRENT)
+    start, end = bounds
+    if start.place > end.place or start is _LAST or end is _FIRST:
         raise _invalid_frame("it cannot start after it ends")
-    return exp.WindowSpec(kind=kind, **parts)
+    return Frame(kind, start, end)
 
 
-def _offset(node: exp.Expr, kind: str, order: Sequence[exp.Expr], scope: Scope) -> sql.Tree:
+def _offset(node: exp.Expr, kind: str, order: Sequence[Typed], scope: Scope) -> tuple[sql.Tree, float]:
+    is_interval = isinstance(node, exp.Interval)
     if kind == "RANGE":
         if len(order) != 1:
             raise _invalid_frame("RANGE with an offset allows only one ORDER BY expression")
-        ordered_by = bind(order[0].this, scope).type
-        if ordered_by.kind not in ({*TIMESTAMP_KINDS, Kind.DATE} if isinstance(node, exp.Interval) else NUMERIC_KINDS):
-            raise _invalid_frame(f"the offset {spelling(node)} does not go with ORDER BY a {ordered_by}")
-        if isinstance(node, exp.Interval):
+        if order[0].kind not in {Kind.DATE, *(TIMESTAMP_KINDS if is_interval else NUMERIC_KINDS)}:
+            raise _invalid_frame(f"the offset {spelling(node)} does not go with ORDER BY a {order[0].type}")
+        if is_interval:
             return _interval(node)
-    value = bind(node, scope)
-    offset = scope.context.constant(value, "A window frame") if value.kind in NUMERIC_KINDS else None
-    if offset is None or offset < 0 or (kind == "ROWS" and offset != int(offset)):
+    value = None if is_interval else bind(node, scope)
+    offset = scope.context.constant(value, "A window frame") if value and value.kind in NUMERIC_KINDS else None
+    counts_days = kind == "RANGE" and order[0].kind is Kind.DATE
+    if offset is None or offset < 0 or ((kind == "ROWS" or counts_days) and Decimal(offset) % 1):
         raise _invalid_frame(f"the offset {spelling(node)} is not an unsigned constant")
-    return sql.literal(offset)
+    return sql.call("to_days", int(offset)) if counts_days else sql.literal(offset), float(offset)
 
 
-def _interval(node: exp.Interval) -> sql.Tree:
+def _interval(node: exp.Expr) -> tuple[sql.Tree, float]:
     count, unit = node.name.strip(), node.text("unit").upper() or "SECOND"
     if not count.isdecimal() or unit not in _INTERVALS:
         raise _invalid_frame(f"{spelling(node)} is not an unsigned count of one unit")
-    function, factor = _INTERVALS[unit]
-    return sql.call(function, int(count) * factor)
+    function, factor, seconds = _INTERVALS[unit]
+    return sql.call(function, int(count) * factor), int(count) * seconds
 
 
 def _invalid_frame(why: str) -> SqlError:

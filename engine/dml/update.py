@@ -9,7 +9,7 @@ from sqlglot import exp
 from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.expressions import condition
 from snowpond.engine.binder.grouping import refuse_aggregates
-from snowpond.engine.binder.joins import bind_from
+from snowpond.engine.binder.joins import add_joined
 from snowpond.engine.binder.relations import read_table
 from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.sources import add_aliased
@@ -123,16 +123,7 @@ def parse_update_or_delete(reader: Reader) -> Statement:
 
 def _matching(node: exp.Expr, target: Target, others: Sequence[exp.Expr], scope: Scope) -> dict[str, Any]:
     """The clauses that find each of the statement's rows once."""
-    clauses: dict[str, Any] = {"joins": []}
-    for other in others:
-        own = Scope(scope.context)
-        joined = bind_from(other, (), own)
-        first = joined["from_"].this
-        if joined["joins"]:  # in parentheses, so that an outer join among them does not take in the target
-            first = exp.Subquery(this=type(first)(**{**first.args, "joins": joined["joins"]}))
-        clauses["joins"].append(exp.Join(this=first, on=exp.true()))
-        scope.sources += own.sources
-        scope.columns += own.columns
+    clauses: dict[str, Any] = {"joins": [exp.Join(this=add_joined(other, scope), on=exp.true()) for other in others]}
     if where := node.args.get("where"):
         clauses["where"] = refuse_aggregates(condition(where.this, scope), "WHERE")
     if others:

@@ -27,7 +27,7 @@ from snowpond.engine.storage.deltas import Counts, Delta
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.storage.transaction import DefinitionChanged, Transaction
 from snowpond.engine.syntax.names import Ident, Name
-from snowpond.engine.syntax.trees import stored_expression
+from snowpond.engine.syntax.trees import is_word, stored_expression
 from snowpond.engine.types import BIGINT_DIGITS, Kind, SqlType
 
 
@@ -127,10 +127,7 @@ def columns_named(context: Context, table: Table, names: Sequence[Ident]) -> lis
 
 def bind_new_value(node: exp.Expr, column: Column, scope: Scope) -> Typed:
     """An expression, or the word DEFAULT."""
-    is_word = isinstance(node, exp.Var) or (
-        isinstance(node, exp.Column) and not node.table and not node.this.args.get("quoted")
-    )
-    return default_value(scope.context, column) if is_word and node.name.upper() == "DEFAULT" else bind(node, scope)
+    return default_value(scope.context, column) if is_word(node, "DEFAULT") else bind(node, scope)
 
 
 def default_value(context: Context, column: Column) -> Typed:

@@ -4,9 +4,10 @@ A template is a constant, parsed once. Only trees go into its `$holes`, so a use
 A tree may stand in several places, so nothing may change one after it has been used.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from functools import cache
+from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
 from sqlglot import exp
@@ -127,6 +128,19 @@ def union_all(*queries: Tree) -> Tree:
     return exp.Union(this=left, expression=right, distinct=False)
 
 
+def common_table(label: str, query: Tree, *, recursive: bool = False) -> exp.CTE:
+    return exp.CTE(this=query, alias=exp.TableAlias(this=name(label)), recursive=recursive)
+
+
+def with_common_tables(query: Tree, definitions: Sequence[exp.CTE]) -> Tree:
+    if not definitions:
+        return query
+    if not isinstance(query, exp.Select) or query.args.get("with_"):
+        query = select([exp.Star()], exp.Subquery(this=query))
+    is_recursive = any(definition.args.get("recursive") for definition in definitions)
+    return exp.Select(**{**query.args, "with_": exp.With(expressions=list(definitions), recursive=is_recursive)})
+
+
 def case(branches: Iterable[tuple[Tree, Tree]], default: Tree | None = None) -> Tree:
     ifs = [exp.If(this=condition, true=result) for condition, result in branches]
     return exp.Case(ifs=ifs, default=default) if ifs else default or exp.Null()
@@ -154,6 +168,25 @@ def fail(state: State, *message: Tree | str) -> Tree:
 def is_volatile(tree: Tree) -> bool:
     """Whether two evaluations may differ. Give a node `meta["volatile"]` to say so."""
     return any(node.name in _VOLATILE or "volatile" in node.meta for node in tree.find_all(exp.Anonymous))
+
+
+def is_larger(tree: Tree, nodes: int) -> bool:
+    return next(islice(tree.walk(), nodes, None), None) is not None
+
+
+def replaced(tree: Tree, swap: Callable[[Tree], Tree | None]) -> Tree:
+    """`tree`, with what `swap` gives in place of each outermost node for which it gives something."""
+    if replacement := swap(tree):
+        return replacement
+
+    def visit(part: Any) -> Any:
+        if isinstance(part, list):
+            return [visit(item) for item in part]
+        return replaced(part, swap) if isinstance(part, exp.Expr) else part
+
+    copy = type(tree)(**{key: visit(part) for key, part in tree.args.items()})
+    copy.meta.update(tree.meta)
+    return copy
 
 
 def template(text: str, /, *positional: Filling, **named: Filling) -> Tree:
@@ -215,7 +248,7 @@ def _fill_through_lambda(body: Tree, fillings: Mapping[str, Filling]) -> Tree:
 def _is_heavy(filling: Filling) -> bool:
     if not isinstance(filling, exp.Expr) or isinstance(filling, exp.Column | exp.Literal):
         return False
-    return any(count > _HEAVY_NODES for count, _ in enumerate(filling.walk())) or is_volatile(filling)
+    return is_larger(filling, _HEAVY_NODES) or is_volatile(filling)
 
 
 def _balanced(operator: type[exp.Expr], operands: Sequence[Tree]) -> Tree:

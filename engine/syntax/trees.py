@@ -1,6 +1,7 @@
 """Queries, DML and expressions as sqlglot trees. Trees are shared between threads, so nothing may change one."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from itertools import count
 
@@ -13,6 +14,11 @@ from snowpond.engine.errors import Position, SqlError, State, unsupported
 from snowpond.engine.syntax.tokens import SNOWFLAKE, STRINGS, position_in, tokenize, word_of
 from snowpond.engine.types import SqlType, named_type
 
+NULLS_PLACED = "nulls placed"
+FROM_FIRST, FROM_LAST = "from first", "from last"
+"""Marks for what sqlglot's tree would not tell: see `is_marked`."""
+
+_DEEPEST_NESTING = 200
 _OPENERS = frozenset({TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE})
 _CLOSERS = frozenset({TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE})
 _AFTER_SELECT_LIST = frozenset(
@@ -23,6 +29,9 @@ _PLAIN_CALLS = frozenset(
     {"ARG_MAX", "ARG_MIN", "CEIL", "CHR", "DATE_PART", "DECODE", "FLOOR", "INITCAP", "JSON_OBJECT", "LISTAGG"}
     | {"MAX_BY", "MIN_BY", "NORMALIZE", "OBJECT_CONSTRUCT_KEEP_NULL", "STRING_AGG", "SUBSTR"}
 )
+_NTH_VALUE_FROM = {
+    f") {mark.upper()} {after}": mark for mark in (FROM_FIRST, FROM_LAST) for after in ("OVER", "IGNORE", "RESPECT")
+}
 
 
 def parse(tokens: Sequence[Token], text: str, dialect: Dialect = SNOWFLAKE) -> exp.Expr:
@@ -32,7 +41,7 @@ def parse(tokens: Sequence[Token], text: str, dialect: Dialect = SNOWFLAKE) -> e
     functions that differ, and reorder or drop arguments.
     """
     try:
-        trees = dialect.parser().parse(list(_marked(tokens)), text)
+        trees = dialect.parser().parse(list(_marked(tokens, text)), text)
     except ParseError as error:
         raise _syntax_error(error) from error
     except (AttributeError, IndexError, KeyError, TypeError, ValueError) as error:  # sqlglot, on some malformed input
@@ -74,6 +83,41 @@ def position_of(node: exp.Expr) -> Position | None:
     return position_in(text, min(starts)) if text and starts else None
 
 
+@contextmanager
+def located(node: exp.Expr) -> Iterator[None]:
+    """An error in the block is at `node`, unless it knows better."""
+    try:
+        yield
+    except SqlError as error:
+        error.at(error.position or position_of(node))
+        raise
+
+
+def is_marked(node: exp.Expr, mark: str) -> bool:
+    return mark in (node.comments or ())
+
+
+def is_word(node: exp.Expr, word: str) -> bool:
+    """Whether `node` is this keyword, which sqlglot may have taken for a column."""
+    is_bare = isinstance(node, exp.Column) and not node.table and not node.this.args.get("quoted")
+    return (is_bare or isinstance(node, exp.Var)) and node.name.upper() == word
+
+
+def conjuncts(node: exp.Expr) -> list[exp.Expr]:
+    """The conditions that AND joins."""
+    nodes = node.walk(bfs=False, prune=lambda part: not isinstance(part, exp.And | exp.Paren))
+    return [part for part in nodes if not isinstance(part, exp.And | exp.Paren)]
+
+
+def without(node: exp.Expr, *keys: str) -> exp.Expr:
+    """A copy of `node` that lacks these parts."""
+    copy = node.copy()
+    for key in keys:
+        copy.set(key, None)
+    copy.meta["source"] = node.root().meta.get("source")
+    return copy
+
+
 def spelling(node: exp.Expr) -> str:
     """`node` as SQL, for column names and messages."""
     return node.meta.get("spelling") or node.sql(dialect=SNOWFLAKE, comments=False)
@@ -102,24 +146,52 @@ def data_type(node: exp.Expr) -> SqlType:
     return named_type(name, [int(size.name) for size in sizes])
 
 
-def _marked(tokens: Sequence[Token]) -> Iterator[Token]:
+def _marked(tokens: Sequence[Token], text: str) -> Iterator[Token]:
     """Copies of the tokens that need a word in sqlglot's ear, and the rest as they are."""
     callees: list[str] = []
     positions = count(1)
+    resume = 0
     for index, token in enumerate(tokens):
         kind = token.token_type
-        if kind is TokenType.L_PAREN:
+        if index < resume:
+            continue
+        if kind in _OPENERS or kind is TokenType.CASE:
             callees.append(word_of(tokens[index - 1]) if index else "")
-        elif kind is TokenType.R_PAREN and callees and callees.pop() not in ("IDENTIFIER", "TABLE"):
-            token = _copy(token, token.text, [exp.SQLGLOT_ANONYMOUS])
+            if len(callees) > _DEEPEST_NESTING:
+                message = f"The statement is nested too deeply: more than {_DEEPEST_NESTING} levels"
+                raise SqlError(message, State.TOO_COMPLEX).at(position_in(text, token.start))
+        elif kind in _CLOSERS or kind is TokenType.END:
+            callee = callees.pop() if callees else ""
+            if kind is TokenType.R_PAREN and callee not in ("IDENTIFIER", "TABLE"):
+                token = _copy(token, token.text, [exp.SQLGLOT_ANONYMOUS])
+            if callee == "NTH_VALUE" and (mark := _NTH_VALUE_FROM.get(_words(tokens, index, 4))):
+                token.comments.append(mark)
+                resume = index + 3
         elif kind is TokenType.PLACEHOLDER:  # `?` becomes `:n`, since a tree does not keep the order of its text
             yield Token(TokenType.COLON, ":", token.line, token.col, token.start, token.end)
             token = Token(TokenType.NUMBER, str(next(positions)), token.line, token.col, token.start, token.end)
         elif kind is TokenType.SELECT:
             token = _copy(token, token.text, [str(index)])
-        elif kind is TokenType.VAR and token.text.upper() in _PLAIN_CALLS and _is_called(tokens, index):
-            token = _copy(token, token.text + " ", [])
+        elif kind is TokenType.ALL and _words(tokens, index - 1, 4) in ("UPDATE ALL BY NAME", "INSERT ALL BY NAME"):
+            token, resume = Token(TokenType.STAR, "*", token.line, token.col, token.start, token.end), index + 3
+        elif kind is TokenType.VAR or kind is TokenType.FIRST:
+            word = token.text.upper()
+            if word in _PLAIN_CALLS and _is_called(tokens, index):
+                token = _copy(token, token.text + " ", [])
+            elif word in ("FIRST", "LAST") and word_of(tokens[index - 1]) == "NULLS":
+                token = _copy(token, token.text, [NULLS_PLACED])
+            elif word == "RESAMPLE" and _words(tokens, index, 3) == "RESAMPLE ( USING":
+                raise unsupported("RESAMPLE")
         yield token
+
+
+def _is_inner_from(tokens: Sequence[Token], index: int) -> bool:
+    """IS DISTINCT FROM, and the FROM FIRST and FROM LAST of NTH_VALUE."""
+    return _words(tokens, index - 1, 2) == "DISTINCT FROM" or _words(tokens, index - 1, 4) in _NTH_VALUE_FROM
+
+
+def _words(tokens: Sequence[Token], first: int, length: int) -> str:
+    return " ".join(map(word_of, tokens[max(first, 0) : first + length]))
 
 
 def _is_called(tokens: Sequence[Token], index: int) -> bool:
@@ -142,8 +214,7 @@ def _note_spellings(select: exp.Select, tokens: Sequence[Token], text: str) -> N
         first, depth = index, 0
         while index < len(tokens) and (depth := depth + nesting_change(tokens[index])) >= 0:
             word = word_of(tokens[index])
-            ends_list = word in _AFTER_SELECT_LIST and (word != "FROM" or word_of(tokens[index - 1]) != "DISTINCT")
-            if depth == 0 and (word == "," or ends_list):
+            if depth == 0 and (word == "," or (word in _AFTER_SELECT_LIST and not _is_inner_from(tokens, index))):
                 break
             index += 1
         if first < index:

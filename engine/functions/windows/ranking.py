@@ -10,12 +10,12 @@ from snowpond.engine.types import BIGINT, FLOAT
 
 @function("ROW_NUMBER, RANK, DENSE_RANK", role=Role.WINDOW)
 def rank(call: Call) -> Typed:
-    return Typed(call.ordered_window(sql.call(call.name.lower())), BIGINT)
+    return Typed(call.ordered_window.over(sql.call(call.name.lower())), BIGINT)
 
 
 @function("PERCENT_RANK, CUME_DIST", role=Role.WINDOW)
 def relative_rank(call: Call) -> Typed:
-    return Typed(call.ordered_window(sql.call(call.name.lower())), FLOAT)
+    return Typed(call.ordered_window.over(sql.call(call.name.lower())), FLOAT)
 
 
 @function("NTILE", BIGINT, role=Role.WINDOW)
@@ -23,4 +23,4 @@ def ntile(call: Call, buckets: Typed) -> Typed:
     count = call.constant(buckets)
     if count is None or count < 1:
         raise invalid("The argument of NTILE must be a positive constant", State.INVALID_ARGUMENT)
-    return Typed(call.ordered_window(sql.call("ntile", count)), BIGINT)
+    return Typed(call.ordered_window.over(sql.call("ntile", count)), BIGINT)

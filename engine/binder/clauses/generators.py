@@ -1,6 +1,7 @@
 """GENERATOR, and the SEQ functions that number its rows."""
 
 from snowpond.engine.binder.calls import Call
+from snowpond.engine.binder.layers import row_position
 from snowpond.engine.binder.table_functions import TableCall, table_function
 from snowpond.engine.binder.typed import Field, Rows, Typed
 from snowpond.engine.conversions.rules import cast
@@ -34,7 +35,7 @@ def sequence(call: Call, signed: Typed | None = None) -> Typed:
         case [entry] if entry.name == _POSITION:
             position = entry.value.tree
         case _:
-            position = sql.template("row_number() OVER () - 1")
+            position = sql.template("$1 - 1", row_position())
     if call.name == "SEQ8":
         return Typed(position, BIGINT)
     half = 2 ** (8 * int(call.name[-1]) - 1)

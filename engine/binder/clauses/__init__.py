@@ -1,0 +1,1 @@
+"""Clauses that only some queries have, each in terms of the binder proper."""
