@@ -11,14 +11,14 @@ from sqlglot import exp
 
 from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.expressions import bind, binds, condition
+from snowpond.engine.binder.grouping import as_aggregate
+from snowpond.engine.binder.layers import has_aggregate, has_window
 from snowpond.engine.binder.ordering import sort_keys
 from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.stars import expand_star, is_star
 from snowpond.engine.binder.terms import name_of
 from snowpond.engine.binder.typed import Typed
 from snowpond.engine.binder.windows import Window
-from snowpond.engine.binder.layers import has_aggregate, has_window
-from snowpond.engine.binder.grouping import as_aggregate
 from snowpond.engine.conversions.rules import cast, coerce
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import PythonFunction

@@ -45,7 +45,9 @@ def sources_read(tree: sql.Tree, sources: Sequence[Source]) -> set[str]:
 
 
 def _is_bracketed_join(node: exp.Expr) -> bool:
-    if not isinstance(node, exp.Subquery) or any(part for key, part in node.args.items() if key not in ("this", "joins")):
+    if not isinstance(node, exp.Subquery) or any(
+        part for key, part in node.args.items() if key not in ("this", "joins")
+    ):
         return False
     inner = node.this
     if isinstance(inner, exp.Subquery | exp.Values):

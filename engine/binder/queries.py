@@ -131,7 +131,10 @@ def _bind_recursive(cte: exp.CTE, name: Ident, label: str, scope: Scope) -> Rows
         scope.tables[name.text] = _reader(Rows(sql.table(label), start.fields))
         later = [bind_query(step, scope) for step in steps]
         check_widths([start, *later], "UNION")
-        found = [new.unbounded() if old.kind is Kind.NULL else old for old, new in zip(types, common_types(later), strict=True)]
+        found = [
+            new.unbounded() if old.kind is Kind.NULL else old
+            for old, new in zip(types, common_types(later), strict=True)
+        ]
         if found == types:
             return Rows(sql.union_all(start.tree, united(context, later, types).tree), start.fields)
         types = found

@@ -8,7 +8,16 @@ from sqlglot import exp
 from snowpond.engine.binder.expressions import bind
 from snowpond.engine.binder.grouping import refuse_aggregates
 from snowpond.engine.binder.predicates import compare
-from snowpond.engine.binder.queries import MODIFIERS, bind_query, binds_query, branches, check_widths, common_types, converted, united
+from snowpond.engine.binder.queries import (
+    MODIFIERS,
+    bind_query,
+    binds_query,
+    branches,
+    check_widths,
+    common_types,
+    converted,
+    united,
+)
 from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.selects import ordered_and_limited, without_duplicates
 from snowpond.engine.binder.typed import Field, Rows, Typed

@@ -17,9 +17,9 @@ from snowpond.engine.catalog.objects import Relation
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid, unsupported
 from snowpond.engine.results import Heading
-from snowpond.engine.types import NULL
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.trees import located, only, spelling
+from snowpond.engine.types import NULL
 
 Rule = TypeVar("Rule", bound=Callable[[Any, Scope], sql.Tree | None])
 _SPECIAL_SOURCES: list[Callable[[Any, Scope], sql.Tree | None]] = []

@@ -99,7 +99,9 @@ class Window:
         spec = None
         if frame := self.frame or default:
             kind, start, end = frame
-            spec = exp.WindowSpec(kind=kind, start=start.extent, start_side=start.side, end=end.extent, end_side=end.side)
+            spec = exp.WindowSpec(
+                kind=kind, start=start.extent, start_side=start.side, end=end.extent, end_side=end.side
+            )
         order = exp.Order(expressions=list(self.order)) if self.order else None
         return exp.Window(this=function, partition_by=list(self.partitions), order=order, spec=spec, over="OVER")
 

@@ -105,10 +105,9 @@ def _bind_clause(when: exp.When, target: Target, both: Scope, source_alone: Scop
         tests.append(refuse_aggregates(condition(written, scope), "WHEN"))
     if matched and isinstance(action, exp.Update):
         only(action, "expressions")
-        assignments = action.expressions
-        if len(assignments) == 1 and isinstance(assignments[0], exp.Star):
+        if isinstance(action.args.get("expressions"), exp.Star):
             return Clause(sql.all_of(tests), _by_name(target, source_alone))
-        return Clause(sql.all_of(tests), target.updated(assignments, scope))
+        return Clause(sql.all_of(tests), target.updated(action.expressions, scope))
     if matched and isinstance(action, exp.Var) and action.name.upper() == "DELETE":
         return Clause(sql.all_of(tests), None)
     if not matched and isinstance(action, exp.Insert):

@@ -114,10 +114,16 @@ def _found(value: Typed, source: sql.Tree, order: Sequence[sql.Tree], scope: Sco
     place = exp.Window(this=sql.call("row_number"), order=order and exp.Order(expressions=order), over="OVER")
     columns = {"cell": value.exact(), "shown": cast(context, value, TEXT).tree, "cells": group_key(value, scope)}
     placed = sql.select([*(sql.alias(tree, slot) for slot, tree in columns.items()), sql.alias(place, "place")], source)
-    query = sql.template("SELECT any_value(cell), any_value(shown) FROM $1 GROUP BY cells ORDER BY min(place)", sql.aliased(placed, "placed"))
+    query = sql.template(
+        "SELECT any_value(cell), any_value(shown) FROM $1 GROUP BY cells ORDER BY min(place)",
+        sql.aliased(placed, "placed"),
+    )
     is_bare = value.kind in NUMERIC_KINDS or value.kind is Kind.BOOLEAN
     return [
-        (Ident("NULL" if text is None else text.upper() if is_bare else f"'{text}'", quoted=True), constant(Value(cell, value.type)))
+        (
+            Ident("NULL" if text is None else text.upper() if is_bare else f"'{text}'", quoted=True),
+            constant(Value(cell, value.type)),
+        )
         for cell, text in context.rows_now(query, [value.type, TEXT])
     ]
 
