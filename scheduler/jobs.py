@@ -28,12 +28,12 @@ class Job:
         self._locks = engine.locks
         self._awaited: Job | None = None
 
-    async def join(self, other: Job) -> None:
-        """Wait until `other` has ended, in a way that deadlock detection sees."""
+    async def join(self, other: Job, until: trio.Event | None = None) -> None:
+        """Wait until `other` has ended, or has set the event `until`, in a way that deadlock detection sees."""
         self._awaited = other
         self._locks.wake()
         try:
-            await other.ended.wait()
+            await (until or other.ended).wait()
         finally:
             self._awaited = None
 

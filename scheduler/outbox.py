@@ -1,0 +1,80 @@
+"""Emails and notifications go to the view SNOWPOND.LOCAL.OUTBOX. Nothing leaves the machine."""
+
+from dataclasses import astuple, dataclass
+from datetime import datetime
+from uuid import uuid4
+
+from snowpond.engine.binder.relations import system_view
+from snowpond.engine.catalog.objects import Integration
+from snowpond.engine.engine import Engine
+from snowpond.engine.errors import State, invalid
+from snowpond.engine.functions.table import session_function
+from snowpond.engine.results import Row, headings
+from snowpond.engine.sessions.session import Session
+from snowpond.engine.storage.journal import Edit, Journal
+from snowpond.engine.syntax.names import Name
+from snowpond.engine.types import BOOLEAN, TEXT, TIMESTAMP_LTZ
+
+_MIME_TYPES = ("text/plain", "text/html")
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    sent_at: datetime
+    integration: str
+    recipients: str | None
+    subject: str | None
+    body: str
+
+
+def deliver(engine: Engine, message: Message) -> Edit:
+    return _messages(engine).put(str(uuid4()), message)
+
+
+def notification_integration(session: Session, name: Name, type_: str) -> Integration:
+    integration = session.lookup.get(Integration, name)
+    if (integration.category, integration.type) != ("NOTIFICATION", type_):
+        message = f"Integration '{integration.name}' is not a notification integration of TYPE = {type_}"
+        raise invalid(message, State.WRONG_OBJECT_TYPE)
+    return integration
+
+
+@session_function("SYSTEM$SEND_EMAIL", TEXT, TEXT, TEXT, TEXT, TEXT, returns=BOOLEAN)
+def send_email(
+    session: Session,
+    integration_name: str | None,
+    recipients: str | None,
+    subject: str | None,
+    body: str | None,
+    mime_type: str | None = "text/plain",
+) -> bool:
+    if not (integration_name and recipients and subject and body):
+        given = {"integration": integration_name, "list of recipients": recipients, "subject": subject, "body": body}
+        empty = next(part for part, value in given.items() if not value)
+        raise invalid(f"The {empty} of an email must not be empty", State.INVALID_ARGUMENT)
+    if (mime_type or "").lower() not in _MIME_TYPES:
+        raise invalid(f"Invalid MIME type '{mime_type}': expected {' or '.join(_MIME_TYPES)}", State.INVALID_ARGUMENT)
+    integration = notification_integration(session, Name.parse(integration_name), "EMAIL")
+    if not integration.enabled:
+        raise invalid(f"Integration '{integration.name}' is not enabled", State.WRONG_STATE)
+    allowed = {address.lower() for address in integration.properties.get("ALLOWED_RECIPIENTS", ())}
+    for address in map(str.strip, recipients.split(",")):
+        if "@" not in address[1:-1]:
+            raise invalid(f"Invalid email address '{address}' among the recipients", State.INVALID_ARGUMENT)
+        if allowed and address.lower() not in allowed:
+            message = f"Email recipient '{address}' is not among the ALLOWED_RECIPIENTS of '{integration.name}'"
+            raise invalid(message, State.ACCESS_DENIED)
+    engine = session.engine
+    engine.store.save(deliver(engine, Message(engine.clock.now(), integration.name, recipients, subject, body)))
+    return True
+
+
+@system_view(
+    "SNOWPOND.LOCAL.OUTBOX", headings("SENT_AT, INTEGRATION, RECIPIENTS, SUBJECT, BODY", {"SENT_AT": TIMESTAMP_LTZ})
+)
+def outbox(session: Session, database: str) -> list[Row]:
+    return [astuple(message) for message in _messages(session.engine).values()]
+
+
+def _messages(engine: Engine) -> Journal[Message]:
+    return engine.store.journal("outbox", Message)

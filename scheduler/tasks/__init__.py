@@ -1,0 +1,1 @@
+"""Tasks: what one is, its statements, its runs and their history."""

@@ -1,0 +1,152 @@
+"""ALTER TASK, and SYSTEM$TASK_DEPENDENTS_ENABLE."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from snowpond.engine.conveniences import Convenience
+from snowpond.engine.errors import SqlError, State, invalid
+from snowpond.engine.functions.table import session_function
+from snowpond.engine.objects import altering
+from snowpond.engine.objects.altering import Action
+from snowpond.engine.sessions.session import Session
+from snowpond.engine.syntax.names import Name
+from snowpond.engine.syntax.options import Options
+from snowpond.engine.syntax.reader import Reader
+from snowpond.engine.types import TEXT
+from snowpond.scheduler.tasks.ddl import options
+from snowpond.scheduler.tasks.ddl.rules import allow_change, check_change
+from snowpond.scheduler.tasks.links import links_in
+from snowpond.scheduler.tasks.progress import current_version, fix_version
+from snowpond.scheduler.tasks.task import Suspension, Task
+
+
+class Change(Action[Task]):
+    """A change to the definition, which makes a new version of the graph."""
+
+    @abstractmethod
+    def changed(self, session: Session, task: Task) -> Task: ...
+
+    def apply(self, session: Session, target: Task) -> None:
+        task = self.changed(session, target).succeeding(target, session.engine.clock.now())
+        check_change(session, target, task)
+        altering.save(session, task)
+
+
+@dataclass(frozen=True)
+class ChangeOptions(Change):
+    given: Options
+    unset: Sequence[str] = ()
+
+    def changed(self, session: Session, task: Task) -> Task:
+        return options.with_options(session, task, self.given, self.unset)
+
+
+@dataclass(frozen=True)
+class AddAfter(Change):
+    names: Sequence[Name]
+
+    def changed(self, session: Session, task: Task) -> Task:
+        added = options.sibling_ids(session, task, self.names)
+        return replace(task, predecessors=tuple(dict.fromkeys(task.predecessors + added)))
+
+
+@dataclass(frozen=True)
+class RemoveAfter(Change):
+    names: Sequence[Name]
+
+    def changed(self, session: Session, task: Task) -> Task:
+        removed = {session.lookup.beside(task).get(Task, name).id: name for name in self.names}
+        for stranger in removed.keys() - set(task.predecessors):
+            raise invalid(f"Task {removed[stranger]} is not a predecessor of {task.name}", State.UNDEFINED_OBJECT)
+        return replace(task, predecessors=tuple(each for each in task.predecessors if each not in removed))
+
+
+@dataclass(frozen=True)
+class ModifyBody(Change):
+    body: str
+
+    def changed(self, session: Session, task: Task) -> Task:
+        return replace(task, body=options.checked_body(session, self.body))
+
+
+@dataclass(frozen=True)
+class ModifyCondition(Change):
+    condition: str | None
+
+    def changed(self, session: Session, task: Task) -> Task:
+        return replace(task, condition=self.condition)
+
+
+class Suspend(Action[Task]):
+    def apply(self, session: Session, target: Task) -> None:
+        if not target.is_root:
+            allow_change(session, links_in(session.engine, target.parent).with_ancestors(target))
+        if target.is_resumed or target.untouched:
+            altering.save(session, target.suspended(session.engine.clock.now(), Suspension.USER_SUSPENDED))
+
+
+class Resume(Action[Task]):
+    def apply(self, session: Session, target: Task) -> None:
+        _resume(session, [target])
+
+
+@session_function("SYSTEM$TASK_DEPENDENTS_ENABLE", TEXT, returns=TEXT)
+def enable_dependents(session: Session, name: str | None) -> str:
+    with session.catalog.lock:
+        task = session.lookup.get(Task, Name.parse(name or ""))
+        _resume(session, links_in(session.engine, task.parent).with_dependents(task))
+    return f"Task {session.catalog.qualified(task)} and its dependent tasks were resumed."
+
+
+def _resume(session: Session, tasks: Sequence[Task]) -> None:
+    """The first task is upstream of the others."""
+    engine, first = session.engine, tasks[0]
+    links = links_in(engine, first.parent)
+    resumed = [task.resumed(engine.clock.now()) for task in tasks if not task.is_resumed]
+    if first.is_root and not resumed:
+        return
+    allow_change(session, links.with_ancestors(first))
+    edits = []
+    if first.is_root:
+        links.check_one_root(first)
+        if not (first.schedule or first.condition):
+            session.allow(Convenience.RESUME_MANUAL_TASK, name=first.name)
+        edits = fix_version(engine, first, current_version(engine, links.changed(resumed), first))
+    altering.save(session, *resumed, also=edits)
+
+
+def _parse_action(reader: Reader) -> Action[Task] | None:
+    match reader.accept("RESUME", "SUSPEND", "ADD AFTER", "REMOVE AFTER", "MODIFY AS", "MODIFY WHEN", "REMOVE WHEN"):
+        case "RESUME":
+            return Resume()
+        case "SUSPEND":
+            return Suspend()
+        case "ADD AFTER":
+            return AddAfter(options.read_task_names(reader))
+        case "REMOVE AFTER":
+            return RemoveAfter(options.read_task_names(reader))
+        case "MODIFY AS":
+            return ModifyBody(reader.rest())
+        case "MODIFY WHEN":
+            return ModifyCondition(options.read_condition(reader))
+        case "REMOVE WHEN":
+            return ModifyCondition(None)
+    if reader.at("RENAME TO"):
+        raise SqlError("A task cannot be renamed", State.UNSUPPORTED, hint="Clone it, and drop the original.")
+    return None
+
+
+def _parse_options(reader: Reader) -> Action[Task] | None:
+    given = Options("the task", {})
+    if reader.at("SET CONTACT", "UNSET CONTACT"):
+        return None
+    if reader.accept("UNSET"):
+        return ChangeOptions(given, reader.listed(lambda: reader.accept(options.EXECUTE_AS) or reader.word()))
+    if reader.accept("SET"):
+        while given.read_more(reader) or options.read_execute_as(reader, given):
+            reader.accept(",")
+    return ChangeOptions(given) if given.values else None
+
+
+altering.alterable(Task, _parse_action, altering.tags, _parse_options)

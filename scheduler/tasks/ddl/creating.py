@@ -1,0 +1,107 @@
+"""CREATE TASK, with OR REPLACE, OR ALTER and CLONE."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from snowpond.engine.errors import invalid, unsupported
+from snowpond.engine.objects.cloning import Cloning, finish_clone
+from snowpond.engine.objects.creating import Header, creates
+from snowpond.engine.objects.properties import Properties, tag_values
+from snowpond.engine.results import Result
+from snowpond.engine.sessions.binds import Binds
+from snowpond.engine.sessions.session import Session
+from snowpond.engine.statements.dispatch import Definition, Statement
+from snowpond.engine.syntax.names import Name
+from snowpond.engine.syntax.options import Options
+from snowpond.engine.syntax.reader import Reader
+from snowpond.scheduler.tasks.conditions import is_triggered
+from snowpond.scheduler.tasks.ddl import options
+from snowpond.scheduler.tasks.ddl.rules import check_change
+from snowpond.scheduler.tasks.task import Task
+
+_CLAUSES = ("AS", "AFTER", "WHEN", "CLONE", "WITH", "EXECUTE AS")
+
+
+@dataclass(frozen=True)
+class CreateTask(Definition):
+    header: Header
+    properties: Properties
+    after: Sequence[Name]
+    condition: str | None
+    body: str
+    original: Name | None
+    """What it is a clone of. The other clauses then override the original's."""
+
+    def run(self, session: Session, binds: Binds) -> Result:
+        body = self.body and options.checked_body(session, self.body)
+        with session.catalog.lock:
+            old = self.header.existing(session, Task)
+            if old and self.header.if_not_exists:
+                return self.header.skipped()
+            assert old is None or isinstance(old, Task)
+            task = self._defined(session, self._blank(session), body)
+            if old and self.header.or_alter:
+                task = _altering(old, task).succeeding(old, session.engine.clock.now())
+            if is_triggered(task) and not (task.warehouse or task.completion_interval):
+                raise invalid(f"The triggered task {task.name} needs a WAREHOUSE or a TARGET_COMPLETION_INTERVAL")
+            check_change(session, old, task)
+            return self.header.publish(session, task)
+
+    def _blank(self, session: Session) -> Task:
+        identity = self.header.identity(session, Task)
+        if self.original is None:
+            return Task(**identity, body="")
+        original = session.lookup.get(Task, self.original)
+        stays_linked = (identity["parent"], identity["owner"]) == (original.parent, original.owner)
+        return replace(
+            original.as_new(), **identity, predecessors=original.predecessors if stays_linked else (), finalizes=None
+        )
+
+    def _defined(self, session: Session, task: Task, body: str) -> Task:
+        return replace(
+            options.with_options(session, task, self.properties.options),
+            predecessors=options.sibling_ids(session, task, self.after) or task.predecessors,
+            tags={**task.tags, **tag_values(session, self.properties.tags)},
+            condition=self.condition or task.condition,
+            body=body or task.body,
+        )
+
+
+def _altering(old: Task, new: Task) -> Task:
+    """OR ALTER keeps what the task is and the state that it is in."""
+    kept = ("id", "created_on", "owner", "tags", "resumed_on", "suspended_on", "suspension", "untouched")
+    return replace(new, **{field: getattr(old, field) for field in kept})
+
+
+@creates("TASK", allows=["OR ALTER"])
+def parse_create_task(reader: Reader, header: Header) -> Statement:
+    if header.name == Name.exactly("GRAPH") and reader.peek(1) != "=" and not reader.at(*_CLAUSES):
+        raise unsupported("The preview statement CREATE TASK GRAPH")
+    original = reader.name() if reader.accept("CLONE") else None
+    properties = Properties(Options("the task", {}))
+    after: list[Name] = []
+    while True:
+        if reader.accept("AFTER"):
+            after += options.read_task_names(reader)
+        elif not (
+            properties.read_more(reader) or options.read_execute_as(reader, properties.options) or reader.accept(",")
+        ):
+            break
+    if header.or_alter and (properties.tags or original):
+        raise invalid(f"CREATE OR ALTER TASK cannot have {'CLONE' if original else 'tags'}")
+    condition = options.read_condition(reader) if reader.accept("WHEN") else None
+    if reader.at("WITH CONTACT", "CONTACT", "AT", "BEFORE", "IN GRAPH"):
+        raise reader.refuse("CREATE TASK")
+    if original and reader.done:
+        return CreateTask(header, properties, after, condition, "", original)
+    reader.expect("AS")
+    return CreateTask(header, properties, after, condition, reader.rest(), original)
+
+
+@finish_clone.register
+def finish_cloned_task(clone: Task, original: Task, cloning: Cloning) -> Task:
+    return replace(
+        clone.as_new(),
+        predecessors=tuple(map(cloning.twin, clone.predecessors)),
+        finalizes=clone.finalizes and cloning.twin(clone.finalizes),
+    )

@@ -1,0 +1,95 @@
+"""SHOW TASKS, DESCRIBE TASK and TASK_DEPENDENTS."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from snowpond.engine.binder.table_functions import computed_table_function
+from snowpond.engine.objects.showing import TERSE, Listing, showable
+from snowpond.engine.results import Row, headings
+from snowpond.engine.sessions.session import Session
+from snowpond.engine.syntax.names import Name
+from snowpond.engine.types import ARRAY, BOOLEAN, TEXT, TIMESTAMP_LTZ
+from snowpond.scheduler.tasks.links import links_in
+from snowpond.scheduler.tasks.progress import versions
+from snowpond.scheduler.tasks.task import Overlap, Task
+
+_TYPES = {
+    **dict.fromkeys(("created_on", "last_committed_on", "last_suspended_on"), TIMESTAMP_LTZ),
+    "predecessors": ARRAY,
+}
+_COLUMNS = headings(
+    "created_on, name, id, database_name, schema_name, owner, comment, warehouse, schedule, scheduling_mode, "
+    "target_completion_interval, predecessors, state, definition, condition, allow_overlapping_execution, "
+    "error_integration, success_integration, last_committed_on, last_suspended_on, owner_role_type, config, "
+    "last_suspended_reason, task_relations, execute_as_user, overlap_policy",
+    _TYPES,
+)
+_DEPENDENT_COLUMNS = headings(
+    "created_on, name, database_name, schema_name, owner, comment, warehouse, schedule, predecessors, state, "
+    "definition, condition",
+    _TYPES,
+)
+
+
+def _values(session: Session, task: Task) -> dict[str, Any]:
+    links, qualified = links_in(session.engine, task.parent), session.catalog.qualified
+    root = links.root(task)
+    predecessors = [] if task.finalizes else [qualified(each) for each in links.above(task)]
+    relations: dict[str, object] = {"Predecessors": predecessors}
+    if finalizer := links.finalizer(task):
+        relations["FinalizerTask"] = qualified(finalizer)
+    if task.finalizes:
+        relations["FinalizedRootTask"] = qualified(root)
+    overlap = (task.overlap or Overlap.NONE) if task.is_root else None
+    version = versions(session.engine).get(root.id)
+    return {
+        "id": task.uuid,
+        "warehouse": task.warehouse,
+        "schedule": task.schedule,
+        "scheduling_mode": None if task.warehouse else "FLEXIBLE" if task.completion_interval else "FIXED",
+        "target_completion_interval": task.completion_interval,
+        "predecessors": _json(predecessors),
+        "state": "started" if task.is_resumed else "suspended",
+        "definition": task.body,
+        "condition": task.condition,
+        "allow_overlapping_execution": overlap and str(overlap is not Overlap.NONE).lower(),
+        "error_integration": task.error_integration,
+        "success_integration": task.success_integration,
+        "last_committed_on": version.fixed_on if version and task.id in version.revisions else None,
+        "last_suspended_on": task.suspended_on,
+        "config": task.config,
+        "last_suspended_reason": task.suspension and task.suspension.value,
+        "task_relations": _json(relations),
+        "execute_as_user": task.user,
+        "overlap_policy": overlap and overlap.value,
+    }
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), sort_keys=True)
+
+
+_LISTING = Listing(
+    Task,
+    _COLUMNS,
+    _values,
+    terse=(*TERSE, *headings("schedule")),
+    filters={"ROOT ONLY": lambda task: task.is_root},
+)
+showable("TASKS", _LISTING, describes="TASK")
+
+
+@computed_table_function(
+    "INFORMATION_SCHEMA.TASK_DEPENDENTS",
+    [replace(column, name=column.name.upper()) for column in _DEPENDENT_COLUMNS],
+    required=1,
+    TASK_NAME=TEXT,
+    RECURSIVE=BOOLEAN,
+)
+def task_dependents(session: Session, arguments: Mapping[str, Any]) -> list[Row]:
+    task = session.lookup.get(Task, Name.parse(arguments["TASK_NAME"] or ""))
+    links = links_in(session.engine, task.parent)
+    tasks = [task, *links.below(task)] if arguments.get("RECURSIVE") is False else links.with_dependents(task)
+    return [_LISTING.row(session, each, _DEPENDENT_COLUMNS) for each in tasks]

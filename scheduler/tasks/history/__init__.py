@@ -1,0 +1,1 @@
+"""What ran: the records, their one recorder, and the relations that show them."""

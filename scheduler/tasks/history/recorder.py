@@ -1,0 +1,97 @@
+"""The one writer of task history. Runs in progress are kept apart, so that a start reads only those."""
+
+import logging
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+from threading import Lock
+
+from snowpond.engine.engine import Engine
+from snowpond.engine.errors import SqlError
+from snowpond.engine.storage.journal import Edit
+from snowpond.engine.syntax.names import Name
+from snowpond.scheduler.housekeeping import hourly
+from snowpond.scheduler.metering import USAGE_KEPT
+from snowpond.scheduler.tasks.history.records import Attempt, GraphRun, RunState, TaskRun
+from snowpond.scheduler.timeline import Timeline
+
+ERRORS = ("errors",)
+"""The label of runs that failed or were cancelled."""
+
+_log = logging.getLogger(__name__)
+
+
+def named(name: str) -> Hashable:
+    return "name", name.upper()
+
+
+def rooted_at(uuid: str) -> Hashable:
+    return "root", uuid
+
+
+class Past:
+    """The runs that have ended. They are read from disk on first need."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.tasks = Timeline(engine.store, "task_runs", TaskRun, lambda run: run.attempt.scheduled_time, _task_labels)
+        self.graphs = Timeline(
+            engine.store,
+            "task_graph_runs",
+            GraphRun,
+            lambda run: run.completed or run.attempt.scheduled_time,
+            lambda run: [rooted_at(run.attempt.root_uuid)],
+        )
+
+    def latest_rows(self, attempt: Attempt) -> dict[int, TaskRun]:
+        """The last row of each task in the attempt's group, by the task's id."""
+        runs = self.tasks.newest_first(rooted_at(attempt.root_uuid), attempt.scheduled_time, attempt.scheduled_time)
+        return {run.task_id: run for run in reversed(list(runs)) if run.attempt.group_id == attempt.group_id}
+
+
+class Recorder:
+    """Each method gives edits, so that all that happens at one moment is one commit."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self.executing_tasks = engine.store.journal("executing_tasks", TaskRun)
+        self.executing_graphs = engine.store.journal("executing_task_graphs", GraphRun)
+        self.steady = Lock()
+        """While it is held no run ends, so that a reader sees each exactly once."""
+
+    def task(self, run: TaskRun) -> list[Edit]:
+        if run.state is RunState.EXECUTING:
+            return [self.executing_tasks.put(run.query_id or "", run)]
+        name = Name.exactly(run.attempt.database, run.attempt.schema, run.name)
+        reason = f": {' '.join(run.error_message.split())}" if run.error_message else ""
+        _log.info("Task %s %s (%s)%s", name, run.state, run.attempt.origin.lower(), reason)
+        ended = self._engine.service(Past).tasks.add(run)
+        return [ended, self.executing_tasks.remove(run.query_id)] if run.query_id else [ended]
+
+    def graph(self, run: GraphRun) -> list[Edit]:
+        if run.state is RunState.EXECUTING:
+            return [self.executing_graphs.put(run.key, run)]
+        ended = replace(run, completed=self._engine.clock.now())
+        return [self._engine.service(Past).graphs.add(ended), self.executing_graphs.remove(run.key)]
+
+    def save(self, *edits: Edit) -> None:
+        """A full disk stops no run, and leaves none EXECUTING: the records then last until the server stops."""
+        with self.steady:
+            try:
+                self._engine.store.save(*edits)
+            except SqlError as error:
+                _log.warning("Task history could not be written: %s", error)
+                for edit in edits:
+                    edit.publish()
+
+
+@hourly
+def forget_old_runs(engine: Engine) -> None:
+    past, oldest = engine.service(Past), engine.clock.now() - USAGE_KEPT
+    past.tasks.forget_before(oldest)
+    past.graphs.forget_before(oldest)
+
+
+def _task_labels(run: TaskRun) -> Iterator[Hashable]:
+    yield named(run.name)
+    yield rooted_at(run.attempt.root_uuid)
+    if run.state.is_error:
+        yield ERRORS

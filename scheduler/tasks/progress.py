@@ -1,0 +1,82 @@
+"""What is remembered of each root from one run to the next."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+from snowpond.engine.catalog.objects import CatalogObject
+from snowpond.engine.engine import Engine
+from snowpond.engine.objects import lifetimes
+from snowpond.engine.storage.journal import Edit, Journal
+from snowpond.scheduler.tasks.links import Links
+from snowpond.scheduler.tasks.task import Task
+
+
+@dataclass(frozen=True)
+class GraphVersion:
+    """Resuming or running a root fixes one."""
+
+    number: int
+    revisions: Mapping[int, int]
+    """Of each task, by its id."""
+    fixed_on: datetime
+
+
+@dataclass(frozen=True, kw_only=True)
+class Progress:
+    """Only the scheduler's thread changes it."""
+
+    failures: int = 0
+    failures_since: datetime | None = None
+    """The RESUME from which they are counted."""
+    executed_on: datetime | None = None
+    """EXECUTE TASK takes the place of the next scheduled run, so an interval counts from here."""
+    triggered_on: datetime | None = None
+    last_good_group: str | None = None
+    last_good_time: datetime | None = None
+
+
+_NO_PROGRESS = Progress()
+
+
+def versions(engine: Engine) -> Journal[GraphVersion]:
+    return engine.store.journal("task_graph_versions", GraphVersion)
+
+
+def current_version(engine: Engine, links: Links, root: Task) -> GraphVersion:
+    """The version that was fixed last, or the next one if the graph has changed since."""
+    last = versions(engine).get(root.id)
+    revisions = {task.id: task.revision for task in links.with_dependents(root)}
+    if last and last.revisions == revisions:
+        return last
+    return GraphVersion(last.number + 1 if last else 1, revisions, engine.clock.now())
+
+
+def fix_version(engine: Engine, root: Task, version: GraphVersion) -> list[Edit]:
+    last = versions(engine).get(root.id)
+    return [] if last and last.number >= version.number else [versions(engine).put(root.id, version)]
+
+
+def _progresses(engine: Engine) -> Journal[Progress]:
+    return engine.store.journal("task_progress", Progress)
+
+
+def progress_of(engine: Engine, root: Task) -> Progress:
+    return _progresses(engine).get(root.id) or _NO_PROGRESS
+
+
+def note_progress(engine: Engine, root: Task, **changes: Any) -> list[Edit]:
+    """Nothing is noted of a root that was dropped while it ran."""
+    if engine.catalog.get(root.id) is None:
+        return []
+    return [_progresses(engine).put(root.id, replace(progress_of(engine, root), **changes))]
+
+
+def _forget(engine: Engine, target: CatalogObject) -> Iterable[Edit]:
+    if isinstance(target, Task):
+        yield versions(engine).remove(target.id)
+        yield _progresses(engine).remove(target.id)
+
+
+lifetimes.ON_ERASE.append(_forget)

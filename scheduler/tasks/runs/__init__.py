@@ -1,0 +1,1 @@
+"""When a graph runs, and how. Scheduled, triggered and manual runs all take the one path."""

@@ -1,0 +1,136 @@
+"""Starts the runs of task graphs, and keeps those of one graph apart as its OVERLAP_POLICY says."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from snowpond.engine.engine import Engine
+from snowpond.engine.storage.store import Commit
+from snowpond.scheduler.jobs import CURRENT_JOB, Job
+from snowpond.scheduler.sources import Source, source
+from snowpond.scheduler.tasks.conditions import is_triggered
+from snowpond.scheduler.tasks.history.recorder import Recorder
+from snowpond.scheduler.tasks.history.records import Origin, RunState, TaskRun
+from snowpond.scheduler.tasks.progress import note_progress
+from snowpond.scheduler.tasks.runs.plan import Plan, row_for
+from snowpond.scheduler.tasks.runs.recovery import fail_interrupted_runs
+from snowpond.scheduler.tasks.runs.run import Run
+from snowpond.scheduler.tasks.runs.timetable import Timetable
+from snowpond.scheduler.tasks.task import Overlap, Task
+
+_OVERLAPS = "Skipped, because the previous run was still in progress and the OVERLAP_POLICY is {}."
+
+
+@dataclass(eq=False)
+class Turn:
+    """A run that is in progress, or waits behind one."""
+
+    run: Run
+    job: Job
+    is_awaited: bool
+    """A statement waits for it, so no later request takes its place."""
+
+
+@source
+class Dispatcher(Source):
+    """But for `upcoming`, its methods belong to the scheduler's thread."""
+
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(engine)
+        fail_interrupted_runs(engine)
+        self._recorder = engine.service(Recorder)
+        self._timetable = Timetable(engine)
+        self._turns: dict[int, list[Turn]] = {}
+        """By the id of their root, oldest first."""
+
+    def notice(self, commit: Commit) -> bool:
+        return self._timetable.notice(commit)
+
+    def next_due(self) -> datetime | None:
+        return self._timetable.next_due(busy=self._turns)
+
+    def start_due(self, instant: datetime) -> None:
+        for root, due in self._timetable.take_due(instant, busy=self._turns):
+            plan = Plan.starting_at(self.engine, root)
+            origin = Origin.TRIGGER if is_triggered(root) else Origin.SCHEDULE
+            attempt = plan.first_attempt(origin, due, self._timetable.next_scheduled(root))
+            if self.is_busy(root):
+                message = _OVERLAPS.format(root.overlap or Overlap.NONE)
+                self._recorder.save(*self._recorder.task(row_for(root, attempt, RunState.SKIPPED, message)))
+            else:
+                self.enqueue(Run(self.engine, plan, attempt))
+
+    def run_on_request(self, plan: Plan, config: str | None) -> Run:
+        """It takes the place of the next scheduled run."""
+        now, root = self.engine.clock.now(), plan.root
+        if plan.is_whole and root.is_resumed and root.schedule:
+            self._recorder.save(*note_progress(self.engine, root, executed_on=now))
+            self._timetable.review(root.id)
+        attempt = plan.first_attempt(Origin.EXECUTE_TASK, now, self._timetable.next_scheduled(root), config)
+        return Run(self.engine, plan, attempt)
+
+    def enqueue(self, run: Run, *, is_awaited: bool = False) -> Job:
+        """Start the run as soon as it may. Of the requests that wait and that no one waits for, the latest wins."""
+        turns = self._turns.setdefault(run.plan.root.id, [])
+        for turn in turns:
+            if turn.run.state is RunState.SCHEDULED and not turn.is_awaited and self._ahead_of(turn.run):
+                turn.job.scope.cancel()
+        job = self.scheduler.spawn(self._take_turn, run)
+        turns.append(Turn(run, job, is_awaited))
+        return job
+
+    def is_busy(self, root: Task) -> bool:
+        """Whether a new run would have to wait."""
+        return any(_holds_up(turn.run, root) for turn in self._turns.get(root.id, ()))
+
+    def runs_of(self, root: Task) -> list[Run]:
+        """Those in progress, and those that wait."""
+        return [turn.run for turn in self._turns.get(root.id, ())]
+
+    def cancel(self, task: Task) -> int:
+        """Stop the task wherever it is executing. Says in how many runs that was."""
+        runs = (turn.run for turns in self._turns.values() for turn in turns)
+        executions = [each for run in runs for each in run.executions if each.task.id == task.id]
+        for execution in executions:
+            execution.scope.cancel()
+        return len(executions)
+
+    def upcoming(self) -> list[TaskRun]:
+        """A row for the next run of each scheduled root, and for each request that waits."""
+        runs = [turn.run for turns in list(self._turns.values()) for turn in list(turns)]
+        waiting = [run for run in runs if run.state is RunState.SCHEDULED]
+        rows = [row_for(run.plan.first, run.attempt, RunState.SCHEDULED) for run in waiting]
+        for root in self.engine.catalog.all(Task):
+            if due := self._timetable.next_scheduled(root):
+                following = self._timetable.next_scheduled(root, after=due)
+                attempt = Plan.starting_at(self.engine, root).first_attempt(Origin.SCHEDULE, due, following)
+                rows.append(row_for(root, attempt, RunState.SCHEDULED))
+        return rows
+
+    async def _take_turn(self, run: Run) -> None:
+        root, job, attempt = run.plan.root, CURRENT_JOB.get(), run.attempt
+        try:
+            while ahead := self._ahead_of(run):
+                await job.join(ahead.job, until=ahead.run.root_done if root.overlap is Overlap.CHILDREN else None)
+            await run.run()
+        finally:
+            self._turns[root.id] = [turn for turn in self._turns[root.id] if turn.run is not run]
+            if not self._turns[root.id]:
+                del self._turns[root.id]
+            run.root_done.set()
+        if run.participants and attempt.origin is Origin.TRIGGER:
+            self._recorder.save(*note_progress(self.engine, root, triggered_on=attempt.scheduled_time))
+            self._timetable.review(root.id)
+
+    def _ahead_of(self, run: Run) -> Turn | None:
+        for turn in self._turns[run.plan.root.id]:
+            if turn.run is run:
+                break
+            if _holds_up(turn.run, run.plan.root):
+                return turn
+        return None
+
+
+def _holds_up(earlier: Run, root: Task) -> bool:
+    if root.overlap is Overlap.CHILDREN:
+        return not earlier.root_done.is_set()
+    return root.overlap is not Overlap.ALL

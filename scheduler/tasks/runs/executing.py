@@ -1,0 +1,160 @@
+"""EXECUTE TASK, with USING CONFIG, AWAIT and RETRY."""
+
+from abc import abstractmethod
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from functools import partial
+
+from snowpond.engine.conveniences import Convenience
+from snowpond.engine.engine import Engine
+from snowpond.engine.errors import SqlError, State, invalid
+from snowpond.engine.results import Result, headings
+from snowpond.engine.sessions.binds import Binds
+from snowpond.engine.sessions.session import Session
+from snowpond.engine.statements.dispatch import Description, Statement, refuse_if_read_only, statement
+from snowpond.engine.syntax.names import Name
+from snowpond.engine.syntax.reader import Reader
+from snowpond.scheduler.jobs import CURRENT_JOB, is_unattended
+from snowpond.scheduler.scheduler import Scheduler
+from snowpond.scheduler.tasks.config import parse_config
+from snowpond.scheduler.tasks.history.recorder import Past, rooted_at
+from snowpond.scheduler.tasks.history.records import Origin, RunState
+from snowpond.scheduler.tasks.links import links_in
+from snowpond.scheduler.tasks.runs.dispatcher import Dispatcher
+from snowpond.scheduler.tasks.runs.plan import Plan
+from snowpond.scheduler.tasks.runs.run import Run
+from snowpond.scheduler.tasks.task import Task
+
+_STATUS = headings("status")
+_AWAITED = headings("MESSAGE, GRAPH_RUN_GROUP_ID, STATUS")
+_RETRY_WITHIN = timedelta(days=14)
+_NAMES_IN_NOTICE = 5
+
+
+@dataclass(frozen=True)
+class Request(Statement):
+    """Cancelling the statement ends only the wait: the run goes on."""
+
+    name: Name
+    written: str
+    awaits: bool
+
+    @abstractmethod
+    def make_run(self, engine: Engine, plan: Plan) -> Run:
+        """Called on the scheduler's thread."""
+
+    def describe(self, session: Session, binds: Binds) -> Description:
+        return Description(_AWAITED if self.awaits else _STATUS)
+
+    def run(self, session: Session, binds: Binds) -> Result:
+        refuse_if_read_only(session)
+        engine, plan = session.engine, self._plan(session)
+        run, waited = engine.service(Scheduler).wait_for(session, partial(self._submit, engine, plan, is_unattended()))
+        if not waited:
+            return _answer(f"Task {plan.first.name} is scheduled to run immediately.")
+        if run.errors or run.state is RunState.EXECUTING:
+            raise _failure(run)
+        is_skipped = run.state is RunState.SKIPPED
+        if self.awaits:
+            subject = f"{'Task' if plan.is_standalone else 'Task graph'} '{session.catalog.qualified(plan.first)}'"
+            row = f"{subject} {'was skipped' if is_skipped else 'completed'}.", run.attempt.group_id, run.state.value
+            return Result.table(_AWAITED, [row], "EXECUTE TASK")
+        if is_skipped:
+            return _answer(f"Task {self.written} was skipped, because its WHEN condition is false.")
+        return _answer(f"Task {self.written} executed, {len(run.participants)} task(s) in the graph.")
+
+    def _plan(self, session: Session) -> Plan:
+        engine = session.engine
+        with engine.catalog.lock:
+            task = session.lookup.get(Task, self.name)
+            if not task.is_root:
+                session.allow(Convenience.EXECUTE_CHILD, name=task.name)
+            links_in(engine, task.parent).check_one_root(task)
+            plan = Plan.starting_at(engine, task, takes_untouched=not engine.settings.strict)
+        if names := [task.name for task in plan.dependents if not task.is_resumed]:
+            more = f" and {len(names) - _NAMES_IN_NOTICE} more" if len(names) > _NAMES_IN_NOTICE else ""
+            session.allow(Convenience.UNRESUMED_TASKS, names=", ".join(names[:_NAMES_IN_NOTICE]) + more)
+        return plan
+
+    async def _submit(self, engine: Engine, plan: Plan, is_from_task: bool) -> tuple[Run, bool]:
+        """Gives the run, and whether it was waited for."""
+        dispatcher = engine.service(Dispatcher)
+        is_busy = dispatcher.is_busy(plan.root)
+        if self.awaits and is_busy:
+            message = f"Task {plan.first.name} cannot start at once for AWAIT: a run is already in progress"
+            raise invalid(message, State.IN_USE)
+        # A task does not wait in line, since the run ahead may be its own, or wait for it.
+        waits = self.awaits or not (engine.settings.strict or (is_from_task and is_busy))
+        run = self.make_run(engine, plan)
+        job = dispatcher.enqueue(run, is_awaited=waits)
+        if waits:
+            await CURRENT_JOB.get().join(job)
+        return run, waits
+
+
+@dataclass(frozen=True)
+class Execute(Request):
+    config: str | None
+
+    def make_run(self, engine: Engine, plan: Plan) -> Run:
+        return engine.service(Dispatcher).run_on_request(plan, self.config)
+
+
+@dataclass(frozen=True)
+class Retry(Request):
+    group_id: str | None
+    """None for the last run."""
+
+    def make_run(self, engine: Engine, plan: Plan) -> Run:
+        past, root = engine.service(Past), plan.root
+        for run in engine.service(Dispatcher).runs_of(root):
+            if self.group_id in (None, run.attempt.group_id):
+                raise self._refusal("the run is still in progress")
+        runs = past.graphs.newest_first(rooted_at(root.uuid))
+        last = next((run for run in runs if self.group_id in (None, run.attempt.group_id)), None)
+        if last is None:
+            raise self._refusal(f"it has no run of the group '{self.group_id}'" if self.group_id else "it has not run")
+        attempt = last.attempt
+        if not last.state.is_error:
+            raise self._refusal("the run did not fail and was not cancelled")
+        if attempt.graph_version != plan.version.number:
+            raise self._refusal("its graph has been modified since the run")
+        if engine.clock.now() - attempt.scheduled_time > _RETRY_WITHIN:
+            raise self._refusal("the run's first attempt is more than 14 days old")
+        first = engine.catalog.live(Task, attempt.first_task_id) or root
+        return Run(
+            engine,
+            Plan.starting_at(engine, first, takes_untouched=attempt.takes_untouched),
+            replace(attempt, number=attempt.number + 1, origin=Origin.MANUAL_RETRY),
+            past.latest_rows(attempt).values(),
+        )
+
+    def _refusal(self, reason: str) -> SqlError:
+        return invalid(f"Cannot retry task {self.written}: {reason}", State.WRONG_STATE)
+
+
+@statement("EXECUTE TASK")
+def parse_execute_task(reader: Reader) -> Statement:
+    start, is_indirect, name = reader.index, reader.at("IDENTIFIER ("), reader.name()
+    written = str(name) if is_indirect else reader.text_of(slice(start, reader.index))
+    if reader.accept("RETRY"):
+        group_id = None if reader.expect("LAST", "GRAPH RUN GROUP") == "LAST" else reader.string()
+        return Retry(name, written, awaits=False, group_id=group_id)
+    config = reader.string() if reader.accept("USING CONFIG =") else None
+    if config is not None:
+        parse_config(config)
+    return Execute(name, written, awaits=bool(reader.accept("AWAIT")), config=config)
+
+
+def _answer(message: str) -> Result:
+    return Result.table(_STATUS, [(message,)], "EXECUTE TASK")
+
+
+def _failure(run: Run) -> SqlError:
+    if not run.errors:
+        return SqlError(f"The run of task {run.plan.first.name} was cut short", State.INTERNAL)
+    row, cause = min(run.errors, key=lambda each: not each[0].state.is_failure)
+    outcome = "failed" if row.state.is_failure else "was cancelled"
+    others = f" {len(run.errors) - 1} more task(s) did not succeed." if len(run.errors) > 1 else ""
+    message = f"Task {row.name} {outcome}: {str(cause).rstrip('.')}.{others} Graph run group: {run.attempt.group_id}"
+    return SqlError(message, cause.state, hint=cause.hint, code=cause.code)

@@ -1,0 +1,129 @@
+"""One task's part in a run: its session, its WHEN and its body, under a deadline."""
+
+import logging
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from time import perf_counter
+from uuid import uuid4
+
+import trio
+
+from snowpond.engine.catalog.objects import Warehouse
+from snowpond.engine.engine import Engine
+from snowpond.engine.errors import SqlError, State, invalid
+from snowpond.engine.parameters import PARAMETERS, SESSION
+from snowpond.engine.sessions.session import Session
+from snowpond.engine.storage.journal import Edit
+from snowpond.engine.syntax.names import Name
+from snowpond.scheduler.jobs import in_worker, unattended_session
+from snowpond.scheduler.metering import SIZES, Meter
+from snowpond.scheduler.tasks.conditions import holds
+from snowpond.scheduler.tasks.history.records import CONDITION_WAS_FALSE, UNNUMBERED_ERROR, RunState, TaskRun
+from snowpond.scheduler.tasks.progress import Progress
+from snowpond.scheduler.tasks.runs.plan import Plan
+from snowpond.scheduler.tasks.task import INITIAL_SIZE, LARGEST_SIZE, SMALLEST_SIZE, Task
+
+_log = logging.getLogger(__name__)
+_TIMED_OUT = 630
+_CANCELLED = 604
+
+
+@dataclass(frozen=True)
+class Timeout:
+    milliseconds: int
+    counting_from: float
+    """On trio's clock, which is real time."""
+
+    def error(self) -> SqlError:
+        message = f"The run reached its timeout of {self.milliseconds / 1000:g} second(s) and was canceled."
+        return SqlError(message, State.CANCELLED, hint="See USER_TASK_TIMEOUT_MS.", code=_TIMED_OUT)
+
+
+@dataclass(eq=False)
+class Execution:
+    """It is attached to the task's session, where the system functions find it."""
+
+    engine: Engine
+    task: Task
+    row: TaskRun
+    plan: Plan
+    earlier_rows: Mapping[int, TaskRun]
+    """Of the run so far, by task id."""
+    progress: Progress
+    """As it was when the run began."""
+    return_value: str | None = None
+    error: SqlError | None = None
+    seconds: float = 0.0
+    scope: trio.CancelScope = field(default_factory=trio.CancelScope)
+
+    async def run(self, timeout: Timeout, on_start: Callable[[TaskRun], None]) -> TaskRun:
+        """Gives the final row. `on_start` is told when the body begins."""
+        try:
+            with trio.move_on_at(timeout.counting_from + timeout.milliseconds / 1000) as deadline, self.scope:
+                return await self._run(on_start)
+            cancelled = SqlError("SQL execution canceled", State.CANCELLED)
+            return self._ended(timeout.error() if deadline.cancel_called else cancelled)
+        except SqlError as error:
+            return self._ended(error)
+        except Exception:
+            _log.exception("Internal error in task %s", self.task.name)
+            return self._ended(SqlError("Internal error in snowpond. The server's log has more.", State.INTERNAL))
+
+    def charges(self) -> list[Edit]:
+        meter, started = self.engine.service(Meter), self.row.started
+        if started is None or self.row.query_id is None:
+            return []
+        if self.task.warehouse:
+            return meter.charge_warehouse(self.task.warehouse, started, self.seconds)
+        keys = SMALLEST_SIZE, INITIAL_SIZE, LARGEST_SIZE
+        _, size, _ = sorted((str(self.engine.catalog.parameter(self.task, key)) for key in keys), key=SIZES.index)
+        return meter.charge_serverless(self.task, size, started, self.seconds)
+
+    async def _run(self, on_start: Callable[[TaskRun], None]) -> TaskRun:
+        with self._open_session() as session:
+            condition = self.task.condition
+            if condition and not await in_worker(session, lambda: holds(session, condition)):
+                message = "Conditional expression for task evaluated to false."
+                return replace(self.row, state=RunState.SKIPPED, error_code=CONDITION_WAS_FALSE, error_message=message)
+            if self.task.warehouse:
+                session.lookup.get(Warehouse, Name.exactly(self.task.warehouse))
+            self.row = replace(self.row, query_id=str(uuid4()), started=self.engine.clock.now())
+            on_start(self.row)
+            await in_worker(session, lambda: self._run_body(session))
+            return self._ended(None)
+
+    def _open_session(self) -> Session:
+        task = self.task
+        session = unattended_session(self.engine, task, task.warehouse)
+        session.user = task.user or session.user
+        session.attachments[Execution] = self
+        own = {key: value for key, value in task.parameters.items() if SESSION in PARAMETERS[key].levels}
+        session.parameters.set(own if session.parameters["AUTOCOMMIT"] else {**own, "AUTOCOMMIT": True})
+        return session
+
+    def _run_body(self, session: Session) -> None:
+        start = perf_counter()
+        try:
+            session.execute(self.task.body, query_id=self.row.query_id)
+            if session.in_transaction:
+                raise invalid("The task ended inside a transaction, which was rolled back", State.IN_TRANSACTION)
+        finally:
+            self.seconds = perf_counter() - start
+            session.close()  # here, since rolling back and dropping temporary tables may block
+
+    def _ended(self, error: SqlError | None) -> TaskRun:
+        now, self.error = self.engine.clock.now(), error
+        state, code = RunState.SUCCEEDED, None
+        if error and error.state is State.CANCELLED and error.code != _TIMED_OUT:
+            state, code = RunState.CANCELLED, _CANCELLED
+        elif error:
+            state, code = RunState.FAILED, error.code or UNNUMBERED_ERROR
+        return replace(
+            self.row,
+            state=state,
+            started=self.row.started or now,
+            completed=now,
+            error_code=code,
+            error_message=error and str(error),
+            return_value=self.return_value,
+        )

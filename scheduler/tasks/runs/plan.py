@@ -1,0 +1,92 @@
+"""What one run of a graph takes in. It is fixed as the run is asked for, and later changes do not touch it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Self
+from uuid import uuid4
+
+from snowpond.engine.engine import Engine
+from snowpond.scheduler.tasks.config import merged_config
+from snowpond.scheduler.tasks.history.records import Attempt, Origin, RunState, TaskRun
+from snowpond.scheduler.tasks.links import links_in
+from snowpond.scheduler.tasks.progress import GraphVersion, current_version
+from snowpond.scheduler.tasks.task import Task
+
+
+@dataclass(frozen=True)
+class Plan:
+    root: Task
+    first: Task
+    """The root, unless a child is executed."""
+    tasks: Mapping[int, Task]
+    """`first` and the enabled tasks below it, but for the finalizer."""
+    predecessors: Mapping[int, list[int]]
+    """Of each of those, among those."""
+    finalizer: Task | None
+    version: GraphVersion
+    takes_untouched: bool
+    place: tuple[str, ...]
+    """The names of the database and the schema."""
+
+    @classmethod
+    def starting_at(cls, engine: Engine, first: Task, *, takes_untouched: bool = False) -> Self:
+        links = links_in(engine, first.parent)
+        _, *below = links.with_dependents(first)
+        enabled = [task for task in below if task.is_resumed or (takes_untouched and task.untouched)]
+        tasks = {task.id: task for task in (first, *(task for task in enabled if not task.finalizes))}
+        root = links.root(first)
+        return cls(
+            root=root,
+            first=first,
+            tasks=tasks,
+            predecessors={key: [each for each in task.predecessors if each in tasks] for key, task in tasks.items()},
+            finalizer=next((task for task in enabled if task.finalizes), None),
+            version=current_version(engine, links, root),
+            takes_untouched=takes_untouched,
+            place=engine.catalog.path(root)[:2],
+        )
+
+    @property
+    def is_whole(self) -> bool:
+        return self.first.id == self.root.id
+
+    @property
+    def is_standalone(self) -> bool:
+        return len(self.version.revisions) == 1
+
+    @property
+    def dependents(self) -> list[Task]:
+        _, *below = self.tasks.values()
+        return [*below, self.finalizer] if self.finalizer else below
+
+    def first_attempt(
+        self, origin: Origin, due: datetime, next_due: datetime | None, config: str | None = None
+    ) -> Attempt:
+        database, schema = self.place
+        return Attempt(
+            database=database,
+            schema=schema,
+            root_name=self.root.name,
+            root_uuid=self.root.uuid,
+            first_task_id=self.first.id,
+            takes_untouched=self.takes_untouched,
+            graph_version=self.version.number,
+            group_id=str(uuid4()),
+            origin=origin,
+            scheduled_time=due,
+            next_scheduled_time=next_due,
+            config=merged_config(self.root.config, config),
+        )
+
+
+def row_for(task: Task, attempt: Attempt, state: RunState, message: str | None = None) -> TaskRun:
+    return TaskRun(
+        attempt=attempt,
+        task_id=task.id,
+        name=task.name,
+        body=task.body,
+        condition=task.condition,
+        state=state,
+        error_message=message,
+    )

@@ -1,0 +1,124 @@
+"""A task's definition, and its parameters."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from enum import StrEnum
+from typing import Self
+from uuid import NAMESPACE_OID, uuid5
+
+from snowpond.engine.catalog.objects import CatalogObject
+from snowpond.engine.parameters import define_parameter
+from snowpond.scheduler.metering import SIZES
+
+TIMEOUT = "USER_TASK_TIMEOUT_MS"
+FAILURE_LIMIT = "SUSPEND_TASK_AFTER_NUM_FAILURES"
+RETRIES = "TASK_AUTO_RETRY_ATTEMPTS"
+TRIGGER_INTERVAL = "USER_TASK_MINIMUM_TRIGGER_INTERVAL_IN_SECONDS"
+INITIAL_SIZE = "USER_TASK_MANAGED_INITIAL_WAREHOUSE_SIZE"
+SMALLEST_SIZE = "SERVERLESS_TASK_MIN_STATEMENT_SIZE"
+LARGEST_SIZE = "SERVERLESS_TASK_MAX_STATEMENT_SIZE"
+LONGEST_TIMEOUT_MS = 604_800_000
+
+
+class Overlap(StrEnum):
+    NONE = "NO_OVERLAP"
+    CHILDREN = "ALLOW_CHILD_OVERLAP"
+    ALL = "ALLOW_ALL_OVERLAP"
+
+
+class Suspension(StrEnum):
+    USER_SUSPENDED = "USER_SUSPENDED"
+    SUSPENDED_DUE_TO_ERRORS = "SUSPENDED_DUE_TO_ERRORS"
+    CHILD_BECAME_ROOT = "CHILD_BECAME_ROOT"
+    FINALIZER_BECAME_ROOT = "FINALIZER_BECAME_ROOT"
+    SCHEMA_OR_DATABASE_DELETED = "SCHEMA_OR_DATABASE_DELETED"
+    GRANT_OWNERSHIP = "GRANT_OWNERSHIP"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task(CatalogObject):
+    KIND = "TASK"
+
+    body: str
+    condition: str | None = None
+    predecessors: tuple[int, ...] = ()
+    finalizes: int | None = None
+    warehouse: str | None = None
+    schedule: str | None = None
+    config: str | None = None
+    overlap: Overlap | None = None
+    completion_interval: str | None = None
+    error_integration: str | None = None
+    success_integration: str | None = None
+    user: str | None = None
+    """Of EXECUTE AS USER."""
+    revision: int = 0
+    """Rises with each change that makes a new version of its graph."""
+    resumed_on: datetime | None = None
+    """None while it is suspended. An interval counts from here."""
+    suspended_on: datetime | None = None
+    suspension: Suspension | None = None
+    untouched: bool = True
+    """No statement has resumed or suspended it."""
+
+    @property
+    def uuid(self) -> str:
+        """The id that users see."""
+        return str(uuid5(NAMESPACE_OID, f"task {self.id} {self.created_on.timestamp()}"))
+
+    @property
+    def is_resumed(self) -> bool:
+        return self.resumed_on is not None
+
+    @property
+    def upstream(self) -> tuple[int, ...]:
+        """Its predecessors, or the root that it finalizes."""
+        return self.predecessors if self.finalizes is None else (*self.predecessors, self.finalizes)
+
+    @property
+    def is_root(self) -> bool:
+        """A standalone task is a root too."""
+        return not self.upstream
+
+    def resumed(self, now: datetime) -> Self:
+        return replace(self, resumed_on=now, untouched=False, revision=self.revision + (not self.is_root))
+
+    def suspended(self, now: datetime, reason: Suspension) -> Self:
+        return replace(
+            self,
+            resumed_on=None,
+            suspended_on=now,
+            suspension=reason,
+            untouched=self.untouched and reason is not Suspension.USER_SUSPENDED,
+            revision=self.revision + (not self.is_root),
+        )
+
+    def succeeding(self, old: "Task", now: datetime) -> Self:
+        """This definition as the one that follows `old`. Losing its last link upstream suspends a task."""
+        task = replace(self, revision=old.revision + 1, altered_on=now)
+        if task.is_root and not old.is_root:
+            reason = Suspension.CHILD_BECAME_ROOT if old.predecessors else Suspension.FINALIZER_BECAME_ROOT
+            return task.suspended(now, reason)
+        return replace(task, resumed_on=now) if task.is_resumed and task.schedule != old.schedule else task
+
+    def as_new(self) -> Self:
+        """With no past, as a clone begins."""
+        return replace(self, altered_on=None, resumed_on=None, suspended_on=None, suspension=None, untouched=True)
+
+
+def _serverless_size(written: str) -> str | None:
+    size = written.upper().replace("-", "")
+    size = "XXLARGE" if size in ("X2LARGE", "2XLARGE") else size
+    return size if size in SIZES[: SIZES.index("XXLARGE") + 1] else None
+
+
+_HOLDERS = ("DATABASE", "SCHEMA", "TASK")
+
+define_parameter(
+    TIMEOUT, 3_600_000, "Milliseconds after which a task's run fails", on=_HOLDERS, bounds=(0, LONGEST_TIMEOUT_MS)
+)
+define_parameter(FAILURE_LIMIT, 10, "Failed runs in a row that suspend a task, or 0 for no limit", on=_HOLDERS)
+define_parameter(RETRIES, 0, "How often a failed graph run is tried again", on=_HOLDERS, bounds=(0, 30))
+define_parameter(TRIGGER_INTERVAL, 30, "The fewest seconds between triggered runs", on=_HOLDERS, bounds=(10, 604_800))
+for _name, _default in ((INITIAL_SIZE, "MEDIUM"), (SMALLEST_SIZE, "XSMALL"), (LARGEST_SIZE, "XXLARGE")):
+    define_parameter(_name, _default, "A serverless size, XSMALL to XXLARGE", on=_HOLDERS, normalize=_serverless_size)
