@@ -12,6 +12,7 @@ from sqlglot import exp
 from snowpond.engine import types
 from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.typed import Typed, literal
+from snowpond.engine.conversions.collation import common_collation
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, invalid
 from snowpond.engine.types import JSON_KINDS, NUMERIC_KINDS, TEMPORAL_KINDS, TIMESTAMP_KINDS, Kind, SqlType
@@ -19,6 +20,9 @@ from snowpond.engine.types import JSON_KINDS, NUMERIC_KINDS, TEMPORAL_KINDS, TIM
 Conversion: TypeAlias = Callable[[Context, Typed, SqlType, bool], sql.Tree]
 """`f(context, value, target, trying)`. When `trying`, a value that cannot be converted gives NULL and no error."""
 AnyConversion = TypeVar("AnyConversion", bound=Conversion)
+
+COLLATED = "collated"
+"""In the `meta` of a tree that COLLATE was applied to, whose collation outranks a column's."""
 
 _CONVERSIONS: dict[tuple[Kind, Kind], Conversion] = {}
 _NUMERAL = re.compile(r" *[-+]?[0-9]{1,19}(\.[0-9]{1,19})? *")
@@ -120,16 +124,35 @@ def common_type(candidates: Iterable[SqlType]) -> SqlType:
 
 
 def unified(context: Context, values: Sequence[Typed]) -> list[Typed]:
-    if any(value.kind is Kind.NUMBER for value in values):
-        values = [as_number(value) for value in values]
+    values = reconciled(values)
     target = common_type(value.type for value in values)
     return [cast(context, value, target) for value in values]
+
+
+def reconciled(values: Sequence[Typed]) -> Sequence[Typed]:
+    """Values that are to be compared or merged, with what their types alone do not settle.
+
+    A string constant beside a number is a number, and all strings have the collation that prevails among them.
+    """
+    if any(value.kind in NUMERIC_KINDS for value in values):
+        return [as_number(value) for value in values]
+    if not (collation := collation_of(values)):
+        return values
+    return [replace(v, type=replace(v.type, collation=collation)) if v.kind is Kind.TEXT else v for v in values]
+
+
+def collation_of(values: Sequence[Typed]) -> str:
+    collated = [value for value in values if value.type.collation]
+    explicit = [value for value in collated if COLLATED in value.tree.meta]
+    return common_collation(value.type.collation for value in explicit or collated)
 
 
 def _common(one: SqlType, other: SqlType) -> SqlType:
     low, high = sorted((one, other), key=lambda type_: _PRECEDENCE.index(type_.kind))
     if low.kind is Kind.NULL:
         return high
+    if high.kind is Kind.VARIANT and low.kind in TEMPORAL_KINDS | {Kind.TEXT}:
+        return low.unbounded()  # these become a VARIANT only by a cast
     if not is_implicit(low.kind, high.kind):
         raise invalid(f"The types {one} and {other} are incompatible", State.TYPE_MISMATCH)
     if high.kind is Kind.NUMBER:
@@ -140,5 +163,6 @@ def _common(one: SqlType, other: SqlType) -> SqlType:
             types.number(digits + scale, scale, integer=low.integer and high.integer), narrow=low.narrow and high.narrow
         )
     if high.kind in (Kind.TEXT, Kind.BINARY):
-        return replace(high, length=low.length and high.length and max(low.length, high.length))
+        length = low.length and high.length and max(low.length, high.length)
+        return replace(high, length=length, collation=common_collation([low.collation, high.collation]))
     return replace(high, precision=max(low.precision, high.precision)) if low.kind is high.kind else high

@@ -11,57 +11,74 @@ MARK = "<snowpond>"
 """Starts a message of our own that travels through DuckDB. A SQLSTATE and the text follow."""
 
 _log = logging.getLogger(__name__)
-_BY_WORDS = (
-    ("No space left on device", State.DISK_FULL, "The disk is full, so the statement changed nothing"),
-    ("by zero", State.DIVISION_BY_ZERO, "Division by zero"),
-    ("More than one row returned", State.CARDINALITY, "Single-row subquery returns more than one row"),
-    ("Overflow in", State.OUT_OF_RANGE, "Number out of representable range"),
-    ("expression depth", State.TOO_COMPLEX, "The statement is nested too deeply"),
-    ("Interrupted", State.CANCELLED, "SQL execution canceled"),
-    ("Out of Memory", State.OUT_OF_MEMORY, "The statement needs more memory than --memory-limit allows"),
+_NUMERAL = r"\s*[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?\s*"
+_BAD_REGEX = (
+    "missing [])]|unexpected [)]|invalid (?:escape sequence|character class|repetition size|perl operator|named capture)"
+    "|no argument for repetition|bad repetition operator|trailing \\\\|pattern too large"
 )
-_NO_NUMBER = re.compile(r"""Could not convert string ["'](.*)["'] to (DECIMAL|DOUBLE)""", re.DOTALL)
-_NUMERAL = re.compile(r"\s*[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?\s*")
-_TOO_LARGE = re.compile(
-    r'(?:Could not cast value|Casting value|Failed to cast decimal value|Type \w+ with value) "?([-+\w.]+)'
+# What DuckDB says after the kind of error, and what we say with the groups of that. The first match counts.
+_REWORDINGS = (
+    (
+        f"Could not convert string [\"']({_NUMERAL})[\"'] to D[EO]",
+        State.OUT_OF_RANGE,
+        "Numeric value '{}' is out of range",
+        100039,
+    ),
+    (
+        "Could not convert string [\"'](.*)[\"'] to (?:DECIMAL|DOUBLE)",
+        State.INVALID_TEXT,
+        "Numeric value '{}' is not recognized",
+        100038,
+    ),
+    (
+        r'(?:Could not cast value|Casting value|Failed to cast decimal value|Type \w+ with value) "?([-+\w.]+)',
+        State.OUT_OF_RANGE,
+        "Numeric value '{}' is out of range",
+        100039,
+    ),
+    (".*No space left on device", State.DISK_FULL, "The disk is full, so the statement changed nothing", None),
+    (r"[\w ]*by zero", State.DIVISION_BY_ZERO, "Division by zero", 100051),
+    ("More than one row returned", State.CARDINALITY, "Single-row subquery returns more than one row", 90150),
+    ("Overflow (?:in|on)", State.OUT_OF_RANGE, "Number out of representable range", 100046),
+    (r"[\w ]*expression depth", State.TOO_COMPLEX, "The statement is nested too deeply", None),
+    ("Failure in decode", State.INVALID_ENCODING, "Invalid UTF-8 detected while decoding a binary value", None),
+    (f"((?:{_BAD_REGEX}).*)", State.INVALID_REGEX, "Invalid regular expression: {}", 100048),
+    ("Invalid replacement string.*error: (.*)", State.INVALID_REGEX, "Invalid replacement string: {}", None),
+    (
+        "Like pattern must not end",
+        State.INVALID_ARGUMENT,
+        "A LIKE pattern must not end with its escape character",
+        None,
+    ),
 )
-_BY_PREFIX = {
-    "Conversion Error": State.INVALID_TEXT,
-    "Out of Range Error": State.OUT_OF_RANGE,
-    "Invalid Input Error": State.INVALID_ARGUMENT,
-    "IO Error": State.IO_ERROR,
-    "Permission Error": State.ACCESS_DENIED,
+_BY_KIND = {
+    "INTERRUPT Error": (State.CANCELLED, "SQL execution canceled"),
+    "Out of Memory Error": (State.OUT_OF_MEMORY, "The statement needs more memory than --memory-limit allows"),
+    "Conversion Error": (State.INVALID_TEXT, None),
+    "Out of Range Error": (State.OUT_OF_RANGE, None),
+    "Invalid Input Error": (State.INVALID_ARGUMENT, None),
+    "IO Error": (State.IO_ERROR, None),
+    "Permission Error": (State.ACCESS_DENIED, None),
 }
 
 
 def translated(error: Exception) -> SqlError:
     """`error` is DuckDB's, or the OSError in which Arrow wraps one."""
-    text = str(error)
-    if MARK in text:
-        own = text.partition(MARK)[2].partition("\n\nAt:\n")[0].partition("\n\nLINE ")[0]
-        return SqlError(own[5:], State(own[:5]))
-    if numeric := _failed_numeric_cast(text.partition("\n\nLINE ")[0]):
-        return numeric
-    first_line = text.partition("\n")[0]
-    for words, state, message in _BY_WORDS:
-        if words in first_line:
-            return SqlError(message, state)
-    prefix, _, detail = first_line.partition(": ")
-    if prefix in _BY_PREFIX:
-        return SqlError(detail.partition(" when casting from source column")[0], _BY_PREFIX[prefix])
-    _log.error("DuckDB refused a generated statement: %s", text)
+    text = str(error).partition("\n\nAt:\n")[0].partition("\n\nLINE ")[0]
+    if own := re.search(f"{MARK}({'|'.join(State)})(.*)", text, re.DOTALL):
+        return SqlError(own[2], State(own[1]))
+    kind, _, detail = text.partition(": ")
+    for pattern, state, wording, code in _REWORDINGS:
+        if match := re.match(pattern, detail, re.DOTALL):
+            # `conversions.numbers.read_number` doubles underscores.
+            values = [group.replace("__", "_") if state is State.INVALID_TEXT else group for group in match.groups()]
+            return SqlError(wording.format(*values), state, code=code)
+    if kind in _BY_KIND:
+        state, message = _BY_KIND[kind]
+        return SqlError(message or detail.partition("\n")[0].partition(" when casting from source column")[0], state)
+    _log.error("DuckDB refused a generated statement: %s", error)
     if isinstance(error, duckdb.BinderException | duckdb.NotImplementedException):
         return SqlError(
             "This form of statement is not supported by snowpond", State.UNSUPPORTED, hint="The server's log says why."
         )
     return SqlError("Internal error in snowpond", State.INTERNAL, hint="The server's log has the details.")
-
-
-def _failed_numeric_cast(text: str) -> SqlError | None:
-    if match := _NO_NUMBER.search(text):
-        value = match[1].replace("__", "_")  # see `conversions.numbers.read_number`
-        if not _NUMERAL.fullmatch(value):
-            return SqlError(f"Numeric value '{value}' is not recognized", State.INVALID_TEXT, code=100038)
-    elif not (match := _TOO_LARGE.search(text)):
-        return None
-    return SqlError(f"Numeric value '{match[1]}' is out of range", State.OUT_OF_RANGE, code=100039)

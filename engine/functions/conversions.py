@@ -1,25 +1,49 @@
 """The TO_ and TRY_TO_ functions for numbers, booleans, strings and binaries."""
 
+from decimal import Decimal
+
 from snowpond.engine.binder.calls import Call
 from snowpond.engine.binder.typed import Typed
+from snowpond.engine.conversions.number_formats.model import Part, read_model
+from snowpond.engine.conversions.number_formats.parsing import compiled, parse_number
+from snowpond.engine.conversions.number_formats.printing import print_number
+from snowpond.engine.conversions.numbers import read_number
 from snowpond.engine.conversions.rules import cast, try_cast
+from snowpond.engine.conversions.text import decoded, encoded
+from snowpond.engine.duck import sql
+from snowpond.engine.errors import SqlError, State, invalid
+from snowpond.engine.functions.callbacks import callback
+from snowpond.engine.functions.numbers.operands import NUMERIC
 from snowpond.engine.functions.table import ANY, function
-from snowpond.engine.types import BOOLEAN, FLOAT, TEXT, SqlType, named_type
+from snowpond.engine.types import BIGINT, BINARY, BOOLEAN, FLOAT, TEXT, Kind, SqlType, named_type
 
 
-@function("TO_CHAR, TO_VARCHAR", ANY)
-def to_char(call: Call, value: Typed) -> Typed:
-    return call.cast(value, TEXT)
+@function("TO_CHAR, TO_VARCHAR", ANY, TEXT)
+def to_char(call: Call, value: Typed, format: Typed | None = None) -> Typed:
+    if format is None or value.kind is Kind.NULL:
+        return call.cast(value, TEXT)
+    if value.kind is Kind.BINARY:
+        return Typed(encoded(value.tree, str(call.constant(format))), TEXT)
+    if value.kind is Kind.TEXT:
+        raise call.bad_types(value, format)
+    value = NUMERIC(call, value)
+    is_minimal = isinstance(format.literal, str) and read_model(format.literal).find(Part.MINIMAL)
+    digits = call.cast(value, TEXT).tree if is_minimal else sql.cast(value.exact(), TEXT)
+    return Typed(call.python(_print_number, digits, format.tree), TEXT)
 
 
 @function("TO_NUMBER, TO_DECIMAL, TO_NUMERIC, TRY_TO_NUMBER, TRY_TO_DECIMAL, TRY_TO_NUMERIC", ANY)
-def to_number(call: Call, value: Typed, *sizes: Typed) -> Typed:
-    return _convert(call, value, named_type("NUMBER", [call.constant(size) for size in sizes]))
+def to_number(call: Call, value: Typed, *options: Typed) -> Typed:
+    format = options[0] if options and options[0].kind in (Kind.TEXT, Kind.NULL) else None
+    sizes = [call.constant(call.cast(size, BIGINT)) for size in options[1 if format else 0 :]]
+    if None in sizes:
+        raise invalid(f"The precision and scale of {call.name} cannot be NULL", State.INVALID_ARGUMENT)
+    return _to_numeric(call, value, named_type("NUMBER", sizes), format)
 
 
-@function("TO_DOUBLE, TRY_TO_DOUBLE", ANY)
-def to_double(call: Call, value: Typed) -> Typed:
-    return _convert(call, value, FLOAT)
+@function("TO_DOUBLE, TRY_TO_DOUBLE", ANY, TEXT)
+def to_double(call: Call, value: Typed, format: Typed | None = None) -> Typed:
+    return _to_numeric(call, value, FLOAT, format)
 
 
 @function("TO_BOOLEAN, TRY_TO_BOOLEAN", ANY)
@@ -27,5 +51,40 @@ def to_boolean(call: Call, value: Typed) -> Typed:
     return _convert(call, value, BOOLEAN)
 
 
+@function("TO_BINARY, TRY_TO_BINARY", ANY, TEXT)
+def to_binary(call: Call, value: Typed, format: Typed | None = None) -> Typed:
+    if format is None:
+        return _convert(call, value, BINARY)
+    return Typed(decoded(call.coerce(value, TEXT).tree, str(call.constant(format)), is_trying(call)), BINARY)
+
+
+def is_trying(call: Call) -> bool:
+    return call.name.startswith("TRY_")
+
+
 def _convert(call: Call, value: Typed, target: SqlType) -> Typed:
-    return (try_cast if call.name.startswith("TRY_") else cast)(call.context, value, target)
+    return (try_cast if is_trying(call) else cast)(call.context, value, target)
+
+
+def _to_numeric(call: Call, value: Typed, target: SqlType, format: Typed | None) -> Typed:
+    if format is None:
+        return _convert(call, value, target)
+    if value.kind not in (Kind.TEXT, Kind.VARIANT, Kind.NULL):
+        raise call.bad_types(value, format)
+    if isinstance(format.literal, str):
+        compiled(format.literal)  # a bad model is refused even if there are no rows
+    digits = call.python(_parse_number, call.cast(value, TEXT).tree, format.tree, is_trying(call))
+    return Typed(read_number(digits, target, is_trying(call)), target)
+
+
+@callback("VARCHAR", "VARCHAR", returns="VARCHAR")
+def _print_number(digits: str, model: str) -> str:
+    return print_number(Decimal(digits), read_model(model))
+
+
+@callback("VARCHAR", "VARCHAR", "BOOLEAN", returns="VARCHAR")
+def _parse_number(text: str, model: str, trying: bool) -> str | None:
+    value = parse_number(text, model)
+    if value is None and not trying:
+        raise SqlError(f"Can't parse '{text}' as number with format '{model}'", State.INVALID_TEXT)
+    return None if value is None else f"{value:f}"

@@ -6,8 +6,8 @@ from snowpond.engine.binder.calls import Call
 from snowpond.engine.binder.typed import Typed
 from snowpond.engine.conversions.rules import as_number
 from snowpond.engine.duck import sql
-from snowpond.engine.duck.database import PythonFunction
 from snowpond.engine.errors import State, invalid
+from snowpond.engine.functions.callbacks import callback
 from snowpond.engine.types import FLOAT, INT, MAX_PRECISION, NUMERIC_KINDS, TEXT, Kind, SqlType, number
 
 EXACT = Context(prec=4 * MAX_PRECISION, rounding=ROUND_HALF_UP)
@@ -53,16 +53,12 @@ def as_text(value: Typed) -> sql.Tree:
 
 def in_python(call: Call, operator: str, left: Typed, right: Typed, result: SqlType) -> sql.Tree:
     """`operator` is a method of `decimal.Context`."""
-    return sql.cast(call.python(_CALCULATE, operator, as_text(left), as_text(right), result.scale), result)
+    return sql.cast(call.python(_calculate, operator, as_text(left), as_text(right), result.scale), result)
 
 
-def _calculate(operator: str, left: str | None, right: str | None, scale: int) -> str | None:
-    if left is None or right is None:
-        return None
+@callback("VARCHAR", "VARCHAR", "VARCHAR", "INTEGER", returns="VARCHAR")
+def _calculate(operator: str, left: str, right: str, scale: int) -> str:
     if operator != "multiply" and not Decimal(right):
         raise invalid("Division by zero", State.DIVISION_BY_ZERO)
     result = getattr(EXACT, operator)(Decimal(left), Decimal(right))
     return f"{EXACT.quantize(result, Decimal(1).scaleb(-scale)):f}"
-
-
-_CALCULATE = PythonFunction("exact_arithmetic", _calculate, ("VARCHAR", "VARCHAR", "VARCHAR", "INTEGER"), "VARCHAR")

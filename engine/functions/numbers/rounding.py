@@ -7,8 +7,8 @@ from decimal import Decimal
 from snowpond.engine.binder.calls import Call
 from snowpond.engine.binder.typed import Typed, literal
 from snowpond.engine.duck import sql
-from snowpond.engine.duck.database import PythonFunction
 from snowpond.engine.errors import State, invalid
+from snowpond.engine.functions.callbacks import callback
 from snowpond.engine.functions.numbers.operands import EXACT, NUMERIC, as_text, leading_digits
 from snowpond.engine.functions.table import function
 from snowpond.engine.types import BIGINT, FLOAT, MAX_PRECISION, TEXT, Kind, number
@@ -66,7 +66,7 @@ def _rounded(call: Call, way: str, value: Typed, scale: Typed) -> Typed:
     leading = MAX_PRECISION if places is None else max(leading_digits(value), -places) + 1
     type_ = number(leading + kept, kept, integer=value.type.integer)
     if places is None or -places > leading_digits(value):
-        return Typed(sql.cast(call.python(_ROUND, way, as_text(value), scale.tree), type_), type_)
+        return Typed(sql.cast(call.python(_round, way, as_text(value), scale.exact()), type_), type_)
     roomy = sql.cast(value.tree, replace(number(value.type.precision + 1, value.type.scale), narrow=False))
     if way not in _OUTWARDS:
         return Typed(sql.call(way, roomy, places), type_)
@@ -82,11 +82,7 @@ def _rounded_float(way: str, value: sql.Tree, scale: Typed) -> sql.Tree:
     return sql.template(_FLOAT_OUTWARDS[way], value, places) if way in _OUTWARDS else sql.call(way, value, places)
 
 
-def _round(way: str, text: str | None, places: int | None) -> str | None:
-    if text is None or places is None:
-        return None
+@callback("VARCHAR", "VARCHAR", "BIGINT", returns="VARCHAR")
+def _round(way: str, text: str, places: int) -> str:
     unit = Decimal(1).scaleb(-max(-MAX_PRECISION - 1, min(places, MAX_PRECISION)))
     return f"{Decimal(text).quantize(unit, _PYTHON_MODES[way], EXACT):f}"
-
-
-_ROUND = PythonFunction("round_to_places", _round, ("VARCHAR", "VARCHAR", "BIGINT"), "VARCHAR")

@@ -1,4 +1,4 @@
-"""LIKE and ILIKE, with ANY, ALL and ESCAPE."""
+"""Finding one string in another: POSITION, CONTAINS and their kin, and LIKE with ANY, ALL and ESCAPE."""
 
 from sqlglot import exp
 
@@ -8,19 +8,39 @@ from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.typed import Typed
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid, unsupported
+from snowpond.engine.functions.strings.operands import STRING, bytewise, clamped, collation
 from snowpond.engine.functions.table import function
 from snowpond.engine.syntax.trees import only
-from snowpond.engine.types import BOOLEAN, TEXT
+from snowpond.engine.types import BIGINT, BOOLEAN, MAX_TEXT_LENGTH, TEXT
+
+_TESTS = {"CONTAINS": "contains", "STARTSWITH": "starts_with", "ENDSWITH": "ends_with"}
+
+
+@function("CONTAINS, STARTSWITH, ENDSWITH", STRING)
+@bytewise
+def contains(call: Call, text: Typed, part: Typed) -> Typed:
+    return Typed(sql.call(_TESTS[call.name], *_folded(call, text, part)), BOOLEAN)
+
+
+@function("POSITION, CHARINDEX", STRING, STRING, BIGINT)
+@bytewise
+def position(call: Call, part: Typed, text: Typed, start: Typed | None = None) -> Typed:
+    if start is None:
+        return Typed(sql.call("instr", *_folded(call, text, part)), BIGINT)
+    later = "CASE instr(substr($1, $3), $2) WHEN 0 THEN 0 ELSE instr(substr($1, $3), $2) + $3 - 1 END"
+    return Typed(sql.template(later, *_folded(call, text, part), clamped(start, 1, MAX_TEXT_LENGTH).tree), BIGINT)
 
 
 @function("LIKE, ILIKE", TEXT)
 def like(call: Call, subject: Typed, pattern: Typed, escape: Typed | None = None) -> Typed:
+    operands = _folded(call, subject, pattern)
     character = escape and call.constant(escape)
     if character is None:
-        return Typed(sql.template(f"$1 {call.name} $2", subject.tree, pattern.tree), BOOLEAN)
+        return Typed(sql.template(f"$1 {call.name} $2", *operands), BOOLEAN)
     if len(character) != 1:
         raise invalid(f"Invalid value ['{character}'] for parameter 'escape'", State.INVALID_ARGUMENT)
-    return Typed(sql.call(f"{call.name.lower()}_escape", subject.tree, pattern.tree, character), BOOLEAN)
+    character = character.lower() if collation(subject, pattern).ignores_case else character
+    return Typed(sql.call(f"{call.name.lower()}_escape", *operands, character), BOOLEAN)
 
 
 @binds(exp.Like, exp.ILike, exp.Escape)
@@ -41,6 +61,11 @@ def bind_like(node: exp.Expr, scope: Scope) -> Typed | None:
 def _patterns(node: exp.Expr) -> list[exp.Expr]:
     if not isinstance(node, exp.Any | exp.All):
         return [node]
-    if isinstance(node.this, exp.Query):
-        raise unsupported("LIKE ANY or LIKE ALL with a subquery")
+    if isinstance(node.this, exp.Select | exp.SetOperation):  # as on Snowflake, it may give only one row
+        return [exp.Subquery(this=node.this.copy())]
     return node.this.expressions if isinstance(node.this, exp.Tuple) else [node.this]
+
+
+def _folded(call: Call, *values: Typed) -> list[sql.Tree]:
+    rules = collation(*values)
+    return [rules.folded(value.tree, call.name) for value in values]

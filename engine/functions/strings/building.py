@@ -1,0 +1,98 @@
+"""Making strings: joining, padding, repeating, changing case, and code points."""
+
+from dataclasses import replace
+from string import whitespace
+
+from sqlglot import exp
+
+from snowpond.engine.binder.calls import Call
+from snowpond.engine.binder.typed import Typed, literal
+from snowpond.engine.conversions.collation import change_case
+from snowpond.engine.duck import sql
+from snowpond.engine.errors import State
+from snowpond.engine.functions.callbacks import callback
+from snowpond.engine.functions.strings.operands import COUNT, SPACE, STRING, are_binary, bytewise, checked, made_of
+from snowpond.engine.functions.table import function
+from snowpond.engine.types import BIGINT, BINARY, DEFAULT_BINARY_LENGTH, MAX_TEXT_LENGTH, TEXT, Kind, SqlType
+
+_WORD_BREAKS = literal(whitespace + r'!?@"^#$&~_,.:;+-*%/|\[](){}<>')
+_PADDED = "CASE WHEN $3 = '' THEN left($1, $2) ELSE {side}($1, CAST($2 AS INT), $3) END"
+_REVERSED = """
+    CASE WHEN regexp_full_match($1, '[ -~]*') THEN reverse($1)
+         ELSE list_aggr(list_reverse(string_split($1, '')), 'string_agg', '') END
+"""  # DuckDB's own reverse keeps a combining mark after its letter
+
+
+@function("||, CONCAT", STRING)
+def concat(call: Call, first: Typed, *rest: Typed) -> Typed:
+    values = (first, *rest)
+    type_ = BINARY if are_binary(call, *values) else made_of(*values)
+    tree, *others = (sql.operand(v.tree if v.kind is type_.kind else sql.cast(v.tree, type_)) for v in values)
+    for other in others:
+        tree = exp.DPipe(this=tree, expression=other)
+    length = sum(value.type.length or MAX_TEXT_LENGTH for value in values)
+    return Typed(tree, replace(type_, length=length) if length < DEFAULT_BINARY_LENGTH else type_)
+
+
+@function("CONCAT_WS", STRING)
+def concat_with_separator(call: Call, separator: Typed, first: Typed, *rest: Typed) -> Typed:
+    if not rest:  # the separator is not used, but may still be NULL
+        return concat(call, first, call.apply("LEFT", separator, literal(0)))
+    return concat(call, first, *(part for value in rest for part in (separator, value)))
+
+
+@function("LPAD, RPAD", STRING, COUNT, STRING)
+@bytewise
+def pad(call: Call, text: Typed, width: Typed, padding: Typed = SPACE) -> Typed:
+    side, length = call.name.lower(), checked(width, 0, MAX_TEXT_LENGTH, "the string would be too long")
+    if padding.is_literal and padding.literal:
+        tree = sql.template(f"{side}($1, CAST($2 AS INT), $3)", text.tree, length, padding.tree)
+    else:
+        tree = sql.template(_PADDED.format(side=side), text.tree, length, padding.tree)
+    return Typed(tree, made_of(text, padding))
+
+
+@function("REPEAT", TEXT, COUNT)
+def repeat(call: Call, text: Typed, times: Typed) -> Typed:
+    failure = sql.fail(State.TOO_LONG, f"The result of {call.name} is too long and would be truncated")
+    guarded = "CASE WHEN strlen($1) * $2 > $3 THEN $4 ELSE repeat($1, $2) END"
+    return Typed(sql.template(guarded, text.tree, times.tree, MAX_TEXT_LENGTH, failure), made_of(text))
+
+
+@function("SPACE", COUNT)
+def space(call: Call, count: Typed) -> Typed:
+    return repeat(call, SPACE, count)
+
+
+@function("REVERSE", STRING)
+@bytewise
+def reverse(call: Call, text: Typed) -> Typed:
+    return Typed(sql.template(_REVERSED, text.tree), text.type)
+
+
+@function("UPPER, LOWER", TEXT)
+def upper_or_lower(call: Call, text: Typed) -> Typed:
+    return Typed(change_case(call.name.lower(), text.tree), made_of(text))
+
+
+@function("INITCAP", TEXT)
+def initcap(call: Call, text: Typed, delimiters: Typed = _WORD_BREAKS) -> Typed:
+    return Typed(call.python(_initcap, text.tree, delimiters.tree), made_of(text))
+
+
+@callback("VARCHAR", "VARCHAR", returns="VARCHAR")
+def _initcap(text: str, delimiters: str) -> str:
+    return "".join(
+        letter
+        if letter in delimiters
+        else letter.upper()
+        if not index or text[index - 1] in delimiters
+        else letter.lower()
+        for index, letter in enumerate(text)
+    )
+
+
+@function("CHR, CHAR", BIGINT)
+def character(call: Call, code: Typed) -> Typed:
+    point = checked(code, 0, 0x10FFFF, "it is not a Unicode code point")
+    return Typed(sql.template("chr(CAST($1 AS INT))", point), SqlType(Kind.TEXT, length=1))

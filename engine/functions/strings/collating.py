@@ -1,0 +1,35 @@
+"""COLLATE and COLLATION, and the comparison of collated strings."""
+
+from dataclasses import replace
+
+from sqlglot import exp
+
+from snowpond.engine.binder.calls import Call
+from snowpond.engine.binder.typed import Typed
+from snowpond.engine.conversions.collation import collation_named
+from snowpond.engine.conversions.comparing import comparison_key
+from snowpond.engine.conversions.rules import COLLATED
+from snowpond.engine.duck import sql
+from snowpond.engine.errors import State, invalid
+from snowpond.engine.functions.table import function
+from snowpond.engine.types import TEXT, Kind
+
+
+@function("COLLATE", TEXT)
+def collate(call: Call, text: Typed, specification: Typed) -> Typed:
+    if not isinstance(specification.literal, str):
+        raise invalid("The collation specification must be a string literal", State.INVALID_ARGUMENT)
+    collation_named(specification.literal)
+    marked = exp.Paren(this=text.tree)
+    marked.meta[COLLATED] = True
+    return Typed(marked, replace(text.type, collation=specification.literal))
+
+
+@function("COLLATION", TEXT)
+def collation(call: Call, text: Typed) -> Typed:
+    return Typed(sql.cast(sql.literal(text.type.collation.lower() or None), TEXT), TEXT)
+
+
+@comparison_key(Kind.TEXT)
+def collation_key(value: Typed, ordered: bool) -> sql.Tree:
+    return collation_named(value.type.collation).key(value.tree) if value.type.collation else value.tree

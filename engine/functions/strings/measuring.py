@@ -1,0 +1,56 @@
+"""Numbers and codes that describe a string: lengths, first characters, likeness and sound."""
+
+from itertools import groupby
+
+from snowpond.engine.binder.calls import Call
+from snowpond.engine.binder.typed import Typed
+from snowpond.engine.duck import sql
+from snowpond.engine.functions.callbacks import callback
+from snowpond.engine.functions.strings.operands import COUNT, OCTETS, STRING
+from snowpond.engine.functions.table import define, function
+from snowpond.engine.types import BIGINT, TEXT, Kind
+
+_SOUNDS = {
+    letter: str(code)
+    for code, letters in enumerate(("AEIOUY", "BFPV", "CGJKQSXZ", "DT", "L", "MN", "R"))
+    for letter in letters
+}
+
+define("OCTET_LENGTH", OCTETS, returns=BIGINT, sql="octet_length($1)")
+define("BIT_LENGTH", OCTETS, returns=BIGINT, sql="8 * octet_length($1)")
+define("RTRIMMED_LENGTH", TEXT, returns=BIGINT, sql="length(rtrim($1, ' '))")
+define("UNICODE", TEXT, returns=BIGINT, sql="ascii($1)")
+define("ASCII", TEXT, returns=BIGINT, sql="CAST('0x0' || left(hex(left($1, 1)), 2) AS BIGINT)")
+define(
+    "JAROWINKLER_SIMILARITY",
+    TEXT,
+    TEXT,
+    returns=BIGINT,
+    sql="CASE WHEN $1 || $2 = '' THEN 0 "
+    "ELSE CAST(floor(round(100 * jaro_winkler_similarity(lower($1), lower($2)), 9)) AS BIGINT) END",
+)
+
+
+@function("LENGTH, LEN", STRING)
+def length(call: Call, value: Typed) -> Typed:
+    return Typed(sql.call("octet_length" if value.kind is Kind.BINARY else "length", value.tree), BIGINT)
+
+
+@function("EDITDISTANCE", TEXT, TEXT, COUNT)
+def edit_distance(call: Call, one: Typed, other: Typed, max_distance: Typed | None = None) -> Typed:
+    distance = Typed(sql.call("levenshtein", one.tree, other.tree), BIGINT)
+    return call.apply("LEAST", distance, max_distance) if max_distance else distance
+
+
+@function("SOUNDEX, SOUNDEX_P123", TEXT)
+def soundex(call: Call, text: Typed) -> Typed:
+    return Typed(call.python(_soundex, text.tree, call.name == "SOUNDEX"), TEXT)
+
+
+@callback("VARCHAR", "BOOLEAN", returns="VARCHAR")
+def _soundex(text: str, merges_with_initial: bool) -> str:
+    initial = _SOUNDS.get(text[:1].upper(), "0") if merges_with_initial else "0"
+    # A vowel parts two like sounds. H, W and what is not a letter do not.
+    sounds = [initial, *(_SOUNDS[letter] for letter in text[1:].upper() if letter in _SOUNDS)]
+    _, *codes = (code for code, _ in groupby(sounds))
+    return (text[:1] + "".join(codes).replace("0", "") + "0000")[:4]

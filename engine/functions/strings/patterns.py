@@ -1,0 +1,85 @@
+"""Snowflake's regular expressions, as DuckDB's RE2 takes them."""
+
+import re
+from dataclasses import dataclass
+
+from snowpond.engine.binder.calls import Call
+from snowpond.engine.binder.typed import Typed
+from snowpond.engine.duck import sql
+from snowpond.engine.errors import State, invalid, unsupported
+from snowpond.engine.functions.callbacks import callback
+
+_TOKEN = re.compile(r"\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]])*+\]|\(\?|(?:[*+?]|\{[0-9,]+\})\??|.", re.DOTALL)
+_NOTHING = r"[^\s\S]"
+
+
+@dataclass(frozen=True)
+class Pattern:
+    call: Call
+    written: Typed
+    flags: str
+    extracts: bool
+
+    @classmethod
+    def of(cls, call: Call, written: Typed, parameters: Typed) -> "Pattern":
+        letters = call.constant(parameters)
+        if letters is None:
+            return cls(call, parameters, "", False)
+        if unknown := sorted(set(letters) - set("cimes")):
+            raise invalid(
+                f"Invalid parameter value: {letters}. Reason: '{unknown[0]}' is unknown", State.INVALID_ARGUMENT
+            )
+        if isinstance(written.literal, str) and "(?" in _TOKEN.findall(written.literal):
+            raise invalid(
+                f"Invalid regular expression: '{written.literal}', no argument for repetition operator: ?",
+                State.INVALID_REGEX,
+            )
+        flags = ("i" if letters.rfind("i") > letters.rfind("c") else "") + "".join(f for f in "ms" if f in letters)
+        return cls(call, written, flags, "e" in letters)
+
+    @property
+    def whole(self) -> sql.Tree:
+        """To match all of a subject."""
+        return self._flagged(self.written.tree)
+
+    @property
+    def within(self) -> sql.Tree:
+        """To search a subject, where an empty pattern finds nothing."""
+        text = self.written.literal
+        if not isinstance(text, str):
+            return self._flagged(sql.template("CASE $1 WHEN '' THEN $2 ELSE $1 END", self.written.tree, _NOTHING))
+        if any(len(token) > 1 and token[0] in "*+?{" and token[-1] == "?" for token in _TOKEN.findall(text)):
+            raise unsupported(f"The non-greedy quantifier in '{text}'", "Snowflake has none either.")
+        return self._flagged(sql.literal(text or _NOTHING))
+
+    def default_group(self) -> sql.Tree | int:
+        """The first group if one is to be extracted and there is one, and otherwise the whole match."""
+        if not self.extracts:
+            return 0
+        if isinstance(self.written.literal, str):
+            return int(_first_group.function(self.written.literal))
+        return self.call.python(_first_group, self.written.tree)
+
+    def before_group(self, number: int) -> sql.Tree:
+        """The same pattern, with a new first group for all that precedes the given one."""
+        tokens = [*_TOKEN.findall(self.call.constant(self.written) or ""), ""]
+        starts = [index for index, token in enumerate(tokens) if token == "("]
+        if not 1 <= number <= len(starts):
+            raise invalid(f"Invalid parameter value: {number}. Reason: there is no such group", State.INVALID_ARGUMENT)
+        start, depths = (
+            starts[number - 1],
+            [tokens[:end].count("(") - tokens[:end].count(")") for end in range(len(tokens))],
+        )
+        following = next((tokens[end] for end in range(start + 1, len(tokens)) if not depths[end]), "")
+        is_one_of_several = any(token == "|" and not depth for token, depth in zip(tokens, depths, strict=True))
+        if depths[start] or is_one_of_several or following[:1] in ("*", "+", "?", "{"):
+            raise unsupported(f"{self.call.name} of a group that is nested, repeated or in an alternative")
+        return self._flagged(sql.literal("".join(["(", *tokens[:start], ")", *tokens[start:]])))
+
+    def _flagged(self, tree: sql.Tree) -> sql.Tree:
+        return sql.template("$1 || $2", f"(?{self.flags})", tree) if self.flags else tree
+
+
+@callback("VARCHAR", returns="INTEGER")
+def _first_group(pattern: str) -> int:
+    return int("(" in _TOKEN.findall(pattern))

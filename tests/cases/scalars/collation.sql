@@ -1,0 +1,41 @@
+-- Collations.
+
+-- case: each specifier ignores one kind of difference
+SELECT COLLATE('Pond', 'en-ci') = 'pOND', COLLATE('é', 'en-ci') = 'E', COLLATE('é', 'fr-ai') = 'e', COLLATE('é', 'fr-ai') = 'E',
+    COLLATE('é', 'en-ci-ai') = 'E', COLLATE('a-b c', 'en-pi') = 'abc', ' a ' COLLATE 'trim' = 'a', ' a ' COLLATE 'rtrim' = 'a', 'a' COLLATE 'upper' = 'A';
+--> true | false | true | false | true | true | true | false | true
+
+-- case: what is a letter of its own depends on the locale
+SELECT COLLATE('ą', 'en-ai') = 'a', COLLATE('ą', 'pl-ai') = 'a', COLLATE('ä', 'de') < 'z', COLLATE('ä', 'sv') < 'z', COLLATE('a', 'en_GB') < 'B', 'a' < 'B';
+--> true | false | true | false | true | false
+
+-- case: a column's collation governs filters, order, groups and joins
+CREATE TABLE t (s TEXT COLLATE 'en-ci');
+INSERT INTO t VALUES ('b'), ('A'), ('a'), ('C');
+SELECT COUNT(*), COUNT(DISTINCT s), MAX(s) FROM t WHERE s IN ('a', 'c', 'B');
+--> 4 | 3 | C
+SELECT LOWER(s), COUNT(*) FROM t GROUP BY s ORDER BY s;
+--> a | 2
+--> b | 1
+--> c | 1
+SELECT COUNT(*) FROM t JOIN (SELECT 'A' AS k) ON s = k;
+--> 2
+
+-- case: COLLATE outranks a column, and equals must agree
+CREATE TABLE t (fr TEXT COLLATE 'fr', de TEXT COLLATE 'de', plain TEXT);
+INSERT INTO t VALUES ('a', 'A', 'a');
+SELECT fr COLLATE 'en-ci' = de, fr COLLATE '' = de, COLLATION(fr || plain), COLLATION(LEFT(de, 1)), COLLATION(plain), COLLATION(NVL(plain, de)) FROM t;
+--> true | false | fr | de | NULL | de
+SELECT fr = de FROM t;
+--! Incompatible collations
+
+-- case: functions search and compare by the collation
+SELECT CONTAINS(s, 'OND'), POSITION('P', s), s LIKE 'MILL%', REPLACE(s, 'POND', 'race'), SPLIT_PART(s, 'L', 1), NULLIF(s, 'MILLPOND'), GREATEST(s, 'Z', 'a'),
+    DECODE(s, 'MillPond', 1) FROM (SELECT 'millpond' COLLATE 'en-ci' AS s);
+--> true | 5 | true | millrace | mi | NULL | Z | 1
+
+-- case: a bad specification is refused
+SELECT COLLATE('a', 'en-ci-cs');
+--! Invalid collation
+SELECT COLLATE('a', 'klingon');
+--! klingon.* not supported

@@ -1,0 +1,37 @@
+-- Choosing between values, and comparing them.
+
+-- case: the branches meet in a common type
+SELECT COALESCE(NULL, 1, 2.50::NUMBER(3,2))::TEXT, IFF(TRUE, '7', 8) + 1, NVL('0.1234567', 0), COALESCE(NULL, NULL), NVL2(1, 2, 3::FLOAT);
+--> 1.00 | 8 | 0.1234567 | NULL | 2
+SELECT COALESCE('x', 1);
+--! Numeric value 'x' is not recognized
+
+-- case: a branch that is not taken does not fail
+CREATE TABLE t (n INT, s TEXT);
+INSERT INTO t VALUES (0, 'none');
+SELECT IFF(n = 0, NULL, 1 / n), CASE WHEN s = 'none' THEN -1 ELSE s::INT END, COALESCE(n, s::INT) FROM t;
+--> NULL | -1 | 0
+
+-- case: NULLIF and its kin
+SELECT NULLIF(1, 1.0), NULLIF(1, NULL), NULLIF(NULL, 1), NULLIF('a', 'b'), NULLIFZERO(0.0), NULLIFZERO(2), ZEROIFNULL(2.5), IFNULL(NULL, 'z');
+--> NULL | 1 | NULL | a | NULL | 2 | 2.5 | z
+
+-- case: DECODE with and without a default
+SELECT DECODE(2, 1, 'one', 2, 'two'), DECODE(3, 1, 'one'), DECODE(3, 1, 'one', 'many'), DECODE('3', 3, TRUE, FALSE);
+--> two | NULL | many | true
+
+-- case: the extremes of several values
+SELECT GREATEST(1, 2.5, '2'), LEAST('b', 'B', 'a'), GREATEST(7), LEAST_IGNORE_NULLS(NULL, 3, 2), GREATEST_IGNORE_NULLS(NULL, NULL);
+--> 2.5 | B | 7 | 2 | NULL
+
+-- case: the logic functions round their arguments
+SELECT BOOLAND(2, -1), BOOLAND(0, NULL), BOOLAND(1, 0.4), BOOLOR(NULL, 3), BOOLOR(0, NULL), BOOLXOR(1, 0), BOOLXOR(2, 3), BOOLNOT(0), BOOLNOT(NULL);
+--> true | false | false | true | NULL | true | false | true | NULL
+
+-- case: REGR_VALX and REGR_VALY need both values
+SELECT REGR_VALX(1, 2), REGR_VALX(NULL, 2), REGR_VALY(1, 2), REGR_VALY(1, NULL);
+--> 2 | NULL | 1 | NULL
+
+-- case: comparisons of rows and lists
+SELECT (1, 2) < (1, 3), (1, 2) IN ((1, 3), (1, 2)), 1 NOT IN (2, NULL), '10' BETWEEN 9 AND 11, NULL IS NOT NULL, 0.1234567 = '0.1234567';
+--> true | true | NULL | true | false | true
