@@ -1,0 +1,1 @@
+"""JavaScript procedures and functions, on QuickJS in a process of its own."""
