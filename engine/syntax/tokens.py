@@ -17,6 +17,8 @@ _NOT_WORDS = STRINGS | {TokenType.IDENTIFIER, TokenType.HEX_STRING, TokenType.NU
 class _Tokenizer(Snowflake.Tokenizer):
     # Otherwise all that follows EXECUTE, CALL or FETCH becomes one token.
     COMMANDS: ClassVar[set[TokenType]] = set()
+    # In Snowflake `?::` is a bind and a cast.
+    KEYWORDS: ClassVar[dict[str, TokenType]] = {k: v for k, v in Snowflake.Tokenizer.KEYWORDS.items() if k != "?::"}
 
 
 def tokenize(text: str) -> list[Token]:
