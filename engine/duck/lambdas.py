@@ -26,6 +26,10 @@ def each(items: sql.Tree, body: Callable[[sql.Tree], sql.Tree]) -> sql.Tree:
     return sql.call("list_transform", items, lambda_(body))
 
 
+def where(items: sql.Tree, test: Callable[[sql.Tree], sql.Tree]) -> sql.Tree:
+    return sql.call("list_filter", items, lambda_(test))
+
+
 def let(body: Callable[..., sql.Tree], *trees: sql.Tree) -> sql.Tree:
     """`body(*trees)`, for a body that uses them several times: large or volatile ones are evaluated only once."""
     return once(body, *trees) if any(map(sql._is_heavy, trees)) else body(*trees)

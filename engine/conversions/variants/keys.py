@@ -2,7 +2,7 @@
 
 from snowpond.engine.binder.typed import Typed
 from snowpond.engine.conversions.comparing import comparison_key
-from snowpond.engine.conversions.variants.unpacking import elements_of, exact_text, values_of
+from snowpond.engine.conversions.variants.unpacking import elements_of, exact_text, unquoted, values_of
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.lambdas import each, let
 from snowpond.engine.duck.tags import MARK
@@ -30,7 +30,8 @@ def order_key(variant: sql.Tree) -> sql.Tree:
     def build(variant: sql.Tree) -> sql.Tree:
         members = sql.template(
             """CASE left(CAST($1 AS VARCHAR), 1) WHEN '[' THEN list_prepend(json('[]'), $2)
-                WHEN '{' THEN list_concat(list_value(json('{}'), to_json(json_keys($1))), $3) ELSE list_value($1) END""",
+                WHEN '{' THEN list_concat(list_value(json('{}'), to_json(json_keys($1))), $3)
+                ELSE list_value($1) END""",
             *(variant, elements_of(variant), values_of(variant)),
         )
         return sql.template("CASE WHEN $1 IS NOT NULL THEN $2 END", variant, each(members, _flat_key))
@@ -39,7 +40,7 @@ def order_key(variant: sql.Tree) -> sql.Tree:
 
 
 def _flat_key(variant: sql.Tree) -> sql.Tree:
-    text, exact = sql.cast(variant, TEXT), exact_text(sql.call("json_extract_string", variant, "$"))
+    text, exact = sql.cast(variant, TEXT), exact_text(unquoted(variant))
     number = sql.template("TRY_CAST($1 AS DOUBLE)", equality_key(variant))
     # Integers that a double cannot tell apart are ordered by the third field.
     return sql.template(

@@ -12,6 +12,7 @@ from snowpond.engine.duck.tags import DOUBLE_DIGITS, MARK, PLAIN_FRACTION_ZEROS,
 from snowpond.engine.errors import State
 from snowpond.engine.types import JSON_KINDS, TEXT, VARIANT, Kind, SqlType
 
+JSON_NULL = sql.cast(sql.literal("null"), VARIANT)
 UNDEFINED_ELEMENT = sql.cast(sql.literal(UNDEFINED), VARIANT)
 
 

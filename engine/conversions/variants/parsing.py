@@ -39,7 +39,12 @@ def parse_json(context: Context, text: Typed, *, trying: bool = False, last_key_
     context.session.engine.store.database.provide(_PARSE_ONE)
 
     def build(text: sql.Tree) -> sql.Tree:
-        is_usual = sql.template("json_valid($1) AND NOT regexp_matches($1, $2)", text, _UNUSUAL)
+        # A document differs from itself if it gives one key two values.
+        is_usual = sql.template(
+            """CASE WHEN json_valid($1) AND NOT regexp_matches($1, $2)
+                THEN NOT prefix(ltrim($1, $3), '{') OR CAST(json_merge_patch_diff($1, $1) AS VARCHAR) = '{}' END""",
+            *(text, _UNUSUAL, " \t\r\n"),
+        )
         thorough = sql.call(_PARSE_ONE.name, text, trying, last_key_wins)
         quick = once(_without_point_zero, sql.call("json_normalize", text))
         return sql.cast(sql.case([(is_usual, quick), (sql.template("$1 IS NOT NULL", text), thorough)]), VARIANT)

@@ -35,11 +35,11 @@ _NAMES_IN_ERRORS = {Kind.NUMBER: "FIXED", Kind.FLOAT: "REAL"}
 
 def elements_of(array: sql.Tree) -> sql.Tree:
     """A DuckDB list of the elements. It is empty for what is not an array."""
-    return sql.call("json_extract", array, "$[*]")
+    return _further("json_extract", array, "[*]")
 
 
 def values_of(object_: sql.Tree) -> sql.Tree:
-    return sql.call("json_extract", object_, "$.*")
+    return _further("json_extract", object_, ".*")
 
 
 def from_element(element: sql.Tree) -> sql.Tree:
@@ -54,7 +54,7 @@ def json_text(variant: sql.Tree) -> sql.Tree:
 
 def text_of(variant: sql.Tree) -> sql.Tree:
     """`variant::VARCHAR`."""
-    return sql.call("regexp_replace", _unquoted(variant), rf"^{MARK}F([^|]*)\|.*|{TAGS}", r"\1\2", "g")
+    return sql.call("regexp_replace", unquoted(variant), rf"^{MARK}F([^|]*)\|.*|{TAGS}", r"\1\2", "g")
 
 
 def is_a(variant: sql.Tree, kind: Kind | Tag) -> sql.Tree:
@@ -77,20 +77,20 @@ def type_of(variant: sql.Tree) -> sql.Tree:
     )
 
 
-def exact_text(unquoted: sql.Tree) -> sql.Tree:
+def exact_text(text: sql.Tree) -> sql.Tree:
     """What a tag keeps. Other text stays as it is."""
-    return sql.call("regexp_replace", unquoted, rf"^{MARK}.([^|]*)\|.*", r"\1")
+    return sql.call("regexp_replace", text, rf"^{MARK}.([^|]*)\|.*", r"\1")
 
 
-def tagged_temporal(unquoted: sql.Tree, kind: Kind) -> Typed:
+def tagged_temporal(text: sql.Tree, kind: Kind) -> Typed:
     """The value in a text that has this kind's tag."""
     type_ = SqlType(kind, 9)
     if kind not in zones.ZONED_KINDS:
-        return Typed(sql.cast(exact_text(unquoted), type_), type_)
-    utc = sql.cast(exact_text(unquoted), TIMESTAMP_NTZ)
+        return Typed(sql.cast(exact_text(text), type_), type_)
+    utc = sql.cast(exact_text(text), TIMESTAMP_NTZ)
     if kind is Kind.TIMESTAMP_LTZ:
         return Typed(zones.from_utc(utc, kind, zones.UTC), type_)
-    hhmm = sql.template("coalesce(TRY_CAST(right($1, 5) AS INTEGER), 0)", unquoted)
+    hhmm = sql.template("coalesce(TRY_CAST(right($1, 5) AS INTEGER), 0)", text)
     return Typed(zones.with_offset(utc, zones.minutes_in(hhmm)), type_)
 
 
@@ -102,7 +102,7 @@ def to_text(context: Context, value: Typed, target: SqlType, trying: bool) -> sq
 @conversion({Kind.VARIANT}, NUMERIC_KINDS)
 def to_number(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
     def build(variant: sql.Tree) -> sql.Tree:
-        text = _unquoted(variant)
+        text = unquoted(variant)
         plain = sql.template("CASE $1 WHEN 'true' THEN '1' WHEN 'false' THEN '0' ELSE $2 END", text, exact_text(text))
         thorough = cast(context, Typed(plain, TEXT), target, trying=True).exact()
         if target.kind is Kind.FLOAT:
@@ -120,7 +120,7 @@ def to_number(context: Context, value: Typed, target: SqlType, trying: bool) -> 
 def to_boolean(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
     def build(variant: sql.Tree) -> sql.Tree:
         text = sql.cast(variant, TEXT)
-        word = cast(context, Typed(_unquoted(variant), TEXT), target, trying=True).tree
+        word = cast(context, Typed(unquoted(variant), TEXT), target, trying=True).tree
         quick = sql.template("CASE $1 WHEN 'true' THEN true WHEN 'false' THEN false END", text)
         number = sql.template("TRY_CAST($1 AS DOUBLE) <> 0", text)
         return sql.call("coalesce", quick, word, number, _failure(variant, target, trying))
@@ -152,7 +152,7 @@ def to_temporal(context: Context, value: Typed, target: SqlType, trying: bool) -
         return sql.case(branches, read(context, Typed(text, TEXT), kind, trying=True))
 
     def build(variant: sql.Tree) -> sql.Tree:
-        converted = once(lambda text: from_string(text, variant), _unquoted(variant))
+        converted = once(lambda text: from_string(text, variant), unquoted(variant))
         return sql.call("coalesce", converted, _failure(variant, target, trying))
 
     return within_precision(context, once(build, value.tree), target)
@@ -172,11 +172,18 @@ def to_array(context: Context, value: Typed, target: SqlType, trying: bool) -> s
     )
 
 
-def _unquoted(variant: sql.Tree) -> sql.Tree:
-    """NULL for JSON null. A path is followed and unquoted in one step, so that the document is parsed once."""
+def unquoted(variant: sql.Tree) -> sql.Tree:
+    """A string's content, tag and all, or else the JSON. NULL for JSON null."""
+    return _further("json_extract_string", variant, "")
+
+
+def _further(function: str, variant: sql.Tree, steps: str) -> sql.Tree:
+    """If `variant` is itself found by a path, the two are joined, so that the document is parsed once."""
     if isinstance(variant, exp.Anonymous) and variant.name == "json_extract":
-        return sql.call("json_extract_string", *variant.expressions)
-    return sql.call("json_extract_string", variant, "$")
+        document, path = variant.expressions
+        if path.is_string and path.name.startswith("$"):
+            return sql.call(function, document, path.name + steps)
+    return sql.call(function, variant, "$" + steps)
 
 
 def _epoch(number: sql.Tree) -> sql.Tree:

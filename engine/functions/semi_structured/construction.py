@@ -9,14 +9,12 @@ from snowpond.engine.binder.calls import Call
 from snowpond.engine.binder.expressions import bind, binds
 from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.typed import Typed, literal
-from snowpond.engine.conversions.variants.packing import entry, object_of, to_element, to_variant
+from snowpond.engine.conversions.variants.packing import JSON_NULL, entry, object_of, to_element, to_variant
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.functions.table import ANY, function
 from snowpond.engine.syntax.trees import only
-from snowpond.engine.types import ARRAY, OBJECT, TEXT, VARIANT, Kind
-
-JSON_NULL = sql.cast(sql.literal("null"), VARIANT)
+from snowpond.engine.types import ARRAY, OBJECT, TEXT, Kind
 
 
 @function("ARRAY_CONSTRUCT", ANY)
