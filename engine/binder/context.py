@@ -166,8 +166,7 @@ class Context:
 
 def is_constant(value: Typed) -> bool:
     """Whether `value` reads no column from outside itself."""
-    inside = {alias.name for alias in value.tree.find_all(exp.TableAlias)}
-    return all(column.table in inside or not column.table for column in value.tree.find_all(exp.Column)) and not any(
+    return not sql.is_correlated(value.tree) and not any(
         "aggregate" in node.meta or isinstance(node, exp.Window)
         for node in value.tree.walk(prune=lambda node: isinstance(node, exp.Select))
     )

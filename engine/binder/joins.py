@@ -1,6 +1,6 @@
 """FROM, with its joins."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -19,12 +19,24 @@ from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.trees import conjuncts, located, only, spelling
 from snowpond.engine.types import NUMERIC_KINDS, TEMPORAL_KINDS
 
+ABSORBING_JOINS: list[Callable[[exp.Join, dict[str, Any], Scope], sql.Tree | None]] = []
+"""Rules for a join whose right side needs all the rows to its left.
+
+One that applies gets the `from_` and `joins` so far, points the scope at one item that replaces them, and returns that.
+"""
+
 
 def bind_from(first: exp.Expr, joins: Sequence[exp.Join], scope: Scope) -> dict[str, Any]:
     """Add the sources to `scope`, and return the `from_` and `joins` of a Select."""
     joins = [*(first.args.get("joins") or ()), *joins]
     tree = add_joined(first.this, scope) if _is_bracketed_join(first) else add_source(first, scope)
-    return {"from_": exp.From(this=tree), "joins": [_bind_join(join, scope) for join in joins]}
+    clauses: dict[str, Any] = {"from_": exp.From(this=tree), "joins": []}
+    for join in joins:
+        if whole := next(filter(None, (rule(join, clauses, scope) for rule in ABSORBING_JOINS)), None):
+            clauses = {"from_": exp.From(this=whole), "joins": []}
+        else:
+            clauses["joins"].append(_bind_join(join, scope))
+    return clauses
 
 
 def add_joined(node: exp.Expr, scope: Scope) -> sql.Tree:

@@ -55,10 +55,14 @@ def bind_with(clause: exp.With, scope: Scope) -> list[exp.CTE]:
             rows = _bind_recursive(cte, name, label, scope)
             is_recursive = rows is not None
             rows = rows or aliased_columns(bind_query(cte.this, scope), cte.args["alias"])
-        scope.tables[name.text] = _reader(Rows(sql.table(label), rows.fields))
-        definitions.append(sql.common_table(label, rows.tree, recursive=is_recursive))
-        scope.context.common_tables.append(definitions[-1])
+        definitions.append(define_table(name, label, rows, scope, recursive=is_recursive))
     return definitions
+
+
+def define_table(name: Ident, label: str, rows: Rows, scope: Scope, *, recursive: bool = False) -> exp.CTE:
+    scope.tables[name.text] = _reader(Rows(sql.table(label), rows.fields))
+    scope.context.common_tables.append(sql.common_table(label, rows.tree, recursive=recursive))
+    return scope.context.common_tables[-1]
 
 
 def branches(node: exp.Expr) -> list[exp.Expr]:

@@ -20,7 +20,7 @@ from snowpond.engine.binder.queries import (
 )
 from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.selects import ordered_and_limited, without_duplicates
-from snowpond.engine.binder.typed import Field, Rows, Typed
+from snowpond.engine.binder.typed import Field, Rows, Typed, literal
 from snowpond.engine.conversions.rules import unified
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid, unsupported
@@ -55,7 +55,7 @@ def bind_intersect_or_except(node: exp.SetOperation, scope: Scope) -> Rows:
         on = compare(exp.NullSafeEQ, values, [field.read(other) for field in rows.fields], scope)
         kind = "SEMI" if isinstance(node, exp.Intersect) else "ANTI"
         joins.append(exp.Join(this=sql.aliased(rows.tree, other), on=on, kind=kind))
-    kept = sql.select([value.tree for value in values], sql.aliased(left.tree, alias), joins=joins)
+    kept = sql.select(_as_they_are(left, alias), sql.aliased(left.tree, alias), joins=joins)
     return ordered_and_limited(_distinct(Rows(kept, left.fields), scope), node, scope)
 
 
@@ -89,7 +89,11 @@ def _distinct(rows: Rows, scope: Scope) -> Rows:
     alias = scope.context.unique("s")
     values = [field.read(alias) for field in rows.fields]
     distinct = without_duplicates(values, scope)
-    return Rows(sql.select([v.tree for v in values], sql.aliased(rows.tree, alias), distinct=distinct), rows.fields)
+    return Rows(sql.select(_as_they_are(rows, alias), sql.aliased(rows.tree, alias), distinct=distinct), rows.fields)
+
+
+def _as_they_are(rows: Rows, alias: str) -> list[sql.Tree]:
+    return [sql.alias(sql.column(field.slot, alias), field.slot) for field in rows.fields]
 
 
 def _aligned_by_name(operands: Sequence[Rows], scope: Scope) -> list[Rows]:
@@ -103,8 +107,8 @@ def _aligned_by_name(operands: Sequence[Rows], scope: Scope) -> list[Rows]:
             everyone.setdefault(field.name, replace(field, type=NULL, slot=scope.context.unique("o")))
     aligned = []
     for rows in operands:
-        own = {field.name: field for field in rows.fields}
+        alias, own = scope.context.unique("s"), {field.name: field for field in rows.fields}
         fields = [own.get(name, missing) for name, missing in everyone.items()]
-        items = [sql.column(f.slot) if f.name in own else sql.alias(sql.cast(exp.Null(), NULL), f.slot) for f in fields]
-        aligned.append(Rows(sql.select(items, exp.Subquery(this=rows.tree)), fields))
+        items = [sql.alias(f.read(alias).tree if f.name in own else literal(None).exact(), f.slot) for f in fields]
+        aligned.append(Rows(sql.select(items, sql.aliased(rows.tree, alias)), fields))
     return aligned

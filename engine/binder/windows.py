@@ -21,23 +21,8 @@ from snowpond.engine.syntax.trees import only, spelling
 from snowpond.engine.types import NUMERIC_KINDS, TIMESTAMP_KINDS, Kind
 
 _MIRRORED = {"PRECEDING": "FOLLOWING", "": "", "FOLLOWING": "PRECEDING"}
-_DAY = 86_400
-_INTERVALS = {
-    spelled: unit
-    for *unit, spellings in (
-        ("to_months", 12, 365 * _DAY, "YEAR YEARS Y YY YYY YYYY YR YRS"),
-        ("to_months", 3, 91 * _DAY, "QUARTER QUARTERS Q QTR QTRS"),
-        ("to_months", 1, 30 * _DAY, "MONTH MONTHS MM MON MONS"),
-        ("to_days", 7, 7 * _DAY, "WEEK WEEKS W WK WEEKOFYEAR WOY WY"),
-        ("to_days", 1, _DAY, "DAY DAYS D DD DAYOFMONTH"),
-        ("to_hours", 1, 3600, "HOUR HOURS H HH HR HRS"),
-        ("to_minutes", 1, 60, "MINUTE MINUTES M MI MIN MINS"),
-        ("to_seconds", 1, 1, "SECOND SECONDS S SEC SECS"),
-        ("to_microseconds", 1000, 1e-3, "MILLISECOND MILLISECONDS MS MSEC"),
-        ("to_microseconds", 1, 1e-6, "MICROSECOND MICROSECONDS US USEC"),
-    )
-    for spelled in str(spellings).split()
-}
+_MONTH_IN_SECONDS = 30 * 86_400
+"""Only to tell which end of a frame comes first."""
 
 
 class Bound(NamedTuple):
@@ -175,11 +160,19 @@ def _offset(node: exp.Expr, kind: str, order: Sequence[Typed], scope: Scope) -> 
 
 
 def _interval(node: exp.Expr) -> tuple[sql.Tree, float]:
-    count, unit = node.name.strip(), node.text("unit").upper() or "SECOND"
-    if not count.isdecimal() or unit not in _INTERVALS:
+    from snowpond.engine.functions.dates import arguments as dates  # which needs this module, to bind calls
+
+    count, part = node.name.strip(), dates.PARTS.get(node.text("unit").upper() or "SECOND")
+    if not count.isdecimal() or part not in dates.UNITS:
         raise _invalid_frame(f"{spelling(node)} is not an unsigned count of one unit")
-    function, factor, seconds = _INTERVALS[unit]
-    return sql.call(function, int(count) * factor), int(count) * seconds
+    if part in dates.MONTHS_IN:
+        months = int(count) * dates.MONTHS_IN[part]
+        return sql.call("to_months", months), months * _MONTH_IN_SECONDS
+    if part in dates.DAYS_IN:
+        days = int(count) * dates.DAYS_IN[part]
+        return sql.call("to_days", days), days * 86_400
+    microseconds = int(count) * dates.NANOSECONDS_IN[part] // 1000
+    return sql.call("to_microseconds", microseconds), microseconds / 1e6
 
 
 def _invalid_frame(why: str) -> SqlError:

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from sqlglot import exp
 
 from snowpond.engine.binder.context import Context
-from snowpond.engine.binder.queries import bind_query
+from snowpond.engine.binder.grouping import refuse_aggregates
+from snowpond.engine.binder.queries import bind_query, define_table
 from snowpond.engine.binder.relations import read_table
 from snowpond.engine.binder.scope import Scope
+from snowpond.engine.binder.selects import row_condition
 from snowpond.engine.binder.set_operations import value_rows, values_of
 from snowpond.engine.binder.typed import Rows, Typed
 from snowpond.engine.catalog.objects import Column, Relation, Table
-from snowpond.engine.conversions.rules import assign, common_type
+from snowpond.engine.conversions.rules import assign, common_type, unified
 from snowpond.engine.dml.writing import (
     Modification,
     SingleDelta,
@@ -25,20 +27,55 @@ from snowpond.engine.dml.writing import (
     write,
 )
 from snowpond.engine.duck import sql
-from snowpond.engine.errors import State, invalid
+from snowpond.engine.errors import SqlError, State, invalid
 from snowpond.engine.results import Result
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.statements.dispatch import Statement, statement
+from snowpond.engine.storage import layout
 from snowpond.engine.storage.deltas import Counts, Delta
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.reader import Reader
-from snowpond.engine.syntax.trees import only
-from snowpond.engine.types import Kind
+from snowpond.engine.syntax.trees import is_word, located, only, spelling
+from snowpond.engine.types import JSON_KINDS, NUMERIC_KINDS, Kind
 
 ON_TRUNCATE: list[Callable[[Session, Table], Iterable[Edit]]] = []
 """Each gives the edits that go with emptying a table."""
+
+
+@dataclass(frozen=True)
+class Deleting:
+    """`[AS alias] [USING (query) name] DELETING WHERE (condition)`: the rows that an INSERT OVERWRITE replaces."""
+
+    alias: Ident | None
+    using: tuple[exp.Expr, Ident] | None
+    condition: exp.Expr
+
+    @classmethod
+    def read(cls, reader: Reader) -> "Deleting":
+        alias, using = reader.identifier() if reader.accept("AS") else None, None
+        if reader.accept("USING ("):
+            query = reader.tree()
+            reader.expect(")")
+            reader.accept("AS")
+            using = query, reader.identifier()
+        reader.expect("DELETING WHERE (")
+        condition = reader.expression()
+        reader.expect(")")
+        return cls(alias, using, condition)
+
+    def share(self, scope: Scope) -> list[exp.CTE]:
+        if self.using is None:
+            return []
+        query, name = self.using
+        return [define_table(name, scope.context.unique("w"), bind_query(query, scope), scope)]
+
+    def rows(self, table: Table, outer: Scope) -> sql.Tree:
+        scope, context = outer.inner(), outer.context
+        path = (self.alias.text,) if self.alias else context.session.catalog.path(table)
+        source = scope.add(read_table(table, context), path)
+        return sql.select([sql.column(layout.ROW)], source, row_condition(self.condition, scope, "DELETING WHERE"))
 
 
 @dataclass(frozen=True)
@@ -47,15 +84,21 @@ class Insert(SingleDelta):
     columns: Sequence[Ident]
     source: exp.Expr
     overwrite: bool
+    deleting: Deleting | None = None
 
     def delta(self, context: Context) -> Delta:
         table = writable_table(context, self.table)
         columns = columns_named(context, table, self.columns) or table.visible_columns
+        scope = Scope(context)
+        shared = self.deleting.share(scope) if self.deleting else []
         if isinstance(self.source, exp.Values):
-            rows = _bind_values(self.source, columns, Scope(context))
+            rows = _bind_values(self.source, columns, scope)
         else:
-            rows = bind_query(self.source, Scope(context))
+            rows = bind_query(self.source, scope)
         added = insertion(context, table, columns, rows)
+        if self.deleting:
+            doomed = self.deleting.rows(table, scope)
+            return Delta(table, sql.with_common_tables(_replacing(table, doomed, added.rows), shared))
         return replacing_all(context, table, added.rows) if self.overwrite else added
 
     def answer(self, counts: Counts) -> Result:
@@ -87,12 +130,7 @@ def insertion(context: Context, table: Table, columns: Sequence[Column], rows: R
 
 def replacing_all(context: Context, table: Table, added: sql.Tree | None = None) -> Delta:
     """The delta that deletes every row, and then adds the rows of an insertion."""
-    nothing = slotted(table, [sql.cast(exp.Null(), column.type) for column in table.columns])
-    existing = sql.aliased(read_table(table, context).tree, "existing")
-    rows = sql.template("SELECT _row, FALSE AS _keep, FALSE AS _repeated, $1 FROM $2", nothing, existing)
-    if added:
-        rows = sql.union_all(rows, sql.template("SELECT NULL, TRUE, FALSE, * FROM $1", sql.aliased(added, "added")))
-    return Delta(table, rows)
+    return Delta(table, _replacing(table, read_table(table, context).tree, added))
 
 
 def check_count(columns: Sequence[Column], count: int) -> None:
@@ -110,11 +148,13 @@ def read_column_list(reader: Reader) -> list[Ident]:
 
 @statement("INSERT INTO", "INSERT OVERWRITE INTO")
 def parse_insert(reader: Reader) -> Statement:
-    table, columns = reader.name(), read_column_list(reader)
+    table, overwrite = reader.name(), reader.words[1] == "OVERWRITE"
+    deleting = Deleting.read(reader) if overwrite and reader.at("AS", "USING", "DELETING") else None
+    columns = read_column_list(reader)
     source = reader.tree("ON CONFLICT", "RETURNING")
     if not reader.done:
         raise reader.refuse("INSERT")
-    return Insert(table, columns, source, overwrite=reader.words[1] == "OVERWRITE")
+    return Insert(table, columns, source, overwrite, deleting)
 
 
 @statement("TRUNCATE")
@@ -124,22 +164,49 @@ def parse_truncate(reader: Reader) -> Statement:
     return Truncate(reader.name(), if_exists)
 
 
+def _replacing(table: Table, doomed: sql.Tree, added: sql.Tree | None) -> sql.Tree:
+    nothing = slotted(table, [sql.cast(exp.Null(), column.type) for column in table.columns])
+    existing = sql.aliased(doomed, "existing")
+    rows = sql.template("SELECT _row, FALSE AS _keep, FALSE AS _repeated, $1 FROM $2", nothing, existing)
+    if added is None:
+        return rows
+    return sql.union_all(rows, sql.template("SELECT NULL, TRUE, FALSE, * FROM $1", sql.aliased(added, "added")))
+
+
 def _bind_values(node: exp.Values, columns: Sequence[Column], scope: Scope) -> Rows:
     only(node, "expressions")
     rows = value_rows(node)
     check_count(columns, len(rows[0]))
-    cells = [[bind_new_value(row[index], column, scope) for row in rows] for index, column in enumerate(columns)]
+    cells = [[_bind_cell(row[index], column, scope) for row in rows] for index, column in enumerate(columns)]
     return values_of(
         [_of_one_type(each, column, scope.context) for each, column in zip(cells, columns, strict=True)], scope
     )
 
 
+def _bind_cell(node: exp.Expr, column: Column, scope: Scope) -> Typed:
+    value = bind_new_value(node, column, scope)
+    if value.is_literal or value.compute or is_word(node, "DEFAULT"):
+        return value
+    with located(node):
+        if value.kind in JSON_KINDS and not node.find(exp.Placeholder, exp.Parameter, exp.Select):
+            message = f"Invalid expression [{spelling(node)[:80]}] in VALUES clause"
+            raise SqlError(message, State.INVALID_STATEMENT, hint="Use INSERT ... SELECT.", code=2014)
+        refuse_aggregates(value.tree, "VALUES")
+    return value
+
+
 def _of_one_type(cells: list[Typed], column: Column, context: Context) -> list[Typed]:
     """Literals of one kind are left as they are, to be converted as a column: that is far quicker than one by one."""
     kinds = {cell.kind for cell in cells} - {Kind.NULL}
+    if column.type.kind is Kind.TEXT and Kind.TEXT in kinds and _first_kind(cells) in NUMERIC_KINDS:
+        cells = unified(context, cells)  # the first row is the guide, so after a number, text must spell one
     if len(kinds) <= 1 and all(cell.is_literal and cell.bind is None for cell in cells):
         type_ = common_type(cell.type for cell in cells)
         return [Typed(cell.tree, type_) for cell in cells]
     fits = all(cell.type.narrow or cell.kind is Kind.NULL for cell in cells)
     target = column.type.unbounded() if column.type.narrow and not fits else column.type
     return [assign(context, cell, target, column.name) for cell in cells]
+
+
+def _first_kind(cells: Sequence[Typed]) -> Kind:
+    return next(cell.kind for cell in cells if cell.kind is not Kind.NULL)

@@ -1,7 +1,8 @@
 """What every write shares: fitting values to columns, taking locks, consuming streams, and applying the delta."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from sqlglot import exp
@@ -10,7 +11,7 @@ from snowpond.engine.binder.calls import apply
 from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.expressions import bind
 from snowpond.engine.binder.planning import planned
-from snowpond.engine.binder.scope import Scope
+from snowpond.engine.binder.scope import Entry, Scope
 from snowpond.engine.binder.typed import Typed, literal
 from snowpond.engine.catalog.objects import Column, Relation, Table
 from snowpond.engine.conversions.rules import assign
@@ -29,6 +30,9 @@ from snowpond.engine.storage.transaction import DefinitionChanged, Transaction
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.trees import is_word, stored_expression
 from snowpond.engine.types import BIGINT_DIGITS, Kind, SqlType
+
+ROW_GUARDS: list[Callable[[Context, Delta], Delta]] = []
+"""Each may make a delta fail on the rows that its table must not have."""
 
 
 @dataclass(frozen=True)
@@ -61,28 +65,36 @@ class SingleDelta(Modification):
 
 
 def plan_delta(context: Context, delta: Delta) -> Plan[Delta]:
+    for guard in ROW_GUARDS:
+        delta = guard(context, delta)
     return context.plan(delta, delta.rows)
 
 
 def write(session: Session, plan: Plan[Delta], binds: Binds = NO_BINDS, also: Sequence[Edit] = ()) -> Counts:
     """Apply a delta, in the open transaction or else at once. `also` commits with it."""
     delta, is_alone = plan.body, session.transaction is None
+    with widening(session, delta.table), session.atomic() as transaction:
+        if not delta.only_inserts:
+            transaction.lock(delta.table)
+        edits = [*consume(transaction, plan), *also]
+        arguments = plan.arguments(session, binds)
+        if is_alone:
+            return transaction.commit_at_once(delta, arguments, edits)
+        counts = transaction.stage(delta, arguments)
+        transaction.edits += edits
+        return counts
+
+
+@contextmanager
+def widening(session: Session, written: Table) -> Iterator[None]:
+    """If a write in the block meets an integer that its column cannot hold, widen that and have it bound again."""
     try:
-        with session.atomic() as transaction:
-            if not delta.only_inserts:
-                transaction.lock(delta.table)
-            edits = [*consume(transaction, plan), *also]
-            arguments = plan.arguments(session, binds)
-            if is_alone:
-                return transaction.commit_at_once(delta, arguments, edits)
-            counts = transaction.stage(delta, arguments)
-            transaction.edits += edits
-            return counts
+        yield
     except SqlError as error:
         if error.state is not State.NEEDS_WIDENING:
             raise
-        with session.catalog.lock, session.engine.store.latched(delta.table.id):
-            if table := session.catalog.live(Table, delta.table.id):
+        with session.catalog.lock, session.engine.store.latched(written.id):
+            if table := session.catalog.live(Table, written.id):
                 table, statements = widened(table, error)
                 session.engine.store.commit(None, lifetimes.steps(statements), [session.catalog.put(table)])
         raise DefinitionChanged from None
@@ -130,15 +142,24 @@ def bind_new_value(node: exp.Expr, column: Column, scope: Scope) -> Typed:
     return default_value(scope.context, column) if is_word(node, "DEFAULT") else bind(node, scope)
 
 
-def default_value(context: Context, column: Column) -> Typed:
+def default_value(context: Context, column: Column, earlier: Sequence[Entry] = ()) -> Typed:
+    """The default may read the `earlier` columns of its row."""
     if column.sequence is not None:
         return apply("NEXT VALUE", Scope(context), literal(column.sequence))
-    return bind(stored_expression(column.default), Scope(context)) if column.default else literal(None)
+    if not column.default:
+        return literal(None)
+    return bind(stored_expression(column.default), Scope(context, columns=list(earlier)))
 
 
 def new_row(context: Context, table: Table, values: Mapping[int, Typed]) -> list[sql.Tree]:
     """What to store in each of the table's columns, given values by column id. The others take their defaults."""
-    return [stored(context, values.get(c.id) or default_value(context, c), c) for c in table.columns]
+    row: list[Entry] = []
+    for column in table.columns:
+        if (value := values.get(column.id)) is None:
+            with context.expanding(table):
+                value = default_value(context, column, row)
+        row.append(Entry(column.name, Typed(stored(context, value, column), column.type)))
+    return [entry.value.tree for entry in row]
 
 
 def stored(context: Context, value: Typed, column: Column) -> sql.Tree:

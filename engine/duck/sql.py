@@ -44,7 +44,10 @@ _PHYSICAL = {
 
 
 def render(tree: Tree) -> str:
-    return _DUCKDB.generator(comments=False, unsupported_level=ErrorLevel.IMMEDIATE).generate(tree, copy=False)
+    text = _print(tree)
+    if ("LIMIT" in text or "EXISTS" in text) and any(f"{side} JOIN" in text for side in ("LEFT", "RIGHT", "FULL")):
+        return _print(replaced(tree, _with_opaque_limit))
+    return text
 
 
 def physical(type_: SqlType) -> Tree:
@@ -170,6 +173,12 @@ def is_volatile(tree: Tree) -> bool:
     return any(node.name in _VOLATILE or "volatile" in node.meta for node in tree.find_all(exp.Anonymous))
 
 
+def is_correlated(tree: Tree) -> bool:
+    """Whether `tree` reads a column from outside itself."""
+    inside = {alias.name for alias in tree.find_all(exp.TableAlias)}
+    return any(column.table and column.table not in inside for column in tree.find_all(exp.Column))
+
+
 def is_larger(tree: Tree, nodes: int) -> bool:
     return next(islice(tree.walk(), nodes, None), None) is not None
 
@@ -199,6 +208,29 @@ def template(text: str, /, *positional: Filling, **named: Filling) -> Tree:
     if any(_is_heavy(fillings.get(key)) for key in parsed.repeated):
         return _fill_through_lambda(parsed.tree, fillings)
     return _tree(_fill(parsed.tree, fillings))
+
+
+def _print(tree: Tree) -> str:
+    return _DUCKDB.generator(comments=False, unsupported_level=ErrorLevel.IMMEDIATE).generate(tree, copy=False)
+
+
+def _with_opaque_limit(node: Tree) -> Tree | None:
+    """DuckDB 2.0 takes an outer join with a shared, empty subplan to have no rows, and so drops a LIMIT above it.
+
+    It cannot drop one whose count it does not know. EXISTS is a LIMIT too.
+    """
+    if isinstance(node, exp.Exists) and not is_correlated(node):
+        rows = exp.Subquery(this=replaced(node.this, _with_opaque_limit))
+        skipping_none = exp.Offset(expression=exp.Subquery(this=select([literal(0)])))
+        return exp.Exists(this=select([exp.Star()], rows, offset=skipping_none))
+    if not (isinstance(node, exp.Select) and node.args.get("limit")) or is_correlated(node):
+        return None
+    clauses = replaced(exp.Select(**{**node.args, "limit": None}), _with_opaque_limit).args
+    opaque = exp.Limit(expression=template("$1 + CAST(floor(random()) AS BIGINT)", node.args["limit"].expression))
+    if not node.args.get("order") or node.args.get("offset"):
+        return exp.Select(**{**clauses, "limit": opaque})
+    # Where DuckDB keeps the plain one, it need not sort all the rows.
+    return select([exp.Star()], exp.Subquery(this=exp.Select(**{**clauses, "limit": node.args["limit"]})), limit=opaque)
 
 
 class _Template(NamedTuple):

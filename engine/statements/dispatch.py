@@ -131,6 +131,11 @@ def read_statement(reader: Reader, *, first_looks: bool = True) -> Statement:
     raise _unknown(reader)
 
 
+def is_verb(word: str) -> bool:
+    """Whether a statement can start with `word`."""
+    return any(phrase[0] == word for phrase in _PARSERS)
+
+
 def refuse_if_read_only(session: Session) -> None:
     if session.transaction and session.transaction.read_only:
         raise invalid("Cannot write in a read-only transaction", State.READ_ONLY_TRANSACTION)

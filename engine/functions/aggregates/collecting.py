@@ -51,16 +51,12 @@ def array_unique_agg(call: Call, value: Typed) -> Typed:
 def array_union_agg(call: Call, array: Typed) -> Typed:
     """A multiset union: the second 1 of an array is another member than its first."""
     numbered = sql.template(
-        "list_transform($1, lambda v, i: {'element': v, 'nth': len(list_filter(list_slice($1, 1, i), lambda w: w = v))})",
+        "list_transform($1, lambda v, i: row(v, len(list_filter(list_slice($1, 1, i), lambda w: w = v))))",
         sql.template("CAST(json_extract($1, '$[*]') AS VARCHAR[])", array.tree),
     )
-    members = sql.template(
-        "list_transform(list_filter(list_sort(list_distinct(flatten($1))), lambda m: struct_extract(m, 'element') <> $2), "
-        "lambda m: CAST(struct_extract(m, 'element') AS JSON))",
-        call.aggregate("list", numbered, where=_is_present(array)),
-        UNDEFINED,
-    )
-    return _array(members)
+    members = sql.template("list_sort(list_distinct(flatten($1)))", call.aggregate("list", numbered))
+    elements = each(members, lambda member: sql.call("struct_extract", member, 1))
+    return _array(sql.template("CAST(list_filter($1, lambda v: v <> $2) AS JSON[])", elements, UNDEFINED))
 
 
 @function("OBJECT_AGG", TEXT, ANY, role=Role.AGGREGATE)
