@@ -3,7 +3,6 @@
 import logging
 import selectors
 import socket
-import ssl
 import threading
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,8 +14,10 @@ from buenavista.postgres import BuenaVistaServer
 from snowpond.engine.doorway import Address, Doorway
 from snowpond.engine.engine import Engine
 from snowpond.engine.settings import Style
+from snowpond.proxy.client import Client
 from snowpond.proxy.handler import Handler
 from snowpond.proxy.limits import Limits
+from snowpond.proxy.signing_in import Gate
 
 _log = logging.getLogger(__name__)
 _WATCH_SECONDS = 0.1
@@ -43,11 +44,13 @@ class Server(BuenaVistaServer):  # type: ignore[misc]
 
     request_queue_size = 1024
     timeout = 0
+    ctxts: dict[int, Client]
 
     def __init__(self, engine: Engine, settings: ListenSettings) -> None:
         self.engine = engine
         self.settings = settings
-        self.tls = _tls_context(settings)
+        self.gate = Gate(settings.password, settings.tls_cert, settings.tls_key)
+        self.seats = threading.Semaphore(settings.limits.connections)
         self.address_family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
         super().__init__((settings.host, settings.port), Connection())
         self.RequestHandlerClass = Handler
@@ -75,7 +78,9 @@ class Server(BuenaVistaServer):  # type: ignore[misc]
         start = monotonic()
         while (alive := self._live_connections()) and (waited := monotonic() - start) < _CLOSING_SECONDS:
             for handler in list(self.handlers):
-                handler.stop(socket.SHUT_RD if waited < _FAREWELL_SECONDS else socket.SHUT_RDWR)
+                handler.channel.shut_down(socket.SHUT_RD if waited < _FAREWELL_SECONDS else socket.SHUT_RDWR)
+            for client in list(self.ctxts.values()):
+                client.cancel()
             alive[0].join(0.02)
 
     def verify_request(self, request: socket.socket, client_address: object) -> bool:
@@ -108,13 +113,5 @@ class Server(BuenaVistaServer):  # type: ignore[misc]
             while not self.closing:
                 if selector.select(_WATCH_SECONDS if self._live_connections() else None):
                     self.handle_request()
-                for handler in list(self.handlers):
-                    handler.watch()
-
-
-def _tls_context(settings: ListenSettings) -> ssl.SSLContext | None:
-    if settings.tls_cert is None:
-        return None
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(settings.tls_cert, settings.tls_key, password="")  # never prompt for one
-    return context
+                for client in list(self.ctxts.values()):
+                    client.watch()

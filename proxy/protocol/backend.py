@@ -6,8 +6,9 @@ from struct import Struct
 from buenavista.postgres import ServerResponse
 
 from snowpond.engine.errors import SqlError
-from snowpond.engine.results import Heading, Result
+from snowpond.engine.results import Heading
 from snowpond.engine.settings import Style
+from snowpond.proxy.prepared import ResultChanged
 from snowpond.proxy.values.types import modifier_of, wire_type
 
 _FIELD = Struct("!IhIhih")
@@ -38,7 +39,8 @@ def negotiation(unknown_options: Sequence[str]) -> bytes:
 
 def error(failure: SqlError, severity: str = "ERROR") -> bytes:
     hint = [f"H{failure.hint}"] if failure.hint else []
-    return _report(ServerResponse.ERROR_RESPONSE, severity, failure.state, str(failure), *hint)
+    routine = ["RRevalidateCachedQuery"] if isinstance(failure, ResultChanged) else []
+    return _report(ServerResponse.ERROR_RESPONSE, severity, failure.state, str(failure), *hint, *routine)
 
 
 def notice(text: str) -> bytes:
@@ -61,10 +63,8 @@ def row_description(columns: Sequence[Heading], style: Style, binary: Sequence[b
     return message(ServerResponse.ROW_DESCRIPTION, b"".join(parts))
 
 
-def command_complete(result: Result, rows_sent: int) -> bytes:
-    tag, count = result.command, rows_sent if result.shown else result.affected
-    if tag in _COUNTED and count is not None:
-        tag = f"{_COUNTED[tag]} {count}"
+def command_complete(command: str, count: int | None) -> bytes:
+    tag = f"{_COUNTED[command]} {count}" if command in _COUNTED and count is not None else command
     return message(ServerResponse.COMMAND_COMPLETE, string(tag))
 
 

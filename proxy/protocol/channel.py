@@ -31,6 +31,7 @@ class Channel:
         self._socket = connection
         self._limits = limits
         self._received = bytearray()
+        self._peeked: tuple[bytes, bytes] | None = None
         self._unsent = bytearray()
         self._sign_in_deadline: float | None = monotonic() + limits.sign_in_seconds
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
@@ -56,22 +57,19 @@ class Channel:
         self._sign_in_deadline = None
         self._socket.settimeout(self._limits.stall_seconds)
 
-    def await_message(self, seconds: float) -> bool:
-        """Wait for the start of the next message, and say whether it came in time."""
-        if self._received:
-            return True
-        deadline = monotonic() + seconds
-        if is_brief := seconds < self._limits.stall_seconds:
-            self.flush()
-            self._socket.settimeout(seconds)
-        while not (came := self._receive()) and monotonic() < deadline:
-            pass
-        if is_brief:
-            self._socket.settimeout(self._limits.stall_seconds)
-        return came
+    def next_message(self, patience: float) -> tuple[bytes, bytes]:
+        """The type and body of a message, once all of it has come. It must start within `patience` seconds."""
+        message, self._peeked = self.peek_message(patience), None
+        return message
+
+    def peek_message(self, patience: float) -> tuple[bytes, bytes]:
+        if self._peeked is None:
+            if not self._received:
+                self._await_data(patience)
+            self._peeked = self.read_message()
+        return self._peeked
 
     def read_message(self) -> tuple[bytes, bytes]:
-        """The type and body of a message, once all of it has come."""
         return self._read(1), self.read_body()
 
     def read_body(self) -> bytes:
@@ -115,6 +113,18 @@ class Channel:
         with suppress(Hangup):
             self.flush()
         self._socket.close()
+
+    def _await_data(self, seconds: float) -> None:
+        deadline = monotonic() + seconds
+        if is_brief := seconds < self._limits.stall_seconds:
+            self.flush()
+            self._socket.settimeout(seconds)
+        while not self._receive():
+            if monotonic() >= deadline:
+                message = f"The transaction was rolled back, since it had been idle for {seconds:g} seconds"
+                raise violation(message, State.IDLE_TRANSACTION)
+        if is_brief:
+            self._socket.settimeout(self._limits.stall_seconds)
 
     def _read(self, size: int) -> bytes:
         while len(self._received) < size:

@@ -1,21 +1,67 @@
-"""Rows as DataRow messages."""
+"""A result's rows as messages: a few rows one by one, and many by column."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from snowpond.engine.duck.values import batch_rows
-from snowpond.engine.results import Chunk
+from snowpond.engine.errors import State, invalid
+from snowpond.engine.results import Chunk, Row
 from snowpond.engine.types import SqlType
+from snowpond.proxy.values import columns
+from snowpond.proxy.values.binary import binary_writer
 from snowpond.proxy.values.text import text_writer
 
-_NULL = b"\xff\xff\xff\xff"
+_NULL = (-1).to_bytes(4, signed=True)
+_FEW_ROWS = 100
 
 
-def data_rows(chunk: Chunk, types: Sequence[SqlType], zone: str) -> bytes:
-    writers = [text_writer(type_, zone) for type_ in types]
-    parts = []
-    for row in chunk if isinstance(chunk, list) else batch_rows(chunk, types):
-        body = len(types).to_bytes(2)
-        for write, value in zip(writers, row, strict=True):
-            body += _NULL if value is None else len(cell := write(value).encode()).to_bytes(4) + cell
-        parts.append(b"D" + (len(body) + 4).to_bytes(4) + body)
-    return b"".join(parts)
+class RowWriter:
+    """DataRow and the CopyData of a binary COPY have one layout: a count, then each value after its length."""
+
+    def __init__(self, types: Sequence[SqlType], binary: Sequence[bool], zone: str, code: bytes = b"D") -> None:
+        self._types, self._binary, self._zone, self._code = types, binary, zone, code
+        self._writers = [_writer(type_, is_binary, zone) for type_, is_binary in zip(types, binary, strict=True)]
+
+    def messages(self, chunk: Chunk) -> bytes | memoryview:
+        try:
+            if isinstance(chunk, list):
+                return b"".join(map(self._message, chunk))
+            if len(chunk) <= _FEW_ROWS:
+                return b"".join(map(self._message, batch_rows(chunk, self._types)))
+            return columns.messages(self._code, self._arrays(chunk))
+        except OverflowError:
+            raise _beyond_calendar() from None
+
+    def cells(self, chunk: Chunk) -> list[list[bytes | None]]:
+        """The values alone, a list for each column."""
+        try:
+            if not isinstance(chunk, list):
+                return [array.to_pylist() for array in self._arrays(chunk)]
+            writers = enumerate(self._writers)
+            return [[None if row[i] is None else write(row[i]) for row in chunk] for i, write in writers]
+        except OverflowError:
+            raise _beyond_calendar() from None
+
+    def _arrays(self, batch: Any) -> list[columns.Array]:
+        return [
+            columns.encoded(batch.select([index]), type_, self._binary[index], self._zone, self._writers[index])
+            for index, type_ in enumerate(self._types)
+        ]
+
+    def _message(self, row: Row) -> bytes:
+        parts = [len(row).to_bytes(2)]
+        for write, value in zip(self._writers, row, strict=True):
+            parts.append(_NULL if value is None else len(cell := write(value)).to_bytes(4) + cell)
+        body = b"".join(parts)
+        return self._code + (len(body) + 4).to_bytes(4) + body
+
+
+def _writer(type_: SqlType, is_binary: bool, zone: str) -> Callable[[Any], bytes]:
+    if is_binary:
+        return binary_writer(type_, zone)
+    write = text_writer(type_, zone)
+    return lambda value: write(value).encode()
+
+
+def _beyond_calendar() -> Exception:
+    return invalid("A date or timestamp outside the years 1 to 9999 cannot be sent", State.INVALID_DATETIME)

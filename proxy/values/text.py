@@ -1,5 +1,6 @@
-"""One value in PostgreSQL's text format."""
+"""One value in PostgreSQL's text format, in both directions."""
 
+import re
 from collections.abc import Callable
 from datetime import datetime, time
 from typing import Any
@@ -8,6 +9,14 @@ from zoneinfo import ZoneInfo
 from snowpond.engine.types import Kind, SqlType
 
 _SPECIAL_FLOATS = {"inf": "Infinity", "-inf": "-Infinity", "nan": "NaN"}
+
+_TRUTHS = {
+    **dict.fromkeys(("t", "true", "y", "yes", "on", "1"), True),
+    **dict.fromkeys(("f", "false", "n", "no", "off", "0"), False),
+}
+_BYTEA_ESCAPE = re.compile(rb"\\(\\|[0-3][0-7]{2})?")
+_ARRAY_ELEMENT = re.compile(r'\s*+(?:"((?:[^"\\]|\\.)*+)"\s*+|((?:[^{}",\\]|\\.)++))(?:,(?!\Z)|\Z)', re.DOTALL)
+_ESCAPED = re.compile(r"\\(.)", re.DOTALL)
 
 
 def text_writer(type_: SqlType, zone: str) -> Callable[[Any], str]:
@@ -27,6 +36,34 @@ def float_text(value: float) -> str:
         digits = text.lstrip("-").replace(".", "").rstrip("0")
         return f"{value:.{len(digits) - 1}e}"
     return _SPECIAL_FLOATS.get(text) or text.removesuffix(".0")
+
+
+def read_boolean(text: str) -> bool:
+    if (truth := _TRUTHS.get(text.strip().lower())) is None:
+        raise ValueError
+    return truth
+
+
+def read_bytea(text: str) -> bytes:
+    if text.startswith("\\x"):
+        return bytes.fromhex(text[2:])
+    return _BYTEA_ESCAPE.sub(
+        lambda found: b"\\" if found[1] == b"\\" else bytes([int(found[1] or b"", 8)]), text.encode()
+    )
+
+
+def read_array(text: str) -> list[str | None]:
+    """The elements of an array of one dimension, such as `{a,"b c",NULL}`."""
+    if not (text.startswith("{") and text.endswith("}")):
+        raise ValueError
+    elements: list[str | None] = []
+    inside, offset = text[1:-1].strip(), 0
+    while offset < len(inside):
+        if not (found := _ARRAY_ELEMENT.match(inside, offset)):
+            raise ValueError
+        bare, offset = (found[2] or "").strip(), found.end()
+        elements.append(None if bare.upper() == "NULL" else _ESCAPED.sub(r"\1", bare or found[1] or ""))
+    return elements
 
 
 def _clock(value: time | datetime) -> str:

@@ -1,0 +1,134 @@
+"""Prepared statements: how many parameters one has, of which types, and what it answers. Nothing here runs one."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from snowpond.engine import types
+from snowpond.engine.errors import SqlError, State, invalid
+from snowpond.engine.results import Heading
+from snowpond.engine.sessions.binds import Binds
+from snowpond.engine.sessions.plans import LONGEST_CACHED_TEXT
+from snowpond.engine.sessions.session import Session
+from snowpond.engine.statements.dispatch import Description
+from snowpond.engine.syntax.scanner import Lexeme, scan
+from snowpond.engine.syntax.splitter import split
+from snowpond.engine.types import JSON_KINDS, Kind, SqlType, Value
+from snowpond.proxy.values.parameters import UNDECLARED, Slot
+from snowpond.proxy.values.types import wire_type
+
+_MOST_PARAMETERS = 65_535
+_TEXT = Slot.used_as(types.TEXT)
+_UNKNOWN = Slot(0, types.NULL)
+
+
+class ResultChanged(SqlError):
+    """Drivers prepare the statement again when they get this error, which they know by its exact words."""
+
+    def __init__(self) -> None:
+        super().__init__("cached plan must not change result type", State.UNSUPPORTED)
+
+
+@dataclass
+class Prepared:
+    text: str
+    """Empty if there is no statement."""
+    slots: Sequence[Slot]
+    told: Description | None = None
+    """What the client was told that it answers."""
+    _told_under: Hashable = None
+
+    @classmethod
+    def make(cls, session: Session, script: str, oids: Sequence[int]) -> "Prepared":
+        text, *others = statements_of(script) or [""]
+        if others:
+            raise invalid("Cannot insert multiple commands into a prepared statement", State.SYNTAX)
+        slots = [_UNKNOWN if oid in UNDECLARED else Slot.declared(oid) for oid in oids]
+        slots += [_UNKNOWN] * (_parameter_count(text) - len(slots))
+        return cls(text, _inferred(session, text, slots) if _UNKNOWN in slots else slots)
+
+    def check(self, session: Session) -> Description:
+        return _described(session, self.text, self.slots)
+
+    def describe(self, session: Session) -> Sequence[Heading] | None:
+        self.told, self._told_under = self.check(session), session.plan_key()
+        return self.told.columns
+
+    def check_unchanged(self, session: Session) -> None:
+        if self.told and self.told.columns and (key := session.plan_key()) != self._told_under:
+            if _shape(self.check(session)) != _shape(self.told):
+                raise ResultChanged
+            self._told_under = key
+
+    def binds(self, session: Session, values: Sequence[bytes | None], binary: Sequence[bool]) -> Binds:
+        if len(values) != len(self.slots):
+            message = f"Bind supplies {len(values)} parameters, but the prepared statement requires {len(self.slots)}"
+            raise invalid(message, State.PROTOCOL_VIOLATION)
+        given = zip(self.slots, values, binary, strict=True)
+        return Binds([slot.read(session, data, is_binary) for slot, data, is_binary in given], dollars=bool(values))
+
+
+def statements_of(script: str) -> list[str]:
+    text = script.strip().removesuffix(";")
+    if text[:1].isalpha() and ";" not in text:  # most are one statement, and need no scanning
+        return [text]
+    return [piece.text for piece in split(script)]
+
+
+def _parameter_count(text: str) -> int:
+    if "$" not in text:
+        return 0
+    highest, are_columns = (_dollars if len(text) <= LONGEST_CACHED_TEXT else _dollars.__wrapped__)(text)
+    if highest > _MOST_PARAMETERS:
+        raise invalid(f"A statement can have at most {_MOST_PARAMETERS:,} parameters", State.LIMIT_EXCEEDED)
+    return 0 if are_columns else highest
+
+
+@lru_cache(256)
+def _dollars(text: str) -> tuple[int, bool]:
+    """The highest `$n`, and whether that may be Snowflake's way to name a column by its position.
+
+    It may in a definition, in a query of a stage, and in a select list that `FROM VALUES` follows.
+    """
+    spans = list(scan(text))
+    words = [text[start:end].upper() if kind in (Lexeme.WORD, Lexeme.SYMBOL) else "" for kind, start, end in spans]
+    places = [at for at in range(1, len(words) - 1) if words[at] == "$" and words[at + 1].isdecimal()]
+    places = [at for at in places if words[at - 1] != "."]
+    if not places:
+        return 0, False
+    sources = [at + 1 for at in range(places[0], len(words) - 1) if words[at] == "FROM"]
+    are_columns = (
+        words[0] in ("CREATE", "ALTER", "COPY")
+        or any(text.startswith(("@", "'@"), spans[at].start) for at in sources)
+        or any(words[at] == "VALUES" or words[at : at + 2] == ["(", "VALUES"] for at in sources)
+    )
+    return max(int(words[at + 1][:9]) for at in places), are_columns
+
+
+def _inferred(session: Session, text: str, slots: Sequence[Slot]) -> list[Slot]:
+    """A parameter of no declared type has the type of its use, and is otherwise text."""
+    uses = _described(session, text, slots).bind_types
+    found = [_slot_for(uses.get(place)) if slot is _UNKNOWN else slot for place, slot in enumerate(slots, 1)]
+    # As a VARIANT, '12' would be read as JSON. Where a string will do, a string is what was meant.
+    plain = [
+        _TEXT if old is _UNKNOWN and new.type.kind in JSON_KINDS else new for old, new in zip(slots, found, strict=True)
+    ]
+    if plain != found:
+        try:
+            _described(session, text, plain)
+        except SqlError:
+            return found
+    return plain
+
+
+def _slot_for(use: SqlType | None) -> Slot:
+    return _TEXT if use is None or use.kind is Kind.NULL else Slot.used_as(use)
+
+
+def _described(session: Session, text: str, slots: Sequence[Slot]) -> Description:
+    binds = Binds([Value(None, slot.type) for slot in slots], dollars=bool(slots))
+    return session.describe(text, binds) if text else Description()
+
+
+def _shape(description: Description) -> list[tuple[str, int]]:
+    return [(column.name, wire_type(column.type).oid) for column in description.columns or ()]

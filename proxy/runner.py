@@ -1,0 +1,103 @@
+"""Runs a portal's statement, and sends its rows and its command tag."""
+
+from collections.abc import Sequence
+
+from snowpond.engine.dml.writing import Modification
+from snowpond.engine.results import Heading, Result
+from snowpond.engine.statements.dispatch import Description
+from snowpond.proxy.client import Client
+from snowpond.proxy.portal import Portal
+from snowpond.proxy.prepared import ResultChanged
+from snowpond.proxy.protocol import backend
+from snowpond.proxy.protocol.frontend import for_each
+from snowpond.proxy.values import types as wire
+from snowpond.proxy.values.rows import RowWriter
+
+_UNANNOUNCED_ROWS = (
+    "The statement's rows were not sent, since the driver asked for its columns before they were known. "
+    "Read them with RESULT_SCAN(LAST_QUERY_ID())."
+)
+
+
+class Runner:
+    def __init__(self, client: Client) -> None:
+        self._client, self._session, self._channel = client, client.session, client.channel
+        self._batch: str | None = None
+        """The statement whose repeats the open transaction was begun for."""
+
+    def execute(
+        self,
+        portal: Portal,
+        limit: int | None = None,
+        *,
+        describing: bool = False,
+        simple: bool = False,
+        batching: bool = False,
+    ) -> bool:
+        """Says whether the portal was read to its end. If `batching`, the client may send the statement again."""
+        if portal.text != self._batch:
+            self.end_batch(commit=True)
+        result = portal.result or (self._run(portal, batching) if portal.text else None)
+        columns = result.columns if result and result.shown else None
+        if describing:
+            portal.told = None
+            if columns is not None:
+                formats = for_each(portal.binary, len(columns))
+                self._channel.write(backend.row_description(columns, self._session.style, formats))
+            elif not simple:
+                self._channel.write(backend.NO_DATA)
+        if result is None:
+            self._channel.write(backend.EMPTY_QUERY)
+            return True
+        count = result.affected
+        if columns is not None and portal.told and portal.told.columns is None:
+            self._session.notice(_UNANNOUNCED_ROWS)
+        elif columns is not None:
+            count = self._send_rows(portal, columns, limit)
+            if count == limit and portal.has_more():
+                return False
+        self._channel.write(backend.command_complete(result.command, count))
+        return True
+
+    def end_batch(self, *, commit: bool) -> None:
+        if self._batch is not None:
+            self._batch = None
+            (self._session.commit if commit else self._session.roll_back)()
+
+    def _run(self, portal: Portal, batching: bool) -> Result:
+        session = self._session
+        if batching and session.transaction is None and session.parameters["AUTOCOMMIT"] and self._modifies(portal):
+            self._batch = portal.text
+            session.begin()
+        result = session.execute(portal.text, portal.binds, stream=True)
+        if result.command in ("COMMIT", "ROLLBACK") and session.transaction is None:
+            self._client.close_cursors(even_held=False)
+        return portal.open(result)
+
+    def _modifies(self, portal: Portal) -> bool:
+        return isinstance(self._session.parse(portal.text, portal.binds), Modification)
+
+    def _send_rows(self, portal: Portal, columns: Sequence[Heading], limit: int | None) -> int:
+        formats = for_each(portal.binary, len(columns))
+        if portal.told:
+            formats = _fitted(formats, columns, portal.told)
+        writer = RowWriter([column.type for column in columns], formats, self._session.parameters["TIMEZONE"])
+        count = 0
+        for chunk in portal.take(limit):
+            self._client.check_cancelled()
+            self._channel.write(writer.messages(chunk))
+            count += len(chunk)
+        return count
+
+
+def _fitted(formats: Sequence[bool], columns: Sequence[Heading], told: Description) -> list[bool]:
+    """The formats in which the client will read each value rightly, given the types that it was told of."""
+    if told.columns is None or len(told.columns) != len(columns):
+        raise ResultChanged
+    fitted = []
+    for is_binary, column, promised in zip(formats, columns, told.columns, strict=True):
+        actual, expected = wire.wire_type(column.type), wire.wire_type(promised.type)
+        if is_binary and actual is not expected and expected not in (wire.TEXT, wire.VARCHAR):
+            raise ResultChanged
+        fitted.append(is_binary and actual is expected)  # text is the same in both formats
+    return fitted
