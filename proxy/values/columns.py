@@ -46,7 +46,6 @@ def encoded(batch: Any, type_: SqlType, is_binary: bool, zone: str, write: Calla
 def messages(code: bytes, columns: Sequence[Array]) -> memoryview:
     """Join each row's pieces into one value: the buffer behind those values is then the stream of messages."""
     import numpy as np
-    import pyarrow as pa
     import pyarrow.compute as pc
 
     header = np.empty(len(columns[0]), [("code", "S1"), ("size", ">i4"), ("count", ">u2")])

@@ -14,7 +14,7 @@ from sqlglot import exp
 
 from snowpond.engine import types
 from snowpond.engine.binder.planning import evaluate
-from snowpond.engine.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.errors import State, invalid, unsupported
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.syntax.trees import stored_expression
