@@ -99,7 +99,7 @@ class Handler(BuenaVistaHandler):  # type: ignore[misc]
         name, script, oids = frontend.parse(payload)
         if not name:
             client.close_statement(name)
-        prepared = Prepared.make(client.session, script, oids)
+        prepared = Prepared(client.session, script, oids)
         if name and self._comes_next(client)[0] not in (ClientCommand.DESCRIBE, ClientCommand.BIND):
             prepared.check(client.session)
         client.add_statement(name, prepared)
@@ -108,7 +108,7 @@ class Handler(BuenaVistaHandler):  # type: ignore[misc]
     def handle_bind(self, client: Client, payload: bytes) -> None:
         message = frontend.bind(payload)
         prepared = client.statement(message.statement)
-        prepared.check_unchanged(client.session)
+        prepared.refresh(client.session)
         binds = prepared.binds(client.session, message.values, message.binary_values)
         client.add_portal(message.portal, Portal(prepared.text, binds, message.binary_results, prepared.told))
         self.send_bind_complete()

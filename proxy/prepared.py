@@ -1,7 +1,6 @@
 """Prepared statements: how many parameters one has, of which types, and what it answers. Nothing here runs one."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import lru_cache
 
 from snowpond.engine import types
@@ -29,36 +28,37 @@ class ResultChanged(SqlError):
         super().__init__("cached plan must not change result type", State.UNSUPPORTED)
 
 
-@dataclass
 class Prepared:
-    text: str
-    """Empty if there is no statement."""
-    slots: Sequence[Slot]
-    told: Description | None = None
-    """What the client was told that it answers."""
-    _told_under: Hashable = None
+    """It follows changes to the tables that it names, unless the client was told of types that no longer hold."""
 
-    @classmethod
-    def make(cls, session: Session, script: str, oids: Sequence[int]) -> "Prepared":
-        text, *others = statements_of(script) or [""]
+    def __init__(self, session: Session, script: str, oids: Sequence[int]) -> None:
+        self.text, *others = statements_of(script) or [""]
         if others:
             raise invalid("Cannot insert multiple commands into a prepared statement", State.SYNTAX)
-        slots = [_UNKNOWN if oid in UNDECLARED else Slot.declared(oid) for oid in oids]
-        slots += [_UNKNOWN] * (_parameter_count(text) - len(slots))
-        return cls(text, _inferred(session, text, slots) if _UNKNOWN in slots else slots)
+        self._declared = [_UNKNOWN if oid in UNDECLARED else Slot.declared(oid) for oid in oids]
+        self._declared += [_UNKNOWN] * (_parameter_count(self.text) - len(oids))
+        self._valid_under = session.plan_key()
+        self.slots = _inferred(session, self.text, self._declared)
+        self.told: Description | None = None
 
     def check(self, session: Session) -> Description:
         return _described(session, self.text, self.slots)
 
     def describe(self, session: Session) -> Sequence[Heading] | None:
-        self.told, self._told_under = self.check(session), session.plan_key()
+        self.told = None
+        self.refresh(session)
+        self.told = self.check(session)
         return self.told.columns
 
-    def check_unchanged(self, session: Session) -> None:
-        if self.told and self.told.columns and (key := session.plan_key()) != self._told_under:
-            if _shape(self.check(session)) != _shape(self.told):
-                raise ResultChanged
-            self._told_under = key
+    def refresh(self, session: Session) -> None:
+        if (key := session.plan_key()) == self._valid_under:
+            return
+        slots = _inferred(session, self.text, self._declared)
+        if self.told and (
+            slots != self.slots or (self.told.columns and _shape(self.check(session)) != _shape(self.told))
+        ):
+            raise ResultChanged
+        self.slots, self._valid_under = slots, key
 
     def binds(self, session: Session, values: Sequence[bytes | None], binary: Sequence[bool]) -> Binds:
         if len(values) != len(self.slots):
@@ -107,6 +107,8 @@ def _dollars(text: str) -> tuple[int, bool]:
 
 def _inferred(session: Session, text: str, slots: Sequence[Slot]) -> list[Slot]:
     """A parameter of no declared type has the type of its use, and is otherwise text."""
+    if _UNKNOWN not in slots:
+        return list(slots)
     uses = _described(session, text, slots).bind_types
     found = [_slot_for(uses.get(place)) if slot is _UNKNOWN else slot for place, slot in enumerate(slots, 1)]
     # As a VARIANT, '12' would be read as JSON. Where a string will do, a string is what was meant.

@@ -1,6 +1,10 @@
 """A connection's opening: requests for encryption, the start-up message, and SCRAM-SHA-256."""
 
+import hashlib
+import hmac
+import secrets
 import ssl
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +19,7 @@ from snowpond.proxy.protocol.frontend import Fields
 _CANCEL_REQUEST, _TLS_REQUEST, _GSS_REQUEST = 80877102, 80877103, 80877104
 _SASL_OFFER, _SASL_CONTINUE, _SASL_FINAL = 10, 11, 12
 _SCRAM, _SCRAM_WITH_BINDING = "SCRAM-SHA-256", "SCRAM-SHA-256-PLUS"
+_ROUNDS = 4096
 
 
 class CancelRequest(NamedTuple):
@@ -69,7 +74,10 @@ class Gate:
             raise frontend.malformed("the client chose a way to sign in that was not offered")
         try:
             exchange = self._exchange(mechanism, binding)
-            exchange.set_client_first(frontend.decoded(first.value() or b""))
+            # libpq leaves the name empty, which scramp refuses. The proof is over what was really sent.
+            opening = frontend.decoded(first.value() or b"")
+            exchange.set_client_first(opening.replace(",n=,", ",n=unnamed,", 1))
+            exchange.client_first_bare = opening.split(",", 2)[2]
             channel.write(backend.authentication(_SASL_CONTINUE, exchange.get_server_first().encode()))
             exchange.set_client_final(frontend.decoded(_answer(channel)))
             channel.write(backend.authentication(_SASL_FINAL, exchange.get_server_final().encode()))
@@ -82,10 +90,17 @@ class Gate:
         return ScramMechanism(mechanism).make_server(lambda user: self._verifier, binding)
 
     @cached_property
-    def _verifier(self) -> Any:
-        from scramp import ScramMechanism
+    def _verifier(self) -> tuple[bytes, bytes, bytes, int]:
+        """RFC 5802's salt, keys and rounds. As in PostgreSQL, a password that SASLprep refuses is used as it is."""
+        from scramp import ScramException
+        from scramp.core import saslprep
 
-        return ScramMechanism(_SCRAM).make_auth_info(self._password)
+        password, salt = self._password or "", secrets.token_bytes(16)
+        with suppress(ScramException):
+            password = saslprep(password)
+        salted = hashlib.pbkdf2_hmac("sha256", password.encode(), salt, _ROUNDS)
+        client_key, server_key = (hmac.digest(salted, name, "sha256") for name in (b"Client Key", b"Server Key"))
+        return salt, hashlib.sha256(client_key).digest(), server_key, _ROUNDS
 
     @cached_property
     def _binding(self) -> tuple[str, str] | None:

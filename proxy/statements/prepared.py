@@ -26,7 +26,7 @@ class Prepare(Statement):
 
     def run(self, session: Session, binds: Binds) -> Result:
         session.allow_postgres("PREPARE")
-        prepared = Prepared.make(session, self.body, self.oids)
+        prepared = Prepared(session, self.body, self.oids)
         prepared.check(session)
         Client.of(session, "PREPARE").add_statement(self.name, prepared)
         return Result.status("PREPARE")
@@ -39,6 +39,7 @@ class Execute(Statement):
 
     def run(self, session: Session, binds: Binds) -> Result:
         prepared = Client.of(session, "EXECUTE").statement(self.name)
+        prepared.refresh(session)
         if len(self.arguments) != len(prepared.slots):
             message = f'Prepared statement "{self.name}" takes {len(prepared.slots)} parameters'
             raise invalid(f"{message}, but got {len(self.arguments)}", State.SYNTAX)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any, TypeAlias
 
+from snowpond.engine.duck.tags import plain_json_column
 from snowpond.engine.duck.values import batch_rows
 from snowpond.engine.types import JSON_KINDS, Kind, SqlType
 from snowpond.proxy.values.binary import EPOCH
@@ -29,8 +30,10 @@ def encoded(batch: Any, type_: SqlType, is_binary: bool, zone: str, write: Calla
     column = batch.column(0)
     if isinstance(column, pa.ExtensionArray):
         column = column.storage
-    if type_.kind is Kind.TEXT or type_.kind in JSON_KINDS:
+    if type_.kind is Kind.TEXT:
         cells = column
+    elif type_.kind in JSON_KINDS:
+        cells = plain_json_column(column)
     else:
         _check_calendar(column)
         cells = _as_binary(column, type_) if is_binary else _as_text(column, type_, zone)

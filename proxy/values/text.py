@@ -6,7 +6,8 @@ from datetime import datetime, time
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from snowpond.engine.types import Kind, SqlType
+from snowpond.engine.duck.tags import plain_json
+from snowpond.engine.types import JSON_KINDS, Kind, SqlType
 
 _SPECIAL_FLOATS = {"inf": "Infinity", "-inf": "-Infinity", "nan": "NaN"}
 
@@ -14,6 +15,7 @@ _TRUTHS = {
     **dict.fromkeys(("t", "true", "y", "yes", "on", "1"), True),
     **dict.fromkeys(("f", "false", "n", "no", "off", "0"), False),
 }
+_HEX_BYTEA = re.compile(r"\\\\?x([0-9A-Fa-f\s]*)")
 _BYTEA_ESCAPE = re.compile(rb"\\(\\|[0-3][0-7]{2})?")
 _ARRAY_ELEMENT = re.compile(r'\s*+(?:"((?:[^"\\]|\\.)*+)"\s*+|((?:[^{}",\\]|\\.)++))(?:,(?!\Z)|\Z)', re.DOTALL)
 _ESCAPED = re.compile(r"\\(.)", re.DOTALL)
@@ -45,8 +47,9 @@ def read_boolean(text: str) -> bool:
 
 
 def read_bytea(text: str) -> bytes:
-    if text.startswith("\\x"):
-        return bytes.fromhex(text[2:])
+    """psycopg doubles the backslash of `\\x` whenever strings have escapes, even outside SQL."""
+    if found := _HEX_BYTEA.fullmatch(text):
+        return bytes.fromhex(found[1])
     return _BYTEA_ESCAPE.sub(
         lambda found: b"\\" if found[1] == b"\\" else bytes([int(found[1] or b"", 8)]), text.encode()
     )
@@ -77,6 +80,7 @@ def _with_offset(value: datetime) -> str:
 
 
 _WRITERS: dict[Kind, Callable[[Any], str]] = {
+    **dict.fromkeys(JSON_KINDS, plain_json),
     Kind.FLOAT: float_text,
     Kind.BINARY: lambda data: f"\\x{data.hex()}",
     Kind.BOOLEAN: lambda truth: "t" if truth else "f",

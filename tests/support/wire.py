@@ -24,7 +24,7 @@ AWKWARD = [
     "$1 %s",
     None,
 ]
-ENDLESS = "select count(*) from table(generator(rowcount => 1000000000000)) where random() = 1"
+ENDLESS = "select count(*) from table(generator(rowcount => 1000000000000)) where seq8() * 2 = 1"
 SYNC = b"S\0\0\0\4"
 
 
@@ -106,7 +106,8 @@ class Raw:
             assert self.exchange(startup()).endswith("Z")
 
     def exchange(self, *messages, last="Z"):
-        self.socket.sendall(b"".join(messages))
+        if messages:
+            self.socket.sendall(b"".join(messages))
         codes, self.rows, self.tags, self.states, self.bodies = "", [], [], [], {}
         while not codes.endswith(last) and (header := self._file.read(5)):
             code, body = chr(header[0]), self._file.read(int.from_bytes(header[1:]) - 4)

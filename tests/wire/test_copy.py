@@ -44,7 +44,7 @@ def test_rows_go_in_and_out(db, format_):
         assert list(copy.rows()) == ROWS
     for options in ("csv header", r"(format csv, delimiter '|', null 'nil', escape '\\')", "delimiter as ',' null ''"):
         data = get(db, f"copy t to stdout {options}")
-        db.execute("create or replace table again like t")
+        db.execute("create or replace table again as select * from t limit 0")
         put(db, f"copy again from stdin {options}", data, piece=7)
         expected = [(n, s or None, *rest) for n, s, *rest in ROWS] if options.endswith("''") else ROWS
         assert db.execute("select * from again order by n").fetchall() == expected

@@ -45,7 +45,7 @@ def test_message_bodies(read, body):
 
 @given(st.lists(MESSAGES, max_size=12), st.binary(max_size=6))
 def test_conversations(server, messages, tail):
-    with wire.Raw(server) as raw, suppress(ConnectionResetError):
+    with wire.Raw(server) as raw, suppress(ConnectionError):
         raw.socket.sendall(b"".join(messages) + tail)
         raw.socket.shutdown(SHUT_WR)
         raw.exchange(last="never")

@@ -10,7 +10,7 @@ import pytest
 
 from support.wire import ENDLESS, Raw, connect, is_running, listening, message, query, startup, until
 
-HUGE = "select repeat('x', 1000) from table(generator(rowcount => 100000000))"
+HUGE = f"select '{'x' * 100}' from table(generator(rowcount => 1000000000))"
 LOCKING = "create table t (a int); insert into t values (1); begin; update t set a = 2"
 
 

@@ -41,7 +41,7 @@ def test_drivers_sign_in_with_a_password(tls, encrypted):
 def test_the_certificate_can_be_verified_and_bound_to(tls):
     options = {"sslmode": "verify-full", "sslrootcert": str(tls["tls_cert"]), "channel_binding": "require"}
     with listening(password=PASSWORD, **tls) as server, connect(server, password=PASSWORD, **options) as db:
-        assert len(db.execute("select repeat('x', 1000000)").fetchone()[0]) == 1_000_000
+        assert len(db.execute("select %s", ["x" * 1_000_000]).fetchone()[0]) == 1_000_000
 
 
 def test_nothing_happens_without_the_password():
@@ -52,6 +52,11 @@ def test_nothing_happens_without_the_password():
             assert raw.exchange(startup(), query("create database intruded")) == "RE"
         with connect(server, password=PASSWORD) as db:
             assert db.execute("show databases like 'intruded'").fetchall() == []
+
+
+def test_a_password_may_hold_what_saslprep_refuses():
+    with listening(password="🦆") as server, connect(server, password="🦆") as db:
+        assert db.execute("select 1").fetchone() == (1,)
 
 
 def test_a_child_process_can_find_its_way_back():
