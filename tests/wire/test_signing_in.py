@@ -50,8 +50,8 @@ def test_nothing_happens_without_the_password():
             connect(server, password="wrong", dbname="intruded")
         with Raw(server, sign_in=False) as raw:
             assert raw.exchange(startup(), query("create database intruded")) == "RE"
-        with connect(server, password=PASSWORD) as db:
-            assert db.execute("show databases like 'intruded'").fetchall() == []
+        with connect(server, password=PASSWORD) as db, pytest.raises(psycopg.errors.InvalidCatalogName):
+            db.execute("use database intruded")
 
 
 def test_a_password_may_hold_what_saslprep_refuses():
