@@ -58,6 +58,7 @@ class CatalogObject:
     created_on: datetime
     altered_on: datetime | None = None
     dropped_on: datetime | None = None
+    dropped_version: int | None = None
     owner: str = "ACCOUNTADMIN"
     comment: str | None = None
     tags: Mapping[int, str] = field(default_factory=dict)
@@ -166,6 +167,7 @@ class Table(Relation):
     constraints: tuple[Constraint, ...] = ()
     transient: bool = False
     cluster_by: str | None = None
+    reclusters: bool = True
     created_version: int = 0
     """Time Travel reaches no further back."""
     purged_until: int = 0
@@ -192,6 +194,11 @@ class View(Relation):
     secure: bool = False
     materialized: bool = False
     change_tracking: bool = False
+    cluster_by: str | None = None
+
+    @property
+    def visible_columns(self) -> tuple[Column, ...]:
+        return self.columns
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -73,12 +73,16 @@ def alterable(kind: type[CatalogObject], *parsers: ActionParser, phrase: str | N
     @statement(f"ALTER {words}")
     def parse(reader: Reader) -> Statement:
         if_exists, name = bool(reader.accept("IF EXISTS")), reader.name()
-        start = reader.index
-        for parser in parsers:
-            if action := parser(reader):
-                return Alter(words, kind, name, if_exists, action)
-            reader.index = start
-        raise reader.refuse(f"ALTER {words}")
+        return Alter(words, kind, name, if_exists, read_action(reader, words, parsers))
+
+
+def read_action(reader: Reader, phrase: str, parsers: Iterable[ActionParser]) -> Action[Any]:
+    start = reader.index
+    for parser in parsers:
+        if action := parser(reader):
+            return action
+        reader.index = start
+    raise reader.refuse(f"ALTER {phrase}")
 
 
 @dataclass(frozen=True)
@@ -155,6 +159,9 @@ class ChangeOptions(Action[Object]):
         return target
 
     def apply(self, session: Session, target: Object) -> None:
+        save(session, self.changed(session, target))
+
+    def changed(self, session: Session, target: Object) -> Object:
         options, unset = Options(f"{target.KIND} {target.name}", dict(self.options.values)), set(self.unset)
         target = self.take_own(session, target, options, unset)
         comment = options.text("COMMENT") if "COMMENT" in {*options.values, *unset} else target.comment
@@ -162,4 +169,12 @@ class ChangeOptions(Action[Object]):
         parameters = {name: value for name, value in target.parameters.items() if name not in removed}
         parameters |= take_parameters(options, target.KIND)
         options.finish()
-        save(session, replace(target, comment=comment, parameters=parameters))
+        return replace(target, comment=comment, parameters=parameters)
+
+
+def take_switch(key: str, options: Options, unset: set[str]) -> bool | None:
+    """Take a boolean option that UNSET turns off. None if the statement leaves it alone."""
+    if key in unset:
+        unset.remove(key)
+        return False
+    return options.boolean(key)

@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar
 
 from snowpond.engine.catalog.catalog import Object
-from snowpond.engine.catalog.objects import CatalogObject
+from snowpond.engine.catalog.objects import CatalogObject, Table
 from snowpond.engine.errors import SqlError, State, invalid, unsupported
 from snowpond.engine.objects import lifetimes
 from snowpond.engine.objects.properties import Properties
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _MODIFIERS = {
     **dict.fromkeys(("LOCAL TEMPORARY", "LOCAL TEMP", "GLOBAL TEMPORARY", "GLOBAL TEMP"), "TEMPORARY"),
     **dict.fromkeys(("TEMPORARY", "TEMP", "VOLATILE"), "TEMPORARY"),
-    **{word: word for word in ("TRANSIENT", "SECURE", "RECURSIVE", "UNLOGGED")},
+    **{word: word for word in ("TRANSIENT", "SECURE", "RECURSIVE", "FORCE", "UNLOGGED")},
 }
 
 
@@ -94,9 +94,13 @@ class Header:
             if old and self.if_not_exists:
                 return self.skipped()
             session.has_temporary_objects |= new.session_id is not None
-            edits = [*also, session.catalog.put(new)]
+            edits = [*also, session.catalog.put(new if old and old.id == new.id else _inheriting(session, new))]
             if old and old.id != new.id:
-                lifetimes.drop(session.engine, old, edits)
+                if isinstance(new, Table):  # the statement happened when its table began, for BEFORE(STATEMENT => ...)
+                    session.last_commit = max(session.last_commit, new.created_version)
+                lifetimes.drop(
+                    session.engine, old, edits, version=session.last_commit if isinstance(new, Table) else None
+                )
             else:
                 session.engine.store.save(*edits)
         return Result.status(f"CREATE {self.phrase}", f"{self.phrase.capitalize()} {new.name} successfully created.")
@@ -106,6 +110,14 @@ class Header:
 
     def _session_id(self, session: Session) -> int | None:
         return session.id if "TEMPORARY" in self.modifiers else None
+
+
+def _inheriting(session: Session, new: CatalogObject) -> CatalogObject:
+    """With the future grants of the nearest holder that has any for its kind."""
+    for holder in session.catalog.lineage(new):
+        if not new.grants and (waiting := [grant for grant in holder.grants if grant.future == new.KIND]):
+            return replace(new, grants=tuple(replace(g, future=None, created_on=new.created_on) for g in waiting))
+    return new
 
 
 def already_exists(session: Session, target: CatalogObject) -> SqlError:

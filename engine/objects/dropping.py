@@ -25,8 +25,23 @@ if TYPE_CHECKING:
 
 def retention(catalog: Catalog, target: CatalogObject) -> timedelta:
     days = int(catalog.parameter(target, "DATA_RETENTION_TIME_IN_DAYS"))
-    is_brief = target.session_id is not None or getattr(target, "transient", False)
-    return timedelta(days=min(days, 1) if is_brief else days)
+    return timedelta(days=min(days, 1) if is_brief(target) else days)
+
+
+def is_brief(target: CatalogObject) -> bool:
+    return target.session_id is not None or getattr(target, "transient", False)
+
+
+def is_restorable(session: Session, target: CatalogObject) -> bool:
+    """Whether it was dropped, and UNDROP can still reach it."""
+    return bool(
+        target.dropped_on and session.engine.clock.now() < target.dropped_on + retention(session.catalog, target)
+    )
+
+
+def dropped(phrase: str, name: Name, existed: bool) -> Result:
+    absent = f"Drop statement executed successfully ({name.last.text} already dropped)."
+    return Result.status(f"DROP {phrase}", f"{name.last.text} successfully dropped." if existed else absent)
 
 
 @dataclass(frozen=True)
@@ -48,10 +63,9 @@ class Drop(Definition):
             with session.catalog.lock:
                 for target in targets:
                     if latest := session.catalog.live(self.kind, target.id):
-                        lifetimes.drop(session.engine, latest)
-        name = self.names[0].last.text
-        absent = f"Drop statement executed successfully ({name} already dropped)."
-        return Result.status(f"DROP {self.phrase}", f"{name} successfully dropped." if targets else absent)
+                        session.last_commit = session.engine.store.next_version()  # for BEFORE(STATEMENT => ...)
+                        lifetimes.drop(session.engine, latest, version=session.last_commit)
+        return dropped(self.phrase, self.names[0], bool(targets))
 
     def check(self, session: Session, target: CatalogObject) -> None:
         catalog = session.catalog
@@ -72,22 +86,20 @@ class Undrop(Definition):
     name: Name
 
     def run(self, session: Session, binds: Binds) -> Result:
-        catalog, now = session.catalog, session.engine.clock.now()
+        catalog = session.catalog
         with catalog.lock:
             Header(self.kind.KIND, self.name).existing(session, self.kind)
             siblings = catalog.children(session.lookup.parent(self.kind, self.name).id, self.kind, dropped=True)
             candidates = [
                 each
                 for each in siblings
-                if (each.name, each.KIND) == (self.name.last.text, self.kind.KIND)
-                and each.dropped_on
-                and now < each.dropped_on + retention(catalog, each)
+                if (each.name, each.KIND) == (self.name.last.text, self.kind.KIND) and is_restorable(session, each)
             ]
             if not candidates:
                 message = f"{self.kind.KIND.capitalize()} {self.name} did not exist or was purged."
                 raise invalid(message, State.UNDEFINED_OBJECT)
-            latest = max(candidates, key=lambda each: (each.dropped_on, each.id))
-            session.engine.store.save(catalog.put(replace(latest, dropped_on=None)))
+            latest = max(candidates, key=lambda each: each.dropped_version or 0)
+            session.engine.store.save(catalog.put(replace(latest, dropped_on=None, dropped_version=None)))
         message = f"{self.kind.KIND.capitalize()} {latest.name} successfully restored."
         return Result.status(f"UNDROP {self.kind.KIND}", message)
 

@@ -27,11 +27,12 @@ def steps(statements: Iterable[sql.Tree]) -> list[Step]:
     return [Step(sql.render(statement)) for statement in statements]
 
 
-def drop(engine: Engine, target: CatalogObject, also: Sequence[Edit] = ()) -> None:
+def drop(engine: Engine, target: CatalogObject, also: Sequence[Edit] = (), *, version: int | None = None) -> None:
     """Drop `target`, in one commit that starts with `also`. Hold the catalog's lock."""
     edits = [*also, *(edit for consequence in ON_DROP for edit in consequence(engine, target))]
     if target.UNDROPPABLE and target.session_id is None:
-        engine.store.save(*edits, engine.catalog.put(replace(target, dropped_on=engine.clock.now())))
+        marked = replace(target, dropped_on=engine.clock.now(), dropped_version=version or engine.store.next_version())
+        engine.store.save(*edits, engine.catalog.put(marked))
     else:
         erase(engine, target, edits)
 

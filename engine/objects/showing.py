@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from math import inf
 from typing import TYPE_CHECKING, Any, Generic
 
 from snowpond.engine.catalog.catalog import Object
 from snowpond.engine.catalog.objects import ACCOUNT_ID, CatalogObject, Database, Level, Schema
+from snowpond.engine.objects.dropping import is_restorable
 from snowpond.engine.results import Heading, Result, Row, headings
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.statements.dispatch import Inquiry, Statement, statement
@@ -34,6 +36,8 @@ class Listing(Generic[Object]):
     includes: Callable[[Object], bool] = lambda target: True
     filters: Mapping[str, Callable[[Object], bool]] | None = None
     """The kind's own clauses, such as ROOT ONLY."""
+    unstored: Callable[[Session], Iterable[Object]] = lambda session: ()
+    """Objects that are shown though the catalog does not hold them."""
 
     def row(self, session: Session, target: Object, columns: Sequence[Heading]) -> Row:
         *holders, _ = session.catalog.path(target)
@@ -73,6 +77,9 @@ class Within:
         kind, current = (Schema, session.schema) if self.level is Level.SCHEMA else (Database, session.database)
         if self.name is None and current is None:
             return Within(Level(self.level - 1)).holder(session)
+        is_bare = self.name and len(self.name.parts) == 1
+        if self.name and is_bare and kind is Schema and not session.lookup.find(Schema, self.name):
+            kind = Database if session.lookup.find(Database, self.name) else Schema
         return session.lookup.get(kind, self.name or Name.exactly(current or "")).id
 
 
@@ -93,15 +100,16 @@ class Show(Inquiry):
         holder = (self.within or Within(min(kind.LEVEL, Level.DATABASE))).holder(session)
         shown = [
             each
-            for each in catalog.all(kind, dropped=self.history)
+            for each in (*catalog.all(kind, dropped=self.history), *self.listing.unstored(session))
             if each.session_id in (None, session.id)
+            and (each.dropped_on is None or is_restorable(session, each))
             and any(outer.id == holder for outer in catalog.lineage(each))
             and each.name.startswith(self.starts_with)
             and matches_like(self.like, each.name)
             and (self.after is None or each.name > self.after)
             and all(includes(each) for includes in self.filters)
         ]
-        shown.sort(key=catalog.path)
+        shown.sort(key=lambda each: (catalog.path(each), -(each.dropped_version or inf)))
         rows = [self.listing.row(session, each, self.columns) for each in shown[: self.limit]]
         return Result.table(self.columns, rows, "SHOW")
 
@@ -127,7 +135,8 @@ def showable(plural: str, listing: Listing[Any], *, describes: str | None = None
         columns = listing.terse if listing.terse and reader.words[1] == "TERSE" else listing.columns
         history = listing.kind.UNDROPPABLE and bool(reader.accept("HISTORY"))
         if history:
-            columns = [*columns, Heading("dropped_on", TIMESTAMP_LTZ)]
+            place = next((i for i, c in enumerate(columns, 1) if c.name == "retention_time"), len(columns))
+            columns = [*columns[:place], Heading("dropped_on", TIMESTAMP_LTZ), *columns[place:]]
         like = reader.string() if reader.accept("LIKE") else None
         within = Within.read(reader, listing.kind)
         starts_with = reader.string() if reader.accept("STARTS WITH") else ""
@@ -140,6 +149,14 @@ def showable(plural: str, listing: Listing[Any], *, describes: str | None = None
 
     if describes:
         statement(f"DESCRIBE {describes}", f"DESC {describes}")(lambda reader: DescribeAsShown(listing, reader.name()))
+
+
+def yes_or_no(truth: object) -> str:
+    return "Y" if truth else "N"
+
+
+def on_or_off(truth: object) -> str:
+    return "ON" if truth else "OFF"
 
 
 def matches_like(pattern: str | None, name: str) -> bool:

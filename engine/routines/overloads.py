@@ -95,10 +95,14 @@ def _cost(routine: Routine, nodes: Sequence[exp.Expr], values: Sequence[Typed]) 
     return sum(_distance(*pair) for pair in pairs) if all(is_implicit(*pair) for pair in pairs) else None
 
 
+def are_kin(given: Kind, declared: Kind) -> bool:
+    return given in (declared, Kind.NULL) or any(given in family and declared in family for family in _FAMILIES)
+
+
 def _distance(given: Kind, declared: Kind) -> int:
     if given in (declared, Kind.NULL):
         return 0
-    if any(given in family and declared in family for family in _FAMILIES):
+    if are_kin(given, declared):
         return 1
     return 3 if declared in (Kind.TEXT, Kind.BOOLEAN) else 2
 

@@ -5,12 +5,17 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+from snowpond.engine.binder.calls import apply
 from snowpond.engine.binder.context import Context
+from snowpond.engine.binder.scope import Scope
+from snowpond.engine.binder.typed import literal
 from snowpond.engine.catalog.objects import Column, Table
 from snowpond.engine.conversions.rules import assign
 from snowpond.engine.ddl.sequences import Identity, Numbering, is_nextval, sequence_of
 from snowpond.engine.ddl.tables.constraints import ConstraintSpec
-from snowpond.engine.dml.writing import default_value, storage_type
+from snowpond.engine.ddl.tables.expressions import bind_over, columns_in
+from snowpond.engine.dml.writing import storage_type
+from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, invalid, unsupported
 from snowpond.engine.objects.properties import read_tag, tag_values
 from snowpond.engine.parameters import define_parameter
@@ -94,7 +99,7 @@ class ColumnSpec:
             comment=self.comment,
             tags=tag_values(session, self.tags),
         )
-        return with_default(session, column, self.default) if self.default else column
+        return with_default(session, table, column, self.default) if self.default else column
 
     def _stored_type(self, session: Session, table: Table) -> SqlType:
         if self.type is None:
@@ -102,7 +107,9 @@ class ColumnSpec:
         type_ = storage_type(self.type)
         if type_.kind is Kind.TEXT:
             inherited = type_.collation or str(session.catalog.parameter(table, "DEFAULT_DDL_COLLATION"))
-            return replace(type_, collation=inherited if self.collation is None else self.collation)
+            collation = inherited if self.collation is None else self.collation
+            check_collation(session, collation)
+            return replace(type_, collation=collation)
         if self.collation:
             raise invalid(f"Column '{self.name}' is not text, so it cannot have a collation", State.TYPE_MISMATCH)
         return type_
@@ -122,19 +129,27 @@ def read_default(reader: Reader) -> str:
     return reader.source(*_AFTER_DEFAULT)
 
 
-def with_default(session: Session, column: Column, text: str) -> Column:
+def with_default(session: Session, table: Table, column: Column, text: str) -> Column:
+    """`table` has the columns that the default may read."""
     context, node = Context(session), stored_expression(text)
     if is_nextval(node):
         return replace(column, default=None, sequence=sequence_of(node, context).id)
-    column = replace(column, default=text, sequence=None)
-    try:
-        assign(context, default_value(context, column), column.type, column.name)
-    except SqlError as error:
-        error.position = None
-        if error.state is State.UNDEFINED_COLUMN:
-            raise unsupported(f"A DEFAULT that reads a column ({text})", hint=error.message) from None
-        raise
-    return column
+    if any(
+        other.sequence or (other.default and not _is_repeatable(session, table, other.default))
+        for other in columns_in(text, table)
+    ):
+        raise unsupported(f"A DEFAULT that reads a generated column ({text})")
+    assign(context, bind_over(session, table, node), column.type, column.name)
+    return replace(column, default=text, sequence=None)
+
+
+def _is_repeatable(session: Session, table: Table, text: str) -> bool:
+    return not sql.is_volatile(bind_over(session, table, stored_expression(text)).tree)
+
+
+def check_collation(session: Session, specification: str) -> None:
+    if specification:
+        apply("COLLATE", Scope(Context(session)), literal(""), literal(specification))
 
 
 def check_name_is_free(table: Table, name: Ident) -> None:

@@ -7,20 +7,23 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 from uuid import uuid4
 
-from snowpond.engine.binder.context import Context
 from snowpond.engine.catalog.objects import Constraint, Table
-from snowpond.engine.dml.writing import columns_named
-from snowpond.engine.errors import State, invalid, unsupported
+from snowpond.engine.ddl.tables.expressions import bind_over, columns_in, is_pure
+from snowpond.engine.errors import State, invalid
+from snowpond.engine.objects.columns import column_named
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.reader import Reader
+from snowpond.engine.syntax.trees import stored_expression
+from snowpond.engine.types import Kind
 
-PRIMARY_KEY, UNIQUE, FOREIGN_KEY = "PRIMARY KEY", "UNIQUE", "FOREIGN KEY"
+PRIMARY_KEY, UNIQUE, FOREIGN_KEY, CHECK = "PRIMARY KEY", "UNIQUE", "FOREIGN KEY", "CHECK"
 SYSTEM_NAME = "SYS_CONSTRAINT_"
 _ACTIONS = ("CASCADE", "SET NULL", "SET DEFAULT", "RESTRICT", "NO ACTION")
 _RULES_WITH_VALUES = {
     "ON UPDATE": _ACTIONS,
     "ON DELETE": _ACTIONS,
+    "DELETE": _ACTIONS,
     "MATCH": ("FULL", "SIMPLE", "PARTIAL"),
     "INITIALLY": ("DEFERRED", "IMMEDIATE"),
 }
@@ -46,6 +49,7 @@ class ConstraintSpec:
     columns: Sequence[Ident] = ()
     referenced_table: Name | None = None
     referenced_columns: Sequence[Ident] = ()
+    condition: str | None = None
     rules: Mapping[str, str] = field(default_factory=dict)
     comment: str | None = None
 
@@ -56,8 +60,9 @@ class ConstraintSpec:
         if not reader.at("CONSTRAINT", *(inline if column else (PRIMARY_KEY, "UNIQUE (", FOREIGN_KEY, "CHECK ("))):
             return None
         name = reader.identifier() if reader.accept("CONSTRAINT") else None
-        if reader.at("CHECK"):
-            raise unsupported("A CHECK constraint")
+        if reader.accept("CHECK ("):
+            condition, _ = reader.source(), reader.expect(")")
+            return cls(CHECK, name, [column] if column else [], condition=condition, rules=read_rules(reader))
         kind = FOREIGN_KEY if column and reader.at("REFERENCES") else reader.expect(PRIMARY_KEY, UNIQUE, FOREIGN_KEY)
         spec = cls(kind, name, [column] if column else reader.parenthesized(reader.identifier))
         if kind == FOREIGN_KEY:
@@ -68,9 +73,10 @@ class ConstraintSpec:
         return replace(spec, rules=rules, comment=reader.string() if not column and reader.accept("COMMENT") else None)
 
     def added_to(self, session: Session, table: Table) -> Table:
+        if ({"DISABLE"} if self.kind == CHECK else {"ENABLE", "VALIDATE"}).intersection(self.rules.values()):
+            return table  # Snowflake takes these for Oracle's sake, and makes no constraint
         name = self.name.text if self.name else f"{SYSTEM_NAME}{uuid4()}"
-        if any(other.name == name for other in table.constraints):
-            raise invalid(f"Constraint '{name}' already exists.", State.DUPLICATE_OBJECT)
+        check_name_is_free(table, name)
         if self.kind == PRIMARY_KEY and primary_key(table):
             raise invalid(f"A primary key already exists for table '{table.name}'", State.DUPLICATE_OBJECT)
         new = Constraint(
@@ -82,7 +88,18 @@ class ConstraintSpec:
         )
         if self.referenced_table:
             new = self._referring(session, table, new, self.referenced_table)
+        if self.condition:
+            new = self._checking(session, table, new, self.condition)
         return replace(table, constraints=(*table.constraints, with_rules(new, self.rules)))
+
+    def _checking(self, session: Session, table: Table, check: Constraint, condition: str) -> Constraint:
+        value = bind_over(session, table, stored_expression(condition))
+        columns = tuple(column.id for column in columns_in(condition, table))
+        if value.kind is not Kind.BOOLEAN or not is_pure(value):
+            raise invalid(f"Invalid CHECK constraint ({condition}): it must be a condition on the row alone")
+        if check.columns and not set(columns) <= set(check.columns):
+            raise invalid(f"An inline CHECK constraint ({condition}) can refer only to its own column")
+        return replace(check, columns=columns, condition=condition)
 
     def _referring(self, session: Session, table: Table, key: Constraint, name: Name) -> Constraint:
         is_own = (session.lookup.parent(Table, name).id, name.last.text) == (table.parent, table.name)
@@ -98,10 +115,18 @@ class ConstraintSpec:
         return replace(key, referenced_table=target.id, referenced_columns=columns)
 
 
+def check_name_is_free(table: Table, name: str) -> None:
+    if any(key.name == name for key in table.constraints):
+        raise invalid(f"Constraint '{name}' already exists.", State.DUPLICATE_OBJECT)
+
+
 def read_rules(reader: Reader) -> dict[str, str]:
     rules = {}
     while word := reader.accept(*_SWITCHES, *_RULES_WITH_VALUES):
-        rules[_SWITCHES.get(word, word)] = word if word in _SWITCHES else reader.expect(*_RULES_WITH_VALUES[word])
+        if word in _SWITCHES:
+            rules[_SWITCHES[word]] = word
+        else:
+            rules["ON DELETE" if word == "DELETE" else word] = reader.expect(*_RULES_WITH_VALUES[word])
     return rules
 
 
@@ -122,7 +147,7 @@ def primary_key(table: Table) -> Constraint | None:
 
 
 def column_ids(session: Session, table: Table, names: Sequence[Ident]) -> tuple[int, ...]:
-    return tuple(column.id for column in columns_named(Context(session), table, names))
+    return tuple(column_named(session, table, name).id for name in names)
 
 
 def column_names(table: Table, ids: Sequence[int]) -> list[str]:

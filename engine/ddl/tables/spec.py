@@ -1,0 +1,100 @@
+"""A table's definition, as CREATE TABLE writes it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from snowpond.engine.binder.typed import Rows
+from snowpond.engine.catalog.objects import Table
+from snowpond.engine.ddl.retention import check_retention
+from snowpond.engine.ddl.tables.columns import ColumnSpec
+from snowpond.engine.ddl.tables.constraints import PRIMARY_KEY, ConstraintSpec, with_constraints
+from snowpond.engine.ddl.tables.expressions import check_clustering
+from snowpond.engine.errors import State, invalid
+from snowpond.engine.objects.creating import Header
+from snowpond.engine.objects.properties import Properties
+from snowpond.engine.sessions.session import Session
+from snowpond.engine.storage.journal import Edit
+from snowpond.engine.syntax.names import Ident, Name
+from snowpond.engine.syntax.reader import Reader
+
+
+@dataclass
+class TableSpec:
+    """What CREATE TABLE says between the name and the source."""
+
+    properties: Properties
+    columns: list[ColumnSpec] = field(default_factory=list)
+    constraints: list[ConstraintSpec] = field(default_factory=list)
+    cluster_by: str | None = None
+    file_format: str | None = None
+
+    def read_more(self, reader: Reader) -> None:
+        while True:
+            if reader.at("(") and not self.columns:
+                reader.parenthesized(lambda: self._read_element(reader))
+            elif reader.accept("CLUSTER BY"):
+                self.cluster_by = read_clustering(reader)
+            elif reader.accept("STAGE_FILE_FORMAT ="):
+                self.file_format = read_file_format(reader)
+            elif not self.properties.read_one(reader):
+                return
+
+    def _read_element(self, reader: Reader) -> None:
+        if constraint := ConstraintSpec.read(reader):
+            self.constraints.append(constraint)
+        else:
+            self.columns.append(column := ColumnSpec.read(reader))
+            self.constraints += column.constraints
+
+    def empty_table(self, session: Session, header: Header) -> Table:
+        """The table, before it has columns."""
+        options, version = self.properties.options.copy(), session.engine.store.next_version()
+        holder = session.lookup.parent(Table, header.name)
+        table = Table(
+            **header.identity(session, Table),
+            columns=(),
+            created_version=version,
+            tracked_since=version if options.boolean("CHANGE_TRACKING") else None,
+            schema_evolution=bool(options.boolean("ENABLE_SCHEMA_EVOLUTION")),
+            transient=bool(header.modifiers & {"TRANSIENT", "UNLOGGED"}) or getattr(holder, "transient", False),
+            cluster_by=self.cluster_by,
+            file_format=self.file_format,
+            **self.properties.common(session, options, "TABLE"),
+        )
+        check_retention(table)
+        return header.succeeding(session, table, self.properties)
+
+    def table(self, session: Session, header: Header, columns: Sequence[ColumnSpec], edits: list[Edit]) -> Table:
+        table = self.empty_table(session, header)
+        primary = {name.text for key in self.constraints if key.kind == PRIMARY_KEY for name in key.columns}
+        for column in columns:
+            nullable = column.nullable and column.name.text not in primary
+            table = replace(column, nullable=nullable).added_to(session, table, edits)
+        check_clustering(session, table)
+        return with_constraints(session, table, self.constraints)
+
+
+def columns_for(rows: Rows, declared: Sequence[ColumnSpec]) -> list[ColumnSpec]:
+    """The columns that hold a query's rows: those declared, with the query's types where they give none."""
+    declared = declared or [ColumnSpec(Ident(each.name, each.quoted)) for each in rows.fields]
+    if len(declared) != len(rows.fields):
+        message = f"Invalid column definition list: {len(declared)} columns for a query that has {len(rows.fields)}"
+        raise invalid(message, State.SYNTAX)
+    return [replace(spec, type=spec.type or each.type) for spec, each in zip(declared, rows.fields, strict=True)]
+
+
+def read_clustering(reader: Reader) -> str:
+    """What follows CLUSTER BY, as SHOW TABLES writes it."""
+    reader.accept("LINEAR")
+    return f"LINEAR({', '.join(reader.parenthesized(lambda: reader.source(',')))})"
+
+
+def read_file_format(reader: Reader) -> str:
+    """The options in the parentheses of STAGE_FILE_FORMAT."""
+    if not reader.accept("("):
+        return f"FORMAT_NAME = {Name.parse(reader.string()) if reader.at_string() else reader.name()}"
+    text = reader.source()
+    reader.expect(")")
+    return text
