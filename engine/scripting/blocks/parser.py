@@ -7,6 +7,7 @@ from sqlglot import exp
 
 from snowpond.engine.errors import Position, SqlError, State, invalid
 from snowpond.engine.results import Heading
+from snowpond.engine.routines.routine import Routine
 from snowpond.engine.scripting.blocks import nodes
 from snowpond.engine.scripting.blocks.embedded import BeforeRunning, EmbeddedSql
 from snowpond.engine.scripting.blocks.nodes import Block, Body, BuiltInException, DeclaredException, Expression, Node
@@ -27,9 +28,12 @@ def read_block(reader: Reader, arguments: Iterable[str] = ()) -> Block:
     return block
 
 
+def body_of(routine: Routine) -> Block:
+    return _stored_block(routine.body, tuple(argument.name for argument in routine.arguments))
+
+
 @lru_cache(maxsize=256)
-def stored_block(text: str, arguments: tuple[str, ...]) -> Block:
-    """The tree of a body that the catalog keeps as text."""
+def _stored_block(text: str, arguments: tuple[str, ...]) -> Block:
     reader = Reader(text, BeforeRunning())
     block = read_block(reader, arguments)
     reader.end()

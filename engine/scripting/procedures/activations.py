@@ -77,7 +77,8 @@ class _Activation:
 @dataclass
 class _Stack:
     activations: list[_Activation] = field(default_factory=list)
-    children: int = 0
+    children: list[None] = field(default_factory=list)
+    """A counter that DuckDB's threads can share."""
 
     @staticmethod
     def of(session: Session) -> _Stack:
@@ -94,16 +95,26 @@ class _Stack:
 
 def run_child(session: Session, statement: str, binds: Binds) -> Result:
     """Run a statement of a block, a procedure or EXECUTE IMMEDIATE."""
-    stack = _Stack.of(session)
-    if stack.children >= _DEEPEST_CHILD:
-        raise invalid(f"Statements run one another more than {_DEEPEST_CHILD} deep", State.TOO_COMPLEX)
-    stack.children += 1
+    activations = _Stack.of(session).activations
     try:
-        return session.execute(statement, binds)
+        with nested(session):
+            return session.execute(statement, binds)
     finally:
-        stack.children -= 1
-        if stack.activations:
-            stack.activations[-1].resume_callers()
+        if activations:
+            activations[-1].resume_callers()
+
+
+@contextmanager
+def nested(session: Session) -> Iterator[None]:
+    """Bounds recursion that goes through no stored procedure."""
+    children = _Stack.of(session).children
+    if len(children) >= _DEEPEST_CHILD:
+        raise invalid(f"Statements or functions run one another more than {_DEEPEST_CHILD} deep", State.TOO_COMPLEX)
+    children.append(None)
+    try:
+        yield
+    finally:
+        children.pop()
 
 
 @contextmanager

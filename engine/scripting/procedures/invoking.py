@@ -8,8 +8,7 @@ from snowpond.engine.results import Heading, Result
 from snowpond.engine.routines.routine import Language, Procedure, Routine, language, language_of
 from snowpond.engine.scripting.blocks.frames import Variable
 from snowpond.engine.scripting.blocks.interpreter import Outcome, run_block
-from snowpond.engine.scripting.blocks.nodes import Block
-from snowpond.engine.scripting.blocks.parser import stored_block
+from snowpond.engine.scripting.blocks.parser import body_of
 from snowpond.engine.scripting.blocks.raising import keeping_exceptions_private
 from snowpond.engine.scripting.procedures.activations import Owner, activation
 from snowpond.engine.scripting.values import conform, convert
@@ -26,12 +25,12 @@ class ProcedureLanguage(Language, ABC):
 @language(Procedure, "SQL")
 class Scripting(ProcedureLanguage):
     def check(self, session: Session, routine: Routine) -> None:
-        _body(routine)
+        body_of(routine)
 
     def call(self, session: Session, procedure: Procedure, arguments: Sequence[Variable]) -> Outcome:
         names = {declared.name: given for declared, given in zip(procedure.arguments, arguments, strict=True)}
         with keeping_exceptions_private():
-            return run_block(session, _body(procedure), names)
+            return run_block(session, body_of(procedure), names)
 
 
 def invoke(session: Session, procedure: Procedure, arguments: Sequence[Variable]) -> Result:
@@ -72,7 +71,3 @@ def answer(session: Session, outcome: Outcome, heading: Heading, table: Sequence
 
 def _mismatch(heading: Heading, given: str, declared: SqlType | str) -> SqlError:
     return invalid(f"Procedure {heading.name} returned {given}, but declares RETURNS {declared}", State.TYPE_MISMATCH)
-
-
-def _body(routine: Routine) -> Block:
-    return stored_block(routine.body, tuple(argument.name for argument in routine.arguments))

@@ -127,3 +127,22 @@ CALL build();
 ROLLBACK;
 CALL build();
 --> built
+
+-- case: a function's body may be a block, without SQL statements
+-- source: https://docs.snowflake.com/en/developer-guide/udf/sql/udf-sql-procedural-functions
+CREATE FUNCTION factorial_of(n INT) RETURNS INT AS
+  $$ DECLARE product INT := 1; BEGIN FOR i IN 2 TO n DO product := product * i; END FOR; RETURN product; END $$;
+SELECT factorial_of(column1) FROM VALUES (0), (5);
+--> 1
+--> 120
+CREATE FUNCTION same(at TIMESTAMP_TZ) RETURNS TIMESTAMP_TZ AS
+  $$ DECLARE none EXCEPTION (-20001, 'no time'); BEGIN IF (:at IS NULL) THEN RAISE none; END IF; RETURN :at; END $$;
+SELECT same('2030-01-02 03:04:05 +05:30');
+--> 2030-01-02 03:04:05+05:30
+SELECT same(NULL);
+--! no time
+CREATE FUNCTION forever(n INT) RETURNS INT AS $$ BEGIN RETURN forever(n + 1); END $$;
+SELECT forever(1);
+--! deep
+CREATE FUNCTION writes() RETURNS INT AS $$ BEGIN IF (TRUE) THEN DELETE FROM t; END IF; END $$;
+--! no SQL statement
