@@ -7,12 +7,15 @@ from typing import TYPE_CHECKING, Self
 
 from snowpond.engine.catalog.objects import KINDS, CatalogObject, Integration, Relation, Table, View
 from snowpond.engine.errors import SqlError, State, unsupported
+from snowpond.engine.sessions.binds import NO_BINDS
+from snowpond.engine.statements.dispatch import Surroundings
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.types import TYPES_BY_NAME, Kind
 
 if TYPE_CHECKING:
     from snowpond.engine.catalog.lookup import Lookup
+    from snowpond.engine.sessions.session import Session
 
 _OVERLOADED = ("FUNCTION", "PROCEDURE")
 _OTHER_PHRASES = {
@@ -76,3 +79,14 @@ def _read_argument_kind(reader: Reader) -> Kind:
     if not reader.at(*TYPES_BY_NAME):
         reader.identifier()  # its name, or the word DEFAULT
     return reader.data_type().kind
+
+
+def referred_to(session: Session, kind: str, name: str) -> CatalogObject:
+    """The object that a function's arguments name, as in `GET_DDL('file_format', 'f')`."""
+    found = kinds_by_phrase().get(kind.upper().replace("_", " "))
+    if found is None:
+        raise unsupported(f"The kind of object {kind.upper()}")
+    reader = Reader(name, Surroundings(session, NO_BINDS))
+    reference = Reference.read(reader, found)
+    reader.end()
+    return reference.get(session.lookup)

@@ -151,6 +151,13 @@ def showable(plural: str, listing: Listing[Any], *, describes: str | None = None
         statement(f"DESCRIBE {describes}", f"DESC {describes}")(lambda reader: DescribeAsShown(listing, reader.name()))
 
 
+def held(session: Session, kind: type[Object], holder: int) -> list[Object]:
+    """The objects of a kind, at any depth in a holder, that this session can see."""
+    catalog = session.catalog
+    visible = (each for each in catalog.all(kind) if each.session_id in (None, session.id))
+    return [each for each in visible if any(outer.id == holder for outer in catalog.lineage(each))]
+
+
 def yes_or_no(truth: object) -> str:
     return "Y" if truth else "N"
 

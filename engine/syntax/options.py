@@ -146,3 +146,10 @@ def _read_number(reader: Reader) -> int | Decimal:
         return int(sign + digits) if digits.isdecimal() else Decimal(sign + digits)
     except (InvalidOperation, ValueError):
         raise invalid(f"Invalid number '{digits[:40]}'", State.SYNTAX) from None
+
+
+def plain_text(value: OptionValue) -> str:
+    """A value as SHOW and DESCRIBE write it."""
+    if isinstance(value, tuple):
+        return ",".join(map(plain_text, value))
+    return str(value).lower() if isinstance(value, bool) else str(value)

@@ -14,7 +14,7 @@ from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.statements.dispatch import Inquiry, statement
 from snowpond.engine.syntax.names import Name
-from snowpond.engine.syntax.options import Options, OptionValue
+from snowpond.engine.syntax.options import Options, OptionValue, plain_text
 from snowpond.engine.syntax.secrets import SECRET_OPTIONS
 from snowpond.engine.types import TIMESTAMP_LTZ
 
@@ -43,9 +43,7 @@ def configure(session: Session, target: Integration, options: Options, unset: se
 
 
 def _plain(value: OptionValue) -> str | tuple[str, ...]:
-    if isinstance(value, tuple):
-        return tuple(map(str, value))
-    return str(value).lower() if isinstance(value, bool) else str(value)
+    return tuple(map(plain_text, value)) if isinstance(value, tuple) else plain_text(value)
 
 
 def _configure_new(session: Session, target: Integration, options: Options, unset: set[str]) -> Integration:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TypeAlias
 
 from snowpond.engine.catalog.objects import ParameterValue
-from snowpond.engine.syntax.options import Options
+from snowpond.engine.syntax.options import Options, plain_text
 
 Defaults: TypeAlias = Mapping[str, ParameterValue]
 
@@ -23,3 +23,8 @@ def changed_settings(
         elif (value := (take or options.text)(name)) is not None:
             new[name] = value
     return new
+
+
+def shown_settings(settings: Mapping[str, ParameterValue]) -> dict[str, object]:
+    """By the columns of SHOW."""
+    return {name.lower(): plain_text(value) for name, value in settings.items()}

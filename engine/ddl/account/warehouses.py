@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from snowpond.engine.catalog.objects import Warehouse
-from snowpond.engine.ddl.account.settings import Defaults, changed_settings
+from snowpond.engine.ddl.account.settings import Defaults, changed_settings, shown_settings
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.objects import altering
 from snowpond.engine.objects.dropping import droppable
@@ -128,7 +128,10 @@ class DescribeWarehouse(Inquiry):
 def _shown(session: Session, warehouse: Warehouse) -> dict[str, object]:
     settings = {**_SETTINGS, **warehouse.properties}
     return {
-        **{name.lower(): str(v).lower() if isinstance(v, bool) else v for name, v in settings.items()},
+        **shown_settings(settings),
+        **{name.lower(): value for name, value in settings.items() if type(value) is int},
+        **dict.fromkeys(("running", "queued", "actives", "pendings", "failed", "suspended"), 0),
+        "resource_constraint": warehouse.properties.get("RESOURCE_CONSTRAINT"),
         "state": "SUSPENDED" if warehouse.suspended else "STARTED",
         "type": str(settings["WAREHOUSE_TYPE"]).upper(),
         "size": SIZES[warehouse.size],

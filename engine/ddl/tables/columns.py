@@ -5,11 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from snowpond.engine.binder.calls import apply
 from snowpond.engine.binder.context import Context
-from snowpond.engine.binder.scope import Scope
-from snowpond.engine.binder.typed import literal
 from snowpond.engine.catalog.objects import Column, Table
+from snowpond.engine.conversions.collation import collation_named
 from snowpond.engine.conversions.rules import assign
 from snowpond.engine.ddl.sequences import Identity, Numbering, is_nextval, sequence_of
 from snowpond.engine.ddl.tables.constraints import ConstraintSpec
@@ -108,7 +106,7 @@ class ColumnSpec:
         if type_.kind is Kind.TEXT:
             inherited = type_.collation or str(session.catalog.parameter(table, "DEFAULT_DDL_COLLATION"))
             collation = inherited if self.collation is None else self.collation
-            check_collation(session, collation)
+            collation_named(collation)
             return replace(type_, collation=collation)
         if self.collation:
             raise invalid(f"Column '{self.name}' is not text, so it cannot have a collation", State.TYPE_MISMATCH)
@@ -145,11 +143,6 @@ def with_default(session: Session, table: Table, column: Column, text: str) -> C
 
 def _is_repeatable(session: Session, table: Table, text: str) -> bool:
     return not sql.is_volatile(bind_over(session, table, stored_expression(text)).tree)
-
-
-def check_collation(session: Session, specification: str) -> None:
-    if specification:
-        apply("COLLATE", Scope(Context(session)), literal(""), literal(specification))
 
 
 def check_name_is_free(table: Table, name: Ident) -> None:

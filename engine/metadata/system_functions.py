@@ -1,0 +1,97 @@
+"""Functions of the account and the server."""
+
+from importlib.metadata import version
+from threading import TIMEOUT_MAX
+
+import msgspec
+
+from snowpond.engine.binder.calls import Call
+from snowpond.engine.binder.typed import Typed, literal
+from snowpond.engine.catalog.objects import Role, User
+from snowpond.engine.ddl.account.grants import roles_held
+from snowpond.engine.ddl.account.principals import SecondaryRoles
+from snowpond.engine.errors import State, invalid
+from snowpond.engine.functions.table import ANY, function, session_function
+from snowpond.engine.objects.bootstrap import DATABASE
+from snowpond.engine.sessions.session import Session
+from snowpond.engine.syntax.names import Name
+from snowpond.engine.types import BIGINT, BOOLEAN, TEXT, TIMESTAMP_KINDS, Kind
+
+_CONSTANTS = {
+    "CURRENT_ACCOUNT": DATABASE,
+    "CURRENT_ACCOUNT_NAME": DATABASE,
+    "CURRENT_ORGANIZATION_NAME": DATABASE,
+    "CURRENT_REGION": "LOCAL",
+    "CURRENT_ROLE_TYPE": "ROLE",
+}
+_SECONDS_PER_UNIT = {
+    "DAYS": 86_400,
+    "HOURS": 3600,
+    "MINUTES": 60,
+    "SECONDS": 1,
+    "MILLISECONDS": 1e-3,
+    "MICROSECONDS": 1e-6,
+    "NANOSECONDS": 1e-9,
+}
+_STORAGE = {Kind.FLOAT: "DOUBLE", Kind.BOOLEAN: "SB1", Kind.DATE: "SB4", Kind.TIME: "SB8"}
+
+
+@function(", ".join(_CONSTANTS))
+def constant(call: Call) -> Typed:
+    return literal(_CONSTANTS[call.name])
+
+
+@function("CURRENT_VERSION")
+def current_version(call: Call) -> Typed:
+    return literal(version("snowpond"))
+
+
+@session_function("CURRENT_SECONDARY_ROLES", returns=TEXT)
+def current_secondary_roles(session: Session) -> str:
+    value = session.attachments.get(SecondaryRoles, SecondaryRoles()).value
+    return msgspec.json.encode({"roles": ",".join(_secondary_roles(session)), "value": value}).decode()
+
+
+@session_function("CURRENT_AVAILABLE_ROLES", returns=TEXT)
+def current_available_roles(session: Session) -> str:
+    return msgspec.json.encode(sorted(_roles_of(session, User, session.user) | {session.role})).decode()
+
+
+@session_function("IS_ROLE_IN_SESSION", TEXT, returns=BOOLEAN)
+def is_role_in_session(session: Session, name: str | None) -> bool:
+    return any(name in _roles_of(session, Role, role) for role in (session.role, *_secondary_roles(session)))
+
+
+def _secondary_roles(session: Session) -> list[str]:
+    value = session.attachments.get(SecondaryRoles, SecondaryRoles()).value
+    names = _roles_of(session, User, session.user) if value == "ALL" else set(value.split(","))
+    return sorted(names - {"", "PUBLIC", session.role})
+
+
+def _roles_of(session: Session, kind: type[Role] | type[User], name: str) -> set[str]:
+    holder = session.lookup.find(kind, Name.exactly(name))
+    return roles_held(session, holder) if holder else set()
+
+
+@session_function("SYSTEM$WAIT", BIGINT, TEXT, returns=TEXT)
+def wait(session: Session, amount: int | None, unit: str | None = "SECONDS") -> str | None:
+    if amount is None or unit is None:
+        return None
+    if amount < 0 or unit.upper() not in _SECONDS_PER_UNIT:
+        units = ", ".join(_SECONDS_PER_UNIT)
+        raise invalid(f"SYSTEM$WAIT takes an amount of at least 0, and one of {units}", State.INVALID_ARGUMENT)
+    session.cancelled.wait(min(amount * _SECONDS_PER_UNIT[unit.upper()], TIMEOUT_MAX))
+    session.check_cancelled()
+    return f"waited {amount} {unit.lower()}"
+
+
+@function("SYSTEM$TYPEOF", ANY)
+def system_typeof(call: Call, value: Typed) -> Typed:
+    """In brackets is how Snowflake would hold the value."""
+    type_, storage = value.type, "SB16" if value.kind in TIMESTAMP_KINDS else _STORAGE.get(value.kind, "LOB")
+    if type_.kind is Kind.NUMBER:
+        known = value.is_literal and value.literal is not None
+        largest = abs(value.literal) * 10**type_.scale if known else 10**type_.precision - 1
+        storage = f"SB{next((size for size in (1, 2, 4, 8) if largest < 2 ** (8 * size - 1)), 16)}"
+    name = "VARCHAR" if type_.kind is Kind.TEXT and type_.length is None else type_
+    return literal(f"{name}[{storage}]")
