@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from snowpond.engine.catalog.lookup import Lookup
-from snowpond.engine.catalog.objects import CatalogObject
+from snowpond.engine.catalog.objects import CatalogObject, Table
 from snowpond.engine.loading.formats.options import Format, defaults, take_format
 from snowpond.engine.objects import altering
 from snowpond.engine.objects.cloning import clone
@@ -15,9 +15,9 @@ from snowpond.engine.objects.dropping import droppable
 from snowpond.engine.objects.properties import Properties
 from snowpond.engine.objects.showing import Listing, showable
 from snowpond.engine.results import Result, Row, headings
-from snowpond.engine.sessions.binds import Binds
+from snowpond.engine.sessions.binds import NO_BINDS, Binds
 from snowpond.engine.sessions.session import Session
-from snowpond.engine.statements.dispatch import Definition, Inquiry, Statement, statement
+from snowpond.engine.statements.dispatch import Definition, Inquiry, Statement, Surroundings, statement
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options, OptionValue
 from snowpond.engine.syntax.reader import Reader
@@ -48,6 +48,12 @@ def format_of(lookup: Lookup, value: OptionValue) -> Format:
     format_ = take_format(options, named.format if named else None)
     options.finish()
     return format_
+
+
+def table_format(session: Session, table: Table) -> Format:
+    """Its STAGE_FILE_FORMAT."""
+    options = Options.read(Reader(table.file_format or "", Surroundings(session, NO_BINDS)), "STAGE_FILE_FORMAT")
+    return format_of(session.lookup.beside(table), options)
 
 
 def _bare(value: OptionValue) -> OptionValue:

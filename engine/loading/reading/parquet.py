@@ -1,0 +1,94 @@
+"""Parquet files, which DuckDB reads itself."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from snowpond.engine import types
+from snowpond.engine.binder.typed import Field
+from snowpond.engine.duck import sql
+from snowpond.engine.errors import SqlError, State
+from snowpond.engine.loading.formats.options import Format
+from snowpond.engine.loading.reading.batches import ParquetBatch, exact_path
+from snowpond.engine.loading.stages.files import StagedFile
+from snowpond.engine.sessions.session import Session
+from snowpond.engine.types import Kind, SqlType
+
+_TYPES: Mapping[str, SqlType] = {
+    **dict.fromkeys(("TINYINT", "SMALLINT", "INTEGER", "UTINYINT", "USMALLINT", "UINTEGER"), types.number(10)),
+    "BIGINT": SqlType(Kind.NUMBER, 19, narrow=True),
+    "UBIGINT": types.number(20),
+    **dict.fromkeys(("FLOAT", "DOUBLE"), types.FLOAT),
+    **dict.fromkeys(("VARCHAR", "UUID", "INTERVAL", '"NULL"', "NULL"), types.TEXT),
+    "BLOB": types.BINARY,
+    "BOOLEAN": types.BOOLEAN,
+    "DATE": types.DATE,
+    **dict.fromkeys(("TIME", "TIME_NS", "TIME WITH TIME ZONE"), types.TIME),
+    **dict.fromkeys(("TIMESTAMP", "TIMESTAMP_S", "TIMESTAMP_MS", "TIMESTAMP_NS"), types.TIMESTAMP_NTZ),
+    **dict.fromkeys(("TIMESTAMP WITH TIME ZONE", "TIMESTAMPTZ_NS"), types.TIMESTAMP_LTZ),
+}
+
+
+class ParquetColumn(NamedTuple):
+    name: str
+    type: SqlType
+    """VARIANT for anything nested."""
+    nullable: bool
+
+
+def parquet_shape(session: Session, file: StagedFile, format_: Format) -> tuple[tuple[ParquetColumn, ...], int]:
+    """The file's columns, and the number of its rows."""
+    path = exact_path(file.path)
+    try:
+        with session.cursor() as cursor:
+            described = cursor.run(f"DESCRIBE {sql.render(_scan([path], format_))}")
+            [(rows,)] = cursor.run("SELECT num_rows FROM parquet_file_metadata($path)", {"path": path})
+            nodes = cursor.run("SELECT name, repetition_type, num_children FROM parquet_schema($path)", {"path": path})
+    except SqlError as error:
+        if error.state is State.CANCELLED:
+            raise
+        hint = "Set TYPE to the kind of file that it is, or choose the files with PATTERN."
+        raise SqlError("Error parsing the Parquet file: it is not one, or is damaged", State.BAD_FILE_FORMAT, hint=hint) from None
+    columns, unvisited = [], 0
+    for name, repetition, children in nodes[1:]:  # depth first. DESCRIBE would rename names that differ only in case
+        if unvisited:
+            unvisited -= 1
+        else:
+            columns.append(ParquetColumn(name, _type_of(described[len(columns)][1]), repetition != "REQUIRED"))
+        unvisited += children or 0
+    return tuple(columns), rows
+
+
+def parquet_batch(
+    files: Mapping[int, StagedFile], columns: Sequence[ParquetColumn], format_: Format
+) -> ParquetBatch:
+    """`files`, by their places in the scan, all have these columns."""
+    fields = [Field(column.name, column.type, f"f{index}") for index, column in enumerate(columns, 1)]
+    values = [
+        sql.alias(sql.cast(sql.call("to_json", f.read().tree), types.TEXT) if f.type.kind is Kind.VARIANT
+                  else sql.cast(f.read().tree, f.type), f.slot)
+        for f in fields
+    ]
+    scan = _scan([exact_path(file.path) for file in files.values()], format_).args["from_"].this
+    renamed = sql.aliased(scan, "stored")
+    renamed.args["alias"].set("columns", [sql.name(field.slot) for field in fields])
+    query = sql.template(
+        "SELECT list_extract($1, CAST(file_index AS BIGINT) + 1) AS _file, file_row_number + 1 AS _record, "
+        "FALSE AS _broken, $2 FROM $3",
+        sql.call("list_value", *files),
+        values,
+        renamed,
+    )
+    return ParquetBatch(query, format_, fields)
+
+
+def _scan(paths: Sequence[str], format_: Format) -> sql.Tree:
+    as_text = format_.binary_as_text and not format_.use_vectorized_scanner
+    query = "SELECT * FROM read_parquet($1, binary_as_string = $2, hive_partitioning = FALSE)"
+    return sql.template(query, sql.call("list_value", *paths), as_text)
+
+
+def _type_of(described: str) -> SqlType:
+    if described.startswith("DECIMAL(") and described.endswith(")"):
+        precision, scale = described.removeprefix("DECIMAL(").removesuffix(")").split(",")
+        return types.number(int(precision), int(scale))
+    return _TYPES.get(described, types.VARIANT)
