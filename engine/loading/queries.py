@@ -1,5 +1,7 @@
 """`SELECT $1, METADATA$FILENAME FROM @stage`."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, replace
 
 from sqlglot import exp
@@ -32,7 +34,7 @@ class StageClause:
     pattern: str | None
 
     @classmethod
-    def of(cls, node: exp.Expr, scope: Scope) -> "StageClause | None":
+    def of(cls, node: exp.Expr, scope: Scope) -> StageClause | None:
         if not (isinstance(node, exp.Table) and isinstance(node.this, exp.Literal) and node.this.is_string):
             return None
         only(node, "this", "format", "pattern", "alias", "joins")

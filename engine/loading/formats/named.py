@@ -63,7 +63,7 @@ def _bare(value: OptionValue) -> OptionValue:
 def property_row(key: str, value: Any, default: Any) -> Row:
     """An option as DESCRIBE shows it."""
     kind = {bool: "Boolean", int: "Integer", tuple: "List"}.get(type(default), "String")
-    return key, kind, _shown(key, value), _shown(key, default)
+    return key, kind, shown_option(key, value), shown_option(key, default)
 
 
 def format_properties(format_: Format) -> list[Row]:
@@ -71,9 +71,9 @@ def format_properties(format_: Format) -> list[Row]:
     return [property_row(key, value, usual[key]) for key, value in format_.options.items()]
 
 
-def _shown(key: str, value: Any) -> str:
+def shown_option(key: str, value: Any) -> str:
     if isinstance(value, tuple):
-        return f"[{', '.join(_shown('', item) for item in value)}]"
+        return f"[{', '.join(shown_option('', item) for item in value)}]"
     if isinstance(value, str):
         is_none = not value and any(word in key for word in ("ESCAPE", "DELIMITER", "ENCLOSED"))
         return "NONE" if is_none else msgspec.json.encode(value).decode()[1:-1]

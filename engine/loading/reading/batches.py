@@ -11,7 +11,10 @@ from sqlglot import exp
 from snowpond.engine.binder.calls import apply
 from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.typed import Field, Typed, literal
+from snowpond.engine.conversions.variants.parsing import parse_json
+from snowpond.engine.conversions.variants.unpacking import text_of, type_of
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.lambdas import once
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.loading.formats.options import Format
 from snowpond.engine.types import TEXT, VARIANT, Kind
@@ -31,6 +34,8 @@ class Batch(ABC):
     query: sql.Tree
     """It yields FILE, RECORD, BROKEN, and what the fields are made of."""
     format: Format
+    names: Sequence[str]
+    """Of the fields, where all records have the same."""
 
     @property
     def source(self) -> sql.Tree:
@@ -45,10 +50,14 @@ class Batch(ABC):
     def named(self, name: str, scope: Scope, *, ignore_case: bool) -> Typed:
         """What MATCH_BY_COLUMN_NAME gives a column of this name."""
 
+    def index_of(self, name: str, ignore_case: bool) -> int | None:
+        """The place of the field with this name, from 0."""
+        folds = (str, str.upper) if ignore_case else (str,)
+        return next((i for fold in folds for i, each in enumerate(self.names) if fold(each) == fold(name)), None)
+
 
 @dataclass(frozen=True)
 class CsvBatch(Batch):
-    header: Sequence[str]
     width: int
     read: Callable[[int], sql.Tree]
 
@@ -56,7 +65,7 @@ class CsvBatch(Batch):
         return Typed(self.read(position), TEXT) if position <= self.width else _NO_TEXT
 
     def named(self, name: str, scope: Scope, *, ignore_case: bool) -> Typed:
-        index = _index_of(name, self.header, ignore_case)
+        index = self.index_of(name, ignore_case)
         return literal(None) if index is None else self.field(index + 1, scope)
 
 
@@ -64,15 +73,15 @@ class CsvBatch(Batch):
 class JsonBatch(Batch):
     def field(self, position: int, scope: Scope) -> Typed:
         _check_first(position, self.format)
-        return apply("PARSE_JSON", scope, Typed(own("content"), TEXT))
+        return Typed(own("content"), VARIANT)
 
     def named(self, name: str, scope: Scope, *, ignore_case: bool) -> Typed:
         value = apply("GET_IGNORE_CASE" if ignore_case else "GET", scope, self.field(1, scope), literal(name))
         if not (self.format.trim_space or self.format.null_if):
             return value
-        text = _cleaned(apply("TO_VARCHAR", scope, value).tree, self.format)
-        choice = "CASE WHEN $1 IS NULL THEN NULL WHEN $2 THEN to_json($1) ELSE $3 END"
-        return Typed(sql.template(choice, text, apply("IS_VARCHAR", scope, value).tree, value.tree), VARIANT)
+        choice = "CASE WHEN $1 IS NULL THEN NULL WHEN $2 = 'VARCHAR' THEN to_json($1) ELSE $3 END"
+        cleaned = once(lambda v: sql.template(choice, _cleaned(text_of(v), self.format), type_of(v), v), value.tree)
+        return Typed(cleaned, VARIANT)
 
 
 @dataclass(frozen=True)
@@ -81,18 +90,24 @@ class ParquetBatch(Batch):
 
     def field(self, position: int, scope: Scope) -> Typed:
         _check_first(position, self.format)
-        pairs = [part for index, column in enumerate(self.columns) for part in (literal(column.name), self._read(index, scope))]
+        pairs = [
+            part
+            for index, column in enumerate(self.columns)
+            for part in (literal(column.name), self._read(index, scope))
+        ]
         function = "OBJECT_CONSTRUCT_KEEP_NULL" if self.format.use_vectorized_scanner else "OBJECT_CONSTRUCT"
-        return apply("TO_VARIANT", scope, apply(function, scope, *pairs))
+        return Typed(apply(function, scope, *pairs).tree, VARIANT)
 
     def named(self, name: str, scope: Scope, *, ignore_case: bool) -> Typed:
-        index = _index_of(name, [column.name for column in self.columns], ignore_case)
+        index = self.index_of(name, ignore_case)
         value = literal(None) if index is None else self._read(index, scope)
         return Typed(_cleaned(value.tree, self.format), TEXT) if value.kind is Kind.TEXT else value
 
     def _read(self, index: int, scope: Scope) -> Typed:
         value = self.columns[index].read(ALIAS)
-        return apply("PARSE_JSON", scope, Typed(value.tree, TEXT)) if value.kind is Kind.VARIANT else value
+        if value.kind is not Kind.VARIANT:
+            return value
+        return Typed(parse_json(scope.context, Typed(value.tree, TEXT), last_key_wins=True), VARIANT)
 
 
 def own(slot: str) -> sql.Tree:
@@ -112,14 +127,6 @@ def null_if(text: sql.Tree, markers: Sequence[str]) -> sql.Tree:
 
 def _cleaned(text: sql.Tree, format_: Format) -> sql.Tree:
     return null_if(sql.call("trim", text, " \t") if format_.trim_space else text, format_.null_if)
-
-
-def _index_of(name: str, names: Sequence[str], ignore_case: bool) -> int | None:
-    for fold in (str, str.upper) if ignore_case else (str,):
-        for index, each in enumerate(names):
-            if fold(each) == fold(name):
-                return index
-    return None
 
 
 def _check_first(position: int, format_: Format) -> None:

@@ -106,7 +106,9 @@ class Survey:
         """Each opens a field, closes one, or is doubled. Index -1 is a line ending, as if one came before the block."""
         if len(quotes):
             neighbours = self.format.field_delimiter + self.format.field_optionally_enclosed_by + "\r\n"
-            _require(_among(data[quotes[::2] - 1], neighbours).all() and _among(data[quotes[1::2] + 1], neighbours).all())
+            _require(
+                _among(data[quotes[::2] - 1], neighbours).all() and _among(data[quotes[1::2] + 1], neighbours).all()
+            )
 
     def _check_escapes_and_blanks(self, whole: bytes, data: NDArray[Any], separators: NDArray[Any]) -> None:
         format_ = self.format

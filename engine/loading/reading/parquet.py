@@ -47,7 +47,9 @@ def parquet_shape(session: Session, file: StagedFile, format_: Format) -> tuple[
         if error.state is State.CANCELLED:
             raise
         hint = "Set TYPE to the kind of file that it is, or choose the files with PATTERN."
-        raise SqlError("Error parsing the Parquet file: it is not one, or is damaged", State.BAD_FILE_FORMAT, hint=hint) from None
+        raise SqlError(
+            "Error parsing the Parquet file: it is not one, or is damaged", State.BAD_FILE_FORMAT, hint=hint
+        ) from None
     columns, unvisited = [], 0
     for name, repetition, children in nodes[1:]:  # depth first. DESCRIBE would rename names that differ only in case
         if unvisited:
@@ -58,14 +60,16 @@ def parquet_shape(session: Session, file: StagedFile, format_: Format) -> tuple[
     return tuple(columns), rows
 
 
-def parquet_batch(
-    files: Mapping[int, StagedFile], columns: Sequence[ParquetColumn], format_: Format
-) -> ParquetBatch:
+def parquet_batch(files: Mapping[int, StagedFile], columns: Sequence[ParquetColumn], format_: Format) -> ParquetBatch:
     """`files`, by their places in the scan, all have these columns."""
     fields = [Field(column.name, column.type, f"f{index}") for index, column in enumerate(columns, 1)]
     values = [
-        sql.alias(sql.cast(sql.call("to_json", f.read().tree), types.TEXT) if f.type.kind is Kind.VARIANT
-                  else sql.cast(f.read().tree, f.type), f.slot)
+        sql.alias(
+            sql.cast(sql.call("to_json", f.read().tree), types.TEXT)
+            if f.type.kind is Kind.VARIANT
+            else sql.cast(f.read().tree, f.type),
+            f.slot,
+        )
         for f in fields
     ]
     scan = _scan([exact_path(file.path) for file in files.values()], format_).args["from_"].this
@@ -78,7 +82,7 @@ def parquet_batch(
         values,
         renamed,
     )
-    return ParquetBatch(query, format_, fields)
+    return ParquetBatch(query, format_, [field.name for field in fields], fields)
 
 
 def _scan(paths: Sequence[str], format_: Format) -> sql.Tree:

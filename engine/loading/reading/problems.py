@@ -61,7 +61,7 @@ def located(scan: Scan, file: StagedFile, faults: Iterable[tuple[int, Fault | No
     for row, given in faults:
         record = next((record for number, record in records if number == row), None)
         fault = (record and record.fault) or given or Fault("The file changed while it was being read")
-        yield _problem(scan.format, file, row, record, fault)
+        yield problem_at(scan.format, file, row, record, fault)
 
 
 def first_problem(scan: Scan) -> Problem | None:
@@ -71,11 +71,11 @@ def first_problem(scan: Scan) -> Problem | None:
             return Problem.of_file(file, tally.failure)
         for row, record in enumerate(scan.records(file) if tally.broken else (), 1):
             if record.fault:
-                return _problem(scan.format, file, row, record, record.fault)
+                return problem_at(scan.format, file, row, record, record.fault)
     return None
 
 
-def _problem(format_: Format, file: StagedFile, row: int, record: Record | None, fault: Fault) -> Problem:
+def problem_at(format_: Format, file: StagedFile, row: int, record: Record | None, fault: Fault) -> Problem:
     index = fault.index
     if index is None:
         index = start_of(record, fault.field, format_) if record and fault.field and format_.type == "CSV" else 0
@@ -116,9 +116,8 @@ def _csv_hint(format_: Format, row: int, record: Record, fault: Fault) -> str | 
         "Set FIELD_OPTIONALLY_ENCLOSED_BY = '\"'.": (
             not format_.field_optionally_enclosed_by and '"' in (text if is_layout else value)
         ),
-        "Set TRIM_SPACE = TRUE.": not format_.trim_space and (
-            re.search(r'[,;|] +"|" +([,;|]|$)', text) if is_layout else value != value.strip()
-        ),
+        "Set TRIM_SPACE = TRUE.": not format_.trim_space
+        and (re.search(r'[,;|] +"|" +([,;|]|$)', text) if is_layout else value != value.strip()),
         r"Set ESCAPE = '\\'.": is_layout and not format_.escape and '\\"' in text,
         "Set ESCAPE_UNENCLOSED_FIELD = NONE.": (
             is_layout and escape and re.search(f"{re.escape(escape)}[\r\n{re.escape(format_.field_delimiter)}]", text)

@@ -14,6 +14,7 @@ from sqlglot import exp
 
 from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.typed import Typed
+from snowpond.engine.conversions.variants.parsing import parse_json
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.values import from_text, to_text
 from snowpond.engine.errors import SqlError, State
@@ -70,7 +71,9 @@ class _KeptPath(str):
 
 
 class Scan:
-    def __init__(self, context: Context, files: Sequence[StagedFile], format_: Format, width: int | None = None) -> None:
+    def __init__(
+        self, context: Context, files: Sequence[StagedFile], format_: Format, width: int | None = None
+    ) -> None:
         """A CSV record is broken unless it has `width` fields, if that is given, or as many as the parsed header."""
         context.reusable = False
         self.context, self.files, self.format, self._width = context, files, format_, width
@@ -89,7 +92,7 @@ class Scan:
                     raise
                 self.tallies[index] = Tally(failure=error)
         self.batches += [parquet_batch(group, columns, format_) for columns, group in self._parquet.items()]
-        if not self.batches:
+        if not self.batches and not self._spools:
             self._spool_for(())
         self.batches += [self._spooled(header, path) for header, path in self._spools.items()]
 
@@ -105,7 +108,9 @@ class Scan:
             "METADATA$FILENAME": self._by_file([file.location.key(file.name) for file in files], TEXT),
             "METADATA$FILE_ROW_NUMBER": Typed(own(batches.RECORD), BIGINT),
             "METADATA$FILE_CONTENT_KEY": self._by_file([file.checksum for file in files], TEXT),
-            "METADATA$FILE_LAST_MODIFIED": self._by_file([f.seen_on.replace(tzinfo=None) for f in files], TIMESTAMP_NTZ),
+            "METADATA$FILE_LAST_MODIFIED": self._by_file(
+                [f.seen_on.replace(tzinfo=None) for f in files], TIMESTAMP_NTZ
+            ),
             "METADATA$START_SCAN_TIME": self.context.parameter(TIMESTAMP_LTZ, lambda session, binds: started),
         }
 
@@ -166,7 +171,9 @@ class Scan:
         is_csv = self.format.type == "CSV"
         query = sql.template(_SPOOLED, self._kept(path), self._longest + 2**16, "VARCHAR[]" if is_csv else "VARCHAR")
         if not is_csv:
-            return JsonBatch(query, self.format)
+            content = parse_json(self.context, Typed(sql.column("content"), TEXT))
+            parsed = "SELECT _file, _record, _broken, $1 AS content FROM $2"
+            return JsonBatch(sql.template(parsed, content, sql.aliased(query, "spooled")), self.format, ())
         return CsvBatch(query, self.format, header, self._widest, lambda n: sql.call("list_extract", own("content"), n))
 
     def _add_in_place(self, index: int, file: StagedFile) -> bool:
@@ -192,7 +199,10 @@ class Scan:
             file=index,
             path=self._kept(copy or file.path),
             columns=exp.Struct(
-                expressions=[exp.PropertyEQ(this=sql.name(f"f{n}"), expression=sql.literal("VARCHAR")) for n in range(1, width + 1)]
+                expressions=[
+                    exp.PropertyEQ(this=sql.name(f"f{n}"), expression=sql.literal("VARCHAR"))
+                    for n in range(1, width + 1)
+                ]
             ),
             delimiter=format_.field_delimiter,
             quote=format_.field_optionally_enclosed_by,
@@ -203,8 +213,12 @@ class Scan:
             longest=LONGEST_LINE,
         )
         broken = sql.template("_record IN (SELECT unnest($1))", self._list(survey.misfits, "BIGINT"))
-        query = sql.template("SELECT $1 AS _broken, * FROM $2", broken if survey.misfits else False, sql.aliased(query, "numbered"))
-        self.batches.append(CsvBatch(query, format_, header or (), width, lambda n: batches.null_if(own(f"f{n}"), format_.null_if)))
+        query = sql.template(
+            "SELECT $1 AS _broken, * FROM $2", broken if survey.misfits else False, sql.aliased(query, "numbered")
+        )
+        self.batches.append(
+            CsvBatch(query, format_, header or (), width, lambda n: batches.null_if(own(f"f{n}"), format_.null_if))
+        )
         return True
 
     def _copied(self, pieces: Iterable[bytes], copy: Path | None) -> Iterator[bytes]:

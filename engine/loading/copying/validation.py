@@ -1,0 +1,188 @@
+"""VALIDATION_MODE, and VALIDATE, which reads the files of a past COPY again."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import accumulate
+
+from snowpond.engine.binder.expressions import bind
+from snowpond.engine.binder.table_functions import TableCall, table_function
+from snowpond.engine.binder.terms import name_of
+from snowpond.engine.binder.typed import Rows
+from snowpond.engine.catalog.objects import Table
+from snowpond.engine.conversions.rules import cast
+from snowpond.engine.duck import sql
+from snowpond.engine.duck.values import python_rows
+from snowpond.engine.errors import State, invalid
+from snowpond.engine.loading.copying.history import Load
+from snowpond.engine.loading.copying.jobs import Job
+from snowpond.engine.loading.copying.options import CopyOptions
+from snowpond.engine.loading.copying.rejects import Rejects
+from snowpond.engine.loading.formats.options import Format
+from snowpond.engine.loading.reading.batches import FILE, RECORD, own
+from snowpond.engine.loading.reading.problems import Problem
+from snowpond.engine.loading.reading.text import legible
+from snowpond.engine.loading.stages.files import StagedFile, find_files, not_found
+from snowpond.engine.loading.stages.locations import locate
+from snowpond.engine.results import Heading, Result, Row, headings
+from snowpond.engine.sessions.binds import NO_BINDS
+from snowpond.engine.sessions.session import Session
+from snowpond.engine.storage.journal import Edit, Journal
+from snowpond.engine.syntax.names import Name
+from snowpond.engine.types import BIGINT, TEXT
+
+_ERRORS = headings(
+    "ERROR, FILE, LINE, CHARACTER, BYTE_OFFSET, CATEGORY, CODE, SQL_STATE, COLUMN_NAME, ROW_NUMBER, ROW_START_LINE, "
+    "REJECTED_RECORD",
+    dict.fromkeys(("LINE", "CHARACTER", "BYTE_OFFSET", "CODE", "ROW_NUMBER", "ROW_START_LINE"), BIGINT),
+)
+_MOST_ERRORS = 1_000_000
+_KEPT_FOR = timedelta(days=14)
+_CATEGORIES = {
+    State.BAD_FILE_FORMAT: ("parsing", "22000"),
+    State.INVALID_ENCODING: ("parsing", "22000"),
+    State.INVALID_TEXT: ("conversion", "22018"),
+    State.INVALID_DATETIME: ("conversion", "22007"),
+    State.OUT_OF_RANGE: ("conversion", "22003"),
+    State.TOO_LONG: ("conversion", "54000"),
+    State.NOT_NULL: ("check_constraint", "22000"),
+}
+
+
+class LastLoad:
+    """The key under which a session keeps the query id of its last COPY."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PastCopy:
+    """What it takes to find a COPY's errors again."""
+
+    table: int
+    time: datetime
+    is_transformed: bool
+    stage: int | None
+    url: str | None
+    names: tuple[str, ...]
+    """Of the files that had errors."""
+    format: Format
+    columns: tuple[int, ...]
+    truncates: bool
+    match_by_column_name: str | None
+
+
+def columns(job: Job) -> Sequence[Heading]:
+    if job.options.rows_to_validate is None:
+        return _ERRORS
+    return [
+        Heading(each.name, each.type.unbounded() if each.type.narrow else each.type, each.quoted)
+        for each in job.columns
+    ]
+
+
+def validate(job: Job, files: Sequence[StagedFile]) -> Result:
+    count = job.options.rows_to_validate
+    return Result.table(columns(job), _errors(job, files) if count is None else _first_rows(job, files, count))
+
+
+def keep(job: Job, loads: Sequence[Load]) -> Iterable[Edit]:
+    session, location = job.session, job.location
+    past = PastCopy(
+        table=job.table.id,
+        time=session.running.started,
+        is_transformed=job.transform is not None,
+        stage=location.owner.id if location.owner else None,
+        url=location.url,
+        names=tuple(load.name for load in loads if load.errors_seen),
+        format=job.format,
+        columns=tuple(column.id for column in job.columns),
+        truncates=job.options.truncates,
+        match_by_column_name=job.options.match_by_column_name,
+    )
+    journal = _past_copies(session)
+    yield from (journal.remove(key) for key, each in journal.items() if each.time < past.time - _KEPT_FOR)
+    yield journal.put(session.running.id, past)
+
+
+@table_function("VALIDATE")
+def lower_validate(call: TableCall) -> Rows:
+    context, nodes = call.context, call.nodes("TABLE", "JOB_ID", required=2)
+    name = Name.parse(nodes["TABLE"].name) if nodes["TABLE"].is_string else name_of(nodes["TABLE"], call.scope)
+    table = context.lookup.get(Table, name)
+    job_id = context.deferred(cast(context, bind(nodes["JOB_ID"], call.scope), TEXT), "VALIDATE")
+    return context.computed_rows(
+        _ERRORS, lambda session, binds: _past_errors(session, table, str(job_id(session, binds)))
+    )
+
+
+def _past_errors(session: Session, table: Table, job_id: str) -> Iterator[Row]:
+    query_id = session.attachments.get(LastLoad, "") if job_id.lower() == "_last" else job_id
+    edits = session.transaction.edits if session.transaction else ()
+    past = _past_copies(session).get(query_id) or next(
+        (e.record for e in edits if e.key == query_id and e.record), None
+    )
+    if past is None and (query := session.engine.queries.get(query_id)) and query.text.lstrip()[:4].upper() == "COPY":
+        return  # it was aborted, or found no files
+    if past is None or past.table != table.id:
+        raise invalid(
+            f"We couldn't find a copy for table {table.name} with the job id '{job_id}'", State.UNDEFINED_OBJECT
+        )
+    if past.is_transformed:
+        raise invalid("VALIDATE does not support COPY with transform.")
+    owner = None if past.url or past.stage is None else session.catalog.get(past.stage)
+    if not (owner or past.url):
+        raise invalid("The stage that the COPY read has been dropped", State.UNDEFINED_OBJECT)
+    location = locate(session.engine, owner, past.url or "")
+    options = CopyOptions(truncates=past.truncates, match_by_column_name=past.match_by_column_name)
+    filled = [column for id_ in past.columns for column in table.columns if column.id == id_]
+    files, missing = find_files(location, past.names)
+    yield from _errors(Job(session, NO_BINDS, table, filled, location, past.format, options), files)
+    for name in missing:
+        error = not_found(location, name)
+        yield error.message, location.key(name), None, None, None, "other", error.code, "22000", *[None] * 4
+
+
+def _past_copies(session: Session) -> Journal[PastCopy]:
+    return session.engine.store.journal("copies", PastCopy)
+
+
+def _errors(job: Job, files: Sequence[StagedFile]) -> list[Row]:
+    with Rejects(job, job.scan(files)) as rejects:
+        rejects.find()
+        if (total := sum(rejects.counts.values())) > _MOST_ERRORS:
+            raise invalid(
+                f"The files have {total:,} errors, and at most {_MOST_ERRORS:,} are listed", State.LIMIT_EXCEEDED
+            )
+        return [_error_row(problem) for index in range(len(files)) for problem in rejects.problems(index)]
+
+
+def _error_row(problem: Problem) -> Row:
+    file, fault, record = problem.file, problem.fault, problem.record
+    category, state = _CATEGORIES.get(fault.state, ("other", "22000"))
+    return (
+        *(fault.message, file.location.key(file.name), problem.line, problem.character, problem.byte_offset),
+        *(category, fault.code, state, problem.column, problem.row, record and record.line),
+        record and legible(record.text),
+    )
+
+
+def _first_rows(job: Job, files: Sequence[StagedFile], count: int) -> list[Row]:
+    scan = job.scan(files)
+    wanted = [count - before for before in accumulate((tally.records for tally in scan.tallies), initial=0)]
+    with Rejects(job, scan) as rejects:
+        rejects.find()
+        for index in range(len(files)):
+            if (problem := next(rejects.problems(index, 1), None)) and (problem.row or 1) <= wanted[index]:
+                raise problem.error()
+        is_wanted = sql.template(
+            "$1 <= list_extract($2, $3 + 1)", own(RECORD), sql.call("list_value", *wanted), own(FILE)
+        )
+        queries = [
+            sql.select(
+                [own(FILE), own(RECORD), *(each.converted().exact() for each in assignments)], batch.source, is_wanted
+            )
+            for batch, assignments in zip(scan.batches, rejects.assignments, strict=True)
+        ]
+        rows = rejects.run(
+            sql.template("SELECT * FROM $1 ORDER BY 1, 2", sql.aliased(sql.union_all(*queries), "wanted"))
+        )
+    return python_rows([row[2:] for row in rows], [heading.type for heading in columns(job)])

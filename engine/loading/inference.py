@@ -1,0 +1,274 @@
+"""INFER_SCHEMA, and the two things that its rows are for: USING TEMPLATE and GENERATE_COLUMN_DESCRIPTION."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any, NamedTuple
+
+import msgspec
+from sqlglot import exp
+
+from snowpond.engine import types
+from snowpond.engine.binder.context import Context
+from snowpond.engine.binder.expressions import bind
+from snowpond.engine.binder.planning import plan_query, run_query
+from snowpond.engine.binder.queries import bind_query
+from snowpond.engine.binder.scope import Scope
+from snowpond.engine.binder.table_functions import TableCall, table_function
+from snowpond.engine.binder.typed import Rows
+from snowpond.engine.conversions.datetimes.parsing import parse
+from snowpond.engine.conversions.rules import cast
+from snowpond.engine.ddl.tables.columns import ColumnSpec
+from snowpond.engine.ddl.tables.creating import TEMPLATE_READERS
+from snowpond.engine.duck.tags import plain_json
+from snowpond.engine.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.functions.table import session_function
+from snowpond.engine.loading.formats.named import format_of
+from snowpond.engine.loading.formats.options import AUTO, Format
+from snowpond.engine.loading.reading.csv_records import CsvReader
+from snowpond.engine.loading.reading.json_records import JsonReader
+from snowpond.engine.loading.reading.parquet import parquet_shape
+from snowpond.engine.loading.reading.problems import Problem, problem_at
+from snowpond.engine.loading.stages.files import StagedFile, find_files, list_files, not_found
+from snowpond.engine.loading.stages.locations import Reference
+from snowpond.engine.loading.stages.paths import file_errors
+from snowpond.engine.results import Row, headings
+from snowpond.engine.sessions.binds import Binds
+from snowpond.engine.sessions.session import Session
+from snowpond.engine.statements.dispatch import Surroundings
+from snowpond.engine.syntax.names import Ident
+from snowpond.engine.syntax.reader import Reader
+from snowpond.engine.types import ARRAY, BIGINT, BOOLEAN, FLOAT, MAX_PRECISION, NULL, TEXT, VARIANT, Kind, SqlType
+
+_COLUMNS = headings(
+    "COLUMN_NAME, TYPE, NULLABLE, EXPRESSION, FILENAMES, ORDER_ID", {"NULLABLE": BOOLEAN, "ORDER_ID": BIGINT}
+)
+_ARGUMENTS = {
+    **dict.fromkeys(("LOCATION", "FILE_FORMAT", "FILES"), TEXT),
+    "IGNORE_CASE": BOOLEAN,
+    **dict.fromkeys(("MAX_FILE_COUNT", "MAX_RECORDS_PER_FILE"), BIGINT),
+    "KIND": TEXT,
+}
+_NUMBER = re.compile(r"[-+]?(?=\.?\d)0*(?P<whole>\d*)(?:\.(?P<fraction>\d*))?(?P<exponent>[eE][-+]?\d+)?", re.ASCII)
+_TYPE_NAMES = {Kind.TEXT: "TEXT", Kind.FLOAT: "REAL", Kind.TIMESTAMP_LTZ: "TIMESTAMP_NTZ"}
+
+
+class _Sample(NamedTuple):
+    name: str
+    type: SqlType
+    nullable: bool = True
+
+
+@dataclass
+class Inferred:
+    name: str
+    position: int
+    found: SqlType = NULL
+    nullable: bool = False
+    files: dict[str, None] = field(default_factory=dict)
+
+    @property
+    def type(self) -> SqlType:
+        return TEXT if self.found is NULL else self.found
+
+    @property
+    def type_name(self) -> str:
+        type_ = self.type
+        if type_.kind is Kind.NUMBER:
+            return f"NUMBER({type_.precision}, {type_.scale})"
+        return _TYPE_NAMES.get(type_.kind, type_.kind.value)
+
+
+def infer_columns(
+    session: Session,
+    files: Sequence[StagedFile],
+    format_: Format,
+    *,
+    ignore_case: bool,
+    most_records: int | None = None,
+    skip_bad: bool = False,
+) -> dict[str, Inferred]:
+    """By name, in the order in which they first appear."""
+    columns: dict[str, Inferred] = {}
+    for file in files:
+        for position, sample in _samples(session, file, format_, most_records, skip_bad):
+            name = sample.name.upper() if ignore_case else sample.name
+            column = columns.get(name) or columns.setdefault(name, Inferred(name, position))
+            column.found, column.nullable = _common(column.found, sample.type), column.nullable or sample.nullable
+            column.files[file.location.key(file.name)] = None
+    return columns
+
+
+def _samples(
+    session: Session, file: StagedFile, format_: Format, most_records: int | None, skip_bad: bool
+) -> Iterator[tuple[int, _Sample]]:
+    """Each field's place in its record, and what it says of its column. No sample is given twice."""
+    seen: set[tuple[int, _Sample]] = set()
+    try:
+        if format_.type == "PARQUET":
+            for index, (name, type_, nullable) in enumerate(parquet_shape(session, file, format_)[0]):
+                yield (
+                    index,
+                    _Sample(name, types.number() if type_.kind is Kind.NUMBER and not type_.scale else type_, nullable),
+                )
+            return
+        with file_errors(file.label):
+            reader = CsvReader(file.path, format_) if format_.type == "CSV" else JsonReader(file.path, format_)
+            header = reader.header if isinstance(reader, CsvReader) else None
+            yield from enumerate(_Sample(name, NULL) for name in header or ())
+            for row, record in enumerate(islice(reader, most_records), 1):
+                session.check_cancelled()
+                if record.fault and not skip_bad:
+                    problem = problem_at(format_, file, row, record, record.fault)
+                    break
+                samples = (
+                    set() if record.fault else set(enumerate(_record_samples(record.value, format_, header))) - seen
+                )
+                seen |= samples
+                yield from sorted(samples, key=lambda pair: pair[0])
+            else:
+                return
+    except SqlError as error:
+        problem = Problem.of_file(file, error)
+    raise problem.error()
+
+
+def _record_samples(value: Any, format_: Format, header: Sequence[str] | None) -> Iterator[_Sample]:
+    if format_.type == "CSV":
+        names = header or (f"c{position}" for position in range(1, len(value) + 1))
+        return (_Sample(name, _type_of_text(text)) for name, text in zip(names, value, strict=False))
+    fields = value if isinstance(value, dict) else {}
+    return (_Sample(name, _type_of_json(each)) for name, each in fields.items())
+
+
+def _type_of_text(text: str | None) -> SqlType:
+    if not text:
+        return NULL
+    if text.lower() in ("true", "false"):
+        return BOOLEAN
+    return _type_of_number(text) or _type_of_string(text)
+
+
+def _type_of_json(value: Any) -> SqlType:
+    match value:
+        case None:
+            return NULL
+        case bool():
+            return BOOLEAN
+        case str():
+            return _type_of_string(value)
+        case int() | msgspec.Raw():
+            return _type_of_number(msgspec.json.encode(value).decode()) or FLOAT
+    return ARRAY if isinstance(value, list) else types.OBJECT
+
+
+def _type_of_number(text: str) -> SqlType | None:
+    if not (number := _NUMBER.fullmatch(text)):
+        return None
+    whole, scale = len(number["whole"]) or 1, len(number["fraction"] or "")
+    return FLOAT if number["exponent"] or whole + scale > MAX_PRECISION else types.number(whole + scale, scale)
+
+
+def _type_of_string(text: str) -> SqlType:
+    if not text[:1].isdigit() or _NUMBER.fullmatch(text):
+        return TEXT
+    candidates = (types.TIME, types.TIMESTAMP_NTZ) if ":" in text else (types.DATE,)
+    return next((each for each in candidates if parse(text, each.kind, AUTO, 1970, "UTC") is not None), TEXT)
+
+
+def _common(one: SqlType, other: SqlType) -> SqlType:
+    kinds = {one.kind, other.kind}
+    if one == other or Kind.NULL in kinds:
+        return other if one.kind is Kind.NULL else one
+    if kinds == {Kind.NUMBER}:
+        whole, scale = max(each.precision - each.scale for each in (one, other)), max(one.scale, other.scale)
+        return types.number(whole + scale, scale)
+    if kinds == {Kind.DATE, Kind.TIMESTAMP_NTZ}:
+        return types.TIMESTAMP_NTZ
+    return FLOAT if kinds == types.NUMERIC_KINDS else VARIANT if kinds & types.JSON_KINDS else TEXT
+
+
+@table_function("INFER_SCHEMA")
+def lower_infer_schema(call: TableCall) -> Rows:
+    context, nodes = call.context, call.nodes(*_ARGUMENTS, required=2)
+
+    def value(key: str, node: exp.Expr) -> Any:
+        return context.constant(cast(context, bind(node, call.scope), _ARGUMENTS[key]), "INFER_SCHEMA")
+
+    listed = nodes.pop("FILES", None)
+    names = listed and [
+        value("FILES", each) for each in (listed.expressions if isinstance(listed, exp.Tuple) else [listed])
+    ]
+    given = {key: value(key, node) for key, node in nodes.items()}
+    if str(given.get("KIND", "STANDARD")).upper() != "STANDARD":
+        raise unsupported(f"INFER_SCHEMA with KIND => '{given['KIND']}'")
+    context.reusable = False
+    location = Reference.parse(given["LOCATION"] or "").locate(context.session, context.lookup)
+    format_, ignore_case = format_of(context.lookup, given["FILE_FORMAT"] or ""), bool(given.get("IGNORE_CASE"))
+    most_files, most_records = (_positive(given, key) for key in ("MAX_FILE_COUNT", "MAX_RECORDS_PER_FILE"))
+
+    def rows(session: Session, binds: Binds) -> Iterator[Row]:
+        files, missing = (
+            find_files(location, (location.below(n).prefix for n in names)) if names else (list_files(location), [])
+        )
+        if missing:
+            raise not_found(location, missing[0])
+        columns = infer_columns(
+            session, files[:most_files], format_, ignore_case=ignore_case, most_records=most_records
+        )
+        for order, each in enumerate(columns.values()):
+            field_ = f"GET_IGNORE_CASE ($1, {each.name})" if ignore_case else f"$1:{each.name}"
+            expression = f"{f'${each.position + 1}' if format_.type == 'CSV' else field_}::{each.type_name}"
+            yield each.name, each.type_name, each.nullable, expression, ", ".join(each.files), order
+
+    return context.computed_rows(_COLUMNS, rows)
+
+
+def _positive(given: dict[str, Any], key: str) -> int | None:
+    count: int | None = given.get(key)
+    if count is not None and count < 1:
+        raise invalid(f"{key} must be at least 1", State.INVALID_ARGUMENT)
+    return count
+
+
+class _Described(msgspec.Struct, rename="upper"):
+    column_name: str
+    type: str
+    nullable: bool
+    expression: str = ""
+
+
+def _described(array: str | None, what: str) -> list[_Described]:
+    try:
+        columns = msgspec.json.decode(plain_json(array or "[]"), type=list[_Described])
+    except msgspec.DecodeError:
+        columns = []
+    if not columns:
+        message = f"{what} needs a non-empty array of objects with COLUMN_NAME, TYPE and NULLABLE"
+        raise SqlError(message, State.INVALID_ARGUMENT, hint="INFER_SCHEMA gives no rows if it finds no files.")
+    return columns
+
+
+def _template_columns(session: Session, binds: Binds, query: exp.Expr) -> list[ColumnSpec]:
+    context = Context(session, binds)
+    rows = list(run_query(session, plan_query(context, bind_query(query, Scope(context))), binds).rows())
+    array = rows[0][0] if len(rows) == 1 and isinstance(rows[0][0], str) else None
+    specs = []
+    for each in _described(array, "USING TEMPLATE"):
+        reader, name = Reader(each.type, Surroundings(session, binds)), Ident(each.column_name)
+        specs.append(ColumnSpec(Ident(name.text, str(name) != name.text), reader.data_type(), nullable=each.nullable))
+        reader.end()
+    return specs
+
+
+@session_function("GENERATE_COLUMN_DESCRIPTION", ARRAY, TEXT, returns=TEXT)
+def generate_column_description(session: Session, columns: str | None, kind: str | None) -> str:
+    forms = {"table": '"{0}" {1}', "external_table": '"{0}" {1} AS ({2})', "view": '{2} AS "{0}"'}
+    if (form := forms.get((kind or "").lower())) is None:
+        raise invalid("GENERATE_COLUMN_DESCRIPTION takes 'table', 'external_table' or 'view'", State.INVALID_ARGUMENT)
+    described = _described(columns, "GENERATE_COLUMN_DESCRIPTION")
+    return ",\n".join(form.format(c.column_name.replace('"', '""'), c.type, c.expression) for c in described)
+
+
+TEMPLATE_READERS.append(_template_columns)
