@@ -9,14 +9,16 @@ from dataclasses import dataclass, field
 
 from sqlglot import exp
 
+from snowpond.engine.binder.layers import is_aggregate
 from snowpond.engine.changes import operators as op
 from snowpond.engine.changes.operators import ID, Operator
-from snowpond.engine.changes.rewriting import substituted
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
 
 _CLAUSES = frozenset({"expressions", "from_", "joins", "where", "group", "having", "qualify", "distinct"})
 _HARMLESS = frozenset({"with_", "order"})
+_SPECIAL_JOINS = {"SEMI": "INTERSECT", "ANTI": "EXCEPT or MINUS"}
+_DISTINCT_KEY = "distinct on"
 _COUNT_ROWS = frozenset({"row_number", "ntile", "lag", "lead"})
 
 
@@ -39,7 +41,7 @@ class Derivation:
             if tree.args.get(clause):
                 raise Underivable("LIMIT")
         if definitions := tree.args.get("with_"):
-            if definitions.args.get("recursive"):
+            if any(each.args.get("recursive") for each in (definitions, *definitions.expressions)):
                 raise Underivable("a recursive query")
             for definition in definitions.expressions:
                 self.sources[definition.alias] = self.query(definition.this)
@@ -47,9 +49,8 @@ class Derivation:
             return self.query(tree.this)
         if isinstance(tree, exp.Table) and tree.name in self.sources:
             return self.sources[tree.name]
-        if isinstance(tree, exp.Union):
-            both = op.UnionAll([self.query(tree.this), self.query(tree.expression)])
-            return self._distinct(both, "UNION") if tree.args.get("distinct") else both
+        if isinstance(tree, exp.Union) and not tree.args.get("distinct"):
+            return op.UnionAll([self.query(tree.this), self.query(tree.expression)])
         if isinstance(tree, exp.Select):
             return self._select(tree)
         raise Underivable(tree.key.upper())
@@ -75,12 +76,8 @@ class Derivation:
         rows = self._filter(rows, parts.pop("having", None))
         rows, parts = self._windows(rows, parts)
         rows = self._filter(rows, parts.pop("qualify", None))
-        rows = op.Project(rows, {name: self._steady(tree) for name, tree in parts.items()})
-        if distinct := select.args.get("distinct"):
-            if distinct.args.get("on"):
-                raise Underivable("DISTINCT over values that are compared by a key")
-            return self._distinct(rows, "DISTINCT")
-        return rows
+        outputs = {name: self._steady(tree) for name, tree in parts.items()}
+        return self._distinct(rows, outputs, select) if select.args.get("distinct") else op.Project(rows, outputs)
 
     def _source(self, item: Tree, columns: "_Columns") -> Operator:
         if not self._reads_tables(item):
@@ -91,7 +88,7 @@ class Derivation:
 
     def _join(self, left: Operator, join: exp.Join, columns: "_Columns") -> Operator:
         if join.method or join.kind not in ("", "INNER", "CROSS", "OUTER"):
-            raise Underivable(f"{join.method or join.kind} JOIN")
+            raise Underivable(_SPECIAL_JOINS.get(join.kind) or f"{join.method} JOIN")
         item, on = join.this, join.args.get("on") or exp.true()
         if columns.occur_in(item) and not self._reads_tables(item):
             flattened = self._steady(columns.flattened(join, but=item.alias))
@@ -119,11 +116,11 @@ class Derivation:
         aggregates: dict[Tree, str] = {}
 
         def hoist(node: Tree) -> Tree | None:
-            if "aggregate" in node.meta:
+            if is_aggregate(node):
                 return sql.column(aggregates.setdefault(node, self.unique("a")))
             return sql.column(names[node]) if node in names else None
 
-        hoisted = {name: substituted(tree, hoist) for name, tree in parts.items()}
+        hoisted = {name: sql.replaced(tree, hoist) for name, tree in parts.items()}
         if not keys and not aggregates:
             return rows, parts
         self.constructs.append("GROUP BY" if keys else "an aggregate function")
@@ -137,20 +134,28 @@ class Derivation:
                 return node
             if not isinstance(node, exp.Window):
                 return None
+            if "position" in node.args:
+                raise Underivable("a function that numbers rows")
             windows = by_partition.setdefault(tuple(node.args.get("partition_by") or ()), {})
             return sql.column(windows.setdefault(_breaking_ties(node), self.unique("w")))
 
-        parts = {name: substituted(tree, hoist) for name, tree in parts.items()}
+        parts = {name: sql.replaced(tree, hoist) for name, tree in parts.items()}
         for keys, windows in by_partition.items():
             self.constructs.append("a window function or QUALIFY")
             rows = op.Window(rows, self._by_name({key: self.unique("k") for key in keys}), self._by_name(windows))
         return rows, parts
 
-    def _distinct(self, rows: Operator, construct: str) -> Operator:
-        self.constructs.append(construct)
-        keys = {self.unique("k"): name for name in rows.columns}
-        groups = op.Group(rows, {key: sql.column(name) for key, name in keys.items()}, {})
-        return op.Project(groups, {name: sql.column(key) for key, name in keys.items()})
+    def _distinct(self, rows: Operator, outputs: dict[str, Tree], select: exp.Select) -> Operator:
+        self.constructs.append("DISTINCT or UNION")
+        keys = [outputs.pop(name) for name in list(outputs) if name.startswith(_DISTINCT_KEY)]
+        if not keys:
+            return op.Group(rows, outputs, {})
+        if select.args.get("order"):
+            raise Underivable("DISTINCT with ORDER BY")
+        # Values that are compared by a key: any of those that share it will do.
+        firsts = {name: sql.call("first", tree) for name, tree in outputs.items()}
+        groups = op.Group(rows, {self.unique("k"): key for key in keys}, firsts)
+        return op.Project(groups, {name: sql.column(name) for name in outputs})
 
     def _expression(self, tree: Tree, columns: "_Columns") -> Tree:
         if self._reads_tables(tree):
@@ -188,7 +193,7 @@ class _Columns:
             is_ours = isinstance(node, exp.Column) and node.table in self._aliases and node.table != but
             return sql.column(f"{node.text('table')}_{node.name}") if is_ours else None
 
-        return substituted(tree, rename)
+        return sql.replaced(tree, rename)
 
 
 def _has_only(select: exp.Select, *clauses: str) -> bool:
@@ -198,9 +203,13 @@ def _has_only(select: exp.Select, *clauses: str) -> bool:
 def _parts_of(select: exp.Select) -> dict[str, Tree]:
     """The select list by name, and the conditions by clause."""
     if not all(isinstance(item, exp.Alias) for item in select.expressions):
-        raise Underivable("this kind of query")
+        raise Underivable("this kind of SELECT")
+    if any(item.this.name == "unnest" for item in select.expressions):
+        raise Underivable("UNPIVOT")
     conditions = {key: clause.this for key in ("where", "having", "qualify") if (clause := select.args.get(key))}
-    return {item.alias: item.this for item in select.expressions} | conditions
+    on = select.args["distinct"].args.get("on") if select.args.get("distinct") else None
+    keys = {f"{_DISTINCT_KEY} {index}": key for index, key in enumerate(on.expressions if on else ())}
+    return {item.alias: item.this for item in select.expressions} | conditions | keys
 
 
 def _keys_of(select: exp.Select) -> Sequence[Tree]:

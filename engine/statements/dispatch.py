@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, ClassVar, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias, TypeVar
 
 from snowpond.engine.errors import SqlError, State, did_you_mean, invalid, unsupported
 from snowpond.engine.results import Heading, Result
@@ -154,6 +154,9 @@ class Surroundings:
 
     def variable(self, name: str) -> Value:
         return self.session.variable(name)
+
+    def parameter(self, name: str) -> Any:
+        return self.session.parameters[name]
 
     def bound(self, key: str | int) -> Value:
         return self.binds[key]

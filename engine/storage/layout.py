@@ -4,7 +4,7 @@ Table 7 is `t7`, with its present rows, and `h7`, with the rows that were replac
 its id and the version that wrote it, and in `h7` the version that ended it. Each query yields `ROW` and the columns.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from sqlglot import exp
@@ -61,6 +61,17 @@ def alter(table_id: int, action: Tree) -> list[Tree]:
     return [exp.Alter(this=part(table_id), kind="TABLE", actions=[action]) for part in (present, history)]
 
 
+def add_column(table_id: int, column: "Column") -> list[Tree]:
+    default = exp.ColumnConstraint(kind=exp.DefaultColumnConstraint(this=column.filler()))
+    return alter(
+        table_id, exp.ColumnDef(this=sql.name(column.slot), kind=sql.physical(column.type), constraints=[default])
+    )
+
+
+def drop_column(table_id: int, column: "Column") -> list[Tree]:
+    return alter(table_id, exp.Var(this=f"DROP COLUMN {column.slot}"))
+
+
 def retype(table_id: int, column: "Column") -> list[Tree]:
     return alter(table_id, exp.AlterColumn(this=sql.name(column.slot), dtype=sql.physical(column.type)))
 
@@ -90,6 +101,17 @@ def last_row_id(table_id: int) -> Tree:
 
 def rows_at(table: "Table", version: Tree) -> Tree:
     return rows_added(table, sql.literal(-1), version)
+
+
+def at_versions(query: Tree, versions: Iterable[tuple["Table", Tree]]) -> Tree:
+    """The query, reading each of these tables as it was at a version."""
+    pasts = {present(table.id).name: rows_at(table, version) for table, version in versions}
+
+    def past(node: Tree) -> Tree | None:
+        is_read = isinstance(node, exp.Table) and node.name in pasts
+        return sql.aliased(pasts[node.name], node.alias_or_name) if is_read else None
+
+    return sql.replaced(query, past)
 
 
 def rows_added(table: "Table", after: Tree, until: Tree) -> Tree:

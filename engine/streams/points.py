@@ -17,6 +17,7 @@ from snowpond.engine.conversions.rules import cast
 from snowpond.engine.errors import SqlError, State, invalid, unsupported
 from snowpond.engine.objects.dropping import retention
 from snowpond.engine.sessions.binds import NO_BINDS, Binds
+from snowpond.engine.sessions.plans import Provider
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.storage.versions import first_version_at, last_version_at, time_of
 from snowpond.engine.streams.stream import Stream, check_readable, offset_of
@@ -56,15 +57,17 @@ class Point:
     def version(self, session: Session, table: Table, binds: Binds = NO_BINDS) -> int:
         return self.locator(Context(session, binds))(session, binds, table)
 
+    def moment(self, session: Session, binds: Binds) -> int:
+        """The version, whether or not any table's history reaches it."""
+        if self.kind == "STREAM":
+            raise unsupported("AT(STREAM => ...) for a schema or database")
+        return self._version_of(session, self._argument(Context(session, binds))(session, binds))
+
     def locator(self, context: Context) -> Locator:
-        value = bind(self.argument, Scope(context))
-        if self.kind != "TIMESTAMP" or value.kind is not Kind.TIMESTAMP_NTZ:
-            value = cast(context, value, _TYPES[self.kind])
-        argument, lookup = context.deferred(value, "AT or BEFORE"), context.lookup
+        argument, lookup = self._argument(context), context.lookup
 
         def locate(session: Session, binds: Binds, table: Table) -> int:
-            if (given := argument(session, binds)) is None:
-                raise invalid(f"The {self.kind} of a time travel point cannot be NULL", State.INVALID_ARGUMENT)
+            given = argument(session, binds)
             if self.kind == "STREAM":
                 return _offset_version(session, lookup.get(Stream, Name.parse(str(given))), table)
             version = self._version_of(session, given)
@@ -75,6 +78,19 @@ class Point:
             )
 
         return locate
+
+    def _argument(self, context: Context) -> Provider:
+        value = bind(self.argument, Scope(context))
+        if self.kind != "TIMESTAMP" or value.kind is not Kind.TIMESTAMP_NTZ:
+            value = cast(context, value, _TYPES[self.kind])
+        compute = context.deferred(value, "AT or BEFORE")
+
+        def not_null(session: Session, binds: Binds) -> object:
+            if (given := compute(session, binds)) is None:
+                raise invalid(f"The {self.kind} of a time travel point cannot be NULL", State.INVALID_ARGUMENT)
+            return given
+
+        return not_null
 
     def _version_of(self, session: Session, given: Any) -> int:
         if self.kind == "STATEMENT":

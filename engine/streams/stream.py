@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
+from snowpond.engine.catalog.catalog import Catalog
 from snowpond.engine.catalog.objects import CatalogObject, Relation, Table
 from snowpond.engine.engine import Engine
 from snowpond.engine.errors import SqlError, State
@@ -45,13 +46,14 @@ def offset_of(engine: Engine, stream: Stream) -> Offset:
     return offset
 
 
+def longest_unread(catalog: Catalog, table: CatalogObject) -> timedelta:
+    """How long the table keeps its changes for a reader that does not come."""
+    extension = timedelta(days=int(catalog.parameter(table, "MAX_DATA_EXTENSION_TIME_IN_DAYS")))
+    return max(retention(catalog, table), extension)
+
+
 def stale_after(engine: Engine, stream: Stream) -> datetime:
-    catalog = engine.catalog
-    tables = [table for table_id in stream.tables if (table := catalog.get(table_id))]
-    spans = (
-        max(retention(catalog, table), timedelta(days=int(catalog.parameter(table, "MAX_DATA_EXTENSION_TIME_IN_DAYS"))))
-        for table in tables
-    )
+    spans = (longest_unread(engine.catalog, table) for each in stream.tables if (table := engine.catalog.get(each)))
     return _renewed_on(engine, stream) + min(spans, default=timedelta(days=14))
 
 

@@ -9,12 +9,12 @@ from snowpond.engine.binder.terms import name_of
 from snowpond.engine.binder.typed import Rows
 from snowpond.engine.catalog.objects import Relation, Table
 from snowpond.engine.changes.operators import Span
-from snowpond.engine.changes.rewriting import at_versions
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session
+from snowpond.engine.storage import layout
 from snowpond.engine.streams.points import Locator, Point, check_tracked
 from snowpond.engine.streams.records import Source
 from snowpond.engine.syntax.trees import only
@@ -43,7 +43,7 @@ def _as_it_was(source: Source, point: Locator, context: Context) -> Rows:
     if isinstance(query, exp.Table):
         query = sql.select([exp.Star()], query)
     versions = [(table, _version(point, table, context)) for table in source.tables]
-    return Rows(at_versions(query, versions), source.rows.fields)
+    return Rows(layout.at_versions(query, versions), source.rows.fields)
 
 
 def _changes(source: Source, clause: exp.Changes, context: Context) -> Rows:

@@ -1,0 +1,1 @@
+"""What a dynamic table holds, and one refresh of it. When to refresh is the scheduler's part."""

@@ -1,0 +1,113 @@
+"""A dynamic table's query, bound to today's catalog."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
+
+from sqlglot import exp
+
+from snowpond.engine.binder.context import Context
+from snowpond.engine.binder.queries import bind_query
+from snowpond.engine.binder.scope import Scope
+from snowpond.engine.binder.terms import name_of
+from snowpond.engine.binder.typed import Rows
+from snowpond.engine.catalog.objects import CatalogObject, Relation, Table, View
+from snowpond.engine.changes.deriving import Derivation, Underivable
+from snowpond.engine.changes.operators import Operator, Scan, Span
+from snowpond.engine.duck import sql
+from snowpond.engine.duck.sql import Tree
+from snowpond.engine.dynamic_tables import constructs
+from snowpond.engine.dynamic_tables.table import DynamicTable
+from snowpond.engine.errors import SqlError, State
+from snowpond.engine.storage import layout
+from snowpond.engine.syntax.trees import stored_query
+
+EARLIER = "_earlier"
+"""Ends the name of a parameter that takes its value at the old data timestamp."""
+
+
+@dataclass(frozen=True)
+class BoundQuery:
+    rows: Rows
+    inputs: Mapping[str, Relation]
+    """What it names itself, by the names as written."""
+    objects: Sequence[CatalogObject]
+    """All that it reads, through views too."""
+    written: Sequence[exp.Expr]
+    """The query, and those of the views in it."""
+    time_zone: str
+
+    @classmethod
+    def bind(cls, table: DynamicTable, context: Context) -> "BoundQuery":
+        query = stored_query(table.query)
+        _refuse(constructs.forbidden(query))
+        with context.expanding(table):
+            rows = bind_query(query, Scope(context))
+            inputs = dict(_inputs(query, context))
+        objects = list(context.objects_read.values())
+        written = [query, *(stored_query(each.query) for each in objects if isinstance(each, View))]
+        bound = cls(rows, inputs, objects, written, context.session.parameters["TIMEZONE"])
+        _refuse(bound._forbidden())
+        return bound
+
+    @property
+    def tables(self) -> list[Table]:
+        return [each for each in self.objects if isinstance(each, Table)]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """It changes when an input, or a column that is used, is replaced."""
+        ids = sorted(each.id for each in self.objects)
+        return sha256(f"{ids} {self.time_zone} {sql.render(self.rows.tree)}".encode()).hexdigest()
+
+    @cached_property
+    def reads_clock(self) -> bool:
+        """Or anything else that changes with no commit to a table."""
+        return self.rows.tree.find(exp.Placeholder) is not None
+
+    def operator(self, context: Context) -> Operator:
+        """Raises `Underivable` if the query can only be refreshed in full."""
+        for construct in (construct for query in self.written for construct in constructs.full_only(query)):
+            raise Underivable(construct)
+        for table in self.tables:
+            if isinstance(table, DynamicTable) and not table.is_incremental:
+                raise Underivable(f"the dynamic table {table.name}, whose refresh mode is FULL")
+        scans: dict[str, Operator] = {layout.present(each.id).name: Scan(each, span_of(each)) for each in self.tables}
+        return Derivation(context.unique, scans, _earlier).query(self.rows.tree)
+
+    def _forbidden(self) -> Iterator[str]:
+        for view in self.written[1:]:
+            yield from constructs.forbidden(view)
+        direct = {each.id for each in self.inputs.values()}
+        for each in self.objects:
+            if isinstance(each, DynamicTable) and each.id not in direct:
+                yield f"a view or function over the dynamic table {each.name}"
+            elif isinstance(each, View) and each.materialized:
+                yield f"the materialized view {each.name}"
+            elif isinstance(each, Relation) and not isinstance(each, Table | View):
+                yield f"the {each.KIND.lower()} {each.name}"
+            elif each.session_id is not None:
+                yield f"the temporary {each.KIND.lower()} {each.name}"
+
+
+def span_of(table: Table) -> Span:
+    return Span(sql.parameter(f"old{table.id}"), sql.parameter(f"new{table.id}"))
+
+
+def _inputs(query: exp.Expr, context: Context) -> Iterator[tuple[str, Relation]]:
+    for node in query.find_all(exp.Table):
+        name = name_of(node, Scope(context))
+        if (found := context.lookup.find(Relation, name)) and found.id in context.objects_read:
+            yield str(name), found
+
+
+def _earlier(condition: Tree) -> Tree:
+    return sql.replaced(
+        condition, lambda node: sql.parameter(node.name + EARLIER) if isinstance(node, exp.Placeholder) else None
+    )
+
+
+def _refuse(found: Iterator[str]) -> None:
+    for construct in found:
+        raise SqlError(f"A dynamic table's query cannot use {construct}", State.UNSUPPORTED)

@@ -1,0 +1,202 @@
+"""One refresh of one table: deciding what it has to do, and doing that in one commit."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Self
+
+from sqlglot import exp
+
+from snowpond.engine.binder.context import Context
+from snowpond.engine.binder.planning import planned
+from snowpond.engine.binder.typed import Typed
+from snowpond.engine.catalog.objects import Table
+from snowpond.engine.changes.deriving import Underivable
+from snowpond.engine.changes.operators import ID, Side, Workings
+from snowpond.engine.dml.insert import replacing_all
+from snowpond.engine.dml.writing import new_row, slotted, widened
+from snowpond.engine.duck import sql
+from snowpond.engine.duck.sql import Tree
+from snowpond.engine.dynamic_tables.query import EARLIER, BoundQuery, span_of
+from snowpond.engine.dynamic_tables.shape import ROW_ID, following, reshaping
+from snowpond.engine.dynamic_tables.table import Contents, DynamicTable, contents, not_initialized
+from snowpond.engine.engine import Engine
+from snowpond.engine.errors import SqlError, State
+from snowpond.engine.objects import lifetimes
+from snowpond.engine.sessions.binds import NO_BINDS
+from snowpond.engine.sessions.plans import Plan
+from snowpond.engine.sessions.session import Session
+from snowpond.engine.storage import layout
+from snowpond.engine.storage.deltas import Counts, Delta
+from snowpond.engine.storage.store import Step
+from snowpond.engine.streams.tracking import start_tracking
+from snowpond.engine.types import TEXT
+
+
+class Action(StrEnum):
+    NO_DATA = "NO_DATA"
+    FULL = "FULL"
+    INCREMENTAL = "INCREMENTAL"
+    REINITIALIZE = "REINITIALIZE"
+
+
+class Moment:
+    """A data timestamp, and the version of each base table at it. All the tables of a graph refresh to one."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.instant = engine.clock.now()
+        self._store = engine.store
+        self._snapshot = engine.store.snapshot()
+        self._versions = dict(self._snapshot.heads)
+
+    def version_of(self, table: Table) -> int:
+        if isinstance(table, DynamicTable):  # it has just been refreshed to this moment
+            return self._store.head(table.id)
+        is_newer = table.created_version > self._snapshot.floor
+        return self._versions.setdefault(table.id, self._store.head(table.id) if is_newer else self._snapshot.floor)
+
+
+@dataclass
+class Refresh:
+    """The table need not be in the catalog yet. Then whoever names it must commit `result` too."""
+
+    table: DynamicTable
+    query: BoundQuery
+    held: Contents | None
+    result: Contents
+    counts: Counts = field(default_factory=Counts)
+
+    @classmethod
+    def prepare(cls, session: Session, table: DynamicTable, moment: Moment, refresh_id: str) -> Self:
+        def bind(context: Context) -> Plan[BoundQuery]:
+            query = BoundQuery.bind(table, context)
+            return context.plan(query, query.rows.tree)
+
+        journal = contents(session.engine)
+        query, held = planned(session, NO_BINDS, (table.id, table.query), bind).body, journal.get(table.id)
+        for each in query.tables:
+            if isinstance(each, DynamicTable) and journal.get(each.id) is None:
+                raise not_initialized(session.catalog.qualified(each))
+        old = held.versions if held else {}
+        versions = {each.id: max(moment.version_of(each), old.get(each.id, 0)) for each in query.tables}
+        fingerprint = f"{table.is_incremental} {query.fingerprint}"
+        return cls(table, query, held, Contents(moment.instant, versions, fingerprint, refresh_id))
+
+    def changed_inputs(self, engine: Engine) -> list[Table]:
+        old = self.held.versions if self.held else {}
+        return [
+            each
+            for each in self.query.tables
+            if min(engine.store.head(each.id), self.result.versions[each.id]) > old.get(each.id, -1)
+        ]
+
+    def action(self, engine: Engine) -> Action:
+        by_mode = Action.INCREMENTAL if self.table.is_incremental else Action.FULL
+        if self.held is None:
+            return by_mode
+        if not self._can_build_on_held:
+            return Action.REINITIALIZE if self.table.is_incremental else Action.FULL
+        return by_mode if self.query.reads_clock or self.changed_inputs(engine) else Action.NO_DATA
+
+    def run(self, session: Session) -> None:
+        is_incremental = self.table.is_incremental and self._can_build_on_held
+        if is_incremental:
+            self._check_history(session.engine)
+        elif self.table.is_incremental:
+            start_tracking(session, self.query.objects)
+        with session.atomic() as transaction:
+            transaction.lock(self.table)
+            stored = session.catalog.get(self.table.id) or self.table
+            assert isinstance(stored, DynamicTable)
+            self.table = following(stored, self.query.rows.fields)
+            while True:
+                try:
+                    return self._commit(session, stored, is_incremental)
+                except SqlError as error:
+                    if error.state is not State.NEEDS_WIDENING:
+                        raise
+                    wider, _ = widened(self.table, error)
+                    assert isinstance(wider, DynamicTable)
+                    self.table = wider
+
+    @property
+    def _can_build_on_held(self) -> bool:
+        return self.held is not None and self.held.fingerprint == self.result.fingerprint
+
+    def _check_history(self, engine: Engine) -> None:
+        for each in self.changed_inputs(engine):
+            if self.held and self.held.versions[each.id] < each.purged_until:
+                message = f"The changes to '{each.name}' since the last refresh are past their retention time"
+                raise SqlError(message, State.WRONG_STATE, hint="Create the dynamic table again.", code=2841)
+
+    def _commit(self, session: Session, stored: DynamicTable, is_incremental: bool) -> None:
+        table, store = self.table, session.engine.store
+        key = table.id, table.query, is_incremental, tuple((column.id, column.type) for column in table.columns)
+        plan = planned(session, NO_BINDS, key, lambda context: _plan(table, context, is_incremental))
+        delta, holes = plan.body
+        arguments = {name: value for name, value in self._arguments(session, plan).items() if name in holes}
+        step = Step(delta.applied(), {**arguments, "first": store.reserve_row_ids(table.id)}, table.id)
+        edits = []
+        if session.catalog.get(table.id):
+            edits.append(contents(session.engine).put(table.id, self.result))
+            edits += [session.catalog.put(table)] if table.columns != stored.columns else []
+        with session.cursor() as cursor:
+            commit = store.commit(cursor, [*lifetimes.steps(reshaping(stored, table)), step], edits)
+        session.last_commit, self.counts = commit.version, Counts(*commit.answers[-1][0])
+
+    def _arguments(self, session: Session, plan: Plan[tuple[Delta, frozenset[str]]]) -> dict[str, object]:
+        arguments: dict[str, object] = {}
+        for side, suffix, state in ((Side.OLD, EARLIER, self.held), (Side.NEW, "", self.result)):
+            if state:
+                session.running.started = state.data_timestamp
+                arguments |= {name + suffix: value for name, value in plan.arguments(session, NO_BINDS).items()}
+                arguments |= {span_of(each)[side].name: state.versions.get(each.id) for each in self.query.tables}
+        return arguments
+
+
+def _plan(table: DynamicTable, context: Context, is_incremental: bool) -> Plan[tuple[Delta, frozenset[str]]]:
+    """The delta, and the names of its parameters."""
+    query = BoundQuery.bind(table, context)
+    try:
+        delta = (_changes if is_incremental else _everything)(table, query, context)
+    except Underivable as construct:
+        raise not_incremental(construct) from None
+    return context.plan((delta, frozenset(hole.name for hole in delta.rows.find_all(exp.Placeholder))), delta.rows)
+
+
+def not_incremental(construct: Underivable) -> SqlError:
+    message = f"Incremental refresh is not supported for a query with {construct}"
+    return SqlError(message, State.UNSUPPORTED, hint="Use REFRESH_MODE = FULL or AUTO.", code=2711)
+
+
+def _everything(table: DynamicTable, query: BoundQuery, context: Context) -> Delta:
+    if table.is_incremental:
+        rows = query.operator(context).rows(Side.NEW)
+    else:
+        rows = layout.at_versions(query.rows.tree, [(each, span_of(each).new) for each in query.tables])
+    return replacing_all(context, table, _as_stored(table, query, rows, context))
+
+
+def _changes(table: DynamicTable, query: BoundQuery, context: Context) -> Delta:
+    """Touched rows are matched with the stored ones by id, and those that came out the same are left alone."""
+    operator, workings = query.operator(context), Workings(context.unique)
+    fresh = _as_stored(table, query, operator.touched(Side.NEW, workings), context)
+    values = {alias: [sql.column(column.slot, alias) for column in table.columns] for alias in ("fresh", "stale")}
+    rows = sql.template(
+        "SELECT stale._row, fresh.c0 IS NOT NULL AS _keep, FALSE AS _repeated, $values FROM $fresh FULL JOIN "
+        "(SELECT * FROM $present WHERE c0 IN (SELECT CAST(_id AS TEXT) FROM $touched)) AS stale "
+        "ON fresh.c0 = stale.c0 WHERE $differs",
+        values=values["fresh"],
+        fresh=sql.aliased(fresh, "fresh"),
+        present=layout.present(table.id),
+        touched=sql.aliased(operator.touched_ids(workings), "touched"),
+        differs=sql.any_of([exp.NullSafeNEQ(this=a, expression=b) for a, b in zip(*values.values(), strict=True)]),
+    )
+    return Delta(table, workings.around(rows))
+
+
+def _as_stored(table: DynamicTable, query: BoundQuery, rows: Tree, context: Context) -> Tree:
+    fields = zip(table.visible_columns, query.rows.fields, strict=True)
+    values = {column.id: each.read("result") for column, each in fields}
+    if table.is_incremental:
+        values[ROW_ID.id] = Typed(sql.cast(sql.column(ID), TEXT), TEXT)
+    return sql.select(slotted(table, new_row(context, table, values)), sql.aliased(rows, "result"))

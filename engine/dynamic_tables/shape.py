@@ -1,0 +1,51 @@
+"""A dynamic table's columns follow its query."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from snowpond.engine.binder.typed import Field
+from snowpond.engine.catalog.objects import Column
+from snowpond.engine.dml.writing import storage_type
+from snowpond.engine.duck.sql import Tree
+from snowpond.engine.dynamic_tables.table import DynamicTable
+from snowpond.engine.errors import State, invalid
+from snowpond.engine.storage import layout
+from snowpond.engine.types import TEXT
+
+ROW_ID = Column(id=0, name="", type=TEXT, hidden=True)
+
+
+def following(table: DynamicTable, fields: Sequence[Field]) -> DynamicTable:
+    """The table with columns for these fields. Those before the first difference stay as they are."""
+    old = table.visible_columns
+    if table.declared_types is None:
+        wanted = [Column(id=0, name=each.name, quoted=each.quoted, type=storage_type(each.type)) for each in fields]
+    elif len(fields) == len(old):
+        triples = zip(old, fields, table.declared_types, strict=True)
+        wanted = [c if is_declared else replace(c, type=storage_type(f.type)) for c, f, is_declared in triples]
+    else:
+        message = f"Dynamic table {table.name} declares {len(old)} column(s), but its query produces {len(fields)}"
+        raise invalid(message, State.WRONG_STATE)
+    if len(names := [column.name for column in wanted]) > len(set(names)):
+        raise invalid(f"Duplicate column name '{max(names, key=names.count)}'", State.DUPLICATE_COLUMN)
+    kept = 0
+    while kept < min(len(old), len(wanted)) and _is_same(old[kept], wanted[kept]):
+        kept += 1
+    added = [replace(column, id=table.last_column_id + offset) for offset, column in enumerate(wanted[kept:], 1)]
+    return replace(table, columns=(ROW_ID, *old[:kept], *added), last_column_id=table.last_column_id + len(added))
+
+
+def reshaping(old: DynamicTable, new: DynamicTable) -> list[Tree]:
+    """The statements that give the stored table the columns of `new`."""
+    before, after = ({column.slot: column for column in table.columns} for table in (old, new))
+    statements = [each for slot in before.keys() - after.keys() for each in layout.drop_column(old.id, before[slot])]
+    for slot, column in after.items():
+        if slot not in before:
+            statements += layout.add_column(old.id, column)
+        elif column.type != before[slot].type:
+            statements += layout.retype(old.id, column)
+    return statements
+
+
+def _is_same(stored: Column, wanted: Column) -> bool:
+    return stored.name == wanted.name and storage_type(stored.type) == storage_type(wanted.type)

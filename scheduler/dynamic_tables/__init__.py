@@ -1,0 +1,1 @@
+"""When dynamic tables refresh, what state each is in, and what happened."""

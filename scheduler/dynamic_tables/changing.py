@@ -1,0 +1,137 @@
+"""ALTER and DROP DYNAMIC TABLE."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from snowpond.engine.ddl.retention import ChangeRetention
+from snowpond.engine.ddl.tables.changing import SetFields
+from snowpond.engine.dynamic_tables.refreshing import Action
+from snowpond.engine.dynamic_tables.table import DynamicTable
+from snowpond.engine.errors import SqlError, State, invalid
+from snowpond.engine.objects import altering
+from snowpond.engine.objects.columns import NoteColumns
+from snowpond.engine.objects.dropping import droppable
+from snowpond.engine.results import Result, Row, headings
+from snowpond.engine.sessions.binds import Binds
+from snowpond.engine.sessions.session import Session
+from snowpond.engine.statements.dispatch import Description, Statement, statement
+from snowpond.engine.syntax.names import Name
+from snowpond.engine.syntax.options import Options
+from snowpond.engine.syntax.reader import Reader
+from snowpond.engine.types import BIGINT, TIMESTAMP_LTZ
+from snowpond.scheduler.dynamic_tables.graph import Graph
+from snowpond.scheduler.dynamic_tables.ledger import Ledger
+from snowpond.scheduler.dynamic_tables.options import check_lag, with_options
+from snowpond.scheduler.dynamic_tables.running import Outcome
+from snowpond.scheduler.dynamic_tables.scheduling import Refreshes
+from snowpond.scheduler.dynamic_tables.states import Event
+from snowpond.scheduler.scheduler import Scheduler
+
+_REFRESHED = headings(
+    "dt_name, statistics, refreshed_dt_count, data_timestamp",
+    {"refreshed_dt_count": BIGINT, "data_timestamp": TIMESTAMP_LTZ},
+)
+
+
+@dataclass(frozen=True)
+class ManualRefresh(Statement):
+    names: Sequence[Name]
+    if_exists: bool
+
+    def run(self, session: Session, binds: Binds) -> Result:
+        if session.in_transaction:
+            raise SqlError("A dynamic table cannot be refreshed inside a transaction", State.IN_TRANSACTION, code=2743)
+        find, engine = session.lookup.find if self.if_exists else session.lookup.get, session.engine
+        with session.catalog.lock:
+            ids = [table.id for name in self.names if (table := find(DynamicTable, name))]
+            graph = engine.service(Ledger).graph
+        if len(set(ids)) < len(ids):
+            name = graph.tables[max(ids, key=ids.count)].name
+            raise SqlError(f"Duplicate dynamic table '{name}' in the list", State.DUPLICATE_OBJECT, code=2008)
+        work = partial(engine.service(Refreshes).refresh, graph, ids, "MANUAL")
+        outcomes = engine.service(Scheduler).wait_for(session, work)
+        for error in filter(None, (outcomes[each].error for each in ids)):
+            raise error
+        with_data = sum(each.record.action != Action.NO_DATA for each in outcomes.values())
+        return Result.table(_REFRESHED, [_row(outcomes[each], with_data) for each in ids], "ALTER DYNAMIC TABLE")
+
+    def describe(self, session: Session, binds: Binds) -> Description:
+        return Description(_REFRESHED)
+
+
+@dataclass(frozen=True)
+class Suspension(altering.Action[DynamicTable]):
+    event: Event
+
+    def apply(self, session: Session, target: DynamicTable) -> None:
+        ledger = session.engine.service(Ledger)
+        ledger.spread_suspensions()
+        for each in ledger.graph.upstream[target.id] if self.event is Event.RESUME else ():
+            if ledger.status(each).is_suspended:
+                message = (
+                    f"Cannot resume {target.name}: its upstream table {ledger.graph.tables[each].name} is suspended"
+                )
+                raise invalid(message, State.WRONG_STATE)
+        ledger.happen(target.id, self.event)
+
+
+@dataclass(frozen=True)
+class ChangeOptions(ChangeRetention[DynamicTable]):
+    def take_own(self, session: Session, target: DynamicTable, options: Options, unset: set[str]) -> DynamicTable:
+        if "INITIALIZATION_WAREHOUSE" in unset:
+            unset.remove("INITIALIZATION_WAREHOUSE")
+            target = replace(target, initialization_warehouse=None)
+        changed = with_options(session, target, options)
+        if changed.lag_seconds != target.lag_seconds:
+            check_lag(Graph(session.catalog, changed), changed)
+        return changed
+
+    def apply(self, session: Session, target: DynamicTable) -> None:
+        super().apply(session, target)
+        changed = session.catalog.live(DynamicTable, target.id) or target
+        differences = {
+            "ALTER_TARGET_LAG": changed.lag != target.lag,
+            "ALTER_WAREHOUSE": changed.warehouse != target.warehouse,
+        }
+        if triggers := [trigger for trigger, differs in differences.items() if differs]:
+            session.engine.store.save(session.engine.service(Ledger).defined(changed, *triggers))
+
+
+def _suspension(reader: Reader) -> Suspension | None:
+    word = reader.accept("SUSPEND", "RESUME")
+    return Suspension(Event[word]) if word and reader.done else None
+
+
+def _row(outcome: Outcome, with_data: int) -> Row:
+    record, statistics = outcome.record, "No new data"
+    if record.action != Action.NO_DATA:
+        inserted, deleted = (record.statistics[key] for key in ("numInsertedRows", "numDeletedRows"))
+        statistics = json.dumps(
+            {"insertedRows": inserted, "copiedRows": 0, "deletedRows": deleted}, separators=(",", ":")
+        )
+    return ".".join(record.path), statistics, with_data, record.data_timestamp
+
+
+altering.alterable(
+    DynamicTable,
+    _suspension,
+    SetFields.parse,
+    NoteColumns.parse,
+    altering.rename,
+    altering.swap,
+    altering.tags,
+    ChangeOptions.parse,
+)
+droppable(DynamicTable)
+
+
+@statement("ALTER DYNAMIC TABLE")
+def parse_refresh(reader: Reader) -> Statement | None:
+    if_exists, names = bool(reader.accept("IF EXISTS")), reader.listed(reader.name)
+    if not reader.accept("REFRESH"):
+        return None
+    if not reader.done:
+        raise reader.refuse("ALTER DYNAMIC TABLE ... REFRESH")
+    return ManualRefresh(names, if_exists)

@@ -1,0 +1,190 @@
+"""CREATE DYNAMIC TABLE."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+from snowpond.engine.binder.context import Context
+from snowpond.engine.catalog.objects import Table
+from snowpond.engine.changes.deriving import Underivable
+from snowpond.engine.ddl.tables.copying import clone_table
+from snowpond.engine.ddl.tables.expressions import check_clustering
+from snowpond.engine.ddl.tables.spec import TableSpec, columns_for
+from snowpond.engine.dynamic_tables.query import BoundQuery
+from snowpond.engine.dynamic_tables.refreshing import not_incremental
+from snowpond.engine.dynamic_tables.shape import ROW_ID, following
+from snowpond.engine.dynamic_tables.table import FULL, DynamicTable, contents
+from snowpond.engine.errors import invalid, unsupported
+from snowpond.engine.objects import lifetimes
+from snowpond.engine.objects.cloning import Cloning, clone, finish_clone
+from snowpond.engine.objects.creating import Header, creates
+from snowpond.engine.objects.properties import Properties
+from snowpond.engine.results import Result
+from snowpond.engine.sessions.binds import Binds
+from snowpond.engine.sessions.session import Session
+from snowpond.engine.statements.dispatch import Definition, Statement
+from snowpond.engine.storage import layout
+from snowpond.engine.storage.journal import Edit
+from snowpond.engine.streams.points import Point
+from snowpond.engine.streams.tracking import start_tracking
+from snowpond.engine.syntax.names import Name
+from snowpond.engine.syntax.options import Options
+from snowpond.engine.syntax.reader import Reader
+from snowpond.scheduler.dynamic_tables.graph import Graph, reachable
+from snowpond.scheduler.dynamic_tables.ledger import Ledger
+from snowpond.scheduler.dynamic_tables.options import check_lag, with_options
+from snowpond.scheduler.dynamic_tables.scheduling import Refreshes
+from snowpond.scheduler.dynamic_tables.states import Event, Status
+from snowpond.scheduler.scheduler import Scheduler
+
+_CREATED = "CREATE_DYNAMIC_TABLE"
+
+
+@dataclass(frozen=True)
+class CreateDynamicTable(Definition):
+    header: Header
+    spec: TableSpec
+    query: str
+
+    def run(self, session: Session, binds: Binds) -> Result:
+        if self.header.is_satisfied(session, DynamicTable):
+            return self.header.skipped()
+        old = self.header.existing(session, DynamicTable)
+        table, query = self._define(session)
+        graph = Graph(session.catalog, table)
+        if old and old.id in reachable(graph.upstream[table.id], graph.upstream.__getitem__):
+            raise invalid(f"Dynamic table '{table.name}' would be upstream of itself, in a cycle")
+        check_lag(graph, table)
+        if table.is_incremental:
+            start_tracking(session, query.objects)
+        if isinstance(old, DynamicTable) and self.header.or_alter:
+            return self._alter(session, old, table)
+        store = session.engine.store
+        store.commit(None, lifetimes.steps(layout.create(table)))
+        try:
+            table, edits = _first_refresh(session, graph, table) if table.initialize == "ON_CREATE" else (table, [])
+            return self._publish(session, table, [*edits, session.engine.service(Ledger).defined(table, _CREATED)])
+        finally:
+            if session.catalog.get(table.id) is None:
+                store.commit(None, lifetimes.steps(layout.drop(table.id)))
+
+    def _define(self, session: Session) -> tuple[DynamicTable, BoundQuery]:
+        options, declared = self.spec.properties.options.copy(), self.spec.columns
+        table = DynamicTable(
+            **self.header.identity(session, DynamicTable),
+            columns=(),
+            created_version=session.engine.store.next_version(),
+            transient="TRANSIENT" in self.header.modifiers,
+            cluster_by=self.spec.cluster_by,
+            query=self.query,
+            text=self.text,
+            declared_types=tuple(column.type is not None for column in declared) or None,
+            lag=None,
+            lag_seconds=None,
+            warehouse="",
+            initialize=options.choice("INITIALIZE", "ON_CREATE", "ON_SCHEDULE") or "ON_CREATE",
+            configured_mode=options.choice("REFRESH_MODE", "AUTO", FULL, "INCREMENTAL", "ADAPTIVE") or "AUTO",
+        )
+        table = with_options(session, table, options)
+        table = replace(table, **self.spec.properties.common(session, options, DynamicTable.KIND))
+        context = Context(session)
+        query = BoundQuery.bind(table, context)
+        specs = columns_for(query.rows, declared)
+        columns = [spec.column(session, table, index) for index, spec in enumerate(specs, 1)]
+        table = replace(table, columns=(ROW_ID, *columns), last_column_id=len(columns), input_names=tuple(query.inputs))
+        table = _with_mode(following(table, query.rows.fields), query, context)
+        check_clustering(session, table)
+        return table, query
+
+    def _alter(self, session: Session, old: DynamicTable, new: DynamicTable) -> Result:
+        """The rows stay as they are until the next refresh, which also gives the table its new columns."""
+        shapes = [[(column.name, str(column.type)) for column in table.columns] for table in (old, new)]
+        if new.declared_types is not None and shapes[0] != shapes[1]:
+            raise unsupported("CREATE OR ALTER DYNAMIC TABLE with another column list", "Use CREATE OR REPLACE.")
+        new = replace(
+            self.header.succeeding(session, new, self.spec.properties),
+            columns=old.columns,
+            last_column_id=old.last_column_id,
+            created_version=old.created_version,
+            purged_until=old.purged_until,
+            tracked_since=new.tracked_since and (old.tracked_since or new.tracked_since),
+        )
+        with session.atomic() as transaction:
+            transaction.lock(old)
+            return self._publish(session, new, [session.engine.service(Ledger).defined(new, _CREATED)])
+
+    def _publish(self, session: Session, table: DynamicTable, edits: list[Edit]) -> Result:
+        result = self.header.publish(session, self.header.succeeding(session, table, self.spec.properties), edits)
+        session.engine.service(Ledger).spread_suspensions()
+        return result
+
+
+@dataclass(frozen=True)
+class CloneDynamicTable(Definition):
+    header: Header
+    original: Name
+    point: Point | None
+    properties: Properties
+
+    def run(self, session: Session, binds: Binds) -> Result:
+        original, options = session.lookup.get(DynamicTable, self.original), self.properties.options.copy()
+        new = with_options(session, original, options)
+        options.finish()
+        changes = {name: getattr(new, name) for name in ("lag", "lag_seconds", "scheduler", "warehouse")}
+        return clone(session, self.header, original, self.point, binds=binds, **changes)
+
+
+@creates("DYNAMIC TABLE", allows={"TRANSIENT", "OR ALTER"})
+def parse_create_dynamic_table(reader: Reader, header: Header) -> Statement:
+    subject = "CREATE DYNAMIC TABLE"
+    if reader.accept("CLONE"):
+        return CloneDynamicTable(header, reader.name(), Point.read(reader), Properties.read(reader, subject))
+    spec = TableSpec(Properties(Options(subject, {})))
+    spec.read_more(reader)
+    if not reader.accept("AS"):
+        raise reader.refuse(subject)
+    if spec.constraints or spec.file_format or any(column.default or column.numbering for column in spec.columns):
+        raise unsupported("A constraint, default or file format on a dynamic table")
+    return CreateDynamicTable(header, spec, reader.rest())
+
+
+@finish_clone.register
+def _clone_dynamic_table(new: DynamicTable, original: Table, cloning: Cloning) -> Table | None:
+    engine = cloning.session.engine
+    ledger, copied = engine.service(Ledger), clone_table(replace(new, is_clone=True), original, cloning)
+    if copied is None:
+        return None
+    status = replace(ledger.status(original.id).after(Event.SUSPEND, engine.clock.now()), fresh_clone=True)
+    cloning.edits += [ledger.statuses.put(new.id, status), ledger.defined(new, _CREATED, status=status)]
+    if held := contents(engine).get(original.id):
+        # Rows from another point in time are no basis for an incremental refresh.
+        cloning.edits.append(contents(engine).put(new.id, replace(held, fingerprint="")))
+    return copied
+
+
+def _with_mode(table: DynamicTable, query: BoundQuery, context: Context) -> DynamicTable:
+    if table.configured_mode == FULL:
+        return table
+    try:
+        query.operator(context)
+    except Underivable as construct:
+        if table.configured_mode != "AUTO":
+            raise not_incremental(construct) from None
+        return replace(table, refresh_mode_reason=f"{not_incremental(construct).message}.")
+    mode = "INCREMENTAL" if table.configured_mode == "AUTO" else table.configured_mode
+    return replace(table, refresh_mode=mode, tracked_since=table.created_version)
+
+
+def _first_refresh(session: Session, graph: Graph, table: DynamicTable) -> tuple[DynamicTable, list[Edit]]:
+    engine = session.engine
+    work = partial(engine.service(Refreshes).refresh, graph, [table.id], "CREATION")
+    outcome = engine.service(Scheduler).wait_for(session, work)[table.id]
+    if outcome.error:
+        raise outcome.error
+    assert outcome.refresh
+    ledger = engine.service(Ledger)
+    return outcome.refresh.table, [
+        *outcome.edits,
+        contents(engine).put(table.id, outcome.refresh.result),
+        ledger.refreshes.put(outcome.record.id, outcome.record),
+        ledger.statuses.put(table.id, Status().after(Event.SUCCEEDED, engine.clock.now())),
+    ]

@@ -1,0 +1,166 @@
+"""What is recorded about dynamic tables: the status of each, its refreshes, and the versions of its definition."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from threading import RLock
+
+from snowpond.engine.catalog.objects import CatalogObject
+from snowpond.engine.dynamic_tables.table import DynamicTable, contents
+from snowpond.engine.engine import Engine
+from snowpond.engine.objects import lifetimes
+from snowpond.engine.storage.journal import Edit
+from snowpond.scheduler.dynamic_tables.graph import Graph, inputs_of, reachable
+from snowpond.scheduler.dynamic_tables.states import Event, State, Status
+from snowpond.scheduler.housekeeping import hourly
+
+KEPT = timedelta(days=7)
+SCHEDULED = "SCHEDULED"
+STATUSES = "dynamic_table_statuses"
+
+_EVENTS = {
+    "SUCCEEDED": Event.SUCCEEDED,
+    "FAILED": Event.FAILED,
+    "CANCELLED": Event.FAILED,
+    "UPSTREAM_FAILED": Event.UPSTREAM_FAILED,
+    "SKIPPED": Event.SKIPPED,
+}
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class RefreshRecord:
+    id: str
+    table_id: int
+    path: tuple[str, ...]
+    trigger: str
+    data_timestamp: datetime
+    lag_seconds: int | None
+    completion_target: datetime | None
+    started: datetime
+    ended: datetime | None = None
+    state: str = "EXECUTING"
+    code: str | None = None
+    message: str | None = None
+    action: str | None = None
+    statistics: Mapping[str, int] = field(default_factory=dict)
+    changed_inputs: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Definition:
+    """A table's place in the graph, from one change to the next."""
+
+    table_id: int
+    valid_from: datetime
+    triggers: tuple[str, ...]
+    inputs: tuple[tuple[str, str], ...]
+    """The kind and full name of each."""
+    lag_seconds: int | None
+    query: str
+    status: Status
+
+
+class Ledger:
+    """Get it as `engine.service(Ledger)`."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.refreshes = engine.store.journal("refreshes", RefreshRecord)
+        self.definitions = engine.store.journal("dynamic_table_definitions", Definition)
+        self.statuses = engine.store.journal(STATUSES, Status)
+        self._engine = engine
+        self._graph: Graph | None = None
+        self._lock = RLock()
+
+    @property
+    def graph(self) -> Graph:
+        if self._graph is None or self._graph.version != self._engine.catalog.version:
+            self._graph = Graph(self._engine.catalog)
+        return self._graph
+
+    def status(self, table_id: int) -> Status:
+        return self.statuses.get(table_id) or Status()
+
+    def record(self, record: RefreshRecord, also: Sequence[Edit] = (), *, counts: bool = True) -> None:
+        """Commit a refresh's record, and move its table's state on. A failure that `counts` may suspend the table."""
+        with self._lock:
+            edits, before = [self.refreshes.put(record.id, record), *also], self.status(record.table_id)
+            after = before
+            if event := _EVENTS.get(record.state):
+                after = before.after(event, self._engine.clock.now(), scheduled=counts and record.trigger == SCHEDULED)
+            self._engine.store.save(*edits, *self._moving(record.table_id, after))
+            if after.is_suspended != before.is_suspended:
+                self.spread_suspensions()
+
+    def happen(self, table_id: int, event: Event) -> None:
+        with self._lock:
+            self._engine.store.save(
+                *self._moving(table_id, self.status(table_id).after(event, self._engine.clock.now()))
+            )
+            self.spread_suspensions()
+
+    def spread_suspensions(self) -> None:
+        """Suspend what is downstream of a suspended table, and free what no longer is."""
+        with self._lock:
+            graph, now = self.graph, self._engine.clock.now()
+            statuses = {table_id: self.status(table_id) for table_id in graph.tables}
+            origins = [i for i, s in statuses.items() if s.is_suspended and s.state is not State.UPSTREAM_SUSPENDED]
+            held_back = reachable((r for i in origins for r in graph.downstream[i]), graph.downstream.__getitem__)
+            edits = []
+            for table_id, status in statuses.items():
+                event = Event.UPSTREAM_SUSPENDED if table_id in held_back else Event.UPSTREAM_RESUMED
+                edits += self._moving(table_id, status.after(event, now))
+            if edits:
+                self._engine.store.save(*edits)
+
+    def defined(self, table: DynamicTable, *triggers: str, status: Status | None = None) -> Edit:
+        """The edit that starts a new version of the table in the graph's history."""
+        catalog = self._engine.catalog
+        definition = Definition(
+            table_id=table.id,
+            valid_from=self._engine.clock.now(),
+            triggers=triggers,
+            inputs=tuple({(each.KIND, catalog.qualified(each)): None for each in inputs_of(catalog, table)}),
+            lag_seconds=table.lag_seconds,
+            query=table.query,
+            status=status or self.status(table.id),
+        )
+        return self.definitions.put(self._engine.store.next_version(), definition)
+
+    def close_interrupted(self) -> None:
+        """End the records that a crash left open. A refresh whose rows were committed has succeeded."""
+        for record in self.refreshes.values():
+            if record.ended is None:
+                held, ended = contents(self._engine).get(record.table_id), replace(record, ended=record.started)
+                if held and held.refresh_id == record.id:
+                    self.record(replace(ended, state="SUCCEEDED", code="SUCCESS"))
+                else:
+                    self.record(replace(ended, state="FAILED", message="The server stopped during it."), counts=False)
+
+    def _moving(self, table_id: int, status: Status) -> list[Edit]:
+        before, table = self.status(table_id), self._engine.catalog.get(table_id)
+        if status == before or not isinstance(table, DynamicTable):
+            return []
+        edits = [self.statuses.put(table_id, status)]
+        if status.shown.reason_code != before.shown.reason_code:
+            edits.append(self.defined(table, "SUSPEND" if status.is_suspended else "RESUME", status=status))
+        return edits
+
+
+@hourly
+def forget_old_refreshes(engine: Engine) -> None:
+    ledger, oldest = engine.service(Ledger), engine.clock.now() - KEPT
+    edits = [ledger.refreshes.remove(key) for key, each in ledger.refreshes.items() if each.started < oldest]
+    ends: dict[int, datetime] = {}
+    for key, each in reversed(ledger.definitions.items()):
+        if engine.catalog.get(each.table_id) is None or ends.get(each.table_id, oldest) < oldest:
+            edits.append(ledger.definitions.remove(key))
+        ends[each.table_id] = each.valid_from
+    if edits:
+        engine.store.save(*edits)
+
+
+def _forget_status(engine: Engine, target: CatalogObject) -> Iterable[Edit]:
+    return [engine.service(Ledger).statuses.remove(target.id)] if isinstance(target, DynamicTable) else []
+
+
+lifetimes.ON_ERASE.append(_forget_status)

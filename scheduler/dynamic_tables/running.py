@@ -1,0 +1,145 @@
+"""One graph run: some tables, and all that is upstream of them, refreshed to one data timestamp."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+from functools import partial
+from time import perf_counter
+from uuid import uuid4
+
+import trio
+
+from snowpond.engine.catalog.objects import Warehouse
+from snowpond.engine.dynamic_tables.refreshing import Action, Moment, Refresh
+from snowpond.engine.dynamic_tables.table import DynamicTable, contents
+from snowpond.engine.engine import Engine
+from snowpond.engine.errors import SqlError, State
+from snowpond.engine.results import Result
+from snowpond.engine.sessions.binds import Binds
+from snowpond.engine.sessions.session import Session
+from snowpond.engine.statements.dispatch import Statement
+from snowpond.engine.storage.journal import Edit
+from snowpond.engine.syntax.names import Name
+from snowpond.scheduler.dynamic_tables.graph import Graph
+from snowpond.scheduler.dynamic_tables.ledger import SCHEDULED, Ledger, RefreshRecord
+from snowpond.scheduler.graphs import run_graph
+from snowpond.scheduler.jobs import in_worker, unattended_session
+from snowpond.scheduler.metering import Meter
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass
+class Outcome:
+    record: RefreshRecord
+    error: SqlError | None = None
+    refresh: Refresh | None = None
+    edits: list[Edit] = field(default_factory=list)
+    """They commit with the record."""
+
+
+@dataclass(frozen=True)
+class _Refreshing(Statement):
+    """As a statement, a refresh has a query id, a timeout and a row in QUERY_HISTORY."""
+
+    refresh: Refresh
+
+    def run(self, session: Session, binds: Binds) -> Result:
+        self.refresh.run(session)
+        return Result.status("REFRESH")
+
+
+class GraphRun:
+    """It can refresh a table that the catalog does not have yet, whose outcome is left for its creator to record."""
+
+    def __init__(self, engine: Engine, graph: Graph, trigger: str) -> None:
+        self._engine = engine
+        self._ledger = engine.service(Ledger)
+        self._graph = graph
+        self._trigger = trigger
+        self._moment = Moment(engine)
+
+    async def run(self, table_ids: set[int]) -> dict[int, Outcome]:
+        graph = self._graph
+        predecessors = {each: () if graph.is_in_cycle(each) else graph.taken_along(each) for each in sorted(table_ids)}
+        return await run_graph(predecessors, self._visit)
+
+    def skip(self, table: DynamicTable) -> None:
+        message = "Skipped, since the refresh before was still running."
+        self._close(Outcome(self._new_record(table)), "SKIPPED", message=message)
+
+    async def _visit(self, table_id: int, upstream: Mapping[int, Outcome]) -> Outcome:
+        table = self._graph.tables[table_id]
+        outcome = Outcome(self._new_record(table))
+        if failed := next((each for each in upstream.values() if each.error), None):
+            assert failed.error
+            cause = failed.error.message
+            if failed.record.state != "UPSTREAM_FAILED":
+                cause = f"The upstream dynamic table {'.'.join(failed.record.path)} failed to refresh: {cause}"
+            outcome.error = SqlError(cause, failed.error.state, code=2753)
+            return self._close(outcome, "UPSTREAM_FAILED")
+        with unattended_session(self._engine, table, table.warehouse) as session:
+            try:
+                await in_worker(session, partial(self._refresh, session, table, outcome))
+            except SqlError as error:
+                outcome.error = error
+                return self._close(outcome, "FAILED")
+            except trio.Cancelled:
+                outcome.error = SqlError("The refresh was cancelled", State.CANCELLED)
+                self._close(outcome, "CANCELLED")
+                raise
+        return self._close(outcome, "SUCCEEDED")
+
+    def _refresh(self, session: Session, table: DynamicTable, outcome: Outcome) -> None:
+        engine, start = self._engine, perf_counter()
+        if self._graph.is_in_cycle(table.id):
+            raise SqlError(f"Dynamic table '{table.name}' is upstream of itself", State.INVALID_STATEMENT)
+        refresh = outcome.refresh = Refresh.prepare(session, table, self._moment, outcome.record.id)
+        action = refresh.action(engine)
+        changed = tuple(map(engine.catalog.qualified, refresh.changed_inputs(engine)))
+        outcome.record = replace(outcome.record, action=action.value, changed_inputs=changed)
+        if action is Action.NO_DATA:
+            outcome.edits.append(contents(engine).put(table.id, refresh.result))
+            return
+        is_rebuild = refresh.held is None or action is Action.REINITIALIZE
+        session.warehouse = warehouse = (is_rebuild and table.initialization_warehouse) or table.warehouse
+        if not session.lookup.find(Warehouse, Name.exactly(warehouse)):
+            raise SqlError(f"The warehouse '{warehouse}' of {table.name} is missing", State.UNDEFINED_OBJECT, code=2725)
+        if engine.catalog.get(table.id):
+            self._ledger.record(outcome.record)
+        statement = _Refreshing(refresh)
+        object.__setattr__(statement, "text", f"ALTER DYNAMIC TABLE {engine.catalog.qualified(table)} REFRESH")
+        try:
+            session.execute(statement, query_id=outcome.record.id)
+        finally:
+            seconds = perf_counter() - start
+            outcome.edits += engine.service(Meter).charge_warehouse(warehouse, outcome.record.started, seconds)
+        inserted, updated, deleted, _ = refresh.counts
+        counts = {"numInsertedRows": inserted + updated, "numDeletedRows": deleted + updated}
+        outcome.record = replace(outcome.record, statistics={**counts, "executionTimeMs": round(seconds * 1000)})
+
+    def _new_record(self, table: DynamicTable) -> RefreshRecord:
+        held, lag = contents(self._engine).get(table.id), table.lag_seconds
+        return RefreshRecord(
+            id=str(uuid4()),
+            table_id=table.id,
+            path=self._engine.catalog.path(table),
+            trigger=self._trigger,
+            data_timestamp=self._moment.instant,
+            lag_seconds=lag,
+            completion_target=held.data_timestamp + timedelta(seconds=lag) if held and lag else None,
+            started=self._engine.clock.now(),
+        )
+
+    def _close(self, outcome: Outcome, state: str, message: str | None = None) -> Outcome:
+        code = "SUCCESS" if state == "SUCCEEDED" else None
+        if error := outcome.error:
+            code, message = f"{error.code:06}" if error.code else error.state.value, error.message
+        record = replace(outcome.record, state=state, code=code, message=message, ended=self._engine.clock.now())
+        outcome.record = record
+        if self._engine.catalog.get(record.table_id):
+            self._ledger.record(record, outcome.edits, counts=state != "CANCELLED")
+        if record.action != Action.NO_DATA and (self._trigger == SCHEDULED or not error):
+            _log.info("refresh %s %s: %s", ".".join(record.path), state, message or record.action)
+        return outcome

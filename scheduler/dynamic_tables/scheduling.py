@@ -1,0 +1,99 @@
+"""When dynamic tables refresh.
+
+A period is 48 seconds times a power of two, and all periods share one phase, as on Snowflake. So whenever a table is
+due, so are those upstream of it. A DOWNSTREAM table has no period: it is taken along by its readers.
+"""
+
+from collections.abc import Collection
+from datetime import datetime, timedelta
+from math import floor, log2
+
+from snowpond.engine.clock import EPOCH
+from snowpond.engine.engine import Engine
+from snowpond.engine.storage.store import Commit
+from snowpond.scheduler.dynamic_tables.graph import Graph, reachable
+from snowpond.scheduler.dynamic_tables.ledger import SCHEDULED, STATUSES, Ledger
+from snowpond.scheduler.dynamic_tables.running import GraphRun, Outcome
+from snowpond.scheduler.jobs import CURRENT_JOB, Job
+from snowpond.scheduler.sources import Source, source
+
+_BASE_SECONDS = 48
+_SHARE_OF_LAG = 0.9
+"""The rest is left for the refresh itself."""
+
+
+def period_for(lag_seconds: int) -> timedelta:
+    return timedelta(seconds=_BASE_SECONDS * 2.0 ** floor(log2(lag_seconds * _SHARE_OF_LAG / _BASE_SECONDS)))
+
+
+@source
+class Refreshes(Source):
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(engine)
+        self._ledger = engine.service(Ledger)
+        self._timetable: dict[int, tuple[timedelta, datetime]] = {}
+        """The period and next due time of each running table that has a lag."""
+        self._is_outdated = True
+        self._busy: dict[int, Job] = {}
+        self._scheduled: set[int] = set()
+        self._ledger.close_interrupted()
+
+    def notice(self, commit: Commit) -> bool:
+        matters = any(edit.collection.startswith(("catalog/", STATUSES)) for edit in commit.edits)
+        self._is_outdated |= matters
+        return matters
+
+    def next_due(self) -> datetime | None:
+        if self._is_outdated:
+            self._is_outdated = False
+            self._update_timetable()
+        return min((due for _, due in self._timetable.values()), default=None)
+
+    def start_due(self, instant: datetime) -> None:
+        graph, due = self._ledger.graph, set()
+        for table_id, (period, time) in self._timetable.items():
+            if time <= instant:
+                self._timetable[table_id] = period, _next_after(instant, period)
+                due |= {table_id} & graph.tables.keys()
+        for table_id in sorted(due) if self._scheduled else ():
+            if self._scheduled & reachable([table_id], graph.taken_along):
+                due.remove(table_id)
+                GraphRun(self.engine, graph, SCHEDULED).skip(graph.tables[table_id])
+        while due:
+            together = due & graph.connected(min(due))
+            due -= together
+            taking_part = reachable(together, graph.taken_along)
+            self._scheduled |= taking_part
+            self.scheduler.spawn(self._refresh_on_schedule, graph, taking_part)
+
+    async def refresh(self, graph: Graph, table_ids: Collection[int], trigger: str) -> dict[int, Outcome]:
+        """Refresh these tables and those upstream, once no other run has any of them."""
+        job, taking_part = CURRENT_JOB.get(), reachable(table_ids, graph.taken_along)
+        while others := [self._busy[each] for each in taking_part if each in self._busy]:
+            await job.join(others[0])
+        self._busy |= dict.fromkeys(taking_part, job)
+        try:
+            return await GraphRun(self.engine, graph, trigger).run(taking_part)
+        finally:
+            for each in taking_part:
+                del self._busy[each]
+
+    async def _refresh_on_schedule(self, graph: Graph, taking_part: set[int]) -> None:
+        try:
+            await self.refresh(graph, taking_part, SCHEDULED)
+        finally:
+            self._scheduled -= taking_part
+
+    def _update_timetable(self) -> None:
+        self._ledger.spread_suspensions()
+        now, before = self.engine.clock.now(), self._timetable
+        self._timetable = {}
+        for table in self._ledger.graph.tables.values():
+            if table.lag_seconds and not self._ledger.status(table.id).is_suspended:
+                period = period_for(table.lag_seconds)
+                is_unchanged = table.id in before and before[table.id][0] == period
+                self._timetable[table.id] = before[table.id] if is_unchanged else (period, _next_after(now, period))
+
+
+def _next_after(instant: datetime, period: timedelta) -> datetime:
+    return EPOCH + ((instant - EPOCH) // period + 1) * period
