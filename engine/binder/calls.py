@@ -250,7 +250,7 @@ def _resolve(call: Call, arguments: Sequence[Typed | exp.Expr]) -> Typed:
         raise _unknown(call.name)
     overloads = FUNCTIONS[call.name]
     if overloads[0].role is Role.AGGREGATE and not call.window:
-        call.scope = replace(call.scope, aliases_first=False)
+        call.scope = replace(call.scope, aliases_first=False, matches_expressions=False)
     positional: list[Typed | exp.Expr] = []
     named: dict[str, Typed | exp.Expr] = {}
     for argument in arguments:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from sqlglot import exp
@@ -12,7 +13,7 @@ from snowpond.engine.conversions.rules import coerce
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, unsupported
 from snowpond.engine.syntax.trees import position_of, spelling
-from snowpond.engine.types import BOOLEAN
+from snowpond.engine.types import BOOLEAN, JSON_KINDS
 
 Rule = TypeVar("Rule", bound=Callable[[Any, Scope], Typed | None])
 _RULES: defaultdict[type[exp.Expr], list[Callable[[Any, Scope], Typed | None]]] = defaultdict(list)
@@ -33,7 +34,7 @@ def bind(node: exp.Expr, scope: Scope) -> Typed:
     try:
         for rule in _RULES.get(type(node), ()):
             if value := rule(node, scope):
-                return value
+                return _kept_whole(value) if scope.matches_expressions else value
         raise unsupported(f"The expression {spelling(node)[:80]}")
     except SqlError as error:
         if error.position is None and not scope.context.definitions:
@@ -43,3 +44,9 @@ def bind(node: exp.Expr, scope: Scope) -> Typed:
 
 def condition(node: exp.Expr, scope: Scope) -> sql.Tree:
     return coerce(scope.context, bind(node, scope), BOOLEAN).tree
+
+
+def _kept_whole(value: Typed) -> Typed:
+    """A path is fused with what is done to it, unless it is in parentheses. Then `v:a::INT` still holds `v:a`."""
+    is_path = value.kind in JSON_KINDS and isinstance(value.tree, exp.Anonymous)
+    return replace(value, tree=exp.Paren(this=value.tree)) if is_path else value

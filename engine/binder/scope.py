@@ -58,6 +58,8 @@ class Scope:
     windows: dict[str, dict[str, Any]] = field(default_factory=dict)
     computed: dict[int, Typed] = field(default_factory=dict)
     """The values of nodes that a clause has worked out ahead, by `id`."""
+    matches_expressions: bool = False
+    """What is bound here must be found among the expressions of GROUP BY or DISTINCT."""
     allows_join_marks: bool = False
 
     def inner(self) -> Scope:

@@ -26,21 +26,25 @@ from snowpond.engine.errors import SqlError, State, invalid, unsupported
 from snowpond.engine.syntax.names import Ident
 from snowpond.engine.syntax.trees import conjuncts, is_word, located, only, spelling
 
+_REFUSED = {"match": "MATCH_RECOGNIZE", "locks": "FOR UPDATE", "into": "SELECT ... INTO outside a Scripting block"}
 _CLAUSES = ("expressions", "distinct", "from_", "joins", "connect", "where", "group", "having", "windows", "qualify")
 
 
 @binds_query(exp.Select)
 def bind_select(node: exp.Select, scope: Scope) -> Rows:
-    if node.args.get("match"):
-        raise unsupported("MATCH_RECOGNIZE")
+    for key, clause in _REFUSED.items():
+        if node.args.get(key):
+            raise unsupported(clause)
     only(node, *_CLAUSES, *MODIFIERS)
     scope.windows = named_windows(node, scope)
     clauses, filters = _bind_sources(node, scope)
+    each_row = replace(scope) if filters else scope
+    scope.matches_expressions = bool(node.args.get("group") or node.args.get("distinct"))
     items = [entry for item in node.expressions for entry in _bind_item(item, scope)]
     if not items:
         raise SqlError("SELECT with no columns", State.SYNTAX, code=1080)
     if filters:
-        clauses["where"] = exp.Where(this=sql.all_of([row_condition(each, scope, "WHERE") for each in filters]))
+        clauses["where"] = exp.Where(this=sql.all_of([row_condition(each, each_row, "WHERE") for each in filters]))
     grouping = Grouping.bind(node.args.get("group"), items, scope, partial(item_or_expression, items))
     late = _late_filters(node, items, grouping, scope)
     if order := _order(node, items, scope):

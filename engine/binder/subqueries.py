@@ -53,7 +53,17 @@ def bind_quantified(node: exp.Binary, scope: Scope) -> Typed | None:
 
 def _is_among(left: Sequence[Typed], node: exp.Expr, scope: Scope) -> sql.Tree:
     values, query = _keyed(left, node, scope, ordered=False)
-    return exp.In(this=values[0] if len(values) == 1 else exp.Tuple(expressions=values), query=query)
+    if len(values) == 1 or not sql.is_correlated(query):
+        return exp.In(this=values[0] if len(values) == 1 else exp.Tuple(expressions=values), query=query)
+    # DuckDB has no correlated IN of several columns.
+    candidates = query.this
+    pairs = zip(values, candidates.expressions, strict=True)
+    is_equal = sql.all_of([sql.template("$1 = $2", value, candidate) for value, candidate in pairs])
+    certain, unknown = (
+        exp.Exists(this=sql.select([exp.true()], candidates.args["from_"].this, test))
+        for test in (is_equal, sql.template("$1 IS NULL", is_equal))
+    )
+    return sql.case([(certain, exp.true()), (unknown, exp.Null())], exp.false())
 
 
 def _keyed(left: Sequence[Typed], node: exp.Expr, scope: Scope, *, ordered: bool) -> tuple[list[sql.Tree], sql.Tree]:

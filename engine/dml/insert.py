@@ -14,7 +14,7 @@ from snowpond.engine.binder.selects import row_condition
 from snowpond.engine.binder.set_operations import value_rows, values_of
 from snowpond.engine.binder.typed import Rows, Typed
 from snowpond.engine.catalog.objects import Column, Relation, Table
-from snowpond.engine.conversions.rules import assign, common_type, unified
+from snowpond.engine.conversions.rules import as_number, assign, common_type
 from snowpond.engine.dml.writing import (
     Modification,
     SingleDelta,
@@ -185,7 +185,9 @@ def _bind_values(node: exp.Values, columns: Sequence[Column], scope: Scope) -> R
 
 def _bind_cell(node: exp.Expr, column: Column, scope: Scope) -> Typed:
     value = bind_new_value(node, column, scope)
-    if value.is_literal or value.compute or is_word(node, "DEFAULT"):
+    if is_word(node, "DEFAULT"):
+        return Typed(value.tree, value.type)
+    if value.is_literal or value.compute:
         return value
     with located(node):
         if value.kind in JSON_KINDS and not node.find(exp.Placeholder, exp.Parameter, exp.Select):
@@ -198,15 +200,13 @@ def _bind_cell(node: exp.Expr, column: Column, scope: Scope) -> Typed:
 def _of_one_type(cells: list[Typed], column: Column, context: Context) -> list[Typed]:
     """Literals of one kind are left as they are, to be converted as a column: that is far quicker than one by one."""
     kinds = {cell.kind for cell in cells} - {Kind.NULL}
-    if column.type.kind is Kind.TEXT and Kind.TEXT in kinds and _first_kind(cells) in NUMERIC_KINDS:
-        cells = unified(context, cells)  # the first row is the guide, so after a number, text must spell one
+    if column.type.kind is Kind.TEXT and Kind.TEXT in kinds and cells[0].kind in NUMERIC_KINDS:
+        for cell in cells:  # the first row is the guide, so after a number, text must spell one
+            if isinstance(cell.literal, str) and as_number(cell).kind is Kind.TEXT:
+                raise SqlError(f"Numeric value '{cell.literal}' is not recognized", State.INVALID_TEXT, code=100038)
     if len(kinds) <= 1 and all(cell.is_literal and cell.bind is None for cell in cells):
         type_ = common_type(cell.type for cell in cells)
         return [Typed(cell.tree, type_) for cell in cells]
     fits = all(cell.type.narrow or cell.kind is Kind.NULL for cell in cells)
     target = column.type.unbounded() if column.type.narrow and not fits else column.type
     return [assign(context, cell, target, column.name) for cell in cells]
-
-
-def _first_kind(cells: Sequence[Typed]) -> Kind:
-    return next(cell.kind for cell in cells if cell.kind is not Kind.NULL)

@@ -7,7 +7,7 @@ from itertools import count
 
 from sqlglot import exp
 from sqlglot.dialects.dialect import Dialect
-from sqlglot.errors import ParseError
+from sqlglot.errors import ErrorLevel, ParseError
 from sqlglot.tokenizer_core import Token, TokenType
 
 from snowpond.engine.errors import Position, SqlError, State, unsupported
@@ -120,7 +120,7 @@ def without(node: exp.Expr, *keys: str) -> exp.Expr:
 
 def spelling(node: exp.Expr) -> str:
     """`node` as SQL, for column names and messages."""
-    return node.meta.get("spelling") or node.sql(dialect=SNOWFLAKE, comments=False)
+    return node.meta.get("spelling") or node.sql(dialect=SNOWFLAKE, comments=False, unsupported_level=ErrorLevel.IGNORE)
 
 
 def call_name(node: exp.Anonymous) -> str:
