@@ -22,7 +22,8 @@ from snowpond.engine.binder.windows import Window
 from snowpond.engine.conversions.rules import cast, coerce
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import PythonFunction
-from snowpond.engine.errors import SqlError, State, did_you_mean, invalid, unsupported
+from snowpond.engine.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.functions.reference import unknown_function
 from snowpond.engine.functions.table import FUNCTIONS, UNBOUND, Accepts, Function, Role
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.trees import FROM_FIRST, FROM_LAST, call_name, is_marked, only
@@ -237,17 +238,12 @@ def _user_function(name: Name, node: exp.Anonymous, scope: Scope) -> Typed:
     for resolve in USER_FUNCTIONS:
         if value := resolve(name, node, scope):
             return value
-    raise _unknown(str(name))
-
-
-def _unknown(name: str) -> SqlError:
-    message = f"The function {name} does not exist, or is not supported by snowpond"
-    return SqlError(message, State.UNSUPPORTED, hint=did_you_mean(name, FUNCTIONS), code=2140)
+    raise unknown_function(str(name))
 
 
 def _resolve(call: Call, arguments: Sequence[Typed | exp.Expr]) -> Typed:
     if call.name not in FUNCTIONS:
-        raise _unknown(call.name)
+        raise unknown_function(call.name)
     overloads = FUNCTIONS[call.name]
     if overloads[0].role is Role.AGGREGATE and not call.window:
         call.scope = replace(call.scope, aliases_first=False, matches_expressions=False)

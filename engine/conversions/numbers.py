@@ -5,6 +5,8 @@ They are DuckDB's own casts wherever those agree with Snowflake's, and `duck.fau
 
 from dataclasses import replace
 
+from sqlglot import exp
+
 from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.typed import Typed
 from snowpond.engine.conversions.rules import conversion
@@ -12,6 +14,8 @@ from snowpond.engine.duck import sql
 from snowpond.engine.errors import State
 from snowpond.engine.types import BIGINT_DIGITS, BOOLEAN, NUMERIC_KINDS, Kind, SqlType
 
+# Snowflake takes a missing mantissa or exponent for zero, so that even 'E' is a number.
+_HALF_SCIENTIFIC = r"^ *([-+]?)(?:([0-9]+\.?[0-9]*|\.[0-9]+)[eE]|[eE][-+]?[0-9]*) *$"
 _TRUTH = """
     CASE WHEN lower(trim($1)) IN ('true', 't', 'yes', 'y', 'on', '1') THEN true
          WHEN lower(trim($1)) IN ('false', 'f', 'no', 'n', 'off', '0') THEN false
@@ -19,14 +23,19 @@ _TRUTH = """
 """
 
 
-@conversion({*NUMERIC_KINDS, Kind.BOOLEAN}, NUMERIC_KINDS)
+@conversion(NUMERIC_KINDS, NUMERIC_KINDS)
+@conversion({Kind.BOOLEAN}, {Kind.NUMBER})
 def to_numeric(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
     return _cast(value.tree, target, trying)
 
 
 @conversion({Kind.TEXT}, NUMERIC_KINDS)
 def text_to_numeric(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
-    return read_number(value.tree, target, trying)
+    completed = read_number(sql.call("regexp_replace", value.tree, _HALF_SCIENTIFIC, r"\10\2"), target, trying)
+    if not isinstance(value.tree, exp.Column):
+        return completed
+    # A column can be read twice, so the regular expression is spared for all but the odd values.
+    return sql.call("coalesce", read_number(value.tree, target, trying=True), completed)
 
 
 def read_number(text: sql.Tree, target: SqlType, trying: bool) -> sql.Tree:

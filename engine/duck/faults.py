@@ -13,7 +13,7 @@ MARK = "<snowpond>"
 _log = logging.getLogger(__name__)
 _NUMERAL = r"\s*[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?\s*"
 _BAD_REGEX = (
-    "missing [])]|unexpected [)]|invalid (?:escape sequence|character class|repetition size|perl operator|named capture)"
+    "missing [])]|unexpected [)]|invalid (?:escape sequence|character class|repetition size|perl operator)"
     "|no argument for repetition|bad repetition operator|trailing \\\\|pattern too large"
 )
 # What DuckDB says after the kind of error, and what we say with the groups of that. The first match counts.

@@ -53,7 +53,7 @@ def divide(call: Call, left: Typed, right: Typed) -> Typed:
 def divide_or_zero(call: Call, left: Typed, right: Typed) -> Typed:
     left, right = operands(call, left, right)
     quotient = divide(call, left, Typed(sql.call("nullif", right.tree, 0), right.type))
-    by_nothing = "coalesce($2, 0) = 0" if call.name == "DIV0NULL" else "$2 = 0"
+    by_nothing = "coalesce($2, 0) = 0" if call.name == "DIV0NULL" else "$2 = 0 AND $1 IS NOT NULL"
     zero = call.cast(literal(0), quotient.type)
-    text = f"coalesce($3, CASE WHEN $1 IS NOT NULL AND {by_nothing} THEN $4 END)"
+    text = f"coalesce($3, CASE WHEN {by_nothing} THEN $4 END)"
     return Typed(sql.template(text, left.tree, right.tree, quotient.tree, zero.tree), quotient.type)

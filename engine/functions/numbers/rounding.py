@@ -1,7 +1,6 @@
 """ROUND, TRUNC, CEIL and FLOOR, to any number of places on either side of the point."""
 
 import decimal
-from dataclasses import replace
 from decimal import Decimal
 
 from snowpond.engine.binder.calls import Call
@@ -67,7 +66,8 @@ def _rounded(call: Call, way: str, value: Typed, scale: Typed) -> Typed:
     type_ = number(leading + kept, kept, integer=value.type.integer)
     if places is None or -places > leading_digits(value):
         return Typed(sql.cast(call.python(_round, way, as_text(value), scale.exact()), type_), type_)
-    roomy = sql.cast(value.tree, replace(number(value.type.precision + 1, value.type.scale), narrow=False))
+    # Rounding to the left of the point may carry into a digit that the type has no room for.
+    roomy = sql.cast(value.tree, number(value.type.precision + (places < 0), value.type.scale))
     if way not in _OUTWARDS:
         return Typed(sql.call(way, roomy, places), type_)
     if places == 0:

@@ -51,7 +51,7 @@ def insert(call: Call, text: Typed, position: Typed, length: Typed, new: Typed) 
 @function("TRIM, LTRIM, RTRIM", TEXT)
 def trim(call: Call, text: Typed, characters: Typed = SPACE) -> Typed:
     if characters is not SPACE and collation(text, characters).ignores_case:
-        raise unsupported(f"{call.name} of given characters with a case-insensitive collation")
+        characters = Typed(sql.template("lower($1) || upper($1)", characters.tree), TEXT)
     return Typed(sql.call(call.name.lower(), text.tree, characters.tree), text.type)
 
 

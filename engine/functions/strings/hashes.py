@@ -42,7 +42,7 @@ def sha2(call: Call, message: Typed, digest_size: Typed = _DEFAULT_BITS) -> Type
 
 @function("HASH", ANY)
 def hash_(call: Call, first: Typed, *rest: Typed) -> Typed:
-    """Not Snowflake's own secret function. Pipelines store hashes, so this one rests on MD5, which will never change."""
+    """Snowflake's own function is secret. Pipelines store hashes, so this one rests on MD5, which never changes."""
     row = sql.call("to_json", sql.call("list_value", *(_identity(call, value) for value in (first, *rest))))
     return Typed(signed(sql.call("md5_number_lower", sql.cast(row, TEXT))), INT64)
 

@@ -15,20 +15,15 @@ _SOUNDS = {
     for code, letters in enumerate(("AEIOUY", "BFPV", "CGJKQSXZ", "DT", "L", "MN", "R"))
     for letter in letters
 }
+# Winkler rewards a shared beginning of up to four characters. The examples in Snowflake's reference reward longer ones.
+_SHARED_BEGINNING = " + ".join(f"CAST(left($1, {size}) = left($2, {size}) AS INT)" for size in range(1, 10))
+_WINKLER = "CAST(floor(round(100 * ($1 + CASE WHEN $1 > 0.7 THEN $2 * 0.1 * (1 - $1) ELSE 0 END), 9)) AS BIGINT)"
 
 define("OCTET_LENGTH", OCTETS, returns=BIGINT, sql="octet_length($1)")
 define("BIT_LENGTH", OCTETS, returns=BIGINT, sql="8 * octet_length($1)")
 define("RTRIMMED_LENGTH", TEXT, returns=BIGINT, sql="length(rtrim($1, ' '))")
 define("UNICODE", TEXT, returns=BIGINT, sql="ascii($1)")
 define("ASCII", TEXT, returns=BIGINT, sql="CAST('0x0' || left(hex(left($1, 1)), 2) AS BIGINT)")
-define(
-    "JAROWINKLER_SIMILARITY",
-    TEXT,
-    TEXT,
-    returns=BIGINT,
-    sql="CASE WHEN $1 || $2 = '' THEN 0 "
-    "ELSE CAST(floor(round(100 * jaro_winkler_similarity(lower($1), lower($2)), 9)) AS BIGINT) END",
-)
 
 
 @function("LENGTH, LEN", STRING)
@@ -40,6 +35,14 @@ def length(call: Call, value: Typed) -> Typed:
 def edit_distance(call: Call, one: Typed, other: Typed, max_distance: Typed | None = None) -> Typed:
     distance = Typed(sql.call("levenshtein", one.tree, other.tree), BIGINT)
     return call.apply("LEAST", distance, max_distance) if max_distance else distance
+
+
+@function("JAROWINKLER_SIMILARITY", TEXT)
+def jaro_winkler(call: Call, one: Typed, other: Typed) -> Typed:
+    texts = [sql.call("lower", each.tree) for each in (one, other)]
+    jaro = sql.template("CASE WHEN $1 || $2 = '' THEN 0 ELSE jaro_similarity($1, $2) END", *texts)
+    shared = sql.template(_SHARED_BEGINNING, *texts)
+    return Typed(sql.template(_WINKLER, jaro, shared), BIGINT)
 
 
 @function("SOUNDEX, SOUNDEX_P123", TEXT)

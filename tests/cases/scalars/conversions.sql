@@ -5,6 +5,8 @@ SELECT '+5'::INT, '.5'::NUMBER(2,1), '5.'::INT, '-1.5E2'::INT, 'inf'::FLOAT > 1e
 --> 5 | 0.5 | 5 | -150 | true | 0.25 | NULL
 SELECT TRY_TO_NUMBER('1_000'), TRY_TO_DECIMAL('0x10'), TRY_TO_NUMERIC('1,000'), TRY_CAST('0b1' AS NUMBER(5)), TRY_TO_DOUBLE('1_0');
 --> NULL | NULL | NULL | NULL | NULL
+SELECT 'E'::INT, '-2e'::INT, 'e5'::FLOAT, column1::INT FROM VALUES ('7E');
+--> 0 | -2 | 0 | 7
 SELECT '1_000'::INT;
 --! Numeric value '1_000' is not recognized
 SELECT ''::FLOAT;

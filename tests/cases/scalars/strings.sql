@@ -74,8 +74,9 @@ SELECT 'a' LIKE 'a^' ESCAPE '^';
 
 -- case: likeness and sound
 SELECT EDITDISTANCE('kitten', 'sitting'), EDITDISTANCE('kitten', 'sitting', 2), EDITDISTANCE('é', 'e'), EDITDISTANCE('a', NULL, 1),
-    JAROWINKLER_SIMILARITY('MARTHA', 'marhta'), JAROWINKLER_SIMILARITY('a', 'A'), JAROWINKLER_SIMILARITY('', '');
---> 3 | 2 | 1 | NULL | 96 | 100 | 0
+    JAROWINKLER_SIMILARITY('MARTHA', 'marhta'), JAROWINKLER_SIMILARITY('a', 'A'), JAROWINKLER_SIMILARITY('', ''),
+    JAROWINKLER_SIMILARITY('Die Wege nachts', 'Die Wegx nachts'), JAROWINKLER_SIMILARITY('a', NULL);
+--> 3 | 2 | 1 | NULL | 96 | 100 | 0 | 98 | NULL
 SELECT SOUNDEX('Robert'), SOUNDEX('Ashcraft'), SOUNDEX('Tymczak'), SOUNDEX('Pfeffer'), SOUNDEX_P123('Pfeffer'), SOUNDEX(NULL);
 --> R163 | A261 | T522 | P160 | P116 | NULL
 
@@ -133,3 +134,13 @@ SELECT p:family, p:ipv4, p:ipv4_range_start, p:ipv4_range_end, p:ip_fields, p:ne
 --> 4 | 3221225993 | 3221225984 | 3221226239 | [3221225993, 0, 0, 0] | 24
 SELECT PARSE_IP('2001:db8::1', 'inet'):hex_ipv6::TEXT, PARSE_IP('nowhere', 'INET', 1):error IS NOT NULL;
 --> 20010DB8000000000000000000000001 | true
+
+-- case: SEARCH finds whole words in any letter case
+CREATE TABLE t (id INT, title TEXT, body TEXT);
+INSERT INTO t VALUES (1, 'Ice', 'thin-ice warning: keep off');
+SELECT SEARCH(body, 'ICE snow'), SEARCH(body, 'warn'), SEARCH((title, body), 'ice keep', SEARCH_MODE => 'AND'), SEARCH((*), 'off'),
+    SEARCH(body, 'warning keep', SEARCH_MODE => 'PHRASE'), SEARCH(body, 'thin ice', SEARCH_MODE => 'EXACT'),
+    SEARCH(title, 'ice', ANALYZER => 'NO_OP_ANALYZER'), SEARCH(body, NULL) FROM t;
+--> true | false | true | true | true | false | false | NULL
+SELECT SEARCH(id, '1') FROM t;
+--! invalid argument types
