@@ -10,6 +10,8 @@ from snowpond.engine.catalog.objects import CatalogObject, Relation, Table
 from snowpond.engine.changes.operators import Span
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.metadata.facts import quoted
+from snowpond.engine.metadata.get_ddl import ddl_of
 from snowpond.engine.objects import altering
 from snowpond.engine.objects.cloning import Cloning, clone, finish_clone
 from snowpond.engine.objects.creating import Header, creates
@@ -24,7 +26,7 @@ from snowpond.engine.streams.points import Point, check_tracked
 from snowpond.engine.streams.records import Source
 from snowpond.engine.streams.stream import Offset, Stream, offset_of, offsets, stale_after, why_stale
 from snowpond.engine.streams.tracking import start_tracking
-from snowpond.engine.syntax.names import Name
+from snowpond.engine.syntax.names import Name, spelled
 from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.types import TIMESTAMP_LTZ
 
@@ -87,7 +89,7 @@ class CloneStream(Definition):
     original: Name
 
     def run(self, session: Session, binds: Binds) -> Result:
-        return clone(session, self.header, session.lookup.get(Stream, self.original))
+        return clone(session, self.header, session.lookup.get(Stream, self.original), binds=binds)
 
 
 @creates("STREAM", allows={"OR ALTER"})
@@ -115,8 +117,19 @@ def _clone_stream(new: Stream, original: CatalogObject, cloning: Cloning) -> Str
     now = engine.store.next_version()
     versions = {cloning.twin(t): version if cloning.twin(t) == t else now for t, version in offset.versions.items()}
     cloning.edits.append(offsets(engine).put(new.id, replace(offset, versions=versions)))
-    twins = {"tables": tuple(map(cloning.twin, new.tables)), "views": tuple(map(cloning.twin, new.views))}
-    return replace(new, source=cloning.twin(new.source), tables=twins["tables"], views=twins["views"])
+    tables, views = tuple(map(cloning.twin, new.tables)), tuple(map(cloning.twin, new.views))
+    return replace(new, source=cloning.twin(new.source), tables=tables, views=views)
+
+
+@ddl_of.register
+def _ddl(stream: Stream, session: Session, name: str) -> str:
+    source = session.catalog.live(Relation, stream.source)
+    if source is None:
+        return f"-- The source of the stream {name} was dropped."
+    source_name = spelled(source.name) if source.parent == stream.parent else session.catalog.qualified(source)
+    options = " append_only = true" if stream.append_only else ""
+    options += f" COMMENT={quoted(stream.comment)}" if stream.comment else ""
+    return f"create or replace stream {name} on {source.KIND.lower()} {source_name}{options};"
 
 
 def _alter_to(session: Session, old: Stream, new: Stream) -> Result:

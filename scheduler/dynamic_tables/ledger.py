@@ -114,17 +114,20 @@ class Ledger:
 
     def defined(self, table: DynamicTable, *triggers: str, status: Status | None = None) -> Edit:
         """The edit that starts a new version of the table in the graph's history."""
-        catalog = self._engine.catalog
         definition = Definition(
             table_id=table.id,
             valid_from=self._engine.clock.now(),
             triggers=triggers,
-            inputs=tuple({(each.KIND, catalog.qualified(each)): None for each in inputs_of(catalog, table)}),
+            inputs=self.named_inputs(table),
             lag_seconds=table.lag_seconds,
             query=table.query,
             status=status or self.status(table.id),
         )
         return self.definitions.put(self._engine.store.next_version(), definition)
+
+    def named_inputs(self, table: DynamicTable) -> tuple[tuple[str, str], ...]:
+        catalog = self._engine.catalog
+        return tuple(dict.fromkeys((each.KIND, catalog.qualified(each)) for each in inputs_of(catalog, table)))
 
     def close_interrupted(self) -> None:
         """End the records that a crash left open. A refresh whose rows were committed has succeeded."""

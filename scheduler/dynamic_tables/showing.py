@@ -1,34 +1,40 @@
-"""SHOW DYNAMIC TABLES, and the table functions that describe them as they are now or were."""
+"""SHOW, DESCRIBE and GET_DDL of dynamic tables."""
 
-import json
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime, timedelta
-from itertools import pairwise
+from collections.abc import Mapping
 from typing import Any
 
-from snowpond.engine.binder.table_functions import computed_table_function
 from snowpond.engine.dynamic_tables.table import DynamicTable, contents
-from snowpond.engine.errors import State, invalid
-from snowpond.engine.metadata.facts import row_count
+from snowpond.engine.metadata.facts import quoted, row_count
+from snowpond.engine.metadata.get_ddl import ddl_of
+from snowpond.engine.metadata.show_columns import parse_describe
 from snowpond.engine.objects.showing import Listing, showable
-from snowpond.engine.results import Row, headings
+from snowpond.engine.results import headings
 from snowpond.engine.sessions.session import Session
-from snowpond.engine.types import ARRAY, BIGINT, BOOLEAN, FLOAT, OBJECT, TEXT, TIMESTAMP_LTZ
-from snowpond.scheduler.dynamic_tables.history import IDENTITY, identity_of, is_called, result_limit
-from snowpond.scheduler.dynamic_tables.ledger import KEPT, Definition, Ledger, RefreshRecord
-from snowpond.scheduler.dynamic_tables.states import Status
+from snowpond.engine.statements.dispatch import statement
+from snowpond.engine.syntax.names import spelled
+from snowpond.engine.types import BIGINT, BOOLEAN, TIMESTAMP_LTZ
+from snowpond.scheduler.dynamic_tables.ledger import Ledger
 
 _TYPES = {
     **dict.fromkeys(("created_on", "last_suspended_on", "data_timestamp"), TIMESTAMP_LTZ),
-    **dict.fromkeys(("VALID_FROM", "VALID_TO", "LATEST_DATA_TIMESTAMP"), TIMESTAMP_LTZ),
-    **dict.fromkeys(("rows", "bytes", "TARGET_LAG_SEC", "MAXIMUM_LAG_SEC", "TIME_ABOVE_TARGET_LAG_SEC"), BIGINT),
+    **dict.fromkeys(("rows", "bytes"), BIGINT),
     **dict.fromkeys(("is_clone", "is_replica", "is_iceberg"), BOOLEAN),
-    **dict.fromkeys(("INPUTS", "ALTER_TRIGGER"), ARRAY),
-    "MEAN_LAG_SEC": BIGINT,
-    "TIME_WITHIN_TARGET_LAG_RATIO": FLOAT,
-    "SCHEDULING_STATE": OBJECT,
 }
+
+
+@ddl_of.register
+def _ddl(table: DynamicTable, session: Session, name: str) -> str:
+    columns = ",\n".join(f"\t{spelled(column.name)}" for column in table.visible_columns)
+    clauses = [
+        f"target_lag = {quoted(table.lag)}" if table.lag else "scheduler = DISABLE",
+        f"refresh_mode = {table.configured_mode} initialize = {table.initialize}",
+        f"warehouse = {spelled(table.warehouse)}",
+        table.initialization_warehouse and f"initialization_warehouse = {spelled(table.initialization_warehouse)}",
+        table.cluster_by and f"cluster by {table.cluster_by.removeprefix('LINEAR')}",
+        table.comment and f"COMMENT={quoted(table.comment)}",
+    ]
+    kind = "transient dynamic table" if table.transient else "dynamic table"
+    return f"create or replace {kind} {name}(\n{columns}\n) {' '.join(filter(None, clauses))}\n as\n{table.query};"
 
 
 def _shown(session: Session, table: DynamicTable) -> Mapping[str, Any]:
@@ -68,134 +74,4 @@ showable(
         _shown,
     ),
 )
-
-
-@computed_table_function(
-    "INFORMATION_SCHEMA.DYNAMIC_TABLE_GRAPH_HISTORY",
-    headings(
-        f"{IDENTITY}, INPUTS, TARGET_LAG_TYPE, TARGET_LAG_SEC, QUERY_TEXT, VALID_FROM, VALID_TO, SCHEDULING_STATE, "
-        "ALTER_TRIGGER",
-        _TYPES,
-    ),
-    AS_OF=TIMESTAMP_LTZ,
-    HISTORY_START=TIMESTAMP_LTZ,
-    HISTORY_END=TIMESTAMP_LTZ,
-)
-def graph_history(session: Session, arguments: Mapping[str, Any]) -> Iterator[Row]:
-    as_of, start, end = (arguments.get(name) for name in ("AS_OF", "HISTORY_START", "HISTORY_END"))
-    if (end and not start) or (as_of and start):
-        raise invalid("HISTORY_END needs HISTORY_START, and AS_OF goes with neither", State.INVALID_ARGUMENT)
-    first, last = start or as_of, end or as_of
-    for table, version, valid_to in _versions(session):
-        is_valid_then = valid_to is None or (first is not None and valid_to > first)
-        if is_valid_then and (last is None or version.valid_from <= last):
-            inputs = [{"kind": kind.replace(" ", "_"), "name": name} for kind, name in version.inputs]
-            yield (
-                *identity_of(session.catalog.path(table)),
-                _json(inputs),
-                _lag_type(version.lag_seconds),
-                version.lag_seconds,
-                version.query,
-                version.valid_from,
-                valid_to,
-                _scheduling_state(version.status, running="ACTIVE"),
-                _json(version.triggers),
-            )
-
-
-@computed_table_function(
-    "INFORMATION_SCHEMA.DYNAMIC_TABLES",
-    headings(
-        f"{IDENTITY}, TARGET_LAG_SEC, TARGET_LAG_TYPE, SCHEDULING_STATE, MEAN_LAG_SEC, MAXIMUM_LAG_SEC, "
-        "TIME_ABOVE_TARGET_LAG_SEC, TIME_WITHIN_TARGET_LAG_RATIO, LATEST_DATA_TIMESTAMP, LAST_COMPLETED_REFRESH_STATE, "
-        "LAST_COMPLETED_REFRESH_STATE_CODE, LAST_COMPLETED_REFRESH_STATE_MESSAGE, EXECUTING_REFRESH_QUERY_ID",
-        _TYPES,
-    ),
-    NAME=TEXT,
-    REFRESH_DATA_TIMESTAMP_START=TIMESTAMP_LTZ,
-    RESULT_LIMIT=BIGINT,
-    INCLUDE_CONNECTED=BOOLEAN,
-)
-def dynamic_tables(session: Session, arguments: Mapping[str, Any]) -> list[Row]:
-    ledger, now = session.engine.service(Ledger), session.running.started
-    graph, name, limit = ledger.graph, arguments.get("NAME"), result_limit(arguments)
-    chosen = {each.id for each in graph.tables.values() if is_called(session.catalog.path(each), name)}
-    if arguments.get("INCLUDE_CONNECTED"):
-        if name is None or "RESULT_LIMIT" in arguments:
-            raise invalid("INCLUDE_CONNECTED needs NAME, and cannot go with RESULT_LIMIT", State.INVALID_ARGUMENT)
-        chosen, limit = {each for table_id in chosen for each in graph.connected(table_id)}, len(graph.tables)
-    since = arguments.get("REFRESH_DATA_TIMESTAMP_START") or now - KEPT
-    refreshes: defaultdict[int, list[RefreshRecord]] = defaultdict(list)
-    for record in ledger.refreshes.values():
-        if record.table_id in chosen and record.data_timestamp >= since:
-            refreshes[record.table_id].append(record)
-    rows = [_summary(session, graph.tables[table_id], refreshes[table_id]) for table_id in chosen]
-    return sorted(rows, key=lambda row: (row[-4] != "FAILED", row[-4] != "UPSTREAM_FAILED", row[3]))[:limit]
-
-
-def _versions(session: Session) -> Iterator[tuple[DynamicTable, Definition, datetime | None]]:
-    by_table: defaultdict[int, list[Definition]] = defaultdict(list)
-    for version in session.engine.service(Ledger).definitions.values():
-        by_table[version.table_id].append(version)
-    for table_id, versions in by_table.items():
-        if isinstance(table := session.catalog.get(table_id), DynamicTable):
-            dropped_on = min(filter(None, (each.dropped_on for each in session.catalog.lineage(table))), default=None)
-            ends = [*(version.valid_from for version in versions[1:]), dropped_on]
-            yield from ((table, version, end) for version, end in zip(versions, ends, strict=True))
-
-
-def _summary(session: Session, table: DynamicTable, refreshes: Sequence[RefreshRecord]) -> Row:
-    engine = session.engine
-    held = contents(engine).get(table.id)
-    last = next((each for each in reversed(refreshes) if each.ended and each.state != "SKIPPED"), None)
-    return (
-        *identity_of(session.catalog.path(table)),
-        table.lag_seconds,
-        _lag_type(table.lag_seconds),
-        _scheduling_state(engine.service(Ledger).status(table.id), running="RUNNING"),
-        *_lag_figures(refreshes, table.lag_seconds, session.running.started),
-        held.data_timestamp if held else None,
-        *((last.state, last.code, last.message) if last else (None, None, None)),
-        next((each.id for each in refreshes if each.ended is None), None),
-    )
-
-
-def _lag_figures(refreshes: Sequence[RefreshRecord], target: int | None, now: datetime) -> Row:
-    """The lag is a sawtooth: it grows with the clock, and falls at the end of each refresh that succeeds."""
-    falls = [(each.ended, each.data_timestamp) for each in refreshes if each.ended and each.state == "SUCCEEDED"]
-    second = timedelta(seconds=1)
-    teeth = [
-        ((start - data) / second, (end - data) / second) for (start, data), (end, _) in pairwise([*falls, (now, now)])
-    ]
-    if not teeth:
-        return None, None, None, None
-    span = sum(high - low for low, high in teeth) or 1
-    mean, highest = round(sum((high**2 - low**2) / 2 for low, high in teeth) / span), round(max(h for _, h in teeth))
-    if target is None:
-        return mean, highest, None, None
-    above = sum(max(high - max(low, target), 0) for low, high in teeth)
-    return mean, highest, round(above), 1 - above / span
-
-
-def _lag_type(lag_seconds: int | None) -> str:
-    return "USER_DEFINED" if lag_seconds else "DOWNSTREAM"
-
-
-def _scheduling_state(status: Status, *, running: str) -> str:
-    state: dict[str, object] = {"state": running, "resumed_on": status.resumed_on}
-    if status.is_suspended:
-        _, code, reason = status.shown
-        state = {
-            "state": "SUSPENDED",
-            "reason_code": code,
-            "reason_message": reason,
-            "suspended_on": status.suspended_on,
-        }
-    return _json({key: value for key, value in state.items() if value})
-
-
-def _json(document: object) -> str:
-    def timestamp(instant: datetime) -> str:
-        return f"{instant:%Y-%m-%d %H:%M:%S}.{instant.microsecond // 1000:03} Z"
-
-    return json.dumps(document, sort_keys=True, separators=(",", ":"), ensure_ascii=False, default=timestamp)
+statement("DESCRIBE DYNAMIC TABLE", "DESC DYNAMIC TABLE")(parse_describe)
