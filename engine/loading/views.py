@@ -6,57 +6,32 @@ from typing import Any
 
 from snowpond.engine.binder.relations import system_view
 from snowpond.engine.binder.table_functions import computed_table_function
-from snowpond.engine.catalog.catalog import Object
-from snowpond.engine.catalog.objects import Table
+from snowpond.engine.catalog.objects import ACCOUNT_ID, Database, Table
 from snowpond.engine.loading.copying.history import Load, loads_of
 from snowpond.engine.loading.formats.named import FileFormat, shown_option
+from snowpond.engine.loading.formats.options import defaults
 from snowpond.engine.loading.stages.stage import Stage
-from snowpond.engine.results import Row, headings
+from snowpond.engine.metadata.catalog_views import Values, catalog_view, typed_headings
+from snowpond.engine.metadata.facts import quoted
+from snowpond.engine.metadata.get_ddl import ddl_of
+from snowpond.engine.objects.showing import held
+from snowpond.engine.results import Row
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.syntax.names import Name
-from snowpond.engine.types import BIGINT, TEXT, TIMESTAMP_LTZ
+from snowpond.engine.types import TEXT, TIMESTAMP_LTZ
 
-TIMES = dict.fromkeys(("CREATED", "LAST_ALTERED", "LAST_LOAD_TIME", "PIPE_RECEIVED_TIME"), TIMESTAMP_LTZ)
-_TYPES = TIMES | dict.fromkeys(
-    (
-        *("ROW_COUNT", "ROW_PARSED", "FILE_SIZE", "FIRST_ERROR_LINE_NUMBER", "FIRST_ERROR_CHARACTER_POS"),
-        *("FIRST_ERROR_CHARACTER_POSITION", "ERROR_COUNT", "ERROR_LIMIT", "SKIP_HEADER"),
-    ),
-    BIGINT,
+_COPY_HISTORY = typed_headings(
+    "FILE_NAME STAGE_LOCATION LAST_LOAD_TIME:time ROW_COUNT:number ROW_PARSED:number FILE_SIZE:number "
+    "FIRST_ERROR_MESSAGE FIRST_ERROR_LINE_NUMBER:number FIRST_ERROR_CHARACTER_POS:number FIRST_ERROR_COLUMN_NAME "
+    "ERROR_COUNT:number ERROR_LIMIT:number STATUS TABLE_CATALOG_NAME TABLE_SCHEMA_NAME TABLE_NAME PIPE_CATALOG_NAME "
+    "PIPE_SCHEMA_NAME PIPE_NAME PIPE_RECEIVED_TIME:time"
 )
-_COPY_HISTORY = headings(
-    "FILE_NAME, STAGE_LOCATION, LAST_LOAD_TIME, ROW_COUNT, ROW_PARSED, FILE_SIZE, FIRST_ERROR_MESSAGE, "
-    "FIRST_ERROR_LINE_NUMBER, FIRST_ERROR_CHARACTER_POS, FIRST_ERROR_COLUMN_NAME, ERROR_COUNT, ERROR_LIMIT, STATUS, "
-    "TABLE_CATALOG_NAME, TABLE_SCHEMA_NAME, TABLE_NAME, PIPE_CATALOG_NAME, PIPE_SCHEMA_NAME, PIPE_NAME, "
-    "PIPE_RECEIVED_TIME",
-    _TYPES,
-)
-_LOAD_HISTORY = headings(
-    "SCHEMA_NAME, FILE_NAME, TABLE_NAME, LAST_LOAD_TIME, STATUS, ROW_COUNT, ROW_PARSED, FIRST_ERROR_MESSAGE, "
-    "FIRST_ERROR_LINE_NUMBER, FIRST_ERROR_CHARACTER_POSITION, FIRST_ERROR_COL_NAME, ERROR_COUNT, ERROR_LIMIT",
-    _TYPES,
-)
-_STAGES = headings(
-    "STAGE_CATALOG, STAGE_SCHEMA, STAGE_NAME, STAGE_URL, STAGE_TYPE, STAGE_OWNER, COMMENT, CREATED, LAST_ALTERED", TIMES
-)
-_SHOWN_OPTIONS = (
-    *("RECORD_DELIMITER", "FIELD_DELIMITER", "SKIP_HEADER", "DATE_FORMAT", "TIME_FORMAT", "TIMESTAMP_FORMAT"),
-    *("BINARY_FORMAT", "ESCAPE", "ESCAPE_UNENCLOSED_FIELD", "TRIM_SPACE", "FIELD_OPTIONALLY_ENCLOSED_BY", "NULL_IF"),
-    *("COMPRESSION", "ERROR_ON_COLUMN_COUNT_MISMATCH"),
-)
-_FILE_FORMATS = headings(
-    "FILE_FORMAT_CATALOG, FILE_FORMAT_SCHEMA, FILE_FORMAT_NAME, FILE_FORMAT_OWNER, FILE_FORMAT_TYPE, "
-    f"{', '.join(_SHOWN_OPTIONS)}, CREATED, LAST_ALTERED, COMMENT",
-    _TYPES,
+_LOAD_HISTORY = typed_headings(
+    "SCHEMA_NAME:name FILE_NAME TABLE_NAME:name LAST_LOAD_TIME:time STATUS ROW_COUNT:number ROW_PARSED:number "
+    "FIRST_ERROR_MESSAGE FIRST_ERROR_LINE_NUMBER:number FIRST_ERROR_CHARACTER_POSITION:number FIRST_ERROR_COL_NAME "
+    "ERROR_COUNT:number ERROR_LIMIT:number"
 )
 _SHOWN_FOR = timedelta(days=14)
-
-
-def in_database(session: Session, kind: type[Object], database: str | None) -> list[Object]:
-    """The objects of a kind that the session sees, in one database or in all."""
-    catalog = session.catalog
-    visible = (each for each in catalog.all(kind) if each.session_id in (None, session.id))
-    return sorted((each for each in visible if database in (None, catalog.path(each)[0])), key=catalog.path)
 
 
 @computed_table_function(
@@ -79,12 +54,12 @@ def copy_history(session: Session, arguments: Mapping[str, Any]) -> Iterator[Row
 
 @system_view("SNOWFLAKE.ACCOUNT_USAGE.COPY_HISTORY", _COPY_HISTORY)
 def account_copy_history(session: Session, database: str) -> Iterator[Row]:
-    return (_copy_row(session, t, load) for t in in_database(session, Table, None) for load in loads_of(session, t))
+    return (_copy_row(session, t, load) for t in held(session, Table, ACCOUNT_ID) for load in loads_of(session, t))
 
 
 @system_view("INFORMATION_SCHEMA.LOAD_HISTORY", _LOAD_HISTORY)
 def load_history(session: Session, database: str) -> Iterator[Row]:
-    for table in in_database(session, Table, database):
+    for table in held(session, Table, session.lookup.get(Database, Name.exactly(database)).id):
         for load in loads_of(session, table):
             if not load.pipe and load.time >= session.running.started - _SHOWN_FOR:
                 yield (
@@ -93,35 +68,49 @@ def load_history(session: Session, database: str) -> Iterator[Row]:
                 )
 
 
-@system_view("INFORMATION_SCHEMA.STAGES", _STAGES)
-def stages(session: Session, database: str) -> Iterator[Row]:
-    for each in in_database(session, Stage, database):
-        type_ = "External Named" if each.url else "Internal Named"
-        yield (
-            *session.catalog.path(each),
-            each.url,
-            type_,
-            each.owner,
-            each.comment,
-            each.created_on,
-            each.altered_on or each.created_on,
-        )
+@catalog_view(
+    "STAGES",
+    [Stage],
+    "STAGE",
+    "STAGE_CATALOG STAGE_SCHEMA STAGE_NAME STAGE_URL STAGE_TYPE STAGE_OWNER COMMENT CREATED:time LAST_ALTERED:time",
+    usage=True,
+)
+def stages_view(session: Session, stage: Stage) -> list[Values]:
+    return [{"STAGE_URL": stage.url, "STAGE_TYPE": "External Named" if stage.url else "Internal Named"}]
 
 
-@system_view("INFORMATION_SCHEMA.FILE_FORMATS", _FILE_FORMATS)
-def file_formats(session: Session, database: str) -> Iterator[Row]:
-    for each in in_database(session, FileFormat, database):
-        options = each.format.options
-        shown = [shown_option(key, options[key]) if key in options else None for key in _SHOWN_OPTIONS]
-        yield (
-            *session.catalog.path(each),
-            each.owner,
-            each.format.type,
-            *shown,
-            each.created_on,
-            each.altered_on or each.created_on,
-            each.comment,
-        )
+@catalog_view(
+    "FILE_FORMATS",
+    [FileFormat],
+    "FILE_FORMAT",
+    "FILE_FORMAT_CATALOG FILE_FORMAT_SCHEMA FILE_FORMAT_NAME FILE_FORMAT_OWNER FILE_FORMAT_TYPE RECORD_DELIMITER "
+    "FIELD_DELIMITER SKIP_HEADER:number DATE_FORMAT TIME_FORMAT TIMESTAMP_FORMAT BINARY_FORMAT ESCAPE "
+    "ESCAPE_UNENCLOSED_FIELD TRIM_SPACE FIELD_OPTIONALLY_ENCLOSED_BY NULL_IF COMPRESSION "
+    "ERROR_ON_COLUMN_COUNT_MISMATCH CREATED:time LAST_ALTERED:time COMMENT",
+    usage=True,
+)
+def file_formats_view(session: Session, target: FileFormat) -> list[Values]:
+    options = target.format.options
+    shown = {
+        key: value if isinstance(value, str) and value else shown_option(key, value) for key, value in options.items()
+    }
+    return [{**shown, "FILE_FORMAT_TYPE": target.format.type}]
+
+
+@ddl_of.register
+def file_format_ddl(target: FileFormat, session: Session, name: str) -> str:
+    usual = defaults(target.format.type).options | {"TYPE": "CSV"}
+    options = {key: value for key, value in target.format.options.items() if value != usual[key]}
+    options |= {} if target.comment is None else {"COMMENT": target.comment}
+    return "".join(
+        [f"CREATE OR REPLACE FILE FORMAT {name}\n", *(f"\t{k} = {_written(v)}\n" for k, v in options.items()), ";"]
+    )
+
+
+def _written(value: object) -> str:
+    if isinstance(value, tuple):
+        return f"({', '.join(map(quoted, value))})"
+    return (quoted(value) if value else "NONE") if isinstance(value, str) else str(value).upper()
 
 
 def _copy_row(session: Session, table: Table, load: Load) -> Row:

@@ -46,7 +46,7 @@ class Transform:
             raise SqlError(
                 "COPY statement only supports simple SELECT from stage statements for import.",
                 State.UNSUPPORTED,
-                hint="For WHERE, ORDER BY, LIMIT, GROUP BY, joins or FLATTEN, use INSERT INTO ... SELECT ... FROM @stage.",
+                hint="For WHERE, ORDER BY, LIMIT, GROUP BY, joins or FLATTEN, use INSERT ... SELECT ... FROM @stage.",
                 code=2098,
             )
         alias = source.this.args.get("alias")
@@ -86,7 +86,7 @@ class Job:
         if is_whole and [column.type.kind in JSON_KINDS for column in self.columns] != [True]:
             raise invalid(
                 f"{format_.type} file format can produce one and only one column of type variant, object, or array. "
-                "Load data into separate columns using the MATCH_BY_COLUMN_NAME copy option or copy with transformation."
+                "Load data into separate columns with MATCH_BY_COLUMN_NAME, or copy from a query."
             )
 
 

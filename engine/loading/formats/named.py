@@ -95,8 +95,7 @@ class CreateFileFormat(Definition):
             format=take_format(options),
             **self.properties.common(session, options),
         )
-        old = self.header.existing(session, FileFormat) if self.header.or_alter else None
-        return self.header.publish(session, replace(new, id=old.id, created_on=old.created_on) if old else new)
+        return self.header.publish(session, self.header.succeeding(session, new, self.properties))
 
 
 @creates("FILE FORMAT", allows={"TEMPORARY", "OR ALTER"})

@@ -42,9 +42,10 @@ _SPOOLED = """
 """
 _IN_PLACE = """
     SELECT $file AS _file, row_number() OVER () AS _record, * FROM read_csv(
-        $path, columns = $columns, delim = $delimiter, quote = $quote, escape = $quote, new_line = $ending, skip = $skip,
-        null_padding = $ragged, parallel = $parallel, max_line_size = $longest, allow_quoted_nulls = FALSE,
-        auto_detect = FALSE, header = FALSE, compression = 'none', hive_partitioning = FALSE)
+        $path, columns = $columns, delim = $delimiter, quote = $quote, escape = $quote, new_line = $ending,
+        skip = $skip, null_padding = $ragged, parallel = $parallel, max_line_size = $longest,
+        allow_quoted_nulls = FALSE, auto_detect = FALSE, header = FALSE,
+        compression = 'none', hive_partitioning = FALSE)
 """
 
 

@@ -20,6 +20,8 @@ from snowpond.engine.loading.stages.paths import file_errors
 from snowpond.engine.objects import lifetimes
 from snowpond.engine.storage.journal import Edit, Journal
 
+SIGHTINGS = "staged_files/"
+"""Starts the collection of each edit that tells of a new or changed file."""
 PIECE = 2**20
 """How many bytes are read at a time."""
 
@@ -87,7 +89,8 @@ def find_files(location: Location, names: Iterable[str]) -> tuple[list[StagedFil
     """The files with exactly these names, and the names that no file has."""
     present, wanted = dict(location.walk()), list(dict.fromkeys(names))
     files = _sighted(location, [(name, present[name]) for name in wanted if name in present], [])
-    return files, [name for name in wanted if name not in {file.name for file in files}]
+    found = {file.name for file in files}
+    return files, [name for name in wanted if name not in found]
 
 
 def not_found(location: Location, name: str) -> SqlError:
@@ -145,7 +148,7 @@ def _md5(path: Path, checksum: str) -> str:
 
 
 def _sightings(engine: Engine, identity: str) -> Journal[Sighting]:
-    return engine.store.journal(f"staged_files/{identity}", Sighting)
+    return engine.store.journal(SIGHTINGS + identity, Sighting)
 
 
 def _forget_sightings(engine: Engine, owner: CatalogObject) -> Iterable[Edit]:

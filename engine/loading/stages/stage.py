@@ -19,7 +19,7 @@ from snowpond.engine.objects.cloning import Cloning, clone, finish_clone
 from snowpond.engine.objects.creating import Header, creates
 from snowpond.engine.objects.dropping import droppable
 from snowpond.engine.objects.properties import Properties
-from snowpond.engine.objects.showing import Listing, showable
+from snowpond.engine.objects.showing import Listing, showable, yes_or_no
 from snowpond.engine.results import Result, headings
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session
@@ -111,8 +111,7 @@ class CreateStage(Definition):
         stage = replace(stage, **self.properties.common(session, options))
         if self.header.or_alter and isinstance(old := self.header.existing(session, Stage), Stage):
             _check_same_type(old, stage)
-            stage = replace(stage, id=old.id, created_on=old.created_on)
-        return self.header.publish(session, stage)
+        return self.header.publish(session, self.header.succeeding(session, stage, self.properties))
 
 
 @dataclass(frozen=True)
@@ -175,13 +174,13 @@ class DescribeStage(Inquiry):
 def _listed(session: Session, stage: Stage) -> dict[str, Any]:
     return {
         "url": stage.url or "",
-        "has_credentials": "Y" if stage.has_credentials else "N",
+        "has_credentials": yes_or_no(stage.has_credentials),
         "has_encryption_key": "N",
         "type": stage.type,
         "cloud": CLOUDS.get((stage.url or "").partition(":")[0]),
         "storage_integration": stage.integration,
         "endpoint": stage.endpoint,
-        "directory_enabled": "Y" if stage.directory else "N",
+        "directory_enabled": yes_or_no(stage.directory),
     }
 
 

@@ -1,0 +1,193 @@
+"""CREATE, ALTER, DROP and CLONE for pipes."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from snowpond.engine.binder.context import Context
+from snowpond.engine.catalog.objects import Integration, Table, User
+from snowpond.engine.conversions.datetimes.parsing import parse
+from snowpond.engine.errors import State, invalid
+from snowpond.engine.functions.table import session_function
+from snowpond.engine.loading.copying import history
+from snowpond.engine.loading.copying.columns import check_columns
+from snowpond.engine.loading.copying.jobs import CopySpec, Job
+from snowpond.engine.loading.stages.files import list_files
+from snowpond.engine.objects import altering
+from snowpond.engine.objects.cloning import Cloning, finish_clone
+from snowpond.engine.objects.creating import Header, creates
+from snowpond.engine.objects.dropping import droppable
+from snowpond.engine.objects.properties import Properties
+from snowpond.engine.results import Result, headings
+from snowpond.engine.sessions.binds import NO_BINDS, Binds
+from snowpond.engine.sessions.session import Session
+from snowpond.engine.statements.dispatch import Definition, Description, Statement, statement
+from snowpond.engine.storage.journal import Edit
+from snowpond.engine.syntax.names import Name
+from snowpond.engine.syntax.options import Options
+from snowpond.engine.syntax.reader import Reader
+from snowpond.engine.syntax.secrets import redacted
+from snowpond.engine.types import TEXT, Kind
+from snowpond.scheduler.outbox import notification_integration
+from snowpond.scheduler.pipes.ingestion import Ingestion
+from snowpond.scheduler.pipes.pipe import PAUSED, Pipe, in_schema_of, why_stopped
+from snowpond.scheduler.pipes.queue import Queue, Standing
+
+_REFUSED_OPTIONS = ("FILES", "FORCE", "PURGE", "SIZE_LIMIT", "RETURN_FAILED_ONLY", "VALIDATION_MODE")
+_REFRESHED = headings("File, Status")
+_REFRESH_REACH = timedelta(days=7)
+
+
+@dataclass(frozen=True)
+class CreatePipe(Definition):
+    header: Header
+    properties: Properties
+    spec: CopySpec
+    definition: str
+
+    def run(self, session: Session, binds: Binds) -> Result:
+        if self.header.is_satisfied(session, Pipe):
+            return self.header.skipped()
+        identity, options = self.header.identity(session, Pipe), self.properties.options.copy()
+        with in_schema_of(session, identity["parent"]):
+            job, reference = self._checked_job(session), self.spec.clause(Context(session)).reference
+        owner, notifier = job.location.owner, options.name("INTEGRATION")
+        if owner is None or isinstance(owner, User) or owner.session_id is not None:
+            raise invalid("A pipe loads from a named stage or a table's stage that is not temporary")
+        pipe = Pipe(
+            **identity,
+            definition=redacted(self.definition),
+            table=str(self.spec.table),
+            stage=owner.id,
+            url=job.location.stage and job.location.stage.url,
+            path=reference.path,
+            pattern=job.options.pattern,
+            auto_ingest=bool(options.boolean("AUTO_INGEST")),
+            integration=notifier and session.lookup.get(Integration, notifier).name,
+            sns_topic=options.text("AWS_SNS_TOPIC"),
+            error_integration=_take_error_integration(session, options),
+            **self.properties.common(session, options, "PIPE"),
+        )
+        return self.header.publish(session, pipe, _passing_over(session, pipe))
+
+    def _checked_job(self, session: Session) -> Job:
+        for key in _REFUSED_OPTIONS:
+            if self.spec.options.values.get(key, False) is not False:
+                raise invalid(f"The copy option {key} is not supported in the definition of a pipe")
+        job = self.spec.job(session, NO_BINDS, on_error="SKIP_FILE")
+        if job.options.on_error.aborts:
+            raise invalid("ON_ERROR = ABORT_STATEMENT is not supported in the definition of a pipe")
+        if job.table.session_id is not None:
+            raise invalid("A pipe cannot load a temporary table")
+        check_columns(job)
+        return job
+
+
+def _passing_over(session: Session, pipe: Pipe) -> list[Edit]:
+    """Only files that arrive from now on load by themselves."""
+    queue = Queue(session.engine, pipe)
+    present = queue.present()
+    return queue.put({name: present[name] for name in present if queue.accepts(name)}, Standing.PASSED_OVER)
+
+
+def _take_error_integration(session: Session, options: Options) -> str | None:
+    name = options.name("ERROR_INTEGRATION")
+    return name and notification_integration(session, name, "QUEUE").name
+
+
+@creates("PIPE")
+def parse_create(reader: Reader, header: Header) -> Statement:
+    properties = Properties.read(reader, f"PIPE {header.name}")
+    reader.expect("AS")
+    is_enclosed, start = reader.accept("("), reader.index
+    reader.expect("COPY INTO")
+    spec, definition = CopySpec.read(reader), reader.text_of(slice(start, reader.index))
+    if is_enclosed:
+        reader.expect(")")
+    return CreatePipe(header, properties, spec, definition)
+
+
+@finish_clone.register
+def _clone_if_external(copy: Pipe, original: Pipe, cloning: Cloning) -> Pipe | None:
+    if not copy.url:
+        return None
+    parameters = copy.parameters if copy.auto_ingest else {**copy.parameters, PAUSED: True}
+    return replace(copy, stage=cloning.twin(copy.stage), is_clone=copy.auto_ingest, parameters=parameters)
+
+
+def _resumed(session: Session, pipe: Pipe) -> Pipe:
+    if pipe.is_clone and not why_stopped(session.engine, replace(pipe, is_clone=False)):
+        session.engine.store.save(*_passing_over(session, pipe))
+    return replace(pipe, is_clone=False)
+
+
+class ChangePipe(altering.ChangeOptions[Pipe]):
+    def take_own(self, session: Session, target: Pipe, options: Options, unset: set[str]) -> Pipe:
+        if "ERROR_INTEGRATION" in {*options.values, *unset}:
+            unset.discard("ERROR_INTEGRATION")
+            target = replace(target, error_integration=_take_error_integration(session, options))
+        return _resumed(session, target) if options.copy().boolean(PAUSED) is False else target
+
+
+@session_function("SYSTEM$PIPE_FORCE_RESUME", TEXT, TEXT, returns=TEXT)
+def force_resume(session: Session, name: str | None, overrides: str | None = None) -> str:
+    """A pipe here never goes stale or changes hands, so there is nothing for `overrides` to override."""
+    with session.catalog.lock:
+        pipe = _resumed(session, session.lookup.get(Pipe, Name.parse(name or "")))
+        altering.save(session, replace(pipe, parameters={**pipe.parameters, PAUSED: False}))
+    return f"Pipe {pipe.name} was resumed."
+
+
+@dataclass(frozen=True)
+class Refresh(Definition):
+    name: Name
+    if_exists: bool
+    options: Options
+
+    def run(self, session: Session, binds: Binds) -> Result:
+        engine, options = session.engine, self.options.copy()
+        prefix, earliest = options.text("PREFIX") or "", self._earliest(session, options)
+        options.finish()
+        if (pipe := (session.lookup.find if self.if_exists else session.lookup.get)(Pipe, self.name)) is None:
+            return Result.table(_REFRESHED, [], "ALTER PIPE")
+        if stop := why_stopped(engine, pipe):
+            raise invalid(
+                f"Pipe {pipe.name} is in the state {stop.state}. {stop.error or ''}".strip(), State.WRONG_STATE
+            )
+        location, ingestion = pipe.location(engine), engine.service(Ingestion)
+        table = session.lookup.beside(pipe).get(Table, Name.parse(pipe.table))
+        files = [
+            file for file in list_files(location.below(prefix) if prefix else location) if file.seen_on >= earliest
+        ]
+        names = [file.name for file in history.not_yet_loaded(session, table, files, uncertain=True)]
+        with ingestion.queueing:
+            queue = Queue(engine, pipe)
+            present = queue.present()
+            sent = {name: present[name] for name in names if name in present and queue.accepts(name)}
+            engine.store.save(*queue.put(sent, Standing.QUEUED))
+        ingestion.look_at(pipe)
+        start = location.prefix.rpartition("/")[0] + "/"
+        return Result.table(_REFRESHED, [(name.removeprefix(start), "SENT") for name in sent], "ALTER PIPE")
+
+    def describe(self, session: Session, binds: Binds) -> Description:
+        return Description(_REFRESHED)
+
+    def _earliest(self, session: Session, options: Options) -> datetime:
+        earliest = session.running.started - _REFRESH_REACH
+        if (text := options.text("MODIFIED_AFTER")) is None:
+            return earliest
+        given = parse(text, Kind.TIMESTAMP_LTZ, "AUTO", 1970, session.parameters["TIMEZONE"])
+        if not isinstance(given, datetime):
+            raise options.bad("MODIFIED_AFTER", text, "a timestamp in ISO 8601")
+        return max(earliest, given + timedelta(microseconds=1))
+
+
+altering.alterable(Pipe, altering.tags, ChangePipe.parse)
+droppable(Pipe)
+
+
+@statement("ALTER PIPE")
+def parse_refresh(reader: Reader) -> Statement | None:
+    if_exists, name = bool(reader.accept("IF EXISTS")), reader.name()
+    return (
+        Refresh(name, if_exists, Options.read(reader, "ALTER PIPE ... REFRESH")) if reader.accept("REFRESH") else None
+    )
