@@ -1,22 +1,30 @@
 """Functions of the session and the statement."""
 
+import json
+
 from sqlglot import exp
 
 from snowpond.engine.binder.calls import Call
+from snowpond.engine.binder.planning import evaluate
 from snowpond.engine.binder.table_functions import TableCall, table_function
-from snowpond.engine.binder.typed import Rows, Typed
+from snowpond.engine.binder.typed import Rows, Typed, literal
+from snowpond.engine.catalog.lookup import Lookup
+from snowpond.engine.catalog.objects import ACCOUNT_ID, Database, Schema, Warehouse
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, invalid
 from snowpond.engine.functions.table import function, session_function
+from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.settings import Style
+from snowpond.engine.syntax.names import Name
+from snowpond.engine.syntax.trees import stored_expression
 from snowpond.engine.types import BIGINT, TEXT, Kind
 
 
 @function("CURRENT_DATABASE, CURRENT_SCHEMA")
 def current_place(call: Call) -> Typed:
     lookup, item = call.context.lookup, call.node
-    name = lookup.database if call.name == "CURRENT_DATABASE" else lookup.schema
+    name = _standing(lookup)[call.name == "CURRENT_SCHEMA"]
     holder = item and (item.parent.parent if isinstance(item.parent, exp.Alias) else item.parent)
     is_result_column = isinstance(holder, exp.Select) and holder.parent is None and not call.context.definitions
     if name and is_result_column and call.context.session.style is Style.POSTGRES and name == name.upper():
@@ -24,19 +32,44 @@ def current_place(call: Call) -> Typed:
     return Typed(sql.cast(sql.literal(name), TEXT), TEXT, name)
 
 
+@function("CURRENT_SCHEMAS")
+def current_schemas(call: Call) -> Typed:
+    """The search path."""
+    database, schema = _standing(call.context.lookup)
+    names = [str(Name.exactly(database, each)) for each in dict.fromkeys((schema, "PUBLIC")) if database and each]
+    return literal(json.dumps(names, ensure_ascii=False))
+
+
+def _standing(lookup: Lookup) -> tuple[str | None, str | None]:
+    """The current database and schema, unless they were dropped."""
+    databases = lookup.catalog.named(ACCOUNT_ID, Database.NAMESPACE, lookup.database or "")
+    schemas = [lookup.catalog.named(each.id, Schema.NAMESPACE, lookup.schema or "") for each in databases]
+    return lookup.database if databases else None, lookup.schema if any(schemas) else None
+
+
+@session_function("GETVARIABLE", TEXT, returns=TEXT)
+def get_variable(session: Session, name: str | None) -> str | None:
+    if (variable := session.variables.get(name or "")) is None:
+        return None
+    text: str | None = evaluate(session, stored_expression("?"), Binds([variable]), TEXT).value
+    return text
+
+
 @session_function("CURRENT_USER", returns=TEXT)
 def current_user(session: Session) -> str:
     return session.user
 
 
-@session_function("CURRENT_ROLE", returns=TEXT)
+@session_function("CURRENT_ROLE, INVOKER_ROLE", returns=TEXT)
 def current_role(session: Session) -> str:
     return session.role
 
 
 @session_function("CURRENT_WAREHOUSE", returns=TEXT)
 def current_warehouse(session: Session) -> str | None:
-    return session.warehouse
+    return (
+        session.warehouse if session.catalog.named(ACCOUNT_ID, Warehouse.NAMESPACE, session.warehouse or "") else None
+    )
 
 
 @session_function("CURRENT_SESSION", returns=TEXT)

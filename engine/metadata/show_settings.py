@@ -7,6 +7,7 @@ from sqlglot import exp
 from snowpond.engine.binder.planning import evaluate
 from snowpond.engine.catalog.objects import Account, CatalogObject, Column, ParameterValue, User, View
 from snowpond.engine.errors import State, invalid
+from snowpond.engine.functions.context import get_variable
 from snowpond.engine.metadata.show_columns import described
 from snowpond.engine.objects.references import read_kind
 from snowpond.engine.objects.showing import matches_like
@@ -18,7 +19,6 @@ from snowpond.engine.statements.dispatch import Inquiry, Statement, statement
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import plain_text
 from snowpond.engine.syntax.reader import Reader
-from snowpond.engine.syntax.trees import stored_expression
 from snowpond.engine.types import BIGINT, TEXT, TIMESTAMP_LTZ, Kind
 
 _PARAMETERS = headings("key, value, default, level, description, type")
@@ -80,7 +80,7 @@ class ShowVariables(Inquiry):
         rows = []
         for name, value in sorted(session.variables.items()):
             if matches_like(self.like, name):
-                text = evaluate(session, stored_expression("?"), Binds([value]), TEXT).value
+                text = get_variable(session, name)
                 rows.append(
                     (session.id, None, None, name, text, names.get(value.type.kind, value.type.kind.lower()), "")
                 )

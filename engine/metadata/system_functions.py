@@ -95,3 +95,11 @@ def system_typeof(call: Call, value: Typed) -> Typed:
         storage = f"SB{next((size for size in (1, 2, 4, 8) if largest < 2 ** (8 * size - 1)), 16)}"
     name = "VARCHAR" if type_.kind is Kind.TEXT and type_.length is None else type_
     return literal(f"{name}[{storage}]")
+
+
+@session_function("SYSTEM$CANCEL_QUERY", TEXT, returns=TEXT)
+def cancel_query(session: Session, query_id: str | None) -> str:
+    running = [each for each in list(session.engine.sessions.values()) if each.running.id == query_id]
+    for each in running:
+        each.cancel()
+    return f"query [{query_id}] terminated." if running else "Identified SQL statement is not currently executing."

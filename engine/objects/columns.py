@@ -10,8 +10,10 @@ from snowpond.engine.catalog.objects import Column, Table, View
 from snowpond.engine.errors import SqlError, State, did_you_mean
 from snowpond.engine.objects import altering
 from snowpond.engine.sessions.session import Session
+from snowpond.engine.statements.dispatch import Surroundings
 from snowpond.engine.syntax.names import Ident
 from snowpond.engine.syntax.reader import Reader
+from snowpond.engine.types import Kind, SqlType
 
 Tabular = TypeVar("Tabular", bound=Table | View)
 Note: TypeAlias = Callable[[Session, Column], Column]
@@ -32,6 +34,16 @@ def column_named(session: Session, relation: Table | View, name: Ident) -> Colum
 def with_column(relation: Tabular, new: Column) -> Tabular:
     """With `new` in place of the column that has its id."""
     return replace(relation, columns=tuple(new if old.id == new.id else old for old in relation.columns))
+
+
+def read_type(reader: Reader) -> SqlType:
+    """A declared type. Plain TIMESTAMP is what the session maps it to."""
+    start, type_ = reader.index, reader.data_type()
+    words = reader.words[start : reader.index]
+    if words[0] != "TIMESTAMP" or "ZONE" in words or not isinstance(reader.environment, Surroundings):
+        return type_
+    reader.used_environment = True
+    return replace(type_, kind=Kind(reader.environment.parameter("TIMESTAMP_TYPE_MAPPING")))
 
 
 def read_note(reader: Reader) -> Note | None:

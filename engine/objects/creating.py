@@ -157,6 +157,7 @@ def parse_create(reader: Reader) -> Statement:
     if_not_exists = bool(reader.accept("IF NOT EXISTS"))
     if mode and if_not_exists:
         raise invalid(f"The options IF NOT EXISTS and {mode} are incompatible.", State.SYNTAX)
+    reader.refuse_reserved()
     header = Header(
         phrase, reader.name(), frozenset(modifiers), mode == "OR REPLACE", mode == "OR ALTER", if_not_exists
     )

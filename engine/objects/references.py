@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 from snowpond.engine.catalog.objects import KINDS, CatalogObject, Integration, Relation, Table, View
 from snowpond.engine.errors import SqlError, State, unsupported
+from snowpond.engine.objects.columns import read_type
 from snowpond.engine.sessions.binds import NO_BINDS
 from snowpond.engine.statements.dispatch import Surroundings
 from snowpond.engine.syntax.names import Name
@@ -78,7 +79,7 @@ class Reference:
 def _read_argument_kind(reader: Reader) -> Kind:
     if not reader.at(*TYPES_BY_NAME):
         reader.identifier()  # its name, or the word DEFAULT
-    return reader.data_type().kind
+    return read_type(reader).kind
 
 
 def referred_to(session: Session, kind: str, name: str) -> CatalogObject:

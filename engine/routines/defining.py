@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from snowpond.engine.errors import State, invalid, unsupported
+from snowpond.engine.objects.columns import read_type
 from snowpond.engine.objects.creating import Header, creates
 from snowpond.engine.objects.properties import Properties
 from snowpond.engine.results import Result
@@ -51,7 +52,7 @@ class Declaration:
             elif reader.accept("RETURNS TABLE"):
                 fields.update(returns=None, columns=tuple(reader.parenthesized(lambda: _read_column(reader))))
             elif reader.accept("RETURNS"):
-                fields["returns"] = reader.data_type()
+                fields["returns"] = read_type(reader)
             elif reader.accept("LANGUAGE"):
                 fields["language"] = reader.word()
                 if fields["language"] in _RUNTIMES:
@@ -101,11 +102,11 @@ def _read_arguments(reader: Reader, kind: type[Routine]) -> tuple[Argument, ...]
 def _read_argument(reader: Reader, kind: type[Routine]) -> Argument:
     name = reader.identifier()
     mode = reader.accept("IN", "INPUT", "OUT", "OUTPUT") if kind is Procedure else None
-    type_ = reader.data_type()
+    type_ = read_type(reader)
     default = reader.source(",") if reader.accept("DEFAULT") else None
     return Argument(name=name.text, quoted=name.quoted, type=type_, default=default, output=mode in ("OUT", "OUTPUT"))
 
 
 def _read_column(reader: Reader) -> Argument:
     name = reader.identifier()
-    return Argument(name=name.text, quoted=name.quoted, type=reader.data_type())
+    return Argument(name=name.text, quoted=name.quoted, type=read_type(reader))

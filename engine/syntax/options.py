@@ -36,7 +36,7 @@ class Options:
     def read_one(self, reader: Reader) -> bool:
         if reader.peek(1) != "=":
             return False
-        key = reader.word()
+        key = reader.string() if reader.at_string() else reader.word()
         reader.expect("=")
         if key in self.values:
             raise invalid(f"The option {key} of {self.subject} is given twice", State.SYNTAX)

@@ -16,6 +16,10 @@ from snowpond.engine.syntax.tokens import STRINGS, position_in, tokenize, word_o
 from snowpond.engine.types import TYPES_BY_NAME, SqlType, Value, named_type
 
 T = TypeVar("T")
+_RESERVED = frozenset(
+    {"ALL", "AND", "AS", "BETWEEN", "BY", "CREATE", "DISTINCT", "ELSE", "FROM", "GROUP", "HAVING", "IN", "INTO", "IS"}
+    | {"LIKE", "NOT", "NULL", "ON", "OR", "ORDER", "QUALIFY", "SELECT", "TABLE", "THEN", "TO", "UNION", "WHERE", "WITH"}
+)
 _TYPE_NAMES = sorted(TYPES_BY_NAME, key=len, reverse=True)
 
 
@@ -107,6 +111,13 @@ class Reader:
         if self.token and self.token.token_type is TokenType.IDENTIFIER:
             return Ident(self.advance().text, quoted=True)
         return Ident(self.word())
+
+    def refuse_reserved(self) -> None:
+        """Call it before reading a new name: no query could use one of these without quotes."""
+        if self.peek() in _RESERVED:
+            error = self.unexpected("a name")
+            error.hint = f"{self.peek()} is a reserved word. Put it in double quotes to use it as a name."
+            raise error
 
     def name(self) -> Name:
         """A qualified name, or `IDENTIFIER(...)`."""

@@ -1,37 +1,56 @@
 """Keeps credentials out of the log, the history and the store."""
 
-from snowpond.engine.syntax.scanner import Lexeme, scan
+from collections.abc import Iterator, Sequence
+
+from snowpond.engine.syntax.scanner import Lexeme, Span, dollar_tag, scan
 
 SECRET_OPTIONS = frozenset(
-    {"AWS_KEY_ID", "AWS_SECRET_KEY", "AWS_TOKEN", "AZURE_SAS_TOKEN", "MASTER_KEY", "API_KEY", "PASSWORD"}
+    {"AWS_KEY_ID", "AWS_SECRET_KEY", "AWS_TOKEN", "AZURE_SAS_TOKEN", "MASTER_KEY", "API_KEY"}
     | {"OAUTH_CLIENT_SECRET", "OAUTH_REFRESH_TOKEN", "RSA_PUBLIC_KEY", "RSA_PUBLIC_KEY_2"}
     | {"WEBHOOK_URL", "WEBHOOK_SECRET", "WEBHOOK_HEADERS"}  # a webhook's address is its credential
 )
+_SECRET_IN_DDL = frozenset({"PASSWORD", "SECRET_STRING"})
+"""In a query these are columns."""
+_HOLDERS = frozenset({"USER", "ROLE", "SECRET", "ACCOUNT"})
 _SECRET_WORDS = ("PASSWORD", "SECRET", "TOKEN", "_KEY", "WEBHOOK")
 _HIDDEN = "'☺☺☺☺☺'"
 
 
 def redacted(text: str) -> str:
-    """`text` without the values of options such as PASSWORD and AWS_SECRET_KEY."""
+    """`text` without the values of options such as PASSWORD and AWS_SECRET_KEY, also inside its strings."""
     upper = text.upper()
     if not any(word in upper for word in _SECRET_WORDS):
         return text
-    spans = list(scan(text))
-    words = [text[start:end].upper() for _, start, end in spans]
     parts: list[str] = []
     done = 0
-    for index, (lexeme, start, end) in enumerate(spans):
-        if index >= 2 and words[index - 1] == "=" and _is_secret(words[index - 2], words[0]):
-            parts += [text[done:start], _HIDDEN]
-        elif lexeme is Lexeme.DOLLAR_STRING and text.startswith("$$", start):
-            parts += [text[done : start + 2], redacted(text[start + 2 : end])]
-        else:
-            continue
-        done = end
+    for start, end, shown in _replacements(text, list(scan(text))):
+        if start >= done:
+            parts += [text[done:start], shown]
+            done = end
     return "".join(parts) + text[done:]
 
 
-def _is_secret(key: str, command: str) -> bool:
-    if key in ("PASSWORD", "SECRET_STRING"):  # in a query these are columns
-        return command in ("CREATE", "ALTER")
-    return key in SECRET_OPTIONS
+def _replacements(text: str, spans: Sequence[Span]) -> Iterator[tuple[int, int, str]]:
+    words = [text[start:end].upper() for _, start, end in spans]
+    secrets = SECRET_OPTIONS
+    for index, (lexeme, start, end) in enumerate(spans):
+        word, before = words[index], words[max(index - 2, 0) : index]
+        if word in _HOLDERS and {"CREATE", "ALTER", "REPLACE"}.intersection(before):
+            secrets = SECRET_OPTIONS | _SECRET_IN_DDL
+        elif word == ";":
+            secrets = SECRET_OPTIONS
+        is_string = lexeme in (Lexeme.STRING, Lexeme.DOLLAR_STRING)
+        if index >= 2 and ((before[1] == "=" and before[0] in secrets) or (before[1] in secrets and is_string)):
+            closing = words.index(")", index) if word == "(" and ")" in words[index:] else index
+            yield start, spans[closing].end, _HIDDEN
+        elif is_string:
+            yield start, end, _redacted_string(text[start:end])
+
+
+def _redacted_string(literal: str) -> str:
+    if tag := literal.startswith("$") and dollar_tag(literal, 0):
+        body = literal[len(tag) :].removesuffix(tag)
+        return literal.replace(body, redacted(body), 1)
+    body = literal[1:].removesuffix("'").replace("\\'", "'").replace("''", "'")
+    shown = redacted(body)
+    return literal if shown == body else "'" + shown.replace("'", "''") + "'"

@@ -5,7 +5,6 @@ from typing import Self
 
 from snowpond.engine.catalog.objects import Warehouse
 from snowpond.engine.ddl.account.settings import Defaults, changed_settings, shown_settings
-from snowpond.engine.errors import State, invalid
 from snowpond.engine.objects import altering
 from snowpond.engine.objects.dropping import droppable
 from snowpond.engine.objects.plain import CreatePlain, creatable
@@ -108,9 +107,6 @@ class Switch(altering.Action[Warehouse]):
             for other in list(session.engine.sessions.values()):
                 if other is not session and other.warehouse == target.name:
                     other.cancel()
-        elif self.command == "RESUME" and not target.suspended:
-            message = f"Invalid state. Warehouse '{target.name}' cannot be resumed since it is not suspended."
-            raise invalid(message, State.WRONG_STATE)
         else:
             altering.save(session, replace(target, suspended=self.command == "SUSPEND"))
 

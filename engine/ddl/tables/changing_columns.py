@@ -13,7 +13,7 @@ from snowpond.engine.ddl.tables.columns import ColumnSpec, read_default
 from snowpond.engine.ddl.tables.constraints import with_constraints
 from snowpond.engine.ddl.tables.reshaping import Reshaping
 from snowpond.engine.objects import altering
-from snowpond.engine.objects.columns import read_note
+from snowpond.engine.objects.columns import read_note, read_type
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.syntax.names import Ident
 from snowpond.engine.syntax.reader import Reader
@@ -91,6 +91,6 @@ def _read_alteration(reader: Reader) -> Change:
         return lambda shape: shape.put(note(shape.session, shape.column(name)))
     if not reader.accept("SET DATA TYPE", "TYPE") and reader.at("SET", "UNSET", "DROP"):
         raise reader.refuse("ALTER COLUMN")
-    type_ = reader.data_type()
+    type_ = read_type(reader)
     type_ = replace(type_, collation=reader.string()) if reader.accept("COLLATE") else type_
     return lambda shape: shape.set_type(shape.column(name), type_)

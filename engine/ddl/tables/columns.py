@@ -15,6 +15,7 @@ from snowpond.engine.ddl.tables.expressions import bind_over, columns_in
 from snowpond.engine.dml.writing import storage_type
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.objects.columns import read_type
 from snowpond.engine.objects.properties import read_tag, tag_values
 from snowpond.engine.parameters import define_parameter
 from snowpond.engine.sessions.session import Session
@@ -49,9 +50,10 @@ class ColumnSpec:
 
     @classmethod
     def read(cls, reader: Reader) -> Self:
+        reader.refuse_reserved()
         spec = cls(reader.identifier())
         if not reader.at(",", ")", "COMMENT", "WITH", "TAG (", "NOT NULL", "AS"):
-            spec.type = reader.data_type()
+            spec.type = read_type(reader)
         while not (reader.done or reader.at(",", ")")):
             spec._read_clause(reader)
         if spec.default and spec.numbering:

@@ -28,6 +28,8 @@ CREATE TABLE t (a DATE DEFAULT 5);
 --! type
 CREATE TABLE t (a VARCHAR AUTOINCREMENT);
 --! numeric
+CREATE TABLE t (order INT);
+--! unexpected .order
 CREATE TABLE t (a);
 --! data type
 CREATE TABLE t (a, b) AS SELECT 1;
