@@ -31,6 +31,7 @@ class Client(BVContext):  # type: ignore[misc]
         self.channel = channel
         self.limits = limits
         self.settings = ClientSettings.of(session)
+        self.first_parameters = session.parameters.own
         self.first_place = session.role, session.warehouse, session.database, session.schema
         self._is_working = self._is_cancelled = False
         self._cancelling = Lock()

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 _log = logging.getLogger(__name__)
 _FUNCTION_CALL = b"F"
 _ENDS_CYCLE = frozenset({ClientCommand.QUERY, ClientCommand.SYNC, _FUNCTION_CALL})
+_STARTS_STATEMENT = frozenset({ClientCommand.PARSE, ClientCommand.BIND})
 _IGNORED = frozenset({b"d", b"c", b"f"})  # what is left of a COPY that failed
 
 
@@ -100,7 +101,7 @@ class Handler(BuenaVistaHandler):  # type: ignore[misc]
         if not name:
             client.close_statement(name)
         prepared = Prepared(client.session, script, oids)
-        if name and self._comes_next(client)[0] not in (ClientCommand.DESCRIBE, ClientCommand.BIND):
+        if self._comes_next(client)[0] not in (ClientCommand.DESCRIBE, ClientCommand.BIND):
             prepared.check(client.session)
         client.add_statement(name, prepared)
         self.send_parse_complete()
@@ -136,7 +137,7 @@ class Handler(BuenaVistaHandler):  # type: ignore[misc]
     def handle_execute(self, client: Client, payload: bytes, *, describing: bool = False) -> None:
         name, limit = frontend.execute(payload)
         portal = client.portal(name)
-        batching = bool(portal.binds.positional) and self._comes_next(client)[0] != ClientCommand.SYNC
+        batching = bool(portal.binds.positional) and self._comes_next(client)[0] in _STARTS_STATEMENT
         if not self.runner.execute(portal, limit, describing=describing, batching=batching):
             self.send_portal_suspend()
 

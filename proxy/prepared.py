@@ -17,6 +17,7 @@ from snowpond.proxy.values.parameters import UNDECLARED, Slot
 from snowpond.proxy.values.types import wire_type
 
 _MOST_PARAMETERS = 65_535
+_SURE_FAULTS = frozenset({State.SYNTAX, State.UNDEFINED_TABLE, State.UNDEFINED_COLUMN, State.CANCELLED})
 _TEXT = Slot.used_as(types.TEXT)
 _UNKNOWN = Slot(0, types.NULL)
 
@@ -41,13 +42,21 @@ class Prepared:
         self.slots = _inferred(session, self.text, self._declared)
         self.told: Description | None = None
 
-    def check(self, session: Session) -> Description:
+    def check(self, session: Session) -> None:
+        """Raise what is sure to go wrong. Some statements cannot be bound until their parameters have values."""
+        try:
+            self.description(session)
+        except SqlError as error:
+            if error.state in _SURE_FAULTS and not (self.slots and "IDENTIFIER" in self.text.upper()):
+                raise
+
+    def description(self, session: Session) -> Description:
         return _described(session, self.text, self.slots)
 
     def describe(self, session: Session) -> Sequence[Heading] | None:
         self.told = None
         self.refresh(session)
-        self.told = self.check(session)
+        self.told = self.description(session)
         return self.told.columns
 
     def refresh(self, session: Session) -> None:
@@ -55,7 +64,7 @@ class Prepared:
             return
         slots = _inferred(session, self.text, self._declared)
         if self.told and (
-            slots != self.slots or (self.told.columns and _shape(self.check(session)) != _shape(self.told))
+            slots != self.slots or (self.told.columns and _shape(self.description(session)) != _shape(self.told))
         ):
             raise ResultChanged
         self.slots, self._valid_under = slots, key
@@ -93,7 +102,8 @@ def _dollars(text: str) -> tuple[int, bool]:
     spans = list(scan(text))
     words = [text[start:end].upper() if kind in (Lexeme.WORD, Lexeme.SYMBOL) else "" for kind, start, end in spans]
     places = [at for at in range(1, len(words) - 1) if words[at] == "$" and words[at + 1].isdecimal()]
-    places = [at for at in places if words[at - 1] != "."]
+    not_parameters = (".", "FROM", "JOIN") if "->>" in text else (".",)  # in a chain, `FROM $1` is an earlier result
+    places = [at for at in places if words[at - 1] not in not_parameters]
     if not places:
         return 0, False
     sources = [at + 1 for at in range(places[0], len(words) - 1) if words[at] == "FROM"]
@@ -109,7 +119,10 @@ def _inferred(session: Session, text: str, slots: Sequence[Slot]) -> list[Slot]:
     """A parameter of no declared type has the type of its use, and is otherwise text."""
     if _UNKNOWN not in slots:
         return list(slots)
-    uses = _described(session, text, slots).bind_types
+    try:
+        uses = _described(session, text, slots).bind_types
+    except SqlError:  # it will come up again, unless it was for want of a value
+        uses = {}
     found = [_slot_for(uses.get(place)) if slot is _UNKNOWN else slot for place, slot in enumerate(slots, 1)]
     # As a VARIANT, '12' would be read as JSON. Where a string will do, a string is what was meant.
     plain = [
@@ -128,7 +141,10 @@ def _slot_for(use: SqlType | None) -> Slot:
 
 
 def _described(session: Session, text: str, slots: Sequence[Slot]) -> Description:
-    binds = Binds([Value(None, slot.type) for slot in slots], dollars=bool(slots))
+    """A number stands in as 1, since a count or a scale must be known to bind the statement."""
+    binds = Binds(
+        [Value(1 if slot.type.kind is Kind.NUMBER else None, slot.type) for slot in slots], dollars=bool(slots)
+    )
     return session.describe(text, binds) if text else Description()
 
 

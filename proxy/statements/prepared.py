@@ -48,7 +48,7 @@ class Execute(Statement):
         return session.execute(prepared.text, Binds(values, dollars=bool(values)))
 
     def describe(self, session: Session, binds: Binds) -> Description:
-        return Description(Client.of(session, "EXECUTE").statement(self.name).check(session).columns)
+        return Description(Client.of(session, "EXECUTE").statement(self.name).description(session).columns)
 
 
 @dataclass(frozen=True)

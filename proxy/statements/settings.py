@@ -16,7 +16,7 @@ from snowpond.engine.statements.transactions import read_transaction_modes
 from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.types import BIGINT, BOOLEAN, TEXT
 from snowpond.proxy.client import Client
-from snowpond.proxy.settings import SETTINGS, ClientSettings, find
+from snowpond.proxy.settings import SETTINGS, VERSION, ClientSettings, find
 
 _PHRASES = {
     "TIME ZONE": "TimeZone",
@@ -79,7 +79,7 @@ class Discard(SessionChange):
             client.close_cursors(even_held=True)
             client.stmts.clear()
             session.variables.clear()
-            session.parameters.restore({})
+            session.parameters.restore(client.first_parameters)
             session.role, session.warehouse, session.database, session.schema = client.first_place
             ClientSettings.of(session).reset_all()
         return Result.status(f"DISCARD {self.what}")
@@ -157,6 +157,12 @@ def set_config(session: Session, name: str | None, value: str | None, is_local: 
     settings = ClientSettings.of(session)
     settings.set(name or "", value, local=bool(is_local))
     return settings.get(name or "")
+
+
+@session_function("VERSION", returns=TEXT)
+def version(session: Session) -> str:
+    session.allow_postgres("VERSION")
+    return f"PostgreSQL {VERSION} (snowpond)"
 
 
 @session_function("PG_BACKEND_PID", returns=BIGINT)

@@ -1,0 +1,72 @@
+"""The expressions that drivers write for a Python value: bytes, JSON, and a list to look in."""
+
+import json
+
+from sqlglot import exp
+
+from snowpond.engine import types
+from snowpond.engine.binder.calls import apply
+from snowpond.engine.binder.expressions import bind, binds
+from snowpond.engine.binder.scope import Scope
+from snowpond.engine.binder.terms import constant
+from snowpond.engine.binder.typed import Typed
+from snowpond.engine.conversions.comparing import comparable
+from snowpond.engine.conversions.rules import cast, coerce
+from snowpond.engine.duck import sql
+from snowpond.engine.errors import State, invalid
+from snowpond.engine.types import Kind, Value
+from snowpond.proxy.values.text import read_array, read_bytea
+
+_LIST_SCALE = 12
+
+
+@binds(exp.Cast, special_case=True)
+def bind_postgres_cast(node: exp.Cast, scope: Scope) -> Typed | None:
+    """Unlike `::VARIANT`, `::json` reads a string as JSON."""
+    target, source = node.args["to"].this, node.this
+    if target is exp.DType.VARBINARY and source.is_string and source.name.startswith("\\x"):
+        scope.context.allow_postgres("a bytea literal")
+        try:
+            return constant(Value(read_bytea(source.name), types.BINARY))
+        except ValueError:
+            raise invalid(f"'{source.name[:200]}' is not a valid BINARY value", State.INVALID_TEXT) from None
+    if target in (exp.DType.JSON, exp.DType.JSONB) and (value := bind(source, scope)).kind is Kind.TEXT:
+        scope.context.allow_postgres("a cast to JSON")
+        return apply("PARSE_JSON", scope, value)
+    return None
+
+
+@binds(exp.EQ, exp.NEQ, special_case=True)
+def bind_membership(node: exp.EQ | exp.NEQ, scope: Scope) -> Typed | None:
+    """`x = ANY (array)` and `x <> ALL (array)`, which are IN and NOT IN."""
+    match node, node.expression:
+        case exp.EQ(), exp.Any(this=source) if not isinstance(source, exp.Query):
+            form = "CASE WHEN $1 IS NOT NULL THEN $2 END"
+        case exp.NEQ(), exp.Anonymous(name=name, expressions=[source]) if name.upper() == "ALL":
+            form = "CASE WHEN $1 IS NOT NULL THEN NOT $2 END"
+        case _:
+            return None
+    context = scope.context
+    context.allow_postgres("ANY or ALL of an array")
+    sought, array = bind(node.this, scope), _array(source.unnest(), scope)
+    type_ = sought.type.unbounded()
+    if sought.kind is Kind.NUMBER:  # so that 1.5 is not rounded, and found equal to 2
+        type_ = types.number(scale=max(type_.scale, _LIST_SCALE))
+    slot, alias = context.unique("o"), context.unique("s")
+    element = cast(context, Typed(sql.column(slot, alias), types.VARIANT), type_)
+    key, candidate = comparable(context, [sought, element], ordered=False)
+    elements = sql.select([sql.alias(sql.call("unnest", sql.call("json_extract", array.tree, "$[*]")), slot)])
+    among = exp.In(
+        this=sql.operand(key), query=exp.Subquery(this=sql.select([candidate], sql.aliased(elements, alias)))
+    )
+    return Typed(sql.template(form, array.tree, among), types.BOOLEAN)
+
+
+def _array(node: exp.Expr, scope: Scope) -> Typed:
+    if not node.is_string:
+        return coerce(scope.context, bind(node, scope), types.ARRAY)
+    try:
+        elements = read_array(node.name)
+    except ValueError:
+        raise invalid(f"'{node.name[:200]}' is not a valid array", State.INVALID_TEXT) from None
+    return apply("PARSE_JSON", scope, constant(Value(json.dumps(elements), types.TEXT)))
