@@ -20,6 +20,7 @@ _DURATION = re.compile(r"(\d{1,10}) *(ms|s|min|h|d)?")
 _SECONDS = {None: 0.001, "ms": 0.001, "s": 1, "min": 60, "h": 3600, "d": 86_400}
 _OPTION = re.compile(r"(?:\\.|\S)+")
 _FIXED_ZONE = re.compile(r"(?:GMT|UTC)?([+-]?)(\d\d?)(?::00)?", re.IGNORECASE)
+_NOT_SCHEMAS = ("", "$user", "pg_catalog", "pg_temp")
 _ISOLATION_LEVELS = ("read uncommitted", "read committed", "repeatable read", "serializable")
 
 
@@ -202,7 +203,7 @@ def _search_path(session: Session) -> str:
 def _use_search_path(session: Session, value: str | None) -> None:
     """A session has one current schema: the first on the path that exists."""
     entries = (entry.strip() for entry in (value or "public").split(","))
-    names = [Name.parse(entry) for entry in entries if entry.strip('"') not in ("", "$user", "pg_catalog", "pg_temp")]
+    names = [Name.parse(entry) for entry in entries if entry.strip('"') not in _NOT_SCHEMAS]
     schemas = [schema for name in names if (schema := session.lookup.find(Schema, name))]
     if len(schemas) > 1:
         session.notice(f"Only the first schema of search_path, {schemas[0].name}, is searched.")

@@ -12,6 +12,7 @@ from snowpond.engine.binder.terms import constant
 from snowpond.engine.binder.typed import Typed
 from snowpond.engine.conversions.comparing import comparable
 from snowpond.engine.conversions.rules import cast, coerce
+from snowpond.engine.conversions.variants.unpacking import elements_of, from_element
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.types import Kind, Value
@@ -53,9 +54,9 @@ def bind_membership(node: exp.EQ | exp.NEQ, scope: Scope) -> Typed | None:
     if sought.kind is Kind.NUMBER:  # so that 1.5 is not rounded, and found equal to 2
         type_ = types.number(scale=max(type_.scale, _LIST_SCALE))
     slot, alias = context.unique("o"), context.unique("s")
-    element = cast(context, Typed(sql.column(slot, alias), types.VARIANT), type_)
+    element = cast(context, Typed(from_element(sql.column(slot, alias)), types.VARIANT), type_)
     key, candidate = comparable(context, [sought, element], ordered=False)
-    elements = sql.select([sql.alias(sql.call("unnest", sql.call("json_extract", array.tree, "$[*]")), slot)])
+    elements = sql.select([sql.alias(sql.call("unnest", elements_of(array.tree)), slot)])
     among = exp.In(
         this=sql.operand(key), query=exp.Subquery(this=sql.select([candidate], sql.aliased(elements, alias)))
     )

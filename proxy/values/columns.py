@@ -53,7 +53,7 @@ def messages(code: bytes, columns: Sequence[Array]) -> memoryview:
 
     header = np.empty(len(columns[0]), [("code", "S1"), ("size", ">i4"), ("count", ">u2")])
     sizes = np.full(len(header), 6 + 4 * len(columns))
-    pieces = []
+    pieces: list[Array] = []
     for column in columns:
         lengths = _numbers(pc.binary_length(column), "<i8")
         sizes += (lengths := np.where(valid := _validity(column), lengths, 0))
