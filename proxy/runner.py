@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from snowpond.engine.dml.writing import Modification
+from snowpond.engine.errors import SqlError, State
 from snowpond.engine.results import Heading, Result
-from snowpond.engine.statements.dispatch import Description
+from snowpond.engine.statements.queries import Select
 from snowpond.proxy.client import Client
 from snowpond.proxy.portal import Portal
 from snowpond.proxy.prepared import ResultChanged
@@ -14,7 +15,7 @@ from snowpond.proxy.values import types as wire
 from snowpond.proxy.values.rows import RowWriter
 
 _UNANNOUNCED_ROWS = (
-    "The statement's rows were not sent, since the driver asked for its columns before they were known. "
+    "The statement ran, but its rows were not sent: the driver asked for their columns before they were known. "
     "Read them with RESULT_SCAN(LAST_QUERY_ID())."
 )
 
@@ -78,10 +79,9 @@ class Runner:
         return isinstance(self._session.parse(portal.text, portal.binds), Modification)
 
     def _send_rows(self, portal: Portal, columns: Sequence[Heading], limit: int | None) -> int:
-        formats = for_each(portal.binary, len(columns))
-        if portal.told:
-            formats = _fitted(formats, columns, portal.told)
-        writer = RowWriter([column.type for column in columns], formats, self._session.parameters["TIMEZONE"])
+        writer = RowWriter(
+            [column.type for column in columns], self._formats(portal, columns), self._session.parameters["TIMEZONE"]
+        )
         count = 0
         for chunk in portal.take(limit):
             self._client.check_cancelled()
@@ -89,15 +89,25 @@ class Runner:
             count += len(chunk)
         return count
 
+    def _formats(self, portal: Portal, columns: Sequence[Heading]) -> list[bool]:
+        if portal.told is None:
+            return for_each(portal.binary, len(columns))
+        told = portal.told.columns or ()
+        if (fitted := _fitted(for_each(portal.binary, len(told)), columns, told)) is not None:
+            return fitted
+        if isinstance(self._session.parse(portal.text, portal.binds), Select):
+            raise ResultChanged  # the driver will run it again, which only a query can bear
+        raise SqlError(_UNANNOUNCED_ROWS, State.UNSUPPORTED)
 
-def _fitted(formats: Sequence[bool], columns: Sequence[Heading], told: Description) -> list[bool]:
+
+def _fitted(formats: Sequence[bool], columns: Sequence[Heading], told: Sequence[Heading]) -> list[bool] | None:
     """The formats in which the client will read each value rightly, given the types that it was told of."""
-    if told.columns is None or len(told.columns) != len(columns):
-        raise ResultChanged
+    if len(told) != len(columns):
+        return None
     fitted = []
-    for is_binary, column, promised in zip(formats, columns, told.columns, strict=True):
+    for is_binary, column, promised in zip(formats, columns, told, strict=True):
         actual, expected = wire.wire_type(column.type), wire.wire_type(promised.type)
         if is_binary and actual is not expected and expected not in (wire.TEXT, wire.VARCHAR):
-            raise ResultChanged
+            return None
         fitted.append(is_binary and actual is expected)  # text is the same in both formats
     return fitted

@@ -56,7 +56,7 @@ def bind_membership(node: exp.EQ | exp.NEQ, scope: Scope) -> Typed | None:
     slot, alias = context.unique("o"), context.unique("s")
     element = cast(context, Typed(from_element(sql.column(slot, alias)), types.VARIANT), type_)
     key, candidate = comparable(context, [sought, element], ordered=False)
-    elements = sql.select([sql.alias(sql.call("unnest", elements_of(array.tree)), slot)])
+    elements = sql.select([sql.alias(sql.template("unnest(CAST($1 AS JSON[]))", elements_of(array.tree)), slot)])
     among = exp.In(
         this=sql.operand(key), query=exp.Subquery(this=sql.select([candidate], sql.aliased(elements, alias)))
     )

@@ -173,6 +173,20 @@ def test_asyncpg_prepares_again_when_a_table_changes(url):
     asyncio.run(main())
 
 
+def test_asyncpg_never_runs_a_block_twice_for_its_rows(url, snowpond):
+    block = "begin insert into t (n) values (1); let r resultset := (select 1, 2); return table(r); end"
+
+    async def main():
+        connection = await asyncpg.connect(url)
+        with pytest.raises(asyncpg.FeatureNotSupportedError, match="RESULT_SCAN"):
+            await connection.fetch(block)
+        assert tuple(await connection.fetchrow("select * from table(result_scan(last_query_id()))")) == (1, 2)
+        await connection.close()
+
+    asyncio.run(main())
+    assert snowpond.sql("select count(*) from t") == [(1,)]
+
+
 @NEEDS_CATALOG
 def test_adbc(url, snowpond):
     import pyarrow

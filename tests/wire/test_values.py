@@ -91,6 +91,12 @@ def test_a_huge_integer_is_an_error_in_binary(db):
         db.execute("select 99999999999999999999::int", binary=True)
 
 
+@pytest.mark.parametrize("count", [1, 101])
+def test_a_date_past_the_calendar_is_an_error(db, count):
+    with pytest.raises(psycopg.DataError):
+        db.execute(f"select dateadd(year, 9000, '2030-01-01'::date), null from table(generator(rowcount => {count}))")
+
+
 def test_columns_carry_their_sizes(db):
     number, text = db.execute("select 1::number(12, 2), 'a'::varchar(7)").description
     assert (number.precision, number.scale, text.display_size) == (12, 2, 7)
