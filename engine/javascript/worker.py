@@ -29,7 +29,10 @@ def serve(quickjs_folder: str) -> None:
         context.set_memory_limit(MEMORY_LIMIT)
         context.add_callable("ask", _ask)
         try:
-            _send(context.eval(prelude)(job))
+            reply = context.eval(prelude)(job)
+            while context.execute_pending_job():  # what an async function left to do
+                pass
+            _send(reply)
         except _quickjs.JSException:  # `run` catches all that it has the memory to report
             _send(json.dumps({"failure": {"message": "InternalError: out of memory"}}))
         del context

@@ -3,7 +3,7 @@
 from sqlglot import exp
 from sqlglot.tokenizer_core import Token, TokenType
 
-from snowpond.engine.errors import unsupported
+from snowpond.engine.errors import State, invalid, unsupported
 from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.syntax.tokens import tokenize
 from snowpond.engine.syntax.trees import parse_expression
@@ -24,5 +24,7 @@ def read_call(reader: Reader, name: str) -> exp.Anonymous:
     if not isinstance(call, exp.Anonymous):
         reader.index = first
         raise reader.unexpected("arguments")
+    if len({isinstance(argument, exp.Kwarg) for argument in call.expressions}) > 1:
+        raise invalid("Illegal mixing of named and positional arguments", State.SYNTAX)
     call.set("this", name)
     return call

@@ -1,6 +1,7 @@
 """Cuts a script into statements, keeping an unquoted Scripting block whole."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from snowpond.engine.errors import State, invalid
@@ -9,6 +10,8 @@ from snowpond.engine.syntax.scanner import Lexeme, scan
 AFTER_TRANSACTION_BEGIN = frozenset({"", ";", "TRANSACTION", "WORK", "NAME", "ISOLATION", "READ", "DEFERRABLE", "NOT"})
 _BEFORE_STATEMENT = frozenset({"", ";", "BEGIN", "THEN", "ELSE", "DO", "LOOP", "REPEAT"})
 _OTHER_ENDS = frozenset({"IF", "FOR", "WHILE", "LOOP", "REPEAT"})
+CONTROL_FLOW = _OTHER_ENDS | {"CASE"}
+"""The first words of Scripting's branches and loops."""
 _HAVE_BODIES = frozenset({"TASK", "PROCEDURE", "FUNCTION"})
 
 
@@ -33,6 +36,8 @@ def split(script: str) -> Iterator[Piece]:
 
 def only_statement(script: str) -> str:
     """`script` without the semicolon of its one statement. Lines keep their numbers."""
+    if first_word(script) in CONTROL_FLOW:
+        return script
     pieces = list(split(script))
     if len(pieces) != 1:
         message = f"Actual statement count {len(pieces)} did not match the desired statement count 1."
@@ -41,7 +46,11 @@ def only_statement(script: str) -> str:
 
 
 def first_word(statement: str) -> str:
-    return next((statement[start:end].upper() for _, start, end in scan(statement)), "")
+    return first_words(statement, 1)
+
+
+def first_words(statement: str, count: int) -> str:
+    return " ".join(statement[start:end].upper() for _, start, end in islice(scan(statement), count))
 
 
 def statement_end(words: Sequence[str], first: int) -> int:

@@ -34,7 +34,8 @@ const JOBS = {
   procedure(job) {
     globalThis.snowflake = procedureApi();
     const given = readArguments(job, job.inputs);
-    const numbered = given.map((value, index) => (job.arguments[index].kind === "BOOLEAN" && value !== undefined ? Number(value) : value));
+    const isFlag = (index) => job.arguments[index].kind === "BOOLEAN" && given[index] !== undefined;
+    const numbered = given.map((value, index) => (isFlag(index) ? Number(value) : value)); // Snowflake gives 1 or 0
     return toCell(compileFunction(job).apply(globalThis, numbered), job.returns);
   },
 
@@ -51,7 +52,8 @@ const JOBS = {
     return job.inputs.map((text) => {
       const { constant, rows } = parse(text);
       const inputs = rows.map((cells) => readArguments(job, cells));
-      const byName = (valueOf) => Object.fromEntries(job.arguments.map((each, index) => [each.name, valueOf(index, each)]));
+      const byName = (valueOf) =>
+        Object.fromEntries(job.arguments.map((each, index) => [each.name, valueOf(index, each)]));
       const outputs = [];
       const writer = (source) => ({
         writeRow: (row) => void outputs.push([source, ...job.columns.map(({ name, kind }) => toCell(row[name], kind))]),
@@ -70,8 +72,10 @@ const JOBS = {
 };
 
 function describeFailure(thrown) {
+  // QuickJS throws null when it has no memory left even for an error.
+  if (thrown === null) return { message: "InternalError: out of memory" };
   const statement = statementErrors.get(thrown);
-  const isPlain = typeof thrown === "object" && thrown !== null && !(thrown instanceof Error);
+  const isPlain = typeof thrown === "object" && !(thrown instanceof Error);
   const message = isPlain ? stringify(thrown) : String(thrown);
   return { message: message.toWellFormed(), place: placeOf(thrown), statement };
 }

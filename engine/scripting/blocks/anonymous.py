@@ -14,7 +14,7 @@ from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.statements.dispatch import Description, Statement, statement
 from snowpond.engine.syntax.reader import Reader
-from snowpond.engine.syntax.splitter import begins_block, declares_block
+from snowpond.engine.syntax.splitter import CONTROL_FLOW, begins_block, declares_block
 from snowpond.engine.types import TEXT, Kind, Value
 
 _COLUMN = "anonymous block"
@@ -38,10 +38,10 @@ class AnonymousBlock(Statement):
         return Description([Heading(_COLUMN, TEXT)])
 
 
-@statement("BEGIN", "DECLARE")
+@statement("BEGIN", "DECLARE", *CONTROL_FLOW)
 def parse_block(reader: Reader) -> Statement | None:
     reader.index = 0
     words = [word or "'" for word in reader.words]
-    if not (begins_block(words, 0) or declares_block(words, 0)):
+    if not (begins_block(words, 0) or declares_block(words, 0) or words[0] in CONTROL_FLOW):
         return None
     return AnonymousBlock(read_block(reader), "?" in words)

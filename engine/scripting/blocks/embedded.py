@@ -21,11 +21,11 @@ class EmbeddedSql:
 
     def expression(self, *until: str) -> Expression:
         reader = self._reader
-        if reader.at("( CALL"):
+        if reader.at("( CALL") and reader.peek(3) in ("(", "."):
             return self.enclosed()
-        if reader.at("CALL") and reader.peek(1).isidentifier():
+        if reader.at("CALL") and reader.peek(2) in ("(", ".") and reader.peek(1).isidentifier():
             return self.statement()
-        return Formula(reader.position, reader.expression(";", *until))
+        return Formula(reader.position, reader.expression(";", "END", *until))
 
     def condition(self, *until: str) -> Expression:
         if not self._reader.at("("):

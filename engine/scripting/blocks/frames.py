@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias, TypeVar
 
 from snowpond.engine.errors import SqlError, State, invalid
@@ -12,7 +12,7 @@ from snowpond.engine.scripting.blocks.nodes import DeclareProcedure, Handler, Sq
 from snowpond.engine.scripting.values import convert, row_values
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.syntax.names import spelled
-from snowpond.engine.types import Value
+from snowpond.engine.types import BIGINT_DIGITS, Kind, Value
 
 
 @dataclass
@@ -117,10 +117,12 @@ class Frame(Mapping[str, Value]):
 
     def __getitem__(self, key: str) -> Value:
         if isinstance(found := self.find(key), Variable):
-            return found.value
+            return _narrowed(found.value)
         name, _, column = key.partition(".")
         if isinstance(record := self.find(name), Record) and (value := record.find(column)):
             return value
+        if quoted := next((name for name in self if name.upper() == key), None):
+            return self[quoted]
         raise KeyError(key)
 
     def __iter__(self) -> Iterator[str]:
@@ -128,3 +130,9 @@ class Frame(Mapping[str, Value]):
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
+
+
+def _narrowed(value: Value) -> Value:
+    """DuckDB is much quicker with a BIGINT than with 38 digits."""
+    fits = value.type.kind is Kind.NUMBER and isinstance(value.value, int) and abs(value.value) < 10**BIGINT_DIGITS
+    return Value(value.value, replace(value.type, narrow=True)) if fits and not value.type.scale else value

@@ -22,7 +22,7 @@ _CLOSING_WORDS = ("END", "EXCEPTION", "WHEN", "ELSE", "ELSEIF", "UNTIL")
 
 
 def read_block(reader: Reader, arguments: Iterable[str] = ()) -> Block:
-    """Read a block and its optional semicolon."""
+    """Read a block, or a lone statement as one, and its optional semicolon."""
     block = _Parser(reader, arguments).block(reader.position)
     reader.accept(";")
     return block
@@ -48,7 +48,7 @@ class _Parser:
         self.open_jumps: list[nodes.Jump] = []
         """Those whose loop has not been closed yet. A label comes only at a loop's end."""
         self.rules: dict[str, Callable[[Position], Node]] = {
-            "LET": self.let,
+            "LET": self.holder,
             "IF": self.if_,
             "CASE": self.case,
             "FOR": self.for_,
@@ -70,7 +70,7 @@ class _Parser:
     def block(self, at: Position) -> Block:
         """The whole of a script or procedure, which no jump can leave."""
         outer, self.open_jumps = self.open_jumps, []
-        block = self.inner_block(at)
+        block = self.inner_block(at) if self.reader.at("DECLARE", "BEGIN") else Block(at, (), [self.statement(at)], ())
         for jump in self.open_jumps:
             loop = f"a loop with the label {jump.label}" if jump.label else "a loop"
             raise invalid(f"{'BREAK' if jump.breaks else 'CONTINUE'} is not inside {loop}").at(jump.position)
@@ -138,12 +138,6 @@ class _Parser:
         name = self.reader.identifier().text
         rule = self.exception if self.reader.expect("EXCEPTION", "PROCEDURE") == "EXCEPTION" else self.procedure
         return rule(at, name)
-
-    def let(self, at: Position) -> Node:
-        holder = self.holder(at)
-        if isinstance(holder, nodes.DeclareVariable) and holder.initial is None:
-            raise self.reader.unexpected(":= or DEFAULT")
-        return holder
 
     def holder(self, at: Position) -> Node:
         """A variable, cursor or RESULTSET. Its name is not in scope until its declaration ends."""

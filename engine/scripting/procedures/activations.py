@@ -16,11 +16,11 @@ from snowpond.engine.statements.dispatch import Definition, Statement
 from snowpond.engine.statements.sessions import AlterSession, SessionChange
 from snowpond.engine.statements.transactions import Begin, End, LeaveSavepoint
 from snowpond.engine.storage.transaction import Transaction
-from snowpond.engine.syntax.splitter import first_word
+from snowpond.engine.syntax.splitter import first_word, first_words
 
 _DEEPEST_CALL = 16
 _DEEPEST_CHILD = 40
-_NOT_FOR_OWNERS = frozenset({"LIST", "LS"})
+_NOT_FOR_OWNERS = ("LIST ", "LS ", "SHOW VARIABLES ", "SHOW PARAMETERS IN SESSION ", "SHOW PARAMETERS FOR SESSION ")
 
 
 class Owner(NamedTuple):
@@ -39,9 +39,7 @@ class _Activation:
 
     def admit(self, statement: Statement) -> None:
         session = self.session
-        if self.has_owners_rights and (
-            isinstance(statement, SessionChange) or first_word(statement.text) in _NOT_FOR_OWNERS
-        ):
+        if self.has_owners_rights and _is_about_session(statement):
             kind = "ALTER_SESSION" if isinstance(statement, AlterSession) else first_word(statement.text)
             message = f"Unsupported statement type '{kind}' in a procedure with owner's rights"
             raise SqlError(message, State.ACCESS_DENIED, hint="Create it with EXECUTE AS CALLER.", code=90236)
@@ -72,6 +70,11 @@ class _Activation:
         finally:
             self.resume_callers()
         return is_left_open
+
+
+def _is_about_session(statement: Statement) -> bool:
+    words = first_words(statement.text, 4)
+    return isinstance(statement, SessionChange) or words == "SHOW PARAMETERS" or f"{words} ".startswith(_NOT_FOR_OWNERS)
 
 
 @dataclass

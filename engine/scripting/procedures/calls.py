@@ -148,6 +148,12 @@ def parse_call(reader: Reader) -> Statement:
     return CallSystemFunction(call) if is_system else Call(name, call)
 
 
+@statement("CREATE PROCEDURE SCOPED", "CREATE OR REPLACE PROCEDURE SCOPED")
+def refuse_scoped_table(reader: Reader) -> None:
+    if reader.at("TEMP", "TEMPORARY"):
+        raise unsupported("A procedure-scoped temporary table", hint="Use CREATE TEMPORARY TABLE.")
+
+
 @first_look
 def parse_anonymous_procedure(reader: Reader) -> Statement | None:
     if reader.peek() != "WITH" or (reader.peek(2), reader.peek(3)) != ("AS", "PROCEDURE"):

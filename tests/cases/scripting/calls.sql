@@ -146,3 +146,24 @@ SELECT forever(1);
 --! deep
 CREATE FUNCTION writes() RETURNS INT AS $$ BEGIN IF (TRUE) THEN DELETE FROM t; END IF; END $$;
 --! no SQL statement
+
+-- case: an argument may be a bare query, but arguments are all named or none is
+-- source: https://docs.snowflake.com/en/sql-reference/sql/call
+CREATE PROCEDURE pair(a INT, b INT DEFAULT 0) RETURNS INT AS $$ BEGIN LET total INT; total := a + b; RETURN total; END $$;
+CALL pair(SELECT COUNT(*) FROM VALUES (1), (2));
+--> 2
+CALL pair(1, b => 2);
+--! mixing
+CALL pair(1) + 1;
+--! syntax error
+CALL pair(1, 2) ->> SELECT pair * 2 FROM $1;
+--> 6
+
+-- case: a body, or what EXECUTE IMMEDIATE runs, may be one branch, loop or statement
+-- source: https://docs.snowflake.com/en/sql-reference/sql/execute-immediate
+CREATE TABLE ticks (n INT);
+EXECUTE IMMEDIATE 'FOR i IN 1 TO 3 DO INSERT INTO ticks VALUES (:i); END FOR;';
+CREATE PROCEDURE forget(n INT) RETURNS STRING AS 'DELETE FROM ticks WHERE n = :n';
+CALL forget(2);
+SELECT SUM(n) FROM ticks;
+--> 4

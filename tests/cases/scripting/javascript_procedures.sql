@@ -222,3 +222,11 @@ CALL hopeful();
 --! ST_MAKEPOINT
 CREATE PROCEDURE py() RETURNS STRING LANGUAGE PYTHON RUNTIME_VERSION = '3.11' HANDLER = 'f' AS 'def f(session): pass';
 --! PYTHON is not supported
+
+-- case: what an async function leaves to do is done before the call ends
+CREATE TABLE late (n INT);
+CREATE PROCEDURE later() RETURNS STRING LANGUAGE JAVASCRIPT AS
+  $$ (async () => { await null; snowflake.execute({sqlText: "INSERT INTO late VALUES (1)"}); })(); $$;
+CALL later();
+SELECT n FROM late;
+--> 1

@@ -250,3 +250,7 @@ EXECUTE IMMEDIATE FROM './main.sql';
 --! top-level
 EXECUTE IMMEDIATE FROM @code/again.sql;
 --! 5 deep
+
+-- case: a variable may have a quoted name, or a keyword's
+DECLARE "odd one" INT := 2; call INT := 3; comment INT := 4; BEGIN RETURN (call + comment) * (SELECT :"odd one"); END;
+--> 14
