@@ -1,7 +1,7 @@
 """`rows, TABLE(f(...) [OVER (PARTITION BY ... ORDER BY ...)])` for a table function in JavaScript.
 
-The function sees whole partitions, and the rows of its `finalize` belong to no input row. So this is not a lateral join:
-the rows to the left are grouped into lists, and each output row picks its input row back out by number.
+The function sees whole partitions, and the rows of its `finalize` belong to no input row. So this is no lateral
+join: the rows to the left are grouped into lists, and each output row picks its input row back out by number.
 """
 
 from collections.abc import Sequence

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlglot import exp
 
@@ -109,6 +109,10 @@ def _render(session: Session, reference: str, script: str, variables: Mapping[st
     class StageEnvironment(SandboxedEnvironment):
         def join_path(self, template: str, parent: str) -> str:
             return _resolve(template, parent)
+
+        def call(self, /, *arguments: Any, **named: Any) -> Any:
+            session.check_cancelled()
+            return super().call(*arguments, **named)
 
     def load(name: str) -> str:
         text = script if name == reference else staged_text(session, name)

@@ -40,7 +40,8 @@ def test_a_driver_that_describes_before_it_runs_gets_right_values(snowpond):
 
 def test_a_procedure_runs_in_snowflake_style_and_leaves_the_session_s(snowpond):
     snowpond.sql(
-        "CREATE PROCEDURE here() RETURNS STRING AS $$ DECLARE s TEXT; BEGIN SELECT CURRENT_SCHEMA() INTO s; RETURN s; END $$"
+        "CREATE PROCEDURE here() RETURNS STRING AS"
+        " $$ DECLARE s TEXT; BEGIN SELECT CURRENT_SCHEMA() INTO s; RETURN s; END $$"
     )
     with psycopg.connect(snowpond.url, autocommit=True) as connection:
         connection.execute("ALTER SESSION SET CLIENT_STYLE = 'postgres'")

@@ -7,6 +7,7 @@ from time import sleep
 import psycopg
 import pytest
 
+from snowpond.errors import Error
 from support.programs import ServerProcess
 
 SETUP = """
@@ -19,7 +20,8 @@ SETUP = """
             LOOP BEGIN LOOP NULL; END LOOP; EXCEPTION WHEN OTHER THEN NULL; END; END LOOP;
         END $$;
     CREATE PROCEDURE in_javascript() RETURNS STRING LANGUAGE JAVASCRIPT AS $$
-        for (const sqlText of ["INSERT INTO started VALUES (1)", "BEGIN", "DELETE FROM started"]) snowflake.execute({sqlText});
+        for (const sqlText of ["INSERT INTO started VALUES (1)", "BEGIN", "DELETE FROM started"])
+            snowflake.execute({sqlText});
         for (;;) try { for (;;); } catch {} $$;
     CREATE FUNCTION spin() RETURNS FLOAT LANGUAGE JAVASCRIPT AS 'for (;;);';
     CREATE FUNCTION one() RETURNS FLOAT LANGUAGE JAVASCRIPT AS 'return 1;';
@@ -62,7 +64,7 @@ def test_a_timeout_stops_a_function(snowpond):
 @pytest.mark.parametrize("procedure", ["in_sql", "in_javascript"])
 def test_a_task_s_timeout_stops_its_procedure(snowpond, procedure):
     snowpond.sql(f"{SETUP} CREATE TASK endless USER_TASK_TIMEOUT_MS = 200 AS CALL {procedure}()")
-    with pytest.raises(Exception, match=r"(?i)timeout"):
+    with pytest.raises(Error, match=r"(?i)timeout"):
         snowpond.sql("EXECUTE TASK endless")
 
 

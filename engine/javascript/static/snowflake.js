@@ -87,7 +87,8 @@ class ResultSet extends Described {
     super(() => answer);
     [this.#answer, this.#page] = [answer, answer.rows.reverse()];
     for (const { name } of answer.columns) {
-      if (!(name in this)) Object.defineProperty(this, name, { get: () => this.getColumnValue(name), enumerable: true });
+      const property = { get: () => this.getColumnValue(name), enumerable: true };
+      if (!(name in this)) Object.defineProperty(this, name, property);
     }
   }
 
@@ -121,7 +122,7 @@ class ResultSet extends Described {
 
 function readCommand(command) {
   const { sqlText, binds = [] } = command ?? {};
-  if (typeof sqlText !== "string" || !sqlText.trim()) throw new Error("Invalid SQL command: sqlText is missing or empty");
+  if (typeof sqlText !== "string" || !sqlText.trim()) throw new Error("Invalid SQL command: it needs sqlText");
   if (!Array.isArray(binds)) throw new Error("Invalid binds argument: it must be an array");
   return { text: sqlText.toWellFormed(), binds: binds.map(toBind) };
 }
@@ -157,7 +158,7 @@ function telemetry(log) {
       if (typeof given[0] !== "string" || given.length > 2) throw new Error("addEvent takes a name and attributes");
     },
     setSpanAttribute(...given) {
-      if (typeof given[0] !== "string" || given.length !== 2) throw new Error("setSpanAttribute takes a key and a value");
+      if (typeof given[0] !== "string" || given.length !== 2) throw new Error("A span attribute is a key and a value");
     },
   };
 }

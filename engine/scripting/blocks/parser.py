@@ -78,7 +78,8 @@ class _Parser:
         return block
 
     def inner_block(self, at: Position) -> Block:
-        reader, declarations, handlers = self.reader, [], []
+        reader, declarations = self.reader, []
+        handlers: list[nodes.Handler] = []
         with self.symbols.scope():
             if reader.accept("DECLARE"):
                 while not reader.at("BEGIN"):
@@ -109,7 +110,8 @@ class _Parser:
             return self.statements()
 
     def statements(self) -> Body:
-        reader, statements = self.reader, []
+        reader = self.reader
+        statements: list[Node] = []
         while not statements or not (reader.done or reader.at(*_CLOSING_WORDS)):
             statements.append(self.statement(reader.position))
             reader.expect(";")
