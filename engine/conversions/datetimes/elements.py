@@ -68,10 +68,25 @@ ELEMENTS = {
     "TZH": Element("offset", _OFFSET, writes=f"CASE WHEN $minutes = 0 THEN 'Z' ELSE {_OFFSET_HOUR} END"),
     "TZM": Element("offset_minute", r"\d{1,2}+", writes=_OFFSET_MINUTE),
 }
-TOKEN = f'(?is)"[^"]*"?|{"|".join(sorted(ELEMENTS, key=len, reverse=True))}|.'
+_SHY = frozenset({"Y", "MO", "D", "H", "ME", "S", "P"})
+"""These are elements only in a word that is all elements, so that `hours` stays as it is."""
+_ANY = "|".join(sorted(ELEMENTS, key=len, reverse=True))
+_BOLD = "|".join(sorted(ELEMENTS.keys() - _SHY, key=len, reverse=True))
+
+
+def tokens(format_: str) -> list[str]:
+    """The names of its elements, and its literal texts, each led by a double quote."""
+    found = []
+    for part in re.findall(r'(?is)"[^"]*"?|(?:TZH:TZM|[a-z0-9])+|.', format_, re.ASCII):
+        if part[0] == '"' or not part.isascii():
+            found.append('"' + part.strip('"'))
+            continue
+        names = _ANY if re.fullmatch(f"(?i)(?:{_ANY}|T)*+", part) else _BOLD
+        found += [name.upper() or '"' + other for name, other in re.findall(f"(?is)({names})|(.)", part)]
+    return found
 
 
 @lru_cache(maxsize=256)
 def pieces(format_: str) -> tuple[Element | str, ...]:
     """Its elements, and the literal text between them."""
-    return tuple(ELEMENTS.get(token.upper()) or token.strip('"') for token in re.findall(TOKEN, format_, re.ASCII))
+    return tuple(ELEMENTS.get(token) or token[1:] for token in tokens(format_) if token != '"')

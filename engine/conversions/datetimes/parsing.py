@@ -34,6 +34,8 @@ def parse(text: str, kind: Kind, format_: str, century: int, zone: str) -> date 
     with suppress(ValueError, OverflowError):
         if is_auto and _INTEGER.fullmatch(text):
             instant = _from_epoch(int(text))
+            if kind is Kind.TIME:
+                return instant.time().replace(microsecond=0)
             return _as(kind, instant.astimezone(ZoneInfo(zone)) if kind is Kind.TIMESTAMP_TZ else instant, zone)
         for pattern in _automatic(kind is Kind.TIME) if is_auto else (_pattern(format_),):
             if match := pattern.fullmatch(text):

@@ -9,9 +9,10 @@ from snowpond.engine.binder.calls import Call
 from snowpond.engine.binder.typed import Typed
 from snowpond.engine.conversions.datetimes import zones
 from snowpond.engine.conversions.rules import common_type
-from snowpond.engine.conversions.temporal import floor_divided, moved
+from snowpond.engine.conversions.temporal import floor_divided, moved, truncated
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.lambdas import let
+from snowpond.engine.errors import unsupported
 from snowpond.engine.functions.dates.arguments import (
     DAYS_IN,
     MONTHS_IN,
@@ -88,6 +89,8 @@ def datediff(call: Call, part: exp.Expr, start: Typed, end: Typed) -> Typed:
     check_fits(call, unit, start)
     if unit in NANOSECONDS_IN:
         is_zoned = start.kind in zones.ZONED_KINDS
+        if is_zoned and unit is Part.HOUR:  # in some zones, hours start at half past
+            start, end = (Typed(truncated(context, at, NANOSECONDS_IN[unit] // 1000), at.type) for at in (start, end))
         ends = [zones.utc_of(value) if is_zoned else zones.wall_of(context, value) for value in (start, end)]
         if unit is Part.NANOSECOND:
             return Typed(sql.template("CAST(date_diff('us', $1, $2) AS DECIMAL(38, 0)) * 1000", *ends), INT)
@@ -117,6 +120,8 @@ def date_operator(call: Call, left: Typed, right: Typed) -> Typed:
     day, other = (right, left) if call.name == "+" and right.kind is Kind.DATE else (left, right)
     if call.name == "-" and {left.kind, right.kind} in ({Kind.DATE}, {Kind.DATE, Kind.TEXT}, {Kind.DATE, Kind.NULL}):
         return Typed(sql.template("$1 - $2", call.cast(left, DATE).tree, call.cast(right, DATE).tree), BIGINT)
+    if call.name == "-" and {left.kind, right.kind} <= TEMPORAL_KINDS - {Kind.TIME}:
+        raise unsupported("Subtracting timestamps, which gives an INTERVAL value,", hint="Use DATEDIFF.")
     if day.kind is not Kind.DATE or other.kind not in (Kind.NUMBER, Kind.NULL):
         raise call.bad_types(left, right)
     count = whole(call, other).tree

@@ -9,7 +9,6 @@ from snowpond.engine.conversions.temporal import floor_divided
 from snowpond.engine.duck import sql
 from snowpond.engine.functions.dates import weeks
 from snowpond.engine.functions.dates.arguments import (
-    NANOSECONDS_IN,
     PARTS,
     Part,
     check_fits,
@@ -30,6 +29,7 @@ _NATIVE = {
 }
 _BY_SETTINGS = {Part.DAYOFWEEK: weeks.day_of_week, Part.WEEK: weeks.week_of_year, Part.YEAROFWEEK: weeks.year_of_week}
 _MICROSECONDS_IN = {Part.EPOCH_SECOND: 1_000_000, Part.EPOCH_MILLISECOND: 1000, Part.EPOCH_MICROSECOND: 1}
+_FINE_EPOCHS = (Part.EPOCH_MILLISECOND, Part.EPOCH_MICROSECOND, Part.EPOCH_NANOSECOND)
 _OF_OFFSET = {Part.TIMEZONE_HOUR: "CAST($1 // 60 AS BIGINT)", Part.TIMEZONE_MINUTE: "CAST($1 % 60 AS BIGINT)"}
 _EXTRACTABLE = [part for part in Part if part not in (Part.MILLISECOND, Part.MICROSECOND)]
 
@@ -55,7 +55,7 @@ def short_name(call: Call, value: Typed) -> Typed:
 def _extract(call: Call, part: Part, value: Typed) -> Typed:
     context, is_zoned = call.context, value.kind in zones.ZONED_KINDS
     check_fits(call, part, value)
-    if (part in _OF_OFFSET and not is_zoned) or (part in NANOSECONDS_IN and value.kind is Kind.DATE):
+    if (part in _OF_OFFSET and not is_zoned) or (part in _FINE_EPOCHS and value.kind is Kind.DATE):
         raise wrong_part(call, part, value)
     wall = value.tree if value.kind is Kind.DATE else zones.wall_of(context, value)
     if part in _NATIVE:

@@ -15,6 +15,7 @@ from snowpond.engine.errors import State, invalid, unsupported
 from snowpond.engine.functions.dates.arguments import UNITS, Part, part_named, temporal
 from snowpond.engine.functions.dates.arithmetic import add
 from snowpond.engine.syntax.trees import spelling
+from snowpond.engine.types import TIMESTAMP_NTZ, Kind
 
 _FIELDS = (Part.YEAR, Part.MONTH, Part.DAY, Part.HOUR, Part.MINUTE, Part.SECOND)
 
@@ -29,6 +30,8 @@ def bind_interval_arithmetic(node: exp.Binary, scope: Scope) -> Typed | None:
     call, sign = Call("INTERVAL", scope, node), 1 if isinstance(node, exp.Add) else -1
     value = temporal(call, bind(start, scope))
     for count, unit in interval_steps(call, interval):
+        if value.kind is Kind.DATE and unit is Part.DAY and _is_typed_literal(interval):
+            value = call.cast(value, TIMESTAMP_NTZ)
         value = add(call, unit, sql.literal(sign * count), value)
     return value
 
@@ -49,6 +52,11 @@ def interval_steps(call: Call, node: exp.Interval) -> Iterator[tuple[int, Part]]
         if match is None:
             raise _invalid(text)
         yield _step(match[1] + match[2], part_named(call, match[3] or "SECOND", UNITS))
+
+
+def _is_typed_literal(node: exp.Interval) -> bool:
+    """Whether it is `'3' DAY`, a day-time value, and not the constant `'3 days'`, which sqlglot rewrites to look so."""
+    return node.args.get("unit") is not None and "start" in node.this.meta
 
 
 def _span_steps(call: Call, text: str, span: exp.IntervalSpan) -> Iterator[tuple[int, Part]]:
