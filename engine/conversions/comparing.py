@@ -1,15 +1,14 @@
 """The keys by which values are compared, sorted and partitioned."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import TypeVar
 
 from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.typed import Typed
-from snowpond.engine.conversions.rules import as_number, cast, common_type
+from snowpond.engine.conversions.rules import cast, common_type, reconciled
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.tags import DOUBLE_DIGITS
-from snowpond.engine.types import FLOAT, JSON_KINDS, NUMERIC_KINDS, VARIANT, Kind, SqlType, number
+from snowpond.engine.types import FLOAT, JSON_KINDS, VARIANT, Kind, SqlType, number
 
 Key = TypeVar("Key", bound=Callable[[Typed, bool], sql.Tree])
 _KEYS: dict[Kind, Callable[[Typed, bool], sql.Tree]] = {}
@@ -28,13 +27,11 @@ def comparison_key(*kinds: Kind) -> Callable[[Key], Key]:
 
 def comparable(context: Context, values: Sequence[Typed], *, ordered: bool) -> list[sql.Tree]:
     """Trees that DuckDB compares as Snowflake compares `values`: for equality, and if `ordered` for order too."""
-    if any(value.kind in NUMERIC_KINDS for value in values):
-        values = [as_number(value) for value in values]
+    values = reconciled(values)
     target = _compared_as([value.type for value in values])
     converted = [v if v.kind is target.kind else cast(context, v, target.unbounded()) for v in values]
-    if (key := _KEYS.get(target.kind)) is None:
-        return [value.tree for value in converted]
-    return [key(replace(v, type=replace(v.type, collation=target.collation)), ordered) for v in converted]
+    key = _KEYS.get(target.kind)
+    return [key(value, ordered) if key else value.tree for value in converted]
 
 
 @comparison_key(Kind.TIMESTAMP_TZ)

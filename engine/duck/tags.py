@@ -4,6 +4,7 @@ The rest of a stored VARIANT is compact JSON with sorted keys. A number with a f
 in zero. So values that are equal have, tags apart, equal texts.
 """
 
+import json
 import re
 from enum import StrEnum
 from typing import Any
@@ -39,6 +40,14 @@ def tagged(tag: Tag, exact: str, shown: str) -> str:
 UNDEFINED = tagged(Tag.UNDEFINED, "", "undefined")
 TAGS = rf'"{MARK}[NFU][^|]*\|([^"]*)"|{MARK}.[^|]*\|'
 """Replacing each match with its first group leaves what Snowflake shows."""
+
+
+def json_string(text: str) -> str:
+    """As DuckDB writes it, which is with capitals in an escape such as \\u001B."""
+    written = json.dumps(text, ensure_ascii=False)
+    if "\\u" not in written:
+        return written
+    return re.sub(r"\\(?:u(....)|.)", lambda escape: f"\\u{escape[1].upper()}" if escape[1] else escape[0], written)
 
 
 def plain_json(stored: str) -> str:

@@ -2,7 +2,7 @@
 
 from snowpond.engine.binder.typed import Typed
 from snowpond.engine.conversions.comparing import comparison_key
-from snowpond.engine.conversions.variants.unpacking import elements_of, exact_text, unquoted, values_of
+from snowpond.engine.conversions.variants.unpacking import as_double, elements_of, exact_text, unquoted, values_of
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.lambdas import each, let
 from snowpond.engine.duck.tags import MARK
@@ -41,7 +41,7 @@ def order_key(variant: sql.Tree) -> sql.Tree:
 
 def _flat_key(variant: sql.Tree) -> sql.Tree:
     text, exact = sql.cast(variant, TEXT), exact_text(unquoted(variant))
-    number = sql.template("TRY_CAST($1 AS DOUBLE)", equality_key(variant))
+    number = as_double(variant)
     # Integers that a double cannot tell apart are ordered by the third field.
     return sql.template(
         """row($1, $2, CASE WHEN $2 IS NOT NULL THEN TRY_CAST($3 AS HUGEINT) END, $3)""",

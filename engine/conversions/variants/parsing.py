@@ -14,7 +14,7 @@ from snowpond.engine.binder.typed import Typed
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import PythonFunction
 from snowpond.engine.duck.lambdas import let, once
-from snowpond.engine.duck.tags import DOUBLE_DIGITS, PLAIN_FRACTION_ZEROS, UNDEFINED, Tag, tagged
+from snowpond.engine.duck.tags import DOUBLE_DIGITS, PLAIN_FRACTION_ZEROS, UNDEFINED, Tag, json_string, tagged
 from snowpond.engine.errors import SqlError, State
 from snowpond.engine.types import MAX_PRECISION, VARIANT
 
@@ -97,8 +97,9 @@ class _Parser:
         if self.token in ("[", "{"):
             return self._array() if self._take() == "[" else self._object()
         if self.token[:1] in ("'", '"'):
-            return json.dumps(self._string(), ensure_ascii=False)
-        value = _WORDS.get(self.token.lower()) or _number(self.token)
+            value: str | None = json_string(self._string())
+        else:
+            value = _WORDS.get(self.token.lower()) or stored_number(self.token)
         if value is None:
             is_word = self.token[:1].isalnum()
             self.fail(f'unknown keyword "{self.token}"' if is_word else f"misplaced {self.token}")
@@ -122,9 +123,10 @@ class _Parser:
         entries: dict[str, str] = {}
         while self.token != "}":
             self._need_more("object")
-            key = self._take() if self.token.replace("$", "_").isidentifier() else self._string()
+            key = self.token if self.token.replace("$", "_").isidentifier() else self._string()
             if key in entries and not self._last_key_wins:
                 self.fail(f'duplicate object attribute "{key}"')
+            self._take()
             if self._take() != ":":
                 self.fail("missing colon")
             self._need_more("object")
@@ -133,7 +135,7 @@ class _Parser:
                 break
         self._take()
         kept = sorted(item for item in entries.items() if item[1] != UNDEFINED)
-        return "{" + ",".join(f"{json.dumps(key, ensure_ascii=False)}:{value}" for key, value in kept) + "}"
+        return "{" + ",".join(f"{json_string(key)}:{value}" for key, value in kept) + "}"
 
     def _string(self) -> str:
         if self.token[0] not in "'\"":
@@ -147,7 +149,6 @@ class _Parser:
                 body.encode()
             except ValueError:
                 self.fail("invalid escape sequence in a string")
-        self._take()
         return body
 
     def _continues(self, closer: str, what: str) -> bool:
@@ -172,7 +173,8 @@ def _json_escape(match: re.Match[str]) -> str:
     return '\\"' if written == '"' else written if written[1] in '"\\/bfnrtu' else written[1]
 
 
-def _number(token: str) -> str | None:
+def stored_number(token: str) -> str | None:
+    """None if it is not a number."""
     match = re.fullmatch(_NUMBER, token)
     if match and not match["exponent"]:
         whole, _, fraction = f"{Decimal(token):f}".lstrip("-").partition(".")

@@ -6,6 +6,7 @@ from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.typed import Typed
 from snowpond.engine.conversions.datetimes import zones
 from snowpond.engine.conversions.datetimes.reading import read
+from snowpond.engine.conversions.numbers import read_number
 from snowpond.engine.conversions.rules import cast, conversion
 from snowpond.engine.conversions.temporal import within_precision
 from snowpond.engine.conversions.text import within_length
@@ -35,11 +36,11 @@ _NAMES_IN_ERRORS = {Kind.NUMBER: "FIXED", Kind.FLOAT: "REAL"}
 
 def elements_of(array: sql.Tree) -> sql.Tree:
     """A DuckDB list of the elements. It is empty for what is not an array."""
-    return _further("json_extract", array, "[*]")
+    return _members(array, "[*]")
 
 
 def values_of(object_: sql.Tree) -> sql.Tree:
-    return _further("json_extract", object_, ".*")
+    return _members(object_, ".*")
 
 
 def from_element(element: sql.Tree) -> sql.Tree:
@@ -77,6 +78,12 @@ def type_of(variant: sql.Tree) -> sql.Tree:
     )
 
 
+def as_double(variant: sql.Tree) -> sql.Tree:
+    """NULL unless it holds a number."""
+    digits = sql.call("regexp_replace", sql.cast(variant, TEXT), rf'^"{MARK}[NF]([^|]*)\|.*', r"\1")
+    return sql.try_cast(digits, FLOAT)
+
+
 def exact_text(text: sql.Tree) -> sql.Tree:
     """What a tag keeps. Other text stays as it is."""
     return sql.call("regexp_replace", text, rf"^{MARK}.([^|]*)\|.*", r"\1")
@@ -104,13 +111,11 @@ def to_number(context: Context, value: Typed, target: SqlType, trying: bool) -> 
     def build(variant: sql.Tree) -> sql.Tree:
         text = unquoted(variant)
         plain = sql.template("CASE $1 WHEN 'true' THEN '1' WHEN 'false' THEN '0' ELSE $2 END", text, exact_text(text))
-        thorough = cast(context, Typed(plain, TEXT), target, trying=True).exact()
-        if target.kind is Kind.FLOAT:
-            quick = sql.try_cast(text, FLOAT)
-        elif target.scale == 0 and target.precision > BIGINT_DIGITS:
-            quick = sql.try_cast(text, BIGINT)
+        thorough = read_number(plain, target, trying=True)
+        if target.kind is Kind.NUMBER and target.scale == 0 and target.precision > BIGINT_DIGITS:
+            quick = read_number(text, BIGINT, trying=True)
         else:
-            quick = sql.try_cast(text, SqlType(Kind.NUMBER, target.precision, target.scale))
+            quick = read_number(text, target, trying=True)
         return sql.call("coalesce", sql.cast(quick, target), thorough, _failure(variant, target, trying))
 
     return let(build, value.tree)
@@ -122,7 +127,7 @@ def to_boolean(context: Context, value: Typed, target: SqlType, trying: bool) ->
         text = sql.cast(variant, TEXT)
         word = cast(context, Typed(unquoted(variant), TEXT), target, trying=True).tree
         quick = sql.template("CASE $1 WHEN 'true' THEN true WHEN 'false' THEN false END", text)
-        number = sql.template("TRY_CAST($1 AS DOUBLE) <> 0", text)
+        number = sql.template("$1 <> 0", as_double(variant))
         return sql.call("coalesce", quick, word, number, _failure(variant, target, trying))
 
     return once(build, value.tree)
@@ -143,12 +148,10 @@ def to_temporal(context: Context, value: Typed, target: SqlType, trying: bool) -
             for source in (sorted(TIMESTAMP_KINDS) if kind in TIMESTAMP_KINDS else [kind])
         ]
         if kind in TIMESTAMP_KINDS:
-            branches.append(
-                (
-                    sql.template("TRY_CAST($1 AS DOUBLE) IS NOT NULL", sql.cast(variant, TEXT)),
-                    zones.from_utc(_epoch(text), kind, zone),
-                )
-            )
+            is_number = sql.template("$1 IS NOT NULL", as_double(variant))
+            branches.append((is_number, zones.from_utc(_epoch(exact_text(text)), kind, zone)))
+        else:
+            branches.append((sql.template("$1 IS NOT NULL", as_double(variant)), exp.Null()))
         return sql.case(branches, read(context, Typed(text, TEXT), kind, trying=True))
 
     def build(variant: sql.Tree) -> sql.Tree:
@@ -175,6 +178,11 @@ def to_array(context: Context, value: Typed, target: SqlType, trying: bool) -> s
 def unquoted(variant: sql.Tree) -> sql.Tree:
     """A string's content, tag and all, or else the JSON. NULL for JSON null."""
     return _further("json_extract_string", variant, "")
+
+
+def _members(variant: sql.Tree, wildcard: str) -> sql.Tree:
+    # Without the cast, DuckDB does not know that it is a list if `variant` is a constant NULL.
+    return sql.template("CAST($1 AS JSON[])", _further("json_extract", variant, wildcard))
 
 
 def _further(function: str, variant: sql.Tree, steps: str) -> sql.Tree:

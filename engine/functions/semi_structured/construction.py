@@ -1,6 +1,5 @@
 """Arrays and objects from their parts, as calls and as literals."""
 
-import json
 from collections.abc import Sequence
 
 from sqlglot import exp
@@ -11,6 +10,7 @@ from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.typed import Typed, literal
 from snowpond.engine.conversions.variants.packing import JSON_NULL, entry, object_of, to_element, to_variant
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.tags import json_string
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.functions.table import ANY, function
 from snowpond.engine.syntax.trees import only
@@ -38,8 +38,7 @@ def object_construct(call: Call, *arguments: Typed) -> Typed:
         return Typed(object_of(sql.call("list_value", *(entry(key.tree, variant) for key, variant in pairs))), OBJECT)
     # With the keys known, it is only a matter of joining texts, and concat_ws leaves out NULL.
     members = [
-        sql.template("$1 || CAST($2 AS VARCHAR)", json.dumps(name, ensure_ascii=False) + ":", names[name])
-        for name in sorted(names)
+        sql.template("$1 || CAST($2 AS VARCHAR)", json_string(name) + ":", names[name]) for name in sorted(names)
     ]
     return Typed(sql.template("CAST('{' || concat_ws(',', NULL, $1) || '}' AS JSON)", members), OBJECT)
 

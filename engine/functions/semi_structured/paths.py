@@ -101,7 +101,7 @@ def follow(variant: sql.Tree, steps: Sequence[Step]) -> sql.Tree:
 
 def steps_in(path: str) -> list[Step]:
     """The steps of a path that is given as text."""
-    if not re.fullmatch(f"(?:{_STEP})*+", path):
+    if re.sub(_STEP, "", path):
         raise invalid(f"Invalid extraction path '{path}'", State.INVALID_ARGUMENT)
     return [
         int(index) if index else quoted.replace('""', '"') + "".join((bare, *bracketed))

@@ -1,0 +1,24 @@
+-- XML, which is kept as objects.
+
+-- case: XMLGET finds children by name and number
+-- source: https://docs.snowflake.com/en/sql-reference/functions/xmlget
+CREATE TABLE t AS SELECT PARSE_XML('<one> 1 <two id="x"> 2 <three> 3A </three> <three>007</three> </two> </one>') AS x;
+SELECT x:"@", XMLGET(x, 'two'):"@id", GET(XMLGET(x, 'two'), '$'), XMLGET(XMLGET(x, 'two'), 'three', 1):"$"::VARCHAR, XMLGET(x, 'two'):three FROM t;
+--> "one" | "x" | [2, {"$": "3A", "@": "three"}, {"$": "007", "@": "three"}] | 007 | [1, 2]
+SELECT XMLGET(x, 'one'), XMLGET(x, 'two', 1), XMLGET(x, 'two', -1), XMLGET(NULL, 'a'), XMLGET(PARSE_XML('<a><b>true</b></a>'), 'b'):"$" FROM t;
+--> NULL | NULL | NULL | NULL | true
+
+-- case: TO_XML writes elements back, and wraps other values
+-- source: https://docs.snowflake.com/en/sql-reference/functions/to_xml
+SELECT TO_XML(PARSE_XML('<note n="1"> <body>a &amp; b</body><e/> </note>')), TO_XML({'key1': ['a1', 2]}), TO_XML(NULL);
+--> <note n="1"><body>a &amp; b</body><e></e></note> | <SnowflakeData type="OBJECT"><key1 type="ARRAY"><e type="VARCHAR">a1</e><e type="INTEGER">2</e></key1></SnowflakeData> | NULL
+SELECT TO_XML(PARSE_XML('<t>22257e111</t>')), TO_XML(PARSE_XML(STR => '<t>22257e111</t>', DISABLE_AUTO_CONVERT => TRUE));
+--> <t>2.225700000000000e+115</t> | <t>22257e111</t>
+
+-- case: bad XML is named
+SELECT CHECK_XML('<a/>'), CHECK_XML('<a></b>') LIKE 'mismatched tag%', CHECK_XML(NULL), PARSE_XML('');
+--> NULL | true | NULL | NULL
+SELECT PARSE_XML('<a>');
+--! Error parsing XML
+SELECT PARSE_XML('<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>');
+--! entity declaration.*not supported

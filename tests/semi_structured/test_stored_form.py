@@ -1,0 +1,46 @@
+"""JSON is parsed by DuckDB where it can be and by Python otherwise. Both must give one stored form, and lose nothing."""
+
+import json
+from decimal import Decimal
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from snowpond import Snowpond
+
+numbers = st.builds(
+    lambda digits, scale: Decimal(f"{digits}e-{scale}"), st.integers(-(10**20), 10**20), st.integers(0, 9)
+)
+strings = st.text('aB é😀"\\\n\x1b.0]:,{|', max_size=5)
+documents = st.recursive(
+    st.none() | st.booleans() | numbers | strings,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(strings, inner, max_size=3),
+    max_leaves=6,
+)
+
+
+@pytest.fixture(scope="module")
+def pond():
+    with Snowpond() as pond:
+        yield pond
+
+
+def written(document):
+    if isinstance(document, dict):
+        return "{" + ", ".join(f"{json.dumps(key)}: {written(value)}" for key, value in document.items()) + "}"
+    if isinstance(document, list):
+        return "[" + ", ".join(map(written, document)) + "]"
+    return f"{document:f}" if isinstance(document, Decimal) else json.dumps(document)
+
+
+@settings(max_examples=60)
+@given(documents)
+def test_a_document_is_the_same_however_it_arrives(pond, document):
+    text = f"$${written(document)}$$"
+    [(literal, column, nested)] = pond.sql(
+        f"SELECT TO_JSON(PARSE_JSON({text})), TO_JSON(PARSE_JSON(column1)), TO_JSON({{'k': [PARSE_JSON({text})]}}:k[0])"
+        f" FROM VALUES ({text})"
+    )
+    assert literal == column == nested
+    assert json.loads(literal, parse_float=Decimal) == document
