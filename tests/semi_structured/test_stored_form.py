@@ -1,4 +1,4 @@
-"""JSON is parsed by DuckDB where it can be and by Python otherwise. Both must give one stored form, and lose nothing."""
+"""DuckDB parses JSON where it can, and Python otherwise. Both must give one stored form, and lose nothing."""
 
 import json
 from decimal import Decimal

@@ -8,7 +8,7 @@ from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.typed import Typed
 from snowpond.engine.conversions.datetimes.settings import setting
 from snowpond.engine.duck import sql
-from snowpond.engine.duck.lambdas import let
+from snowpond.engine.duck.lambdas import let, once
 from snowpond.engine.types import DATE, TIME, TIMESTAMP_NTZ, Kind
 
 ZONED_KINDS = frozenset({Kind.TIMESTAMP_LTZ, Kind.TIMESTAMP_TZ})
@@ -68,6 +68,12 @@ def offset_of(context: Context, value: Typed) -> sql.Tree:
 
 
 def from_wall(wall: sql.Tree, kind: Kind, zone: sql.Tree) -> sql.Tree:
+    def with_its_offset(utc: sql.Tree, zone: sql.Tree) -> sql.Tree:
+        # An old offset may have odd seconds, which are lost. It is the wall clock that is kept.
+        return once(lambda utc, wall: from_wall_at(wall, _minutes_between(utc, wall), kind), utc, wall_in(zone, utc))
+
+    if kind is Kind.TIMESTAMP_TZ and zone != UTC:
+        return let(lambda wall, zone: once(with_its_offset, utc_in(zone, wall), zone), wall, zone)
     if kind in ZONED_KINDS:
         return from_utc(utc_in(zone, wall), kind, zone)
     return wall if kind is Kind.TIMESTAMP_NTZ else sql.cast(wall, DATE if kind is Kind.DATE else TIME)
