@@ -75,6 +75,11 @@ class CatalogObject:
             cls.NAMESPACE = cls.NAMESPACE or cls.KIND
 
     @property
+    def phrase(self) -> str:
+        """Its kind, as GRANT tells kinds apart."""
+        return self.KIND
+
+    @property
     def signature(self) -> tuple[Kind, ...] | None:
         """What tells apart the overloads of one name, for the kinds that have them."""
         return None
@@ -195,6 +200,10 @@ class View(Relation):
     materialized: bool = False
     change_tracking: bool = False
     cluster_by: str | None = None
+
+    @property
+    def phrase(self) -> str:
+        return "MATERIALIZED VIEW" if self.materialized else self.KIND
 
     @property
     def visible_columns(self) -> tuple[Column, ...]:

@@ -83,7 +83,7 @@ class CreateContainer(Definition):
 def parse_create_container(reader: Reader, header: Header) -> Statement:
     kind = Database if header.phrase == "DATABASE" else Schema
     source = reader.name() if not header.or_alter and reader.accept("CLONE") else None
-    point = source and Point.read(reader)
+    point = Point.read(reader) if source else None
     skips_expired = bool(source and reader.accept("IGNORE TABLES WITH INSUFFICIENT DATA RETENTION"))
     properties = Properties.read(reader, f"CREATE {header.phrase}")
     managed_access = kind is Schema and bool(reader.accept("WITH MANAGED ACCESS"))
@@ -96,15 +96,12 @@ def parse_create_container(reader: Reader, header: Header) -> Statement:
 class RenameContainer(altering.Rename):
     """The session stays where it stands."""
 
-    @classmethod
-    def parse(cls, reader: Reader) -> Self | None:
-        return cls(reader.name()) if reader.accept("RENAME TO") else None
-
     def apply(self, session: Session, target: CatalogObject) -> None:
         place, before = (session.database, session.schema), session.catalog.path(target)
         super().apply(session, target)
         if place[: len(before)] == before and (renamed := session.catalog.get(target.id)):
-            session.database, session.schema = *session.catalog.path(renamed), *place[len(before) :]
+            path = session.catalog.path(renamed)
+            session.database, session.schema = path[0], path[1] if path[1:] else session.schema
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,7 @@ from snowpond.engine.types import INT, TIMESTAMP_LTZ
 
 _RANGE = range(-(2**63), 2**63)
 _LEAST_LEASE = 100
+_FIXED_START = "The START of a sequence cannot be changed"
 
 define_parameter("NOORDER_SEQUENCE_AS_DEFAULT", True, "Whether a new sequence is NOORDER unless it says otherwise")
 
@@ -66,16 +67,14 @@ class Counters:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._lock = Lock()
-        self._last: dict[int, int] = {}
+        self._next: dict[int, int] = {}
         self.leases = engine.store.journal("counter_leases", int)
         self.callback = PythonFunction("next_value", self._column, ["BIGINT"], "BIGINT", volatile=True, vectorized=True)
 
-    def last(self, counter: Counter) -> int | None:
-        return self._last.get(counter.id, self.leases.get(counter.id))
-
     def next(self, counter: Counter) -> int:
-        last = self.last(counter)
-        return counter.start if last is None else last + counter.increment
+        """It is settled when the one before it is taken, so a new INCREMENT shows only in the one after."""
+        lease = self.leases.get(counter.id)
+        return self._next.get(counter.id, counter.start if lease is None else lease)
 
     def take(self, counter: Counter, count: int) -> range:
         with self._lock:
@@ -83,10 +82,10 @@ class Counters:
             values = range(first, first + count * step, step)
             if values[-1] not in _RANGE:
                 raise invalid(f"The sequence {counter.name} has run out of values", State.OUT_OF_RANGE)
-            if lease is None or (values[-1] - lease) * step > 0:
-                ahead = values[-1] + step * max(_LEAST_LEASE, 32 * count)
-                self._engine.store.save(self.leases.put(counter.id, ahead if ahead in _RANGE else values[-1]))
-            self._last[counter.id] = values[-1]
+            if lease is None or (values.stop - lease) * step > 0:
+                ahead = values.stop + step * max(_LEAST_LEASE, 32 * count)
+                self._engine.store.save(self.leases.put(counter.id, ahead if ahead in _RANGE else values.stop))
+            self._next[counter.id] = values.stop
         return values
 
     def _column(self, ids: Any) -> Any:
@@ -137,6 +136,9 @@ class CreateSequence(Definition):
             return clone(session, self.header, session.lookup.get(Sequence, self.source))
         common = self.properties.common(session, self.properties.options.copy())
         new = Sequence(**self.header.identity(session, Sequence), **common, **self.numbering.fields(session))
+        old = self.header.existing(session, Sequence)
+        if self.header.or_alter and isinstance(old, Sequence) and old.start != new.start:
+            raise invalid(_FIXED_START)
         return self.header.publish(session, self.header.succeeding(session, new, self.properties))
 
 
@@ -164,7 +166,7 @@ class Renumber(altering.Action[Sequence]):
 
     def apply(self, session: Session, target: Sequence) -> None:
         if self.numbering.start is not None:
-            raise invalid("The START of a sequence cannot be changed")
+            raise invalid(_FIXED_START)
         if self.numbering.ordered and not target.ordered:
             raise invalid("A sequence cannot be changed from NOORDER to ORDER")
         ordered = target.ordered and self.numbering.ordered is not False
@@ -199,8 +201,7 @@ def sequence_of(node: exp.Expr, context: Context) -> Sequence:
 @finish_clone.register
 def _go_on_from_original(new: Counter, original: Counter, cloning: Cloning) -> Counter:
     counters = cloning.session.engine.service(Counters)
-    if (last := counters.last(original)) is not None:
-        cloning.edits.append(counters.leases.put(new.id, last))
+    cloning.edits.append(counters.leases.put(new.id, counters.next(original)))
     return new
 
 

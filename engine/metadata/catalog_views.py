@@ -53,7 +53,8 @@ def catalog_view(
                     yield tuple(values.get(column.name) for column in shown)
 
         local = typed_headings(columns, names=True)
-        ids = " ".join(f"{prefix}_{part}ID:number" for part in ("", "SCHEMA_", "CATALOG_")[: kinds[0].LEVEL + 1])
+        holder_ids = ([], ["CATALOG_ID"], [f"{prefix}_SCHEMA_ID", f"{prefix}_CATALOG_ID"])[kinds[0].LEVEL]
+        ids = " ".join(f"{each}:number" for each in (f"{prefix}_ID", *holder_ids))
         wide = typed_headings(f"{ids} {columns} DELETED:time")
 
         @system_view(f"INFORMATION_SCHEMA.{name}", local)
@@ -79,6 +80,7 @@ def _common(session: Session, target: CatalogObject, prefix: str) -> Values:
     return {
         **{f"{prefix}_{part}": holder.name for part, holder in holders.items()},
         **{f"{prefix}_{part}_ID": holder.id for part, holder in holders.items()},
+        "CATALOG_ID": target.parent,
         f"{prefix}_ID": target.id,
         f"{prefix}_NAME": target.name,
         f"{prefix}_OWNER": target.owner,

@@ -51,7 +51,7 @@ def every_grant(session: Session) -> Iterator[Values]:
 
 
 def _values(session: Session, target: CatalogObject, grant: Grant, grantee: CatalogObject) -> Values:
-    name, kind = session.catalog.qualified(target) or target.name, (grant.future or target.KIND).replace(" ", "_")
+    name, kind = session.catalog.qualified(target) or target.name, (grant.future or target.phrase).replace(" ", "_")
     name += f".<{kind}>" if grant.future else "" if target.signature is None else f"({', '.join(target.signature)})"
     return {
         **dict.fromkeys(("granted_on", "grant_on"), kind),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Generic, TypeAlias
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeAlias
 
 from snowpond.engine.catalog.catalog import Object
 from snowpond.engine.catalog.objects import CatalogObject, Table
@@ -89,6 +89,10 @@ def read_action(reader: Reader, phrase: str, parsers: Iterable[ActionParser]) ->
 class Rename(Action[CatalogObject]):
     name: Name
 
+    @classmethod
+    def parse(cls, reader: Reader) -> Self | None:
+        return cls(reader.name()) if reader.accept("RENAME TO") else None
+
     def apply(self, session: Session, target: CatalogObject) -> None:
         stays = len(self.name.parts) == 1 and session.style is Style.POSTGRES
         parent = target.parent if stays else session.lookup.parent(type(target), self.name).id
@@ -99,8 +103,7 @@ class Rename(Action[CatalogObject]):
         save(session, replace(target, parent=parent, name=new.text, quoted=new.quoted))
 
 
-def rename(reader: Reader) -> Rename | None:
-    return Rename(reader.name()) if reader.accept("RENAME TO") else None
+rename = Rename.parse
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 from snowpond.engine.catalog.catalog import Object
-from snowpond.engine.catalog.objects import ACCOUNT_ID, Account, CatalogObject, Database, Role, Schema, Warehouse
+from snowpond.engine.catalog.objects import ACCOUNT_ID, Account, CatalogObject, Database, Grant, Role, Schema, Warehouse
 from snowpond.engine.conveniences import Convenience
 from snowpond.engine.syntax.names import Ident, Name
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 DATABASE = "SNOWPOND"
 SYSTEM_ROLES = ("ACCOUNTADMIN", "ORGADMIN", "PUBLIC", "SECURITYADMIN", "SYSADMIN", "USERADMIN")
+_SENIOR_ROLES = {"SYSADMIN": "ACCOUNTADMIN", "SECURITYADMIN": "ACCOUNTADMIN", "USERADMIN": "SECURITYADMIN"}
 
 
 def furnish(engine: Engine) -> bool:
@@ -26,6 +28,11 @@ def furnish(engine: Engine) -> bool:
     objects: list[CatalogObject] = [Account(id=ACCOUNT_ID, parent=-1, name="SNOWPOND", created_on=now)]
     for kind, name in [(Database, DATABASE), (Warehouse, "COMPUTE_WH"), *((Role, role) for role in SYSTEM_ROLES)]:
         objects += _plain(engine, kind, Ident(name), now)
+    ids = {each.name: each.id for each in objects if isinstance(each, Role)}
+    for index, each in enumerate(objects):
+        if senior := _SENIOR_ROLES.get(each.name):
+            held = Grant(privilege="USAGE", grantee=ids[senior], granted_by="", created_on=now)
+            objects[index] = replace(each, grants=(held,))
     engine.store.save(*map(engine.catalog.put, objects))
     return True
 

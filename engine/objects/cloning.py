@@ -71,12 +71,17 @@ def clone(
     try:
         top = finish_clone(replace(original, **{**fresh, "grants": (), **identity, **changes}), original, cloning)
         assert top is not None
+        left_out: set[int] = set()
         for each in sorted(held, key=lambda each: not isinstance(each, Table)):
+            if each.parent in left_out:
+                continue
             copy = replace(each, id=new_ids[each.id], parent=new_ids[each.parent], created_on=top.created_on, **fresh)
             if isinstance(copy, Table | Schema) and getattr(top, "transient", False):
                 copy = replace(copy, transient=True)
             if finished := finish_clone(copy, each, cloning):
                 cloning.edits.append(catalog.put(finished))
+            else:
+                left_out.add(each.id)
         return header.publish(session, top, cloning.edits)
     finally:
         for table_id in cloning.stored_tables:

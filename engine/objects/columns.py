@@ -67,7 +67,7 @@ class NoteColumns(altering.Action[Table | View]):
     def parse(cls, reader: Reader) -> Self | None:
         if not reader.accept("ALTER", "MODIFY"):
             return None
-        closing, notes = reader.accept("("), []
+        closing, notes = reader.accept("("), list[tuple[Ident, Note]]()
         while not notes or reader.accept(","):
             reader.accept("COLUMN")
             name, note = reader.identifier(), read_note(reader)

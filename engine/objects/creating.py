@@ -115,7 +115,7 @@ class Header:
 def _inheriting(session: Session, new: CatalogObject) -> CatalogObject:
     """With the future grants of the nearest holder that has any for its kind."""
     for holder in session.catalog.lineage(new):
-        if not new.grants and (waiting := [grant for grant in holder.grants if grant.future == new.KIND]):
+        if not new.grants and (waiting := [grant for grant in holder.grants if grant.future == new.phrase]):
             return replace(new, grants=tuple(replace(g, future=None, created_on=new.created_on) for g in waiting))
     return new
 

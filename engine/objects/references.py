@@ -30,8 +30,8 @@ def kinds_by_phrase() -> dict[str, type[CatalogObject]]:
     return dict(sorted((KINDS | _OTHER_PHRASES).items(), key=lambda item: -len(item[0])))
 
 
-def read_kind(reader: Reader, *, plural: bool = False) -> type[CatalogObject]:
-    kinds = {phrase + "S" * plural: kind for phrase, kind in kinds_by_phrase().items()}
+def read_kind(reader: Reader) -> type[CatalogObject]:
+    kinds = kinds_by_phrase()
     if phrase := reader.accept(*kinds):
         return kinds[phrase]
     words = reader.word(), reader.peek() if reader.peek().startswith(("POLIC", "TABLE", "INTEGRATION")) else ""
@@ -56,8 +56,8 @@ class Reference:
     def find(self, lookup: Lookup) -> CatalogObject | None:
         """TABLE also finds a view, and VIEW a table."""
         if self.kind in (Table, View):
-            found = lookup.find(Relation, self.name)
-            return found if found is None or isinstance(found, Table | View) else lookup.find(self.kind, self.name)
+            relation = lookup.find(Relation, self.name)
+            return relation if isinstance(relation, Table | View) else lookup.find(self.kind, self.name)
         if (found := lookup.find(self.kind, self.name)) is None or self.signature is None:
             return found
         matches = [

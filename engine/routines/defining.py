@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from snowpond.engine.errors import State, invalid, unsupported
+from snowpond.engine.functions.table import FUNCTIONS
 from snowpond.engine.objects.columns import read_type
 from snowpond.engine.objects.creating import Header, creates
 from snowpond.engine.objects.properties import Properties
@@ -80,6 +81,8 @@ class CreateRoutine(Definition):
         header = replace(self.header, signature=routine.signature)
         if header.is_satisfied(session, type(routine)):
             return header.skipped()
+        if isinstance(routine, UserFunction) and routine.name in FUNCTIONS:
+            raise invalid(f"{routine.name} is the name of a built-in function", State.DUPLICATE_OBJECT)
         language_of(routine).check(session, routine)
         return header.publish(session, header.succeeding(session, routine, self.declaration.properties))
 

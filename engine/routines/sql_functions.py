@@ -107,7 +107,7 @@ def _call(name: Name, node: exp.Anonymous, scope: Scope) -> Typed | None:
 
 def _call_in_from(call: TableCall) -> Rows | None:
     choice = _chosen(call.name, call.node, call.scope, tabular=True)
-    return choice and language_of(choice.routine).rows(choice.routine, choice.values, call.scope)
+    return language_of(choice.routine).rows(choice.routine, choice.values, call.scope) if choice else None
 
 
 USER_FUNCTIONS.append(_call)

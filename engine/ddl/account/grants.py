@@ -18,7 +18,7 @@ from snowpond.engine.catalog.objects import (
 from snowpond.engine.ddl.account.principals import DatabaseRole
 from snowpond.engine.errors import SqlError, State, did_you_mean, invalid
 from snowpond.engine.objects import bootstrap
-from snowpond.engine.objects.references import Reference, read_kind
+from snowpond.engine.objects.references import Reference, kinds_by_phrase, read_kind
 from snowpond.engine.objects.showing import held
 from snowpond.engine.results import Result
 from snowpond.engine.sessions.binds import Binds
@@ -33,6 +33,8 @@ _VERBS = (
     "REFERENCE_USAGE REPLICATE RESOLVE SELECT TRUNCATE UPDATE USAGE USE USE_ANY_ROLE VIEW WRITE "
 )
 _GRANT_ENDINGS = "WITH GRANT OPTION", "COPY CURRENT GRANTS", "REVOKE CURRENT GRANTS"
+_ABSENT_KINDS = "ALERT", "EVENT TABLE", "EXTERNAL TABLE", "ICEBERG TABLE", "NOTEBOOK", "SECRET", "STREAMLIT"
+"""None of these can be created here, but scripts grant on all of them, and on future ones, as a matter of course."""
 _IN_SCHEMA = "TABLE, DYNAMIC TABLE, VIEW, MATERIALIZED VIEW, STAGE, FILE FORMAT, SEQUENCE, FUNCTION, PROCEDURE, PIPE"
 _EVERY_PRIVILEGE: Mapping[str, str] = {
     "ACCOUNT": "CREATE DATABASE, CREATE INTEGRATION, CREATE ROLE, CREATE USER, CREATE WAREHOUSE, EXECUTE MANAGED TASK, "
@@ -42,7 +44,7 @@ _EVERY_PRIVILEGE: Mapping[str, str] = {
     + ", MODIFY, MONITOR, USAGE",
     "TABLE": "APPLYBUDGET, DELETE, EVOLVE SCHEMA, INSERT, REFERENCES, SELECT, TRUNCATE, UPDATE",
     "DYNAMIC TABLE": "MONITOR, OPERATE, SELECT",
-    "VIEW": "REFERENCES, SELECT",
+    **dict.fromkeys(("VIEW", "MATERIALIZED VIEW", "EXTERNAL TABLE"), "REFERENCES, SELECT"),
     "STREAM": "SELECT",
     "STAGE": "READ, USAGE, WRITE",
     "WAREHOUSE": "APPLYBUDGET, MODIFY, MONITOR, OPERATE, USAGE",
@@ -61,18 +63,17 @@ class Securables:
     reference: Reference | None
     """None for the account."""
     bulk: str | None = None
-    """ALL or FUTURE, for the objects of `kind` in `reference`."""
-    kind: type[CatalogObject] = Account
-    materialized: bool = False
+    """ALL or FUTURE, for the objects of the kind `phrase` in `reference`."""
+    phrase: str = ""
 
     @classmethod
     def read(cls, reader: Reader) -> Self:
         if reader.accept("ACCOUNT"):
             return cls(None)
         if bulk := reader.accept(ALL, "FUTURE"):
-            materialized, kind = reader.at("MATERIALIZED"), read_kind(reader, plural=True)
+            phrase = reader.expect(*(f"{each}S" for each in (*_ABSENT_KINDS, *kinds_by_phrase()))).removesuffix("S")
             holder = Database if reader.expect("IN DATABASE", "IN SCHEMA") == "IN DATABASE" else Schema
-            return cls(Reference(holder, reader.name()), bulk, kind, materialized)
+            return cls(Reference(holder, reader.name()), bulk, phrase)
         is_bare = reader.peek(1) in (".", "TO", "FROM")
         return cls(Reference.read(reader, Table if is_bare else read_kind(reader)))
 
@@ -88,11 +89,7 @@ class Securables:
         named = resolved(session, self.reference)
         if self.bulk != ALL:
             return [named]
-        return [
-            each
-            for each in held(session, self.kind, named.id)
-            if each.KIND == self.kind.KIND and getattr(each, "materialized", False) == self.materialized
-        ]
+        return [each for each in held(session, CatalogObject, named.id) if each.phrase == self.phrase]
 
 
 def resolved(session: Session, reference: Reference) -> CatalogObject:
@@ -125,7 +122,7 @@ class ChangeGrants(Definition):
     def _changed(
         self, session: Session, target: CatalogObject, on: Securables, grantee: CatalogObject
     ) -> CatalogObject:
-        future = on.kind.KIND if on.bulk == "FUTURE" else None
+        future = on.phrase if on.bulk == "FUTURE" else None
         if OWNERSHIP in self.privileges and not future:
             if self.verb == "REVOKE":
                 raise invalid("OWNERSHIP cannot be revoked: grant it to another role")
@@ -137,7 +134,7 @@ class ChangeGrants(Definition):
         if on.reference and on.is_in_system_database:
             privileges = [f"{each} ON {on.reference.kind.KIND} {on.reference.name}" for each in privileges]
         elif privileges == [ALL]:
-            privileges = _EVERY_PRIVILEGE.get(future or target.KIND, USAGE).split(", ")
+            privileges = _EVERY_PRIVILEGE.get(future or target.phrase, USAGE).split(", ")
         grants = {(each.grantee, each.future, each.privilege): each for each in target.grants}
         if self.verb == "REVOKE" and list(self.privileges) == [ALL]:
             privileges = [each.privilege for each in target.grants]
@@ -179,6 +176,8 @@ def parse_grant(reader: Reader) -> Statement:
     if words := reader.accept("ROLE", "DATABASE ROLE"):
         kind = Role if words == "ROLE" else DatabaseRole
         privileges, on = [USAGE], [Securables(Reference(kind, name)) for name in reader.listed(reader.name)]
+    elif reader.at("APPLICATION ROLE"):
+        raise reader.refuse(verb)
     else:
         privileges = reader.listed(lambda: _read_privilege(reader))
         reader.expect("ON")

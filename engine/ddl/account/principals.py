@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from snowpond.engine.catalog.objects import CatalogObject, Level, Role, User
+from snowpond.engine.catalog.objects import CatalogObject, Level, ParameterValue, Role, User
 from snowpond.engine.ddl.account.settings import Defaults, changed_settings, shown_settings
 from snowpond.engine.errors import invalid
 from snowpond.engine.objects import altering, bootstrap
@@ -65,6 +65,27 @@ class DropRole(Drop):
         if target.name in bootstrap.SYSTEM_ROLES:
             raise invalid(f"The system role {target.name} cannot be dropped")
 
+    def run(self, session: Session, binds: Binds) -> Result:
+        names = [role.name for name in self.names if (role := session.lookup.find(Role, name))]
+        result = super().run(session, binds)
+        for name in names:
+            _hand_over(session, name, "ACCOUNTADMIN" if name == session.role else session.role)
+        return result
+
+
+class RenameRole(altering.Rename):
+    def apply(self, session: Session, target: CatalogObject) -> None:
+        if target.name in bootstrap.SYSTEM_ROLES:
+            raise invalid(f"The system role {target.name} cannot be renamed")
+        super().apply(session, target)
+        _hand_over(session, target.name, self.name.last.text)
+
+
+def _hand_over(session: Session, owner: str, heir: str) -> None:
+    with session.catalog.lock:
+        owned = (each for each in session.catalog.all(CatalogObject) if each.owner == owner)
+        session.engine.store.save(*(session.catalog.put(replace(each, owner=heir)) for each in owned))
+
 
 def configure_user(session: Session, target: User, options: Options, unset: set[str]) -> User:
     """Of a credential, only the fact that there is one is kept."""
@@ -83,7 +104,7 @@ class ChangeUser(altering.ChangeOptions[User]):
 
 
 def user_settings(session: Session, user: User) -> dict[str, object]:
-    known = {name: value for name, value in _USER_SETTINGS.items() if value is False}
+    known: dict[str, ParameterValue] = {name: value for name, value in _USER_SETTINGS.items() if value is False}
     known |= {"LOGIN_NAME": user.name, "DISPLAY_NAME": user.name, _SECONDARY: '["ALL"]'}
     return shown_settings({**known, "HAS_PASSWORD": False, "HAS_RSA_PUBLIC_KEY": False, **user.properties})
 
@@ -147,10 +168,11 @@ _USER_COLUMNS = headings(
     _TYPES,
 )
 
-for _kind in Role, DatabaseRole:
-    creatable(_kind)
-    altering.alterable(_kind, altering.rename, altering.tags, altering.ChangeOptions.parse)
+creatable(Role)
+creatable(DatabaseRole)
 creatable(User, configure_user)
+altering.alterable(Role, RenameRole.parse, altering.tags, altering.ChangeOptions.parse)
+altering.alterable(DatabaseRole, altering.rename, altering.tags, altering.ChangeOptions.parse)
 altering.alterable(User, altering.rename, altering.tags, ChangeUser.parse)
 droppable(Role, drop=DropRole)
 droppable(DatabaseRole)

@@ -1,5 +1,6 @@
 """Warehouses. They run nothing: their size and idle time feed only the estimates of credits."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -13,7 +14,7 @@ from snowpond.engine.parameters import SESSION, define_parameter
 from snowpond.engine.results import Result, headings
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session
-from snowpond.engine.statements.dispatch import Inquiry, statement
+from snowpond.engine.statements.dispatch import Definition, Inquiry, Statement, statement
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
@@ -68,7 +69,7 @@ def configure(session: Session, target: Warehouse, options: Options, unset: set[
     options.boolean("WAIT_FOR_COMPLETION")  # a change is complete at once
     own = {"WAREHOUSE_SIZE": "size", "AUTO_SUSPEND": "auto_suspend", "AUTO_RESUME": "auto_resume"}
     target = replace(target, **{own[name]: getattr(Warehouse, own[name]) for name in unset & own.keys()})
-    unset -= own.keys()
+    unset -= set(own)
     if "AUTO_SUSPEND" in options:
         seconds = None if options.take_null("AUTO_SUSPEND") else options.integer("AUTO_SUSPEND")
         target = replace(target, auto_suspend=seconds or None)
@@ -121,6 +122,21 @@ class DescribeWarehouse(Inquiry):
         return Result.table(columns, [(found.created_on, found.name, found.KIND)], "DESCRIBE")
 
 
+@dataclass(frozen=True)
+class AlterCurrentWarehouse(Definition):
+    action: altering.Action[Warehouse]
+
+    def run(self, session: Session, binds: Binds) -> Result:
+        name = Name.exactly(session.warehouse or "")
+        return altering.Alter(Warehouse.KIND, Warehouse, name, False, self.action).run(session, binds)
+
+
+@statement("ALTER WAREHOUSE SET", "ALTER WAREHOUSE UNSET", "ALTER WAREHOUSE SUSPEND", "ALTER WAREHOUSE RESUME")
+def parse_alter_current_warehouse(reader: Reader) -> Statement:
+    reader.index -= 1
+    return AlterCurrentWarehouse(altering.read_action(reader, Warehouse.KIND, _ACTIONS))
+
+
 def _shown(session: Session, warehouse: Warehouse) -> dict[str, object]:
     settings = {**_SETTINGS, **warehouse.properties}
     return {
@@ -141,6 +157,7 @@ def _shown(session: Session, warehouse: Warehouse) -> dict[str, object]:
     }
 
 
+_ACTIONS: Sequence[altering.ActionParser] = altering.tags, Switch.parse, ChangeWarehouse.parse
 _NUMBERS = (
     *("min_cluster_count", "max_cluster_count", "started_clusters", "running", "queued", "auto_suspend"),
     *("query_acceleration_max_scale_factor", "actives", "pendings", "failed", "suspended"),
@@ -154,7 +171,7 @@ _COLUMNS = headings(
 )
 
 creatable(Warehouse, configure, create=CreateWarehouse)
-altering.alterable(Warehouse, altering.rename, altering.tags, Switch.parse, ChangeWarehouse.parse)
+altering.alterable(Warehouse, altering.rename, *_ACTIONS)
 droppable(Warehouse)
 showable("WAREHOUSES", Listing(Warehouse, _COLUMNS, _shown))
 statement("DESCRIBE WAREHOUSE", "DESC WAREHOUSE")(lambda reader: DescribeWarehouse(reader.name()))

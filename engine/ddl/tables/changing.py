@@ -69,7 +69,7 @@ class AddConstraints(altering.Action[Table]):
 
     @classmethod
     def parse(cls, reader: Reader) -> Self | None:
-        specs = []
+        specs: list[ConstraintSpec] = []
         while reader.accept(", ADD", "," if specs else "ADD") and (spec := ConstraintSpec.read(reader)):
             if spec.kind == CHECK and spec.rules.get("VALIDATE") != "NOVALIDATE":
                 raise invalid("ALTER TABLE ADD CHECK is not supported with ENABLE VALIDATE: say ENABLE NOVALIDATE")
@@ -154,4 +154,4 @@ droppable(Table)
 def parse_rename(reader: Reader) -> Statement | None:
     if_exists, name = bool(reader.accept("IF EXISTS")), reader.name()
     action = altering.rename(reader)
-    return action and RenameTableOrView("TABLE", Table, name, if_exists, action)
+    return RenameTableOrView("TABLE", Table, name, if_exists, action) if action else None

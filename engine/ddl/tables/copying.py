@@ -86,7 +86,7 @@ def clone_table(new: Table, original: Table, cloning: Cloning) -> Table | None:
     """The rows are copied now, with their ids. They have no name until the whole clone is published."""
     session, store = cloning.session, cloning.session.engine.store
     try:
-        at = cloning.point and cloning.point.version(session, original, cloning.binds)
+        at = cloning.point.version(session, original, cloning.binds) if cloning.point else None
     except SqlError as error:
         if cloning.skips_expired and error.code == 707:
             return None

@@ -138,3 +138,21 @@ SELECT SYSTEM$WAIT(1, 'MILLISECONDS');
 --> waited 1 milliseconds
 CALL SYSTEM$WAIT(0);
 --> waited 0 seconds
+
+-- case: what a role owns follows it through a rename, and passes on when it is dropped
+CREATE ROLE maker;
+CREATE TABLE t (n INT);
+GRANT OWNERSHIP ON TABLE t TO ROLE maker;
+GRANT SELECT ON FUTURE EXTERNAL TABLES IN SCHEMA public TO ROLE maker;
+ALTER ROLE maker RENAME TO builder;
+SELECT table_owner FROM information_schema.tables WHERE table_name = 'T';
+--> BUILDER
+DROP ROLE builder;
+SELECT table_owner, IS_ROLE_IN_SESSION('USERADMIN') FROM information_schema.tables WHERE table_name = 'T';
+--> ACCOUNTADMIN | true
+
+-- case: ALTER WAREHOUSE with no name changes the current one
+ALTER WAREHOUSE SET WAREHOUSE_SIZE = SMALL AUTO_SUSPEND = 5;
+ALTER WAREHOUSE wh UNSET AUTO_SUSPEND;
+SHOW WAREHOUSES LIKE 'wh' ->> SELECT "size", "auto_suspend" FROM $1;
+--> Small | 600

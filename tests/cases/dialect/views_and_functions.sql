@@ -109,6 +109,8 @@ CREATE FUNCTION f(n INT) RETURNS INT AS $$ 'text' $$;
 --! incompatible
 CREATE FUNCTION f(n INT) RETURNS TABLE (a INT, b INT) AS 'SELECT n';
 --! column
+CREATE FUNCTION abs(n INT) RETURNS INT AS 'n';
+--! built-in
 CREATE FUNCTION f(n INT) RETURNS INT LANGUAGE PYTHON RUNTIME_VERSION = '3.11' HANDLER = 'f' AS 'pass';
 --! PYTHON is not supported
 
