@@ -17,14 +17,15 @@ _INTRODUCTION = """\
 <!-- Written by docs/list_functions.py. -->
 
 {count} scalar, aggregate and window functions work, counting aliases. They take the arguments that Snowflake's
-reference describes; [differences.md](differences.md) has the exceptions. Any other function in that reference is refused
-by name, with SQLSTATE 0A000. A name that ends in `*` stands for the rest of its family."""
+reference describes; [differences.md](differences.md) has the exceptions. Any other function in that reference is
+refused by name, with SQLSTATE 0A000. A name that ends in `*` stands for the rest of its family."""
 
 
 def implemented() -> list[str]:
     for package in ("engine", "scheduler", "proxy"):
         load_definitions(f"snowpond.{package}")
-    return sorted(name for name in FUNCTIONS if name[0].isalpha())
+    # The table also has operators, and syntax under names that no one can call.
+    return sorted(name for name in FUNCTIONS if name[0].isalpha() and " " not in name)
 
 
 def page() -> str:

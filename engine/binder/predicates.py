@@ -6,6 +6,7 @@ from sqlglot import exp
 
 from snowpond.engine.binder.expressions import bind, binds, condition
 from snowpond.engine.binder.scope import Scope
+from snowpond.engine.binder.spreading import spread
 from snowpond.engine.binder.typed import Typed
 from snowpond.engine.conversions.comparing import comparable
 from snowpond.engine.conversions.rules import unified
@@ -55,7 +56,7 @@ def bind_between(node: exp.Between, scope: Scope) -> Typed:
 @binds(exp.In)
 def bind_in_list(node: exp.In, scope: Scope) -> Typed:
     only(node, "this", "expressions")
-    left, candidates = row_of(node.this, scope), [row_of(item, scope) for item in node.expressions]
+    left, candidates = row_of(node.this, scope), [row_of(item, scope) for item in spread(node.expressions, scope)]
     if len(left) != 1 or not candidates or any(len(row) != 1 for row in candidates):
         return Typed(sql.any_of([compare(exp.EQ, left, row, scope) for row in candidates]), BOOLEAN)
     value, *others = comparable(scope.context, [*left, *(row[0] for row in candidates)], ordered=False)

@@ -11,11 +11,17 @@ from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.typed import Typed
 from snowpond.engine.conversions.rules import conversion
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.tags import DOUBLE_DIGITS
 from snowpond.engine.errors import State
 from snowpond.engine.types import BIGINT_DIGITS, BOOLEAN, NUMERIC_KINDS, Kind, SqlType
 
 # Snowflake takes a missing mantissa or exponent for zero, so that even 'E' is a number.
 _HALF_SCIENTIFIC = r"^ *([-+]?)(?:([0-9]+\.?[0-9]*|\.[0-9]+)[eE]|[eE][-+]?[0-9]*) *$"
+# DuckDB scales a FLOAT in floating point, which gets the digits after the fifteenth wrong.
+_FLOAT_TO_NUMBER = """
+    CASE WHEN abs($1) BETWEEN $2 AND 1e38 THEN {cast}(printf('%.{s}f', $1) AS DECIMAL({p}, {s}))
+         ELSE {cast}($1 AS DECIMAL({p}, {s})) END
+"""
 _TRUTH = """
     CASE WHEN lower(trim($1)) IN ('true', 't', 'yes', 'y', 'on', '1') THEN true
          WHEN lower(trim($1)) IN ('false', 'f', 'no', 'n', 'off', '0') THEN false
@@ -26,6 +32,9 @@ _TRUTH = """
 @conversion(NUMERIC_KINDS, NUMERIC_KINDS)
 @conversion({Kind.BOOLEAN}, {Kind.NUMBER})
 def to_numeric(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+    if value.kind is Kind.FLOAT and target.scale and target.precision > DOUBLE_DIGITS:
+        text = _FLOAT_TO_NUMBER.format(cast="TRY_CAST" if trying else "CAST", p=target.precision, s=target.scale)
+        return sql.template(text, value.tree, 10.0 ** (DOUBLE_DIGITS - target.scale))
     return _cast(value.tree, target, trying)
 
 

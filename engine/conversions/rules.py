@@ -84,7 +84,8 @@ def coerce(context: Context, value: Typed, target: SqlType) -> Typed:
 
 def assign(context: Context, value: Typed, target: SqlType, column: str) -> Typed:
     """`value` as a column of this type stores it."""
-    if not is_implicit(value.kind, target.kind) or (value.kind is Kind.TEXT and target.kind in JSON_KINDS):
+    is_storable = target.kind not in JSON_KINDS if value.kind is Kind.TEXT else is_implicit(value.kind, target.kind)
+    if not is_storable:
         raise SqlError(
             f"Expression type does not match column data type, expecting {target} but got {value.type} "
             f"for column {column}",

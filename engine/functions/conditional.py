@@ -12,7 +12,7 @@ from snowpond.engine.conversions.rules import unified
 from snowpond.engine.duck import sql
 from snowpond.engine.functions.numbers.operands import NUMERIC
 from snowpond.engine.functions.table import ANY, define, function
-from snowpond.engine.types import BOOLEAN, FLOAT, Kind
+from snowpond.engine.types import BOOLEAN, FLOAT, NUMERIC_KINDS, TEXT, Kind
 
 _NULL = literal(None)
 
@@ -72,13 +72,13 @@ def equal_null(call: Call, left: Typed, right: Typed) -> Typed:
 
 @function("GREATEST_IGNORE_NULLS, LEAST_IGNORE_NULLS", ANY)
 def extreme_of_known(call: Call, first: Typed, *rest: Typed) -> Typed:
-    values = unified(call.context, [first, *rest])
+    values = _candidates(call, first, rest)
     return Typed(_extreme(call, values), values[0].type)
 
 
 @function("GREATEST, LEAST", ANY)
 def extreme(call: Call, first: Typed, *rest: Typed) -> Typed:
-    values = unified(call.context, [first, *rest])
+    values = _candidates(call, first, rest)
     # The holes let the template evaluate a volatile argument only once.
     holes = [Typed(sql.parameter(str(index)), value.type) for index, value in enumerate(values, 1)]
     unknown = sql.any_of([exp.Is(this=hole.tree, expression=exp.Null()) for hole in holes])
@@ -111,6 +111,13 @@ def _choose(call: Call, conditions: Sequence[sql.Tree], outcomes: Sequence[Typed
     """The last outcome is for when no condition holds."""
     *results, default = unified(call.context, outcomes)
     return Typed(sql.case(zip(conditions, (each.tree for each in results), strict=True), default.tree), default.type)
+
+
+def _candidates(call: Call, first: Typed, rest: Sequence[Typed]) -> list[Typed]:
+    """If the first is a string, numbers among the rest are taken as strings."""
+    if first.kind is Kind.TEXT:
+        rest = [call.cast(value, TEXT) if value.kind in NUMERIC_KINDS else value for value in rest]
+    return unified(call.context, [first, *rest])
 
 
 def _extreme(call: Call, values: Sequence[Typed]) -> sql.Tree:

@@ -29,12 +29,13 @@ def test_the_page_of_functions_is_current():
 
 def test_every_function_is_called_by_some_test():
     tests = [path for pattern in ("*.sql", "*.py") for path in (ROOT / "tests").rglob(pattern)]
-    called = set(re.findall(r"([\w$]+)\(", "".join(path.read_text(encoding="utf-8") for path in tests).upper()))
+    text = "".join(path.read_text(encoding="utf-8") for path in tests).upper()
+    called = set(re.findall(r"\b(?:CURRENT_\w+|LOCALTIME\w*|[\w$]+(?=\())", text))
     assert [name for name in LISTING["implemented"]() if name.rpartition(".")[2] not in called] == []
 
 
 def test_the_rest_of_the_reference_is_refused_by_name(connection):
-    working = {*LISTING["implemented"](), "EXTRACT"}
+    working = set(LISTING["implemented"]())
     for name in {name.replace("*", "SOME") for names in categories().values() for name in names} - working:
         error = failure(connection, f"SELECT {name}(1)")
         assert (error.sqlstate, name in error.message_primary) == ("0A000", True), error.message_primary

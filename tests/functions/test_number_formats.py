@@ -49,8 +49,8 @@ def fixed_models(draw):
 @given(value=VALUES, drawn=fixed_models())
 def test_a_model_reads_back_what_it_prints(connection, value, drawn):
     model, places = drawn
-    query = f"SELECT TO_NUMBER(TO_CHAR({value}, '{model}'), '{model}', 38, 4), TO_CHAR({value}, '{model}'), TO_CHAR(0, '{model}')"
-    [(read, printed, zero)] = connection.execute(query.encode()).fetchall()
+    query = f"SELECT TO_CHAR({value}, '{model}') AS p, TO_NUMBER(p, '{model}', 38, 4), TO_CHAR(0, '{model}')"
+    [(printed, read, zero)] = connection.execute(query.encode()).fetchall()
     assert read == value.quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)
     assert "FM" in model or len(printed) == len(zero)
 

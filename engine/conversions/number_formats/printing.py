@@ -14,19 +14,19 @@ _WIDEST_EXPONENT = 7
 def print_number(value: Decimal, model: Model) -> str:
     if model.find(Part.PERCENT):
         value = value.scaleb(2, WIDE)
-    minimal, explicit_sign = model.find(Part.MINIMAL), model.find(Part.SIGN)
+    minimal, sign = model.find(Part.MINIMAL), model.find(Part.SIGN)
+    if not minimal and not model.find(Part.EXPONENT) and value.is_finite():
+        value = WIDE.quantize(value, Decimal(1).scaleb(-len(model.fraction_digits)))
     numeral = _minimal(value.copy_abs(), minimal.text) if minimal else _fixed(value, model)
-    negative = value.is_signed() and bool(
-        numeral.partition("E")[0].partition("e")[0].strip(" 0.,") or (model.is_hexadecimal and value <= -1)
-    )
-    # These stay next to the first digit, with the padding to their left.
-    floating = "$" if model.find(Part.DOLLAR) else ""
-    if explicit_sign is None and not model.is_hexadecimal:
-        floating = ("-" if negative else "" if minimal else _blank(model.numeral[0])) + floating
-    elif explicit_sign in model.before and explicit_sign.text.upper() == "S":
-        floating = ("-" if negative else "+") + floating
     if minimal and model.find(Part.BLANK_ZERO) and not value:
         numeral = " "
+    negative = value.is_signed() and not value.is_zero()
+    # These stay next to the first digit, with the padding to their left.
+    floating = "$" if model.find(Part.DOLLAR) else ""
+    if sign is None and not model.is_hexadecimal:
+        floating = ("-" if negative else "" if minimal else _blank(model.numeral[0])) + floating
+    elif sign and sign in model.before and sign.text.upper() == "S":
+        floating = ("-" if negative else "+") + floating
     digits = numeral.lstrip(" ")
     padding = numeral[: len(numeral) - len(digits)]
     before = [each for each in model.before if each.part is not Part.SIGN or each.text.upper() == "MI"]

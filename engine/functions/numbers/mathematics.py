@@ -9,7 +9,7 @@ from snowpond.engine.functions.strings.operands import checked
 from snowpond.engine.functions.table import define, function
 from snowpond.engine.types import BIGINT, FLOAT, INT
 
-_SAME_IN_DUCKDB = "ASINH ATAN CBRT COS COSH COT DEGREES EXP RADIANS SIN SINH TAN TANH"
+_SAME_IN_DUCKDB = "ASINH ATAN CBRT COS COSH DEGREES EXP RADIANS SIN SINH TAN TANH"
 _OUTSIDE_DOMAIN = {
     "SQRT": "$1 < 0",
     "LN": "$1 <= 0",
@@ -34,6 +34,7 @@ _BUCKET = """
 for _name in _SAME_IN_DUCKDB.split():
     define(_name, FLOAT, returns=FLOAT, sql=f"{_name.lower()}($1)")
 define("PI", returns=FLOAT, sql="pi()")
+define("COT", FLOAT, returns=FLOAT, sql="CASE WHEN $1 = 0 THEN CAST('inf' AS DOUBLE) ELSE cot($1) END")
 define("SQUARE", FLOAT, returns=FLOAT, sql="pow($1, 2)")
 define("ATAN2", FLOAT, FLOAT, returns=FLOAT, sql="atan2($1, $2)")
 define("HAVERSINE", FLOAT, FLOAT, FLOAT, FLOAT, returns=FLOAT, sql=_HAVERSINE)

@@ -70,7 +70,7 @@ def _address_parts(text: str, kind: str) -> dict[str, Any]:
     address = ipaddress.ip_address(host)
     network = ipaddress.ip_network(text, strict=kind == "cidr")
     fields = [int.from_bytes(address.packed[start : start + 4]) for start in range(0, 16, 4)]
-    parts = {
+    parts: dict[str, Any] = {
         "family": address.version,
         "host": host,
         "ip_fields": fields,

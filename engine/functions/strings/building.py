@@ -1,7 +1,7 @@
 """Making strings: joining, padding, repeating, changing case, and code points."""
 
 from dataclasses import replace
-from string import whitespace
+from string import Formatter, whitespace
 
 from sqlglot import exp
 
@@ -9,13 +9,23 @@ from snowpond.engine.binder.calls import Call
 from snowpond.engine.binder.typed import Typed, literal
 from snowpond.engine.conversions.collation import change_case
 from snowpond.engine.duck import sql
-from snowpond.engine.errors import State
+from snowpond.engine.errors import State, invalid, unsupported
 from snowpond.engine.functions.callbacks import callback
-from snowpond.engine.functions.strings.operands import COUNT, SPACE, STRING, are_binary, bytewise, checked, made_of
-from snowpond.engine.functions.table import function
-from snowpond.engine.types import BIGINT, BINARY, DEFAULT_BINARY_LENGTH, MAX_TEXT_LENGTH, TEXT, Kind, SqlType
+from snowpond.engine.functions.strings.operands import (
+    COUNT,
+    SPACE,
+    STRING,
+    are_binary,
+    bytewise,
+    checked,
+    collation,
+    made_of,
+)
+from snowpond.engine.functions.table import ANY, function
+from snowpond.engine.types import BIGINT, BINARY, DEFAULT_BINARY_LENGTH, FLOAT, MAX_TEXT_LENGTH, TEXT, Kind, SqlType
 
 _WORD_BREAKS = literal(whitespace + r'!?@"^#$&~_,.:;+-*%/|\[](){}<>')
+_TURKISH_I = {"lower": ("I", "\N{LATIN SMALL LETTER DOTLESS I}"), "upper": ("i", "İ")}
 _PADDED = "CASE WHEN $3 = '' THEN left($1, $2) ELSE {side}($1, CAST($2 AS INT), $3) END"
 _REVERSED = """
     CASE WHEN regexp_full_match($1, '[ -~]*') THEN reverse($1)
@@ -39,6 +49,30 @@ def concat_with_separator(call: Call, separator: Typed, first: Typed, *rest: Typ
     if not rest:  # the separator is not used, but may still be NULL
         return concat(call, first, call.apply("LEFT", separator, literal(0)))
     return concat(call, first, *(part for value in rest for part in (separator, value)))
+
+
+@function("FORMAT_STRING_TEMPLATE", TEXT, ANY)
+def fill_template(call: Call, template: Typed, first: Typed, *rest: Typed) -> Typed:
+    try:
+        pieces = list(Formatter().parse(call.constant(template) or ""))
+    except ValueError as error:
+        raise invalid(f"Invalid template: {error}", State.INVALID_ARGUMENT) from None
+    values, parts = [first, *rest], []
+    if sum(name is not None for _, name, _, _ in pieces) != len(values):
+        raise invalid(f"The template must have {len(values)} placeholders, one for each value", State.INVALID_ARGUMENT)
+    for text, name, specification, conversion in pieces:
+        if name or conversion or "{" in (specification or ""):
+            raise unsupported("A placeholder with a name or a position")
+        parts += [literal(text)] if name is None else [literal(text), _formatted(call, values.pop(0), specification)]
+    return concat(call, *parts)
+
+
+def _formatted(call: Call, value: Typed, specification: str | None) -> Typed:
+    if not specification:
+        return call.cast(value, TEXT)
+    is_whole = value.kind is Kind.NUMBER and not value.type.scale and specification[-1] not in "eEfFgG"
+    plain = call.cast(value, BIGINT if is_whole else FLOAT if value.kind in (Kind.NUMBER, Kind.FLOAT) else TEXT)
+    return Typed(sql.call("format", f"{{:{specification}}}", plain.exact()), TEXT)
 
 
 @function("LPAD, RPAD", STRING, COUNT, STRING)
@@ -72,7 +106,10 @@ def reverse(call: Call, text: Typed) -> Typed:
 
 @function("UPPER, LOWER", TEXT)
 def upper_or_lower(call: Call, text: Typed) -> Typed:
-    return Typed(change_case(call.name.lower(), text.tree), made_of(text))
+    to, tree = call.name.lower(), text.tree
+    if collation(text).locale in ("tr", "az"):
+        tree = sql.call("translate", tree, *_TURKISH_I[to])
+    return Typed(change_case(to, tree), made_of(text))
 
 
 @function("INITCAP", TEXT)

@@ -52,20 +52,22 @@ class Pattern:
             raise unsupported(f"The non-greedy quantifier in '{text}'", "Snowflake has none either.")
         return self._flagged(sql.literal(text or _NOTHING))
 
-    def default_group(self) -> sql.Tree | int:
-        """The first group if one is to be extracted and there is one, and otherwise the whole match."""
-        if not self.extracts:
-            return 0
-        if isinstance(self.written.literal, str):
-            return int(_first_group.function(self.written.literal))
-        return self.call.python(_first_group, self.written.tree)
+    def group(self, number: Typed | None) -> sql.Tree:
+        """The group to extract, or NULL if there is no such group. 0 is the whole match."""
+        if number is None and not self.extracts:
+            return sql.literal(0)
+        text = self.written.literal
+        count = (
+            _group_count.function(text) if isinstance(text, str) else self.call.python(_group_count, self.written.tree)
+        )
+        if number is None:
+            return sql.call("least", count, 1)
+        return sql.template("CAST(CASE WHEN $1 BETWEEN 0 AND $2 THEN $1 END AS INT)", number.tree, count)
 
     def before_group(self, number: int) -> sql.Tree:
         """The same pattern, with a new first group for all that precedes the given one."""
         tokens = [*_TOKEN.findall(self.call.constant(self.written) or ""), ""]
         starts = [index for index, token in enumerate(tokens) if token == "("]
-        if not 1 <= number <= len(starts):
-            raise invalid(f"Invalid parameter value: {number}. Reason: there is no such group", State.INVALID_ARGUMENT)
         start, depths = (
             starts[number - 1],
             [tokens[:end].count("(") - tokens[:end].count(")") for end in range(len(tokens))],
@@ -81,5 +83,5 @@ class Pattern:
 
 
 @callback("VARCHAR", returns="INTEGER")
-def _first_group(pattern: str) -> int:
-    return int("(" in _TOKEN.findall(pattern))
+def _group_count(pattern: str) -> int:
+    return _TOKEN.findall(pattern).count("(")

@@ -9,7 +9,6 @@ from snowpond.engine.functions.strings.patterns import Pattern
 from snowpond.engine.functions.table import function
 from snowpond.engine.types import BIGINT, BOOLEAN, MAX_TEXT_LENGTH, TEXT
 
-_MAX_GROUPS = 1024
 _CUT = "\ufdd0\ufdef"
 """Marks where matches start and end. Unicode reserves these two for a program's own use."""
 _PIECES = "string_split(regexp_replace($1, $2, $cut || $3 || $cut, 'g'), $cut)"
@@ -45,8 +44,7 @@ def substring(
     group_num: Typed | None = None,
 ) -> Typed:
     regex = Pattern.of(call, pattern, parameters)
-    group = checked(group_num, 0, _MAX_GROUPS, "there is no such group") if group_num else regex.default_group()
-    found = sql.template("regexp_extract_all($1, $2, CAST($3 AS INT))", _from(subject, position), regex.within, group)
+    found = sql.call("regexp_extract_all", _from(subject, position), regex.within, regex.group(group_num))
     if call.name == "REGEXP_SUBSTR":
         return Typed(sql.call("list_extract", found, _positive(occurrence, "Occurrence")), subject.type)
     return as_array(sql.call("list_slice", found, _positive(occurrence, "Occurrence"), -1))
@@ -65,10 +63,9 @@ def offset(
 ) -> Typed:
     regex, text = Pattern.of(call, pattern, parameters), _from(subject, position)
     nth, past = _positive(occurrence, "Occurrence"), checked(option, 0, 1, "Option must be 0 or 1")
-    group = call.constant(group_num) if group_num else regex.default_group()
-    further = sql.literal(None if group is None else 0)
-    if group:
-        number = group if isinstance(group, int) else 1
+    number = call.constant(Typed(regex.group(group_num), BIGINT)) if group_num or regex.extracts else 0
+    further = sql.literal(None if number is None else 0)
+    if number:
         measured = "length(list_extract(regexp_extract_all($1, $2, $3), $4))"
         before, itself = (sql.template(measured, text, regex.before_group(number), n, nth) for n in (1, number + 1))
         further, past = sql.template("$1 + $2 * $3", before, itself, past), sql.literal(0)

@@ -34,7 +34,7 @@ def position(call: Call, part: Typed, text: Typed, start: Typed | None = None) -
 @function("LIKE, ILIKE", TEXT)
 def like(call: Call, subject: Typed, pattern: Typed, escape: Typed | None = None) -> Typed:
     operands = _folded(call, subject, pattern)
-    character = escape and call.constant(escape)
+    character = call.constant(escape) if escape else None
     if character is None:
         return Typed(sql.template(f"$1 {call.name} $2", *operands), BOOLEAN)
     if len(character) != 1:

@@ -100,8 +100,8 @@ SELECT FACTORIAL(34);
 -- case: trigonometry
 SELECT SIN(PI() / 2), COS(0), TAN(PI() / 4), COT(PI() / 4), ASIN(1), ACOS(1), ATAN(1), ATAN2(1, -1), DEGREES(PI()), RADIANS(90);
 --> 1 | 1 | ~1 | ~1 | ~1.5707963 | 0 | ~0.7853982 | ~2.3561945 | 180 | ~1.5707963
-SELECT SINH(1), COSH(1), TANH(1), ASINH(1), ACOSH(2), ATANH(0.5), HAVERSINE(0, 0, 0, 90);
---> ~1.1752012 | ~1.5430806 | ~0.7615942 | ~0.8813736 | ~1.3169579 | ~0.5493061 | ~10007.543
+SELECT SINH(1), COSH(1), TANH(1), ASINH(1), ACOSH(2), ATANH(0.5), HAVERSINE(0, 0, 0, 90), COT(0) > 1e308;
+--> ~1.1752012 | ~1.5430806 | ~0.7615942 | ~0.8813736 | ~1.3169579 | ~0.5493061 | ~10007.543 | true
 
 -- case: WIDTH_BUCKET numbers the buckets from 1, with one more at each end
 SELECT WIDTH_BUCKET(column1, 10, 50, 4) FROM VALUES (9.99), (10), (29.99), (30), (50), (NULL);

@@ -9,6 +9,10 @@ SELECT COLLATE('Pond', 'en-ci') = 'pOND', COLLATE('é', 'en-ci') = 'E', COLLATE(
 SELECT COLLATE('ą', 'en-ai') = 'a', COLLATE('ą', 'pl-ai') = 'a', COLLATE('ä', 'de') < 'z', COLLATE('ä', 'sv') < 'z', COLLATE('a', 'en_GB') < 'B', 'a' < 'B';
 --> true | false | true | false | true | false
 
+-- case: Turkish has a dotted and a dotless i
+SELECT LOWER('Iİ' COLLATE 'tr'), UPPER('ıi' COLLATE 'tr');
+--> ıi | Iİ
+
 -- case: a column's collation governs filters, order, groups and joins
 CREATE TABLE t (s TEXT COLLATE 'en-ci');
 INSERT INTO t VALUES ('b'), ('A'), ('a'), ('C');

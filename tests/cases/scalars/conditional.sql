@@ -21,8 +21,8 @@ SELECT DECODE(2, 1, 'one', 2, 'two'), DECODE(3, 1, 'one'), DECODE(3, 1, 'one', '
 --> two | NULL | many | true
 
 -- case: the extremes of several values
-SELECT GREATEST(1, 2.5, '2'), LEAST('b', 'B', 'a'), GREATEST(7), LEAST_IGNORE_NULLS(NULL, 3, 2), GREATEST_IGNORE_NULLS(NULL, NULL);
---> 2.5 | B | 7 | 2 | NULL
+SELECT GREATEST(1, 2.5, '2'), LEAST('b', 'B', 'a'), GREATEST(7), LEAST_IGNORE_NULLS(NULL, 3, 2), GREATEST_IGNORE_NULLS(NULL, NULL), GREATEST('10', 9);
+--> 2.5 | B | 7 | 2 | NULL | 9
 
 -- case: the logic functions round their arguments
 SELECT BOOLAND(2, -1), BOOLAND(0, NULL), BOOLAND(1, 0.4), BOOLOR(NULL, 3), BOOLOR(0, NULL), BOOLXOR(1, 0), BOOLXOR(2, 3), BOOLNOT(0), BOOLNOT(NULL);
@@ -35,3 +35,7 @@ SELECT REGR_VALX(1, 2), REGR_VALX(NULL, 2), REGR_VALY(1, 2), REGR_VALY(1, NULL);
 -- case: comparisons of rows and lists
 SELECT (1, 2) < (1, 3), (1, 2) IN ((1, 3), (1, 2)), 1 NOT IN (2, NULL), '10' BETWEEN 9 AND 11, NULL IS NOT NULL, 0.1234567 = '0.1234567';
 --> true | true | NULL | true | false | true
+
+-- case: an array can be spread into an IN list
+SELECT 2 IN (** [1, 2], 3), 'b' IN (** SPLIT('a,b', ',')), -1.5 IN (** ARRAY_CONSTRUCT(-1.5, NULL)), 4 IN (** []);
+--> true | true | true | false

@@ -26,6 +26,16 @@ SELECT 'NaN'::FLOAT::INT;
 SELECT 2.5::FLOAT::INT, (-0.5)::FLOAT::NUMBER(5), TRUE::INT;
 --> 3 | -1 | 1
 
+-- case: a FLOAT shows its binary error at a large scale
+SELECT 0.1::FLOAT::NUMBER(38,20), 0.125::FLOAT::NUMBER(38,2);
+--> 0.10000000000000000555 | 0.13
+
+-- case: a BINARY column reads text as hexadecimal
+CREATE TABLE t (b BINARY);
+INSERT INTO t VALUES ('0aff');
+SELECT b FROM t;
+--> \x0aff
+
 -- case: numbers as text
 SELECT 0.5::NUMBER(2,2)::TEXT, 3::FLOAT::TEXT, (2 / 3::FLOAT)::TEXT, (2000 / 3::FLOAT)::TEXT, 1e20::FLOAT::TEXT, 'nan'::FLOAT::TEXT,
     TO_VARCHAR(FALSE), TO_CHAR(NULL);

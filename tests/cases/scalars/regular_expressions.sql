@@ -27,6 +27,10 @@ SELECT REGEXP_SUBSTR_ALL(s, '\\w\\d'), REGEXP_SUBSTR_ALL(s, '\\w\\d', 2), REGEXP
   FROM (SELECT 'a1 b2 c3' s);
 --> ["a1", "b2", "c3"] | ["b2", "c3"] | ["2", "3"] | []
 
+-- case: a group that the pattern does not have gives NULL
+SELECT REGEXP_SUBSTR_ALL('xy', '(x)y', 1, 1, 'e', 2), REGEXP_SUBSTR('xy', column1, 1, 1, 'e', 2) FROM VALUES ('(x)y');
+--> NULL | NULL
+
 -- case: patterns and occurrences can come from the row
 CREATE TABLE t (p TEXT, n INT);
 INSERT INTO t VALUES ('(o)n', 0), ('o', 2), ('', 1), ('o', 9);

@@ -36,6 +36,12 @@ SELECT REPEAT('ab', 2), REPEAT('ab', -1), '<' || SPACE(2) || '>', REVERSE('żab'
 SELECT REPEAT('ab', 1000000000);
 --! too long
 
+-- case: a template's placeholders are filled in order
+SELECT FORMAT_STRING_TEMPLATE('{{{}}} {:>4} {:.1f} {:03} {}', 'a', 'b', 2.26, 7, 1.50::NUMBER(3,2));
+--> {a}    b 2.3 007 1.50
+SELECT FORMAT_STRING_TEMPLATE('{} {}', 1);
+--! placeholders
+
 -- case: INSERT replaces, deletes or appends
 SELECT INSERT('stream', 2, 3, 'w'), INSERT('stream', 1, 2, ''), INSERT('stream', 7, 0, 's'), INSERT('stream', NULL, 1, 'x');
 --> swam | ream | streams | NULL
