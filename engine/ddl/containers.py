@@ -9,7 +9,7 @@ from snowpond.engine.errors import State, invalid
 from snowpond.engine.objects import altering, bootstrap
 from snowpond.engine.objects.cloning import clone
 from snowpond.engine.objects.creating import Header, creates
-from snowpond.engine.objects.dropping import droppable
+from snowpond.engine.objects.dropping import Drop, droppable
 from snowpond.engine.objects.dropping import retention as retention_of
 from snowpond.engine.objects.properties import Properties
 from snowpond.engine.objects.showing import TERSE, Listing, showable
@@ -104,6 +104,17 @@ class RenameContainer(altering.Rename):
             session.database, session.schema = path[0], path[1] if path[1:] else session.schema
 
 
+class DropSchema(Drop):
+    """A session that drops the schema it stands in goes back to PUBLIC."""
+
+    def run(self, session: Session, binds: Binds) -> Result:
+        result = super().run(session, binds)
+        database = session.lookup.find(Database, Name.exactly(session.database or ""))
+        if database and not session.catalog.named(database.id, Schema.NAMESPACE, session.schema or ""):
+            session.use(database)
+        return result
+
+
 @dataclass(frozen=True)
 class ManageAccess(altering.Action[Schema]):
     on: bool
@@ -169,7 +180,7 @@ _ACTIONS = RenameContainer.parse, altering.swap, altering.tags, retention.Change
 altering.alterable(Database, *_ACTIONS)
 altering.alterable(Schema, ManageAccess.parse, *_ACTIONS)
 droppable(Database)
-droppable(Schema)
+droppable(Schema, drop=DropSchema)
 showable("DATABASES", Listing(Database, _DATABASE_COLUMNS, _shown, TERSE))
 showable("SCHEMAS", Listing(Schema, _SCHEMA_COLUMNS, _shown, TERSE, unstored=_information_schemas))
 statement("DESCRIBE DATABASE", "DESC DATABASE")(lambda reader: DescribeContainer(Database, reader.name()))

@@ -89,11 +89,13 @@ class Counters:
         return values
 
     def _column(self, ids: Any) -> Any:
+        import numpy
         import pyarrow
 
         counter = self._engine.catalog.get(ids[0].as_py())
         assert isinstance(counter, Counter)
-        return pyarrow.array(self.take(counter, len(ids)), pyarrow.int64())
+        values = self.take(counter, len(ids))
+        return pyarrow.array(values.start + values.step * numpy.arange(len(values), dtype=numpy.int64))
 
 
 @dataclass(frozen=True)
