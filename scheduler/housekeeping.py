@@ -8,6 +8,7 @@ from functools import partial
 from snowpond.engine.engine import Engine
 from snowpond.engine.errors import SqlError
 from snowpond.engine.sessions.session import Session
+from snowpond.engine.streams.purging import purge
 from snowpond.scheduler.jobs import SYSTEM_USER, in_worker
 from snowpond.scheduler.sources import Source, source
 
@@ -15,7 +16,7 @@ Chore = Callable[[Engine], object]
 
 _log = logging.getLogger(__name__)
 _PERIOD = timedelta(hours=1)
-_CHORES: list[Chore] = []
+_CHORES: list[Chore] = [purge]
 
 
 def hourly(chore: Chore) -> Chore:

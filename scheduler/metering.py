@@ -10,6 +10,7 @@ from threading import Lock
 from snowpond.engine.binder.relations import system_view
 from snowpond.engine.catalog.objects import ACCOUNT_ID, CatalogObject, Warehouse
 from snowpond.engine.clock import END_OF_TIME
+from snowpond.engine.ddl.account.warehouses import SIZES
 from snowpond.engine.engine import Engine
 from snowpond.engine.results import Row, headings
 from snowpond.engine.sessions.session import Session
@@ -17,10 +18,9 @@ from snowpond.engine.storage.journal import Edit
 from snowpond.engine.types import BIGINT, TIMESTAMP_LTZ, number
 from snowpond.scheduler.housekeeping import hourly
 
-SIZES = ("XSMALL", "SMALL", "MEDIUM", "LARGE", "XLARGE", "XXLARGE", "XXXLARGE", "X4LARGE", "X5LARGE", "X6LARGE")
-"""The first costs a credit an hour, and each of the others twice as much as the one before."""
 USAGE_KEPT = timedelta(days=365)
 
+_CREDITS_PER_HOUR = {size: 1 << rank for rank, size in enumerate(SIZES)}
 _HOUR = timedelta(hours=1)
 _LEAST_BILLED = timedelta(seconds=60)
 _CREDITS = number(38, 9)
@@ -142,7 +142,7 @@ def forget_old_charges(engine: Engine) -> None:
 
 
 def _credits(size: str, span: timedelta) -> float:
-    return span / _HOUR * (1 << SIZES.index(size))
+    return span / _HOUR * _CREDITS_PER_HOUR[size]
 
 
 def _rounded(credits: float) -> Decimal:

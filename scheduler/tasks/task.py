@@ -8,7 +8,6 @@ from uuid import NAMESPACE_OID, uuid5
 
 from snowpond.engine.catalog.objects import CatalogObject
 from snowpond.engine.parameters import define_parameter
-from snowpond.scheduler.metering import SIZES
 
 TIMEOUT = "USER_TASK_TIMEOUT_MS"
 FAILURE_LIMIT = "SUSPEND_TASK_AFTER_NUM_FAILURES"
@@ -18,6 +17,7 @@ INITIAL_SIZE = "USER_TASK_MANAGED_INITIAL_WAREHOUSE_SIZE"
 SMALLEST_SIZE = "SERVERLESS_TASK_MIN_STATEMENT_SIZE"
 LARGEST_SIZE = "SERVERLESS_TASK_MAX_STATEMENT_SIZE"
 LONGEST_TIMEOUT_MS = 604_800_000
+SERVERLESS_SIZES = ("XSMALL", "SMALL", "MEDIUM", "LARGE", "XLARGE", "XXLARGE")
 
 
 class Overlap(StrEnum):
@@ -101,6 +101,15 @@ class Task(CatalogObject):
             return task.suspended(now, reason)
         return replace(task, resumed_on=now) if task.is_resumed and task.schedule != old.schedule else task
 
+    def in_state_of(self, other: "Task") -> Self:
+        return replace(
+            self,
+            resumed_on=other.resumed_on,
+            suspended_on=other.suspended_on,
+            suspension=other.suspension,
+            untouched=other.untouched,
+        )
+
     def as_new(self) -> Self:
         """With no past, as a clone begins."""
         return replace(self, altered_on=None, resumed_on=None, suspended_on=None, suspension=None, untouched=True)
@@ -109,7 +118,7 @@ class Task(CatalogObject):
 def _serverless_size(written: str) -> str | None:
     size = written.upper().replace("-", "")
     size = "XXLARGE" if size in ("X2LARGE", "2XLARGE") else size
-    return size if size in SIZES[: SIZES.index("XXLARGE") + 1] else None
+    return size if size in SERVERLESS_SIZES else None
 
 
 _HOLDERS = ("DATABASE", "SCHEMA", "TASK")
@@ -122,3 +131,10 @@ define_parameter(RETRIES, 0, "How often a failed graph run is tried again", on=_
 define_parameter(TRIGGER_INTERVAL, 30, "The fewest seconds between triggered runs", on=_HOLDERS, bounds=(10, 604_800))
 for _name, _default in ((INITIAL_SIZE, "MEDIUM"), (SMALLEST_SIZE, "XSMALL"), (LARGEST_SIZE, "XXLARGE")):
     define_parameter(_name, _default, "A serverless size, XSMALL to XXLARGE", on=_HOLDERS, normalize=_serverless_size)
+define_parameter(
+    "LOG_LEVEL",
+    "OFF",
+    "The least severe event that goes to the active event table. There is none",
+    on=_HOLDERS,
+    choices=("TRACE", "DEBUG", "INFO", "WARN", "ERROR", "FATAL", "OFF"),
+)

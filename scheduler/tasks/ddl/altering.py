@@ -15,7 +15,7 @@ from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.types import TEXT
 from snowpond.scheduler.tasks.ddl import options
-from snowpond.scheduler.tasks.ddl.rules import allow_change, check_change
+from snowpond.scheduler.tasks.ddl.rules import allow_change, check_change, check_room_for
 from snowpond.scheduler.tasks.links import links_in
 from snowpond.scheduler.tasks.progress import current_version, fix_version
 from snowpond.scheduler.tasks.task import Suspension, Task
@@ -107,6 +107,7 @@ def _resume(session: Session, tasks: Sequence[Task]) -> None:
     if first.is_root and not resumed:
         return
     allow_change(session, links.with_ancestors(first))
+    check_room_for(session, len(resumed))
     edits = []
     if first.is_root:
         links.check_one_root(first)

@@ -39,9 +39,9 @@ class CreateTask(Definition):
             if old and self.header.if_not_exists:
                 return self.header.skipped()
             assert old is None or isinstance(old, Task)
-            task = self._defined(session, self._blank(session), body)
+            task = self.header.succeeding(session, self._defined(session, self._blank(session), body), self.properties)
             if old and self.header.or_alter:
-                task = _altering(old, task).succeeding(old, session.engine.clock.now())
+                task = task.in_state_of(old).succeeding(old, session.engine.clock.now())
             if is_triggered(task) and not (task.warehouse or task.completion_interval):
                 raise invalid(f"The triggered task {task.name} needs a WAREHOUSE or a TARGET_COMPLETION_INTERVAL")
             check_change(session, old, task)
@@ -54,7 +54,11 @@ class CreateTask(Definition):
         original = session.lookup.get(Task, self.original)
         stays_linked = (identity["parent"], identity["owner"]) == (original.parent, original.owner)
         return replace(
-            original.as_new(), **identity, predecessors=original.predecessors if stays_linked else (), finalizes=None
+            original.as_new(),
+            **identity,
+            grants=(),
+            predecessors=original.predecessors if stays_linked else (),
+            finalizes=None,
         )
 
     def _defined(self, session: Session, task: Task, body: str) -> Task:
@@ -65,12 +69,6 @@ class CreateTask(Definition):
             condition=self.condition or task.condition,
             body=body or task.body,
         )
-
-
-def _altering(old: Task, new: Task) -> Task:
-    """OR ALTER keeps what the task is and the state that it is in."""
-    kept = ("id", "created_on", "owner", "tags", "resumed_on", "suspended_on", "suspension", "untouched")
-    return replace(new, **{field: getattr(old, field) for field in kept})
 
 
 @creates("TASK", allows=["OR ALTER"])

@@ -16,12 +16,11 @@ from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.syntax.secrets import redacted
-from snowpond.scheduler.metering import SIZES
 from snowpond.scheduler.outbox import notification_integration
 from snowpond.scheduler.tasks.conditions import check_condition
 from snowpond.scheduler.tasks.config import parse_config
 from snowpond.scheduler.tasks.schedules import Interval, parse_schedule, parse_span
-from snowpond.scheduler.tasks.task import INITIAL_SIZE, LARGEST_SIZE, SMALLEST_SIZE, Overlap, Task
+from snowpond.scheduler.tasks.task import INITIAL_SIZE, LARGEST_SIZE, SERVERLESS_SIZES, SMALLEST_SIZE, Overlap, Task
 
 EXECUTE_AS = "EXECUTE AS USER"
 """It is kept among the options, though it is written with no `=`."""
@@ -106,7 +105,7 @@ def with_options(session: Session, task: Task, given: Options, unset: Collection
 def _check_sizes(task: Task) -> None:
     keys = [key for key in (SMALLEST_SIZE, INITIAL_SIZE, LARGEST_SIZE) if key in task.parameters]
     for smaller, larger in pairwise(keys):
-        if SIZES.index(str(task.parameters[smaller])) > SIZES.index(str(task.parameters[larger])):
+        if SERVERLESS_SIZES.index(str(task.parameters[smaller])) > SERVERLESS_SIZES.index(str(task.parameters[larger])):
             raise invalid(f"{smaller} of task {task.name} cannot be larger than its {larger}", State.INVALID_ARGUMENT)
 
 

@@ -11,6 +11,7 @@ from snowpond.scheduler.tasks.task import FAILURE_LIMIT, RETRIES, Task
 
 _MOST_TASKS = 1000
 _MOST_LINKS = 100
+_MOST_RESUMED = 30_000
 
 
 def check_change(session: Session, old: Task | None, new: Task) -> None:
@@ -34,6 +35,12 @@ def check_change(session: Session, old: Task | None, new: Task) -> None:
 def allow_change(session: Session, graph: Iterable[Task]) -> None:
     if root := next((task for task in graph if task.is_root and task.is_resumed), None):
         session.allow(Convenience.CHANGE_RESUMED_GRAPH, root=session.catalog.qualified(root))
+
+
+def check_room_for(session: Session, count: int) -> None:
+    """That many more tasks are about to be resumed."""
+    if count + sum(task.is_resumed for task in session.catalog.all(Task, dropped=True)) > _MOST_RESUMED:
+        raise invalid(f"An account cannot have more than {_MOST_RESUMED} resumed tasks", State.LIMIT_EXCEEDED)
 
 
 def _check_place(task: Task) -> None:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+import trio
+
 from snowpond.engine.engine import Engine
 from snowpond.engine.storage.store import Commit
 from snowpond.scheduler.jobs import CURRENT_JOB, Job
@@ -111,6 +113,7 @@ class Dispatcher(Source):
         try:
             while ahead := self._ahead_of(run):
                 await job.join(ahead.job, until=ahead.run.root_done if root.overlap is Overlap.CHILDREN else None)
+            await trio.lowlevel.checkpoint_if_cancelled()  # a later request may just have taken its place
             await run.run()
         finally:
             self._turns[root.id] = [turn for turn in self._turns[root.id] if turn.run is not run]

@@ -79,12 +79,11 @@ class Request(Statement):
     async def _submit(self, engine: Engine, plan: Plan, is_from_task: bool) -> tuple[Run, bool]:
         """Gives the run, and whether it was waited for."""
         dispatcher = engine.service(Dispatcher)
-        is_busy = dispatcher.is_busy(plan.root)
-        if self.awaits and is_busy:
+        if self.awaits and dispatcher.is_busy(plan.root):
             message = f"Task {plan.first.name} cannot start at once for AWAIT: a run is already in progress"
             raise invalid(message, State.IN_USE)
-        # A task does not wait in line, since the run ahead may be its own, or wait for it.
-        waits = self.awaits or not (engine.settings.strict or (is_from_task and is_busy))
+        # A task does not wait for a graph that is running: that run may be its own, or be waiting for it.
+        waits = self.awaits or not (engine.settings.strict or (is_from_task and dispatcher.runs_of(plan.root)))
         run = self.make_run(engine, plan)
         job = dispatcher.enqueue(run, is_awaited=waits)
         if waits:

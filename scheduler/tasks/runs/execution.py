@@ -16,12 +16,12 @@ from snowpond.engine.sessions.session import Session
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.syntax.names import Name
 from snowpond.scheduler.jobs import in_worker, unattended_session
-from snowpond.scheduler.metering import SIZES, Meter
+from snowpond.scheduler.metering import Meter
 from snowpond.scheduler.tasks.conditions import holds
 from snowpond.scheduler.tasks.history.records import CONDITION_WAS_FALSE, UNNUMBERED_ERROR, RunState, TaskRun
 from snowpond.scheduler.tasks.progress import Progress
 from snowpond.scheduler.tasks.runs.plan import Plan
-from snowpond.scheduler.tasks.task import INITIAL_SIZE, LARGEST_SIZE, SMALLEST_SIZE, Task
+from snowpond.scheduler.tasks.task import INITIAL_SIZE, LARGEST_SIZE, SERVERLESS_SIZES, SMALLEST_SIZE, Task
 
 _log = logging.getLogger(__name__)
 _TIMED_OUT = 630
@@ -56,7 +56,7 @@ class Execution:
     seconds: float = 0.0
     scope: trio.CancelScope = field(default_factory=trio.CancelScope)
 
-    async def run(self, timeout: Timeout, on_start: Callable[[TaskRun], None]) -> TaskRun:
+    async def run(self, timeout: Timeout, on_start: Callable[[TaskRun], object]) -> TaskRun:
         """Gives the final row. `on_start` is told when the body begins."""
         try:
             with trio.move_on_at(timeout.counting_from + timeout.milliseconds / 1000) as deadline, self.scope:
@@ -75,11 +75,11 @@ class Execution:
             return []
         if self.task.warehouse:
             return meter.charge_warehouse(self.task.warehouse, started, self.seconds)
-        keys = SMALLEST_SIZE, INITIAL_SIZE, LARGEST_SIZE
-        _, size, _ = sorted((str(self.engine.catalog.parameter(self.task, key)) for key in keys), key=SIZES.index)
+        sizes = (self.engine.catalog.parameter(self.task, key) for key in (SMALLEST_SIZE, INITIAL_SIZE, LARGEST_SIZE))
+        _, size, _ = sorted(map(str, sizes), key=SERVERLESS_SIZES.index)  # the initial one, kept within its bounds
         return meter.charge_serverless(self.task, size, started, self.seconds)
 
-    async def _run(self, on_start: Callable[[TaskRun], None]) -> TaskRun:
+    async def _run(self, on_start: Callable[[TaskRun], object]) -> TaskRun:
         with self._open_session() as session:
             condition = self.task.condition
             if condition and not await in_worker(session, lambda: holds(session, condition)):

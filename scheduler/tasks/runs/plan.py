@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Self
-from uuid import uuid4
+from uuid import NAMESPACE_OID, uuid4, uuid5
 
 from snowpond.engine.engine import Engine
 from snowpond.scheduler.tasks.config import merged_config
@@ -64,15 +64,18 @@ class Plan:
         self, origin: Origin, due: datetime, next_due: datetime | None, config: str | None = None
     ) -> Attempt:
         database, schema = self.place
+        root_uuid = self.root.uuid
+        # History lists a scheduled run ahead of its time, under the id that it will have.
+        group = uuid5(NAMESPACE_OID, f"{root_uuid} {due}") if origin is Origin.SCHEDULE else uuid4()
         return Attempt(
             database=database,
             schema=schema,
             root_name=self.root.name,
-            root_uuid=self.root.uuid,
+            root_uuid=root_uuid,
             first_task_id=self.first.id,
             takes_untouched=self.takes_untouched,
             graph_version=self.version.number,
-            group_id=str(uuid4()),
+            group_id=str(group),
             origin=origin,
             scheduled_time=due,
             next_scheduled_time=next_due,
