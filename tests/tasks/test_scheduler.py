@@ -22,7 +22,7 @@ def test_cancelling_a_statement_ends_its_wait_and_not_the_run(snowpond, statemen
     with psycopg.connect(snowpond.url, autocommit=True) as connection, ThreadPoolExecutor() as pool:
         waiting = pool.submit(connection.execute, statement)
         until_executing(snowpond)
-        connection.cancel()
+        connection.cancel_safe()
         with pytest.raises(psycopg.errors.QueryCanceled):
             waiting.result()
     assert snowpond.sql("SELECT SYSTEM$USER_TASK_CANCEL_ONGOING_EXECUTIONS('sleeper')") == [
