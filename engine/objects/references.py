@@ -55,9 +55,8 @@ class Reference:
 
     def find(self, lookup: Lookup) -> CatalogObject | None:
         """TABLE also finds a view, and VIEW a table."""
-        if self.kind.KIND in (Table.KIND, View.KIND):
-            relation = lookup.find(Relation, self.name)
-            return relation if isinstance(relation, Table | View) else lookup.find(self.kind, self.name)
+        if self.kind in (Table, View) and isinstance(relation := lookup.find(Relation, self.name), Table | View):
+            return relation
         if (found := lookup.find(self.kind, self.name)) is None or self.signature is None:
             return found
         matches = [
