@@ -79,5 +79,8 @@ def _address_parts(text: str, kind: str) -> dict[str, Any]:
     }
     bounds = {"_range_start": network.network_address, "_range_end": network.broadcast_address} if slash else {}
     for suffix, each in {"": address, **bounds}.items():
-        parts |= {f"ipv4{suffix}": int(each)} if each.version == 4 else {f"hex_ipv6{suffix}": f"{int(each):032X}"}
+        if each.version == 4:
+            parts[f"ipv4{suffix}"] = int(each)
+        else:
+            parts[f"hex_ipv6{suffix}"] = f"{int(each):032X}"
     return {**parts, "netmask_prefix_length": network.prefixlen if slash else None}
