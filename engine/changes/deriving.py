@@ -10,8 +10,11 @@ from dataclasses import dataclass, field
 from sqlglot import exp
 
 from snowpond.engine.binder.layers import is_aggregate
-from snowpond.engine.changes import operators as op
-from snowpond.engine.changes.operators import ID, Operator
+from snowpond.engine.changes.by_key import Group, Window
+from snowpond.engine.changes.joins import Join, OuterJoin
+from snowpond.engine.changes.operator import ID, Operator
+from snowpond.engine.changes.row_by_row import Filter, Lateral, Project, UnionAll
+from snowpond.engine.changes.scans import Constant
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
 
@@ -50,7 +53,7 @@ class Derivation:
         if isinstance(tree, exp.Table) and tree.name in self.sources:
             return self.sources[tree.name]
         if isinstance(tree, exp.Union) and not tree.args.get("distinct"):
-            return op.UnionAll([self.query(tree.this), self.query(tree.expression)])
+            return UnionAll([self.query(tree.this), self.query(tree.expression)])
         if isinstance(tree, exp.Select):
             return self._select(tree)
         raise Underivable(tree.key.upper())
@@ -60,7 +63,7 @@ class Derivation:
             raise Underivable(clause.upper())
         if not self._reads_tables(select):
             outputs = {name: sql.column(name) for name in select.named_selects}
-            return op.Constant(self._steady(sql.aliased(select, "l")), outputs)
+            return Constant(self._steady(sql.aliased(select, "l")), outputs)
         if not select.args.get("from_"):
             raise Underivable("a subquery outside FROM")
         first = select.args["from_"].this
@@ -77,14 +80,14 @@ class Derivation:
         rows, parts = self._windows(rows, parts)
         rows = self._filter(rows, parts.pop("qualify", None))
         outputs = {name: self._steady(tree) for name, tree in parts.items()}
-        return self._distinct(rows, outputs, select) if select.args.get("distinct") else op.Project(rows, outputs)
+        return self._distinct(rows, outputs, select) if select.args.get("distinct") else Project(rows, outputs)
 
     def _source(self, item: Tree, columns: "_Columns") -> Operator:
         if not self._reads_tables(item):
-            return op.Constant(self._steady(item), columns.of(item))
+            return Constant(self._steady(item), columns.of(item))
         if not isinstance(item, exp.Table | exp.Subquery) or item.args.get("joins") or columns.occur_in(item):
             raise Underivable("a lateral subquery or nested join")
-        return op.Project(self.query(item), {name: sql.column(c.name) for name, c in columns.of(item).items()})
+        return Project(self.query(item), {name: sql.column(c.name) for name, c in columns.of(item).items()})
 
     def _join(self, left: Operator, join: exp.Join, columns: "_Columns") -> Operator:
         if join.method or join.kind not in ("", "INNER", "CROSS", "OUTER"):
@@ -93,14 +96,12 @@ class Derivation:
         if columns.occur_in(item) and not self._reads_tables(item):
             flattened = self._steady(columns.flattened(join, but=item.alias))
             assert isinstance(flattened, exp.Join)
-            return op.Lateral(left, flattened, columns.of(item))
+            return Lateral(left, flattened, columns.of(item))
         right, on = self._source(item, columns), self._steady(self._expression(on, columns))
         if not join.side:
-            return op.Join(left, right, on)
+            return Join(left, right, on)
         self.constructs.append("an outer join")
-        return (
-            op.OuterJoin(right, left, on, "LEFT") if join.side == "RIGHT" else op.OuterJoin(left, right, on, join.side)
-        )
+        return OuterJoin(right, left, on, "LEFT") if join.side == "RIGHT" else OuterJoin(left, right, on, join.side)
 
     def _filter(self, rows: Operator, condition: Tree | None) -> Operator:
         if condition is None:
@@ -108,7 +109,7 @@ class Derivation:
         if self.earlier and sql.is_volatile(condition):
             raise Underivable("a function that is not deterministic")
         is_timed = self.earlier and condition.find(exp.Placeholder)
-        return op.Filter(rows, (self.earlier(condition) if self.earlier and is_timed else condition, condition))
+        return Filter(rows, (self.earlier(condition) if self.earlier and is_timed else condition, condition))
 
     def _group(self, rows: Operator, keys: Sequence[Tree], parts: dict[str, Tree]) -> tuple[Operator, dict[str, Tree]]:
         """Computes the keys and aggregates, and leaves the parts to refer to them."""
@@ -124,7 +125,7 @@ class Derivation:
         if not keys and not aggregates:
             return rows, parts
         self.constructs.append("GROUP BY" if keys else "an aggregate function")
-        return op.Group(rows, self._by_name(names), self._by_name(aggregates)), hoisted
+        return Group(rows, self._by_name(names), self._by_name(aggregates)), hoisted
 
     def _windows(self, rows: Operator, parts: dict[str, Tree]) -> tuple[Operator, dict[str, Tree]]:
         by_partition: dict[tuple[Tree, ...], dict[Tree, str]] = {}
@@ -142,20 +143,20 @@ class Derivation:
         parts = {name: sql.replaced(tree, hoist) for name, tree in parts.items()}
         for keys, windows in by_partition.items():
             self.constructs.append("a window function or QUALIFY")
-            rows = op.Window(rows, self._by_name({key: self.unique("k") for key in keys}), self._by_name(windows))
+            rows = Window(rows, self._by_name({key: self.unique("k") for key in keys}), self._by_name(windows))
         return rows, parts
 
     def _distinct(self, rows: Operator, outputs: dict[str, Tree], select: exp.Select) -> Operator:
         self.constructs.append("DISTINCT or UNION")
         keys = [outputs.pop(name) for name in list(outputs) if name.startswith(_DISTINCT_KEY)]
         if not keys:
-            return op.Group(rows, outputs, {})
+            return Group(rows, outputs, {})
         if select.args.get("order"):
             raise Underivable("DISTINCT with ORDER BY")
         # Values that are compared by a key: any of those that share it will do.
         firsts = {name: sql.call("first", tree) for name, tree in outputs.items()}
-        groups = op.Group(rows, {self.unique("k"): key for key in keys}, firsts)
-        return op.Project(groups, {name: sql.column(name) for name in outputs})
+        groups = Group(rows, {self.unique("k"): key for key in keys}, firsts)
+        return Project(groups, {name: sql.column(name) for name in outputs})
 
     def _expression(self, tree: Tree, columns: "_Columns") -> Tree:
         if self._reads_tables(tree):

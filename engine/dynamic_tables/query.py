@@ -14,7 +14,8 @@ from snowpond.engine.binder.terms import name_of
 from snowpond.engine.binder.typed import Rows
 from snowpond.engine.catalog.objects import CatalogObject, Relation, Table, View
 from snowpond.engine.changes.deriving import Derivation, Underivable
-from snowpond.engine.changes.operators import Operator, Scan, Span
+from snowpond.engine.changes.operator import Operator, Span
+from snowpond.engine.changes.scans import Scan
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
 from snowpond.engine.dynamic_tables import constructs

@@ -1,5 +1,6 @@
 """One refresh of one table: deciding what it has to do, and doing that in one commit."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Self
@@ -8,16 +9,13 @@ from sqlglot import exp
 
 from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.planning import planned
-from snowpond.engine.binder.typed import Typed
 from snowpond.engine.catalog.objects import Table
 from snowpond.engine.changes.deriving import Underivable
-from snowpond.engine.changes.operators import ID, Side, Workings
-from snowpond.engine.dml.insert import replacing_all
-from snowpond.engine.dml.writing import new_row, slotted, widened
-from snowpond.engine.duck import sql
-from snowpond.engine.duck.sql import Tree
+from snowpond.engine.changes.operator import Side
+from snowpond.engine.dml.writing import widened
+from snowpond.engine.dynamic_tables import deltas
 from snowpond.engine.dynamic_tables.query import EARLIER, BoundQuery, span_of
-from snowpond.engine.dynamic_tables.shape import ROW_ID, following, reshaping
+from snowpond.engine.dynamic_tables.shape import following, reshaping
 from snowpond.engine.dynamic_tables.table import Contents, DynamicTable, contents, not_initialized
 from snowpond.engine.engine import Engine
 from snowpond.engine.errors import SqlError, State
@@ -25,11 +23,11 @@ from snowpond.engine.objects import lifetimes
 from snowpond.engine.sessions.binds import NO_BINDS
 from snowpond.engine.sessions.plans import Plan
 from snowpond.engine.sessions.session import Session
-from snowpond.engine.storage import layout
 from snowpond.engine.storage.deltas import Counts, Delta
 from snowpond.engine.storage.store import Step
 from snowpond.engine.streams.tracking import start_tracking
-from snowpond.engine.types import TEXT
+
+Method = Callable[[DynamicTable, BoundQuery, Context], Delta]
 
 
 class Action(StrEnum):
@@ -98,9 +96,9 @@ class Refresh:
         return by_mode if self.query.reads_clock or self.changed_inputs(engine) else Action.NO_DATA
 
     def run(self, session: Session) -> None:
-        is_incremental = self.table.is_incremental and self._can_build_on_held
-        if is_incremental:
-            self._check_history(session.engine)
+        method: Method = deltas.rebuilding
+        if self.table.is_incremental and self._can_build_on_held:
+            method = self._incremental_method(session.engine)
         elif self.table.is_incremental:
             start_tracking(session, self.query.objects)
         with session.atomic() as transaction:
@@ -110,7 +108,7 @@ class Refresh:
             self.table = following(stored, self.query.rows.fields)
             while True:
                 try:
-                    return self._commit(session, stored, is_incremental)
+                    return self._commit(session, stored, method)
                 except SqlError as error:
                     if error.state is not State.NEEDS_WIDENING:
                         raise
@@ -122,16 +120,26 @@ class Refresh:
     def _can_build_on_held(self) -> bool:
         return self.held is not None and self.held.fingerprint == self.result.fingerprint
 
-    def _check_history(self, engine: Engine) -> None:
-        for each in self.changed_inputs(engine):
-            if self.held and self.held.versions[each.id] < each.purged_until:
-                message = f"The changes to '{each.name}' since the last refresh are past their retention time"
+    def _incremental_method(self, engine: Engine) -> Method:
+        assert self.held
+        changed = [(each, self.held.versions[each.id]) for each in self.changed_inputs(engine)]
+        for table, version in changed:
+            if version < table.purged_until:
+                message = f"The changes to '{table.name}' since the last refresh are past their retention time"
                 raise SqlError(message, State.WRONG_STATE, hint="Create the dynamic table again.", code=2841)
+        lost_rows = any(engine.store.has_history_after(table.id, version) for table, version in changed)
+        return deltas.patching if lost_rows else deltas.accumulating
 
-    def _commit(self, session: Session, stored: DynamicTable, is_incremental: bool) -> None:
+    def _commit(self, session: Session, stored: DynamicTable, method: Method) -> None:
         table, store = self.table, session.engine.store
-        key = table.id, table.query, is_incremental, tuple((column.id, column.type) for column in table.columns)
-        plan = planned(session, NO_BINDS, key, lambda context: _plan(table, context, is_incremental))
+        key = (
+            table.id,
+            table.query,
+            table.refresh_mode,
+            method,
+            tuple((column.id, column.type) for column in table.columns),
+        )
+        plan = planned(session, NO_BINDS, key, lambda context: _plan(table, context, method))
         delta, holes = plan.body
         arguments = {name: value for name, value in self._arguments(session, plan).items() if name in holes}
         step = Step(delta.applied(), {**arguments, "first": store.reserve_row_ids(table.id)}, table.id)
@@ -153,11 +161,11 @@ class Refresh:
         return arguments
 
 
-def _plan(table: DynamicTable, context: Context, is_incremental: bool) -> Plan[tuple[Delta, frozenset[str]]]:
+def _plan(table: DynamicTable, context: Context, method: Method) -> Plan[tuple[Delta, frozenset[str]]]:
     """The delta, and the names of its parameters."""
     query = BoundQuery.bind(table, context)
     try:
-        delta = (_changes if is_incremental else _everything)(table, query, context)
+        delta = method(table, query, context)
     except Underivable as construct:
         raise not_incremental(construct) from None
     return context.plan((delta, frozenset(hole.name for hole in delta.rows.find_all(exp.Placeholder))), delta.rows)
@@ -166,37 +174,3 @@ def _plan(table: DynamicTable, context: Context, is_incremental: bool) -> Plan[t
 def not_incremental(construct: Underivable) -> SqlError:
     message = f"Incremental refresh is not supported for a query with {construct}"
     return SqlError(message, State.UNSUPPORTED, hint="Use REFRESH_MODE = FULL or AUTO.", code=2711)
-
-
-def _everything(table: DynamicTable, query: BoundQuery, context: Context) -> Delta:
-    if table.is_incremental:
-        rows = query.operator(context).rows(Side.NEW)
-    else:
-        rows = layout.at_versions(query.rows.tree, [(each, span_of(each).new) for each in query.tables])
-    return replacing_all(context, table, _as_stored(table, query, rows, context))
-
-
-def _changes(table: DynamicTable, query: BoundQuery, context: Context) -> Delta:
-    """Touched rows are matched with the stored ones by id, and those that came out the same are left alone."""
-    operator, workings = query.operator(context), Workings(context.unique)
-    fresh = _as_stored(table, query, operator.touched(Side.NEW, workings), context)
-    values = {alias: [sql.column(column.slot, alias) for column in table.columns] for alias in ("fresh", "stale")}
-    rows = sql.template(
-        "SELECT stale._row, fresh.c0 IS NOT NULL AS _keep, FALSE AS _repeated, $values FROM $fresh FULL JOIN "
-        "(SELECT * FROM $present WHERE c0 IN (SELECT CAST(_id AS TEXT) FROM $touched)) AS stale "
-        "ON fresh.c0 = stale.c0 WHERE $differs",
-        values=values["fresh"],
-        fresh=sql.aliased(fresh, "fresh"),
-        present=layout.present(table.id),
-        touched=sql.aliased(operator.touched_ids(workings), "touched"),
-        differs=sql.any_of([exp.NullSafeNEQ(this=a, expression=b) for a, b in zip(*values.values(), strict=True)]),
-    )
-    return Delta(table, workings.around(rows))
-
-
-def _as_stored(table: DynamicTable, query: BoundQuery, rows: Tree, context: Context) -> Tree:
-    fields = zip(table.visible_columns, query.rows.fields, strict=True)
-    values = {column.id: each.read("result") for column, each in fields}
-    if table.is_incremental:
-        values[ROW_ID.id] = Typed(sql.cast(sql.column(ID), TEXT), TEXT)
-    return sql.select(slotted(table, new_row(context, table, values)), sql.aliased(rows, "result"))

@@ -167,6 +167,10 @@ class Store:
             known = self._oldest_ends[table_id] = head, self.run(layout.oldest_end(table_id))[0][0]
         return known[1] is not None and known[1] <= version
 
+    def has_history_after(self, table_id: int, version: int) -> bool:
+        """Whether a row was updated or deleted after the version."""
+        return bool(self.run(layout.count_ended_after(table_id, version))[0][0])
+
     def reserve_row_ids(self, table_id: int) -> int:
         """The id before a range that is large enough for any statement."""
         if table_id not in self._row_ids:

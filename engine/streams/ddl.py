@@ -7,7 +7,7 @@ from typing import Any
 from snowpond.engine.binder.context import Context
 from snowpond.engine.catalog.lookup import wrong_kind
 from snowpond.engine.catalog.objects import CatalogObject, Relation, Table
-from snowpond.engine.changes.operators import Span
+from snowpond.engine.changes.operator import Span
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, invalid, unsupported
 from snowpond.engine.metadata.facts import quoted

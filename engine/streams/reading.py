@@ -9,7 +9,7 @@ from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.relations import read_relation
 from snowpond.engine.binder.typed import Rows
 from snowpond.engine.catalog.objects import Relation, Table
-from snowpond.engine.changes.operators import Span
+from snowpond.engine.changes.operator import Span
 from snowpond.engine.engine import Engine
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.functions.table import session_function

@@ -10,7 +10,8 @@ from snowpond.engine.binder.relations import read_relation
 from snowpond.engine.binder.typed import Field, Rows
 from snowpond.engine.catalog.objects import CatalogObject, Relation, Table, View
 from snowpond.engine.changes.deriving import Derivation, Underivable
-from snowpond.engine.changes.operators import AppendOnlyScan, Operator, Scan, Side, Span, Workings
+from snowpond.engine.changes.operator import Operator, Side, Span, Workings
+from snowpond.engine.changes.scans import AppendOnlyScan, Scan
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
 from snowpond.engine.errors import SqlError, State, invalid

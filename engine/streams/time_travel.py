@@ -8,7 +8,7 @@ from snowpond.engine.binder.sources import add_aliased, special_source
 from snowpond.engine.binder.terms import name_of
 from snowpond.engine.binder.typed import Rows
 from snowpond.engine.catalog.objects import Relation, Table
-from snowpond.engine.changes.operators import Span
+from snowpond.engine.changes.operator import Span
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
 from snowpond.engine.errors import State, invalid

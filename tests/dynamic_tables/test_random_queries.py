@@ -19,6 +19,7 @@ UNARY = [
     "SELECT a, SUM(b) AS b FROM ({0}) GROUP BY a",
     "SELECT a, COUNT(*) AS b FROM ({0}) GROUP BY ALL HAVING COUNT(b) > 0",
     "SELECT MIN(b) AS a, COUNT(DISTINCT b) AS b FROM ({0}) GROUP BY a % 2",
+    "SELECT MAX(b) AS a, MIN(b) AS b FROM ({0}) GROUP BY a",
     "SELECT MAX(a) AS a, COUNT(b) AS b FROM ({0})",
     "SELECT a, RANK() OVER (PARTITION BY a ORDER BY b) AS b FROM ({0})",
     "SELECT LAG(b) OVER (PARTITION BY a ORDER BY b) AS a, b FROM ({0})",
@@ -52,8 +53,9 @@ def queries(draw, depth):
 
 
 ROWS = st.lists(st.builds("({}, {})".format, VALUES, VALUES), min_size=1, max_size=4).map(", ".join)
+ADDITIONS = st.builds("INSERT INTO {} VALUES {}".format, TABLES, ROWS)
 WRITES = st.one_of(
-    st.builds("INSERT INTO {} VALUES {}".format, TABLES, ROWS),
+    ADDITIONS,
     st.builds("UPDATE {} SET {} = {} WHERE {}".format, TABLES, st.sampled_from("ab"), VALUES, CONDITIONS),
     st.builds("DELETE FROM {} WHERE {}".format, TABLES, CONDITIONS),
     st.builds("INSERT OVERWRITE INTO {} VALUES {}".format, TABLES, ROWS),
@@ -64,7 +66,7 @@ WRITES = st.one_of(
 @given(
     query=st.integers(1, 3).flatmap(queries),
     first_rows=st.tuples(ROWS, ROWS),
-    rounds=st.lists(st.lists(WRITES, min_size=1, max_size=3), min_size=3, max_size=4),
+    rounds=st.lists(st.lists(WRITES, min_size=1, max_size=3) | st.tuples(ADDITIONS), min_size=3, max_size=5),
 )
 def test_a_table_equals_its_query_after_each_refresh(query, first_rows, rounds):
     with Snowpond() as pond:

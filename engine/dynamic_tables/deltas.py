@@ -1,0 +1,108 @@
+"""The three ways in which a refresh can change the stored rows."""
+
+from collections.abc import Mapping
+
+from sqlglot import exp
+
+from snowpond.engine.binder.context import Context
+from snowpond.engine.binder.typed import Typed
+from snowpond.engine.changes.by_key import Group
+from snowpond.engine.changes.operator import ID, Side, Workings
+from snowpond.engine.changes.row_by_row import Project
+from snowpond.engine.dml.insert import replacing_all
+from snowpond.engine.dml.writing import new_row, slotted, storage_type
+from snowpond.engine.duck import sql
+from snowpond.engine.duck.sql import Tree
+from snowpond.engine.dynamic_tables.query import BoundQuery, span_of
+from snowpond.engine.dynamic_tables.shape import ROW_ID
+from snowpond.engine.dynamic_tables.table import DynamicTable
+from snowpond.engine.storage import layout
+from snowpond.engine.storage.deltas import Delta
+from snowpond.engine.types import TEXT, Kind
+
+_ADDED = "coalesce($1 + $2, $1, $2)"
+_MERGERS = {"sum": _ADDED, "count": _ADDED, "min": "least($1, $2)", "max": "greatest($1, $2)"}
+
+
+def rebuilding(table: DynamicTable, query: BoundQuery, context: Context) -> Delta:
+    if table.is_incremental:
+        rows = query.operator(context).rows(Side.NEW)
+    else:
+        rows = layout.at_versions(query.rows.tree, [(each, span_of(each).new) for each in query.tables])
+    return replacing_all(context, table, _as_stored(table, query, rows, context))
+
+
+def patching(table: DynamicTable, query: BoundQuery, context: Context) -> Delta:
+    """Touched rows are matched with the stored ones by id."""
+    operator, workings = query.operator(context), Workings(context.unique)
+    fresh = _as_stored(table, query, operator.touched(Side.NEW, workings), context)
+    return _replacing(table, fresh, operator.touched_ids(workings), workings)
+
+
+def accumulating(table: DynamicTable, query: BoundQuery, context: Context) -> Delta:
+    """For inputs that were only added to. If it can, it merges the new rows' totals into the stored ones.
+
+    Patching would read every row of each touched group again, and with few groups that is the whole table.
+    """
+    top, workings = query.operator(context), Workings(context.unique)
+    if not (isinstance(top, Project) and isinstance(top.input, Group) and top.input.input.only_grows):
+        return patching(table, query, context)
+    group = top.input
+    if (mergers := _mergers(table, query, top, group)) is None:
+        return patching(table, query, context)
+    totals = workings.shared("totals", lambda: top.over(group.over(group.input.touched(Side.NEW, workings)), Side.NEW))
+    values = []
+    for column, field in zip(table.visible_columns, query.rows.fields, strict=True):
+        value = sql.column(field.slot, "totals")
+        if field.slot in mergers:
+            value = sql.template(mergers[field.slot], value, sql.cast(sql.column(column.slot, "stored"), field.type))
+        values.append(sql.alias(sql.cast(value, field.type), field.slot))
+    merged = sql.template(
+        "SELECT _id, $1 FROM $2 LEFT JOIN $3 ON _id = stored.c0",
+        values,
+        sql.aliased(totals, "totals"),
+        sql.aliased(layout.present(table.id), "stored"),
+    )
+    return _replacing(table, _as_stored(table, query, merged, context), sql.select([sql.column(ID)], totals), workings)
+
+
+def _mergers(table: DynamicTable, query: BoundQuery, top: Project, group: Group) -> Mapping[str, str] | None:
+    """A template for each column that is an aggregate, unless a stored value is not enough to carry one on."""
+    mergers = {}
+    for column, field in zip(table.visible_columns, query.rows.fields, strict=True):
+        tree = top.outputs[field.slot]
+        if not any(part.name in group.outputs for part in tree.find_all(exp.Column)):
+            continue
+        bare = tree.this if isinstance(tree, exp.Cast) else tree
+        call = group.outputs.get(bare.name) if isinstance(bare, exp.Column) else None
+        is_exact = field.type.kind is not Kind.FLOAT and storage_type(column.type) == storage_type(field.type)
+        if not (is_exact and isinstance(call, exp.Anonymous) and call.name.lower() in _MERGERS):
+            return None
+        if call.find(exp.Distinct, exp.Collate):
+            return None
+        mergers[field.slot] = _MERGERS[call.name.lower()]
+    return mergers
+
+
+def _replacing(table: DynamicTable, fresh: Tree, ids: Tree, workings: Workings) -> Delta:
+    """Puts `fresh` in the place of the rows with these ids. A row that came out the same is left alone."""
+    values = {alias: [sql.column(column.slot, alias) for column in table.columns] for alias in ("fresh", "stale")}
+    rows = sql.template(
+        "SELECT stale._row, fresh.c0 IS NOT NULL AS _keep, FALSE AS _repeated, $values FROM $fresh FULL JOIN "
+        "(SELECT * FROM $present WHERE c0 IN (SELECT CAST(_id AS TEXT) FROM $touched)) AS stale "
+        "ON fresh.c0 = stale.c0 WHERE $differs",
+        values=values["fresh"],
+        fresh=sql.aliased(fresh, "fresh"),
+        present=layout.present(table.id),
+        touched=sql.aliased(ids, "touched"),
+        differs=sql.any_of([exp.NullSafeNEQ(this=a, expression=b) for a, b in zip(*values.values(), strict=True)]),
+    )
+    return Delta(table, workings.around(rows))
+
+
+def _as_stored(table: DynamicTable, query: BoundQuery, rows: Tree, context: Context) -> Tree:
+    fields = zip(table.visible_columns, query.rows.fields, strict=True)
+    values = {column.id: each.read("result") for column, each in fields}
+    if table.is_incremental:
+        values[ROW_ID.id] = Typed(sql.cast(sql.column(ID), TEXT), TEXT)
+    return sql.select(slotted(table, new_row(context, table, values)), sql.aliased(rows, "result"))
