@@ -156,3 +156,23 @@ ALTER WAREHOUSE SET WAREHOUSE_SIZE = SMALL AUTO_SUSPEND = 5;
 ALTER WAREHOUSE wh UNSET AUTO_SUSPEND;
 SHOW WAREHOUSES LIKE 'wh' ->> SELECT "size", "auto_suspend" FROM $1;
 --> Small | 600
+
+-- case: context functions name the account, the roles and the search path
+SELECT CURRENT_ACCOUNT(), CURRENT_ACCOUNT_NAME(), CURRENT_ORGANIZATION_NAME(), CURRENT_REGION(), CURRENT_ROLE_TYPE();
+--> SNOWPOND | SNOWPOND | SNOWPOND | LOCAL | ROLE
+SELECT CURRENT_VERSION() LIKE '%.%.%', CURRENT_SESSION()::INT > 0, INVOKER_ROLE();
+--> true | true | ACCOUNTADMIN
+CREATE ROLE analyst;
+GRANT ROLE analyst TO USER tester;
+CREATE SCHEMA private;
+SELECT CURRENT_AVAILABLE_ROLES(), CURRENT_SCHEMAS();
+--> ["ACCOUNTADMIN","ANALYST","PUBLIC"] | ["TEST_DB.PRIVATE", "TEST_DB.PUBLIC"]
+
+-- case: variables, a tag's values and a finished query are asked about by name
+SET amount = 12.5;
+CREATE TAG tier ALLOWED_VALUES 'gold';
+ALTER TAG tier ADD ALLOWED_VALUES 'tin';
+SELECT GETVARIABLE('AMOUNT'), GETVARIABLE('MISSING'), SYSTEM$GET_TAG_ALLOWED_VALUES('tier');
+--> 12.5 | NULL | ["gold","tin"]
+SELECT SYSTEM$CANCEL_QUERY(LAST_QUERY_ID());
+--> Identified SQL statement is not currently executing.
