@@ -99,3 +99,22 @@ def test_credentials_in_a_body_are_not_kept_but_columns_named_like_them_are(snow
     (plain,), (secret,) = snowpond.sql('SELECT "definition" FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()))')
     assert plain == lookup
     assert "hush" not in secret
+
+
+def test_get_ddl_makes_the_same_tasks_again(snowpond):
+    snowpond.sql("""
+        CREATE TASK opener WAREHOUSE = compute_wh SCHEDULE = '5 MINUTES' CONFIG = '{"a": "it''s"}' COMMENT = 'first'
+            OVERLAP_POLICY = ALLOW_ALL_OVERLAP TIMEZONE = 'Asia/Tokyo' USER_TASK_TIMEOUT_MS = 5000 AS SELECT 1;
+        CREATE TASK "kid" TARGET_COMPLETION_INTERVAL = '1 MINUTE' AFTER opener WHEN 1 = 1 AS BEGIN SELECT 2; END;
+        CREATE TASK wrap_up FINALIZE = opener EXECUTE AS USER snowpond AS SELECT 3""")
+
+    def definitions():
+        shown = snowpond.sql('SHOW TASKS; SELECT * EXCLUDE "id" FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()))')
+        return shown, snowpond.sql("SHOW PARAMETERS IN TASK opener")
+
+    before = definitions()
+    [script] = snowpond.sql(
+        """SELECT GET_DDL('TASK', 'opener'), GET_DDL('TASK', '"kid"'), GET_DDL('TASK', 'wrap_up')"""
+    )
+    snowpond.sql("\n".join(script))
+    assert definitions() == before

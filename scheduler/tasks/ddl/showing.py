@@ -1,4 +1,4 @@
-"""SHOW TASKS, DESCRIBE TASK and TASK_DEPENDENTS."""
+"""SHOW TASKS, DESCRIBE TASK, TASK_DEPENDENTS and GET_DDL."""
 
 import json
 from collections.abc import Mapping
@@ -6,10 +6,12 @@ from dataclasses import replace
 from typing import Any
 
 from snowpond.engine.binder.table_functions import computed_table_function
+from snowpond.engine.metadata.facts import quoted
+from snowpond.engine.metadata.get_ddl import ddl_of
 from snowpond.engine.objects.showing import TERSE, Listing, showable
 from snowpond.engine.results import Row, headings
 from snowpond.engine.sessions.session import Session
-from snowpond.engine.syntax.names import Name
+from snowpond.engine.syntax.names import Name, spelled
 from snowpond.engine.types import ARRAY, BOOLEAN, TEXT, TIMESTAMP_LTZ
 from snowpond.scheduler.tasks.links import links_in
 from snowpond.scheduler.tasks.progress import versions
@@ -93,3 +95,35 @@ def task_dependents(session: Session, arguments: Mapping[str, Any]) -> list[Row]
     links = links_in(session.engine, task.parent)
     tasks = [task, *links.below(task)] if arguments.get("RECURSIVE") is False else links.with_dependents(task)
     return [_LISTING.row(session, each, _DEPENDENT_COLUMNS) for each in tasks]
+
+
+@ddl_of.register
+def task_ddl(task: Task, session: Session, name: str) -> str:
+    above = ", ".join(map(session.catalog.qualified, links_in(session.engine, task.parent).above(task)))
+    names = {
+        "warehouse": task.warehouse,
+        "error_integration": task.error_integration,
+        "success_integration": task.success_integration,
+    }
+    values = {
+        "schedule": task.schedule,
+        "config": task.config,
+        "overlap_policy": task.overlap,
+        "target_completion_interval": task.completion_interval,
+        **task.parameters,
+        "COMMENT": task.comment,
+    }
+    clauses = [
+        f"create or replace task {name}",
+        *(f"{key}={spelled(value)}" for key, value in names.items() if value),
+        *(f"{key}={_literal(value)}" for key, value in values.items() if value is not None),
+        above and (f"finalize={above}" if task.finalizes else f"after {above}"),
+        task.user and f"execute as user {spelled(task.user)}",
+        task.condition and f"when {task.condition}",
+        f"as {task.body};",
+    ]
+    return "\n\t".join(filter(None, clauses))
+
+
+def _literal(value: object) -> str:
+    return quoted(value) if isinstance(value, str) else str(value).upper()

@@ -8,7 +8,7 @@ from snowpond.engine.clock import EPOCH
 
 CONDITION_WAS_FALSE = 40003
 """Snowflake's code for a run that WHEN skipped."""
-UNNUMBERED_ERROR = 0
+UNNUMBERED_ERROR = 100_000
 """The code of an error whose number on Snowflake is not known."""
 
 

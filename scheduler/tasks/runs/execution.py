@@ -124,6 +124,6 @@ class Execution:
             started=self.row.started or now,
             completed=now,
             error_code=code,
-            error_message=error and str(error),
+            error_message=str(error) if error else None,
             return_value=self.return_value,
         )

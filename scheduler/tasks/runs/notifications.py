@@ -43,7 +43,7 @@ def of_success(engine: Engine, root: Task, root_row: TaskRun, graph: GraphRun) -
 
 
 def iso_time(instant: datetime | None) -> str | None:
-    return instant and instant.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    return instant.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z") if instant else None
 
 
 def _notify(
