@@ -7,7 +7,7 @@ from snowpond.engine.conversions.datetimes.settings import DEFAULT_OUTPUT_FORMAT
 from snowpond.engine.conversions.datetimes.writing import write
 from snowpond.engine.conversions.rules import cast, conversion
 from snowpond.engine.duck import sql
-from snowpond.engine.duck.lambdas import each, let
+from snowpond.engine.duck.lambdas import each, let, once
 from snowpond.engine.duck.tags import DOUBLE_DIGITS, MARK, PLAIN_FRACTION_ZEROS, UNDEFINED, Tag
 from snowpond.engine.errors import State
 from snowpond.engine.types import JSON_KINDS, TEXT, VARIANT, Kind, SqlType
@@ -52,7 +52,7 @@ def object_of(entries: sql.Tree, *, unique: bool = False) -> sql.Tree:
             struct_extract(pair, 'key') IS NOT NULL AND struct_extract(pair, 'value') IS NOT NULL))""",
         entries,
     )
-    return sql.call("to_json", sql.call("map_from_entries", kept if unique else let(_without_duplicates, kept)))
+    return sql.call("to_json", sql.call("map_from_entries", kept if unique else once(_without_duplicates, kept)))
 
 
 @conversion(set(Kind) - {Kind.NULL, Kind.VARIANT}, {Kind.VARIANT})
@@ -61,12 +61,15 @@ def pack(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.T
 
 
 def _without_duplicates(entries: sql.Tree) -> sql.Tree:
-    def check(keys: sql.Tree) -> sql.Tree:
-        repeated = sql.template("list_extract(list_filter($1, lambda k, at: list_position($1, k) < at), 1)", keys)
-        failure = sql.fail(State.INVALID_ARGUMENT, "Duplicate field key '", repeated, "'")
-        return sql.case([(sql.template("list_unique($1) < len($1)", keys), failure)], entries)
+    """They are sorted, so a repeated key is beside its twin."""
 
-    return check(each(entries, lambda pair: sql.call("struct_extract", pair, "key")))
+    def check(repeated: sql.Tree) -> sql.Tree:
+        failure = sql.fail(State.INVALID_ARGUMENT, "Duplicate field key '", repeated, "'")
+        return sql.case([(sql.template("$1 IS NOT NULL", repeated), failure)], entries)
+
+    twins = "list_filter($1, lambda k, place: k = list_extract($1, place - 1))"
+    keys = each(entries, lambda pair: sql.call("struct_extract", pair, "key"))
+    return check(sql.call("list_extract", once(lambda keys: sql.template(twins, keys), keys), 1))
 
 
 def _from_number(context: Context, value: Typed) -> sql.Tree:

@@ -27,6 +27,7 @@ _UNUSUAL_NUMBERS = (
     *(rf"-?\d{{{whole},}}\.\d{{{DOUBLE_DIGITS + 1 - whole},}}" for whole in range(1, DOUBLE_DIGITS + 1)),
 )
 _UNUSUAL = rf"(?i)(^|[:,\[])\s*({'|'.join(_UNUSUAL_NUMBERS)})\s*([,}}\]]|$)|,\s*[}}\]]"
+_MISLEADING_POINT_ZERO = r"""^(?:[^"]|"(?:[^"\\]|\\.)*")*"(?:[^"\\]|\\.)*\.0[,}\]]|\.0$"""
 
 
 def parse_json(context: Context, text: Typed, *, trying: bool = False, last_key_wins: bool = False) -> sql.Tree:
@@ -45,9 +46,9 @@ def parse_json(context: Context, text: Typed, *, trying: bool = False, last_key_
                 THEN NOT prefix(ltrim($1, $3), '{') OR CAST(json_merge_patch_diff($1, $1) AS VARCHAR) = '{}' END""",
             *(text, _UNUSUAL, " \t\r\n"),
         )
-        thorough = sql.call(_PARSE_ONE.name, text, trying, last_key_wins)
-        quick = once(_without_point_zero, sql.call("json_normalize", text))
-        return sql.cast(sql.case([(is_usual, quick), (sql.template("$1 IS NOT NULL", text), thorough)]), VARIANT)
+        quick = sql.case([(is_usual, once(_without_point_zero, sql.call("json_normalize", text)))])
+        thorough = sql.cast(sql.call(_PARSE_ONE.name, text, trying, last_key_wins), VARIANT)
+        return sql.call("coalesce", quick, sql.template("CASE WHEN $1 IS NOT NULL THEN $2 END", text, thorough))
 
     return let(build, text.tree)
 
@@ -67,10 +68,11 @@ def stored_form(text: str, *, last_key_wins: bool = False) -> str | None:
 
 
 def _without_point_zero(normal: sql.Tree) -> sql.Tree:
+    """DuckDB writes 1.0 where Snowflake has 1. NULL if the cure would also change a string."""
     return sql.template(
-        r"""CASE WHEN regexp_matches($1, '\.0([,}\]]|$)')
-            THEN regexp_replace($1, '("(?:[^"\\]|\\.)*")|\.0\b', '\1', 'g') ELSE CAST($1 AS VARCHAR) END""",
-        normal,
+        """CASE WHEN NOT contains($1, '.0') THEN $1 WHEN NOT regexp_matches($1, $2)
+            THEN CAST(replace(replace(replace($1, '.0,', ','), '.0}', '}'), '.0]', ']') AS JSON) END""",
+        *(normal, _MISLEADING_POINT_ZERO),
     )
 
 

@@ -1,7 +1,7 @@
 """FLATTEN, SPLIT_TO_TABLE and STRTOK_SPLIT_TO_TABLE.
 
-Each is `SELECT ... FROM (SELECT unnest(members))`. DuckDB runs that shape of lateral query as a plain unnest, several
-times faster than any other.
+Each is `SELECT ... FROM (SELECT unnest(pairs))`, where only the pairs read the input. DuckDB runs that shape of lateral
+query as a plain unnest: in order, and several times faster than the join that it makes of any other.
 """
 
 import re
@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import msgspec
+from sqlglot import exp
 
 from snowpond.engine.binder.calls import Call
 from snowpond.engine.binder.table_functions import TableCall, table_function
@@ -16,18 +17,18 @@ from snowpond.engine.binder.typed import Rows, Typed
 from snowpond.engine.conversions.variants.unpacking import elements_of, is_a, values_of
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import PythonFunction
-from snowpond.engine.duck.lambdas import once, where
+from snowpond.engine.duck.lambdas import each, once, where
 from snowpond.engine.duck.tags import UNDEFINED
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.functions.semi_structured.arrays import is_defined
-from snowpond.engine.functions.semi_structured.numbering import input_number
+from snowpond.engine.functions.semi_structured.numbering import input_number, may_be_read
 from snowpond.engine.functions.semi_structured.paths import follow, semi_structured, steps_in
 from snowpond.engine.results import Heading
 from snowpond.engine.types import BIGINT, BOOLEAN, INT, TEXT, VARIANT, Kind
 
 _MODES = {"BOTH": (Kind.ARRAY, Kind.OBJECT), "ARRAY": (Kind.ARRAY,), "OBJECT": (Kind.OBJECT,)}
 _OPTIONS = {"PATH": (TEXT, ""), "OUTER": (BOOLEAN, False), "RECURSIVE": (BOOLEAN, False), "MODE": (TEXT, "BOTH")}
-_MEMBER = sql.column("member")
+_PAIR = sql.column("pair")
 _AT_LEAST_ONE = "CASE WHEN len($1) > 0 THEN $1 ELSE list_value(NULL) END"
 _PLAIN_KEY = "[A-Za-z_][A-Za-z0-9_$]*"
 _OF_ARRAY = "list_transform($1, lambda e, place: {'key': CAST(NULL AS VARCHAR), 'place': place - 1, 'value': e})"
@@ -49,21 +50,22 @@ def flatten(table: TableCall) -> Rows:
         members = call.python(_DESCENDANTS, sql.cast(whole, TEXT), path, mode.upper())
         this, at = sql.cast(_field("this"), VARIANT), _field("path")
     else:
-        members = _members(whole, kinds)
-        this, at = whole, _path(path)
+        members, this, at = _members(whole, kinds), exp.Null(), _path(path)
+    expanded = sql.case([(sql.any_of([is_a(whole, kind) for kind in kinds]), whole)])
+    # What each row repeats of its input. A whole document is costly to repeat, so only where it may be wanted.
+    repeated = {"expanded": expanded if may_be_read("THIS", table.node) else sql.cast(exp.Null(), VARIANT)}
     if outer:
         members = once(lambda members: sql.template(_AT_LEAST_ONE, members), members)
-        is_expandable = sql.any_of([is_a(whole, kind) for kind in kinds])
-        at = sql.call("coalesce", at, sql.case([(is_expandable, sql.literal(path))]))
-        this = sql.case([(is_expandable, sql.call("coalesce", this, whole))])
+        repeated["start"] = sql.template("CASE WHEN $1 IS NOT NULL THEN $2 END", expanded, path)
+        at = sql.call("coalesce", at, _of_input("start"))
     columns = {
         "KEY": Typed(_field("key"), TEXT),
         "PATH": Typed(at, TEXT),
         "INDEX": Typed(_field("place"), BIGINT),
         "VALUE": Typed(sql.cast(_field("value"), VARIANT), VARIANT),
-        "THIS": Typed(this, VARIANT),
+        "THIS": Typed(sql.call("coalesce", this, _of_input("expanded")), VARIANT),
     }
-    return _unnested(table, members, columns)
+    return _unnested(table, members, columns, **repeated)
 
 
 @table_function("SPLIT_TO_TABLE")
@@ -84,10 +86,13 @@ def _parts(table: TableCall, splitter: str, required: int) -> Rows:
     return _unnested(table, members, {"INDEX": Typed(index, BIGINT), "VALUE": Typed(_field("value"), TEXT)})
 
 
-def _unnested(table: TableCall, members: sql.Tree, columns: Mapping[str, Typed]) -> Rows:
-    columns = {"SEQ": Typed(input_number(table.scope), INT), **columns}
+def _unnested(table: TableCall, members: sql.Tree, columns: Mapping[str, Typed], **repeated: sql.Tree) -> Rows:
+    columns = {"SEQ": Typed(_of_input("seq"), INT), **columns}
     fields = table.context.fields(Heading(name, value.type) for name, value in columns.items())
-    source = sql.aliased(sql.select([sql.alias(sql.call("unnest", members), "member")]), table.context.unique("s"))
+    repeated["seq"] = input_number(table.scope)
+    input_ = sql.call("struct_pack", *(exp.PropertyEQ(this=sql.name(k), expression=v) for k, v in repeated.items()))
+    pairs = once(lambda members, input_: each(members, lambda member: sql.call("row", member, input_)), members, input_)
+    source = sql.aliased(sql.select([sql.alias(sql.call("unnest", pairs), "pair")]), table.context.unique("s"))
     items = [sql.alias(value.exact(), field.slot) for value, field in zip(columns.values(), fields, strict=True)]
     return Rows(sql.select(items, source), fields)
 
@@ -109,7 +114,11 @@ def _of_object(whole: sql.Tree) -> sql.Tree:
 
 
 def _field(name: str) -> sql.Tree:
-    return sql.call("struct_extract", _MEMBER, name)
+    return sql.call("struct_extract", sql.call("struct_extract", _PAIR, 1), name)
+
+
+def _of_input(name: str) -> sql.Tree:
+    return sql.call("struct_extract", sql.call("struct_extract", _PAIR, 2), name)
 
 
 def _path(start: str) -> sql.Tree:

@@ -39,8 +39,9 @@ def input_number(scope: Scope) -> sql.Tree:
 def numbered_source(node: exp.Expr, scope: Scope) -> sql.Tree | None:
     if not _is_before_seq(node):
         return None
-    count = len(scope.sources)
-    tree = add_source(node.copy(), scope)  # the copy stands before nothing, so it does not come back here
+    count, copy = len(scope.sources), node.copy()
+    copy.parent = node.parent and node.parent.parent  # in the same query but not in FROM, so it does not come back here
+    tree = add_source(copy, scope)
     if len(scope.sources) != count + 1:
         return tree
     source, slot = scope.sources[-1], scope.context.unique("o")
@@ -51,19 +52,24 @@ def numbered_source(node: exp.Expr, scope: Scope) -> sql.Tree | None:
     )
 
 
+def may_be_read(column: str, call: exp.Expr) -> bool:
+    """Whether the query that `call` stands in could read its column of this name."""
+    return any(_may_name(column, node) for node in (call.parent_select or call.root()).walk())
+
+
 def _is_before_seq(node: exp.Expr) -> bool:
     holder = node.parent
     if not isinstance(holder, exp.From | exp.Join) or (query := holder.parent) is None:
         return False
     later = (query.args.get("joins") or [])[(holder.index or 0) + 1 if isinstance(holder, exp.Join) else 0 :]
     calls = [join.this.find(exp.Anonymous) for join in later if isinstance(join.this, exp.Lateral | exp.TableFromRows)]
-    return any(call and call_name(call) in _WITH_SEQ for call in calls) and any(map(_may_read_seq, query.walk()))
+    return any(call and call_name(call) in _WITH_SEQ and may_be_read("SEQ", call) for call in calls)
 
 
-def _may_read_seq(node: exp.Expr) -> bool:
+def _may_name(column: str, node: exp.Expr) -> bool:
     if isinstance(node, exp.Star):
         return not (isinstance(node.parent, exp.Anonymous) and call_name(node.parent) == "COUNT")
     if isinstance(node, exp.TableAlias):
         return bool(node.columns)
-    is_named = isinstance(node, exp.Identifier) and node.name.upper() == "SEQ"
-    return is_named or isinstance(node, exp.Parameter | exp.DynamicIdentifier)
+    is_named = isinstance(node, exp.Identifier) and node.name.upper() == column
+    return is_named or isinstance(node, exp.Parameter | exp.DynamicIdentifier | exp.Pivot)
