@@ -5,17 +5,16 @@ join: the rows to the left are grouped into lists, and each output row picks its
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from sqlglot import exp
 
+from snowpond.engine.binder.absorbing import Carried
 from snowpond.engine.binder.calls import qualified_call_name
 from snowpond.engine.binder.expressions import bind
 from snowpond.engine.binder.joins import ABSORBING_JOINS
 from snowpond.engine.binder.ordering import sort_keys
-from snowpond.engine.binder.scope import Entry, Scope
-from snowpond.engine.binder.sources import add_aliased
+from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.typed import Rows, Typed
 from snowpond.engine.conversions.comparing import comparable
 from snowpond.engine.duck import sql
@@ -45,22 +44,16 @@ def join_by_partitions(join: exp.Join, left: dict[str, Any], scope: Scope) -> sq
     context.objects_read[choice.routine.id] = choice.routine
 
     keys = [bind(node, scope) for node in window.args.get("partition_by") or ()]
-    entries = [*scope.columns, *(entry for source in scope.sources for entry in source.entries)]
-    slots = {tree: context.unique("o") for tree in dict.fromkeys(entry.value.tree for entry in entries)}
+    carried = Carried(scope)
+    slots = carried.slots
     partitions = _partitions(left, slots, input_row(context, choice.values), keys, window.args.get("order"), scope)
     outputs = output_rows(context, choice.routine, choice.values, sql.column("inputs"))
     written = sql.select([sql.column("members"), outputs], sql.aliased(partitions, context.unique("s")))
     fields, items = output_columns(context, choice.routine)
     items += [sql.alias(_carried(slot, any(key.tree == tree for key in keys)), slot) for tree, slot in slots.items()]
 
-    earlier, columns = list(scope.sources), len(scope.columns)
     rows = Rows(sql.select(items, sql.aliased(written, context.unique("s"))), fields)
-    joined = add_aliased(rows, (name.last.text,), item, scope)
-    alias = scope.sources[-1].alias
-    moved = {id(entry): _moved(entry, sql.column(slots[entry.value.tree], alias)) for entry in entries}
-    scope.columns[:columns] = [moved[id(entry)] for entry in scope.columns[:columns]]
-    scope.sources[:-1] = [replace(s, alias=alias, entries=[moved[id(entry)] for entry in s.entries]) for s in earlier]
-    return joined
+    return carried.add(rows, (name.last.text,), item)
 
 
 def _partitions(
@@ -90,10 +83,6 @@ def _carried(slot: str, is_key: bool) -> sql.Tree:
     """A column of the input row. Beside a row of `finalize`, only the partition's keys have values."""
     number = sql.template("coalesce(CAST(list_extract(cells, 1) AS BIGINT), $1)", 1 if is_key else None)
     return sql.call("struct_extract", sql.call("list_extract", sql.column("members"), number), slot)
-
-
-def _moved(entry: Entry, column: sql.Tree) -> Entry:
-    return replace(entry, value=Typed(column, entry.value.type))
 
 
 ABSORBING_JOINS.append(join_by_partitions)

@@ -1,34 +1,28 @@
-"""FLATTEN, SPLIT_TO_TABLE and STRTOK_SPLIT_TO_TABLE.
-
-Each is `SELECT ... FROM (SELECT unnest(pairs))`, where only the pairs read the input. DuckDB runs that shape of lateral
-query as a plain unnest: in order, and several times faster than the join that it makes of any other.
-"""
+"""FLATTEN, SPLIT_TO_TABLE and STRTOK_SPLIT_TO_TABLE."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
 from sqlglot import exp
 
 from snowpond.engine.binder.calls import Call
-from snowpond.engine.binder.table_functions import TableCall, table_function
-from snowpond.engine.binder.typed import Rows, Typed
+from snowpond.engine.binder.table_functions import TableCall
+from snowpond.engine.binder.typed import Typed
 from snowpond.engine.conversions.variants.unpacking import elements_of, is_a, values_of
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import PythonFunction
-from snowpond.engine.duck.lambdas import each, once, where
+from snowpond.engine.duck.lambdas import once, where
 from snowpond.engine.duck.tags import UNDEFINED
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.functions.semi_structured.arrays import is_defined
-from snowpond.engine.functions.semi_structured.numbering import input_number, may_be_read
 from snowpond.engine.functions.semi_structured.paths import follow, semi_structured, steps_in
-from snowpond.engine.results import Heading
-from snowpond.engine.types import BIGINT, BOOLEAN, INT, TEXT, VARIANT, Kind
+from snowpond.engine.functions.semi_structured.unnesting import MEMBER, Expansion, expander
+from snowpond.engine.types import BIGINT, BOOLEAN, TEXT, VARIANT, Kind
 
 _MODES = {"BOTH": (Kind.ARRAY, Kind.OBJECT), "ARRAY": (Kind.ARRAY,), "OBJECT": (Kind.OBJECT,)}
 _OPTIONS = {"PATH": (TEXT, ""), "OUTER": (BOOLEAN, False), "RECURSIVE": (BOOLEAN, False), "MODE": (TEXT, "BOTH")}
-_PAIR = sql.column("pair")
 _AT_LEAST_ONE = "CASE WHEN len($1) > 0 THEN $1 ELSE list_value(NULL) END"
 _PLAIN_KEY = "[A-Za-z_][A-Za-z0-9_$]*"
 _OF_ARRAY = "list_transform($1, lambda e, place: {'key': CAST(NULL AS VARCHAR), 'place': place - 1, 'value': e})"
@@ -36,8 +30,8 @@ _OF_OBJECT = """list_transform(list_zip(json_keys($1), $2),
     lambda e: {'key': struct_extract(e, 1), 'place': CAST(NULL AS BIGINT), 'value': struct_extract(e, 2)})"""
 
 
-@table_function("FLATTEN")
-def flatten(table: TableCall) -> Rows:
+@expander("FLATTEN")
+def flatten(table: TableCall) -> Expansion:
     call, given = Call("FLATTEN", table.scope), table.arguments("INPUT", *_OPTIONS, required=1)
     path, outer, recursive, mode = (
         call.constant(call.coerce(given[name], type_)) or default if name in given else default
@@ -52,49 +46,35 @@ def flatten(table: TableCall) -> Rows:
     else:
         members, this, at = _members(whole, kinds), exp.Null(), _path(path)
     expanded = sql.case([(sql.any_of([is_a(whole, kind) for kind in kinds]), whole)])
-    # What each row repeats of its input. A whole document is costly to repeat, so only where it may be wanted.
-    repeated = {"expanded": expanded if may_be_read("THIS", table.node) else sql.cast(exp.Null(), VARIANT)}
     if outer:
         members = once(lambda members: sql.template(_AT_LEAST_ONE, members), members)
-        repeated["start"] = sql.template("CASE WHEN $1 IS NOT NULL THEN $2 END", expanded, path)
-        at = sql.call("coalesce", at, _of_input("start"))
+        at = sql.template("coalesce($1, CASE WHEN expanded IS NOT NULL THEN $2 END)", at, path)
     columns = {
         "KEY": Typed(_field("key"), TEXT),
         "PATH": Typed(at, TEXT),
         "INDEX": Typed(_field("place"), BIGINT),
         "VALUE": Typed(sql.cast(_field("value"), VARIANT), VARIANT),
-        "THIS": Typed(sql.call("coalesce", this, _of_input("expanded")), VARIANT),
+        "THIS": Typed(sql.call("coalesce", this, sql.column("expanded")), VARIANT),
     }
-    return _unnested(table, members, columns, **repeated)
+    return Expansion(members, columns, {"expanded": expanded})
 
 
-@table_function("SPLIT_TO_TABLE")
-def split_to_table(table: TableCall) -> Rows:
+@expander("SPLIT_TO_TABLE")
+def split_to_table(table: TableCall) -> Expansion:
     return _parts(table, "SPLIT", required=2)
 
 
-@table_function("STRTOK_SPLIT_TO_TABLE")
-def strtok_split_to_table(table: TableCall) -> Rows:
+@expander("STRTOK_SPLIT_TO_TABLE")
+def strtok_split_to_table(table: TableCall) -> Expansion:
     return _parts(table, "STRTOK_TO_ARRAY", required=1)
 
 
-def _parts(table: TableCall, splitter: str, required: int) -> Rows:
+def _parts(table: TableCall, splitter: str, required: int) -> Expansion:
     given = table.arguments("STRING", "DELIMITER", required=required)
     array = Call(splitter, table.scope).apply(splitter, *given.values())
     members = sql.template(_OF_ARRAY, sql.call("json_extract_string", array.tree, "$[*]"))
     index = sql.template("$1 + 1", _field("place"))
-    return _unnested(table, members, {"INDEX": Typed(index, BIGINT), "VALUE": Typed(_field("value"), TEXT)})
-
-
-def _unnested(table: TableCall, members: sql.Tree, columns: Mapping[str, Typed], **repeated: sql.Tree) -> Rows:
-    columns = {"SEQ": Typed(_of_input("seq"), INT), **columns}
-    fields = table.context.fields(Heading(name, value.type) for name, value in columns.items())
-    repeated["seq"] = input_number(table.scope)
-    input_ = sql.call("struct_pack", *(exp.PropertyEQ(this=sql.name(k), expression=v) for k, v in repeated.items()))
-    pairs = once(lambda members, input_: each(members, lambda member: sql.call("row", member, input_)), members, input_)
-    source = sql.aliased(sql.select([sql.alias(sql.call("unnest", pairs), "pair")]), table.context.unique("s"))
-    items = [sql.alias(value.exact(), field.slot) for value, field in zip(columns.values(), fields, strict=True)]
-    return Rows(sql.select(items, source), fields)
+    return Expansion(members, {"INDEX": Typed(index, BIGINT), "VALUE": Typed(_field("value"), TEXT)})
 
 
 def _members(whole: sql.Tree, kinds: tuple[Kind, ...]) -> sql.Tree:
@@ -114,11 +94,7 @@ def _of_object(whole: sql.Tree) -> sql.Tree:
 
 
 def _field(name: str) -> sql.Tree:
-    return sql.call("struct_extract", sql.call("struct_extract", _PAIR, 1), name)
-
-
-def _of_input(name: str) -> sql.Tree:
-    return sql.call("struct_extract", sql.call("struct_extract", _PAIR, 2), name)
+    return sql.call("struct_extract", MEMBER, name)
 
 
 def _path(start: str) -> sql.Tree:

@@ -66,3 +66,19 @@ SELECT COUNT(*) FROM t, TABLE(SPLIT_TO_TABLE(s, ' '));
 --> 5
 SELECT COUNT(*) FROM t LEFT JOIN LATERAL STRTOK_SPLIT_TO_TABLE(s, ' |');
 --> 4
+
+-- case: members come in order, whatever stands before and after
+CREATE TABLE t AS SELECT 1 AS id, '[1, 2, 3]' AS j UNION ALL SELECT 2, '[4, 5]';
+WITH parsed AS (SELECT id, PARSE_JSON(j) AS v FROM t)
+  SELECT LISTAGG(f.value || u.id, ' ') FROM parsed, LATERAL FLATTEN(v) f, (SELECT 0 AS id) u WHERE f.value <> 2;
+--> 10 30 40 50
+SELECT t.*, f.index FROM t, LATERAL FLATTEN(PARSE_JSON($2)) f WHERE id = 2;
+--> 2 | [4, 5] | 0
+--> 2 | [4, 5] | 1
+
+-- case: a join with a condition works, without SEQ
+CREATE TABLE t AS SELECT 1 AS id, [1, 2] AS a;
+SELECT f.index FROM t JOIN LATERAL FLATTEN(a) f ON f.value > id;
+--> 1
+SELECT f.seq FROM t JOIN LATERAL FLATTEN(a) f ON f.value > id;
+--! SEQ.*not supported
