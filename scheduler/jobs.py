@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextvars import ContextVar
+from concurrent.futures import Executor
+from contextvars import ContextVar, copy_context
 from typing import TypeVar
 
 import trio
-from trio.lowlevel import current_trio_token, start_thread_soon
 
 from snowpond.engine.catalog.objects import CatalogObject
 from snowpond.engine.engine import Engine
@@ -20,7 +20,8 @@ _INTERRUPT_EVERY_SECONDS = 0.02
 
 
 class Job:
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, workers: Executor) -> None:
+        self.workers = workers
         self.scope = trio.CancelScope()
         self.ended = trio.Event()
         self.session_ids: set[int] = set()
@@ -66,23 +67,12 @@ async def in_worker(session: Session, work: Callable[[], T]) -> T:
     A cancelled scope cancels the session's statement, again and again, since an interrupt that comes before its query
     is lost. Work that succeeds all the same has committed, so its result is returned as if nothing had happened.
     """
-    job, token, returned = CURRENT_JOB.get(), current_trio_token(), trio.Event()
-    results: list[T] = []
-    failures: list[Exception] = []
-
-    def run() -> None:
-        reset = CURRENT_JOB.set(job)
-        try:
-            results.append(work())
-        except Exception as error:
-            failures.append(error)
-        finally:
-            CURRENT_JOB.reset(reset)
-
     await trio.lowlevel.checkpoint_if_cancelled()
+    job, token, returned = CURRENT_JOB.get(), trio.lowlevel.current_trio_token(), trio.Event()
     job.session_ids.add(session.id)
+    outcome = job.workers.submit(copy_context().run, work)
+    outcome.add_done_callback(lambda _: token.run_sync_soon(returned.set))
     try:
-        start_thread_soon(run, lambda _: token.run_sync_soon(returned.set), name="snowpond-worker")
         await returned.wait()
     except trio.Cancelled:
         while not returned.is_set():
@@ -90,10 +80,8 @@ async def in_worker(session: Session, work: Callable[[], T]) -> T:
             with trio.move_on_after(_INTERRUPT_EVERY_SECONDS, shield=True):
                 await returned.wait()
         session.cancelled.clear()
-        if not results:
+        if outcome.exception():
             raise
     finally:
         job.session_ids.discard(session.id)
-    if failures:
-        raise failures.pop()
-    return results[0]
+    return outcome.result()

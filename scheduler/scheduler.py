@@ -6,8 +6,9 @@ next, and waits at each until all jobs have ended.
 """
 
 import logging
+import sys
 from collections.abc import Awaitable, Callable, Iterable
-from concurrent.futures import Future, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
@@ -39,6 +40,8 @@ class Scheduler:
         self._engine = engine
         self._sources: list[Source] = []
         self._jobs: set[Job] = set()
+        # Not trio's, whose threads outlive it. With a limit, work could wait for a thread that waits for it.
+        self._workers = ThreadPoolExecutor(sys.maxsize, thread_name_prefix="snowpond-worker")
         self._advancing = trio.Lock()
         self._woken = trio.Event()
         self._thread: Thread | None = None
@@ -54,10 +57,11 @@ class Scheduler:
         ready.wait()
 
     def stop(self) -> None:
-        """Cancel all work, and return once it has ended and been recorded."""
+        """Cancel all work, and return once it has ended and no thread is left."""
         if thread := self._thread:
             self._soon(lambda: self._nursery and self._nursery.cancel_scope.cancel())
             thread.join()
+            self._workers.shutdown()
             self._thread = None
 
     def wake(self) -> None:
@@ -69,7 +73,7 @@ class Scheduler:
         """Start a job, which an advance of the clock waits for. Whatever it raises is logged, and stops nothing."""
         if self._nursery is None:
             raise _stopped()
-        job = Job(self._engine)
+        job = Job(self._engine, self._workers)
         self._nursery.start_soon(self._run, job, partial(work, *arguments))
         self._jobs.add(job)
         return job
@@ -139,7 +143,7 @@ class Scheduler:
             async with trio.open_nursery() as self._nursery:
                 ready.set()
                 for each in self._sources:
-                    self._nursery.start_soon(self._run, Job(self._engine), each.watch)
+                    self._nursery.start_soon(self._run, Job(self._engine, self._workers), each.watch)
                 await (trio.sleep_forever() if self._engine.clock.frozen else self._keep_time())
         finally:
             self._nursery = None

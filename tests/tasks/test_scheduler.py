@@ -33,13 +33,14 @@ def test_cancelling_a_statement_ends_its_wait_and_not_the_run(snowpond, statemen
 
 
 def test_stopping_interrupts_a_query_and_leaves_no_run_executing(tmp_path):
+    threads_before = set(threading.enumerate())
     with Snowpond(strict=True, data=tmp_path) as pond:
         pond.sql("""
             CREATE TABLE numbers AS SELECT SEQ4() AS n FROM TABLE(GENERATOR(ROWCOUNT => 20000));
             CREATE TASK endless AS SELECT SUM(a.n * b.n - c.n) FROM numbers a, numbers b, numbers c;
             EXECUTE TASK endless""")
         until_executing(pond)
-    assert "snowpond-scheduler" not in [thread.name for thread in threading.enumerate()]
+    assert set(threading.enumerate()) <= threads_before
     with Snowpond(data=tmp_path) as pond:
         assert pond.sql(f"SELECT state FROM {HISTORY}") in ([("FAILED",)], [("CANCELLED",)])
         assert pond.sql("SELECT * FROM TABLE(INFORMATION_SCHEMA.CURRENT_TASK_GRAPHS())") == []
