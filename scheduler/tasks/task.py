@@ -1,5 +1,6 @@
 """A task's definition, and its parameters."""
 
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
@@ -100,6 +101,11 @@ class Task(CatalogObject):
             reason = Suspension.CHILD_BECAME_ROOT if old.predecessors else Suspension.FINALIZER_BECAME_ROOT
             return task.suspended(now, reason)
         return replace(task, resumed_on=now) if task.is_resumed and task.schedule != old.schedule else task
+
+    def cut_from(self, task_ids: Container[int], now: datetime) -> Self:
+        predecessors = tuple(each for each in self.predecessors if each not in task_ids)
+        finalizes = None if self.finalizes in task_ids else self.finalizes
+        return replace(self, predecessors=predecessors, finalizes=finalizes).succeeding(self, now)
 
     def in_state_of(self, other: "Task") -> Self:
         return replace(

@@ -1,6 +1,6 @@
 """GRANT and REVOKE. An object keeps the grants on it, and a role keeps who holds it as grants of USAGE."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -27,6 +27,8 @@ from snowpond.engine.statements.dispatch import Definition, Statement, statement
 from snowpond.engine.syntax.reader import Reader
 
 ALL, OWNERSHIP, USAGE = "ALL", "OWNERSHIP", "USAGE"
+ON_GRANT: list[Callable[[Session, Mapping[int, CatalogObject]], Iterable[CatalogObject]]] = []
+"""Each sees, by id, the objects as a GRANT or REVOKE will leave them, and gives those that must change with that."""
 _VERBS = (
     "ADD ALL APPLY APPLYBUDGET ATTACH AUDIT BIND CANCEL CREATE DELETE EVOLVE EXECUTE FAILOVER IMPERSONATE IMPORT "
     "IMPORTED INSERT MANAGE MODIFY MONITOR OPERATE OVERRIDE OWNERSHIP PURCHASE READ REBUILD REFERENCES "
@@ -115,6 +117,8 @@ class ChangeGrants(Definition):
                 for on in self.on:
                     for target in on.objects(session):
                         changed[target.id] = self._changed(session, changed.get(target.id, target), on, grantee)
+            for consequence in ON_GRANT:
+                changed |= {each.id: each for each in consequence(session, changed)}
             session.engine.store.save(*map(session.catalog.put, changed.values()))
         affected = f" {len(changed)} objects affected." if self.on[0].bulk == ALL else ""
         return Result.status(self.verb, f"Statement executed successfully.{affected}")

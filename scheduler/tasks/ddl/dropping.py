@@ -1,7 +1,7 @@
 """DROP TASK, and what the end of a task or its schema means for other tasks. A run in progress is let finish."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from snowpond.engine.catalog.objects import CatalogObject, Level
 from snowpond.engine.engine import Engine
@@ -26,9 +26,7 @@ class DropTask(Drop):
 def _cut_links(engine: Engine, target: CatalogObject) -> Iterator[Edit]:
     if isinstance(target, Task):
         for task in links_in(engine, target.parent).below(target):
-            others = tuple(each for each in task.predecessors if each != target.id)
-            cut = replace(task, predecessors=others, finalizes=None)
-            yield engine.catalog.put(cut.succeeding(task, engine.clock.now()))
+            yield engine.catalog.put(task.cut_from({target.id}, engine.clock.now()))
 
 
 def _suspend_tasks_within(engine: Engine, target: CatalogObject) -> Iterator[Edit]:

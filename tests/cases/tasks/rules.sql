@@ -183,3 +183,23 @@ ALTER TASK by_hand ADD AFTER job;
 CREATE OR REPLACE TASK job SCHEDULE = '2 HOURS' AS SELECT 1;
 ALTER TASK job RESUME;
 DROP TASK job;
+
+-- case: a new owner suspends a task, and cuts its links unless the whole schema's tasks go along
+-- source: https://docs.snowflake.com/en/user-guide/tasks-graphs
+CREATE TASK head SCHEDULE = '1 HOUR' AS SELECT 1;
+CREATE TASK neck AFTER head AS SELECT 1;
+CREATE TASK tail AFTER neck AS SELECT 1;
+SELECT SYSTEM$TASK_DEPENDENTS_ENABLE('head');
+GRANT OWNERSHIP ON ALL TASKS IN SCHEMA public TO ROLE sysadmin;
+SELECT name, owner, state FROM TABLE(INFORMATION_SCHEMA.TASK_DEPENDENTS('head'));
+--> HEAD | SYSADMIN | suspended
+--> NECK | SYSADMIN | suspended
+--> TAIL | SYSADMIN | suspended
+SELECT SYSTEM$TASK_DEPENDENTS_ENABLE('head');
+GRANT OWNERSHIP ON TASK neck TO ROLE useradmin;
+SHOW TASKS;
+SELECT "name", "state", "predecessors", IFF("state" = 'started', NULL, "last_suspended_reason")
+  FROM TABLE(RESULT_SCAN(LAST_QUERY_ID())) ORDER BY 1;
+--> HEAD | started | [] | NULL
+--> NECK | suspended | [] | GRANT_OWNERSHIP
+--> TAIL | suspended | [] | CHILD_BECAME_ROOT
