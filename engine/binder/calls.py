@@ -15,6 +15,7 @@ from snowpond.engine.binder.grouping import as_aggregate
 from snowpond.engine.binder.layers import has_aggregate, has_window
 from snowpond.engine.binder.ordering import sort_keys
 from snowpond.engine.binder.scope import Scope
+from snowpond.engine.binder.spreading import spread
 from snowpond.engine.binder.stars import expand_star, is_star
 from snowpond.engine.binder.terms import name_of
 from snowpond.engine.binder.typed import Typed
@@ -256,8 +257,8 @@ def _resolve(call: Call, arguments: Sequence[Typed | exp.Expr]) -> Typed:
             entries = expand_star(argument, call.scope)
             call.star_names += [entry.name for entry in entries]
             positional += [entry.value for entry in entries]
-        elif isinstance(argument, exp.Mul) and isinstance(argument.this, exp.Star):
-            positional += _spread(argument.expression)
+        elif isinstance(argument, exp.Mul):
+            positional += spread([argument], call.scope)
         else:
             positional.append(argument)
     problem = "invalid argument types"
@@ -271,13 +272,6 @@ def _resolve(call: Call, arguments: Sequence[Typed | exp.Expr]) -> Typed:
             return value
         problem = "invalid argument types"
     raise invalid(f"Invalid call of {call.name}: {problem}", State.UNDEFINED_FUNCTION)
-
-
-def _spread(node: exp.Expr) -> list[exp.Expr]:
-    """`** [1, 2]`."""
-    if not isinstance(node, exp.Array):
-        raise unsupported("The spread operator on anything but an array constant")
-    return node.expressions
 
 
 def _try_overload(

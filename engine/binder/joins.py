@@ -16,9 +16,10 @@ from snowpond.engine.conversions.rules import unified
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid, unsupported
 from snowpond.engine.syntax.names import Ident, Name
-from snowpond.engine.syntax.trees import conjuncts, located, only, spelling
+from snowpond.engine.syntax.trees import call_name, conjuncts, located, only, spelling
 from snowpond.engine.types import NUMERIC_KINDS, TEMPORAL_KINDS
 
+_EXPANDING_FUNCTIONS = ("FLATTEN", "SPLIT_TO_TABLE", "STRTOK_SPLIT_TO_TABLE")
 ABSORBING_JOINS: list[Callable[[exp.Join, dict[str, Any], Scope], sql.Tree | None]] = []
 """Rules for a join whose right side needs all the rows to its left.
 
@@ -81,7 +82,15 @@ def _bind_join(node: exp.Join, scope: Scope) -> exp.Join:
             return exp.Join(this=tree, on=sql.all_of([*on, nearest]), side="LEFT", method="ASOF")
         if node.args.get("match_condition"):
             raise invalid("MATCH_CONDITION is allowed only in an ASOF JOIN", State.SYNTAX)
-        return exp.Join(this=tree, on=sql.all_of(on), side=node.side or None)
+        # On Snowflake, a row that FLATTEN or the like has nothing for is lost even in a LEFT JOIN.
+        is_inner = not on and _called(node.this) in _EXPANDING_FUNCTIONS
+        return exp.Join(this=tree, on=sql.all_of(on), side=None if is_inner else node.side or None)
+
+
+def _called(node: exp.Expr) -> str:
+    while isinstance(node, exp.Lateral | exp.TableFromRows):
+        node = node.this
+    return call_name(node) if isinstance(node, exp.Anonymous) else ""
 
 
 def _join_condition(node: exp.Join, left_count: int, scope: Scope) -> list[sql.Tree]:

@@ -32,7 +32,7 @@ def where(items: sql.Tree, test: Callable[[sql.Tree], sql.Tree]) -> sql.Tree:
 
 def let(body: Callable[..., sql.Tree], *trees: sql.Tree) -> sql.Tree:
     """`body(*trees)`, for a body that uses them several times: large or volatile ones are evaluated only once."""
-    return once(body, *trees) if any(map(sql._is_heavy, trees)) else body(*trees)
+    return once(body, *trees) if any(map(sql.is_heavy, trees)) else body(*trees)
 
 
 def once(body: Callable[..., sql.Tree], *trees: sql.Tree) -> sql.Tree:

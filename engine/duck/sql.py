@@ -205,7 +205,7 @@ def template(text: str, /, *positional: Filling, **named: Filling) -> Tree:
     """
     parsed = _parsed(text)
     fillings = {**named, **{str(index): value for index, value in enumerate(positional, 1)}}
-    if any(_is_heavy(fillings.get(key)) for key in parsed.repeated):
+    if any(is_heavy(fillings.get(key)) for key in parsed.repeated):
         return _fill_through_lambda(parsed.tree, fillings)
     return _tree(_fill(parsed.tree, fillings))
 
@@ -277,7 +277,7 @@ def _fill_through_lambda(body: Tree, fillings: Mapping[str, Filling]) -> Tree:
     return call("list_extract", call("list_transform", packed, function), 1)
 
 
-def _is_heavy(filling: Filling) -> bool:
+def is_heavy(filling: Filling) -> bool:
     if not isinstance(filling, exp.Expr) or isinstance(filling, exp.Column | exp.Literal):
         return False
     return is_larger(filling, _HEAVY_NODES) or is_volatile(filling)

@@ -178,6 +178,8 @@ WITH t AS (SELECT n + 1 AS n FROM t) SELECT n FROM t UNION ALL SELECT n FROM pub
 -- case: an array constant can be spread over arguments
 SELECT COALESCE(** [NULL, 2, 3]) FROM dual;
 --> 2
+SELECT 2 IN (** [1, 2]), 'c' IN ('a', ** SPLIT('b,c', ',')), 1 IN (** []), DATE_PART(year FROM '2024-03-01'::DATE);
+--> true | true | false | 2024
 
 -- case: a chain hands results on, counted backwards
 -- source: https://docs.snowflake.com/en/sql-reference/operators-flow

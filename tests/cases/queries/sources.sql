@@ -45,6 +45,8 @@ SELECT t.n, l.m FROM t, LATERAL (SELECT MAX(u.n) AS m FROM t u WHERE u.n < t.n) 
 SELECT t.n, l.n FROM t LEFT JOIN LATERAL (SELECT n FROM t u WHERE u.n > t.n) l ORDER BY 1;
 --> 1 | 2
 --> 2 | NULL
+SELECT t.n FROM t LEFT JOIN LATERAL FLATTEN(IFF(n = 1, [], [0]));
+--> 2
 SELECT 1 FROM t, (SELECT t.n);
 --! invalid identifier 'T.N'
 
