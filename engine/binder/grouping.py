@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sqlglot import exp
 
@@ -65,6 +65,10 @@ class Grouping:
         for node in (node for tree in trees for node in own_nodes(tree) if isinstance(node, exp.Anonymous)):
             if node.name == "grouping" and not keys.issuperset(node.expressions):
                 raise invalid("The arguments of GROUPING must be expressions of the GROUP BY clause", State.GROUPING)
+
+    def shown_entry(self, entry: Entry) -> Entry:
+        tree = self.shown(entry.value.tree)
+        return entry if tree is entry.value.tree else replace(entry, value=Typed(tree, entry.value.type))
 
     def shown(self, tree: sql.Tree) -> sql.Tree:
         """`tree`, reading one of the group's values wherever the group is told by a key and not by the value."""

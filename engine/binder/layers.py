@@ -17,6 +17,7 @@ from snowpond.engine.duck import sql
 _ONCE = "once"
 _POSITION = "position"
 _LARGEST_REPEATED = 400
+_LEAVES = (exp.Column, exp.Literal, exp.DataType, exp.Select)
 _LATE_CLAUSES = ("expressions", "distinct", "qualify", "order")
 
 
@@ -27,7 +28,9 @@ def evaluated_once(value: Typed, context: Context) -> Typed:
     is_large = sql.is_larger(value.tree, _LARGEST_REPEATED)
     if not is_large and not sql.is_volatile(value.tree):
         return value
-    return replace(value, tree=exp.Paren(this=value.tree, once=context.unique("e"), is_large=is_large))
+    shared = exp.Paren(this=value.tree, once=context.unique("e"), is_large=is_large)
+    hash(shared)  # sqlglot keeps it, and would else hash each mention of each mention apart
+    return replace(value, tree=shared)
 
 
 def row_position() -> sql.Tree:
@@ -53,7 +56,7 @@ def own_nodes(*trees: sql.Tree) -> Iterator[sql.Tree]:
     pending = list(trees)
     while pending:
         yield (node := pending.pop())
-        if isinstance(node, exp.Select) or node.args.get(_ONCE) in seen:
+        if isinstance(node, _LEAVES) or node.args.get(_ONCE) in seen:
             continue
         if _ONCE in node.args:
             seen.add(node.args[_ONCE])

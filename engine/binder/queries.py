@@ -104,7 +104,7 @@ def aliased_columns(rows: Rows, alias: exp.Expr | None) -> Rows:
 def converted(context: Context, rows: Rows, types: Sequence[SqlType]) -> Rows:
     """A query for `rows`, with its columns cast to `types`."""
     alias = context.unique("s")
-    fields = [replace(field, type=type_) for field, type_ in zip(rows.fields, types, strict=True)]
+    fields = [f if f.type == type_ else replace(f, type=type_) for f, type_ in zip(rows.fields, types, strict=True)]
     values = [cast(context, old.read(alias), type_) for old, type_ in zip(rows.fields, types, strict=True)]
     if isinstance(rows.tree, exp.Query) and all(
         isinstance(value.tree, exp.Column) and sql.physical(old.type) is sql.physical(value.type)

@@ -38,8 +38,9 @@ def bind_select(node: exp.Select, scope: Scope) -> Rows:
     only(node, *_CLAUSES, *MODIFIERS)
     scope.windows = named_windows(node, scope)
     clauses, filters = _bind_sources(node, scope)
-    each_row = replace(scope) if filters else scope
-    scope.matches_expressions = bool(node.args.get("group") or node.args.get("distinct"))
+    each_row = scope
+    if node.args.get("group") or node.args.get("distinct"):
+        scope = replace(scope, matches_expressions=True)
     items = [entry for item in node.expressions for entry in _bind_item(item, scope)]
     if not items:
         raise SqlError("SELECT with no columns", State.SYNTAX, code=1080)
@@ -53,7 +54,7 @@ def bind_select(node: exp.Select, scope: Scope) -> Rows:
         late["distinct"] = distinct
     grouping.check([*(item.value.tree for item in items), *late.values()], node)
     clauses |= {key: grouping.shown(tree) for key, tree in late.items()}
-    items = [replace(item, value=replace(item.value, tree=grouping.shown(item.value.tree))) for item in items]
+    items = [grouping.shown_entry(item) for item in items]
     return select_entries(items, scope, group=grouping.clause, **clauses, **limits(node, scope))
 
 
@@ -77,6 +78,10 @@ def select_entries(items: Sequence[Entry], scope: Scope, /, **clauses: Any) -> R
     context = scope.context
     fields = [Field(item.name, item.value.type, context.unique("o"), item.quoted, item.hidden) for item in items]
     trees = [sql.alias(item.value.exact(), field.slot) for item, field in zip(items, fields, strict=True)]
+    if order := clauses.get("order"):  # DuckDB would carry a key apart from the item that is a cast of it
+        outputs = {item.value.tree: sql.column(field.slot) for item, field in zip(items, fields, strict=True)}
+        keys = [exp.Ordered(**{**key.args, "this": outputs.get(key.this, key.this)}) for key in order.expressions]
+        clauses["order"] = exp.Order(expressions=keys)
     query = exp.Select(expressions=trees, **clauses)
     return Rows(layered(query, [source.alias for source in scope.sources], context), fields)
 

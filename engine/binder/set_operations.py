@@ -24,8 +24,12 @@ from snowpond.engine.binder.typed import Field, Rows, Typed, literal
 from snowpond.engine.conversions.rules import unified
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid, unsupported
+from snowpond.engine.results import Heading
 from snowpond.engine.syntax.trees import located, only
 from snowpond.engine.types import NULL
+
+_MOST_PRINTED_ROWS = 200
+"""More rows of literals reach DuckDB sooner as one parameter than as SQL."""
 
 
 @binds_query(exp.Union)
@@ -77,6 +81,10 @@ def value_rows(node: exp.Values) -> list[list[exp.Expr]]:
 
 def values_of(columns: list[list[Typed]], scope: Scope) -> Rows:
     """VALUES, from columns that each have one type."""
+    if len(columns[0]) > _MOST_PRINTED_ROWS and all(cell.is_literal for column in columns for cell in column):
+        rows = list(zip(*([cell.literal for cell in column] for column in columns), strict=True))
+        headings = [Heading(f"COLUMN{position}", column[0].type) for position, column in enumerate(columns, 1)]
+        return scope.context.computed_rows(headings, lambda session, binds: rows)
     unique = scope.context.unique
     fields = [Field(f"COLUMN{position}", column[0].type, unique("o")) for position, column in enumerate(columns, 1)]
     alias = exp.TableAlias(this=sql.name(unique("s")), columns=[sql.name(field.slot) for field in fields])

@@ -36,7 +36,7 @@ def pivot(node: exp.Expr, source: sql.Tree, scope: Scope) -> Rows:
     kept = [entry for entry in scope.columns if not entry.hidden and entry.value.tree not in used]
     grouping = Grouping(scope)
     keys = [grouping.add(entry.value) for entry in kept]
-    items = [replace(entry, value=replace(entry.value, tree=grouping.shown(entry.value.tree))) for entry in kept]
+    items = [grouping.shown_entry(entry) for entry in kept]
     suffix = f"_{Ident.of(written.args['alias']).text}" if isinstance(written, exp.Alias) else ""
     for name, value in _headings(turning, column, source, scope):
         cell = _filtered(aggregate, compare(exp.NullSafeEQ, [column], [value], scope))
