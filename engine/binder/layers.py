@@ -15,7 +15,6 @@ from snowpond.engine.binder.typed import Typed
 from snowpond.engine.duck import sql
 
 _ONCE = "once"
-_POSITION = "position"
 _LARGEST_REPEATED = 400
 _LEAVES = (exp.Column, exp.Literal, exp.DataType, exp.Select)
 _LATE_CLAUSES = ("expressions", "distinct", "qualify", "order")
@@ -47,7 +46,7 @@ def has_aggregate(tree: sql.Tree) -> bool:
 
 
 def has_window(tree: sql.Tree) -> bool:
-    return any(isinstance(node, exp.Window) and _POSITION not in node.args for node in own_nodes(tree))
+    return any(isinstance(node, exp.Window) and not _is_position(node) for node in own_nodes(tree))
 
 
 def own_nodes(*trees: sql.Tree) -> Iterator[sql.Tree]:
@@ -82,7 +81,7 @@ def layered(query: exp.Select, aliases: Collection[str], context: Context) -> ex
 def _needed_before_grouping(query: exp.Select) -> set[sql.Tree]:
     early = [*_nodes_of(query, "where", "group")]
     early += [n for each in _nodes_of(query, "having", *_LATE_CLAUSES) if is_aggregate(each) for n in own_nodes(each)]
-    return {node for node in early if _POSITION in node.args or (_is_shared(node) and not node.args["is_large"])}
+    return {node for node in early if _is_position(node) or (_is_shared(node) and not node.args["is_large"])}
 
 
 def _needed_before_windows(query: exp.Select, special: list[sql.Tree]) -> set[sql.Tree]:
@@ -128,6 +127,10 @@ def _group_keys(node: sql.Tree | None) -> Iterator[sql.Tree]:
             yield from _group_keys(each)
     elif node:
         yield node
+
+
+def _is_position(node: sql.Tree) -> bool:
+    return isinstance(node, exp.Window) and "position" in node.args
 
 
 def _is_shared(node: sql.Tree) -> bool:

@@ -25,14 +25,15 @@ if TYPE_CHECKING:
     from snowpond.engine.sessions.session import Session
 
 T = TypeVar("T")
+_FEW_ROWS = 100
 
 
-@dataclass(frozen=True)
+@dataclass
 class Query:
     statement: str
     columns: Sequence[Heading]
     is_small: bool
-    """It reads no table, so its rows are not worth Arrow's cost."""
+    """It reads no table, or had few rows when it last ran, so its rows are not worth Arrow's cost."""
 
 
 def planned(session: Session, binds: Binds, key: Hashable, make: Callable[[Context], Plan[T]]) -> Plan[T]:
@@ -60,10 +61,12 @@ def run_query(session: Session, plan: Plan[Query], binds: Binds = NO_BINDS, *, s
     query, arguments = plan.body, plan.arguments(session, binds)
     if query.is_small or not stream:
         with session.cursor() as cursor:
-            rows = cursor.run(query.statement, arguments)
-        return Result("SELECT", query.columns, [python_rows(rows, [column.type for column in query.columns])])
+            rows = cursor.first_rows(query.statement, arguments, _FEW_ROWS + 1 if stream else None)
+        if not stream or len(rows) <= _FEW_ROWS:
+            return Result("SELECT", query.columns, [python_rows(rows, [column.type for column in query.columns])])
     batches = _batches(session, query, arguments)
     first = list(islice(batches, 2))  # so that most errors come before any row, and a short result frees its cursor
+    query.is_small = sum(map(len, first)) <= _FEW_ROWS
     return Result("SELECT", query.columns, chain(first, batches) if len(first) == 2 else first, close=batches.close)
 
 

@@ -52,7 +52,7 @@ def bind_parentheses(node: exp.Paren, scope: Scope) -> Typed:
 
 @binds(exp.Cast, exp.TryCast)
 def bind_cast(node: exp.Cast, scope: Scope) -> Typed:
-    only(node, "this", "to", "safe", "requires_string", "null_on_text_overflow")
+    only(node, "this", "to", "safe", "requires_string", "null_on_text_overflow", "probe_date_format")
     convert = try_cast if isinstance(node, exp.TryCast) else cast
     return convert(scope.context, bind(node.this, scope), data_type(node.args["to"]))
 

@@ -61,6 +61,18 @@ class Cursor:
         except duckdb.Error as error:
             raise translated(error) from error
 
+    def first_rows(self, statement: str, arguments: Arguments, count: int | None) -> list[tuple[Any, ...]]:
+        """At most `count` rows, if there is one. The rest are never computed."""
+        if count is None:
+            return self.run(statement, arguments)
+        try:
+            rows = self.connection.execute(statement, arguments or None).fetchmany(count)
+            if len(rows) == count:
+                self.connection.execute("SELECT 1").fetchall()  # drops the open result
+            return rows
+        except duckdb.Error as error:
+            raise translated(error) from error
+
     def batches(self, statement: str, arguments: Arguments) -> Iterator[RecordBatch]:
         try:
             yield from self.connection.sql(statement, params=arguments or None).to_arrow_reader(_BATCH_ROWS)

@@ -280,7 +280,7 @@ def _fill_through_lambda(body: Tree, fillings: Mapping[str, Filling]) -> Tree:
 def is_heavy(filling: Filling) -> bool:
     if not isinstance(filling, exp.Expr) or isinstance(filling, exp.Column | exp.Literal):
         return False
-    return is_larger(filling, _HEAVY_NODES) or is_volatile(filling)
+    return is_larger(filling, _HEAVY_NODES) or is_volatile(filling) or bool(filling.find(exp.Select))
 
 
 def _balanced(operator: type[exp.Expr], operands: Sequence[Tree]) -> Tree:

@@ -172,6 +172,8 @@ def _marked(tokens: Sequence[Token], text: str) -> Iterator[Token]:
             token = Token(TokenType.NUMBER, str(next(positions)), token.line, token.col, token.start, token.end)
         elif kind is TokenType.FROM and callees[-1:] == ["DATE_PART"] and _words(tokens, index - 2, 1) == "(":
             token = Token(TokenType.COMMA, ",", token.line, token.col, token.start, token.end)
+        elif kind is TokenType.TIMESTAMP and _words(tokens, index + 1, 1) == "WITHOUT":  # whatever TIMESTAMP means
+            token = Token(TokenType.TIMESTAMPNTZ, token.text, token.line, token.col, token.start, token.end)
         elif kind is TokenType.SELECT:
             token = _copy(token, token.text, [str(index)])
         elif kind is TokenType.ALL and _words(tokens, index - 1, 4) in ("UPDATE ALL BY NAME", "INSERT ALL BY NAME"):

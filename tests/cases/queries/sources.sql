@@ -187,3 +187,12 @@ SELECT * FROM t RESAMPLE (USING n INCREMENT BY 1);
 --! RESAMPLE is not supported
 SELECT * FROM t FOR UPDATE;
 --! FOR UPDATE.*not supported
+
+-- case: a query also looks in PUBLIC, and a write does not
+-- source: https://docs.snowflake.com/en/sql-reference/name-resolution
+CREATE TABLE t AS SELECT '2024-01-01 10:00:00 +05:00' AS s;
+CREATE SCHEMA other;
+SELECT MAX(s::TIMESTAMP_TZ) FROM t;
+--> 2024-01-01 10:00:00+05
+DELETE FROM t;
+--! TEST_DB.OTHER.T' does not exist
