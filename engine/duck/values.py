@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from snowpond.engine.duck import sql
+from snowpond.engine.errors import SqlError, unsupported
 from snowpond.engine.types import Kind, SqlType
 
 if TYPE_CHECKING:
@@ -68,18 +69,40 @@ def python_rows(rows: list[tuple[Any, ...]], types: Sequence[SqlType]) -> list[t
 
 
 def batch_rows(batch: RecordBatch, types: Sequence[SqlType]) -> list[tuple[Any, ...]]:
-    return python_rows(list(zip(*(column.to_pylist() for column in batch.columns), strict=True)), types)
+    try:
+        columns = [column.to_pylist() for column in batch.columns]
+    except OverflowError:
+        raise beyond_calendar() from None
+    return python_rows(list(zip(*columns, strict=True)), types)
+
+
+def beyond_calendar() -> SqlError:
+    return unsupported(
+        "A date or timestamp outside the years 1 to 9999 in a result",
+        hint="For an epoch in milliseconds, give TO_TIMESTAMP the scale 3.",
+    )
 
 
 def _reader(type_: SqlType) -> Callable[[Any], Any] | None:
     if type_.kind is Kind.NUMBER and type_.scale == 0 and not type_.narrow:
         return int
     if type_.kind is Kind.TIMESTAMP_LTZ:
-        return lambda instant: instant.astimezone(UTC)
+        return lambda instant: _in_calendar(instant).astimezone(UTC)
+    if type_.kind in (Kind.DATE, Kind.TIMESTAMP_NTZ):
+        return _in_calendar
     return _with_offset if type_.kind is Kind.TIMESTAMP_TZ else None
+
+
+def _in_calendar(value: Any) -> Any:
+    if isinstance(value, str):  # as DuckDB gives what Python cannot hold
+        raise beyond_calendar()
+    return value
 
 
 def _with_offset(stored: dict[str, Any]) -> datetime:
     offset = timedelta(minutes=stored["minutes"])
-    local: datetime = stored["utc"] + offset
+    try:
+        local: datetime = _in_calendar(stored["utc"]) + offset
+    except OverflowError:
+        raise beyond_calendar() from None
     return local.replace(tzinfo=timezone(offset))

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from snowpond.engine.duck.values import batch_rows
-from snowpond.engine.errors import State, invalid
+from snowpond.engine.duck.values import batch_rows, beyond_calendar
 from snowpond.engine.results import Chunk, Row
 from snowpond.engine.types import SqlType
 from snowpond.proxy.values import columns
@@ -30,7 +29,7 @@ class RowWriter:
                 return b"".join(map(self._message, batch_rows(chunk, self._types)))
             return columns.messages(self._code, self._arrays(chunk))
         except OverflowError:
-            raise _beyond_calendar() from None
+            raise beyond_calendar() from None
 
     def cells(self, chunk: Chunk) -> list[list[bytes | None]]:
         """The values alone, a list for each column."""
@@ -40,7 +39,7 @@ class RowWriter:
             writers = enumerate(self._writers)
             return [[None if row[i] is None else write(row[i]) for row in chunk] for i, write in writers]
         except OverflowError:
-            raise _beyond_calendar() from None
+            raise beyond_calendar() from None
 
     def _arrays(self, batch: Any) -> list[columns.Array]:
         return [
@@ -61,7 +60,3 @@ def _writer(type_: SqlType, is_binary: bool, zone: str) -> Callable[[Any], bytes
         return binary_writer(type_, zone)
     write = text_writer(type_, zone)
     return lambda value: write(value).encode()
-
-
-def _beyond_calendar() -> Exception:
-    return invalid("A date or timestamp outside the years 1 to 9999 cannot be sent", State.INVALID_DATETIME)

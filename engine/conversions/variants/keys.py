@@ -10,9 +10,9 @@ from snowpond.engine.types import JSON_KINDS, TEXT
 
 _SAME_VALUE = rf'"{MARK}[NF]([^|]*)\|[^"]*"|("{MARK})[LZ]([^|]*)\|[^"]*"'
 _RANK = """CASE WHEN left($1, 1) IN ('t', 'f') THEN 1 WHEN $2 IS NOT NULL THEN 2
-    WHEN prefix($1, $3) THEN 4 + ascii(substr($1, length($3) + 1)) WHEN prefix($1, '"') THEN 3
+    WHEN prefix($1, $3) THEN 4 + ascii(replace(substr($1, length($3) + 1, 1), 'Z', 'L')) WHEN prefix($1, '"') THEN 3
     WHEN prefix($1, '{') THEN 200 WHEN prefix($1, '[') THEN 201 ELSE 202 END"""
-"""Booleans, numbers, strings, tagged values, objects, arrays, and then JSON null."""
+"""Booleans, numbers, strings, tagged values (all instants together), objects, arrays, and then JSON null."""
 
 
 @comparison_key(*JSON_KINDS)

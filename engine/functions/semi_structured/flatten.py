@@ -19,10 +19,9 @@ from snowpond.engine.errors import State, invalid
 from snowpond.engine.functions.semi_structured.arrays import is_defined
 from snowpond.engine.functions.semi_structured.paths import follow, semi_structured, steps_in
 from snowpond.engine.functions.semi_structured.unnesting import MEMBER, Expansion, expander
-from snowpond.engine.types import BIGINT, BOOLEAN, TEXT, VARIANT, Kind
+from snowpond.engine.types import BIGINT, BOOLEAN, TEXT, VARIANT, Kind, SqlType
 
 _MODES = {"BOTH": (Kind.ARRAY, Kind.OBJECT), "ARRAY": (Kind.ARRAY,), "OBJECT": (Kind.OBJECT,)}
-_OPTIONS = {"PATH": (TEXT, ""), "OUTER": (BOOLEAN, False), "RECURSIVE": (BOOLEAN, False), "MODE": (TEXT, "BOTH")}
 _AT_LEAST_ONE = "CASE WHEN len($1) > 0 THEN $1 ELSE list_value(NULL) END"
 _PLAIN_KEY = "[A-Za-z_][A-Za-z0-9_$]*"
 _OF_ARRAY = "list_transform($1, lambda e, place: {'key': CAST(NULL AS VARCHAR), 'place': place - 1, 'value': e})"
@@ -32,21 +31,23 @@ _OF_OBJECT = """list_transform(list_zip(json_keys($1), $2),
 
 @expander("FLATTEN")
 def flatten(table: TableCall) -> Expansion:
-    call, given = Call("FLATTEN", table.scope), table.arguments("INPUT", *_OPTIONS, required=1)
-    path, outer, recursive, mode = (
-        call.constant(call.coerce(given[name], type_)) or default if name in given else default
-        for name, (type_, default) in _OPTIONS.items()
-    )
+    call = Call("FLATTEN", table.scope)
+    given = table.arguments("INPUT", "PATH", "OUTER", "RECURSIVE", "MODE", required=1)
+
+    def option(name: str, type_: SqlType) -> Any:
+        return call.constant(call.coerce(given[name], type_)) if name in given else None
+
+    path, mode = option("PATH", TEXT) or "", option("MODE", TEXT) or "BOTH"
     if (kinds := _MODES.get(mode.upper())) is None:
         raise invalid(f"Bad flattening mode '{mode}' (not 'BOTH', 'ARRAY', or 'OBJECT')", State.INVALID_ARGUMENT)
     whole = follow(semi_structured(call, given["INPUT"]).tree, steps_in(path))
-    if recursive:
+    if option("RECURSIVE", BOOLEAN):
         members = call.python(_DESCENDANTS, sql.cast(whole, TEXT), path, mode.upper())
         this, at = sql.cast(_field("this"), VARIANT), _field("path")
     else:
         members, this, at = _members(whole, kinds), exp.Null(), _path(path)
     expanded = sql.case([(sql.any_of([is_a(whole, kind) for kind in kinds]), whole)])
-    if outer:
+    if option("OUTER", BOOLEAN):
         members = once(lambda members: sql.template(_AT_LEAST_ONE, members), members)
         at = sql.template("coalesce($1, CASE WHEN expanded IS NOT NULL THEN $2 END)", at, path)
     columns = {

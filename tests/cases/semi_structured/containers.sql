@@ -57,6 +57,10 @@ SELECT TO_JSON(ARRAY_SORT(a)), TO_JSON(ARRAY_SORT(a, FALSE)), TO_JSON(ARRAY_SORT
   FROM (SELECT [20, PARSE_JSON('null'), 3, NULL] AS a);
 --> [3,20,null,undefined] | [undefined,null,20,3] | [undefined,3,20,null] | NULL | 3 | null | NULL | 10.5
 
+-- case: the two kinds of instant are ordered together
+SELECT YEAR(ARRAY_MAX(['2030-01-01'::TIMESTAMP_LTZ, '2020-01-01'::TIMESTAMP_TZ])::TIMESTAMP_LTZ);
+--> 2030
+
 -- case: ARRAY_TO_STRING casts each element
 -- source: https://docs.snowflake.com/en/sql-reference/functions/array_to_string
 SELECT '<' || ARRAY_TO_STRING(PARSE_JSON(column1), column2) || '>'
