@@ -1,17 +1,16 @@
 """`TABLE(GETNEXTVAL(sequence))`, which gives one value to each row to its left in FROM."""
 
-from dataclasses import replace
 from typing import Any
 
 from sqlglot import exp
 
+from snowpond.engine.binder.absorbing import Carried
 from snowpond.engine.binder.calls import apply
 from snowpond.engine.binder.joins import ABSORBING_JOINS
-from snowpond.engine.binder.scope import Entry, Scope
-from snowpond.engine.binder.sources import add_aliased
+from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.table_functions import TableCall, table_function
 from snowpond.engine.binder.terms import name_of
-from snowpond.engine.binder.typed import Field, Rows, Typed, literal
+from snowpond.engine.binder.typed import Field, Rows, literal
 from snowpond.engine.ddl.sequences import Sequence
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import unsupported
@@ -36,23 +35,9 @@ def join_next_values(join: exp.Join, left: dict[str, Any], scope: Scope) -> sql.
     if call_name(item.this) != _NAME or any(join.args.get(key) for key in ("on", "using", "side", "method")):
         return None
     only(item, "this", "alias")
-    entries = [*scope.columns, *(entry for source in scope.sources for entry in source.entries)]
-    slots = {tree: scope.context.unique("o") for tree in dict.fromkeys(entry.value.tree for entry in entries)}
-    values = _next_values(TableCall(Name.exactly(_NAME), item.this, scope))
-    items = [*(sql.alias(tree, slot) for tree, slot in slots.items()), *values.tree.expressions]
-    sources, columns = len(scope.sources), len(scope.columns)
-    joined = add_aliased(Rows(exp.Select(expressions=items, **left), values.fields), (_NAME,), item, scope)
-    alias = scope.sources[-1].alias
-    moved: dict[int, Entry] = {
-        id(entry): replace(entry, value=Typed(sql.column(slots[entry.value.tree], alias), entry.value.type))
-        for entry in entries
-    }
-    scope.columns[:columns] = [moved[id(entry)] for entry in scope.columns[:columns]]
-    scope.sources[:sources] = [
-        replace(source, alias=alias, entries=[moved[id(entry)] for entry in source.entries])
-        for source in scope.sources[:sources]
-    ]
-    return joined
+    carried, values = Carried(scope), _next_values(TableCall(Name.exactly(_NAME), item.this, scope))
+    items = [*carried.items(), *values.tree.expressions]
+    return carried.add(Rows(exp.Select(expressions=items, **left), values.fields), (_NAME,), item)
 
 
 def _next_values(call: TableCall) -> Rows:
