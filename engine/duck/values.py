@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from snowpond.engine.duck import sql
-from snowpond.engine.errors import SqlError, unsupported
+from snowpond.engine.errors import SqlError, State
 from snowpond.engine.types import Kind, SqlType
 
 if TYPE_CHECKING:
@@ -77,9 +77,9 @@ def batch_rows(batch: RecordBatch, types: Sequence[SqlType]) -> list[tuple[Any, 
 
 
 def beyond_calendar() -> SqlError:
-    return unsupported(
-        "A date or timestamp outside the years 1 to 9999 in a result",
-        hint="For an epoch in milliseconds, give TO_TIMESTAMP the scale 3.",
+    message = "A date or timestamp outside the years 1 to 9999 cannot be sent"
+    return SqlError(
+        message, State.INVALID_DATETIME, hint="For an epoch in milliseconds, give TO_TIMESTAMP the scale 3."
     )
 
 
