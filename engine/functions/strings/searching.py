@@ -55,7 +55,14 @@ def bind_like(node: exp.Expr, scope: Scope) -> Typed | None:
     subject = bind(node.this, scope)
     tests = [apply(node.key.upper(), scope, subject, pattern, *escape).tree for pattern in _patterns(node.expression)]
     tree = sql.all_of(tests) if isinstance(node.expression, exp.All) else sql.any_of(tests)
-    return Typed(exp.Not(this=sql.operand(tree)) if node.args.get("negate") else tree, BOOLEAN)
+    return Typed(_negated(tree) if node.args.get("negate") else tree, BOOLEAN)
+
+
+def _negated(test: sql.Tree) -> sql.Tree:
+    """DuckDB plans `x NOT LIKE y` far better than `NOT (x LIKE y)`."""
+    if isinstance(test, exp.Like | exp.ILike):
+        return type(test)(this=test.this, expression=test.expression, negate=True)
+    return exp.Not(this=sql.operand(test))
 
 
 def _patterns(node: exp.Expr) -> list[exp.Expr]:

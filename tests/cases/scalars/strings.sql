@@ -75,6 +75,8 @@ SELECT 'a\\b' LIKE 'a\\b', '50%' LIKE '50^%' ESCAPE '^', '500' LIKE '50^%' ESCAP
 --> true | true | false | true | true | true | false | true
 SELECT 'ab' LIKE ALL ('a%', '%b'), 'ab' LIKE ALL ('a%', '%c'), 'a_' LIKE ANY ('x', 'a^_') ESCAPE '^', 'ab' LIKE ANY ('a%'), 'ab' LIKE ANY (SELECT 'a%');
 --> true | false | true | true | true
+SELECT 'ab' NOT LIKE 'b%', NULL NOT LIKE 'a', 'a_' NOT LIKE 'a^_' ESCAPE '^', NOT 'ab' NOT LIKE 'a%';
+--> true | NULL | false | true
 SELECT 'a' LIKE 'a^' ESCAPE '^';
 --! must not end with
 
