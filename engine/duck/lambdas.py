@@ -32,7 +32,9 @@ def where(items: sql.Tree, test: Callable[[sql.Tree], sql.Tree]) -> sql.Tree:
 
 def let(body: Callable[..., sql.Tree], *trees: sql.Tree) -> sql.Tree:
     """`body(*trees)`, for a body that uses them several times: large or volatile ones are evaluated only once."""
-    return once(body, *trees) if any(map(sql.is_heavy, trees)) else body(*trees)
+    # A subquery counts too, since the body may put it inside a lambda, where DuckDB allows none.
+    is_costly = any(sql.is_heavy(tree) or tree.find(exp.Select) for tree in trees)
+    return once(body, *trees) if is_costly else body(*trees)
 
 
 def once(body: Callable[..., sql.Tree], *trees: sql.Tree) -> sql.Tree:

@@ -40,13 +40,8 @@ def parse_json(context: Context, text: Typed, *, trying: bool = False, last_key_
     context.session.engine.store.database.provide(_PARSE_ONE)
 
     def build(text: sql.Tree) -> sql.Tree:
-        # A document differs from itself if it gives one key two values.
-        is_usual = sql.template(
-            """CASE WHEN json_valid($1) AND NOT regexp_matches($1, $2)
-                THEN NOT prefix(ltrim($1, $3), '{') OR CAST(json_merge_patch_diff($1, $1) AS VARCHAR) = '{}' END""",
-            *(text, _UNUSUAL, " \t\r\n"),
-        )
-        quick = sql.case([(is_usual, once(_without_point_zero, sql.call("json_normalize", text)))])
+        usual = sql.template("CASE WHEN NOT regexp_matches($1, $2) THEN TRY_CAST($1 AS JSON) END", text, _UNUSUAL)
+        quick = once(_without_point_zero, once(_normalized, usual))
         thorough = sql.cast(sql.call(_PARSE_ONE.name, text, trying, last_key_wins), VARIANT)
         return sql.call("coalesce", quick, sql.template("CASE WHEN $1 IS NOT NULL THEN $2 END", text, thorough))
 
@@ -65,6 +60,15 @@ def stored_form(text: str, *, last_key_wins: bool = False) -> str | None:
     if parser.token:
         parser.fail("more than one document in the input")
     return None if value == UNDEFINED else value
+
+
+def _normalized(document: sql.Tree) -> sql.Tree:
+    """NULL if it gives one key two values, which shows in that it differs from itself."""
+    return sql.template(
+        r"""CASE WHEN NOT regexp_matches($1, '^\s*[{]') OR CAST(json_merge_patch_diff($1, $1) AS VARCHAR) = '{}'
+            THEN json_normalize($1) END""",
+        document,
+    )
 
 
 def _without_point_zero(normal: sql.Tree) -> sql.Tree:

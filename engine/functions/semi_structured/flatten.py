@@ -13,7 +13,7 @@ from snowpond.engine.binder.typed import Typed
 from snowpond.engine.conversions.variants.unpacking import elements_of, is_a, values_of
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import PythonFunction
-from snowpond.engine.duck.lambdas import once, where
+from snowpond.engine.duck.lambdas import let, once, where
 from snowpond.engine.duck.tags import UNDEFINED
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.functions.semi_structured.arrays import is_defined
@@ -82,11 +82,14 @@ def _members(whole: sql.Tree, kinds: tuple[Kind, ...]) -> sql.Tree:
     def of_array(elements: sql.Tree) -> sql.Tree:
         return where(sql.template(_OF_ARRAY, elements), lambda m: is_defined(sql.call("struct_extract", m, "value")))
 
-    def of_either(elements: sql.Tree, whole: sql.Tree) -> sql.Tree:
-        return sql.case([(sql.template("len($1) > 0", elements), of_array(elements))], _of_object(whole))
+    def of_either(whole: sql.Tree) -> sql.Tree:
+        def choose(elements: sql.Tree) -> sql.Tree:
+            return sql.case([(sql.template("len($1) > 0", elements), of_array(elements))], _of_object(whole))
+
+        return once(choose, elements_of(whole))
 
     if len(kinds) > 1:
-        return once(lambda whole: once(of_either, elements_of(whole), whole), whole)
+        return let(of_either, whole)
     return of_array(elements_of(whole)) if Kind.ARRAY in kinds else _of_object(whole)
 
 

@@ -48,6 +48,8 @@ SELECT u.id, f.value::VARCHAR FROM t JOIN t AS u ON u.id = t.id + 1, LATERAL FLA
 SELECT id, ARRAY_AGG(UPPER(value)) WITHIN GROUP (ORDER BY index DESC) FROM t CROSS JOIN LATERAL FLATTEN(tags) GROUP BY id ORDER BY id;
 --> 1 | ["B", "A"]
 --> 2 | ["C"]
+SELECT value FROM TABLE(FLATTEN((SELECT MAX(tags) FROM t)));
+--> "c"
 DELETE FROM t WHERE id IN (SELECT value::INT FROM TABLE(FLATTEN([2, 3])));
 SELECT id FROM t;
 --> 1
