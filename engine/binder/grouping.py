@@ -125,7 +125,9 @@ def first_column_outside(
 ) -> tuple[str, ...] | None:
     """The name of a column of `scope` that `trees` read outside all aggregates and outside what is `allowed`."""
     strays = list(_columns_outside(trees, set(allowed)))
-    names = strays and {e.value.tree: (*source.path[-1:], e.name) for source in scope.sources for e in source.entries}
+    if not strays:
+        return None
+    names = {e.value.tree: (*source.path[-1:], e.name) for source in scope.sources for e in source.entries}
     return next((names[column] for column in strays if column in names), None)
 
 

@@ -1,7 +1,9 @@
 """Splits one SELECT into several, where DuckDB's would not do what Snowflake's does.
 
-An alias stands for its tree, so a volatile one would be evaluated anew at each mention. A window may hold another. SEQ4
-is a window to DuckDB, yet may stand in WHERE. The cure is the same: compute the part in a SELECT below, and read it.
+An alias stands for its tree, so a volatile one would be evaluated anew at each mention. A window may hold another, or
+have a key that can fail. SEQ4 is a window to DuckDB, yet may stand in WHERE.
+
+The cure is the same: compute the part in a SELECT below, and read it.
 """
 
 from collections import Counter
@@ -88,7 +90,17 @@ def _needed_before_windows(query: exp.Select, special: list[sql.Tree]) -> set[sq
     windows = [node for node in special if isinstance(node, exp.Window)]
     nested = {n for w in windows for n in own_nodes(w) if isinstance(n, exp.Window) and n is not w}
     mentions = Counter(filter(_is_shared, _nodes_of(query, *_LATE_CLAUSES)))
-    return nested | {node for node, count in mentions.items() if count > 1}
+    keys = [key for w in windows for key in (*w.args.get("partition_by", ()), *_ordered_by(w)) if _has_effects(key)]
+    return {*nested, *keys} | {node for node, count in mentions.items() if count > 1}
+
+
+def _ordered_by(window: exp.Window) -> list[sql.Tree]:
+    return [key.this for key in order.expressions] if (order := window.args.get("order")) else []
+
+
+def _has_effects(tree: sql.Tree) -> bool:
+    """DuckDB refuses such a key in a window, and to DuckDB, failing is an effect."""
+    return sql.is_volatile(tree) or sql.can_fail(tree)
 
 
 def _split(

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 ViewRows = TypeVar("ViewRows", bound="Callable[[Session, str], Iterable[Row]]")
 SYSTEM_VIEWS: dict[tuple[str, ...], tuple[Sequence[Heading], Callable[[Session, str], Iterable[Row]]]] = {}
+OVERLAYS: list[Callable[[Name, Context], Rows | None]] = []
+"""Each may answer for a name before `SYSTEM_VIEWS` does, as PostgreSQL's catalogs do."""
 
 
 @singledispatch
@@ -65,6 +67,9 @@ def system_view(name: str, columns: Sequence[Heading]) -> Callable[[ViewRows], V
 
 
 def read_system_view(name: Name, context: Context) -> Rows | None:
+    for overlay in OVERLAYS:
+        if overlaid := overlay(name, context):
+            return overlaid
     if len(name.parts) not in (2, 3):
         return None
     database = name.parts[0] if len(name.parts) == 3 else Ident(context.lookup.database or "SNOWFLAKE")

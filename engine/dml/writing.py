@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import Any
 
 from sqlglot import exp
 
@@ -100,7 +101,7 @@ def widening(session: Session, written: Table) -> Iterator[None]:
         raise DefinitionChanged from None
 
 
-def consume(transaction: Transaction, plan: Plan[Delta] | Plan[object]) -> list[Edit]:
+def consume(transaction: Transaction, plan: Plan[Any]) -> list[Edit]:
     """Lock the streams that the plan reads, and return the edits that move them on."""
     for consumable in plan.consumables:
         transaction.lock(consumable.target)

@@ -168,6 +168,11 @@ def fail(state: State, *message: Tree | str) -> Tree:
     return call("error", call("concat", f"{MARK}{state}", *message))
 
 
+def can_fail(tree: Tree) -> bool:
+    """Whether `tree` holds a `fail`."""
+    return any(node.name == "error" for node in tree.find_all(exp.Anonymous))
+
+
 def is_volatile(tree: Tree) -> bool:
     """Whether two evaluations may differ. Give a node `meta["volatile"]` to say so."""
     return any(node.name in _VOLATILE or "volatile" in node.meta for node in tree.find_all(exp.Anonymous))
@@ -206,7 +211,7 @@ def template(text: str, /, *positional: Filling, **named: Filling) -> Tree:
     parsed = _parsed(text)
     fillings = {**named, **{str(index): value for index, value in enumerate(positional, 1)}}
     if any(is_heavy(fillings.get(key)) for key in parsed.repeated):
-        return _fill_through_lambda(parsed.tree, fillings)
+        return _fill_through_lambda(parsed, fillings)
     return _tree(_fill(parsed.tree, fillings))
 
 
@@ -263,16 +268,24 @@ def _fill(node: Any, fillings: Mapping[str, Filling]) -> Any:
     return type(node)(**{key: _fill(value, fillings) for key, value in node.args.items()})
 
 
-def _fill_through_lambda(body: Tree, fillings: Mapping[str, Filling]) -> Tree:
+def _fill_through_lambda(parsed: _Template, fillings: Mapping[str, Filling]) -> Tree:
     """DuckDB has no LET, but a lambda over a list of one does the same."""
     shared = {
         key: tree
         for key, tree in fillings.items()
         if isinstance(tree, exp.Expr) and not isinstance(tree, exp.DataType | exp.Identifier | exp.Literal | exp.Null)
     }
-    fields = [exp.PropertyEQ(this=name(f"f{key}"), expression=operand(tree)) for key, tree in shared.items()]
     reads = {key: call("struct_extract", column("shared"), f"f{key}") for key in shared}
-    function = exp.Lambda(this=_fill(body, {**fillings, **reads}), expressions=[name("shared")], colon=True)
+    repeated = {tree: reads[key] for key, tree in shared.items() if key in parsed.repeated}
+    for key in shared.keys() - parsed.repeated:
+        # What can fail stays in its place, where a CASE may guard it, if a lambda can hold it.
+        if can_fail(shared[key]):
+            tree = replaced(shared[key], lambda node: node if isinstance(node, exp.Lambda) else repeated.get(node))
+            if not any(isinstance(node, exp.Select | exp.Window) or "aggregate" in node.meta for node in tree.walk()):
+                reads[key] = tree
+                del shared[key]
+    fields = [exp.PropertyEQ(this=name(f"f{key}"), expression=operand(tree)) for key, tree in shared.items()]
+    function = exp.Lambda(this=_fill(parsed.tree, {**fillings, **reads}), expressions=[name("shared")], colon=True)
     packed = call("list_value", exp.Anonymous(this="struct_pack", expressions=fields))
     return call("list_extract", call("list_transform", packed, function), 1)
 

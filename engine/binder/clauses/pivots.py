@@ -80,7 +80,7 @@ def unpivot(node: exp.Expr, source: sql.Tree, scope: Scope) -> Rows:
 
 
 def _parts(node: exp.Expr, clause: str) -> tuple[exp.Expr, exp.Expr]:
-    fields = node.args.get("fields") or ()
+    fields: list[exp.Expr] = node.args.get("fields") or []
     if len(node.expressions) != 1 or len(fields) != 1 or isinstance(fields[0].this, exp.Tuple):
         raise unsupported(f"{clause} of several values or columns at once")
     only(fields[0], "this", "expressions")

@@ -140,3 +140,17 @@ SELECT k FROM t QUALIFY k = 1;
 --! no window function
 SELECT k FROM t WHERE RANK() OVER (ORDER BY n) = 1;
 --! not allowed in WHERE
+
+-- case: keys may be conversions that could fail, or random
+CREATE TABLE m AS SELECT PARSE_JSON(column1) AS v FROM VALUES ('{"a": 1, "b": "9"}'), ('{"a": 1, "b": "10"}');
+SELECT v:b::INT, SUM(v:b::INT) OVER (ORDER BY v:b::INT RANGE 1 PRECEDING), ROW_NUMBER() OVER (ORDER BY RANDOM()) > 0 FROM m
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY v:a::INT ORDER BY v:b::INT DESC) = 1;
+--> 10 | 19 | true
+SELECT v:a::INT, RANK() OVER (PARTITION BY v:a::INT ORDER BY MAX(v:b::INT)::VARCHAR(2)), ARRAY_AGG(v:b::INT) WITHIN GROUP (ORDER BY v:b::INT)
+  FROM m GROUP BY v:a::INT;
+--> 1 | 1 | [9, 10]
+SELECT DISTINCT LISTAGG(v:b::INT, '+') WITHIN GROUP (ORDER BY v:b::INT DESC) OVER (PARTITION BY v:a::INT), LAG(v:b::INT, 5) OVER (ORDER BY 1) FROM m;
+--> 10+9 | NULL
+SELECT y.v:b::INT FROM m x ASOF JOIN m y MATCH_CONDITION (x.v:b::INT > y.v:b::INT) ON x.v:a::INT = y.v:a::INT ORDER BY 1;
+--> 9
+--> NULL
