@@ -9,6 +9,7 @@ import pytest
 from snowpond.api import DEFAULT_CLOCK, Snowpond
 from snowpond.errors import Error
 
+_BOOL: Any = "bool"
 _RUNNING = pytest.StashKey[Snowpond]()
 _FAILURES = {
     "failed task runs": """
@@ -24,7 +25,7 @@ _FAILURES = {
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("snowpond_clock", "where snowpond's frozen clock starts (ISO 8601)", default=DEFAULT_CLOCK)
-    parser.addini("snowpond_strict", "have snowpond refuse what Snowflake refuses", type="bool", default=False)
+    parser.addini("snowpond_strict", "have snowpond refuse what Snowflake refuses", type=_BOOL, default=False)
     parser.addini("snowpond_init", "a script, or a folder of them, that snowpond runs before each test")
 
 

@@ -84,7 +84,7 @@ def _draw_table(names: list[str], numeric: list[bool], rows: list[list[str | Non
 
 def _write_table(names: list[str], numeric: list[bool], rows: list[list[str | None]]) -> None:
     """Plain, never folded, and a line to a row."""
-    cells = [["NULL" if cell is None else cell.replace("\n", "\\n") for cell in row] for row in (names, *rows)]
+    cells = [names, *(["NULL" if cell is None else cell.replace("\n", "\\n") for cell in row] for row in rows)]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     cells.insert(1, ["-" * width for width in widths])
     for row in cells:

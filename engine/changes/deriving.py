@@ -67,8 +67,8 @@ class Derivation:
         if not select.args.get("from_"):
             raise Underivable("a subquery outside FROM")
         first = select.args["from_"].this
-        if select.is_star and len(select.expressions) == 1 and _has_only(select, "expressions", "from_"):
-            return self.query(first)
+        if select.is_star and _has_only(select, "expressions", "from_"):
+            return _with_numbers(self.query(first), select.expressions[1:])
         columns = _Columns(select, [first, *(join.this for join in select.args.get("joins") or ())])
         rows = self._source(first, columns)
         for join in select.args.get("joins") or ():
@@ -143,7 +143,12 @@ class Derivation:
         parts = {name: sql.replaced(tree, hoist) for name, tree in parts.items()}
         for keys, windows in by_partition.items():
             self.constructs.append("a window function or QUALIFY")
-            rows = Window(rows, self._by_name({key: self.unique("k") for key in keys}), self._by_name(windows))
+            # DuckDB will not partition by an expression that can fail, so the keys become columns first.
+            named = self._by_name({key: self.unique("k") for key in keys})
+            rows = Project(rows, {name: sql.column(name) for name in rows.columns} | named)
+            columns = [sql.column(name) for name in named]
+            calls = {exp.Window(**{**each.args, "partition_by": columns}): name for each, name in windows.items()}
+            rows = Window(rows, {self.unique("k"): column for column in columns}, self._by_name(calls))
         return rows, parts
 
     def _distinct(self, rows: Operator, outputs: dict[str, Tree], select: exp.Select) -> Operator:
@@ -195,6 +200,16 @@ class _Columns:
             return sql.column(f"{node.text('table')}_{node.name}") if is_ours else None
 
         return sql.replaced(tree, rename)
+
+
+def _with_numbers(rows: Operator, numbers: Sequence[Tree]) -> Operator:
+    """The rows before a FLATTEN are numbered, for its SEQ. Any distinct numbers will do, and these stay with the rows."""
+    if not numbers:
+        return rows
+    if not all(isinstance(each.this, exp.Window) and not each.this.args.get("order") for each in numbers):
+        raise Underivable("this kind of SELECT")
+    number = sql.template("CAST(hash(_id) >> 1 AS BIGINT)")
+    return Project(rows, {name: sql.column(name) for name in rows.columns} | {each.alias: number for each in numbers})
 
 
 def _has_only(select: exp.Select, *clauses: str) -> bool:

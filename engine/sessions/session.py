@@ -84,7 +84,7 @@ class Session:
         self.has_temporary_objects: bool = False
         self.query_ids: deque[str] = deque(maxlen=10_000)
         self.last_commit: int = 0
-        self.running = Running("", engine.clock.now())
+        self.running: Running = Running("", engine.clock.now())
         self.cancelled: Event = Event()
         self._cursors: set[Cursor] = set()
         self._depth = 0
