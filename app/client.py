@@ -27,6 +27,7 @@ class Client:
 
     def execute(self, text: str, place: str = "") -> psycopg.Cursor[tuple[Any, ...]]:
         """A cursor on the result of the last statement in `text`."""
+        __tracebackhide__ = True
         if "\0" in text:  # libpq would cut the statement short there
             raise Error("The statement holds a NUL character", sqlstate="22021", place=place)
         try:

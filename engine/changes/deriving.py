@@ -203,7 +203,7 @@ class _Columns:
 
 
 def _with_numbers(rows: Operator, numbers: Sequence[Tree]) -> Operator:
-    """The rows before a FLATTEN are numbered, for its SEQ. Any distinct numbers will do, and these stay with the rows."""
+    """The rows before a FLATTEN are numbered, for its SEQ. Any distinct numbers do, and these stay with the rows."""
     if not numbers:
         return rows
     if not all(isinstance(each.this, exp.Window) and not each.this.args.get("order") for each in numbers):

@@ -44,7 +44,7 @@ def test_markers_override_ini_options_and_a_report_shows_what_failed(pytester):
     pytester.makefile(
         ".sql",
         setup="""
-            CREATE TABLE t AS SELECT '1' AS raw;
+            CREATE TABLE t AS SELECT '1'::TEXT AS raw;
             CREATE DYNAMIC TABLE parsed TARGET_LAG = '1 minute' WAREHOUSE = compute_wh AS SELECT raw::INT n FROM t;
             CREATE TASK divide SCHEDULE = '1 minute' AS SELECT 1 / 0;
             ALTER TASK divide RESUME;

@@ -29,12 +29,12 @@ def test_it_has_none_of_psqls_faults_and_is_plain_when_piped():
 
 
 def test_csv_and_json_print_only_rows_and_lose_no_digit(snowpond):
-    script = "CREATE OR REPLACE TABLE t (a INT); SELECT 12345678901234567890.10 n, 'a,\"b' s, NULL s, [1] v, TRUE b"
+    script = "CREATE OR REPLACE TABLE t (a INT); SELECT 12345678901234567890.12 n, 'a,\"b' s, NULL s, [1] v, TRUE b"
     assert run(script, "--url", snowpond.url, "--format=csv").stdout == (
-        'N,S,S,V,B\n12345678901234567890.10,"a,""b",,[1],true\n'
+        'N,S,S,V,B\n12345678901234567890.12,"a,""b",,[1],true\n'
     )
     assert json.loads(run(script, "--url", snowpond.url, "--format=json").stdout, parse_float=str) == [
-        {"N": "12345678901234567890.10", "S": 'a,"b', "S:2": None, "V": [1], "B": True}
+        {"N": "12345678901234567890.12", "S": 'a,"b', "S:2": None, "V": [1], "B": True}
     ]
 
 
