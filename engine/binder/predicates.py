@@ -27,7 +27,7 @@ def bind_connective(node: exp.Connector, scope: Scope) -> Typed:
 
 @binds(exp.Not)
 def bind_not(node: exp.Not, scope: Scope) -> Typed:
-    return Typed(exp.Not(this=sql.operand(condition(node.this, scope))), BOOLEAN)
+    return Typed(negated(condition(node.this, scope)), BOOLEAN)
 
 
 @binds(exp.Is)
@@ -76,6 +76,13 @@ def bind_case(node: exp.Case, scope: Scope) -> Typed:
     return Typed(
         sql.case(zip(conditions, (result.tree for result in results), strict=True), default.tree), default.type
     )
+
+
+def negated(test: sql.Tree) -> sql.Tree:
+    """DuckDB plans `x NOT LIKE y` far better than `NOT (x LIKE y)`."""
+    if isinstance(test, exp.Like | exp.ILike):
+        return type(test)(this=test.this, expression=test.expression, negate=not test.args.get("negate"))
+    return exp.Not(this=sql.operand(test))
 
 
 def row_of(node: exp.Expr, scope: Scope) -> list[Typed]:

@@ -4,6 +4,7 @@ from sqlglot import exp
 
 from snowpond.engine.binder.calls import Call, apply
 from snowpond.engine.binder.expressions import bind, binds
+from snowpond.engine.binder.predicates import negated
 from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.typed import Typed
 from snowpond.engine.duck import sql
@@ -55,14 +56,7 @@ def bind_like(node: exp.Expr, scope: Scope) -> Typed | None:
     subject = bind(node.this, scope)
     tests = [apply(node.key.upper(), scope, subject, pattern, *escape).tree for pattern in _patterns(node.expression)]
     tree = sql.all_of(tests) if isinstance(node.expression, exp.All) else sql.any_of(tests)
-    return Typed(_negated(tree) if node.args.get("negate") else tree, BOOLEAN)
-
-
-def _negated(test: sql.Tree) -> sql.Tree:
-    """DuckDB plans `x NOT LIKE y` far better than `NOT (x LIKE y)`."""
-    if isinstance(test, exp.Like | exp.ILike):
-        return type(test)(this=test.this, expression=test.expression, negate=True)
-    return exp.Not(this=sql.operand(test))
+    return Typed(negated(tree) if node.args.get("negate") else tree, BOOLEAN)
 
 
 def _patterns(node: exp.Expr) -> list[exp.Expr]:
