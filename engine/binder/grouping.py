@@ -62,8 +62,8 @@ class Grouping:
         if stray := first_column_outside(trees, self.keys, self.scope):
             raise not_valid(stray, "group by", written)
         keys = set(self.keys.values())
-        for node in (node for tree in trees for node in own_nodes(tree) if isinstance(node, exp.Anonymous)):
-            if node.name == "grouping" and not keys.issuperset(node.expressions):
+        for call in (call for tree in trees for call in tree.find_all(exp.Anonymous) if call.this == "grouping"):
+            if not keys.issuperset(call.expressions) and any(node is call for node in own_nodes(*trees)):
                 raise invalid("The arguments of GROUPING must be expressions of the GROUP BY clause", State.GROUPING)
 
     def shown_entry(self, entry: Entry) -> Entry:

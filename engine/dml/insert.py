@@ -92,10 +92,9 @@ class Insert(SingleDelta):
         scope = Scope(context)
         shared = self.deleting.share(scope) if self.deleting else []
         if isinstance(self.source, exp.Values):
-            rows = _bind_values(self.source, columns, scope)
+            added = _insertion_of_values(self.source, table, columns, scope)
         else:
-            rows = bind_query(self.source, scope)
-        added = insertion(context, table, columns, rows)
+            added = insertion(context, table, columns, bind_query(self.source, scope))
         if self.deleting:
             doomed = self.deleting.rows(table, scope)
             return Delta(table, sql.with_common_tables(_replacing(table, doomed, added.rows), shared))
@@ -173,14 +172,17 @@ def _replacing(table: Table, doomed: sql.Tree, added: sql.Tree | None) -> sql.Tr
     return sql.union_all(rows, sql.template("SELECT NULL, TRUE, FALSE, * FROM $1", sql.aliased(added, "added")))
 
 
-def _bind_values(node: exp.Values, columns: Sequence[Column], scope: Scope) -> Rows:
+def _insertion_of_values(node: exp.Values, table: Table, columns: Sequence[Column], scope: Scope) -> Delta:
     only(node, "expressions")
     rows = value_rows(node)
     check_count(columns, len(rows[0]))
     cells = [[_bind_cell(row[index], column, scope) for row in rows] for index, column in enumerate(columns)]
-    return values_of(
-        [_of_one_type(each, column, scope.context) for each, column in zip(cells, columns, strict=True)], scope
-    )
+    context, by_column = scope.context, list(zip(columns, cells, strict=True))
+    if len(rows) == 1:  # its literals are converted now, which spares DuckDB the SQL for that
+        row = new_row(context, table, {column.id: cell for column, [cell] in by_column})
+        return Delta(table, sql.select(slotted(table, row)), only_inserts=True)
+    listed = values_of([_of_one_type(each, column, context) for column, each in by_column], scope)
+    return insertion(context, table, columns, listed)
 
 
 def _bind_cell(node: exp.Expr, column: Column, scope: Scope) -> Typed:

@@ -63,6 +63,10 @@ class Merge(SingleDelta):
             sql.any_of([clause.applies for clause in clauses]),
             joins=[exp.Join(this=target.tree, on=on, side="LEFT" if has_inserts else None)],
         )
+        if not any(when.args["matched"] for when in self.whens):
+            return Delta(
+                target.table, sql.template("SELECT *, FALSE AS _repeated FROM $1", sql.aliased(acted, "acted"))
+            )
         is_strict = context.session.parameters["ERROR_ON_NONDETERMINISTIC_MERGE"]
         once = sql.template(
             "SELECT *, FALSE AS _repeated FROM $acted QUALIFY CASE "

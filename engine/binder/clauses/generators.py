@@ -3,7 +3,7 @@
 from snowpond.engine.binder.calls import Call
 from snowpond.engine.binder.layers import row_position
 from snowpond.engine.binder.table_functions import TableCall, table_function
-from snowpond.engine.binder.typed import Field, Rows, Typed
+from snowpond.engine.binder.typed import Field, Rows, Typed, literal
 from snowpond.engine.conversions.rules import cast
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid, unsupported
@@ -19,7 +19,10 @@ def generator(call: TableCall) -> Rows:
     context, given = call.context, call.arguments("ROWCOUNT", "TIMELIMIT")
     if "TIMELIMIT" in given:
         raise unsupported("GENERATOR with TIMELIMIT", "Give ROWCOUNT alone.")
-    count = context.constant(cast(context, given["ROWCOUNT"], BIGINT), "GENERATOR") if given else 0
+    written = given.get("ROWCOUNT", literal(0))
+    count = context.constant(cast(context, written, BIGINT), "GENERATOR")
+    if written.bind is not None:  # the statement is only being described
+        count = 0
     if count is None or count < 0:
         raise invalid("The ROWCOUNT of GENERATOR must be a constant that is not negative", State.INVALID_ARGUMENT)
     field = Field(_POSITION, BIGINT, context.unique("o"), hidden=True)

@@ -192,7 +192,7 @@ CREATE TABLE later (n INT);
 CREATE SCHEMA rescued CLONE public BEFORE(STATEMENT => $mistake);
 SELECT * FROM lost, replaced;
 --> 1 | 2
-SELECT * FROM later;
+SELECT * FROM rescued.later;
 --! does not exist
 
 -- case: SHOW TABLES HISTORY lists what UNDROP can still reach
