@@ -150,11 +150,18 @@ def _marked(tokens: Sequence[Token], text: str) -> Iterator[Token]:
     """Copies of the tokens that need a word in sqlglot's ear, and the rest as they are."""
     callees: list[str] = []
     positions = count(1)
-    resume = 0
+    resume, connect_by_depth = 0, None
     for index, token in enumerate(tokens):
         kind = token.token_type
         if index < resume:
             continue
+        if kind is TokenType.CONNECT_BY:
+            connect_by_depth = len(callees)
+        elif connect_by_depth == len(callees):  # there, a comma means AND
+            if kind is TokenType.COMMA:
+                token = Token(TokenType.AND, "AND", token.line, token.col, token.start, token.end)
+            elif kind in _CLOSERS or word_of(token) in _AFTER_SELECT_LIST:
+                connect_by_depth = None
         if kind in _OPENERS or kind is TokenType.CASE:
             callees.append(word_of(tokens[index - 1]) if index else "")
             if len(callees) > _DEEPEST_NESTING:

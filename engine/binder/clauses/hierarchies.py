@@ -13,7 +13,7 @@ from snowpond.engine.binder.joins import sources_read
 from snowpond.engine.binder.scope import Entry, Scope
 from snowpond.engine.binder.typed import Typed, literal
 from snowpond.engine.duck import sql
-from snowpond.engine.errors import State, invalid
+from snowpond.engine.errors import State, invalid, unsupported
 from snowpond.engine.functions.table import UNBOUND, function
 from snowpond.engine.syntax.trees import call_name, only
 from snowpond.engine.types import BIGINT, TEXT
@@ -69,7 +69,7 @@ def bind_hierarchy(
         first.append(sql.alias(start.exact(), slot))
         later.append(step(Typed(sql.column(slot, parent), start.type)).tree)
         scope.computed[id(node)] = Typed(sql.column(slot, result), start.type)
-    at_child.computed = {id(node): bind(node.this, at_parent) for node in connect.find_all(exp.Prior)}
+    at_child.computed = {id(node): _prior(node, at_parent) for node in connect.find_all(exp.Prior)}
     is_root = condition(connect.args["start"], at_root) if connect.args.get("start") else exp.true()
     descends = refuse_aggregates(condition(connect.args["connect"], at_child), "CONNECT BY")
     roots = sql.select(first, sql.aliased(rows, root), refuse_aggregates(is_root, "START WITH"))
@@ -80,6 +80,13 @@ def bind_hierarchy(
     )
     scope.sources, scope.columns = at_end.sources, at_end.columns
     return {"from_": exp.From(this=sql.aliased(whole, result))}, [node for node in conditions if node not in joining]
+
+
+def _prior(node: exp.Prior, at_parent: Scope) -> Typed:
+    # sqlglot takes PRIOR to reach over all of `PRIOR a + b`.
+    if isinstance(node.this, exp.Binary) and len(list(node.this.find_all(exp.Column))) > 1:
+        raise unsupported("PRIOR before an operation on several columns", "Use parentheses to say what it covers.")
+    return bind(node.this, at_parent)
 
 
 def _is_join(node: exp.Expr, scope: Scope) -> bool:

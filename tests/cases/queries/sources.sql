@@ -130,6 +130,11 @@ SELECT * FROM staff WHERE title <> 'lead' AND LEVEL > 1 START WITH id = 100 CONN
 --> head | 1 | NULL
 SELECT * FROM staff START WITH id = 100 CONNECT BY id = PRIOR boss WHERE LEVEL = 2;
 --> lead | 10 | 1
+SELECT id FROM staff START WITH id = 1 CONNECT BY boss = PRIOR id, title > PRIOR title ORDER BY LEVEL, id;
+--> 1
+--> 10
+SELECT id FROM staff START WITH id = 1 CONNECT BY id = PRIOR id + boss;
+--! PRIOR before an operation
 SELECT SYS_CONNECT_BY_PATH(id, '/') FROM staff;
 --! only with CONNECT BY
 
