@@ -28,6 +28,7 @@ from snowpond.engine.loading.stages.stage import take_access
 from snowpond.engine.loading.writers import Writer, writer_for
 from snowpond.engine.results import Heading, Result, headings
 from snowpond.engine.sessions.binds import Binds
+from snowpond.engine.sessions.plans import Plan
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.statements.dispatch import Description, Statement, statement
 from snowpond.engine.syntax.options import Options
@@ -160,13 +161,13 @@ class Unload(Modification):
             return run_query(session, plan_query(context, rows), binds)
         writer = writer_for(format_, rows.fields, header=options.header)
         query = self._with_partitions(context, rows, writer)
-        plan = context.plan(sql.render(query), query)
+        plan: Plan[object] = context.plan(None, query)
         unloading = _Unloading(session, location, options, writer, Scratch(session.engine))
         with session.atomic() as transaction:
             transaction.edits += consume(transaction, plan)
             arguments = plan.arguments(session, binds)
             with session.cursor() as cursor, file_errors(location.label(location.prefix)):
-                unloading.write(cursor.batches(plan.body, arguments))
+                unloading.write(cursor.batches(sql.render(query), arguments))
             details = [(each.name, each.path.stat().st_size, each.rows) for each in unloading.outputs]
             _check_room(location, options, details)
             add_files(location, [(each.name, each.path) for each in unloading.outputs])

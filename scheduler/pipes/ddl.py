@@ -58,11 +58,11 @@ class CreatePipe(Definition):
             definition=redacted(self.definition),
             table=str(self.spec.table),
             stage=owner.id,
-            url=job.location.stage and job.location.stage.url,
+            url=job.location.stage.url if job.location.stage else None,
             path=reference.path,
             pattern=job.options.pattern,
             auto_ingest=bool(options.boolean("AUTO_INGEST")),
-            integration=notifier and session.lookup.get(Integration, notifier).name,
+            integration=session.lookup.get(Integration, notifier).name if notifier else None,
             sns_topic=options.text("AWS_SNS_TOPIC"),
             error_integration=_take_error_integration(session, options),
             **self.properties.common(session, options, "PIPE"),
@@ -91,7 +91,7 @@ def _passing_over(session: Session, pipe: Pipe) -> list[Edit]:
 
 def _take_error_integration(session: Session, options: Options) -> str | None:
     name = options.name("ERROR_INTEGRATION")
-    return name and notification_integration(session, name, "QUEUE").name
+    return notification_integration(session, name, "QUEUE").name if name else None
 
 
 @creates("PIPE")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from functools import partial
+from functools import cached_property, partial
 
 from sqlglot import exp
 
@@ -13,7 +13,9 @@ from snowpond.engine.binder.scope import Entry, Scope, Source
 from snowpond.engine.binder.typed import Typed, literal
 from snowpond.engine.catalog.objects import Column
 from snowpond.engine.conversions.datetimes.reading import read
-from snowpond.engine.conversions.rules import cast
+from snowpond.engine.conversions.datetimes.settings import AUTO, input_format
+from snowpond.engine.conversions.rules import cast, holds
+from snowpond.engine.conversions.temporal import STORED_DIGITS
 from snowpond.engine.conversions.text import decoded
 from snowpond.engine.conversions.variants.parsing import parse_json
 from snowpond.engine.dml.insert import check_count
@@ -21,11 +23,22 @@ from snowpond.engine.dml.writing import columns_named
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.loading.copying.jobs import Job
-from snowpond.engine.loading.reading.batches import ALIAS, Batch
+from snowpond.engine.loading.reading.batches import ALIAS, Batch, ParquetBatch
 from snowpond.engine.loading.reading.records import Fault
 from snowpond.engine.loading.reading.scans import Scan
 from snowpond.engine.syntax.names import Ident
-from snowpond.engine.types import JSON_KINDS, NUMERIC_KINDS, TEMPORAL_KINDS, TEXT, VARIANT, Kind, SqlType
+from snowpond.engine.types import (
+    BIGINT_DIGITS,
+    BINARY,
+    JSON_KINDS,
+    NUMERIC_KINDS,
+    TEMPORAL_KINDS,
+    TEXT,
+    VARIANT,
+    Kind,
+    SqlType,
+    named_type,
+)
 
 _CODES = {"Date": 100040, "Time": 100108, "Timestamp": 100035, "Boolean value": 100037, "Numeric value": 100038}
 
@@ -48,43 +61,51 @@ class Assignment:
     value: Typed
     field: int | None
     """The CSV field that the value is made from, counted from 0."""
+    type: SqlType
+    """Of the converted value. An integer may be wider than its column, which the write then makes room in."""
 
-    def converted(self, *, trying: bool = False) -> Typed:
-        """Integers stay wide here, so that the write can make room for one that needs it."""
-        context, value, type_ = self.context, self.value, self.column.type
-        target = type_ if value.type.narrow or not type_.narrow else replace(type_, narrow=False)
+    @property
+    def can_fail(self) -> bool:
+        return self._is_tried or not self.column.nullable or not self._always_converts
+
+    def attempt(self) -> sql.Tree:
+        """The value. A transform's is wrapped in a struct, which is NULL if computing it failed."""
+        return sql.template("TRY({'v': $1})", _catchable(self.value.tree)) if self._is_tried else self.value.tree
+
+    def outcome(self, attempt: sql.Tree) -> Typed:
+        return Typed(sql.call("struct_extract", attempt, "v") if self._is_tried else attempt, self.value.type)
+
+    def converted(self, value: Typed) -> Typed:
+        """NULL for a value that cannot be."""
+        context, target = self.context, self.type
         pattern = self.job.format.pattern_for(target.kind)
         if value.kind is Kind.TEXT and target.kind in JSON_KINDS:
-            value = Typed(parse_json(context, value, trying=trying), VARIANT)
+            value = Typed(parse_json(context, value, trying=True), VARIANT)
         elif pattern and value.kind in (Kind.TEXT, Kind.VARIANT):
             text = cast(context, value, TEXT)
-            value = Typed(
-                read(context, text, target.kind, literal(pattern), trying=trying)
-                if target.kind in TEMPORAL_KINDS
-                else decoded(text.tree, pattern, trying),
-                SqlType(target.kind, 9 if target.kind in TEMPORAL_KINDS - {Kind.DATE} else 0),
-            )
-        elif target.kind is Kind.TEXT and target.length and self.job.options.truncates:
+            if target.kind is Kind.BINARY:
+                value = Typed(decoded(text.tree, pattern, trying=True), BINARY)
+            else:
+                value = Typed(read(context, text, target.kind, literal(pattern), trying=True), named_type(target.kind))
+        elif self._truncates:
             return Typed(sql.call("left", cast(context, value, TEXT).tree, target.length), target)
-        return cast(context, value, target, trying=trying)
+        thorough = cast(context, value, target, trying=True)
+        quick = _quick_conversion(context, value.tree, target) if value.kind is Kind.TEXT else None
+        return Typed(sql.call("coalesce", sql.cast(quick, target), thorough.exact()), target) if quick else thorough
 
-    def failures(self) -> Iterator[tuple[Check, sql.Tree]]:
-        """Conditions that cannot fail themselves, given that those before them are false."""
-        value = self.value.tree
-        if self.job.transform and not isinstance(value, exp.Column):
-            catchable = _catchable(value)
-            if sql.is_volatile(catchable) or catchable.find(exp.Select, exp.Window):
-                return  # DuckDB cannot try it, so an error in it ends the statement
-            yield Check.EXPRESSION, sql.template("TRY({'v': $1}) IS NULL", catchable)
-        if self.value.kind in JSON_KINDS and self.column.type.kind is not Kind.VARIANT:
+    def failures(self, attempt: sql.Tree, converted: sql.Tree) -> Iterator[tuple[Check, sql.Tree]]:
+        value = self.outcome(attempt).tree
+        if self._is_tried:
+            yield Check.EXPRESSION, sql.template("$1 IS NULL", attempt)
+        if self.value.kind in JSON_KINDS:
             value = sql.template("nullif(CAST($1 AS VARCHAR), 'null')", value)
-        if (tried := self.converted(trying=True).tree) is not self.value.tree:
-            yield Check.CONVERSION, sql.template("CASE WHEN $1 IS NULL THEN $2 IS NOT NULL END", tried, value)
+        if not self._always_converts:
+            yield Check.CONVERSION, sql.template("$1 IS NULL AND $2 IS NOT NULL", converted, value)
         if not self.column.nullable:
-            yield Check.NOT_NULL, sql.template("$1 IS NULL", value)
+            yield Check.NOT_NULL, sql.template("$1 IS NULL", converted)
 
-    def shown(self) -> sql.Tree:
-        return cast(self.context, self.value, TEXT).tree
+    def shown(self, value: Typed) -> sql.Tree:
+        return cast(self.context, value, TEXT).tree
 
     def fault(self, check: Check, text: str | None) -> Fault:
         """In Snowflake's words. `text` is what `shown` gave."""
@@ -107,50 +128,107 @@ class Assignment:
 
     @property
     def label(self) -> str:
-        return column_label(self.job, self.column, self.field)
+        return f'"{self.job.table.name}"["{self.column.name}":{(self.field or 0) + 1}]'
+
+    @cached_property
+    def _is_tried(self) -> bool:
+        """DuckDB cannot try a subquery or what is volatile, so an error in one ends the statement."""
+        if not self.job.transform or isinstance(self.value.tree, exp.Column) or self.value.kind is Kind.NULL:
+            return False
+        catchable = _catchable(self.value.tree)
+        return not (sql.is_volatile(catchable) or catchable.find(exp.Select))
+
+    @property
+    def _truncates(self) -> bool:
+        return self.type.kind is Kind.TEXT and bool(self.type.length) and self.job.options.truncates
+
+    @property
+    def _always_converts(self) -> bool:
+        return self.value.kind is Kind.NULL or self._truncates or holds(self.type, self.value.type)
 
 
-def column_label(job: Job, column: Column, field: int | None) -> str:
-    return f'"{job.table.name}"["{column.name}":{(field or 0) + 1}]'
+def assignments(job: Job, scan: Scan) -> list[list[Assignment]]:
+    """For each batch of the scan, and each column of the job."""
+    sources = [_sources(job, scan, batch) for batch in scan.batches]
+    types = [
+        column.type
+        if column.type.precision <= BIGINT_DIGITS or all(value.type.narrow for value, _ in across)
+        else replace(column.type, narrow=False)
+        for column, across in zip(job.columns, zip(*sources, strict=True), strict=True)
+    ]
+    return [
+        [
+            Assignment(job, scan.context, c, value, field, t)
+            for c, (value, field), t in zip(job.columns, row, types, strict=True)
+        ]
+        for row in sources
+    ]
 
 
-def assignments(job: Job, scan: Scan, batch: Batch) -> list[Assignment]:
-    context, metadata = scan.context, scan.metadata()
-    scope, assign = Scope(context), partial(Assignment, job, context)
+def _sources(job: Job, scan: Scan, batch: Batch) -> list[tuple[Typed, int | None]]:
+    """Each column's value, and the field that it is made from."""
+    context, metadata, scope = scan.context, scan.metadata(), Scope(scan.context)
     if job.transform:
         entries = [Entry(name, value, hidden=True) for name, value in metadata.items()]
         scope.sources.append(Source(job.transform.path, ALIAS, entries, lambda n: batch.field(n, scope) if n else None))
         scope.columns += entries
         check_count(job.columns, len(job.transform.items))
         return [
-            assign(column, _bind_item(item, scope), _field_used(item))
+            (_bind_item(item, scope, batch, column), _field_used(item))
             for column, item in zip(job.columns, job.transform.items, strict=True)
         ]
     if job.options.match_by_column_name:
         included, ignore_case = _included(job, context, metadata), job.options.match_by_column_name != "CASE_SENSITIVE"
         return [
-            assign(c, included[c.id], None)
+            (included[c.id], None)
             if c.id in included
-            else assign(c, batch.named(c.name, scope, ignore_case=ignore_case), batch.index_of(c.name, ignore_case))
+            else (batch.named(c.name, scope, ignore_case=ignore_case), batch.index_of(c.name, ignore_case))
             for c in job.columns
         ]
-    return [assign(column, batch.field(index + 1, scope), index) for index, column in enumerate(job.columns)]
+    return [(batch.field(index + 1, scope), index) for index in range(len(job.columns))]
 
 
 def check_columns(job: Job) -> None:
     """Raise what a load would, whatever its files held."""
-    scan = job.scan([])
-    for batch in scan.batches:
-        assignments(job, scan, batch)
+    for each in assignments(job, job.scan([]))[0]:
+        each.converted(each.value)
 
 
-def _bind_item(item: exp.Expr, scope: Scope) -> Typed:
-    value = bind(item.this if isinstance(item, exp.Alias) else item, scope)
+def _bind_item(item: exp.Expr, scope: Scope, batch: Batch, column: Column) -> Typed:
+    node = item.this if isinstance(item, exp.Alias) else item
+    value = bind(node, scope)
+    value = _stored_column(node, scope, batch, value.type if isinstance(node, exp.Cast) else column.type) or value
     if any("aggregate" in node.meta or isinstance(node, exp.Window) for node in value.tree.walk()):
         raise invalid("COPY statement only supports simple SELECT from stage statements: no aggregates or windows")
     if isinstance(item, exp.Alias):
         scope.aliases.append(Entry(Ident.of(item.args["alias"]).text, value))
     return value
+
+
+def _stored_column(node: exp.Expr, scope: Scope, batch: Batch, target: SqlType) -> Typed | None:
+    """`$1:name::type` straight from a Parquet column that fits the type, without making the row an object first."""
+    path = node.this if isinstance(node, exp.Cast) else node
+    if not (isinstance(batch, ParquetBatch) and isinstance(path, exp.JSONExtract)):
+        return None
+    holder, keys = path.this.this if isinstance(path.this, exp.Column) else path.this, path.expression.expressions[1:]
+    if not isinstance(holder, exp.Parameter) or holder.name != "1" or len(keys) != 1 or keys[0].this not in batch.names:
+        return None
+    value = batch.column(batch.names.index(keys[0].this), scope)
+    return value if holds(replace(target, narrow=False), value.type) else None
+
+
+def _quick_conversion(context: Context, text: sql.Tree, target: SqlType) -> sql.Tree | None:
+    """DuckDB's own cast, of the commonest spellings only. It is several times quicker than one that knows them all."""
+    if target.kind in NUMERIC_KINDS and target.scale < BIGINT_DIGITS:
+        short = replace(target, precision=min(target.precision, BIGINT_DIGITS))
+        return sql.template("CASE WHEN NOT contains($1, '_') THEN $2 END", text, sql.try_cast(text, short))
+    is_plain = target.kind is Kind.DATE or (target.kind is Kind.TIMESTAMP_NTZ and target.precision >= STORED_DIGITS)
+    if not is_plain or input_format(context, target.kind).upper() != AUTO:
+        return None
+    if target.kind is Kind.DATE:
+        return sql.template("CASE WHEN $1 LIKE '____-__-__' AND $1 >= '1' THEN TRY_CAST($1 AS DATE) END", text)
+    timestamp = "CASE WHEN strlen($1) = 19 AND $1 BETWEEN '1' AND ':' THEN try_strptime($1, '%Y-%m-%d %H:%M:%S') END"
+    return sql.template(timestamp, text)
 
 
 def _field_used(item: exp.Expr) -> int | None:

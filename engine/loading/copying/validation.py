@@ -17,9 +17,8 @@ from snowpond.engine.errors import State, invalid
 from snowpond.engine.loading.copying.history import Load
 from snowpond.engine.loading.copying.jobs import Job
 from snowpond.engine.loading.copying.options import CopyOptions
-from snowpond.engine.loading.copying.rejects import Rejects
+from snowpond.engine.loading.copying.sifting import Sifting
 from snowpond.engine.loading.formats.options import Format
-from snowpond.engine.loading.reading.batches import FILE, RECORD, own
 from snowpond.engine.loading.reading.problems import Problem
 from snowpond.engine.loading.reading.text import legible
 from snowpond.engine.loading.stages.files import StagedFile, find_files, not_found
@@ -146,13 +145,12 @@ def _past_copies(session: Session) -> Journal[PastCopy]:
 
 
 def _errors(job: Job, files: Sequence[StagedFile]) -> list[Row]:
-    with Rejects(job, job.scan(files)) as rejects:
-        rejects.find()
-        if (total := sum(rejects.counts.values())) > _MOST_ERRORS:
+    with Sifting(job, job.scan(files)) as sifting:
+        if (total := sum(sifting.rejected.values())) > _MOST_ERRORS:
             raise invalid(
                 f"The files have {total:,} errors, and at most {_MOST_ERRORS:,} are listed", State.LIMIT_EXCEEDED
             )
-        return [_error_row(problem) for index in range(len(files)) for problem in rejects.problems(index)]
+        return [_error_row(problem) for index in range(len(files)) for problem in sifting.problems(index)]
 
 
 def _error_row(problem: Problem) -> Row:
@@ -167,22 +165,12 @@ def _error_row(problem: Problem) -> Row:
 
 def _first_rows(job: Job, files: Sequence[StagedFile], count: int) -> list[Row]:
     scan = job.scan(files)
-    wanted = [count - before for before in accumulate((tally.records for tally in scan.tallies), initial=0)]
-    with Rejects(job, scan) as rejects:
-        rejects.find()
-        for index in range(len(files)):
-            if (problem := next(rejects.problems(index, 1), None)) and (problem.row or 1) <= wanted[index]:
+    before = accumulate((tally.records for tally in scan.tallies), initial=0)
+    with Sifting(job, scan) as sifting:
+        for index, passed in zip(range(len(files)), before, strict=False):
+            if (problem := next(sifting.problems(index, 1), None)) and passed + (problem.row or 1) <= count:
                 raise problem.error()
-        is_wanted = sql.template(
-            "$1 <= list_extract($2, $3 + 1)", own(RECORD), sql.call("list_value", *wanted), own(FILE)
-        )
-        queries = [
-            sql.select(
-                [own(FILE), own(RECORD), *(each.converted().exact() for each in assignments)], batch.source, is_wanted
-            )
-            for batch, assignments in zip(scan.batches, rejects.assignments, strict=True)
-        ]
-        rows = rejects.run(
-            sql.template("SELECT * FROM $1 ORDER BY 1, 2", sql.aliased(sql.union_all(*queries), "wanted"))
-        )
-    return python_rows([row[2:] for row in rows], [heading.type for heading in columns(job)])
+        good, values = sifting.good_rows()
+        query = "SELECT $1 FROM $2 ORDER BY _file, _ordinal LIMIT $3"
+        rows = sifting.run(sql.template(query, [value.tree for value in values], sql.aliased(good, "good"), count))
+    return python_rows(rows, [value.type for value in values])

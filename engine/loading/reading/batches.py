@@ -93,17 +93,17 @@ class ParquetBatch(Batch):
         pairs = [
             part
             for index, column in enumerate(self.columns)
-            for part in (literal(column.name), self._read(index, scope))
+            for part in (literal(column.name), self.column(index, scope))
         ]
         function = "OBJECT_CONSTRUCT_KEEP_NULL" if self.format.use_vectorized_scanner else "OBJECT_CONSTRUCT"
         return Typed(apply(function, scope, *pairs).tree, VARIANT)
 
     def named(self, name: str, scope: Scope, *, ignore_case: bool) -> Typed:
         index = self.index_of(name, ignore_case)
-        value = literal(None) if index is None else self._read(index, scope)
+        value = literal(None) if index is None else self.column(index, scope)
         return Typed(_cleaned(value.tree, self.format), TEXT) if value.kind is Kind.TEXT else value
 
-    def _read(self, index: int, scope: Scope) -> Typed:
+    def column(self, index: int, scope: Scope) -> Typed:
         value = self.columns[index].read(ALIAS)
         if value.kind is not Kind.VARIANT:
             return value

@@ -1,7 +1,7 @@
 """Snowflake's CSV, record by record. This reader is the definition: DuckDB's is used only where the two agree."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -56,7 +56,9 @@ class CsvReader:
             else:
                 fields = text.split(delimiter, MOST_FIELDS)
                 fields = [field.strip(blanks) for field in fields] if blanks else fields
-                values = fields if nulls.isdisjoint(fields) else [None if each in nulls else each for each in fields]
+                values: Sequence[str | None] = (
+                    fields if nulls.isdisjoint(fields) else [None if each in nulls else each for each in fields]
+                )
                 record = Record(line, offset, text, values)
             if fault := encoding_fault(record.text, format_):
                 record = record._replace(fault=fault)
@@ -134,7 +136,7 @@ class CsvReader:
         return True
 
     def _malformed(self, message: str, code: int) -> _Malformed:
-        return _Malformed(Fault(message, code, index=self._passed + self._at))
+        return _Malformed(Fault(message, code, at=self._passed + self._at))
 
     def _without_header(self, pieces: Iterator[str]) -> Iterator[str]:
         """SKIP_HEADER counts lines of text, whatever the format's delimiters and quotes are."""

@@ -39,6 +39,8 @@ class Survey:
     """The numbers of the records that do not have the expected width."""
     line_ending: bytes = b""
     has_enclosed_lines: bool = False
+    possible_nulls: set[str] = field(default_factory=set)
+    """Those of NULL_IF that may be in the file."""
     _header_lines: int = 0
 
     @staticmethod
@@ -85,6 +87,7 @@ class Survey:
         if not whole.isascii():
             whole.decode()
         _require(b"\0" not in whole)
+        self.possible_nulls |= {marker for marker in self.format.null_if if marker.encode()[:1] in whole}
         self._check_lines(whole, data, ends, is_quoted)
         self._check_quotes(data, quotes[quotes < size])
         self._check_escapes_and_blanks(whole, data, separators[: lasts[-1] + 1])

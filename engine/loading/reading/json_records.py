@@ -78,7 +78,7 @@ class JsonReader:
             return text, self._decoder.decode(plain_json(stored or "null")), None
         except SqlError as error:
             message, _, end = legible(error.message).rpartition(", pos ")
-            return text, None, Fault(message, error.code, index=max(int(end) - 1, 0))
+            return text, None, Fault(message, error.code, at=max(int(end) - 1, 0))
 
     def _measure(self) -> int:
         """Up to the bracket that closes the value, or to a line that is indented no further than the value is."""
@@ -137,4 +137,4 @@ def _without_nulls(value: Any) -> Any:
 
 
 def _fault(problem: str, index: int) -> Fault:
-    return Fault(f"Error parsing JSON: {problem}", 100069, index=index)
+    return Fault(f"Error parsing JSON: {problem}", 100069, at=index)

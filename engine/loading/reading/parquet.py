@@ -50,7 +50,8 @@ def parquet_shape(session: Session, file: StagedFile, format_: Format) -> tuple[
         raise SqlError(
             "Error parsing the Parquet file: it is not one, or is damaged", State.BAD_FILE_FORMAT, hint=hint
         ) from None
-    columns, unvisited = [], 0
+    columns: list[ParquetColumn] = []
+    unvisited = 0
     for name, repetition, children in nodes[1:]:  # depth first. DESCRIBE would rename names that differ only in case
         if unvisited:
             unvisited -= 1

@@ -76,7 +76,7 @@ def first_problem(scan: Scan) -> Problem | None:
 
 
 def problem_at(format_: Format, file: StagedFile, row: int, record: Record | None, fault: Fault) -> Problem:
-    index = fault.index
+    index = fault.at
     if index is None:
         index = start_of(record, fault.field, format_) if record and fault.field and format_.type == "CSV" else 0
     return Problem(file, fault, _hint(format_, row, record, fault), row, record, index)

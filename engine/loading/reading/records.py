@@ -16,7 +16,7 @@ class Fault(NamedTuple):
     state: State = State.BAD_FILE_FORMAT
     field: int | None = None
     """Which of the record's fields is at fault, from 0."""
-    index: int | None = None
+    at: int | None = None
     """Where in the record's text, if not at the start of that field."""
 
 

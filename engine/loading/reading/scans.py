@@ -5,6 +5,7 @@ Large, regular CSV and all Parquet stay where they are. The rest is parsed here,
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -41,7 +42,7 @@ _SPOOLED = """
                    maximum_object_size = $2, columns = {_file: 'BIGINT', _record: 'BIGINT', content: $3})
 """
 _IN_PLACE = """
-    SELECT $file AS _file, row_number() OVER () AS _record, * FROM read_csv(
+    SELECT $file AS _file, row_number() OVER () AS _record, FALSE AS _broken, * FROM read_csv(
         $path, columns = $columns, delim = $delimiter, quote = $quote, escape = $quote, new_line = $ending,
         skip = $skip, null_padding = $ragged, parallel = $parallel, max_line_size = $longest,
         allow_quoted_nulls = FALSE, auto_detect = FALSE, header = FALSE,
@@ -57,6 +58,10 @@ class Tally:
     broken: int = 0
     failure: SqlError | None = None
     """The file as a whole could not be read."""
+    misfits: Sequence[int] = ()
+    """The numbers of broken records that the batch does not mark: knowing a record's number would cost it a core."""
+    batch: int = 0
+    """The one that has the misfits."""
 
 
 class _Row(msgspec.Struct, rename={"file": batches.FILE, "record": batches.RECORD}):
@@ -116,12 +121,9 @@ class Scan:
         }
 
     def _by_file(self, values: Iterable[object], type_: SqlType) -> Typed:
-        texts = self._list([to_text(value, type_) for value in values], "VARCHAR")
+        listed = msgspec.json.encode([to_text(value, type_) for value in values]).decode()
+        texts = sql.call("from_json", self.context.parameter(TEXT, lambda session, binds: listed).tree, '["VARCHAR"]')
         return Typed(from_text(sql.template("list_extract($1, $2 + 1)", texts, own(batches.FILE)), type_), type_)
-
-    def _list(self, values: Sequence[object], element_type: str) -> sql.Tree:
-        text = self.context.parameter(TEXT, lambda session, binds: msgspec.json.encode(values).decode())
-        return sql.call("from_json", text.tree, f'["{element_type}"]')
 
     def _add(self, index: int, file: StagedFile) -> None:
         self.context.session.check_cancelled()
@@ -192,7 +194,9 @@ class Scan:
         copy = None if is_utf8 and packing == compression.NONE else self._scratch.new_path()
         if not survey.agrees(self._copied(pieces, copy)):
             return False
-        self.tallies[index] = Tally(survey.records, len(survey.misfits))
+        self.tallies[index] = Tally(
+            survey.records, len(survey.misfits), misfits=survey.misfits, batch=len(self.batches)
+        )
         width = max(survey.widths)
         is_ragged = len(survey.widths) > 1
         query = sql.template(
@@ -213,20 +217,17 @@ class Scan:
             parallel=not survey.has_enclosed_lines,
             longest=LONGEST_LINE,
         )
-        broken = sql.template("_record IN (SELECT unnest($1))", self._list(survey.misfits, "BIGINT"))
-        query = sql.template(
-            "SELECT $1 AS _broken, * FROM $2", broken if survey.misfits else False, sql.aliased(query, "numbered")
-        )
+        nulls = [marker for marker in format_.null_if if marker in survey.possible_nulls]
         self.batches.append(
-            CsvBatch(query, format_, header or (), width, lambda n: batches.null_if(own(f"f{n}"), format_.null_if))
+            CsvBatch(query, format_, header or (), width, lambda n: batches.null_if(own(f"f{n}"), nulls))
         )
         return True
 
     def _copied(self, pieces: Iterable[bytes], copy: Path | None) -> Iterator[bytes]:
-        with (copy or self._scratch.new_path()).open("wb") as file:
+        with copy.open("wb") if copy else nullcontext() as file:
             for piece in pieces:
                 self.context.session.check_cancelled()
-                if copy:
+                if file:
                     file.write(piece)
                 yield piece
 

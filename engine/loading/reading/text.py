@@ -46,7 +46,7 @@ def encoding_fault(text: str, format_: Format) -> Fault | None:
         return None
     shown = legible(text[max(mark.start() - 20, 0) : mark.end() + 20])
     message = f"Invalid {format_.encoding.upper()} detected in string '{shown}'"
-    return Fault(message, 100069, State.INVALID_ENCODING, index=mark.start())
+    return Fault(message, 100069, State.INVALID_ENCODING, at=mark.start())
 
 
 def legible(text: str) -> str:

@@ -1,0 +1,154 @@
+"""Converts every record of a scan, without failing, and notes beside each the first thing that is wrong with it.
+
+The result is a table in DuckDB's staging database. That takes all cores, holds any number of bad records, and numbers
+the rows for nothing. Where nothing can be wrong there is no table, and the files are read as they are.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import accumulate
+from typing import Any, Self
+from uuid import uuid4
+
+import msgspec
+from sqlglot import exp
+
+from snowpond.engine.binder.typed import Typed
+from snowpond.engine.duck import sql
+from snowpond.engine.duck.database import STAGING
+from snowpond.engine.errors import SqlError, State
+from snowpond.engine.loading.copying.columns import Assignment, Check, assignments
+from snowpond.engine.loading.copying.jobs import Job
+from snowpond.engine.loading.reading.batches import BROKEN, FILE, RECORD, Batch, own
+from snowpond.engine.loading.reading.problems import Problem, located
+from snowpond.engine.loading.reading.records import Fault
+from snowpond.engine.loading.reading.scans import Scan
+from snowpond.engine.storage import layout
+
+ORDINAL = "_ordinal"
+"""A number from 1 that no other row has. It rises from one record of a file to the next."""
+_VERDICT = "{'batch': CAST($1 AS INTEGER), 'column': CAST($2 AS INTEGER), 'check': $3, 'text': CAST($4 AS VARCHAR)}"
+
+
+class Sifting:
+    """A context manager."""
+
+    def __init__(self, job: Job, scan: Scan) -> None:
+        self._job, self._scan = job, scan
+        self._assignments = assignments(job, scan)
+        self._table = exp.Table(this=sql.name(f"sifted_{uuid4().hex}"), db=sql.name(STAGING))
+        self._has_table = any(tally.broken for tally in scan.tallies) or any(
+            each.can_fail for columns in self._assignments for each in columns
+        )
+        self._starts: Mapping[int, int] = {}
+        self.rejected: Counter[int] = Counter()
+        """The number of bad records, by the file's place in the scan."""
+
+    def __enter__(self) -> Self:
+        if self._has_table:
+            judged = sql.union_all(*(self._judged(index, batch) for index, batch in enumerate(self._scan.batches)))
+            self.run(exp.Create(this=self._table, kind="TABLE", expression=judged))
+            try:
+                self._count()
+            except BaseException:
+                self.__exit__()
+                raise
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._has_table:
+            self._job.session.engine.store.run(layout.drop_table(self._table))
+
+    def good_rows(self) -> tuple[sql.Tree, list[Typed]]:
+        """A query for FILE, ORDINAL and the values of the job's columns, and how to read those from it."""
+        values = [Typed(sql.column(f"v{index}"), each.type) for index, each in enumerate(self._assignments[0])]
+        if self._has_table:
+            query = "SELECT _file, rowid + 1 AS _ordinal, $1 FROM $2 WHERE $3"
+            is_good = sql.template("_verdict IS NULL") if self.rejected else True
+            return sql.template(query, [value.tree for value in values], self._table, is_good), values
+        starts = sql.call("list_value", *accumulate((tally.records for tally in self._scan.tallies), initial=0))
+        ordinal = sql.alias(sql.template("list_extract($1, $2 + 1) + $3", starts, own(FILE), own(RECORD)), ORDINAL)
+        queries = [
+            sql.select([own(FILE), ordinal, *_slotted([each.converted(each.value) for each in columns])], b.source)
+            for b, columns in zip(self._scan.batches, self._assignments, strict=True)
+        ]
+        return sql.union_all(*queries), values
+
+    def problems(self, file_index: int, most: int | None = None) -> Iterator[Problem]:
+        """Those of one file, in order."""
+        file, tally = self._scan.files[file_index], self._scan.tallies[file_index]
+        if tally.failure:
+            yield Problem.of_file(file, tally.failure)
+        if tally.failure or file_index not in self.rejected:
+            return
+        query = "SELECT rowid - $1 + 1, _verdict FROM $2 WHERE _file = $3 AND _verdict IS NOT NULL ORDER BY 1 LIMIT $4"
+        rows = self.run(sql.template(query, self._starts[file_index], self._table, file_index, most))
+        rows += [(record, {"batch": tally.batch, "column": None}) for record in tally.misfits[:most]]
+        rows = sorted(rows, key=lambda row: row[0])[:most]
+        faults = ((record, self._fault(file_index, record, verdict)) for record, verdict in rows)
+        for problem, (_, verdict) in zip(located(self._scan, file, faults), rows, strict=True):
+            yield replace(problem, column=self._column(verdict, problem.fault))
+
+    def run(self, query: sql.Tree) -> list[tuple[Any, ...]]:
+        job = self._job
+        arguments = self._scan.context.plan(None, query).arguments(job.session, job.binds)
+        with job.session.cursor() as cursor:
+            return cursor.run(query, arguments)
+
+    def _judged(self, index: int, batch: Batch) -> sql.Tree:
+        """Three queries, one over the other, so that each value is computed once and converted once."""
+        columns = self._assignments[index]
+        attempts = [sql.alias(each.attempt(), f"a{place}") for place, each in enumerate(columns)]
+        values = [each.outcome(sql.column(f"a{place}")) for place, each in enumerate(columns)]
+        converted = _slotted([each.converted(value) for each, value in zip(columns, values, strict=True)])
+        branches = [(sql.column(BROKEN), sql.template(_VERDICT, index, None, 0, None))]
+        for place, (each, value) in enumerate(zip(columns, values, strict=True)):
+            for check, condition in each.failures(sql.column(f"a{place}"), sql.column(f"v{place}")):
+                shown = each.shown(value) if check is Check.CONVERSION else None
+                branches.append((condition, sql.template(_VERDICT, index, place, check.value, shown)))
+        return sql.template(
+            "SELECT _file, $1 AS _verdict, $2 FROM (SELECT *, $3 FROM (SELECT _file, _broken, $4 FROM $5) AS a) AS v",
+            *(sql.case(branches), [sql.column(each.alias) for each in converted], converted, attempts, batch.source),
+        )
+
+    def _count(self) -> None:
+        self._starts = dict(self.run(sql.template("SELECT _file, min(rowid) FROM $1 GROUP BY _file", self._table)))
+        misfits = {file: tally.misfits for file, tally in enumerate(self._scan.tallies) if tally.misfits}
+        if rows := [self._starts[file] + record - 1 for file, records in misfits.items() for record in records]:
+            delete = """DELETE FROM $1 WHERE rowid IN (SELECT unnest(from_json($2, '["BIGINT"]')))"""
+            self.run(sql.template(delete, self._table, msgspec.json.encode(rows).decode()))
+        query = "SELECT _file, count(*) FROM $1 WHERE _verdict IS NOT NULL GROUP BY _file"
+        self.rejected = Counter(dict(self.run(sql.template(query, self._table))))
+        self.rejected.update({file: len(records) for file, records in misfits.items()})
+
+    def _fault(self, file: int, record: int, verdict: Mapping[str, Any]) -> Fault | None:
+        if verdict["column"] is None:
+            return None
+        assignment: Assignment = self._assignments[verdict["batch"]][verdict["column"]]
+        if (check := Check(verdict["check"])) is not Check.EXPRESSION:
+            return assignment.fault(check, verdict["text"])
+        query, source = (
+            "SELECT $1 FROM $2 WHERE _file = $3 AND _record = $4",
+            self._scan.batches[verdict["batch"]].source,
+        )
+        try:
+            self.run(sql.template(query, assignment.value.tree, source, file, record))
+        except SqlError as error:
+            if error.state is State.CANCELLED:
+                raise
+            return Fault(error.message, error.code, error.state, assignment.field)
+        return None
+
+    def _column(self, verdict: Mapping[str, Any], fault: Fault) -> str | None:
+        columns: Sequence[Assignment] = self._assignments[verdict["batch"]]
+        if verdict["column"] is not None:
+            columns = [columns[verdict["column"]]]
+        elif fault.field is None:
+            return None
+        past_the_last = f'"{self._job.table.name}"[{(fault.field or 0) + 1}]'
+        return next((each.label for each in columns if each.field == fault.field), past_the_last)
+
+
+def _slotted(values: Sequence[Typed]) -> list[sql.Tree]:
+    return [sql.alias(value.exact(), f"v{index}") for index, value in enumerate(values)]
