@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from snowpond.engine.errors import SqlError
 from snowpond.engine.loading.formats.options import Format
 from snowpond.engine.loading.reading.records import LONGEST_RECORD, Fault, Record, size_of, too_long
 from snowpond.engine.loading.reading.text import decoded, encoding_fault, legible
+from snowpond.engine.loading.stages.files import PIECE
 
 _GAP = re.compile(r"[ \t\r\n,]*")
 _TOKEN = re.compile(
@@ -121,10 +123,11 @@ class JsonReader:
     def _read_more(self) -> bool:
         if len(self._text) - self._at > LONGEST_RECORD:
             raise too_long(self._line, "If it is an array of records, set STRIP_OUTER_ARRAY = TRUE.")
-        if (piece := next(self._pieces, None)) is None:
-            return False
-        self._text, self._at = self._text[self._at :] + piece, 0
-        return True
+        # Doubling what is held keeps a long value from being parsed again for each piece of it.
+        pieces = list(islice(self._pieces, (len(self._text) - self._at) // PIECE + 1))
+        if pieces:
+            self._text, self._at = "".join([self._text[self._at :], *pieces]), 0
+        return bool(pieces)
 
 
 def _without_nulls(value: Any) -> Any:

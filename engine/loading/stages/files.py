@@ -22,8 +22,8 @@ from snowpond.engine.storage.journal import Edit, Journal
 
 SIGHTINGS = "staged_files/"
 """Starts the collection of each edit that tells of a new or changed file."""
-PIECE = 2**20
-"""How many bytes are read at a time."""
+PIECE = 2**18
+"""How many bytes are read at a time: few enough to stay in the processor's cache."""
 
 
 @dataclass(frozen=True)

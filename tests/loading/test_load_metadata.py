@@ -1,0 +1,60 @@
+"""A file loads once: across sessions, restarts and pipes."""
+
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import psycopg
+import pytest
+
+from snowpond import Snowpond
+
+
+def test_simultaneous_copies_load_each_file_once(dock):
+    for n in range(5):
+        dock.drop(f"{n}.csv", f"{n}\n")
+    dock.sql("CREATE TABLE t (n INT)")
+
+    def copy(in_transaction):
+        with psycopg.connect(dock.url, autocommit=not in_transaction) as connection:
+            connection.execute("COPY INTO t FROM @inbox")
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(copy, [True, False] * 2))
+    assert dock.sql("SELECT n FROM t ORDER BY n") == [(n,) for n in range(5)]
+
+
+def test_a_restart_keeps_staged_files_and_what_was_loaded(tmp_path):
+    folder = tmp_path / "in"
+    folder.mkdir()
+    (folder / "a.csv").write_text("1\n")
+    with Snowpond(data=tmp_path / "store", allow_paths=[folder]) as pond:
+        pond.sql(f"""
+            CREATE TABLE t (n INT);
+            CREATE STAGE own FILE_FORMAT = (NULL_IF = ('x')) COPY_OPTIONS = (ON_ERROR = CONTINUE);
+            CREATE STAGE inbox URL = 'file://{folder}/';
+            CREATE PIPE feed AUTO_INGEST = TRUE AS COPY INTO t FROM @inbox;
+            PUT file://{folder}/a.csv @own;
+            COPY INTO t FROM @own
+        """)
+        (folder / "b.csv").write_text("2\n")
+        pond.advance("1 second")
+    (folder / "c.csv").write_text("3\n")
+    (tmp_path / "store").rename(tmp_path / "moved")
+    with Snowpond(data=tmp_path / "moved", allow_paths=[folder]) as pond:
+        assert pond.sql("SELECT $1 FROM @own") == [("1",)]
+        pond.sql("COPY INTO t FROM @own")
+        pond.advance("1 second")
+        assert pond.sql("SELECT n FROM t ORDER BY n") == [(1,), (2,), (3,)]
+        pond.sql("DROP STAGE own")
+        assert list((tmp_path / "moved/stages").iterdir()) == []
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells whether a file is open")
+def test_a_pipe_waits_for_a_file_that_is_still_open(dock):
+    dock.sql("CREATE TABLE t (n INT); CREATE PIPE feed AUTO_INGEST = TRUE AS COPY INTO t FROM @inbox")
+    with dock.drop("slow.csv", "").open("w", buffering=1) as file:
+        file.write("1\n")
+        dock.advance("1 minute")
+        file.write("2\n")
+    dock.advance("1 minute")
+    assert dock.sql("SELECT n FROM t ORDER BY n") == [(1,), (2,)]
