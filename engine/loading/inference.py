@@ -1,4 +1,4 @@
-"""INFER_SCHEMA, and the two things that its rows are for: USING TEMPLATE and GENERATE_COLUMN_DESCRIPTION."""
+"""INFER_SCHEMA: the columns that some files have, and the types that hold their values."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -10,20 +10,12 @@ import msgspec
 from sqlglot import exp
 
 from snowpond.engine import types
-from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.expressions import bind
-from snowpond.engine.binder.planning import plan_query, run_query
-from snowpond.engine.binder.queries import bind_query
-from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.table_functions import TableCall, table_function
 from snowpond.engine.binder.typed import Rows
 from snowpond.engine.conversions.datetimes.parsing import parse
 from snowpond.engine.conversions.rules import cast
-from snowpond.engine.ddl.tables.columns import ColumnSpec
-from snowpond.engine.ddl.tables.creating import TEMPLATE_READERS
-from snowpond.engine.duck.tags import plain_json
 from snowpond.engine.errors import SqlError, State, invalid, unsupported
-from snowpond.engine.functions.table import session_function
 from snowpond.engine.loading.formats.named import format_of
 from snowpond.engine.loading.formats.options import AUTO, Format
 from snowpond.engine.loading.reading.csv_records import CsvReader
@@ -36,9 +28,6 @@ from snowpond.engine.loading.stages.paths import file_errors
 from snowpond.engine.results import Row, headings
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session
-from snowpond.engine.statements.dispatch import Surroundings
-from snowpond.engine.syntax.names import Ident
-from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.types import ARRAY, BIGINT, BOOLEAN, FLOAT, MAX_PRECISION, NULL, TEXT, VARIANT, Kind, SqlType
 
 _COLUMNS = headings(
@@ -230,45 +219,3 @@ def _positive(given: dict[str, Any], key: str) -> int | None:
     if count is not None and count < 1:
         raise invalid(f"{key} must be at least 1", State.INVALID_ARGUMENT)
     return count
-
-
-class _Described(msgspec.Struct, rename="upper"):
-    column_name: str
-    type: str
-    nullable: bool
-    expression: str = ""
-
-
-def _described(array: str | None, what: str) -> list[_Described]:
-    try:
-        columns = msgspec.json.decode(plain_json(array or "[]"), type=list[_Described])
-    except msgspec.DecodeError:
-        columns = []
-    if not columns:
-        message = f"{what} needs a non-empty array of objects with COLUMN_NAME, TYPE and NULLABLE"
-        raise SqlError(message, State.INVALID_ARGUMENT, hint="INFER_SCHEMA gives no rows if it finds no files.")
-    return columns
-
-
-def _template_columns(session: Session, binds: Binds, query: exp.Expr) -> list[ColumnSpec]:
-    context = Context(session, binds)
-    rows = list(run_query(session, plan_query(context, bind_query(query, Scope(context))), binds).rows())
-    array = rows[0][0] if len(rows) == 1 and isinstance(rows[0][0], str) else None
-    specs = []
-    for each in _described(array, "USING TEMPLATE"):
-        reader, name = Reader(each.type, Surroundings(session, binds)), Ident(each.column_name)
-        specs.append(ColumnSpec(Ident(name.text, str(name) != name.text), reader.data_type(), nullable=each.nullable))
-        reader.end()
-    return specs
-
-
-@session_function("GENERATE_COLUMN_DESCRIPTION", ARRAY, TEXT, returns=TEXT)
-def generate_column_description(session: Session, columns: str | None, kind: str | None) -> str:
-    forms = {"table": '"{0}" {1}', "external_table": '"{0}" {1} AS ({2})', "view": '{2} AS "{0}"'}
-    if (form := forms.get((kind or "").lower())) is None:
-        raise invalid("GENERATE_COLUMN_DESCRIPTION takes 'table', 'external_table' or 'view'", State.INVALID_ARGUMENT)
-    described = _described(columns, "GENERATE_COLUMN_DESCRIPTION")
-    return ",\n".join(form.format(c.column_name.replace('"', '""'), c.type, c.expression) for c in described)
-
-
-TEMPLATE_READERS.append(_template_columns)

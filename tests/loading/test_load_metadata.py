@@ -46,7 +46,7 @@ def test_a_restart_keeps_staged_files_and_what_was_loaded(tmp_path):
         pond.advance("1 second")
         assert pond.sql("SELECT n FROM t ORDER BY n") == [(1,), (2,), (3,)]
         pond.sql("DROP STAGE own")
-        assert list((tmp_path / "moved/stages").iterdir()) == []
+        assert list((tmp_path / "moved").rglob("*.gz")) == []
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells whether a file is open")
