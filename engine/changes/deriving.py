@@ -13,7 +13,7 @@ from snowpond.engine.binder.layers import is_aggregate
 from snowpond.engine.changes.by_key import Group, Window
 from snowpond.engine.changes.joins import Join, OuterJoin
 from snowpond.engine.changes.operator import ID, Operator
-from snowpond.engine.changes.row_by_row import Filter, Lateral, Project, UnionAll
+from snowpond.engine.changes.row_by_row import Filter, Lateral, Project, UnionAll, Unnest
 from snowpond.engine.changes.scans import Constant
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
@@ -67,14 +67,16 @@ class Derivation:
         if not select.args.get("from_"):
             raise Underivable("a subquery outside FROM")
         first = select.args["from_"].this
-        if select.is_star and _has_only(select, "expressions", "from_"):
-            return _with_numbers(self.query(first), select.expressions[1:])
+        if select.is_star and len(select.expressions) == 1 and _has_only(select, "expressions", "from_"):
+            return self.query(first)
         columns = _Columns(select, [first, *(join.this for join in select.args.get("joins") or ())])
         rows = self._source(first, columns)
         for join in select.args.get("joins") or ():
             rows = self._join(rows, join, columns)
         parts = {name: self._expression(tree, columns) for name, tree in _parts_of(select).items()}
         rows = self._filter(rows, parts.pop("where", None))
+        if any(map(_is_unnest, parts.values())):
+            return self._unnest(rows, parts)
         rows, parts = self._group(rows, [self._expression(key, columns) for key in _keys_of(select)], parts)
         rows = self._filter(rows, parts.pop("having", None))
         rows, parts = self._windows(rows, parts)
@@ -87,7 +89,9 @@ class Derivation:
             return Constant(self._steady(item), columns.of(item))
         if not isinstance(item, exp.Table | exp.Subquery) or item.args.get("joins") or columns.occur_in(item):
             raise Underivable("a lateral subquery or nested join")
-        return Project(self.query(item), {name: sql.column(c.name) for name, c in columns.of(item).items()})
+        rows = self.query(item)
+        renamed = {name: sql.column(column.name) for name, column in columns.of(item).items()}
+        return Project(rows, renamed | {name: sql.column(name) for name in rows.columns if name in columns.bare})
 
     def _join(self, left: Operator, join: exp.Join, columns: "_Columns") -> Operator:
         if join.method or join.kind not in ("", "INNER", "CROSS", "OUTER"):
@@ -110,6 +114,13 @@ class Derivation:
             raise Underivable("a function that is not deterministic")
         is_timed = self.earlier and condition.find(exp.Placeholder)
         return Filter(rows, (self.earlier(condition) if self.earlier and is_timed else condition, condition))
+
+    def _unnest(self, rows: Operator, parts: Mapping[str, Tree]) -> Operator:
+        """FLATTEN's SEQ is a row number. Any distinct numbers will do, so it gets some that stay with the rows."""
+        number = sql.template("CAST(hash(_id) >> 1 AS BIGINT)")
+        lists = {name: tree.expressions[0] for name, tree in parts.items() if _is_unnest(tree)}
+        outputs = {name: number if isinstance(tree, exp.Window) else tree for name, tree in parts.items()} | lists
+        return Unnest(Project(rows, {name: self._steady(tree) for name, tree in outputs.items()}), list(lists))
 
     def _group(self, rows: Operator, keys: Sequence[Tree], parts: dict[str, Tree]) -> tuple[Operator, dict[str, Tree]]:
         """Computes the keys and aggregates, and leaves the parts to refer to them."""
@@ -186,6 +197,8 @@ class _Columns:
     def __init__(self, select: exp.Select, items: Sequence[Tree]) -> None:
         self._aliases = {item.alias for item in items}
         self._used = [column for column in select.find_all(exp.Column) if column.table in self._aliases]
+        self.bare = {column.name for column in select.find_all(exp.Column) if len(items) == 1 and not column.table}
+        """Those of a lone source may have no qualifier."""
 
     def of(self, item: Tree) -> dict[str, Tree]:
         used = {f"{column.table}_{column.name}": column for column in self._used if column.table == item.alias}
@@ -202,14 +215,8 @@ class _Columns:
         return sql.replaced(tree, rename)
 
 
-def _with_numbers(rows: Operator, numbers: Sequence[Tree]) -> Operator:
-    """The rows before a FLATTEN are numbered, for its SEQ. Any distinct numbers do, and these stay with the rows."""
-    if not numbers:
-        return rows
-    if not all(isinstance(each.this, exp.Window) and not each.this.args.get("order") for each in numbers):
-        raise Underivable("this kind of SELECT")
-    number = sql.template("CAST(hash(_id) >> 1 AS BIGINT)")
-    return Project(rows, {name: sql.column(name) for name in rows.columns} | {each.alias: number for each in numbers})
+def _is_unnest(tree: Tree) -> bool:
+    return isinstance(tree, exp.Anonymous) and tree.name.lower() == "unnest"
 
 
 def _has_only(select: exp.Select, *clauses: str) -> bool:
@@ -220,8 +227,6 @@ def _parts_of(select: exp.Select) -> dict[str, Tree]:
     """The select list by name, and the conditions by clause."""
     if not all(isinstance(item, exp.Alias) for item in select.expressions):
         raise Underivable("this kind of SELECT")
-    if any(item.this.name == "unnest" for item in select.expressions):
-        raise Underivable("UNPIVOT")
     conditions = {key: clause.this for key in ("where", "having", "qualify") if (clause := select.args.get(key))}
     on = select.args["distinct"].args.get("on") if select.args.get("distinct") else None
     keys = {f"{_DISTINCT_KEY} {index}": key for index, key in enumerate(on.expressions if on else ())}

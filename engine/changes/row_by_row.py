@@ -88,8 +88,26 @@ class Filter(RowByRow):
 
 
 @dataclass(eq=False)
+class Unnest(RowByRow):
+    """FLATTEN and the like: a row for each member of some lists of one length."""
+
+    lists: Sequence[str]
+
+    @property
+    def columns(self) -> Sequence[str]:
+        return self.input.columns
+
+    def over(self, rows: Tree, side: Side) -> Tree:
+        places = sql.call("range", sql.call("len", sql.column(self.lists[0], "l")))
+        values = {name: sql.column(name, "l") for name in self.columns}
+        values |= {name: sql.call("unnest", values[name]) for name in self.lists}
+        identity = sql.call("concat", sql.column(ID, "l"), "#", sql.call("unnest", places))
+        return sql.select([sql.alias(identity, ID), *named(values)], sql.aliased(rows, "l"))
+
+
+@dataclass(eq=False)
 class Lateral(RowByRow):
-    """FLATTEN and the like: a join to an item that reads only the row before it."""
+    """A join to an item that reads only the row before it, such as a FLATTEN with an ON."""
 
     join: exp.Join
     outputs: Mapping[str, Tree]

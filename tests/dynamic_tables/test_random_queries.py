@@ -29,6 +29,7 @@ UNARY = [
     "SELECT a, 0 AS b FROM ({0}) QUALIFY ROW_NUMBER() OVER (PARTITION BY a ORDER BY a) <= 2",
     "SELECT x.a, f.value::INT AS b FROM ({0}) x, LATERAL FLATTEN(ARRAY_CONSTRUCT_COMPACT(x.a, x.b, x.b)) f",
     "SELECT x.a, f.index AS b FROM ({0}) x, LATERAL FLATTEN(ARRAY_CONSTRUCT_COMPACT(x.b), OUTER => TRUE) f",
+    "SELECT x.a, f.index AS b FROM ({0}) x JOIN LATERAL FLATTEN([x.a, x.b]) f ON f.index < x.a",
     "WITH w AS ({0}) SELECT l.a, r.a AS b FROM w l JOIN w r ON l.b = r.b",
 ]
 BINARY = [

@@ -62,8 +62,6 @@ def join_members(join: exp.Join, left: dict[str, Any], scope: Scope) -> sql.Tree
     if (name := call_name(node)) not in _EXPANDERS or not is_plain or item.args.get("joins"):
         return None
     is_numbered = _may_read_seq(node)
-    if not is_numbered and any(definition.KIND == "DYNAMIC TABLE" for definition in scope.context.definitions):
-        return None  # an incremental refresh has a rule for the lateral form
     with located(item):
         only(item, "this", "alias")
         call, carried = TableCall(Name.exactly(name), node, scope), Carried(scope)
@@ -84,15 +82,16 @@ def _rows(call: TableCall, expansion: Expansion, seq: sql.Tree, carried: Sequenc
 def _may_read_seq(call: exp.Expr) -> bool:
     """Numbering the input keeps a query to one thread, so only those that need it pay."""
     alias = call.parent.alias.upper() if call.parent else ""
-    return any(_may_name_seq(node, alias) for node in (call.parent_select or call.root()).walk())
+    query = call.parent_select or call.root()
+    return any(_may_name_seq(node, alias, query) for node in query.walk())
 
 
-def _may_name_seq(node: exp.Expr, alias: str) -> bool:
+def _may_name_seq(node: exp.Expr, alias: str, query: exp.Expr) -> bool:
     holder = node.parent
     if isinstance(node, exp.Star) and isinstance(holder, exp.Column):
         return holder.table.upper() == alias or not alias
     if isinstance(node, exp.Star):
-        return not (isinstance(holder, exp.Anonymous) and call_name(holder) == "COUNT")
+        return node.parent_select is query and not (isinstance(holder, exp.Anonymous) and call_name(holder) == "COUNT")
     if isinstance(node, exp.TableAlias):
         return bool(node.columns) and isinstance(holder, exp.Lateral | exp.TableFromRows)
     is_named = isinstance(node, exp.Identifier) and node.name.upper() == "SEQ"
