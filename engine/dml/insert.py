@@ -127,9 +127,9 @@ def insertion(context: Context, table: Table, columns: Sequence[Column], rows: R
     return Delta(table, query, only_inserts=True)
 
 
-def replacing_all(context: Context, table: Table, added: sql.Tree | None = None) -> Delta:
-    """The delta that deletes every row, and then adds the rows of an insertion."""
-    return Delta(table, _replacing(table, read_table(table, context).tree, added))
+def replacing_all(context: Context, table: Table, added: sql.Tree | None = None, of: sql.Tree | None = None) -> Delta:
+    """The delta that deletes every row, or every row `of` a query, and then adds the rows of an insertion."""
+    return Delta(table, _replacing(table, of or read_table(table, context).tree, added))
 
 
 def check_count(columns: Sequence[Column], count: int) -> None:

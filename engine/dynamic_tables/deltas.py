@@ -1,6 +1,7 @@
-"""The three ways in which a refresh can change the stored rows."""
+"""The ways in which a refresh can change the stored rows."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from sqlglot import exp
 
@@ -13,6 +14,7 @@ from snowpond.engine.dml.insert import replacing_all
 from snowpond.engine.dml.writing import new_row, slotted, storage_type
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
+from snowpond.engine.dynamic_tables.freezing import thawed
 from snowpond.engine.dynamic_tables.query import BoundQuery, span_of
 from snowpond.engine.dynamic_tables.shape import ROW_ID
 from snowpond.engine.dynamic_tables.table import DynamicTable
@@ -24,19 +26,25 @@ _ADDED = "coalesce($1 + $2, $1, $2)"
 _MERGERS = {"sum": _ADDED, "count": _ADDED, "min": "least($1, $2)", "max": "greatest($1, $2)"}
 
 
+def filling(table: DynamicTable, query: BoundQuery, context: Context) -> Delta:
+    """The first refresh, in which nothing is frozen yet."""
+    return rebuilding(replace(table, frozen_where=None), query, context)
+
+
 def rebuilding(table: DynamicTable, query: BoundQuery, context: Context) -> Delta:
     if table.is_incremental:
         rows = query.operator(context).rows(Side.NEW)
     else:
         rows = layout.at_versions(query.rows.tree, [(each, span_of(each).new) for each in query.tables])
-    return replacing_all(context, table, _as_stored(table, query, rows, context))
+    doomed = thawed(table, layout.present(table.id), context)
+    return replacing_all(context, table, _as_stored(table, query, rows, context), of=doomed)
 
 
 def patching(table: DynamicTable, query: BoundQuery, context: Context) -> Delta:
     """Touched rows are matched with the stored ones by id."""
     operator, workings = query.operator(context), Workings(context.unique)
     fresh = _as_stored(table, query, operator.touched(Side.NEW, workings), context)
-    return _replacing(table, fresh, operator.touched_ids(workings), workings)
+    return _replacing(table, fresh, operator.touched_ids(workings), workings, context)
 
 
 def accumulating(table: DynamicTable, query: BoundQuery, context: Context) -> Delta:
@@ -48,7 +56,7 @@ def accumulating(table: DynamicTable, query: BoundQuery, context: Context) -> De
     if not (isinstance(top, Project) and isinstance(top.input, Group) and top.input.input.only_grows):
         return patching(table, query, context)
     group = top.input
-    if (mergers := _mergers(table, query, top, group)) is None:
+    if table.frozen_where or (mergers := _mergers(table, query, top, group)) is None:
         return patching(table, query, context)
     totals = workings.shared("totals", lambda: top.over(group.over(group.input.touched(Side.NEW, workings)), Side.NEW))
     values = []
@@ -63,7 +71,9 @@ def accumulating(table: DynamicTable, query: BoundQuery, context: Context) -> De
         sql.aliased(totals, "totals"),
         sql.aliased(layout.present(table.id), "stored"),
     )
-    return _replacing(table, _as_stored(table, query, merged, context), sql.select([sql.column(ID)], totals), workings)
+    return _replacing(
+        table, _as_stored(table, query, merged, context), sql.select([sql.column(ID)], totals), workings, context
+    )
 
 
 def _mergers(table: DynamicTable, query: BoundQuery, top: Project, group: Group) -> Mapping[str, str] | None:
@@ -84,7 +94,7 @@ def _mergers(table: DynamicTable, query: BoundQuery, top: Project, group: Group)
     return mergers
 
 
-def _replacing(table: DynamicTable, fresh: Tree, ids: Tree, workings: Workings) -> Delta:
+def _replacing(table: DynamicTable, fresh: Tree, ids: Tree, workings: Workings, context: Context) -> Delta:
     """Puts `fresh` in the place of the rows with these ids. A row that came out the same is left alone."""
     values = {alias: [sql.column(column.slot, alias) for column in table.columns] for alias in ("fresh", "stale")}
     rows = sql.template(
@@ -93,7 +103,7 @@ def _replacing(table: DynamicTable, fresh: Tree, ids: Tree, workings: Workings) 
         "ON fresh.c0 = stale.c0 WHERE $differs",
         values=values["fresh"],
         fresh=sql.aliased(fresh, "fresh"),
-        present=layout.present(table.id),
+        present=sql.aliased(thawed(table, layout.present(table.id), context), "stored"),
         touched=sql.aliased(ids, "touched"),
         differs=sql.any_of([exp.NullSafeNEQ(this=a, expression=b) for a, b in zip(*values.values(), strict=True)]),
     )
@@ -105,4 +115,5 @@ def _as_stored(table: DynamicTable, query: BoundQuery, rows: Tree, context: Cont
     values = {column.id: each.read("result") for column, each in fields}
     if table.is_incremental:
         values[ROW_ID.id] = Typed(sql.cast(sql.column(ID), TEXT), TEXT)
-    return sql.select(slotted(table, new_row(context, table, values)), sql.aliased(rows, "result"))
+    stored = sql.select(slotted(table, new_row(context, table, values)), sql.aliased(rows, "result"))
+    return thawed(table, stored, context)

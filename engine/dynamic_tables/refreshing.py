@@ -18,7 +18,7 @@ from snowpond.engine.dynamic_tables.query import EARLIER, BoundQuery, span_of
 from snowpond.engine.dynamic_tables.shape import following, reshaping
 from snowpond.engine.dynamic_tables.table import Contents, DynamicTable, contents, not_initialized
 from snowpond.engine.engine import Engine
-from snowpond.engine.errors import SqlError, State
+from snowpond.engine.errors import SqlError, State, unsupported
 from snowpond.engine.objects import lifetimes
 from snowpond.engine.sessions.binds import NO_BINDS
 from snowpond.engine.sessions.plans import Plan
@@ -76,7 +76,7 @@ class Refresh:
                 raise not_initialized(session.catalog.qualified(each))
         old = held.versions if held else {}
         versions = {each.id: max(moment.version_of(each), old.get(each.id, 0)) for each in query.tables}
-        fingerprint = f"{table.is_incremental} {query.fingerprint}"
+        fingerprint = f"{table.is_incremental} {table.frozen_where} {query.fingerprint}"
         return cls(table, query, held, Contents(moment.instant, versions, fingerprint, refresh_id))
 
     def changed_inputs(self, engine: Engine) -> list[Table]:
@@ -96,7 +96,7 @@ class Refresh:
         return by_mode if self.query.reads_clock or self.changed_inputs(engine) else Action.NO_DATA
 
     def run(self, session: Session) -> None:
-        method: Method = deltas.rebuilding
+        method: Method = deltas.rebuilding if self.held else deltas.filling
         if self.table.is_incremental and self._can_build_on_held:
             method = self._incremental_method(session.engine)
         elif self.table.is_incremental:
@@ -106,6 +106,12 @@ class Refresh:
             stored = session.catalog.get(self.table.id) or self.table
             assert isinstance(stored, DynamicTable)
             self.table = following(stored, self.query.rows.fields)
+            if (
+                stored.frozen_where
+                and self.held
+                and {c.id for c in stored.columns} - {c.id for c in self.table.columns}
+            ):
+                raise unsupported("Dropping or retyping a column of a dynamic table that has frozen rows")
             while True:
                 try:
                     return self._commit(session, stored, method)
@@ -136,6 +142,7 @@ class Refresh:
             table.id,
             table.query,
             table.refresh_mode,
+            table.frozen_where,
             method,
             tuple((column.id, column.type) for column in table.columns),
         )

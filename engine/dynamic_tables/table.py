@@ -32,6 +32,7 @@ class DynamicTable(Table):
     """The relations in the query, as it writes them. They are looked up anew for each refresh."""
     declared_types: tuple[bool, ...] | None = None
     """Which columns of the column list have a type. With no list, the columns follow the query."""
+    frozen_where: str | None = None
     lag: str | None
     """As SHOW writes it."""
     lag_seconds: int | None

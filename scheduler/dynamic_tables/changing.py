@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from snowpond.engine.binder.context import Context
 from snowpond.engine.ddl.retention import ChangeRetention
 from snowpond.engine.ddl.tables.changing import SetFields
+from snowpond.engine.dynamic_tables.freezing import check_frozen_region
 from snowpond.engine.dynamic_tables.refreshing import Action
 from snowpond.engine.dynamic_tables.table import DynamicTable
 from snowpond.engine.errors import SqlError, State, invalid
@@ -23,7 +25,7 @@ from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.types import BIGINT, TIMESTAMP_LTZ
 from snowpond.scheduler.dynamic_tables.graph import Graph
 from snowpond.scheduler.dynamic_tables.ledger import Ledger
-from snowpond.scheduler.dynamic_tables.options import check_lag, with_options
+from snowpond.scheduler.dynamic_tables.options import check_lag, read_frozen_region, with_options
 from snowpond.scheduler.dynamic_tables.running import Outcome
 from snowpond.scheduler.dynamic_tables.scheduling import Refreshes
 from snowpond.scheduler.dynamic_tables.states import Event
@@ -78,6 +80,15 @@ class Suspension(altering.Action[DynamicTable]):
 
 
 @dataclass(frozen=True)
+class Freezing(altering.Action[DynamicTable]):
+    condition: str | None
+
+    def apply(self, session: Session, target: DynamicTable) -> None:
+        check_frozen_region(changed := replace(target, frozen_where=self.condition), Context(session))
+        altering.save(session, changed)
+
+
+@dataclass(frozen=True)
 class ChangeOptions(ChangeRetention[DynamicTable]):
     def take_own(self, session: Session, target: DynamicTable, options: Options, unset: set[str]) -> DynamicTable:
         if "INITIALIZATION_WAREHOUSE" in unset:
@@ -104,6 +115,12 @@ def _suspension(reader: Reader) -> Suspension | None:
     return Suspension(Event[word]) if word and reader.done else None
 
 
+def _freezing(reader: Reader) -> Freezing | None:
+    if reader.accept("UNSET FROZEN WHERE", "UNSET IMMUTABLE WHERE", "UNSET FROZEN", "UNSET IMMUTABLE"):
+        return Freezing(None)
+    return Freezing(condition) if reader.accept("SET") and (condition := read_frozen_region(reader)) else None
+
+
 def _row(outcome: Outcome, with_data: int) -> Row:
     record, statistics = outcome.record, "No new data"
     if record.action != Action.NO_DATA:
@@ -117,6 +134,7 @@ def _row(outcome: Outcome, with_data: int) -> Row:
 altering.alterable(
     DynamicTable,
     _suspension,
+    _freezing,
     SetFields.parse,
     NoteColumns.parse,
     altering.rename,

@@ -9,6 +9,7 @@ from snowpond.engine.changes.deriving import Underivable
 from snowpond.engine.ddl.tables.copying import clone_table
 from snowpond.engine.ddl.tables.expressions import check_clustering
 from snowpond.engine.ddl.tables.spec import TableSpec, columns_for
+from snowpond.engine.dynamic_tables.freezing import check_frozen_region
 from snowpond.engine.dynamic_tables.query import BoundQuery
 from snowpond.engine.dynamic_tables.refreshing import not_incremental
 from snowpond.engine.dynamic_tables.shape import ROW_ID, following
@@ -31,7 +32,7 @@ from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
 from snowpond.scheduler.dynamic_tables.graph import Graph, reachable
 from snowpond.scheduler.dynamic_tables.ledger import Ledger
-from snowpond.scheduler.dynamic_tables.options import check_lag, with_options
+from snowpond.scheduler.dynamic_tables.options import check_lag, read_frozen_region, with_options
 from snowpond.scheduler.dynamic_tables.scheduling import Refreshes
 from snowpond.scheduler.dynamic_tables.states import Event, Status
 from snowpond.scheduler.scheduler import Scheduler
@@ -43,6 +44,7 @@ _CREATED = "CREATE_DYNAMIC_TABLE"
 class CreateDynamicTable(Definition):
     header: Header
     spec: TableSpec
+    frozen_where: str | None
     query: str
 
     def run(self, session: Session, binds: Binds) -> Result:
@@ -78,6 +80,7 @@ class CreateDynamicTable(Definition):
             query=self.query,
             text=self.text,
             declared_types=tuple(column.type is not None for column in declared) or None,
+            frozen_where=self.frozen_where,
             lag=None,
             lag_seconds=None,
             warehouse="",
@@ -93,6 +96,7 @@ class CreateDynamicTable(Definition):
         table = replace(table, columns=(ROW_ID, *columns), last_column_id=len(columns), input_names=tuple(query.inputs))
         table = _with_mode(following(table, query.rows.fields), query, context)
         check_clustering(session, table)
+        check_frozen_region(table, context)
         return table, query
 
     def _alter(self, session: Session, old: DynamicTable, new: DynamicTable) -> Result:
@@ -140,11 +144,13 @@ def parse_create_dynamic_table(reader: Reader, header: Header) -> Statement:
         return CloneDynamicTable(header, reader.name(), Point.read(reader), Properties.read(reader, subject))
     spec = TableSpec(Properties(Options(subject, {})))
     spec.read_more(reader)
+    frozen_where = read_frozen_region(reader)
+    spec.read_more(reader)
     if not reader.accept("AS"):
         raise reader.refuse(subject)
     if spec.constraints or spec.file_format or any(column.default or column.numbering for column in spec.columns):
         raise unsupported("A constraint, default or file format on a dynamic table")
-    return CreateDynamicTable(header, spec, reader.rest())
+    return CreateDynamicTable(header, spec, frozen_where, reader.rest())
 
 
 @finish_clone.register

@@ -9,6 +9,7 @@ from snowpond.engine.errors import State, invalid
 from snowpond.engine.objects.bootstrap import mentioned
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.syntax.options import Options
+from snowpond.engine.syntax.reader import Reader
 from snowpond.scheduler.dynamic_tables.graph import Graph, reachable
 
 DOWNSTREAM = "DOWNSTREAM"
@@ -38,6 +39,14 @@ def with_options(session: Session, table: DynamicTable, options: Options) -> Dyn
     if not table.warehouse:
         raise invalid("Missing option WAREHOUSE", State.SYNTAX)
     return table
+
+
+def read_frozen_region(reader: Reader) -> str | None:
+    if not reader.accept("FROZEN WHERE (", "IMMUTABLE WHERE ("):
+        return None
+    condition = reader.source()
+    reader.expect(")")
+    return condition
 
 
 def check_lag(graph: Graph, table: DynamicTable) -> None:

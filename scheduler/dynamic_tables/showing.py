@@ -31,6 +31,7 @@ def _ddl(table: DynamicTable, session: Session, name: str) -> str:
         f"warehouse = {spelled(table.warehouse)}",
         table.initialization_warehouse and f"initialization_warehouse = {spelled(table.initialization_warehouse)}",
         table.cluster_by and f"cluster by {table.cluster_by.removeprefix('LINEAR')}",
+        table.frozen_where and f"immutable where ({table.frozen_where})",
         table.comment and f"COMMENT={quoted(table.comment)}",
     ]
     kind = "transient dynamic table" if table.transient else "dynamic table"
@@ -56,6 +57,7 @@ def _shown(session: Session, table: DynamicTable) -> Mapping[str, Any]:
         "is_replica": False,
         "is_iceberg": False,
         "data_timestamp": held.data_timestamp if held else None,
+        "immutable_where": table.frozen_where,
         "lifecycle_state": status.shown.lifecycle,
     }
 
