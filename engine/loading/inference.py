@@ -28,6 +28,7 @@ from snowpond.engine.loading.stages.paths import file_errors
 from snowpond.engine.results import Row, headings
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session
+from snowpond.engine.syntax.names import Ident, spelled
 from snowpond.engine.types import ARRAY, BIGINT, BOOLEAN, FLOAT, MAX_PRECISION, NULL, TEXT, VARIANT, Kind, SqlType
 
 _COLUMNS = headings(
@@ -58,6 +59,10 @@ class Inferred:
     files: dict[str, None] = field(default_factory=dict)
 
     @property
+    def ident(self) -> Ident:
+        return exact_ident(self.name)
+
+    @property
     def type(self) -> SqlType:
         return TEXT if self.found is NULL else self.found
 
@@ -67,6 +72,11 @@ class Inferred:
         if type_.kind is Kind.NUMBER:
             return f"NUMBER({type_.precision}, {type_.scale})"
         return _TYPE_NAMES.get(type_.kind, type_.kind.value)
+
+
+def exact_ident(name: str) -> Ident:
+    """A column is named as its field is, with quotes only where that takes them."""
+    return Ident(name, quoted=spelled(name) != name)
 
 
 def infer_columns(

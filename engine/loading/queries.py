@@ -12,6 +12,9 @@ from snowpond.engine.binder.terms import name_of
 from snowpond.engine.binder.typed import Field, Rows
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.catalog.objects import Table
+from snowpond.engine.binder.expressions import bind
+from snowpond.engine.conversions.rules import cast
+from snowpond.engine.types import TEXT
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.loading.formats.named import format_of, table_format
@@ -41,8 +44,16 @@ class StageClause:
         reference, format_, pattern = Reference.parse(node.this.name), node.args.get("format"), node.args.get("pattern")
         if reference.kind is None:
             raise invalid("A query reads a stage, and not a URL: create a stage for it", State.SYNTAX)
-        name = format_ and (format_.name if isinstance(format_, exp.Literal) else name_of(format_, scope))
-        return cls(reference, name, pattern and pattern.name)
+        is_named = isinstance(format_, exp.Table) and isinstance(format_.this, exp.Identifier | exp.DynamicIdentifier)
+        return cls(reference, name_of(format_, scope) if format_ and is_named else _text(format_, scope), _text(pattern, scope))
+
+
+def _text(node: exp.Expr | None, scope: Scope) -> str | None:
+    if node is None:
+        return None
+    value = cast(scope.context, bind(node.this if isinstance(node, exp.Table) else node, scope), TEXT)
+    text: str | None = scope.context.constant(value, "An option of a stage")
+    return text
 
 
 def chosen_format(
@@ -68,9 +79,11 @@ def add_staged_files(node: exp.Expr, scope: Scope) -> sql.Tree | None:
         return None
     context = scope.context
     location = clause.reference.locate(context.session, context.lookup)
+    if location.stage:
+        context.objects_read[location.stage.id] = location.stage
     format_ = chosen_format(context.session, context.lookup, clause.format, location)
     refuse_parsed_header(format_)
-    scan = Scan(context, list_files(location, clause.pattern), format_)
+    scan = Scan(context, list_files(location, clause.pattern), format_, to_first_fault=True)
     if problem := first_problem(scan):
         raise problem.error()
     positions = sorted(_positions_used(node)) if format_.type == "CSV" else [1]

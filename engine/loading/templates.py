@@ -16,10 +16,10 @@ from snowpond.engine.duck.database import PythonFunction
 from snowpond.engine.duck.tags import plain_json
 from snowpond.engine.errors import SqlError, State, invalid
 from snowpond.engine.functions.table import function
+from snowpond.engine.loading.inference import exact_ident
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.statements.dispatch import Surroundings
-from snowpond.engine.syntax.names import Ident
 from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.types import ARRAY, TEXT
 
@@ -48,8 +48,8 @@ def _template_columns(session: Session, binds: Binds, query: exp.Expr) -> list[C
     array = rows[0][0] if len(rows) == 1 and isinstance(rows[0][0], str) else None
     specs = []
     for each in _described(array, "USING TEMPLATE"):
-        reader, name = Reader(each.type, Surroundings(session, binds)), Ident(each.column_name)
-        specs.append(ColumnSpec(Ident(name.text, str(name) != name.text), reader.data_type(), nullable=each.nullable))
+        reader = Reader(each.type, Surroundings(session, binds))
+        specs.append(ColumnSpec(exact_ident(each.column_name), reader.data_type(), nullable=each.nullable))
         reader.end()
     return specs
 

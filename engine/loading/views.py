@@ -24,7 +24,7 @@ _COPY_HISTORY = typed_headings(
     "FILE_NAME STAGE_LOCATION LAST_LOAD_TIME:time ROW_COUNT:number ROW_PARSED:number FILE_SIZE:number "
     "FIRST_ERROR_MESSAGE FIRST_ERROR_LINE_NUMBER:number FIRST_ERROR_CHARACTER_POS:number FIRST_ERROR_COLUMN_NAME "
     "ERROR_COUNT:number ERROR_LIMIT:number STATUS TABLE_CATALOG_NAME TABLE_SCHEMA_NAME TABLE_NAME PIPE_CATALOG_NAME "
-    "PIPE_SCHEMA_NAME PIPE_NAME PIPE_RECEIVED_TIME:time"
+    "PIPE_SCHEMA_NAME PIPE_NAME PIPE_RECEIVED_TIME:time BYTES_BILLED:number"
 )
 _LOAD_HISTORY = typed_headings(
     "SCHEMA_NAME:name FILE_NAME TABLE_NAME:name LAST_LOAD_TIME:time STATUS ROW_COUNT:number ROW_PARSED:number "
@@ -117,7 +117,7 @@ def _copy_row(session: Session, table: Table, load: Load) -> Row:
     return (
         *(load.name, load.label.removesuffix(load.name), load.time, load.rows_loaded, load.rows_parsed, load.size),
         *(*_errors(load), load.status.replace("_", " ").capitalize(), *session.catalog.path(table)),
-        *(*(load.pipe or [None] * 3), load.received_on),
+        *(*(load.pipe or [None] * 3), load.received_on, load.size if load.pipe else None),
     )
 
 

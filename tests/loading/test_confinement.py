@@ -90,3 +90,9 @@ def test_an_endless_record_is_refused_before_it_fills_memory(dock, monkeypatch, 
         assert tracemalloc.get_traced_memory()[1] < 2**25
     finally:
         tracemalloc.stop()
+
+
+def test_a_load_that_aborts_reads_no_further(dock):
+    dock.drop("blank.gz", gzip.compress(b"\n" * 2**20) * 1000)
+    with pytest.raises(Error, match="line 1,"):
+        dock.sql("CREATE TABLE t (a INT, b INT); COPY INTO t FROM @inbox")

@@ -10,6 +10,7 @@ from sqlglot import exp
 from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.expressions import bind
 from snowpond.engine.binder.scope import Entry, Scope, Source
+from snowpond.engine.binder.stars import is_star
 from snowpond.engine.binder.typed import Typed, literal
 from snowpond.engine.catalog.objects import Column
 from snowpond.engine.conversions.datetimes.reading import read
@@ -196,7 +197,7 @@ def check_columns(job: Job) -> None:
 
 def _bind_item(item: exp.Expr, scope: Scope, batch: Batch, column: Column) -> Typed:
     node = item.this if isinstance(item, exp.Alias) else item
-    value = bind(node, scope)
+    value = batch.field(1, scope) if is_star(node) and batch.format.type != "CSV" else bind(node, scope)
     value = _stored_column(node, scope, batch, value.type if isinstance(node, exp.Cast) else column.type) or value
     if any("aggregate" in node.meta or isinstance(node, exp.Window) for node in value.tree.walk()):
         raise invalid("COPY statement only supports simple SELECT from stage statements: no aggregates or windows")

@@ -10,38 +10,47 @@ from snowpond.engine.loading.copying.jobs import Job
 from snowpond.engine.loading.inference import infer_columns
 from snowpond.engine.loading.reading.scans import Scan
 from snowpond.engine.storage.transaction import DefinitionChanged
-from snowpond.engine.syntax.names import Ident
 from snowpond.engine.types import Kind
 
 
-def evolved(job: Job, scan: Scan) -> Job:
-    """Add the files' new columns, and let those that a file lacks be NULL. Like any DDL, this is not undone."""
-    session, table = job.session, job.table
+def evolution(job: Job, scan: Scan) -> Reshaping | None:
+    """The change that adds the files' new columns, and lets those that a file lacks be NULL. It is not yet saved."""
+    table = job.table
     if not (table.schema_evolution and job.options.match_by_column_name):
-        return job
+        return None
     ignore_case = job.options.match_by_column_name == "CASE_INSENSITIVE"
     fold = str.upper if ignore_case else str
     files = [file for file, tally in zip(scan.files, scan.tallies, strict=True) if tally.records]
-    found = infer_columns(session, files, job.format, ignore_case=ignore_case, skip_bad=True)
-    new = [each for name, each in found.items() if name not in {fold(column.name) for column in table.columns}]
+    found = infer_columns(job.session, files, job.format, ignore_case=ignore_case, skip_bad=True)
+    new = [each for name, each in found.items() if name and name not in {fold(c.name) for c in table.columns}]
     in_every_file = {name for name, each in found.items() if len(each.files) == len(files)}
     kept = {*in_every_file, *map(fold, job.options.include_metadata)}
     lacking = [column for column in job.columns if not column.nullable and fold(column.name) not in kept]
     if not files or not (new or lacking):
-        return job
+        return None
     if job.format.type == "CSV" and job.format.error_on_column_count_mismatch:
         raise invalid(f"To evolve the schema of {table.name} from CSV, set ERROR_ON_COLUMN_COUNT_MISMATCH = FALSE")
+    shape = Reshaping(job.session, table)
+    for each in new:
+        type_ = each.type.unbounded() if each.type.kind is Kind.NUMBER else each.type
+        shape.add(ColumnSpec(each.ident, type_))
+    for column in lacking:
+        shape.set_nullable(column, True)
+    return shape
+
+
+def evolved(job: Job, shape: Reshaping) -> Job:
+    """The job, for the table as it will be."""
+    unfilled = {column.id for column in job.table.columns} - {column.id for column in job.columns}
+    return replace(job, table=shape.table, columns=[c for c in shape.table.columns if c.id not in unfilled])
+
+
+def save_evolution(shape: Reshaping, before: Table) -> None:
+    """Like any change of a definition, this is not undone by a rollback."""
+    session = shape.session
     with session.atomic() as transaction:
-        transaction.lock(table)
+        transaction.lock(before)
         with session.catalog.lock:
-            if session.catalog.live(Table, table.id) != table:
+            if session.catalog.live(Table, before.id) != before:
                 raise DefinitionChanged
-            shape = Reshaping(session, table)
-            for each in new:
-                type_ = each.type.unbounded() if each.type.kind is Kind.NUMBER else each.type
-                shape.add(ColumnSpec(Ident(each.name, quoted=str(Ident(each.name)) != each.name), type_))
-            for column in lacking:
-                shape.set_nullable(column, True)
             shape.save()
-    ids = {column.id for column in job.columns} | {column.id for column in shape.table.columns[len(table.columns) :]}
-    return replace(job, table=shape.table, columns=[column for column in shape.table.columns if column.id in ids])

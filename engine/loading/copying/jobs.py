@@ -65,9 +65,9 @@ class Job:
     options: CopyOptions
     transform: Transform | None = None
 
-    def scan(self, files: Sequence[StagedFile]) -> Scan:
+    def scan(self, files: Sequence[StagedFile], *, to_first_fault: bool = False) -> Scan:
         width = None if self.transform or self.options.match_by_column_name else len(self.columns)
-        return Scan(Context(self.session, self.binds), files, self.format, width)
+        return Scan(Context(self.session, self.binds), files, self.format, width, to_first_fault=to_first_fault)
 
     def check(self) -> None:
         """Refuse the combinations that Snowflake refuses."""

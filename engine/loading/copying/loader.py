@@ -8,7 +8,7 @@ from snowpond.engine.catalog.objects import Table
 from snowpond.engine.dml.writing import new_row, plan_delta, slotted, write
 from snowpond.engine.duck import sql
 from snowpond.engine.loading.copying import history
-from snowpond.engine.loading.copying.evolution import evolved
+from snowpond.engine.loading.copying.evolution import evolution, evolved, save_evolution
 from snowpond.engine.loading.copying.history import LOAD_FAILED, LOADED, PARTIALLY_LOADED, Load
 from snowpond.engine.loading.copying.jobs import Job
 from snowpond.engine.loading.copying.sifting import ORDINAL, Sifting
@@ -37,11 +37,14 @@ def load_files(
     also: Callable[[Sequence[Load]], Iterable[Edit]] = lambda loads: (),
 ) -> list[Load]:
     """`amend` sees each file's record before it is kept, and `also` gives more edits to commit with the rows."""
-    scan = job.scan(files)
-    job = evolved(job, scan)
+    scan, before = job.scan(files, to_first_fault=job.options.on_error.aborts), job.table
+    if shape := evolution(job, scan):
+        job = evolved(job, shape)
     context, table = scan.context, job.table
     with Sifting(job, scan) as sifting:
         loads = [amend(_outcome(job, scan, sifting, index)) for index in range(len(files))]
+        if shape:
+            save_evolution(shape, before)
         rows, values = sifting.good_rows()
         row = new_row(context, table, {column.id: value for column, value in zip(job.columns, values, strict=True)})
         skipped = [sql.literal(index) for index, load in enumerate(loads) if load.status == LOAD_FAILED]
@@ -49,6 +52,13 @@ def load_files(
         query = sql.select([sql.column(ORDINAL), *slotted(table, row)], sql.aliased(rows, "good"), is_kept)
         edits = [*history.remember(job.session, table, loads), *also(loads)]
         write(job.session, plan_delta(context, _NumberedDelta(table, query, only_inserts=True)), job.binds, edits)
+    for file, tally in zip(files, scan.tallies, strict=True):
+        if tally.starts_with_array and job.options.match_by_column_name:
+            context.notices.append(
+                f"'{file.label}' holds an array, which matches no column: set STRIP_OUTER_ARRAY = TRUE."
+            )
+    for notice in context.notices:
+        job.session.notice(notice)
     return loads
 
 

@@ -164,7 +164,7 @@ def _error_row(problem: Problem) -> Row:
 
 
 def _first_rows(job: Job, files: Sequence[StagedFile], count: int) -> list[Row]:
-    scan = job.scan(files)
+    scan = job.scan(files, to_first_fault=True)
     before = accumulate((tally.records for tally in scan.tallies), initial=0)
     with Sifting(job, scan) as sifting:
         for index, passed in zip(range(len(files)), before, strict=False):

@@ -14,6 +14,7 @@ from snowpond.engine.loading.stages.files import StagedFile
 
 _DELIMITERS = {",": "','", ";": "';'", "\t": r"'\t'", "|": "'|'"}
 _NULL_WORDS = frozenset({"null", "na", "n/a", "nan", "none", "nil", "-", "#n/a"})
+_LONGEST_PREAMBLE = 5
 _CONVERSION_STATES = (State.INVALID_TEXT, State.INVALID_DATETIME, State.OUT_OF_RANGE)
 
 
@@ -104,7 +105,7 @@ def _csv_hint(format_: Format, row: int, record: Record, fault: Fault) -> str | 
     value = (fields[fault.field] if fault.field is not None and fault.field < len(fields) else None) or ""
     is_layout, escape = fault.state is State.BAD_FILE_FORMAT, format_.escape_unenclosed_field
     other = max(_DELIMITERS, key=text.count)
-    is_near_top = row == 1 and not format_.parse_header
+    is_near_top = row <= _LONGEST_PREAMBLE and not format_.parse_header
     clues = {
         "Set SKIP_BLANK_LINES = TRUE.": not text,
         r"Set RECORD_DELIMITER = '\r'.": "\r" in text.replace("\r\n", ""),
@@ -124,7 +125,7 @@ def _csv_hint(format_: Format, row: int, record: Record, fault: Fault) -> str | 
         ),
         f"Set NULL_IF = ('{value}').": fault.state in _CONVERSION_STATES and value.lower() in _NULL_WORDS,
         f"If line {record.line} is a header or a title, set SKIP_HEADER to the number of lines before the data.": (
-            is_near_top and (len(fields) == 1 if is_layout else not any(map(str.isdigit, value)))
+            is_near_top and (len(fields) == 1 if is_layout else not any(map(str.isdigit, text)))
         ),
         "For a decimal comma or other such marks, load from a query that uses REPLACE or TO_NUMBER with a format.": (
             fault.state is State.INVALID_TEXT and re.search(r"\d[, '\xa0]\d|[$€£%]", value)

@@ -58,6 +58,7 @@ class Tally:
     broken: int = 0
     failure: SqlError | None = None
     """The file as a whole could not be read."""
+    starts_with_array: bool = False
     misfits: Sequence[int] = ()
     """The numbers of broken records that the batch does not mark: knowing a record's number would cost it a core."""
     batch: int = 0
@@ -78,11 +79,21 @@ class _KeptPath(str):
 
 class Scan:
     def __init__(
-        self, context: Context, files: Sequence[StagedFile], format_: Format, width: int | None = None
+        self,
+        context: Context,
+        files: Sequence[StagedFile],
+        format_: Format,
+        width: int | None = None,
+        *,
+        to_first_fault: bool = False,
     ) -> None:
-        """A CSV record is broken unless it has `width` fields, if that is given, or as many as the parsed header."""
+        """A CSV record is broken unless it has `width` fields, if that is given, or as many as the parsed header.
+
+        With `to_first_fault`, reading may stop there, since the statement is going to fail.
+        """
         context.reusable = False
         self.context, self.files, self.format, self._width = context, files, format_, width
+        self._to_first_fault = to_first_fault
         self.tallies = [Tally() for _ in files]
         self.batches: list[Batch] = []
         self._scratch = Scratch(context.session.engine)
@@ -97,6 +108,8 @@ class Scan:
                 if error.state in (State.CANCELLED, State.DISK_FULL):
                     raise
                 self.tallies[index] = Tally(failure=error)
+            if to_first_fault and (self.tallies[index].failure or self.tallies[index].broken):
+                break
         self.batches += [parquet_batch(group, columns, format_) for columns, group in self._parquet.items()]
         if not self.batches and not self._spools:
             self._spool_for(())
@@ -165,10 +178,17 @@ class Scan:
                     tally.broken += 1
                 elif is_csv and len(record.value) > self._widest:
                     self._widest = len(record.value)
+                elif tally.records == 1 and not is_csv and isinstance(record.value, list):
+                    tally.starts_with_array = True
                 content = None if record.fault else record.value if is_csv else encode(record.value).decode()
                 size = spool.write(encode(_Row(index, tally.records, content)) + b"\n")
                 if size > self._longest:
                     self._longest = size
+                if record.fault and self._to_first_fault:
+                    break
+        if not tally.records and self.format.record_delimiter == "\n" and _has_bare_returns(file, self.format):
+            hint = "Its lines end in carriage returns: set RECORD_DELIMITER = '\\r'."
+            self.context.notices.append(f"All of '{file.label}' was taken for its header. {hint}")
 
     def _spooled(self, header: tuple[str, ...], path: Path) -> Batch:
         is_csv = self.format.type == "CSV"
@@ -235,6 +255,10 @@ class Scan:
         kept = _KeptPath(batches.exact_path(path))
         kept.scratch = self._scratch
         return self.context.parameter(TEXT, lambda session, binds: kept).tree
+
+
+def _has_bare_returns(file: StagedFile, format_: Format) -> bool:
+    return format_.type == "CSV" and "\r" in next(decoded(file.path, format_)).replace("\r\n", "").strip()
 
 
 def _mismatch(record: Record, width: int, format_: Format) -> Fault:

@@ -13,7 +13,7 @@ from snowpond.engine.errors import State, invalid
 from snowpond.engine.loading import compression
 from snowpond.engine.loading.stages.files import Scratch, add_files, list_files, remove_file
 from snowpond.engine.loading.stages.locations import Location, Reference
-from snowpond.engine.loading.stages.paths import FILE, file_errors, local_path
+from snowpond.engine.loading.stages.paths import FILE, file_errors, local_path, written_path
 from snowpond.engine.results import Heading, Result, Row, headings
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session
@@ -134,12 +134,12 @@ def _refuse_external(location: Location, options: Options) -> None:
 
 def _matching(session: Session, url: str) -> list[tuple[str, Path]]:
     """The name and real path of each file that a URL with `*` and `?` stands for."""
-    written = url.partition("://")[2]
+    written = written_path(url)
     fixed = url[: min(f"{url}*".index("*"), f"{url}?".index("?"))]
     start = fixed.rpartition("/")[0] + "/" if fixed != url else url
     local_path(session.engine, start + "." * start.endswith("/"))  # before a search can tell what is there
     with file_errors(url):
-        matches = sorted(glob.glob(str(Path(written).expanduser()).replace("[", "[[]")))  # noqa: PTH207
+        matches = sorted(glob.glob(written.replace("[", "[[]")))  # noqa: PTH207
     files = [(Path(match).name, local_path(session.engine, FILE + match)) for match in matches]
     if files := [(name, path) for name, path in files if path.is_file()]:
         return files

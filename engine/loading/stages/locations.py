@@ -90,6 +90,8 @@ class Location:
 
     def path_of(self, name: str) -> Path:
         """Where a file of this name is, or would be."""
+        if "\0" in name:
+            raise invalid("A file's name cannot hold a null character", State.INVALID_ARGUMENT)
         parts = name.split("/")
         if not self.url:
             parts = [_SPECIAL_PARTS.get(part) or part.replace("%", "%25") for part in parts]

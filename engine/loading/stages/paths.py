@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from errno import ENOSPC
+from os.path import expanduser, realpath
 from pathlib import Path
 
 from snowpond.engine.engine import Engine
@@ -21,12 +22,16 @@ def normal_url(url: str) -> str:
     return f"{scheme.lower()}://{rest}"
 
 
+def written_path(url: str) -> str:
+    """The path in a `file://` URL, unchecked."""
+    return expanduser(url.strip()[len(FILE) :])  # noqa: PTH111 (Path's raises for an unknown user)
+
+
 def local_path(engine: Engine, url: str) -> Path:
     """The real path of a `file://` URL, which may be relative to the server's working directory."""
     if not normal_url(url).startswith(FILE):
         raise invalid(f"Expected a file:// URL, but got '{url}'", State.INVALID_ARGUMENT)
-    with file_errors(url):
-        path = Path(url.strip()[len(FILE) :]).expanduser().resolve()
+    path = Path(realpath(written_path(url)))
     if not any(is_within(engine, path, allowed.resolve()) for allowed in engine.settings.allowed_paths):
         message = f"'{url}' is outside the folders that --allow-path lets SQL use"
         raise SqlError(message, State.ACCESS_DENIED, hint="Start snowpond with --allow-path DIR.")
@@ -42,8 +47,7 @@ def mapped_path(engine: Engine, url: str) -> Path:
         message = f"No local folder stands for '{url}': start snowpond with --map-url {bucket}=DIR"
         raise invalid(message, State.UNDEFINED_FILE)
     folder, parts = folders[prefix].resolve(), url[len(prefix) :].split("/")
-    with file_errors(url):
-        path = folder.joinpath(*parts).resolve()
+    path = Path(realpath(folder.joinpath(*parts)))
     if ".." in parts or not is_within(engine, path, folder):
         raise invalid(f"'{url}' leads outside the folder that --map-url gives it", State.ACCESS_DENIED)
     return path

@@ -234,3 +234,38 @@ SELECT stage_schema, stage_name, stage_type FROM INFORMATION_SCHEMA.STAGES;
 --> TWIN | INBOX | External Named
 SELECT file_format_name, file_format_type, skip_header, comment FROM INFORMATION_SCHEMA.FILE_FORMATS LIMIT 1;
 --> F | CSV | 0 | bars
+
+-- case: a load that aborts does not evolve the table
+-- file: in/a.json
+--| {"id": "one", "extra": 1}
+CREATE STAGE inbox URL = 'file://{dir}/in/' FILE_FORMAT = (TYPE = JSON);
+CREATE TABLE t (id INT) ENABLE_SCHEMA_EVOLUTION = TRUE;
+COPY INTO t FROM @inbox MATCH_BY_COLUMN_NAME = CASE_INSENSITIVE;
+--! 'one' is not recognized
+SELECT * FROM t;
+-- columns: ID
+
+-- case: a file that loads as on Snowflake, though hardly as meant, gets a notice
+-- file: in/a.json
+--| [{"id": 1}, {"id": 2}]
+CREATE STAGE inbox URL = 'file://{dir}/in/';
+CREATE TABLE t (id INT);
+COPY INTO t FROM @inbox FILE_FORMAT = (TYPE = JSON) MATCH_BY_COLUMN_NAME = CASE_INSENSITIVE;
+--~ STRIP_OUTER_ARRAY
+COPY INTO @inbox/mac FROM (SELECT 1 AS id) FILE_FORMAT = (RECORD_DELIMITER = '\r') HEADER = TRUE;
+COPY INTO t FROM @inbox/mac FILE_FORMAT = (SKIP_HEADER = 1);
+--~ RECORD_DELIMITER
+
+-- case: a stage query takes its options from variables, and a star is a JSON file's one column
+-- file: in/a.json
+--| {"id": 1}
+-- file: in/b.json
+--| {"id": 2}
+CREATE STAGE inbox URL = 'file://{dir}/in/';
+CREATE FILE FORMAT js TYPE = JSON;
+SET (wanted, layout) = ('b.*', 'js');
+CREATE TABLE t (doc VARIANT);
+COPY INTO t FROM (SELECT * FROM @inbox (FILE_FORMAT => $layout, PATTERN => $wanted));
+SELECT * FROM t UNION ALL SELECT * FROM @inbox (FILE_FORMAT => js, PATTERN => $wanted);
+--> {"id": 2}
+--> {"id": 2}

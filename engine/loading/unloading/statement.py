@@ -1,4 +1,4 @@
-"""COPY INTO a location. The files are finished in scratch, so a failure leaves none in the stage."""
+"""Cuts a query's rows into files. They are finished in scratch, so a failure leaves none in the stage."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ from snowpond.engine.loading.stages.files import Scratch, add_files
 from snowpond.engine.loading.stages.locations import Location, Reference
 from snowpond.engine.loading.stages.paths import file_errors
 from snowpond.engine.loading.stages.stage import take_access
-from snowpond.engine.loading.writers import Writer, writer_for
+from snowpond.engine.loading.unloading.writers import Writer, writer_for
 from snowpond.engine.results import Heading, Result, headings
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.plans import Plan
@@ -168,8 +168,8 @@ class Unload(Modification):
             arguments = plan.arguments(session, binds)
             with session.cursor() as cursor, file_errors(location.label(location.prefix)):
                 unloading.write(cursor.batches(sql.render(query), arguments))
-            details = [(each.name, each.path.stat().st_size, each.rows) for each in unloading.outputs]
-            _check_room(location, options, details)
+                details = [(each.name, each.path.stat().st_size, each.rows) for each in unloading.outputs]
+                _check_room(location, options, details)
             add_files(location, [(each.name, each.path) for each in unloading.outputs])
         total = sum(count for _, _, count in details)
         totals = [(total, writer.input_bytes, sum(size for _, size, _ in details))]

@@ -20,7 +20,7 @@ from snowpond.engine.errors import State, invalid, unsupported
 from snowpond.engine.loading import compression
 from snowpond.engine.loading.formats.options import AUTO, Format
 from snowpond.engine.loading.stages.files import Scratch
-from snowpond.engine.types import JSON_KINDS, NUMERIC_KINDS, TEXT, Kind
+from snowpond.engine.types import JSON_KINDS, TEXT, Kind
 
 if TYPE_CHECKING:
     from pyarrow import RecordBatch
@@ -92,7 +92,7 @@ class _CsvWriter(_TextWriter):
             )
         else:
             text = cast(context, value, TEXT).tree
-        quote = "" if value.kind in (*NUMERIC_KINDS, Kind.BOOLEAN) else format_.field_optionally_enclosed_by
+        quote = format_.field_optionally_enclosed_by if value.kind in (*JSON_KINDS, Kind.TEXT) else ""
         for old, new in self._escapes(quote):
             text = sql.call("replace", text, old, new)
         if quote:

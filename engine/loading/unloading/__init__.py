@@ -1,0 +1,1 @@
+"""COPY INTO a location."""
