@@ -6,15 +6,14 @@ from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
+from snowpond.engine.binder.expressions import bind
 from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.sources import add_aliased, special_source
 from snowpond.engine.binder.terms import name_of
 from snowpond.engine.binder.typed import Field, Rows
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.catalog.objects import Table
-from snowpond.engine.binder.expressions import bind
 from snowpond.engine.conversions.rules import cast
-from snowpond.engine.types import TEXT
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.loading.formats.named import format_of, table_format
@@ -26,6 +25,7 @@ from snowpond.engine.loading.stages.locations import Location, Reference
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.syntax.options import OptionValue
 from snowpond.engine.syntax.trees import only
+from snowpond.engine.types import TEXT
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,9 @@ class StageClause:
         if reference.kind is None:
             raise invalid("A query reads a stage, and not a URL: create a stage for it", State.SYNTAX)
         is_named = isinstance(format_, exp.Table) and isinstance(format_.this, exp.Identifier | exp.DynamicIdentifier)
-        return cls(reference, name_of(format_, scope) if format_ and is_named else _text(format_, scope), _text(pattern, scope))
+        return cls(
+            reference, name_of(format_, scope) if format_ and is_named else _text(format_, scope), _text(pattern, scope)
+        )
 
 
 def _text(node: exp.Expr | None, scope: Scope) -> str | None:

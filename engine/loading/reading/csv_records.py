@@ -56,9 +56,9 @@ class CsvReader:
             else:
                 fields = text.split(delimiter, MOST_FIELDS)
                 fields = [field.strip(blanks) for field in fields] if blanks else fields
-                values: Sequence[str | None] = (
-                    fields if nulls.isdisjoint(fields) else [None if each in nulls else each for each in fields]
-                )
+                values: Sequence[str | None] = fields
+                if not nulls.isdisjoint(fields):
+                    values = [None if each in nulls else each for each in fields]
                 record = Record(line, offset, text, values)
             if fault := encoding_fault(record.text, format_):
                 record = record._replace(fault=fault)
