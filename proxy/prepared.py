@@ -12,9 +12,9 @@ from snowpond.engine.sessions.session import Session
 from snowpond.engine.statements.dispatch import Description
 from snowpond.engine.syntax.scanner import Lexeme, scan
 from snowpond.engine.syntax.splitter import split
-from snowpond.engine.types import JSON_KINDS, Kind, SqlType, Value
+from snowpond.engine.types import Kind, SqlType, Value
 from snowpond.proxy.values.parameters import UNDECLARED, Slot
-from snowpond.proxy.values.types import wire_type
+from snowpond.proxy.values.types import JSON, sent_as
 
 _MOST_PARAMETERS = 65_535
 _SURE_FAULTS = frozenset({State.SYNTAX, State.UNDEFINED_TABLE, State.UNDEFINED_COLUMN, State.CANCELLED})
@@ -125,9 +125,7 @@ def _inferred(session: Session, text: str, slots: Sequence[Slot]) -> list[Slot]:
         uses = {}
     found = [_slot_for(uses.get(place)) if slot is _UNKNOWN else slot for place, slot in enumerate(slots, 1)]
     # As a VARIANT, '12' would be read as JSON. Where a string will do, a string is what was meant.
-    plain = [
-        _TEXT if old is _UNKNOWN and new.type.kind in JSON_KINDS else new for old, new in zip(slots, found, strict=True)
-    ]
+    plain = [_TEXT if old is _UNKNOWN and new.oid == JSON.oid else new for old, new in zip(slots, found, strict=True)]
     if plain != found:
         try:
             _described(session, text, plain)
@@ -149,4 +147,4 @@ def _described(session: Session, text: str, slots: Sequence[Slot]) -> Descriptio
 
 
 def _shape(description: Description) -> list[tuple[str, int]]:
-    return [(column.name, wire_type(column.type).oid) for column in description.columns or ()]
+    return [(column.name, sent_as(column).oid) for column in description.columns or ()]

@@ -79,9 +79,7 @@ class Runner:
         return isinstance(self._session.parse(portal.text, portal.binds), Modification)
 
     def _send_rows(self, portal: Portal, columns: Sequence[Heading], limit: int | None) -> int:
-        writer = RowWriter(
-            [column.type for column in columns], self._formats(portal, columns), self._session.parameters["TIMEZONE"]
-        )
+        writer = RowWriter(columns, self._formats(portal, columns), self._session.parameters["TIMEZONE"])
         count = 0
         for chunk in portal.take(limit):
             self._client.check_cancelled()
@@ -106,8 +104,8 @@ def _fitted(formats: Sequence[bool], columns: Sequence[Heading], told: Sequence[
         return None
     fitted = []
     for is_binary, column, promised in zip(formats, columns, told, strict=True):
-        actual, expected = wire.wire_type(column.type), wire.wire_type(promised.type)
-        if is_binary and actual is not expected and expected not in (wire.TEXT, wire.VARCHAR):
+        actual, expected = wire.sent_as(column), wire.sent_as(promised)
+        if is_binary and actual != expected and expected not in (wire.TEXT, wire.VARCHAR):
             return None
-        fitted.append(is_binary and actual is expected)  # text is the same in both formats
+        fitted.append(is_binary and actual == expected)  # text is the same in both formats
     return fitted

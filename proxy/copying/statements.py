@@ -47,7 +47,7 @@ class CopyOut(Statement):
         session.allow_postgres("COPY ... TO STDOUT")
         client, count = Client.of(session, "COPY ... TO STDOUT"), 0
         result = read_query(session, self.query, binds).run(session, binds)
-        column_types, zone = [column.type for column in result.columns], session.parameters["TIMEZONE"]
+        zone = session.parameters["TIMEZONE"]
         is_binary = self.layout.format == "binary"
 
         def chunks() -> Iterator[Chunk]:
@@ -57,12 +57,12 @@ class CopyOut(Statement):
                 count += len(chunk)
                 yield chunk
 
-        data: Iterable[bytes | memoryview] = writing.binary_data(chunks(), column_types, zone)
+        data: Iterable[bytes | memoryview] = writing.binary_data(chunks(), result.columns, zone)
         if not is_binary:
             names = [column.label(session.style) for column in result.columns]
-            data = writing.text_data(chunks(), column_types, zone, names, self.layout)
+            data = writing.text_data(chunks(), result.columns, zone, names, self.layout)
         try:
-            client.channel.write(backend.copy_response(inward=False, binary=is_binary, columns=len(column_types)))
+            client.channel.write(backend.copy_response(inward=False, binary=is_binary, columns=len(result.columns)))
             for messages in data:
                 client.channel.write(messages)
             client.channel.write(backend.COPY_DONE)

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from snowpond.engine.results import Chunk
-from snowpond.engine.types import SqlType
+from snowpond.engine.results import Chunk, Heading
 from snowpond.proxy.copying.options import Layout, marked
 from snowpond.proxy.copying.reading import SIGNATURE
 from snowpond.proxy.protocol.backend import message
@@ -14,9 +13,9 @@ _DATA = b"d"
 _CONTROLS = {b"\b": b"b", b"\f": b"f", b"\n": b"n", b"\r": b"r", b"\t": b"t", b"\v": b"v"}
 
 
-def binary_data(chunks: Iterable[Chunk], types: Sequence[SqlType], zone: str) -> Iterator[bytes | memoryview]:
+def binary_data(chunks: Iterable[Chunk], headings: Sequence[Heading], zone: str) -> Iterator[bytes | memoryview]:
     """As in PostgreSQL, the header shares a message with what follows it: ADBC counts on that."""
-    writer, header = RowWriter(types, [True] * len(types), zone, _DATA), SIGNATURE + bytes(8)
+    writer, header = RowWriter(headings, [True] * len(headings), zone, _DATA), SIGNATURE + bytes(8)
     for chunk in chunks:
         if header:
             yield message(_DATA, header + bytes(writer.messages(chunk[:1]))[5:])
@@ -26,10 +25,10 @@ def binary_data(chunks: Iterable[Chunk], types: Sequence[SqlType], zone: str) ->
 
 
 def text_data(
-    chunks: Iterable[Chunk], types: Sequence[SqlType], zone: str, names: list[str], layout: Layout
+    chunks: Iterable[Chunk], headings: Sequence[Heading], zone: str, names: list[str], layout: Layout
 ) -> Iterator[bytes]:
     writer, null, delimiter = (
-        RowWriter(types, [False] * len(types), zone),
+        RowWriter(headings, [False] * len(headings), zone),
         layout.null.encode(),
         layout.delimiter.encode(),
     )

@@ -9,7 +9,7 @@ from snowpond.engine.errors import SqlError
 from snowpond.engine.results import Heading
 from snowpond.engine.settings import Style
 from snowpond.proxy.prepared import ResultChanged
-from snowpond.proxy.values.types import modifier_of, wire_type
+from snowpond.proxy.values.types import modifier_of, sent_as
 
 _FIELD = Struct("!IhIhih")
 _COUNTED = {"INSERT": "INSERT 0", **{c: c for c in ("SELECT", "UPDATE", "DELETE", "MERGE", "FETCH", "MOVE", "COPY")}}
@@ -55,7 +55,7 @@ def parameter_description(oids: Sequence[int]) -> bytes:
 def row_description(columns: Sequence[Heading], style: Style, binary: Sequence[bool]) -> bytes:
     parts = [len(columns).to_bytes(2)]
     for column, is_binary in zip(columns, binary, strict=True):
-        type_ = wire_type(column.type)
+        type_ = sent_as(column)
         parts += (
             string(column.label(style)),
             _FIELD.pack(0, 0, type_.oid, type_.size, modifier_of(column.type), is_binary),

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from struct import Struct, pack, unpack
-from typing import Any
+from typing import Any, Self
 
 from snowpond.engine.errors import SqlError, State
 from snowpond.engine.types import SqlType
@@ -19,11 +19,25 @@ _NEGATIVE = 0x4000
 _GROUP = 10_000  # a numeric's digits go four at a time
 
 
-def binary_writer(type_: SqlType, zone: str) -> Callable[[Any], bytes]:
-    if wire.wire_type(type_) is wire.NUMERIC:
+class Encoded(str):
+    """A value of a type that only PostgreSQL has: its text, which also knows its binary form."""
+
+    binary: bytes
+
+    @classmethod
+    def of(cls, text: str, binary: bytes) -> Self:
+        encoded = cls(text)
+        encoded.binary = binary
+        return encoded
+
+
+def binary_writer(type_: SqlType, zone: str, sent_as: wire.WireType) -> Callable[[Any], bytes]:
+    if sent_as == wire.NUMERIC:
         return lambda value: _numeric(value, type_.scale)
+    if writer := _WRITERS.get(sent_as) or _NARROW_WRITERS.get(sent_as.name):
+        return writer
     write = text_writer(type_, zone)
-    return _WRITERS.get(wire.wire_type(type_)) or (lambda value: write(value).encode())
+    return lambda value: value.binary if isinstance(value, Encoded) else write(value).encode()
 
 
 def read_boolean(data: bytes) -> bool:
@@ -98,6 +112,10 @@ def _timestamp(value: datetime) -> bytes:
     return _INT8.pack((value - EPOCH) // _MICROSECOND)
 
 
+_NARROW_WRITERS: dict[str, Callable[[Any], bytes]] = {
+    name: Struct(f"!{code}").pack
+    for name, code in {"int2": "h", "int4": "i", "oid": "I", "xid": "I", "float4": "f"}.items()
+}
 _WRITERS: dict[wire.WireType, Callable[[Any], bytes]] = {
     wire.BOOL: Struct("!?").pack,
     wire.BYTEA: bytes,

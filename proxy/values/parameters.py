@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import date, datetime, time
 from decimal import Decimal
 from struct import error as StructError
@@ -64,6 +65,17 @@ _ELEMENTS = {element.array_oid: element for element in INPUTS.values()}
 _REFUSED_NAMES = {790: "money", 869: "inet", 1186: "interval", 1266: "timetz"}
 
 
+@dataclass(frozen=True, slots=True)
+class ArrayParameter(SqlType):
+    """The use of a parameter as one of PostgreSQL's arrays, which a driver must be told to send."""
+
+    oid: int = 0
+
+    @classmethod
+    def of(cls, element_oid: int) -> "ArrayParameter":
+        return cls(Kind.ARRAY, oid=INPUTS[element_oid].array_oid)
+
+
 class Slot(NamedTuple):
     """A parameter of a prepared statement: the type that the client sends, and the type that it is bound as."""
 
@@ -79,6 +91,8 @@ class Slot(NamedTuple):
     @classmethod
     def used_as(cls, type_: SqlType) -> "Slot":
         """Only the kind is kept: a value is not rounded or cut to fit what it is compared with."""
+        if isinstance(type_, ArrayParameter):
+            return cls.declared(type_.oid)
         if type_.kind in JSON_KINDS | {Kind.TIMESTAMP_TZ}:
             return cls(wire.wire_type(type_).oid, SqlType(type_.kind, type_.precision))
         return cls.declared(wire.wire_type(type_.unbounded()).oid)

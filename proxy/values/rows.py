@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from snowpond.engine.duck.values import batch_rows, beyond_calendar
-from snowpond.engine.results import Chunk, Row
-from snowpond.engine.types import SqlType
+from snowpond.engine.results import Chunk, Heading, Row
 from snowpond.proxy.values import columns
 from snowpond.proxy.values.binary import binary_writer
 from snowpond.proxy.values.text import text_writer
+from snowpond.proxy.values.types import sent_as
 
 _NULL = (-1).to_bytes(4, signed=True)
 _FEW_ROWS = 100
@@ -17,9 +17,9 @@ _FEW_ROWS = 100
 class RowWriter:
     """DataRow and the CopyData of a binary COPY have one layout: a count, then each value after its length."""
 
-    def __init__(self, types: Sequence[SqlType], binary: Sequence[bool], zone: str, code: bytes = b"D") -> None:
-        self._types, self._binary, self._zone, self._code = types, binary, zone, code
-        self._writers = [_writer(type_, is_binary, zone) for type_, is_binary in zip(types, binary, strict=True)]
+    def __init__(self, headings: Sequence[Heading], binary: Sequence[bool], zone: str, code: bytes = b"D") -> None:
+        self._types, self._binary, self._zone, self._code = [each.type for each in headings], binary, zone, code
+        self._writers = [_writer(each, is_binary, zone) for each, is_binary in zip(headings, binary, strict=True)]
 
     def messages(self, chunk: Chunk) -> bytes | memoryview:
         try:
@@ -55,8 +55,8 @@ class RowWriter:
         return self._code + (len(body) + 4).to_bytes(4) + body
 
 
-def _writer(type_: SqlType, is_binary: bool, zone: str) -> Callable[[Any], bytes]:
+def _writer(column: Heading, is_binary: bool, zone: str) -> Callable[[Any], bytes]:
     if is_binary:
-        return binary_writer(type_, zone)
-    write = text_writer(type_, zone)
+        return binary_writer(column.type, zone, sent_as(column))
+    write = text_writer(column.type, zone)
     return lambda value: write(value).encode()

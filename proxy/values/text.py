@@ -1,7 +1,7 @@
 """One value in PostgreSQL's text format, in both directions."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import datetime, time
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -18,6 +18,7 @@ _TRUTHS = {
 _HEX_BYTEA = re.compile(r"\\\\?x([0-9A-Fa-f\s]*)")
 _BYTEA_ESCAPE = re.compile(rb"\\(\\|[0-3][0-7]{2})?")
 _ARRAY_ELEMENT = re.compile(r'\s*+(?:"((?:[^"\\]|\\.)*+)"\s*+|((?:[^{}",\\]|\\.)++))(?:,(?!\Z)|\Z)', re.DOTALL)
+_NEEDS_QUOTES = re.compile(r'\A(null)?\Z|[{},"\\\s]', re.IGNORECASE)
 _ESCAPED = re.compile(r"\\(.)", re.DOTALL)
 
 
@@ -67,6 +68,13 @@ def read_array(text: str) -> list[str | None]:
         bare, offset = (found[2] or "").strip(), found.end()
         elements.append(None if bare.upper() == "NULL" else _ESCAPED.sub(r"\1", bare or found[1] or ""))
     return elements
+
+
+def array_text(elements: Iterable[str | None]) -> str:
+    def item(text: str) -> str:
+        return '"' + re.sub(r'(["\\])', r"\\\1", text) + '"' if _NEEDS_QUOTES.search(text) else text
+
+    return "{" + ",".join("NULL" if text is None else item(text) for text in elements) + "}"
 
 
 def _clock(value: time | datetime) -> str:

@@ -1,7 +1,9 @@
 """Which of PostgreSQL's types stands for each of Snowflake's."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
+from snowpond.engine.results import Heading
 from snowpond.engine.types import Kind, SqlType
 
 _LONGEST_VARCHAR = 10_485_760
@@ -43,6 +45,17 @@ _BY_KIND = {
     Kind.OBJECT: JSON,
     Kind.ARRAY: JSON,
 }
+
+
+@dataclass(frozen=True, slots=True)
+class PostgresHeading(Heading):
+    """A column from PostgreSQL's catalogs, which have types that Snowflake lacks."""
+
+    wire: WireType = TEXT
+
+
+def sent_as(column: Heading) -> WireType:
+    return column.wire if isinstance(column, PostgresHeading) else wire_type(column.type)
 
 
 def wire_type(type_: SqlType) -> WireType:

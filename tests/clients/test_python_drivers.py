@@ -20,7 +20,6 @@ COLUMNS = "n int, s text, d number(9, 2), f float, b boolean, y binary, day date
 MOMENT = datetime(2030, 1, 7, 1, 2, 3, 456789)
 REST = Decimal("-1234.50"), 0.1, True, b"\0\\'\xff", MOMENT.date(), time(1, 2, 3), MOMENT
 ROWS = [(-(2**40), *[None] * 8), *((n, text, *REST) for n, text in enumerate(AWKWARD))]
-NEEDS_CATALOG = pytest.mark.xfail(reason="The driver reads pg_type as it connects")
 
 
 @pytest.fixture
@@ -49,7 +48,7 @@ def through_odbc(url):
         (psycopg.connect, "%s"),
         (psycopg2.connect, "%s"),
         (through_pg8000, "%s"),
-        pytest.param(through_odbc, "?", marks=NEEDS_CATALOG),
+        (through_odbc, "?"),
     ],
 )
 def test_rows_and_transactions(url, snowpond, connect, mark):
@@ -187,7 +186,6 @@ def test_asyncpg_never_runs_a_block_twice_for_its_rows(url, snowpond):
     assert snowpond.sql("select count(*) from t") == [(1,)]
 
 
-@NEEDS_CATALOG
 def test_adbc(url, snowpond):
     import pyarrow
     from adbc_driver_postgresql import dbapi

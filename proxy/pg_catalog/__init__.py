@@ -1,0 +1,1 @@
+"""PostgreSQL's catalogs, made from ours and queried in PostgreSQL's SQL."""
