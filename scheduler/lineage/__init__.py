@@ -1,0 +1,1 @@
+"""SNOWPOND.LOCAL.LINEAGE: which objects feed which."""

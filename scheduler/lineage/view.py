@@ -1,0 +1,69 @@
+"""The view: a row for each link between two objects that exist."""
+
+from collections.abc import Iterator
+
+from snowpond.engine.binder.relations import system_view
+from snowpond.engine.catalog.lookup import Lookup
+from snowpond.engine.catalog.objects import CatalogObject, Relation, View
+from snowpond.engine.dynamic_tables.table import DynamicTable
+from snowpond.engine.engine import Engine
+from snowpond.engine.results import Row, headings
+from snowpond.engine.sessions.session import Session
+from snowpond.engine.streams.stream import Stream
+from snowpond.engine.syntax.names import Name
+from snowpond.scheduler.jobs import SYSTEM_USER
+from snowpond.scheduler.lineage.tracing import Link, Tracer
+from snowpond.scheduler.pipes.pipe import Pipe
+from snowpond.scheduler.tasks.conditions import streams_in
+from snowpond.scheduler.tasks.task import Task
+
+_OUTWARD = (Link.WRITE, Link.EXECUTE)
+
+
+@system_view("SNOWPOND.LOCAL.LINEAGE", headings("SOURCE_KIND, SOURCE_NAME, LINK, TARGET_KIND, TARGET_NAME"))
+def lineage_view(session: Session, database: str) -> list[Row]:
+    return session.engine.service(Lineage).rows()
+
+
+class Lineage:
+    """Traced again only after the catalog has changed."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._traced: tuple[int | None, list[Row]] = None, []
+
+    def rows(self) -> list[Row]:
+        version = self._engine.catalog.version
+        if self._traced[0] != version:
+            with Session(self._engine, user=SYSTEM_USER) as session:  # one that has no variables or temporary tables
+                self._traced = version, sorted(set(_rows(session)))
+        return self._traced[1]
+
+
+def _rows(session: Session) -> Iterator[Row]:
+    catalog = session.catalog
+    for subject in (each for kind in (Task, Pipe, Stream, DynamicTable, View) for each in catalog.all(kind)):
+        for link, other in _links(session, subject) if subject.session_id is None else ():
+            source, target = (subject, other) if link in _OUTWARD else (other, subject)
+            yield source.KIND, catalog.qualified(source), link.value, target.KIND, catalog.qualified(target)
+
+
+def _links(session: Session, subject: CatalogObject) -> list[tuple[Link, CatalogObject]]:
+    lookup = Lookup(session.catalog, None, None, session.id, lambda written, found: None).beside(subject)
+    tracer = Tracer(session, lookup, searches_public=isinstance(subject, Task))
+    by_id: list[tuple[Link, int]] = []
+    match subject:
+        case Task():
+            by_id = [(Link.FINALIZE if each == subject.finalizes else Link.AFTER, each) for each in subject.upstream]
+            for name in streams_in(subject.condition) if subject.condition else ():
+                tracer.note(Link.WHEN, Stream, name)
+            tracer.trace(subject.body)
+        case Pipe():
+            by_id = [(Link.READ, subject.stage)]
+            tracer.note(Link.WRITE, Relation, Name.parse(subject.table))
+        case Stream():
+            by_id = [(Link.TRACK, subject.source)]
+        case DynamicTable() | View():
+            tracer.trace(subject.query)
+    live = [(link, other) for link, each in by_id if (other := session.catalog.live(CatalogObject, each))]
+    return live + tracer.found
