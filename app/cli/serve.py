@@ -79,10 +79,12 @@ def _serve_until_signalled(service: Service, ui_port: int | None) -> None:
     with ExitStack() as stack:
         stack.enter_context(service)
         data = service.settings.data
-        remarks = [f"data in {data}" if data else "all data is in memory"]
+        storage, viewer = f"data in {data}" if data else "all data is in memory", ""
         if ui_port is not None:
-            raise Error("The viewer is not supported by snowpond")
-        click.echo(f"Ready: psql {service.url} ({'; '.join(remarks)})")
+            from snowpond.viewer.server import Viewer
+
+            viewer = f", viewer at {stack.enter_context(Viewer(service, ui_port)).url}"
+        click.echo(f"Ready: psql {service.url} ({storage}){viewer}")
         service.stopping.wait()
 
 

@@ -1,0 +1,28 @@
+"""The session through which the viewer looks."""
+
+from typing import Any, TypeAlias
+
+from snowpond.engine.engine import Engine
+from snowpond.engine.objects.bootstrap import DATABASE
+from snowpond.engine.sessions.binds import Binds
+from snowpond.engine.sessions.session import Running, Session
+from snowpond.engine.types import TEXT, Value
+
+Record: TypeAlias = dict[str, Any]
+
+
+class Onlooker(Session):
+    """An ordinary session, but its statements stay out of QUERY_HISTORY and crowd out no result of RESULT_SCAN."""
+
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(engine, user="VIEWER")
+        self.database, self.warehouse = DATABASE.upper(), None
+
+    def ask(self, text: str, *arguments: str) -> list[Record]:
+        """The rows, by their columns' names in lower case. Each argument fills a `?`."""
+        binds = Binds([Value(argument, TEXT) for argument in arguments])
+        self.running = Running("", self.engine.clock.now())
+        with self._supervised():
+            result = self._run(self.parse(text, binds), binds)
+            names = [column.name.lower() for column in result.columns]
+            return [dict(zip(names, row, strict=True)) for row in result.rows()]

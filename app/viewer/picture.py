@@ -1,0 +1,79 @@
+"""What the page is sent, as JSON."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal, TypeAlias
+
+from snowpond.engine.syntax.names import Name
+from snowpond.viewer.onlooker import Record
+
+Tone: TypeAlias = Literal["good", "busy", "bad", "warning", "quiet"]
+Facts: TypeAlias = dict[str, str | int | None]
+
+
+@dataclass(frozen=True)
+class State:
+    words: str
+    tone: Tone = "quiet"
+
+
+@dataclass(kw_only=True)
+class Node:
+    id: str
+    kind: str
+    name: str
+    place: str
+    """Its database and schema."""
+    state: State
+    message: str | None = None
+    """Why it is in that state."""
+    sql: str | None = None
+    facts: Facts = field(default_factory=dict)
+    times: dict[str, datetime | None] = field(default_factory=dict)
+    due: datetime | None = None
+    pending: int | None = None
+    lag: float | None = None
+    target_lag: int | None = None
+
+
+@dataclass(kw_only=True)
+class Run:
+    """A task's run, a dynamic table's refresh, or a pipe's load of one file."""
+
+    id: str
+    node: str
+    state: State
+    start: datetime
+    end: datetime | None
+    message: str | None = None
+    sql: str | None = None
+    """None if it is the node's own."""
+    facts: Facts = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Edge:
+    source: str
+    target: str
+    link: str
+
+
+@dataclass(kw_only=True)
+class Picture:
+    now: datetime
+    frozen: bool
+    zone: str
+    nodes: list[Node]
+    edges: list[Edge]
+    runs: list[Run]
+    """Newest first."""
+    outbox: list[Record]
+
+
+def full_name(row: Record) -> str:
+    return str(Name.exactly(row["database_name"], row["schema_name"], row["name"]))
+
+
+def node_id(kind: str, row: Record) -> str:
+    """Objects of different kinds may share a name."""
+    return f"{kind} {full_name(row)}"

@@ -1,0 +1,158 @@
+"""The viewer's HTTP server: a few static files, and the picture as JSON."""
+
+import hmac
+import ipaddress
+import logging
+import selectors
+import socket
+import ssl
+import sys
+import threading
+from base64 import b64decode
+from contextlib import suppress
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler
+from pathlib import Path
+from socketserver import ThreadingTCPServer
+from typing import Any, Self
+from urllib.parse import parse_qs, urlsplit
+
+import msgspec
+
+from snowpond.engine.errors import SqlError, State
+from snowpond.errors import Error
+from snowpond.service import Service
+from snowpond.viewer.onlooker import Onlooker
+from snowpond.viewer.survey import survey
+
+_log = logging.getLogger(__name__)
+_FILES = {f"/{path.name}": path for path in Path(__file__).with_name("static").iterdir()}
+_FILES["/"] = _FILES["/index.html"]
+_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-store",
+}
+_HEADERS_OF_REFUSALS = {
+    HTTPStatus.UNAUTHORIZED: {"WWW-Authenticate": 'Basic realm="snowpond", charset="UTF-8"'},
+    HTTPStatus.METHOD_NOT_ALLOWED: {"Allow": "GET"},
+}
+
+
+class Viewer(ThreadingTCPServer):
+    """Listens where the service does, with its password and certificate. It does no work between requests."""
+
+    allow_reuse_address = sys.platform != "win32"  # there it would let two servers share a port
+    daemon_threads = True
+    request_queue_size = 64
+    timeout = 0
+
+    def __init__(self, service: Service, port: int) -> None:
+        self.listen = listen = service.listen
+        self.address_family = socket.AF_INET6 if ":" in listen.host else socket.AF_INET
+        try:
+            super().__init__((listen.host, port), _Handler)
+        except OSError as error:
+            raise Error(f"Cannot serve the viewer on {listen.host}:{port}: {error.strerror or error}") from error
+        if listen.tls_cert:
+            tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            tls.load_cert_chain(listen.tls_cert, listen.tls_key, password="")
+            self.socket = tls.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
+        self.url = f"{'https' if listen.tls_cert else 'http'}://{service.address(self.server_address[1])}"
+        self._engine = service.engine
+        self._surveying = threading.Lock()
+        self._is_closing = False
+        self._alarm, self._ringer = socket.socketpair()
+        self._listening = threading.Thread(target=self._listen, name="snowpond-viewer", daemon=True)
+
+    def __enter__(self) -> Self:
+        self._listening.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        """Once it returns, no request touches the engine."""
+        self._is_closing = True
+        self._ringer.close()
+        self._listening.join()
+        self._alarm.close()
+        with self._surveying:
+            self.server_close()
+
+    def picture(self, chosen: str) -> bytes:
+        """One at a time, so that many open pages cannot crowd out the pipeline."""
+        with self._surveying:
+            if self._is_closing:
+                raise SqlError("The server is stopping", State.CANCELLED)
+            with Onlooker(self._engine) as session:
+                return msgspec.json.Encoder(decimal_format="number").encode(survey(session, chosen))
+
+    def handle_error(self, request: object, client_address: object) -> None:
+        if not isinstance(sys.exception(), OSError):  # a page may be closed at any moment
+            _log.exception("The viewer failed")
+
+    def _listen(self) -> None:
+        with selectors.DefaultSelector() as selector:
+            selector.register(self.socket, selectors.EVENT_READ)
+            selector.register(self._alarm, selectors.EVENT_READ)
+            while selector.select() and not self._is_closing:
+                self.handle_request()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: Viewer
+    timeout = 30
+
+    def do_GET(self) -> None:
+        path, _, query = self.path.partition("?")
+        if not self._is_meant_for_us():
+            self._reply(HTTPStatus.FORBIDDEN, b"Open the viewer as localhost, by IP address, or by its --host.")
+        elif not self._knows_password():
+            self._reply(HTTPStatus.UNAUTHORIZED, b"Sign in with the server's password, and any user name.")
+        elif path == "/picture":
+            try:
+                self._reply(
+                    HTTPStatus.OK, self.server.picture(parse_qs(query).get("node", [""])[0]), "application/json"
+                )
+            except SqlError as error:
+                self._reply(HTTPStatus.SERVICE_UNAVAILABLE, error.message.encode())
+        elif file := _FILES.get(path):
+            self._reply(HTTPStatus.OK, file.read_bytes(), _TYPES.get(file.suffix, "text/plain"))
+        else:
+            self._reply(HTTPStatus.NOT_FOUND, b"There is no such page.")
+
+    def send_error(self, code: int, message: str | None = None, explain: str | None = None) -> None:
+        if code == HTTPStatus.NOT_IMPLEMENTED:
+            self._reply(HTTPStatus.METHOD_NOT_ALLOWED, b"The viewer is read-only.")
+        else:
+            self._reply(HTTPStatus(code), HTTPStatus(code).phrase.encode())
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """The log is for the pipeline's runs."""
+
+    def _is_meant_for_us(self) -> bool:
+        """Another site can point a name of its own at this machine, and so read the page. An address is safe."""
+        with suppress(ValueError):
+            host = urlsplit(f"//{self.headers['Host'] or ''}").hostname or ""
+            return host in ("localhost", self.server.listen.host.lower()) or bool(ipaddress.ip_address(host))
+        return False
+
+    def _knows_password(self) -> bool:
+        if (password := self.server.listen.password) is None:
+            return True
+        scheme, _, credentials = self.headers.get("Authorization", "").partition(" ")
+        with suppress(ValueError):
+            _, _, given = b64decode(credentials).partition(b":")
+            return scheme.lower() == "basic" and hmac.compare_digest(given, password.encode())
+        return False
+
+    def _reply(self, status: HTTPStatus, body: bytes, content_type: str = "text/plain") -> None:
+        self.send_response_only(status)
+        own = {"Content-Type": f"{content_type}; charset=utf-8", "Content-Length": str(len(body))}
+        for name, value in (own | _HEADERS | _HEADERS_OF_REFUSALS.get(status, {})).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
