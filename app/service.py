@@ -44,8 +44,7 @@ class Service:
             self.engine.cancel_all()
 
     def __enter__(self) -> Self:
-        load_definitions("snowpond.scheduler")
-        load_definitions("snowpond.proxy")
+        load_parts()
         with ExitStack() as stack, _as_public_error():
             self.engine = stack.enter_context(self._open_engine())
             scheduler = self.engine.service(Scheduler)
@@ -93,6 +92,11 @@ class Service:
             if session.in_transaction:
                 raise Error("The script ends inside a transaction", hint="Add COMMIT.", place=self.init[-1].place)
         store.save(unfinished.remove(0))
+
+
+def load_parts() -> None:
+    for part in ("scheduler", "proxy", "engine"):
+        load_definitions(f"snowpond.{part}")
 
 
 @contextmanager

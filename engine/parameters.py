@@ -1,12 +1,12 @@
 """Parameters of sessions and objects. A module defines those that it acts on, and the rest are refused by name."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import cache
 from zoneinfo import available_timezones
 
 from snowpond.engine.catalog.objects import ParameterValue
 from snowpond.engine.errors import unsupported
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.settings import Style
 from snowpond.engine.syntax.options import Options
 

@@ -1,10 +1,12 @@
 """What an engine is started with."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
+
+from snowpond.engine.lazy import dataclass
 
 
 class Style(StrEnum):

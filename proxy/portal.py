@@ -1,8 +1,9 @@
 """A portal, or cursor: a statement with its values, whose rows are taken a few at a time."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Chunk, Result
 from snowpond.engine.sessions.binds import NO_BINDS, Binds
 from snowpond.engine.statements.dispatch import Description

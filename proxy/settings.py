@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from math import ceil
 from typing import Self
 
 from snowpond.engine.catalog.objects import Schema
 from snowpond.engine.dml.writing import Modification
 from snowpond.engine.errors import SqlError, State, did_you_mean, invalid, unsupported
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.parameters import PARAMETERS
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.statements.dispatch import Definition, Statement

@@ -14,6 +14,7 @@ import click
 from click.core import ParameterSource
 
 from snowpond.cli.flags import EngineFlags, engine_flags, engine_settings, flag
+from snowpond.cli.process import load_everything
 from snowpond.errors import Error
 from snowpond.scripts import ScriptStatement, read_scripts, statements_of
 
@@ -84,6 +85,7 @@ def _read(files: Sequence[str], variables: Mapping[str, str]) -> list[ScriptStat
 @contextmanager
 def _own_server(flags: EngineFlags) -> Iterator[str]:
     """It listens, since dbt connects back to it. The password keeps the machine's other users out."""
+    load_everything()
     from snowpond.proxy.server import ListenSettings
     from snowpond.service import Service
 

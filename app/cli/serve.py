@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Unpack
 import click
 
 from snowpond.cli.flags import EngineFlags, engine_flags, engine_settings, flag
+from snowpond.cli.process import load_everything
 from snowpond.engine.settings import Style
 from snowpond.errors import Error
 
@@ -57,6 +58,7 @@ def serve(
     if bool(tls_cert) != bool(tls_key):
         raise click.UsageError("--tls-cert and --tls-key go together.")
 
+    load_everything()
     from snowpond.proxy.server import ListenSettings
     from snowpond.scripts import read_scripts
     from snowpond.service import Service

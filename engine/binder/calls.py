@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 from typing import Any
 
@@ -26,6 +26,7 @@ from snowpond.engine.duck.database import PythonFunction
 from snowpond.engine.errors import SqlError, State, invalid, unsupported
 from snowpond.engine.functions.reference import unknown_function
 from snowpond.engine.functions.table import FUNCTIONS, UNBOUND, Accepts, Function, Role
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.trees import FROM_FIRST, FROM_LAST, call_name, is_marked, only
 from snowpond.engine.types import Kind, SqlType

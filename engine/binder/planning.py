@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Generator, Hashable, Sequence
-from dataclasses import dataclass
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -16,6 +15,7 @@ from snowpond.engine.binder.typed import Rows
 from snowpond.engine.conversions.rules import cast
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.values import python_rows
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Chunk, Heading, Result
 from snowpond.engine.sessions.binds import NO_BINDS, Binds
 from snowpond.engine.sessions.plans import LONGEST_CACHED_TEXT, Plan

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from sqlglot import exp
@@ -12,6 +12,7 @@ from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.typed import Rows, Typed
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, did_you_mean, invalid
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.syntax.names import Ident, Name
 
 

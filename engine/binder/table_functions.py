@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from sqlglot import exp
@@ -15,6 +14,7 @@ from snowpond.engine.binder.typed import Rows, Typed
 from snowpond.engine.catalog.objects import Database
 from snowpond.engine.conversions.rules import cast
 from snowpond.engine.errors import SqlError, State, did_you_mean, invalid
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Heading, Row
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.types import SqlType

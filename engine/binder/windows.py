@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -16,6 +15,7 @@ from snowpond.engine.binder.typed import Typed
 from snowpond.engine.conversions.comparing import comparable
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, invalid
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.syntax.names import Ident
 from snowpond.engine.syntax.trees import only, spelling
 from snowpond.engine.types import NUMERIC_KINDS, TIMESTAMP_KINDS, Kind

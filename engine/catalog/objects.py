@@ -5,13 +5,14 @@ default, so that old stores open.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import datetime
 from enum import IntEnum
 from typing import ClassVar, TypeAlias
 
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.values import from_text
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.types import Kind, SqlType
 
 ACCOUNT_ID = 0

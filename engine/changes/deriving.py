@@ -5,7 +5,7 @@ order of its clauses. Column `c3` of the source `s1` is known there as `s1_c3`, 
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from sqlglot import exp
 
@@ -17,6 +17,7 @@ from snowpond.engine.changes.row_by_row import Filter, Lateral, Project, UnionAl
 from snowpond.engine.changes.scans import Constant
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
+from snowpond.engine.lazy import dataclass
 
 _CLAUSES = frozenset({"expressions", "from_", "joins", "where", "group", "having", "qualify", "distinct"})
 _HARMLESS = frozenset({"with_", "order"})

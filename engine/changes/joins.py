@@ -1,13 +1,13 @@
 """The delta rules of joins."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from sqlglot import exp
 
 from snowpond.engine.changes.operator import ID, Operator, Side, Workings, both_sides, either, every_row, semi_join
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
+from snowpond.engine.lazy import dataclass
 
 
 @dataclass(eq=False)

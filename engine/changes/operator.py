@@ -7,7 +7,7 @@ that came, went or changed, and a touched id is listed on each side that it exis
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from sqlglot import exp
 
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
+from snowpond.engine.lazy import dataclass
 
 ID = "_id"
 

@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from sqlglot import exp
 
@@ -17,6 +16,7 @@ from snowpond.engine.changes.operator import (
 )
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
+from snowpond.engine.lazy import dataclass
 
 
 @dataclass(eq=False)

@@ -1,12 +1,12 @@
 """The delta rules of what a query starts from: tables, and constants."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from snowpond.engine.catalog.objects import Table
 from snowpond.engine.changes.operator import ID, Operator, Side, Span, Workings, identified, named, no_row, position
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.storage import layout
 
 

@@ -1,13 +1,13 @@
 """Collations: which one an operation uses, and the key by which it compares strings."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cache, lru_cache
 
 import duckdb
 
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid, unsupported
+from snowpond.engine.lazy import dataclass
 
 _TRIMS = frozenset({"trim", "ltrim", "rtrim"})
 _CONVERSIONS = frozenset({"upper", "lower"})

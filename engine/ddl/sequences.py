@@ -1,6 +1,6 @@
 """Sequences, and the counters behind AUTOINCREMENT."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from threading import Lock
 from typing import Any, Self
 
@@ -17,6 +17,7 @@ from snowpond.engine.duck.database import PythonFunction
 from snowpond.engine.engine import Engine
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.functions.table import ANY, function
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import altering, lifetimes
 from snowpond.engine.objects.cloning import Cloning, clone, finish_clone
 from snowpond.engine.objects.creating import Header, creates

@@ -1,7 +1,7 @@
 """Views. A materialized one is always up to date on Snowflake too, so here it is a view with narrower rules."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self
 
 from sqlglot import exp
@@ -14,6 +14,7 @@ from snowpond.engine.ddl.tables.changing import tracking
 from snowpond.engine.ddl.tables.columns import ColumnSpec
 from snowpond.engine.ddl.tables.spec import columns_for, read_clustering
 from snowpond.engine.errors import State, invalid
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import altering
 from snowpond.engine.objects.columns import NoteColumns
 from snowpond.engine.objects.creating import Header, creates

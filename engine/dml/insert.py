@@ -1,7 +1,6 @@
 """INSERT, INSERT OVERWRITE and TRUNCATE."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 
 from sqlglot import exp
 
@@ -28,6 +27,7 @@ from snowpond.engine.dml.writing import (
 )
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, invalid
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Result
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session

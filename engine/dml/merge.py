@@ -1,6 +1,6 @@
 """MERGE: the source is joined to the target, and the first clause that fits each pair says what becomes of it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from sqlglot import exp
@@ -16,6 +16,7 @@ from snowpond.engine.dml.update import DUPLICATE_ROW, Target
 from snowpond.engine.dml.writing import SingleDelta, bind_new_value, columns_named, new_row, slotted
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid, unsupported
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.parameters import define_parameter
 from snowpond.engine.results import Result
 from snowpond.engine.statements.dispatch import Statement, statement

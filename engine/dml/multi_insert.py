@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from uuid import uuid4
 
 from sqlglot import exp
@@ -27,6 +26,7 @@ from snowpond.engine.dml.writing import (
 )
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import STAGING
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Heading, Result
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.plans import Plan

@@ -1,7 +1,6 @@
 """UPDATE and DELETE."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from sqlglot import exp
@@ -18,6 +17,7 @@ from snowpond.engine.catalog.objects import Table
 from snowpond.engine.dml.writing import SingleDelta, bind_new_value, columns_named, slotted, stored, writable_table
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.parameters import define_parameter
 from snowpond.engine.results import Result
 from snowpond.engine.statements.dispatch import Statement, statement

@@ -1,7 +1,6 @@
 """A dynamic table's query, bound to today's catalog."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
 
@@ -21,6 +20,7 @@ from snowpond.engine.duck.sql import Tree
 from snowpond.engine.dynamic_tables import constructs
 from snowpond.engine.dynamic_tables.table import DynamicTable
 from snowpond.engine.errors import SqlError, State
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.storage import layout
 from snowpond.engine.syntax.trees import stored_query
 

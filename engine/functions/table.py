@@ -15,13 +15,13 @@ from __future__ import annotations
 import inspect
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Final, TypeAlias, TypeVar
 
 from snowpond.engine.binder.typed import Typed
 from snowpond.engine.duck.sql import template
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.types import SqlType
 
 if TYPE_CHECKING:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self, TypeAlias, TypeVar
 
 from snowpond.engine.catalog.objects import Column, Table, View
 from snowpond.engine.errors import SqlError, State, did_you_mean
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import altering
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.statements.dispatch import Surroundings

@@ -1,8 +1,9 @@
 """COMMENT ON, for any kind of object and for columns."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from snowpond.engine.catalog.objects import Table, View
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects.altering import save
 from snowpond.engine.objects.columns import column_named, with_column
 from snowpond.engine.objects.references import Reference, read_kind

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,7 @@ from snowpond.engine.catalog.catalog import Catalog
 from snowpond.engine.catalog.lookup import wrong_kind
 from snowpond.engine.catalog.objects import CatalogObject, Level, Table
 from snowpond.engine.errors import State, invalid
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import lifetimes
 from snowpond.engine.objects.creating import Header
 from snowpond.engine.results import Result

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Generic
 
 from snowpond.engine.catalog.catalog import Object
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects.creating import Header, creates
 from snowpond.engine.objects.properties import Properties
 from snowpond.engine.results import Result

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
 from snowpond.engine.catalog.objects import KINDS, CatalogObject, Integration, Relation, Table, View
 from snowpond.engine.errors import SqlError, State, unsupported
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects.columns import read_type
 from snowpond.engine.sessions.binds import NO_BINDS
 from snowpond.engine.statements.dispatch import Surroundings

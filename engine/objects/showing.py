@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from math import inf
 from typing import TYPE_CHECKING, Any, Generic
 
 from snowpond.engine.catalog.catalog import Object
 from snowpond.engine.catalog.objects import ACCOUNT_ID, CatalogObject, Database, Level, Schema
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects.dropping import is_restorable
 from snowpond.engine.results import Heading, Result, Row, headings
 from snowpond.engine.sessions.binds import Binds

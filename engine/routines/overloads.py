@@ -1,7 +1,6 @@
 """Which routine of a name a call means, and with what arguments."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from sqlglot import exp
@@ -13,6 +12,7 @@ from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.catalog.objects import Schema
 from snowpond.engine.conversions.rules import cast, coerce, is_implicit
 from snowpond.engine.errors import SqlError, State, invalid
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.routines.routine import Argument, Routine
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.trees import stored_expression

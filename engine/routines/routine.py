@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
 
 from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.typed import Rows, Typed
 from snowpond.engine.catalog.objects import CatalogObject
 from snowpond.engine.errors import unsupported
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.syntax.scanner import scan
 from snowpond.engine.types import Kind, SqlType
 

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ from sqlglot import exp
 
 from snowpond.engine.binder.planning import evaluate
 from snowpond.engine.errors import SqlError, State, invalid
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.access import staged_text
 from snowpond.engine.results import Heading, Result
 from snowpond.engine.scripting.arguments import read_call

@@ -1,9 +1,10 @@
 """Values that come with a statement: a driver's parameters, or a script's variables. They are never spliced in."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from snowpond.engine.errors import State, invalid
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.types import Value
 
 

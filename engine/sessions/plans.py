@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
 from snowpond.engine.catalog.objects import CatalogObject
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.types import SqlType

@@ -1,7 +1,7 @@
 """`a ->> b`: statements that run in turn, and read earlier results as `FROM $1`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from sqlglot import exp
 
@@ -10,6 +10,7 @@ from snowpond.engine.binder.sources import add_aliased, special_source
 from snowpond.engine.binder.table_functions import bind_table_function
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid, unsupported
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Result
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session

@@ -9,10 +9,11 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias, TypeVar
 
 from snowpond.engine.errors import SqlError, State, did_you_mean, invalid, unsupported
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Heading, Result
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.plans import LONGEST_CACHED_TEXT

@@ -1,13 +1,13 @@
 """USE, ALTER SESSION, and session variables."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from sqlglot import exp
 
 from snowpond.engine.binder.planning import evaluate
 from snowpond.engine.catalog.objects import CatalogObject, Database, Role, Schema, Warehouse
 from snowpond.engine.errors import State, invalid
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects.bootstrap import mentioned
 from snowpond.engine.parameters import SESSION, parameter_for
 from snowpond.engine.results import Result

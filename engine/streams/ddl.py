@@ -1,7 +1,7 @@
 """CREATE, ALTER, DROP, SHOW and DESCRIBE STREAM."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from snowpond.engine.binder.context import Context
@@ -10,6 +10,7 @@ from snowpond.engine.catalog.objects import CatalogObject, Relation, Table
 from snowpond.engine.changes.operator import Span
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.metadata.facts import quoted
 from snowpond.engine.metadata.get_ddl import ddl_of
 from snowpond.engine.objects import altering

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -15,6 +14,7 @@ from snowpond.engine.binder.scope import Scope
 from snowpond.engine.catalog.objects import Table
 from snowpond.engine.conversions.rules import cast
 from snowpond.engine.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects.dropping import retention
 from snowpond.engine.sessions.binds import NO_BINDS, Binds
 from snowpond.engine.sessions.plans import Provider

@@ -1,7 +1,7 @@
 """Reading and consuming a stream."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 
@@ -13,6 +13,7 @@ from snowpond.engine.changes.operator import Span
 from snowpond.engine.engine import Engine
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.functions.table import session_function
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.sessions.plans import Consumable
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.storage import layout

@@ -1,7 +1,7 @@
 """Change records: what a stream, or CHANGES, shows of a table or view."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from sqlglot import exp
 
@@ -15,6 +15,7 @@ from snowpond.engine.changes.scans import AppendOnlyScan, Scan
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
 from snowpond.engine.errors import SqlError, State, invalid
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Heading
 from snowpond.engine.storage import layout
 from snowpond.engine.types import BOOLEAN, TEXT, Kind, SqlType

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -18,6 +18,7 @@ from snowpond.engine.dml.insert import insertion, read_column_list
 from snowpond.engine.dml.writing import Modification, columns_named, plan_delta, writable_table, write
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, unsupported
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Chunk, Heading, Result
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session

@@ -1,12 +1,12 @@
 """PREPARE, EXECUTE and DEALLOCATE. They share their names with the extended protocol's statements."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from sqlglot import exp
 
 from snowpond.engine.binder.planning import evaluate
 from snowpond.engine.errors import State, invalid
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Result
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session

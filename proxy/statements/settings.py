@@ -1,10 +1,10 @@
 """SET, SHOW, RESET and DISCARD, and the functions that do the same."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.functions.table import session_function
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import lifetimes
 from snowpond.engine.results import Heading, Result, headings
 from snowpond.engine.sessions.binds import Binds

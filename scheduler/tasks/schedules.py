@@ -1,7 +1,6 @@
 """A task's SCHEDULE: an interval, or a cron expression in a time zone."""
 
 import re
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from zoneinfo import ZoneInfo
@@ -10,6 +9,7 @@ from cronsim import CronSim, CronSimError
 
 from snowpond.engine.clock import EPOCH
 from snowpond.engine.errors import SqlError, State
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.parameters import time_zone_named
 
 _INTERVAL = re.compile(r"\s*([0-9]{1,9})\s*(seconds?|minutes?|hours?|s|m|h)\s*", re.IGNORECASE | re.ASCII)

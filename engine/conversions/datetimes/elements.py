@@ -1,8 +1,9 @@
 """The elements of a format such as `YYYY-MM-DD"T"HH24:MI`, with how each is read and written."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
+
+from snowpond.engine.lazy import dataclass
 
 MONTHS = (
     *("january", "february", "march", "april", "may", "june"),

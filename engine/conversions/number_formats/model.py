@@ -3,12 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from snowpond.engine.errors import SqlError, State
+from snowpond.engine.lazy import dataclass
 
 _MAX_DIGITS = 100
 

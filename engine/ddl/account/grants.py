@@ -1,7 +1,7 @@
 """GRANT and REVOKE. An object keeps the grants on it, and a role keeps who holds it as grants of USAGE."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self
 
 from snowpond.engine.catalog.objects import (
@@ -17,6 +17,7 @@ from snowpond.engine.catalog.objects import (
 )
 from snowpond.engine.ddl.account.principals import DatabaseRole
 from snowpond.engine.errors import SqlError, State, did_you_mean, invalid
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import bootstrap
 from snowpond.engine.objects.references import Reference, kinds_by_phrase, read_kind
 from snowpond.engine.objects.showing import held

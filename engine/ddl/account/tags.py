@@ -1,6 +1,6 @@
 """Tags. Any object may carry them: see `objects.properties`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self
 
 import msgspec
@@ -8,6 +8,7 @@ import msgspec
 from snowpond.engine.catalog.objects import Table, View
 from snowpond.engine.errors import invalid
 from snowpond.engine.functions.table import session_function
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import altering
 from snowpond.engine.objects.columns import column_named
 from snowpond.engine.objects.creating import Header, creates

@@ -1,7 +1,7 @@
 """ALTER TABLE, but for its actions on columns, and DROP TABLE."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Self
 
 from snowpond.engine.catalog.objects import Constraint, Table, View
@@ -12,6 +12,7 @@ from snowpond.engine.ddl.tables.constraints import CHECK, FOREIGN_KEY, PRIMARY_K
 from snowpond.engine.ddl.tables.expressions import check_clustering
 from snowpond.engine.ddl.tables.spec import read_clustering, read_file_format
 from snowpond.engine.errors import State, invalid
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import altering
 from snowpond.engine.objects.columns import NoteColumns
 from snowpond.engine.objects.dropping import droppable

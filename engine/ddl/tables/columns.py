@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Self
 
 from snowpond.engine.binder.context import Context
@@ -15,6 +15,7 @@ from snowpond.engine.ddl.tables.expressions import bind_over, columns_in
 from snowpond.engine.dml.writing import storage_type
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects.columns import read_type
 from snowpond.engine.objects.properties import read_tag, tag_values
 from snowpond.engine.parameters import define_parameter

@@ -1,7 +1,7 @@
 """CREATE TABLE ... LIKE and CLONE."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from typing import Any
 
 from snowpond.engine.binder.context import Context
@@ -13,6 +13,7 @@ from snowpond.engine.dml.filling import create_table
 from snowpond.engine.dml.writing import storage_type
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, invalid
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import lifetimes
 from snowpond.engine.objects.cloning import Cloning, clone, finish_clone
 from snowpond.engine.objects.creating import Header

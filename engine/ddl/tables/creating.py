@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 from sqlglot import exp
 
@@ -19,6 +18,7 @@ from snowpond.engine.ddl.tables.spec import TableSpec, columns_for
 from snowpond.engine.dml.filling import create_table
 from snowpond.engine.dml.insert import insertion
 from snowpond.engine.errors import State, invalid, unsupported
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects.altering import Alter
 from snowpond.engine.objects.creating import Header, creates
 from snowpond.engine.objects.properties import Properties

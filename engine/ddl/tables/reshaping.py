@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from sqlglot import exp
 
@@ -16,6 +16,7 @@ from snowpond.engine.dml.writing import storage_type
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.values import to_text
 from snowpond.engine.errors import SqlError, State, invalid
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import altering, lifetimes
 from snowpond.engine.objects.columns import column_named, with_column
 from snowpond.engine.sessions.binds import NO_BINDS

@@ -5,7 +5,7 @@ times slower, would shuffle the rows, and could not tell equal inputs apart for 
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from sqlglot import exp
@@ -17,6 +17,7 @@ from snowpond.engine.binder.table_functions import TableCall, table_function
 from snowpond.engine.binder.typed import Rows, Typed
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import unsupported
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Heading
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.trees import call_name, located, only

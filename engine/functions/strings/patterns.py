@@ -1,13 +1,13 @@
 """Snowflake's regular expressions, as DuckDB's RE2 takes them."""
 
 import re
-from dataclasses import dataclass
 
 from snowpond.engine.binder.calls import Call
 from snowpond.engine.binder.typed import Typed
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid, unsupported
 from snowpond.engine.functions.callbacks import callback
+from snowpond.engine.lazy import dataclass
 
 _TOKEN = re.compile(r"\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]])*+\]|\(\?|(?:[*+?]|\{[0-9,]+\})\??|.", re.DOTALL)
 _NOTHING = r"[^\s\S]"

@@ -1,9 +1,10 @@
 """Reads the SQL statements and expressions that a block holds."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from snowpond.engine.errors import Position, SqlError, State
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.scripting.blocks.nodes import Expression, Formula, Sql
 from snowpond.engine.scripting.blocks.symbols import Symbols
 from snowpond.engine.settings import Style

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple, TypeAlias
 
 from sqlglot import exp
 
 from snowpond.engine.errors import Position
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Heading
 from snowpond.engine.types import SqlType
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import NamedTuple
 
 from snowpond.engine.errors import SqlError, State, invalid
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Result
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session

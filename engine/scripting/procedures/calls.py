@@ -1,7 +1,7 @@
 """CALL, of a stored, anonymous, nested or system procedure."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from sqlglot import exp
@@ -13,6 +13,7 @@ from snowpond.engine.binder.scope import Scope
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, invalid, unsupported
 from snowpond.engine.functions.table import FUNCTIONS
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects.creating import Header
 from snowpond.engine.results import Heading, Result
 from snowpond.engine.routines.defining import Declaration

@@ -1,10 +1,10 @@
 """DROP TASK, and what the end of a task or its schema means for other tasks. A run in progress is let finish."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from snowpond.engine.catalog.objects import CatalogObject, Level
 from snowpond.engine.engine import Engine
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import lifetimes
 from snowpond.engine.objects.dropping import Drop, droppable
 from snowpond.engine.sessions.session import Session

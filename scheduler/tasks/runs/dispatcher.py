@@ -1,11 +1,11 @@
 """Starts the runs of task graphs, and keeps those of one graph apart as its OVERLAP_POLICY says."""
 
-from dataclasses import dataclass
 from datetime import datetime
 
 import trio
 
 from snowpond.engine.engine import Engine
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.storage.store import Commit
 from snowpond.scheduler.jobs import CURRENT_JOB, Job
 from snowpond.scheduler.sources import Source, source

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from time import perf_counter
 from uuid import uuid4
 
@@ -11,6 +11,7 @@ import trio
 from snowpond.engine.catalog.objects import Warehouse
 from snowpond.engine.engine import Engine
 from snowpond.engine.errors import SqlError, State, invalid
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.parameters import PARAMETERS, SESSION
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.storage.journal import Edit
