@@ -10,7 +10,7 @@ from threading import RLock
 from typing import Any, Self, TypeVar
 
 from snowpond.engine.catalog.catalog import Catalog
-from snowpond.engine.catalog.objects import Database, User
+from snowpond.engine.catalog.objects import CatalogObject, Database, User
 from snowpond.engine.conveniences import Convenience
 from snowpond.engine.objects import bootstrap, lifetimes
 from snowpond.engine.sessions.history import KeptResults, QueryHistory
@@ -40,7 +40,7 @@ class Engine:
         self.results = KeptResults()
         self.timeouts = Timeouts()
         self.sessions: dict[int, Session] = {}
-        self.session_ids = count(1)
+        self.session_ids = count(self._last_session_id() + 1)
         self._services: dict[Any, Any] = {}
         self._services_lock = RLock()
         self.is_new = bootstrap.furnish(self)
@@ -91,6 +91,11 @@ class Engine:
         self.timeouts.close()
         self.queries.flush()
         self.store.close()
+
+    def _last_session_id(self) -> int:
+        """So that a new session inherits neither the history nor the temporary objects of one before a restart."""
+        owners = [each.session_id or 0 for each in self.catalog.all(CatalogObject, dropped=True)]
+        return max([0, *owners, *(record.session_id for record in self.queries.all())])
 
     def __enter__(self) -> Self:
         return self

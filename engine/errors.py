@@ -1,9 +1,12 @@
 """The one exception that users see. It speaks of their SQL and their names, never of ours."""
 
+import errno
 from collections.abc import Iterable
 from difflib import get_close_matches
 from enum import StrEnum
 from typing import NamedTuple, Self
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class State(StrEnum):
@@ -112,6 +115,10 @@ def unsupported(what: str, hint: str | None = None) -> SqlError:
 def invalid(message: str, state: State = State.INVALID_STATEMENT) -> SqlError:
     """Something that Snowflake refuses too."""
     return SqlError(message, state)
+
+
+def disk_full() -> SqlError:
+    return SqlError("The disk is full", State.DISK_FULL, hint="Make room, and try again.")
 
 
 def did_you_mean(name: str, candidates: Iterable[str]) -> str | None:

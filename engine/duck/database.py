@@ -1,29 +1,38 @@
-"""The one open DuckDB database, locked down, with its pool of cursors."""
+"""The one open DuckDB database, locked down, with its pool of cursors.
+
+A checkpoint that fails, as on a full disk, leaves the file sound and the open database useless. The cursor that meets
+this reports it, and whoever next asks for a cursor opens the file again. What was in `STAGING` is then gone.
+"""
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import wraps
 from pathlib import Path
 from threading import Lock
+from time import monotonic
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import duckdb
 
 from snowpond.engine.duck import sql
-from snowpond.engine.duck.faults import MARK, translated
-from snowpond.engine.errors import SqlError
+from snowpond.engine.duck.faults import MARK, is_fatal, is_raised_after_commit, translated
+from snowpond.engine.errors import SqlError, State
 
 if TYPE_CHECKING:
-    from pyarrow import RecordBatch
+    from pyarrow import RecordBatch, RecordBatchReader
 
 Arguments: TypeAlias = Mapping[str, object]
 
 STAGING = "staging"
 """An attached in-memory database. Unlike a TEMP table, what is in it can be seen from every cursor."""
+_log = logging.getLogger(__name__)
 _BATCH_ROWS = 65_536
+_REVOKING_SECONDS = 5
+_LOG_BYTES_BEFORE_RETRYING = 16 * 2**20
 _CONFIGURATION: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
@@ -50,43 +59,54 @@ class PythonFunction:
 class Cursor:
     """One DuckDB connection. It raises SqlError and nothing of DuckDB's."""
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+    def __init__(self, connection: duckdb.DuckDBPyConnection, opening: _Opening) -> None:
         self.connection = connection
+        self._opening = opening
         self._time_zone = ""
+        self._reader: RecordBatchReader | None = None
+        self._busy = Lock()
+        """Held during each call of DuckDB, so that another thread can close the cursor between two."""
 
     def run(self, statement: str | sql.Tree, arguments: Arguments | None = None) -> list[tuple[Any, ...]]:
+        text = statement if isinstance(statement, str) else sql.render(statement)
         try:
-            text = statement if isinstance(statement, str) else sql.render(statement)
-            return self.connection.execute(text, arguments or None).fetchall()
+            with self._busy:
+                return self.connection.execute(text, arguments or None).fetchall()
         except duckdb.Error as error:
-            raise translated(error) from error
+            raise self._opening.explain(error, text) from error
 
     def first_rows(self, statement: str, arguments: Arguments, count: int | None) -> list[tuple[Any, ...]]:
         """At most `count` rows, if there is one. The rest are never computed."""
         if count is None:
             return self.run(statement, arguments)
         try:
-            rows = self.connection.execute(statement, arguments or None).fetchmany(count)
-            if len(rows) == count:
-                self.connection.execute("SELECT 1").fetchall()  # drops the open result
+            with self._busy:
+                rows = self.connection.execute(statement, arguments or None).fetchmany(count)
+                if len(rows) == count:
+                    self.connection.execute("SELECT 1").fetchall()  # drops the open result
             return rows
         except duckdb.Error as error:
-            raise translated(error) from error
+            raise self._opening.explain(error, statement) from error
 
     def batches(self, statement: str, arguments: Arguments) -> Iterator[RecordBatch]:
         try:
-            yield from self.connection.sql(statement, params=arguments or None).to_arrow_reader(_BATCH_ROWS)
+            with self._busy:
+                self._reader = self.connection.sql(statement, params=arguments or None).to_arrow_reader(_BATCH_ROWS)
+            yield from iter(self._next_batch, None)
         except (duckdb.Error, OSError) as error:
-            raise translated(error) from error
+            raise self._opening.explain(error, statement) from error
+        finally:
+            self._reader = None
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
+        """It raises only if nothing was committed."""
         self.run("BEGIN")
         try:
             yield
-            self.run("COMMIT")
+            self._commit()
         except BaseException:
-            with suppress(duckdb.Error):  # a failed COMMIT has rolled back already
+            with self._busy, suppress(duckdb.Error):  # a failed COMMIT has rolled back already
                 self.connection.rollback()
             raise
 
@@ -99,57 +119,141 @@ class Cursor:
         with suppress(duckdb.Error):
             self.connection.interrupt()
 
+    def close(self, wait_seconds: float = -1) -> bool:
+        """Any thread may call it. It gives up, and says so, if a call of DuckDB does not end in time."""
+        if not self._busy.acquire(timeout=wait_seconds):
+            return False
+        try:
+            self._reader = None
+            self.connection.close()
+        finally:
+            self._busy.release()
+        return True
+
+    def _next_batch(self) -> RecordBatch | None:
+        with self._busy:
+            if self._reader is None:
+                raise duckdb.ConnectionException("Connection Error: The cursor was closed")
+            return next(self._reader, None)
+
+    def _commit(self) -> None:
+        try:
+            self.run("COMMIT")
+        except SqlError as error:
+            if not is_raised_after_commit(error.__cause__):
+                raise
+
+
+@dataclass
+class _Opening:
+    """The database, from being opened until it is closed or breaks."""
+
+    root: duckdb.DuckDBPyConnection
+    earlier_fault: SqlError | None
+    """What broke the opening before this one."""
+    fault: SqlError | None = None
+    cursors: set[Cursor] = field(default_factory=set)
+    idle: list[Cursor] = field(default_factory=list)
+
+    def take_cursor(self) -> Cursor:
+        if self.idle:
+            return self.idle.pop()
+        cursor = Cursor(self.root.cursor(), self)
+        self.cursors.add(cursor)
+        return cursor
+
+    def explain(self, error: Exception, statement: str) -> SqlError:
+        if self.fault is None and is_fatal(error):
+            self.fault = translated(error)
+        if self.fault:
+            return SqlError(self.fault.message, self.fault.state, hint=self.fault.hint)
+        if self.earlier_fault and isinstance(error, duckdb.CatalogException) and STAGING in statement:
+            message = f"Uncommitted changes were lost, since the store had to be reopened. {self.earlier_fault}"
+            return SqlError(message, self.earlier_fault.state, hint="Roll back, and try again.")
+        return translated(error)
+
+    def revoke(self) -> None:
+        """Stop and close all cursors. DuckDB opens a file again only once nothing holds the old database."""
+        deadline = monotonic() + _REVOKING_SECONDS
+        for cursor in list(self.cursors):
+            while not cursor.close(wait_seconds=0.02):
+                cursor.interrupt()
+                if monotonic() > deadline:  # it runs a function of the user's, which waits for a cursor
+                    raise SqlError("The store is being reopened. Try again.", State.IO_ERROR)
+        self.root.close()
+
 
 class Database:
     def __init__(self, file: Path | None, scratch: Path, folders: Sequence[Path], memory_limit: str | None) -> None:
         """DuckDB may spill to `scratch`, and read and write in `folders`."""
         limits = {"memory_limit": memory_limit} if memory_limit else {}
-        configuration = {**_CONFIGURATION, **limits, "temp_directory": str(scratch / "spill")}
-        self._root = duckdb.connect(file or ":memory:", config=configuration)
-        self._root.execute(f"ATTACH ':memory:' AS {STAGING}")
-        self._root.execute("SET GLOBAL ieee_floating_point_ops = false")  # or 1 / 0 is infinity
-        self._root.execute("SET allowed_directories = $1", [[f"{folder}/" for folder in (scratch, *folders)]])
-        self._root.execute("SET enable_external_access = false")
-        self._root.execute("SET allowed_configs = ['TimeZone']")
-        self._root.execute("SET lock_configuration = true")
-        self._idle: list[Cursor] = []
-        self._functions: set[str] = set()
+        self._file = file
+        self._configuration = {**_CONFIGURATION, **limits, "temp_directory": str(scratch / "spill")}
+        self._folders = [f"{folder}/" for folder in (scratch, *folders)]
+        self._functions: dict[str, PythonFunction] = {}
         self._lock = Lock()
+        self._opening = _Opening(self._connect(), None)
 
     @contextmanager
     def cursor(self, time_zone: str = "UTC") -> Iterator[Cursor]:
         with self._lock:
-            cursor = self._idle.pop() if self._idle else Cursor(self._root.cursor())
+            opening = self._sound_opening()
+            cursor = opening.take_cursor()
         try:
             cursor.use_time_zone(time_zone)
             yield cursor
         except BaseException:
-            cursor.connection.close()  # it may hold an unread result
+            cursor.close()  # it may hold an unread result
+            opening.cursors.discard(cursor)
             raise
-        self._idle.append(cursor)
+        opening.idle.append(cursor)
 
     def provide(self, callback: PythonFunction) -> None:
         """Make `callback` callable. Done on first need, since DuckDB then imports NumPy."""
-
-        @wraps(callback.function)
-        def marking_errors(*arguments: Any) -> Any:
-            try:
-                return callback.function(*arguments)
-            except SqlError as error:
-                raise RuntimeError(f"{MARK}{error.state}{error.message}") from None
-
         with self._lock:
             if callback.name not in self._functions:
-                modes: dict[str, Any] = {
-                    "type": "arrow" if callback.vectorized else "native",
-                    "null_handling": "special",
-                }
-                parameters: list[Any] = [duckdb.sqltype(name) for name in callback.parameters]
-                returns = duckdb.sqltype(callback.returns)
-                self._root.create_function(
-                    callback.name, marking_errors, parameters, returns, side_effects=callback.volatile, **modes
-                )
-                self._functions.add(callback.name)
+                _register(self._sound_opening().root, callback)
+                self._functions[callback.name] = callback
 
     def close(self) -> None:
-        self._root.close()
+        self._opening.root.close()
+
+    def _sound_opening(self) -> _Opening:
+        fault = self._opening.fault
+        if fault and self._file:
+            self._opening.revoke()
+            try:
+                # A checkpoint after each commit would fail as the last did, and break every transaction.
+                logged = sum(log.stat().st_size for log in self._file.parent.glob(f"{self._file.name}.wal*"))
+                root = self._connect(checkpoint_threshold=f"{logged + _LOG_BYTES_BEFORE_RETRYING}B")
+            except (duckdb.Error, OSError) as error:
+                raise translated(error) from error
+            self._opening = _Opening(root, fault)
+            _log.warning("The store was reopened after a failed checkpoint. %s", fault)
+        return self._opening
+
+    def _connect(self, **changes: str) -> duckdb.DuckDBPyConnection:
+        root = duckdb.connect(self._file or ":memory:", config={**self._configuration, **changes})
+        root.execute(f"ATTACH ':memory:' AS {STAGING}")
+        root.execute("SET GLOBAL ieee_floating_point_ops = false")  # or 1 / 0 is infinity
+        root.execute("SET allowed_directories = $1", [self._folders])
+        root.execute("SET enable_external_access = false")
+        root.execute("SET allowed_configs = ['TimeZone']")
+        root.execute("SET lock_configuration = true")
+        for callback in self._functions.values():
+            _register(root, callback)
+        return root
+
+
+def _register(root: duckdb.DuckDBPyConnection, callback: PythonFunction) -> None:
+    @wraps(callback.function)
+    def marking_errors(*arguments: Any) -> Any:
+        try:
+            return callback.function(*arguments)
+        except SqlError as error:
+            raise RuntimeError(f"{MARK}{error.state}{error.message}") from None
+
+    modes: dict[str, Any] = {"type": "arrow" if callback.vectorized else "native", "null_handling": "special"}
+    parameters: list[Any] = [duckdb.sqltype(name) for name in callback.parameters]
+    returns = duckdb.sqltype(callback.returns)
+    root.create_function(callback.name, marking_errors, parameters, returns, side_effects=callback.volatile, **modes)

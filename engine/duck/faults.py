@@ -1,11 +1,12 @@
 """Turns DuckDB's errors into ours, without a word of the SQL that we generated."""
 
 import logging
+import os
 import re
 
 import duckdb
 
-from snowpond.engine.errors import SqlError, State
+from snowpond.engine.errors import NO_ROOM, SqlError, State, disk_full
 
 MARK = "<snowpond>"
 """Starts a message of our own that travels through DuckDB. A SQLSTATE and the text follow."""
@@ -36,7 +37,6 @@ _REWORDINGS = (
         "Numeric value '{}' is out of range",
         100039,
     ),
-    (".*No space left on device", State.DISK_FULL, "The disk is full, so the statement changed nothing", None),
     (r"[\w ]*by zero", State.DIVISION_BY_ZERO, "Division by zero", 100051),
     ("More than one row returned", State.CARDINALITY, "Single-row subquery returns more than one row", 90150),
     ("Overflow (?:in|on)", State.OUT_OF_RANGE, "Number out of representable range", 100046),
@@ -60,6 +60,19 @@ _BY_KIND = {
     "IO Error": (State.IO_ERROR, None),
     "Permission Error": (State.ACCESS_DENIED, None),
 }
+_OF_WRITES = ("IO Error", "TransactionContext Error", "FATAL Error")
+"""The kinds in which a commit or a checkpoint wraps what stopped it."""
+_NO_MEMORY = "could not allocate|failed to (?:allocate|pin)"
+
+
+def is_fatal(error: Exception) -> bool:
+    """Whether the open database is of no more use."""
+    return str(error).startswith("FATAL Error")
+
+
+def is_raised_after_commit(error: BaseException | None) -> bool:
+    """Whether the commit is durable, and only the checkpoint that followed it failed."""
+    return str(error).startswith("FATAL Error: Transaction COMMIT succeeded and is durable")
 
 
 def translated(error: Exception) -> SqlError:
@@ -68,6 +81,12 @@ def translated(error: Exception) -> SqlError:
     if own := re.search(f"{MARK}({'|'.join(State)})(.*)", text, re.DOTALL):
         return SqlError(own[2], State(own[1]))
     kind, _, detail = text.partition(": ")
+    if kind in _OF_WRITES and any(os.strerror(number) in detail for number in NO_ROOM):
+        return disk_full()
+    if kind in _OF_WRITES and re.search(_NO_MEMORY, detail):
+        kind = "Out of Memory Error"
+    if kind == "Out of Memory Error" and "max_temp_directory_size" in detail:
+        return disk_full()
     for pattern, state, wording, code in _REWORDINGS:
         if match := re.match(pattern, detail, re.DOTALL):
             # `conversions.numbers.read_number` doubles underscores.

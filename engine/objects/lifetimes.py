@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from snowpond.engine.catalog.objects import CatalogObject, Table
 from snowpond.engine.duck import sql
+from snowpond.engine.errors import SqlError
 from snowpond.engine.storage import layout
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.storage.store import Step
@@ -64,10 +66,11 @@ def clear_leftovers(engine: Engine) -> None:
     names = [name for (name,) in engine.store.run("SELECT table_name FROM duckdb_tables()")]
     stored = {int(name[1:]) for name in names if name[1:].isdigit()}
     for table_id in stored - {table.id for table in engine.catalog.all(Table, dropped=True)}:
-        engine.store.commit(None, steps(layout.drop(table_id)))
+        with suppress(SqlError):  # on a full disk, it is left for the next start
+            engine.store.commit(None, steps(layout.drop(table_id)))
 
 
 def _erase_all(engine: Engine, is_doomed: Callable[[CatalogObject], bool]) -> None:
-    with engine.catalog.lock:
+    with engine.catalog.lock, suppress(SqlError):  # on a full disk, it is left for the next start
         for each in filter(is_doomed, engine.catalog.all(CatalogObject, dropped=True)):
             erase(engine, each)

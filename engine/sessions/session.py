@@ -17,7 +17,7 @@ from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.catalog.objects import CatalogObject, Database, Role, Schema, Warehouse
 from snowpond.engine.conveniences import Convenience
 from snowpond.engine.duck.database import Cursor
-from snowpond.engine.errors import SqlError, State, invalid
+from snowpond.engine.errors import NO_ROOM, SqlError, State, disk_full, invalid
 from snowpond.engine.objects import lifetimes
 from snowpond.engine.results import Result
 from snowpond.engine.sessions.binds import NO_BINDS, Binds
@@ -295,6 +295,8 @@ class Session:
         except RecursionError:
             raise SqlError("The statement is nested too deeply", State.TOO_COMPLEX) from None
         except Exception as error:
+            if isinstance(error, OSError) and error.errno in NO_ROOM:
+                raise disk_full() from error
             _log.exception("Internal error")
             raise SqlError("Internal error in snowpond", State.INTERNAL, hint="The server's log has more.") from error
         finally:

@@ -1,8 +1,9 @@
 """The commit: rows of any tables and edits of any journals, all or nothing."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import count
@@ -22,7 +23,9 @@ from snowpond.engine.storage.journal import Edit, Journal, Key
 from snowpond.engine.storage.versions import Horizon, Snapshot, first_version_at, time_of
 
 T = TypeVar("T")
+Document = list[str | None]
 
+_log = logging.getLogger(__name__)
 _ROWS_PER_STATEMENT = 2**32
 _LEASE_WHILE_RUNNING = 1_000_000_000
 _LEASE_WHILE_FROZEN = 500
@@ -59,7 +62,9 @@ class Store:
         self._oldest_ends: dict[int, tuple[int | None, int | None]] = {}
         self._row_ids: dict[int, Iterator[int]] = {}
         self._journals: dict[str, Journal[Any]] = {}
-        self.compact()
+        self._unwritten: list[Document] = []
+        with suppress(SqlError):  # a store opens on a full disk too
+            self.compact()
         [(serial,)] = self.run("SELECT coalesce(max(serial), 0) FROM documents")
         self._serials = count(serial + 1)
         self._horizons = self.journal("horizon", Horizon)
@@ -98,6 +103,7 @@ class Store:
         """Forget the documents that later ones replaced."""
         if self.folder.durable:
             with self._documents_lock:
+                self._catch_up()  # or a late document could outlive the one that removed it
                 self.run(
                     "DELETE FROM documents WHERE serial IN (SELECT serial FROM documents "
                     "QUALIFY body IS NULL OR serial < max(serial) OVER (PARTITION BY collection, key))"
@@ -107,11 +113,31 @@ class Store:
         """Commit edits alone."""
         self.commit(None, [], edits)
 
+    def note(self, *edits: Edit) -> None:
+        """Commit edits that record what has happened anyway, such as a run's end. A full disk does not stop them.
+
+        They then take effect at once, and are written with a later note.
+        """
+        try:
+            self.save(*edits)
+        except SqlError as error:
+            with self._documents_lock, self._mutex:
+                if not self._unwritten:
+                    _log.warning("History is kept in memory until it can be written. %s", error)
+                self._unwritten += self._documents(edits)
+                for edit in edits:
+                    edit.publish()
+            self._announce(Commit(self.latest_version, frozenset(), edits, []))
+        else:
+            if self._unwritten:
+                with self._documents_lock, suppress(SqlError):
+                    self._catch_up()
+
     def commit(self, cursor: Cursor | None, steps: Sequence[Step], edits: Sequence[Edit] = ()) -> Commit:
         """Once this returns the changes are durable and visible. If it raises, nothing has changed."""
         tables = {step.table_id for step in steps if step.table_id is not None}
         with self.latched(*tables):
-            version = self.next_version()
+            version = self._leased_version()
             answers = self._write(cursor, steps, edits, version)
             changed = frozenset(
                 step.table_id for step, rows in zip(steps, answers, strict=True) if step.table_id and any(rows[0])
@@ -120,10 +146,7 @@ class Store:
                 self._heads.update(dict.fromkeys(changed, version))
                 for edit in edits:
                     edit.publish()
-        commit = Commit(version, changed, edits, answers)
-        for listener in self.listeners:
-            listener(commit)
-        return commit
+        return self._announce(Commit(version, changed, edits, answers))
 
     @contextmanager
     def latched(self, *table_ids: int) -> Iterator[None]:
@@ -136,12 +159,10 @@ class Store:
             yield
 
     def next_version(self) -> int:
+        """It writes nothing. Whatever stores the version does so in a commit, whose own version is later."""
         with self._mutex:
-            version = max(self.latest_version + 1, first_version_at(self.clock.now()))
-            if version > self._leased:
-                self._save_horizon(version + (_LEASE_WHILE_FROZEN if self.clock.frozen else _LEASE_WHILE_RUNNING))
-            self.latest_version = version
-            return version
+            self.latest_version = max(self.latest_version + 1, first_version_at(self.clock.now()))
+            return self.latest_version
 
     def save_clock(self) -> None:
         with self._mutex:
@@ -182,11 +203,29 @@ class Store:
     def close(self) -> None:
         try:
             self._save_horizon(max(self.latest_version, first_version_at(self.clock.now())))
+            self._catch_up()
         except SqlError:
             pass  # the horizon that was written before still holds
         finally:
             self.database.close()
             self.folder.close()
+
+    def _announce(self, commit: Commit) -> Commit:
+        for listener in self.listeners:
+            listener(commit)
+        return commit
+
+    def _catch_up(self) -> None:
+        if self._unwritten:
+            self._write(None, [_inserting(self._unwritten)], [], self._leased_version())
+            self._unwritten = []
+
+    def _leased_version(self) -> int:
+        with self._mutex:
+            version = self.next_version()
+            if version > self._leased:
+                self._save_horizon(version + (_LEASE_WHILE_FROZEN if self.clock.frozen else _LEASE_WHILE_RUNNING))
+            return version
 
     def _save_horizon(self, version: int) -> None:
         self._write(None, [], [self._horizons.put(0, Horizon(version, self.clock.lead))], version)
@@ -195,12 +234,13 @@ class Store:
     def _write(
         self, cursor: Cursor | None, steps: Sequence[Step], edits: Sequence[Edit], version: int
     ) -> list[list[tuple[Any, ...]]]:
-        work = [*steps, self._document_step(edits)] if edits and self.folder.durable else steps
+        work = [*steps, _inserting(self._documents(edits))] if edits and self.folder.durable else steps
         if not work:
             return []
+        # A lone statement would lose its answer if the checkpoint after its commit failed.
         with (
             nullcontext(cursor) if cursor else self.database.cursor() as writer,
-            writer.transaction() if len(work) > 1 else nullcontext(),
+            writer.transaction() if len(work) > 1 or self.folder.durable else nullcontext(),
         ):
             answers = [
                 writer.run(s.statement, {**s.arguments, "version": version} if s.table_id else s.arguments)
@@ -208,10 +248,12 @@ class Store:
             ]
         return answers[: len(steps)]
 
-    def _document_step(self, edits: Sequence[Edit]) -> Step:
-        documents = [[str(next(self._serials)), *edit.document()] for edit in edits]
-        return Step(
-            "INSERT INTO documents SELECT d[1], d[2], d[3], d[4] "
-            "FROM unnest(from_json($edits, '[[\"VARCHAR\"]]')) e(d)",
-            {"edits": msgspec.json.encode(documents).decode()},
-        )
+    def _documents(self, edits: Sequence[Edit]) -> list[Document]:
+        return [[str(next(self._serials)), *edit.document()] for edit in edits]
+
+
+def _inserting(documents: Sequence[Document]) -> Step:
+    return Step(
+        "INSERT INTO documents SELECT d[1], d[2], d[3], d[4] FROM unnest(from_json($edits, '[[\"VARCHAR\"]]')) e(d)",
+        {"edits": msgspec.json.encode(documents).decode()},
+    )

@@ -7,11 +7,13 @@ undoes a failed statement alone. COMMIT then applies everything in one. A lone s
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from snowpond.engine.catalog.objects import CatalogObject, Table
 from snowpond.engine.duck.database import Arguments
+from snowpond.engine.errors import SqlError
 from snowpond.engine.storage.deltas import Counts, Delta
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.storage.locks import Holder
@@ -110,8 +112,9 @@ class Transaction:
         engine = self.session.engine
         try:
             while self.staged:
-                with engine.store.database.cursor() as cursor:
-                    self.staged.popitem()[1].drop(cursor)
+                _, staging = self.staged.popitem()
+                with suppress(SqlError), engine.store.database.cursor() as cursor:  # a broken database loses it anyway
+                    staging.drop(cursor)
         finally:
             if self._locked:
                 engine.locks.release(self._locked)

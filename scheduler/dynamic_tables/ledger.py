@@ -87,7 +87,7 @@ class Ledger:
             after = before
             if event := _EVENTS.get(record.state):
                 after = before.after(event, self._engine.clock.now(), scheduled=counts and record.trigger == SCHEDULED)
-            self._engine.store.save(*edits, *self._moving(record.table_id, after))
+            self._engine.store.note(*edits, *self._moving(record.table_id, after))
             if after.is_suspended != before.is_suspended:
                 self.spread_suspensions()
 
@@ -110,7 +110,7 @@ class Ledger:
                 event = Event.UPSTREAM_SUSPENDED if table_id in held_back else Event.UPSTREAM_RESUMED
                 edits += self._moving(table_id, status.after(event, now))
             if edits:
-                self._engine.store.save(*edits)
+                self._engine.store.note(*edits)
 
     def defined(self, table: DynamicTable, *triggers: str, status: Status | None = None) -> Edit:
         """The edit that starts a new version of the table in the graph's history."""

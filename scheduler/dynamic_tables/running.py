@@ -139,7 +139,8 @@ class GraphRun:
         record = replace(outcome.record, state=state, code=code, message=message, ended=self._engine.clock.now())
         outcome.record = record
         if self._engine.catalog.get(record.table_id):
-            self._ledger.record(record, outcome.edits, counts=state != "CANCELLED")
+            is_blameless = state == "CANCELLED" or (error is not None and error.state is State.DISK_FULL)
+            self._ledger.record(record, outcome.edits, counts=not is_blameless)
         if record.action != Action.NO_DATA and (self._trigger == SCHEDULED or not error):
             _log.info("refresh %s %s: %s", ".".join(record.path), state, message or record.action)
         return outcome

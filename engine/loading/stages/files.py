@@ -128,7 +128,7 @@ def _sighted(location: Location, found: Iterable[tuple[str, Path]], edits: list[
                 edits.append(journal.put(name, known))
             files.append(StagedFile(location, name, path, known.size, known.checksum, known.seen_on))
     if edits:
-        engine.store.save(*edits)
+        engine.store.note(*edits)
     return files
 
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from errno import ENOSPC
 from os.path import expanduser, realpath
 from pathlib import Path
 
 from snowpond.engine.engine import Engine
-from snowpond.engine.errors import SqlError, State, invalid
+from snowpond.engine.errors import NO_ROOM, SqlError, State, invalid
 
 FILE = "file://"
 CLOUDS = {"s3": "AWS", "s3gov": "AWS", "s3china": "AWS", "s3compat": "S3COMPAT", "gcs": "GCP", "azure": "AZURE"}
@@ -67,5 +66,5 @@ def file_errors(label: str) -> Iterator[None]:
     except FileNotFoundError:
         raise invalid(f"File '{label}' was not found", State.UNDEFINED_FILE) from None
     except OSError as error:
-        state = State.DISK_FULL if error.errno == ENOSPC else State.IO_ERROR
+        state = State.DISK_FULL if error.errno in NO_ROOM else State.IO_ERROR
         raise invalid(f"Cannot access '{label}': {error.strerror or error}", state) from None

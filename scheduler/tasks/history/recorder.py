@@ -6,7 +6,6 @@ from dataclasses import replace
 from threading import Lock
 
 from snowpond.engine.engine import Engine
-from snowpond.engine.errors import SqlError
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.syntax.names import Name
 from snowpond.scheduler.housekeeping import hourly
@@ -73,14 +72,9 @@ class Recorder:
         return [self._engine.service(Past).graphs.add(ended), self.executing_graphs.remove(run.key)]
 
     def save(self, *edits: Edit) -> None:
-        """A full disk stops no run, and leaves none EXECUTING: the records then last until the server stops."""
+        """A full disk stops no run, and leaves none EXECUTING."""
         with self.steady:
-            try:
-                self._engine.store.save(*edits)
-            except SqlError as error:
-                _log.warning("Task history could not be written: %s", error)
-                for edit in edits:
-                    edit.publish()
+            self._engine.store.note(*edits)
 
 
 @hourly

@@ -11,7 +11,7 @@ from functools import partial
 import trio
 
 from snowpond.engine.engine import Engine
-from snowpond.engine.errors import SqlError
+from snowpond.engine.errors import SqlError, State
 from snowpond.engine.storage.journal import Edit
 from snowpond.scheduler.graphs import run_graph
 from snowpond.scheduler.jobs import in_worker, unattended_session
@@ -90,6 +90,8 @@ class Run:
             self.executions.discard(execution)
         if task is self.plan.first and row.state is RunState.SKIPPED and self.attempt.origin is Origin.TRIGGER:
             return row  # a check that found nothing is no run
+        if execution.error and execution.error.state is State.DISK_FULL:
+            self._counts_failure = False  # so the graph goes on by itself once there is room
         if task is self.plan.first and row.state.is_failure and await self._count_failure():
             row = replace(row, state=RunState.FAILED_AND_AUTO_SUSPENDED)
         if execution.error:
