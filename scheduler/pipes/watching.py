@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +15,6 @@ _LONGEST_DEBOUNCE_MS = 300
 
 class _Target(NamedTuple):
     path: Path
-    inode: int
     recursive: bool
     """Otherwise it is only the nearest parent of a folder that is awaited."""
 
@@ -34,45 +34,48 @@ class FolderWatcher:
 
     async def run(self) -> None:
         while True:
-            self._targets = self._wanted()
+            self._targets, stop = self._wanted(), trio.Event()
             async with trio.open_nursery() as nursery:
                 self._scope = nursery.cancel_scope
-                for recursive in {target.recursive for target in self._targets}:
-                    paths = [target.path for target in self._targets if target.recursive is recursive]
-                    await nursery.start(self._watch, paths, recursive)
-                await trio.lowlevel.checkpoint()
-                self._on_change()  # for what happened while nothing was watching
-                await trio.sleep_forever()
+                try:
+                    for recursive in {target.recursive for target in self._targets}:
+                        paths = [target.path for target in self._targets if target.recursive is recursive]
+                        await nursery.start(self._watch, paths, recursive, stop)
+                    await trio.lowlevel.checkpoint()
+                    self._on_change()  # for what happened while nothing was watching
+                    await trio.sleep_forever()
+                finally:
+                    stop.set()  # a cancel scope does not reach the threads that watch
 
-    async def _watch(self, paths: list[Path], recursive: bool, task_status: trio.TaskStatus[None]) -> None:
-        from watchfiles import awatch
+    async def _watch(
+        self, paths: list[Path], recursive: bool, stop: trio.Event, task_status: trio.TaskStatus[None]
+    ) -> None:
+        from watchfiles import Change, awatch
 
         task_status.started()
+        watch = partial(awatch, *paths, watch_filter=None, recursive=recursive, debounce=_LONGEST_DEBOUNCE_MS)
+        removals = {(Change.deleted, str(target.path)) for target in self._targets}
         for polling in (None, True):
             try:
-                async for _ in awatch(
-                    *paths,
-                    watch_filter=None,
-                    recursive=recursive,
-                    debounce=_LONGEST_DEBOUNCE_MS,
-                    force_polling=polling,
-                    ignore_permission_denied=True,
-                ):
+                async for changes in watch(stop_event=stop, force_polling=polling, ignore_permission_denied=True):
                     self._on_change()
+                    if self._scope and changes & removals:  # the watch has gone with its folder
+                        self._scope.cancel()
             except* (OSError, RuntimeError) as errors:
-                _log.warning(
-                    "Cannot watch the folders of pipes%s: %s",
-                    "" if polling else ", so polling them",
-                    errors.exceptions[0],
-                )
+                remedy = "" if polling else ", so they are polled"
+                _log.warning("Cannot watch the folders of pipes%s: %s", remedy, errors.exceptions[0])
+            await trio.lowlevel.checkpoint()
             self._on_change()
 
     def _wanted(self) -> frozenset[_Target]:
         targets = set()
         for folder in self._folders():
-            for path in (folder, *folder.parents):
-                with suppress(OSError):
-                    targets.add(_Target(path, path.stat().st_ino, path == folder))
-                    if path != folder:
-                        break
+            nearest = next(path for path in (folder, *folder.parents) if _is_folder(path))
+            targets.add(_Target(nearest, recursive=nearest == folder))
         return frozenset(targets)
+
+
+def _is_folder(path: Path) -> bool:
+    with suppress(OSError):
+        return path.is_dir()
+    return False

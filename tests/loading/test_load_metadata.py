@@ -1,12 +1,15 @@
 """A file loads once: across sessions, restarts and pipes."""
 
+import shutil
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
 import pytest
 
 from snowpond import Snowpond
+from snowpond.scheduler.pipes import queue
 
 
 def test_simultaneous_copies_load_each_file_once(dock):
@@ -58,3 +61,22 @@ def test_a_pipe_waits_for_a_file_that_is_still_open(dock):
         file.write("2\n")
     dock.advance("1 minute")
     assert dock.sql("SELECT n FROM t ORDER BY n") == [(1,), (2,)]
+
+
+def test_a_pipe_follows_a_folder_that_is_made_anew(tmp_path, monkeypatch):
+    monkeypatch.setattr(queue, "QUIET_SECONDS", 0.1)
+    folder = tmp_path / "not" / "yet"
+    with Snowpond(clock=None, allow_paths=[tmp_path]) as pond:
+        pond.sql(f"""
+            CREATE TABLE t (n INT);
+            CREATE STAGE inbox URL = 'file://{folder}/';
+            CREATE PIPE feed AUTO_INGEST = TRUE AS COPY INTO t FROM @inbox
+        """)
+        for n in (1, 2, 3):
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir(parents=True)
+            (tmp_path / "draft").write_text(f"{n}\n")
+            (tmp_path / "draft").rename(folder / f"{n}.csv")
+            while pond.sql("SELECT MAX(n) FROM t") != [(n,)]:
+                time.sleep(0.05)
+        assert pond.sql("SELECT SUM(n) FROM t") == [(6,)]

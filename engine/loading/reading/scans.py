@@ -33,7 +33,7 @@ from snowpond.engine.loading.stages.files import Scratch, StagedFile
 from snowpond.engine.loading.stages.paths import file_errors
 from snowpond.engine.types import BIGINT, TEXT, TIMESTAMP_LTZ, TIMESTAMP_NTZ, SqlType
 
-SURVEYED_FROM_BYTES = 2**16
+SURVEYED_FROM_BYTES = 2**18
 """A smaller file is parsed sooner than DuckDB is told about it."""
 _RECORDS_BETWEEN_CHECKS = 4096
 _SPOOLED = """
