@@ -4,14 +4,16 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from threading import Event
 from typing import Self
 
+from snowpond.engine.doorway import Doorway
 from snowpond.engine.engine import Engine, load_definitions
 from snowpond.engine.errors import SqlError
 from snowpond.engine.settings import Settings
 from snowpond.errors import Error
-from snowpond.proxy.server import ListenSettings, Server
+from snowpond.proxy.server import ListenSettings, Server, side_door
 from snowpond.scheduler.scheduler import Scheduler
 from snowpond.scripts import ScriptStatement
 
@@ -47,6 +49,7 @@ class Service:
         load_parts()
         with ExitStack() as stack, _as_public_error():
             self.engine = stack.enter_context(self._open_engine())
+            self.engine.service(Doorway).open = partial(side_door, self.engine)
             scheduler = self.engine.service(Scheduler)
             server = self._bind()
             stack.callback(server.close)

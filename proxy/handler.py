@@ -80,6 +80,7 @@ class Handler(BuenaVistaHandler):  # type: ignore[misc]
         self.send_authentication_ok()
         user, style = given["user"], self.server.settings.style
         session = self.server.engine.connect(user, given.get("database") or user, style=style, on_notice=self._notice)
+        self.server.welcome(session)
         client = self.client = self.server.ctxts[session.id] = Client(session, self.channel, self.limits, given)
         self.runner = Runner(client)
         client.settings.start_with(given)
@@ -90,10 +91,12 @@ class Handler(BuenaVistaHandler):  # type: ignore[misc]
 
     def handle_query(self, client: Client, payload: bytes) -> None:
         client.close_statement("")
-        for text in statements_of(frontend.text(payload)) or [""]:
-            client.check_cancelled()
-            client.add_portal("", portal := Portal(text))
-            self.runner.execute(portal, describing=True, simple=True)
+        texts = statements_of(frontend.text(payload)) or [""]
+        with self.runner.script(texts):
+            for text in texts:
+                client.check_cancelled()
+                client.add_portal("", portal := Portal(text))
+                self.runner.execute(portal, describing=True, simple=True)
         client.close_portal("")
 
     def handle_parse(self, client: Client, payload: bytes) -> None:

@@ -1,6 +1,7 @@
 """Runs a portal's statement, and sends its rows and its command tag."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from snowpond.engine.dml.writing import Modification
 from snowpond.engine.errors import SqlError, State
@@ -60,6 +61,29 @@ class Runner:
         self._channel.write(backend.command_complete(result.command, count))
         return True
 
+    @contextmanager
+    def script(self, texts: Sequence[str]) -> Iterator[None]:
+        """Runs the DML that dbt sends as one query, such as a DELETE and its INSERT, in one transaction.
+
+        dbt began one for them, and does not know that creating its temporary table committed that.
+        """
+        session = self._session
+        is_from_dbt = len(texts) > 1 and self._client.settings.get("application_name") == "dbt"
+        if not (is_from_dbt and self._commits_each and all(self._modifies(Portal(text)) for text in texts)):
+            yield
+            return
+        session.begin()
+        try:
+            yield
+        except BaseException:
+            session.roll_back()
+            raise
+        session.commit()
+
+    @property
+    def _commits_each(self) -> bool:
+        return self._session.transaction is None and self._session.parameters["AUTOCOMMIT"]
+
     def end_batch(self, *, commit: bool) -> None:
         if self._batch is not None:
             self._batch = None
@@ -67,7 +91,7 @@ class Runner:
 
     def _run(self, portal: Portal, batching: bool) -> Result:
         session = self._session
-        if batching and session.transaction is None and session.parameters["AUTOCOMMIT"] and self._modifies(portal):
+        if batching and self._commits_each and self._modifies(portal):
             self._batch = portal.text
             session.begin()
         result = session.execute(portal.text, portal.binds, stream=True)

@@ -1,9 +1,12 @@
 """The listener. One thread accepts connections and watches over them, and each connection has a thread of its own."""
 
 import logging
+import secrets
 import selectors
 import socket
 import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from time import monotonic
@@ -11,7 +14,7 @@ from time import monotonic
 from buenavista.core import Connection
 from buenavista.postgres import BuenaVistaServer
 
-from snowpond.engine.doorway import Address, Doorway
+from snowpond.engine.doorway import Address, Welcome
 from snowpond.engine.engine import Engine
 from snowpond.engine.settings import Style
 from snowpond.proxy.client import Client
@@ -25,7 +28,6 @@ _FAREWELL_SECONDS = 0.5
 _CLOSING_SECONDS = 2.5
 _STACK_BYTES = 64 * 2**20  # sqlglot and DuckDB recurse in C, as deep as the SQL is nested
 _STACK_SETTING = threading.Lock()
-_LOOPBACKS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,8 +48,9 @@ class Server(BuenaVistaServer):  # type: ignore[misc]
     timeout = 0
     ctxts: dict[int, Client]
 
-    def __init__(self, engine: Engine, settings: ListenSettings) -> None:
+    def __init__(self, engine: Engine, settings: ListenSettings, welcome: Welcome = lambda session: None) -> None:
         self.engine = engine
+        self.welcome = welcome
         self.settings = settings
         self.gate = Gate(settings.password, settings.tls_cert, settings.tls_key)
         self.seats = threading.Semaphore(settings.limits.connections)
@@ -60,8 +63,6 @@ class Server(BuenaVistaServer):  # type: ignore[misc]
         self._connections: list[threading.Thread] = []
         self._listening = threading.Thread(target=self._listen, name="snowpond-listener", daemon=True)
         self._alarm, self._ringer = socket.socketpair()
-        host = self.server_address[0]
-        engine.service(Doorway).address = Address(_LOOPBACKS.get(host, host), self.port, settings.password)
 
     def start(self) -> None:
         self._listening.start()
@@ -69,7 +70,6 @@ class Server(BuenaVistaServer):  # type: ignore[misc]
     def close(self) -> None:
         """Cancel what is running, end every connection, and wait for their threads."""
         self.closing = True
-        self.engine.service(Doorway).address = None
         self._ringer.close()
         if self._listening.is_alive():
             self._listening.join()
@@ -115,3 +115,13 @@ class Server(BuenaVistaServer):  # type: ignore[misc]
                     self.handle_request()
                 for client in list(self.ctxts.values()):
                     client.watch()
+
+
+@contextmanager
+def side_door(engine: Engine, welcome: Welcome) -> Iterator[Address]:
+    """A listener for one child process, which so needs neither the server's password nor its being open yet."""
+    password = secrets.token_hex()
+    settings = ListenSettings(port=0, password=password)
+    with closing(Server(engine, settings, welcome)) as server:
+        server.start()
+        yield Address(settings.host, server.port, password)

@@ -84,7 +84,7 @@ def _read(files: Sequence[str], variables: Mapping[str, str]) -> list[ScriptStat
 
 @contextmanager
 def _own_server(flags: EngineFlags) -> Iterator[str]:
-    """It listens, since dbt connects back to it. The password keeps the machine's other users out."""
+    """The password keeps the machine's other users out."""
     load_everything()
     from snowpond.proxy.server import ListenSettings
     from snowpond.service import Service

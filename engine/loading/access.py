@@ -1,7 +1,5 @@
 """Staged files for statements that run them and do not load them."""
 
-from pathlib import Path
-
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.loading import compression
 from snowpond.engine.loading.stages.files import find_files, not_found
@@ -30,13 +28,3 @@ def staged_text(session: Session, reference: str) -> str:
             return file.path.read_bytes().decode("utf-8-sig")
         except UnicodeDecodeError:
             raise invalid(f"File '{file.label}' is not in UTF-8", State.INVALID_ENCODING) from None
-
-
-def staged_folder(session: Session, reference: str) -> Path:
-    """The real folder behind `@stage/path` or a URL. Links inside it have not been checked."""
-    location = Reference.parse(reference).locate(session)
-    prefix = location.prefix.strip("/")
-    folder = location.path_of(prefix) if prefix else location.folder
-    if not folder.is_dir():
-        raise invalid(f"The folder '{reference}' was not found", State.UNDEFINED_FILE)
-    return folder

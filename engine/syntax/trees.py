@@ -181,6 +181,8 @@ def _marked(tokens: Sequence[Token], text: str) -> Iterator[Token]:
             token = Token(TokenType.COMMA, ",", token.line, token.col, token.start, token.end)
         elif kind is TokenType.TIMESTAMP and _words(tokens, index + 1, 1) == "WITHOUT":  # whatever TIMESTAMP means
             token = Token(TokenType.TIMESTAMPNTZ, token.text, token.line, token.col, token.start, token.end)
+        elif kind is TokenType.TIME and _words(tokens, index + 1, 3) == "WITHOUT TIME ZONE":
+            resume = index + 4
         elif kind is TokenType.SELECT:
             token = _copy(token, token.text, [str(index)])
         elif kind is TokenType.ALL and _words(tokens, index - 1, 4) in ("UPDATE ALL BY NAME", "INSERT ALL BY NAME"):

@@ -6,8 +6,8 @@ import pg8000.native
 import psycopg
 import pytest
 
-from snowpond.engine.doorway import Doorway
 from snowpond.engine.settings import Style
+from snowpond.proxy.server import side_door
 from support.programs import require
 from support.wire import Raw, connect, listening, query, startup, url_of
 
@@ -60,8 +60,8 @@ def test_a_password_may_hold_what_saslprep_refuses():
 
 
 def test_a_child_process_can_find_its_way_back():
-    with listening(password=PASSWORD) as server:
-        address = server.engine.service(Doorway).address
+    with listening(password=PASSWORD) as server, side_door(server.engine, lambda session: None) as address:
+        assert address.password != PASSWORD
         with psycopg.connect(host=address.host, port=address.port, password=address.password, user="u") as db:
             assert db.execute("select 1").fetchone() == (1,)
 

@@ -15,7 +15,6 @@ from snowpond.engine.ddl.tables.reshaping import Reshaping
 from snowpond.engine.objects import altering
 from snowpond.engine.objects.columns import read_note, read_type
 from snowpond.engine.sessions.session import Session
-from snowpond.engine.syntax.names import Ident
 from snowpond.engine.syntax.reader import Reader
 
 Change: TypeAlias = Callable[[Reshaping], None]
@@ -32,12 +31,8 @@ class ChangeColumns(altering.Action[Table]):
             return cls([lambda shape: shape.rename(shape.column(old), new)])
         if reader.peek(1) in ("ROW", "SEARCH", "DATA", "ALL") and reader.peek(2) in _NOT_COLUMNS:
             return None
-        if reader.accept("ADD"):
-            return cls(_read_each(reader, partial(_read_addition, reader)))
-        if reader.accept("DROP"):
-            reader.accept("COLUMN")
-            if_exists = bool(reader.accept("IF EXISTS"))
-            return cls(_read_each(reader, lambda: partial(_drop, reader.identifier(), if_exists)))
+        if reader.at("ADD", "DROP"):
+            return cls(_read_additions_and_drops(reader))
         if reader.accept("ALTER", "MODIFY"):
             return cls(_read_each(reader, partial(_read_alteration, reader)))
         return None
@@ -55,13 +50,31 @@ class ChangeColumns(altering.Action[Table]):
 _NOT_COLUMNS = ("ACCESS", "OPTIMIZATION", "METRIC", "ROW")
 
 
+def _read_additions_and_drops(reader: Reader) -> list[Change]:
+    """PostgreSQL's clients repeat the verb for each column, and may mix the two."""
+    changes: list[Change] = []
+    while not changes or reader.accept(","):
+        if reader.expect("ADD", "DROP") == "ADD":
+            read = partial(_read_addition, reader)
+        else:
+            reader.accept("COLUMN")
+            read = partial(_read_drop, reader, bool(reader.accept("IF EXISTS")))
+        changes += _read_each(reader, read)
+    return changes
+
+
 def _read_each(reader: Reader, read: Callable[[], Change]) -> list[Change]:
     def read_one() -> Change:
-        reader.accept("COLUMN", "ADD COLUMN", "DROP COLUMN")
+        reader.accept("COLUMN")
         return read()
 
     reader.accept("COLUMN")
-    return reader.parenthesized(read_one) if reader.at("(") else reader.listed(read_one)
+    if reader.at("("):
+        return reader.parenthesized(read_one)
+    changes = [read_one()]
+    while not reader.at(", ADD COLUMN", ", DROP COLUMN") and reader.accept(","):
+        changes.append(read_one())
+    return changes
 
 
 def _read_addition(reader: Reader) -> Change:
@@ -75,9 +88,16 @@ def _read_addition(reader: Reader) -> Change:
     return add
 
 
-def _drop(name: Ident, if_exists: bool, shape: Reshaping) -> None:
-    if not if_exists or shape.has_column(name):
-        shape.drop(shape.column(name))
+def _read_drop(reader: Reader, if_exists: bool) -> Change:
+    name, cascade = reader.identifier(), reader.accept("CASCADE")
+
+    def drop(shape: Reshaping) -> None:
+        if cascade:
+            shape.session.allow_postgres("DROP COLUMN ... CASCADE")
+        if not if_exists or shape.has_column(name):
+            shape.drop(shape.column(name))
+
+    return drop
 
 
 def _read_alteration(reader: Reader) -> Change:

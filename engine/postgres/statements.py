@@ -1,0 +1,49 @@
+"""REFRESH MATERIALIZED VIEW and SET ROLE."""
+
+from dataclasses import dataclass
+
+from snowpond.engine.catalog.lookup import wrong_kind
+from snowpond.engine.catalog.objects import Role, View
+from snowpond.engine.results import Result
+from snowpond.engine.sessions.binds import Binds
+from snowpond.engine.sessions.session import Session
+from snowpond.engine.statements.dispatch import Statement, statement
+from snowpond.engine.statements.sessions import Use
+from snowpond.engine.syntax.names import Name
+from snowpond.engine.syntax.reader import Reader
+
+
+@dataclass(frozen=True)
+class RefreshView(Statement):
+    """There is nothing to do, since a materialized view is never behind."""
+
+    name: Name
+
+    def run(self, session: Session, binds: Binds) -> Result:
+        session.allow_postgres("REFRESH MATERIALIZED VIEW")
+        if not (view := session.lookup.get(View, self.name)).materialized:
+            raise wrong_kind(session.catalog, view, "MATERIALIZED VIEW")
+        return Result.status("REFRESH MATERIALIZED VIEW")
+
+
+class SetRole(Use):
+    def run(self, session: Session, binds: Binds) -> Result:
+        session.allow_postgres("SET ROLE")
+        super().run(session, binds)
+        return Result.status("SET")
+
+
+@statement("REFRESH MATERIALIZED VIEW")
+def parse_refresh(reader: Reader) -> Statement:
+    reader.accept("CONCURRENTLY")
+    name = reader.name()
+    if not reader.done:
+        raise reader.refuse("REFRESH MATERIALIZED VIEW")
+    return RefreshView(name)
+
+
+@statement("SET ROLE")
+def parse_set_role(reader: Reader) -> Statement | None:
+    if reader.at("=", "TO", "NONE"):
+        return None
+    return SetRole(Role, Name.parse(reader.string()) if reader.at_string() else reader.name())

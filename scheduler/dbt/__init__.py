@@ -1,0 +1,1 @@
+"""dbt projects as objects, which real dbt runs in a child process."""

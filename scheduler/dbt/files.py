@@ -1,0 +1,141 @@
+"""A project's files: from where they are deployed into the store, and from there into a folder for one run."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from snowpond.engine.doorway import Address
+from snowpond.engine.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.loading.stages.locations import Reference
+from snowpond.engine.loading.stages.paths import file_errors
+from snowpond.engine.sessions.session import Session
+from snowpond.engine.syntax.names import Name
+from snowpond.scheduler.dbt.project import DbtProject, Deployment, require_dbt
+
+PASSWORD_VARIABLE = "DBT_ENV_SECRET_SNOWPOND"
+"""dbt keeps a variable with this prefix out of its output, and out of models' reach."""
+
+_PROJECT, _PROFILES = "dbt_project.yml", "profiles.yml"
+_PROFILE_FILES = ("dbt_projects_profiles.yml", _PROFILES)
+_TARGET_KEYS = ("type", "database", "dbname", "schema", "role", "search_path", "threads", "autocommit")
+_LEFT_BEHIND = frozenset({"target", "logs", "venv", "node_modules"})
+_MOST_FILES, _MOST_BYTES = 20_000, 50 * 2**20
+
+
+def read_deployment(session: Session, source: str) -> Deployment:
+    require_dbt()
+    files = _copy_of_project(session, source) if source.startswith("snow://") else dict(_walk(session, source))
+    if _PROJECT not in files:
+        hint = "PUT it with AUTO_COMPRESS = FALSE." if f"{_PROJECT}.gz" in files else None
+        raise SqlError(f"There is no {_PROJECT} at the top of '{source}'", State.UNDEFINED_FILE, hint=hint)
+    if "env.yml" in files:
+        raise unsupported("A dbt project's env.yml", "Give the variables as ENV_VARS.")
+    for name in files:
+        if PurePosixPath(name).name == _PROJECT:
+            _check_paths(name, _load(files, name))
+    profiles = _without_connections(files, source)
+    files = {name: content for name, content in files.items() if PurePosixPath(name).name not in _PROFILE_FILES}
+    files[_PROFILES] = _dump(profiles)
+    return Deployment(source=source, user=session.user, time=session.engine.clock.now(), files=files)
+
+
+def lay_out(files: Mapping[str, bytes], folder: Path, address: Address) -> None:
+    """Write the project into `folder`, with every target leading to `address`."""
+    project, profiles = _load(files, _PROJECT), _load(files, _PROFILES)
+    if any(target.get("type") == "snowflake" for target in _targets(profiles)):
+        _leave_names_unquoted(project)
+    for target in _targets(profiles):
+        if target.get("type") == "snowflake":
+            target.setdefault("search_path", target.get("schema"))
+        password = f"{{{{ env_var('{PASSWORD_VARIABLE}') }}}}"
+        target.update(type="postgres", host=address.host, port=address.port, user="snowpond", password=password)
+    for name, content in {**files, _PROJECT: _dump(project), _PROFILES: _dump(profiles)}.items():
+        with file_errors(name):
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+
+
+def _copy_of_project(session: Session, source: str) -> dict[str, bytes]:
+    name = source.removeprefix("snow://dbt/").rstrip("/").removesuffix("/versions/live")
+    if source.rstrip("/") != f"snow://dbt/{name}/versions/live":
+        raise unsupported(f"A dbt project FROM '{source}'", "Use a stage, or a file:// folder.")
+    return dict(session.lookup.get(DbtProject, Name.parse(name)).live.files)
+
+
+def _walk(session: Session, source: str) -> Iterator[tuple[str, bytes]]:
+    location = Reference.parse(source if source.endswith("/") else f"{source}/").locate(session)
+    present = ((name.removeprefix(location.prefix), path) for name, path in location.walk())
+    size = 0
+    for count, (name, path) in enumerate(((name, path) for name, path in present if _belongs(name)), 1):
+        session.check_cancelled()
+        with file_errors(name):
+            if count > _MOST_FILES or (size := size + path.stat().st_size) > _MOST_BYTES:
+                message = f"A dbt project can have at most {_MOST_FILES:,} files and {_MOST_BYTES >> 20} MB"
+                raise invalid(message, State.LIMIT_EXCEEDED)
+            yield name, path.read_bytes()
+
+
+def _belongs(name: str) -> bool:
+    """Not what tools leave in a project, nor the names that only a stage can hold, such as `a/../b`."""
+    parts = name.split("/")
+    is_plain = all(part and not part.startswith(".") for part in parts)
+    return name == ".dbtignore" or (is_plain and parts[0] not in _LEFT_BEHIND)
+
+
+def _check_paths(name: str, project: Mapping[str, Any]) -> None:
+    """dbt would read and write wherever these say, and SQL may not."""
+    for key, value in project.items():
+        if str(key).replace("_", "-").endswith(("-path", "-paths")):
+            for path in map(str, value if isinstance(value, list) else [value]):
+                if path.startswith(("/", "~")) or "{" in path or ".." in PurePosixPath(path).parts:
+                    raise invalid(f"{key} in {name} must be within the project: '{path}'", State.ACCESS_DENIED)
+
+
+def _without_connections(files: Mapping[str, bytes], source: str) -> dict[str, Any]:
+    name = next((name for name in _PROFILE_FILES if name in files), None)
+    if name is None:
+        raise invalid(f"There is no {_PROFILES} at the top of '{source}'", State.UNDEFINED_FILE)
+    profiles = {}
+    for title, profile in _load(files, name).items():
+        if isinstance(profile, dict) and isinstance(outputs := profile.get("outputs"), dict):
+            targets = {key: _only(_TARGET_KEYS, each) for key, each in outputs.items() if isinstance(each, dict)}
+            profiles[title] = {**_only(("target",), profile), "outputs": targets}
+    return profiles
+
+
+def _only(keys: tuple[str, ...], mapping: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: mapping[key] for key in keys if key in mapping}
+
+
+def _targets(profiles: Mapping[str, Any]) -> list[dict[str, Any]]:
+    return [target for profile in profiles.values() for target in profile["outputs"].values()]
+
+
+def _leave_names_unquoted(project: dict[str, Any]) -> None:
+    """These are dbt-snowflake's defaults, and the opposite of dbt-postgres's."""
+    defaults = {
+        "quoting": dict.fromkeys(("database", "schema", "identifier"), False),
+        "seeds": {"+quote_columns": False},
+    }
+    for key, values in defaults.items():
+        if isinstance(own := project.get(key) or {}, dict):
+            project[key] = {name: value for name, value in values.items() if name.lstrip("+") not in own} | own
+
+
+def _load(files: Mapping[str, bytes], name: str) -> dict[str, Any]:
+    import yaml
+
+    try:
+        content = yaml.safe_load(files[name])
+    except (yaml.YAMLError, ValueError) as error:  # its message quotes the line, which may hold a password
+        place = f" at line {mark.line + 1}" if (mark := getattr(error, "problem_mark", None)) else ""
+        raise invalid(f"{name} is not valid YAML{place}", State.BAD_FILE_FORMAT) from None
+    if not isinstance(content, dict):
+        raise invalid(f"{name} must hold a YAML mapping", State.BAD_FILE_FORMAT)
+    return content
+
+
+def _dump(content: Mapping[str, Any]) -> bytes:
+    import yaml
+
+    return str(yaml.safe_dump(content, sort_keys=False)).encode()

@@ -1,0 +1,55 @@
+"""The DBT PROJECT object, and the dbt that is there to run it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from snowpond.engine.catalog.objects import CatalogObject
+from snowpond.engine.errors import SqlError, State, unsupported
+from snowpond.engine.syntax.options import Options
+
+
+@dataclass(frozen=True, kw_only=True)
+class Deployment:
+    source: str
+    user: str
+    time: datetime
+    files: Mapping[str, bytes] = field(repr=False)
+    """By their paths in the project. The profiles have nothing left of how to connect."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class DbtProject(CatalogObject):
+    KIND = "DBT PROJECT"
+
+    live: Deployment
+    default_target: str | None = None
+    auto_compile: bool = True
+
+
+def installed_version(package: str) -> str | None:
+    from importlib import metadata
+
+    try:
+        return metadata.version(package)
+    except metadata.PackageNotFoundError:
+        return None
+
+
+def require_dbt() -> str:
+    """The version of dbt Core."""
+    version = installed_version("dbt-core")
+    if version is None or installed_version("dbt-postgres") is None:
+        message = "dbt projects need dbt, which comes with the extra snowpond[dbt]"
+        raise SqlError(message, State.WRONG_STATE, hint="Run: pip install 'snowpond[dbt]'")
+    return version
+
+
+def take_fixed_options(options: Options, writeback: str) -> None:
+    """Take the options that can only say what is so anyway."""
+    if (wanted := options.text("DBT_VERSION")) is not None:
+        version = require_dbt()
+        if wanted.split(".")[:2] != version.split(".")[:2]:
+            raise unsupported(f"DBT_VERSION '{wanted}'", f"The installed dbt is {version}.")
+    if options.boolean(writeback):
+        raise unsupported(f"{writeback} = TRUE", "Each run starts from the deployed files.")

@@ -1,0 +1,116 @@
+"""One run of dbt: a child process in a folder of its own, which connects back through a door of its own."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import IO, NamedTuple
+
+from snowpond.engine.doorway import Doorway
+from snowpond.engine.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.sessions.session import Session
+from snowpond.scheduler.dbt.commands import Command
+from snowpond.scheduler.dbt.files import PASSWORD_VARIABLE, lay_out
+from snowpond.scheduler.dbt.project import DbtProject, require_dbt
+from snowpond.scheduler.jobs import CURRENT_JOB
+
+# With -P, no file of the project can be imported.
+_DBT = (sys.executable, "-P", "-c", "from dbt.cli.main import cli; cli(prog_name='dbt')")
+_INHERITED = ("PATH", "PYTHONPATH", "PYTHONHOME", "HOME", "LD_LIBRARY_PATH", "SYSTEMROOT", "TMPDIR")
+_SETTINGS = {
+    "DO_NOT_TRACK": "1",
+    "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
+    "DBT_VERSION_CHECK": "false",
+    "DBT_PROFILES_DIR": ".",
+    "DBT_LOG_FORMAT": "json",
+    "DBT_LOG_LEVEL_FILE": "none",
+    "DBT_USE_COLORS": "false",
+    "PYTHONUTF8": "1",
+}
+_CANCEL_LATENCY_SECONDS = 0.05
+_LONGEST_MESSAGE = 4000
+
+
+class Line(NamedTuple):
+    text: str
+    is_error: bool
+
+
+class Guests:
+    """The sessions that dbt opens. They act for the caller, who waits for them."""
+
+    def __init__(self, caller: Session) -> None:
+        self.session_ids: list[int] = []
+        self._caller = caller
+        self._job = CURRENT_JOB.get(None)
+
+    def welcome(self, session: Session) -> None:
+        session.user, session.role, session.warehouse = self._caller.user, self._caller.role, self._caller.warehouse
+        session.attachments[Guests] = self
+        self.session_ids.append(session.id)
+        if self._job:
+            CURRENT_JOB.set(self._job)
+
+
+def run_dbt(session: Session, project: DbtProject, command: Command) -> str:
+    """Gives what dbt printed, or raises its errors. Either way, the process, its sessions and its files are gone."""
+    require_dbt()
+    engine, guests = session.engine, Guests(session)
+    if Guests in session.attachments:
+        raise invalid("A dbt project cannot be run from within the run of one", State.WRONG_STATE)
+    if (open_door := engine.service(Doorway).open) is None:
+        raise unsupported("Running dbt without a server")
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(TemporaryDirectory(dir=engine.store.folder.scratch)))
+        output = stack.enter_context(TemporaryFile(dir=engine.store.folder.scratch))
+        address = stack.enter_context(open_door(guests.welcome))
+        stack.enter_context(engine.locks.waiting(session.id, guests.session_ids.copy))
+        lay_out(project.live.files, folder, address)
+        target = {"DBT_TARGET": project.default_target} if project.default_target else {}
+        variables = {**target, **command.variables, **_SETTINGS, PASSWORD_VARIABLE: address.password}
+        status = _call(session, [*command.name.split(), *command.arguments], folder, variables, output)
+        output.seek(0)
+        lines = list(_lines(line.decode(errors="replace").replace(f"{folder}{os.sep}", "") for line in output))
+    if status:
+        raise _failure(command, status, lines)
+    return "\n".join(line.text for line in lines)
+
+
+def _call(session: Session, words: list[str], folder: Path, variables: Mapping[str, str], output: IO[bytes]) -> int:
+    inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    with subprocess.Popen(
+        [*_DBT, *words],
+        cwd=folder,
+        env={**inherited, **variables},
+        stdin=subprocess.DEVNULL,
+        stdout=output,
+        stderr=output,
+        start_new_session=True,  # the terminal's Ctrl-C is the server's to handle
+    ) as process:
+        try:
+            while process.poll() is None:
+                session.cancelled.wait(_CANCEL_LATENCY_SECONDS)
+                session.check_cancelled()
+        finally:
+            process.kill()
+    return process.returncode
+
+
+def _lines(output: Iterable[str]) -> Iterator[Line]:
+    """dbt's events are JSON. Anything else comes from before it could log, such as the answer to a wrong flag."""
+    for text in output:
+        line = Line(text.rstrip(), is_error=True)
+        with suppress(ValueError, LookupError, TypeError):
+            event = json.loads(text)["info"]
+            line = Line(event["msg"], event["level"] == "error")
+        yield line
+
+
+def _failure(command: Command, status: int, lines: Iterable[Line]) -> SqlError:
+    errors = "\n".join(line.text.strip() for line in lines if line.is_error and line.text.strip())
+    message = errors[:_LONGEST_MESSAGE] or f"it ended with status {status}"
+    return SqlError(f"dbt {command.name} failed: {message}", State.EXTERNAL_ROUTINE)
