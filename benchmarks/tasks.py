@@ -79,9 +79,9 @@ def idle_share_of_a_core() -> Figure:
         for number in range(1000):
             server.sql(f"CREATE TASK t{number} SCHEDULE = '1 HOUR' AS SELECT 1")
             server.sql(f"ALTER TASK t{number} RESUME")
-        before = cpu_seconds(server.pid)
+        before = cpu_seconds(server.process.pid)
         sleep(IDLE_SECONDS)
-        percent = 100 * (cpu_seconds(server.pid) - before) / IDLE_SECONDS
+        percent = 100 * (cpu_seconds(server.process.pid) - before) / IDLE_SECONDS
         return Figure("percent of a core that an idle server with 1,000 resumed tasks uses", percent, 1)
 
 
