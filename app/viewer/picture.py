@@ -31,6 +31,7 @@ class Node:
     facts: Facts = field(default_factory=dict)
     times: dict[str, datetime | None] = field(default_factory=dict)
     due: datetime | None = None
+    suspended: bool = False
     pending: int | None = None
     lag: float | None = None
     target_lag: int | None = None
@@ -45,6 +46,7 @@ class Run:
     state: State
     start: datetime
     end: datetime | None
+    """None while it runs, and for some that never began."""
     message: str | None = None
     sql: str | None = None
     """None if it is the node's own."""

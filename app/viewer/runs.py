@@ -18,7 +18,7 @@ _STATES = {
     "SKIPPED": State("Skipped"),
     "CANCELLED": State("Cancelled", "warning"),
     "FAILED": State("Failed", "bad"),
-    "FAILED_AND_AUTO_SUSPENDED": State("Failed, suspended", "bad"),
+    "FAILED_AND_AUTO_SUSPENDED": State("Failed", "bad"),
     "UPSTREAM_FAILED": State("Upstream failed", "warning"),
     "LOADED": State("Loaded", "good"),
     "PARTIALLY_LOADED": State("Partly loaded", "warning"),

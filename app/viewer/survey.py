@@ -61,11 +61,11 @@ def _node(kind: str, row: Record) -> partial[Node]:
 def _task(row: Record, latest: Mapping[str, Run], due: Mapping[str, datetime]) -> Node:
     key = node_id("TASK", row)
     last, is_started = latest.get(key), row["state"] == "started"
-    state = last.state if last else State("Scheduled" if key in due else "Waiting")
-    if not is_started and state.tone not in ("busy", "bad"):
-        state = State("Suspended")
+    if last and last.end and (last.sql or last.start < row["created_on"]):
+        last = None  # of another body, or of the task that this one replaced
     return _node("TASK", row)(
-        state=state,
+        state=last.state if last else State("Scheduled" if key in due else "Waiting" if is_started else "Idle"),
+        suspended=not is_started,
         message=last.message if last else None,
         sql=row["definition"],
         due=due.get(key),
@@ -129,6 +129,7 @@ def _dynamic_tables(session: Onlooker, latest: Mapping[str, Run]) -> Iterator[No
             state=State("Refreshing", "busy") if last and last.state.tone == "busy" else _freshness(row, lag, target),
             message=summary.get("last_completed_refresh_state_message") or reason,
             sql=row["text"],
+            suspended=row["scheduling_state"] == "SUSPENDED",
             lag=lag,
             target_lag=target,
             times={"Data as of": row["data_timestamp"]},

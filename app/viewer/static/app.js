@@ -85,7 +85,7 @@ const Welcome = () => html`
   <main class="welcome">
     <div>
       <h2>No pipeline yet</h2>
-      <p>Connect with the <code>psql</code> command that the server printed, and create a first task:</p>
+      <p>Connect with the <code>psql</code> command that the server printed, and try this:</p>
       <pre>${FIRST_TASK}</pre>
       <p>Tasks, streams, dynamic tables, stages and pipes appear here as you create them.
          To start from a script, run <code>snowpond serve --init pipeline.sql</code>.</p>
@@ -105,8 +105,8 @@ async function fetchPicture(chosen) {
 /** Every word must be somewhere in the node's kind, full name or state. */
 function matcher(filter) {
   const words = filter.toLowerCase().split(" ");
-  return ({ id, state }) => {
-    const text = `${id} ${state.words} ${state.tone === "bad" ? "failing" : ""}`.toLowerCase();
+  return ({ id, state, suspended }) => {
+    const text = [id, state.words, state.tone === "bad" ? "failing" : "", suspended ? "suspended" : ""].join(" ").toLowerCase();
     return words.every((word) => text.includes(word));
   };
 }

@@ -1,6 +1,6 @@
 // One node, or one of its runs.
 import { Badge, html, Icon, kindOf, Named } from "./parts.js";
-import { secondsBetween, shortStamp, span, stamp } from "./time.js";
+import { endOf, secondsBetween, shortStamp, span, stamp } from "./time.js";
 
 const RUNS_LISTED = 50;
 
@@ -37,8 +37,8 @@ const Facts = ({ facts }) => html`
   <dl>${Object.entries(facts).map(([name, value]) => value !== null && html`<dt>${name}</dt><dd>${value}</dd>`)}</dl>`;
 
 /** On a frozen clock, work takes no time. */
-function took({ start, end }, { now }) {
-  const seconds = secondsBetween(start, end ?? now);
+function took(run, { now }) {
+  const seconds = secondsBetween(run.start, endOf(run, now));
   return seconds > 0 ? span(seconds) : null;
 }
 

@@ -1,10 +1,10 @@
 // The lineage graph, which the mouse and the keyboard can pan and zoom.
 import { arrange, NODE } from "./layout.js";
-import { Badge, Component, createRef, html, Icon, kindOf } from "./parts.js";
+import { Badge, Component, createRef, groupBy, html, Icon, kindOf } from "./parts.js";
 import { secondsBetween, span } from "./time.js";
 
 const MARGIN = { side: 24, top: 52, bottom: 24 };
-const ZOOMS = { least: 0.03, legible: 0.7, most: 2 };
+const ZOOMS = { least: 0.03, tiny: 0.45, legible: 0.8, most: 2 };
 const PANS = { ArrowLeft: [80, 0], ArrowRight: [-80, 0], ArrowUp: [0, 80], ArrowDown: [0, -80] };
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
@@ -15,7 +15,7 @@ export class Graph extends Component {
   staysFitted = true;
 
   componentDidMount() {
-    this.resizes = new ResizeObserver(() => this.staysFitted && this.fit());
+    this.resizes = new ResizeObserver(() => this.staysFitted && this.open());
     this.resizes.observe(this.frame.current);
   }
 
@@ -24,7 +24,7 @@ export class Graph extends Component {
   }
 
   componentDidUpdate(before) {
-    if (before.filter !== this.props.filter || (this.staysFitted && this.fitted !== this.plan)) this.fit();
+    if (before.filter !== this.props.filter || (this.staysFitted && this.fitted !== this.plan)) this.open();
     if (before.chosen !== this.props.chosen) this.reveal(this.props.chosen);
   }
 
@@ -33,7 +33,7 @@ export class Graph extends Component {
     this.camera = { x, y, zoom };
     this.staysFitted = false;
     this.canvas.current.style.transform = `translate(${x}px, ${y}px) scale(${zoom})`;
-    this.canvas.current.classList.toggle("distant", zoom < 0.4);
+    this.canvas.current.classList.toggle("distant", zoom < ZOOMS.tiny);
   }
 
   fit() {
@@ -43,6 +43,14 @@ export class Graph extends Component {
     const zoom = clamp(Math.min(room.width / width, room.height / height), ZOOMS.least, 1);
     this.aim({ zoom, x: (clientWidth - width * zoom) / 2, y: MARGIN.top + (room.height - height * zoom) / 2 });
     this.staysFitted = true;
+  }
+
+  /** All of the graph, if it can be read that way. If not, a failure or else a first node. */
+  open() {
+    this.fit();
+    if (this.camera.zoom >= ZOOMS.tiny) return;
+    const matches = this.inOrder.map(({ node }) => node).filter(this.props.isMatch);
+    this.reveal((matches.find(({ state }) => state.tone === "bad") ?? matches[0])?.id);
   }
 
   zoomBy(factor, aboutX = this.frame.current.clientWidth / 2, aboutY = this.frame.current.clientHeight / 2) {
@@ -63,7 +71,7 @@ export class Graph extends Component {
     const { x, y, zoom: present } = this.camera;
     const centre = { x: place.x + NODE.width / 2, y: place.y + NODE.height / 2 };
     const [left, top] = [x + centre.x * present, y + centre.y * present];
-    if (present >= 0.5 && left > 0 && left < clientWidth && top > 0 && top < clientHeight) return;
+    if (present >= ZOOMS.tiny && left > 0 && left < clientWidth && top > 0 && top < clientHeight) return;
     const zoom = Math.max(present, ZOOMS.legible);
     this.aim({ zoom, x: clientWidth / 2 - centre.x * zoom, y: clientHeight / 2 - centre.y * zoom });
   }
@@ -101,7 +109,9 @@ export class Graph extends Component {
     const shape = JSON.stringify([nodes.map(({ id }) => id), edges]);
     if (shape !== this.shape) [this.shape, this.plan] = [shape, arrange(nodes, edges)];
     const { places, arrows, width, height } = this.plan;
-    const inOrder = nodes.map((node) => ({ node, ...places.get(node.id) })).sort((a, b) => a.x - b.x || a.y - b.y);
+    const namesakes = groupBy(nodes, ({ kind, name }) => `${kind} ${name}`);
+    const isAmbiguous = ({ kind, name }) => namesakes.get(`${kind} ${name}`).length > 1;
+    this.inOrder = nodes.map((node) => ({ node, ...places.get(node.id) })).sort((a, b) => a.x - b.x || a.y - b.y);
     return html`
       <section class="graph" aria-label="Lineage" tabindex="0" ref=${this.frame} onWheel=${this.onWheel}
                onPointerDown=${this.onPointerDown} onPointerMove=${this.onPointerMove} onKeyDown=${this.onKeyDown}>
@@ -122,12 +132,13 @@ export class Graph extends Component {
             ${arrows.map(({ source, target, carriesData, path }) => html`
               <path d=${path} class="arrow ${carriesData ? "" : "control"} ${chosen === source || chosen === target ? "lit" : ""}" />`)}
           </svg>
-          ${inOrder.map(({ node, x, y }) => html`
-            <button key=${node.id} class="node ${node.state.tone} ${isMatch(node) ? "" : "faded"}" data-kind=${node.kind}
+          ${this.inOrder.map(({ node, x, y }) => html`
+            <button key=${node.id} class="node ${node.state.tone}" data-faded=${!isMatch(node)} data-suspended=${node.suspended}
                     style=${{ left: `${x}px`, top: `${y}px`, width: `${NODE.width}px`, height: `${NODE.height}px` }}
                     title="${node.place}.${node.name}" aria-pressed=${node.id === chosen} onClick=${() => choose(node.id)}
                     onFocus=${({ target }) => target.matches(":focus-visible") && this.reveal(node.id)}>
-              <span class="kind"><${Icon} of=${node.kind} />${kindOf(node)}<span>${schemaOf(node)}</span></span>
+              <span class="kind"><${Icon} of=${node.kind} />${kindOf(node)}
+                <span>${node.suspended ? "suspended" : isAmbiguous(node) && schemaOf(node)}</span></span>
               <strong>${node.name}</strong>
               <span class="foot"><${Badge} state=${node.state} /><span>${remark(node, now)}</span></span>
             </button>`)}
@@ -136,7 +147,7 @@ export class Graph extends Component {
   }
 }
 
-const schemaOf = ({ place }) => (place.endsWith(".PUBLIC") ? "" : place.slice(place.lastIndexOf(".") + 1));
+const schemaOf = ({ place }) => place.slice(place.lastIndexOf(".") + 1);
 
 function remark({ due, lag }, now) {
   const roughly = (seconds) => span(Math.max(Math.round(seconds), 0)).split(" ", 2).join(" ");

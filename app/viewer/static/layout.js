@@ -4,7 +4,7 @@ import { groupBy } from "./parts.js";
 
 export const NODE = { width: 164, height: 66 };
 const GAP = 36;
-const ASPECT = 2.6;
+const ASPECT = 3.6;
 
 /** Where each node's corner goes, and the path of each arrow. */
 export function arrange(nodes, edges) {

@@ -18,6 +18,9 @@ export function shortStamp(instant, { now, zone }) {
 
 export const secondsBetween = (start, end) => (new Date(end) - new Date(start)) / 1000;
 
+/** One that was skipped has no end, but is not running. */
+export const endOf = (run, now) => run.end ?? (run.state.tone === "busy" ? now : run.start);
+
 /** In its two largest units. */
 export function span(seconds) {
   if (seconds > 0 && seconds < 1) return `${Math.ceil(seconds * 1000)} ms`;

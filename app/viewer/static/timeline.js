@@ -1,10 +1,10 @@
 // Runs against the clock, in one lane for each task, dynamic table or pipe.
 import { groupBy, html, Icon, Named } from "./parts.js";
-import { offsetAt, shortStamp, stamp } from "./time.js";
+import { endOf, offsetAt, shortStamp, stamp } from "./time.js";
 
 const [MINUTE, HOUR, DAY] = [60e3, 3600e3, 86400e3];
 const REACHES = { Auto: null, "5 min": 5 * MINUTE, "1 h": HOUR, "1 d": DAY, "7 d": 7 * DAY };
-const STEPS = [10e3, 30e3, MINUTE, 2 * MINUTE, 5 * MINUTE, 10 * MINUTE, 30 * MINUTE, HOUR, 3 * HOUR, 6 * HOUR, DAY, 2 * DAY];
+const STEPS = [10e3, 30e3, MINUTE, 2 * MINUTE, 5 * MINUTE, 15 * MINUTE, 30 * MINUTE, HOUR, 3 * HOUR, 6 * HOUR, DAY, 2 * DAY];
 const AUTO_RUNS = 24;
 const AHEAD = 0.12;
 
@@ -12,15 +12,14 @@ export function Timeline({ picture, nodes, chosen, chosenRun, choose, reachName,
   const now = Date.parse(picture.now);
   const runsOf = groupBy(picture.runs, (run) => run.node);
   const lanes = nodes.filter((node) => runsOf.has(node.id) || node.due);
-  const followed = runsOf.has(chosen) ? [chosen] : lanes.map(({ id }) => id);
-  const reach = REACHES[reachName] ?? autoReach(followed.map((id) => runsOf.get(id) ?? []), now);
+  const reach = REACHES[reachName] ?? autoReach(lanes.map(({ id }) => runsOf.get(id) ?? []), runsOf.get(chosen)?.[0], now);
   const [first, last] = [now - reach, now + reach * AHEAD];
   const percent = (instant) => (100 * (Math.max(new Date(instant), first) - first)) / (last - first);
   const at = (instant) => ({ left: `${percent(instant)}%` });
 
   const mark = (node, run) => html`
     <button key=${run.id} class="mark ${run.state.tone}" tabindex="-1" aria-pressed=${run.id === chosenRun}
-            style=${{ ...at(run.start), width: `${percent(run.end ?? now) - percent(run.start)}%` }}
+            style=${{ ...at(run.start), width: `${percent(endOf(run, now)) - percent(run.start)}%` }}
             title="${node.name}: ${run.state.words}, ${shortStamp(run.start, picture)}" onClick=${() => choose(node.id, run.id)}>
       ${run.state.tone !== "good" && html`<${Icon} of=${run.state.tone} />`}
     </button>`;
@@ -45,12 +44,12 @@ export function Timeline({ picture, nodes, chosen, chosenRun, choose, reachName,
                 <span class="now" style=${at(now)}>now</span>
               </div>
             </div>
-            ${lanes.toSorted((a, b) => (b.state.tone === "bad") - (a.state.tone === "bad")).map((node) => html`
+            ${lanes.sort(failingFirst).map((node) => html`
               <div key=${node.id} class="lane ${node.id === chosen ? "chosen" : ""}">
                 <${Named} node=${node} choose=${choose} />
                 <div class="track">
                   <span class="future" style=${at(now)} />
-                  ${(runsOf.get(node.id) ?? []).filter(({ end }) => !end || Date.parse(end) >= first).reverse().map((run) => mark(node, run))}
+                  ${(runsOf.get(node.id) ?? []).filter((run) => new Date(endOf(run, now)) >= first).reverse().map((run) => mark(node, run))}
                   ${node.due && Date.parse(node.due) < last && html`
                     <span class="mark due" style=${at(node.due)} title="Due at ${shortStamp(node.due, picture)}" />`}
                 </div>
@@ -59,12 +58,15 @@ export function Timeline({ picture, nodes, chosen, chosenRun, choose, reachName,
     </section>`;
 }
 
-/** As far back as the latest runs of the busiest lane. */
-function autoReach(lanes, now) {
+const byName = new Intl.Collator("en", { numeric: true }).compare;
+const failingFirst = (a, b) => (b.state.tone === "bad") - (a.state.tone === "bad") || byName(a.id, b.id);
+
+/** As far back as the latest runs of the busiest lane, and the last run of the chosen one. */
+function autoReach(lanes, wanted, now) {
   const reachOf = (run) => 1.04 * (now - Date.parse(run.start));
   const full = lanes.filter((runs) => runs.length >= AUTO_RUNS).map((runs) => reachOf(runs[AUTO_RUNS - 1]));
   const all = lanes.filter((runs) => runs.length).map((runs) => reachOf(runs.at(-1)));
-  return Math.max(MINUTE, full.length ? Math.min(...full) : Math.max(...all));
+  return Math.max(MINUTE, wanted ? reachOf(wanted) : 0, full.length ? Math.min(...full) : Math.max(...all));
 }
 
 function ticks(first, last, zone) {

@@ -1,0 +1,83 @@
+from snowpond.viewer import runs
+
+
+def states(picture):
+    return {node["name"]: node["state"]["words"] for node in picture["nodes"]}
+
+
+def test_looking_leaves_no_trace(viewed, caplog):
+    viewed.sql(
+        "CREATE TABLE busy (n INT); CREATE STREAM filled ON TABLE busy; INSERT INTO busy VALUES (1), (2)",
+        "CREATE TABLE still (n INT); CREATE STREAM drained ON TABLE still",
+    )
+    viewed.advance("1 day")
+    streams, history = viewed.sql("SHOW STREAMS"), "SELECT COUNT(*) FROM SNOWFLAKE.ACCOUNT_USAGE.QUERY_HISTORY"
+    [(queries,)] = viewed.sql(history)
+    with caplog.at_level("DEBUG", "snowpond"):
+        for _ in range(2):
+            assert states(viewed.picture()).items() >= {"FILLED": "2 pending", "DRAINED": "Empty"}.items()
+    assert viewed.sql(history) == [(queries + 1,)]
+    assert viewed.sql("SHOW STREAMS") == streams
+    assert caplog.records == []
+
+
+def test_the_states_of_each_kind(viewed):
+    viewed.sql(
+        "CREATE STAGE files; CREATE TABLE raw (n INT); CREATE TABLE unused (n INT)",
+        "CREATE PIPE loader AUTO_INGEST = TRUE AS COPY INTO raw FROM @files",
+        "CREATE TABLE gone (n INT); CREATE STREAM orphan ON TABLE gone",
+        "CREATE PIPE stuck AS COPY INTO gone FROM @files; DROP TABLE gone",
+        "CREATE DYNAMIC TABLE fine TARGET_LAG = '1 minute' WAREHOUSE = compute_wh AS SELECT n FROM raw",
+        "CREATE DYNAMIC TABLE broken TARGET_LAG = '1 minute' WAREHOUSE = compute_wh AS SELECT 1 / n AS n FROM raw",
+        "CREATE TASK nightly SCHEDULE = 'USING CRON 0 3 * * * UTC' AS SELECT 1; ALTER TASK nightly RESUME",
+        "COPY INTO @files FROM (SELECT 0)",
+    )
+    viewed.advance("2 minutes")
+    picture = viewed.picture()
+    assert states(picture) == {
+        "FILES": "Internal",
+        "LOADER": "Loaded",
+        "STUCK": "Stopped",
+        "RAW": "1 row",
+        "ORPHAN": "Stale",
+        "FINE": "Within target",
+        "BROKEN": "Failed",
+        "NIGHTLY": "Scheduled",
+    }
+    nodes = {node["name"]: node for node in picture["nodes"]}
+    assert "Division by zero" in nodes["BROKEN"]["message"]
+    assert 0 <= nodes["FINE"]["lag"] <= nodes["FINE"]["target_lag"] == 60
+    assert nodes["NIGHTLY"]["due"] == "2030-01-07T03:00:00Z"
+    assert (picture["now"], picture["frozen"]) == ("2030-01-07T00:02:00Z", True)
+
+
+def test_a_busy_task_does_not_hide_the_runs_of_others(viewed, monkeypatch):
+    monkeypatch.setattr(runs, "_MOST_RUNS", 6)
+    viewed.sql(
+        'CREATE TASK "it\'s" AS SELECT 1 / 0; CREATE TASK calm AS SELECT 1',
+        "CREATE TASK busy SCHEDULE = '1 minute' AS SELECT 1; ALTER TASK \"it's\" SET SCHEDULE = '1 minute'",
+        'ALTER TASK "it\'s" RESUME; EXECUTE TASK calm; ALTER TASK busy RESUME',
+    )
+    viewed.advance("1 minute")
+    viewed.sql('ALTER TASK "it\'s" SUSPEND')
+    viewed.advance("15 minutes")
+    assert states(viewed.picture())["it's"] == "Failed"
+    assert states(viewed.picture("TASK SNOWPOND.PUBLIC.CALM"))["CALM"] == "Succeeded"
+
+
+def test_a_mended_task_is_no_longer_failing_but_its_run_keeps_the_old_sql(viewed):
+    viewed.sql("CREATE TASK t SCHEDULE = '1 minute' AS SELECT 1 / 0; ALTER TASK t RESUME")
+    viewed.advance("1 minute")
+    viewed.sql("CREATE OR REPLACE TASK t AS SELECT 1")
+    picture = viewed.picture()
+    assert states(picture) == {"T": "Idle"}
+    assert [(run["state"]["words"], run["sql"]) for run in picture["runs"]] == [("Failed", "SELECT 1 / 0")]
+
+
+def test_it_needs_no_particular_database(viewed):
+    viewed.sql(
+        "CREATE DATABASE shop; CREATE TASK tick AS SELECT 1; EXECUTE TASK tick; CREATE TABLE t (n INT)",
+        "CREATE DYNAMIC TABLE d TARGET_LAG = DOWNSTREAM WAREHOUSE = compute_wh AS SELECT n FROM t",
+        "DROP DATABASE snowpond",
+    )
+    assert states(viewed.picture()) == {"TICK": "Succeeded", "T": "0 rows", "D": "Active"}
