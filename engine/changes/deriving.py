@@ -159,7 +159,9 @@ class Derivation:
             named = self._by_name({key: self.unique("k") for key in keys})
             rows = Project(rows, {name: sql.column(name) for name in rows.columns} | named)
             columns = [sql.column(name) for name in named]
-            calls = {exp.Window(**{**each.args, "partition_by": columns}): name for each, name in windows.items()}
+            calls: dict[Tree, str] = {
+                exp.Window(**{**each.args, "partition_by": columns}): name for each, name in windows.items()
+            }
             rows = Window(rows, {self.unique("k"): column for column in columns}, self._by_name(calls))
         return rows, parts
 

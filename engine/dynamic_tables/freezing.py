@@ -42,7 +42,7 @@ def _check(node: exp.Expr, scope: Scope) -> None:
     if node.find(exp.Query) or sql.is_volatile(tree):
         raise invalid(f"FROZEN WHERE cannot have a subquery or a function that is not deterministic: {spelling(node)}")
     if tree.find(exp.Placeholder):
-        sides = {exp.LT: 1, exp.LTE: 1, exp.GT: -1, exp.GTE: -1}
+        sides: dict[type, int] = {exp.LT: 1, exp.LTE: 1, exp.GT: -1, exp.GTE: -1}
         earlier, later = list(tree.iter_expressions())[:: sides[type(tree)]] if type(tree) in sides else (tree, tree)
         if earlier.find(exp.Placeholder) or sql.is_correlated(later):
             raise invalid(f"The region of FROZEN WHERE may only grow as time passes: {spelling(node)}")

@@ -20,7 +20,7 @@ from snowpond.engine.results import Heading
 from snowpond.engine.storage import layout
 from snowpond.engine.types import BOOLEAN, TEXT, Kind, SqlType
 
-_METADATA = (
+METADATA = (
     Heading("METADATA$ACTION", SqlType(Kind.TEXT, length=6)),
     Heading("METADATA$ISUPDATE", BOOLEAN),
     Heading("METADATA$ROW_ID", SqlType(Kind.TEXT, length=40)),
@@ -109,7 +109,7 @@ class Source:
 
     def _with_metadata(self, context: Context, query: Tree) -> Rows:
         fields: list[Field] = [replace(field, slot=context.unique("o")) for field in self.rows.fields]
-        fields += context.fields(_METADATA)
+        fields += context.fields(METADATA)
         *plain, row_id = (sql.column(field.slot) for field in fields)
         digest = sql.alias(sql.call("sha1", sql.cast(row_id, TEXT)), fields[-1].slot)
         label = exp.TableAlias(this=sql.name("records"), columns=[sql.name(field.slot) for field in fields])
