@@ -27,9 +27,9 @@ from snowpond.engine.routines.overloads import overloads
 from snowpond.engine.routines.routine import Procedure
 from snowpond.engine.scripting.blocks.anonymous import AnonymousBlock
 from snowpond.engine.scripting.blocks.nodes import Sql
+from snowpond.engine.scripting.blocks.parser import body_of
 from snowpond.engine.scripting.immediate import ExecuteImmediate
 from snowpond.engine.scripting.procedures.calls import Call, CallAnonymous
-from snowpond.engine.scripting.procedures.invoking import body_of
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.statements.chains import Chain
 from snowpond.engine.statements.queries import Select

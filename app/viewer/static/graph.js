@@ -150,7 +150,7 @@ export class Graph extends Component {
 const schemaOf = ({ place }) => place.slice(place.lastIndexOf(".") + 1);
 
 function remark({ due, lag }, now) {
-  const roughly = (seconds) => span(Math.max(Math.round(seconds), 0)).split(" ", 2).join(" ");
-  if (due) return `in ${roughly(secondsBetween(now, due))}`;
-  return lag === null ? "" : roughly(lag);
+  const roughly = (seconds) => span(seconds).split(" ", 2).join(" ");
+  if (due) return `in ${roughly(Math.ceil(secondsBetween(now, due)))}`;
+  return lag === null ? "" : roughly(Math.floor(lag));
 }
