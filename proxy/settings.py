@@ -268,6 +268,7 @@ _ALL = (
     Setting("lc_collate", "C"),
     Setting("lc_ctype", "C"),
     Setting("max_identifier_length", "255"),
+    Setting("default_table_access_method", "heap"),
     Setting("max_index_keys", "32"),
 )
 SETTINGS = {setting.name.lower(): setting for setting in _ALL}

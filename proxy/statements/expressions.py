@@ -15,8 +15,11 @@ from snowpond.engine.conversions.rules import cast, coerce
 from snowpond.engine.conversions.variants.unpacking import elements_of, from_element
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid
-from snowpond.engine.types import Kind, Value
+from snowpond.engine.syntax.trees import data_type
+from snowpond.engine.types import Kind, SqlType, Value
+from snowpond.proxy.values.parameters import ArrayParameter
 from snowpond.proxy.values.text import read_array, read_bytea
+from snowpond.proxy.values.types import wire_type
 
 _LIST_SCALE = 12
 
@@ -49,12 +52,13 @@ def bind_membership(node: exp.EQ | exp.NEQ, scope: Scope) -> Typed | None:
             return None
     context = scope.context
     context.allow_postgres("ANY or ALL of an array")
-    sought, array = bind(node.this, scope), _array(source.unnest(), scope)
+    sought, (source, declared) = bind(node.this, scope), _without_array_cast(source.unnest())
     type_ = sought.type.unbounded()
+    array = _array(source, declared or type_, scope)
     if sought.kind is Kind.NUMBER:  # so that 1.5 is not rounded, and found equal to 2
         type_ = types.number(scale=max(type_.scale, _LIST_SCALE))
     slot, alias = context.unique("o"), context.unique("s")
-    element = cast(context, Typed(from_element(sql.column(slot, alias)), types.VARIANT), type_)
+    element = cast(context, Typed(from_element(sql.column(slot, alias)), types.VARIANT), declared or type_)
     key, candidate = comparable(context, [sought, element], ordered=False)
     elements = sql.select([sql.alias(sql.template("unnest(CAST($1 AS JSON[]))", elements_of(array.tree)), slot)])
     among = exp.In(
@@ -63,9 +67,19 @@ def bind_membership(node: exp.EQ | exp.NEQ, scope: Scope) -> Typed | None:
     return Typed(sql.template(form, array.tree, among), types.BOOLEAN)
 
 
-def _array(node: exp.Expr, scope: Scope) -> Typed:
+def _without_array_cast(node: exp.Expr) -> tuple[exp.Expr, SqlType | None]:
+    """`x` and `int` from `x::int[]`."""
+    if isinstance(node, exp.Cast) and node.to.this is exp.DType.ARRAY and node.to.expressions:
+        return node.this, data_type(node.to.expressions[0])
+    return node, None
+
+
+def _array(node: exp.Expr, element: SqlType, scope: Scope) -> Typed:
     if not node.is_string:
-        return coerce(scope.context, bind(node, scope), types.ARRAY)
+        array = bind(node, scope)
+        if array.bind is not None:
+            scope.context.inferred_types.setdefault(array.bind, ArrayParameter.of(wire_type(element).oid))
+        return coerce(scope.context, array, types.ARRAY)
     try:
         elements = read_array(node.name)
     except ValueError:

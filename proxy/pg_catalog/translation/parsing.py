@@ -1,6 +1,7 @@
 """PostgreSQL's SQL as a sqlglot tree."""
 
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import ClassVar
 
 from sqlglot import exp
@@ -13,7 +14,6 @@ from snowpond.engine.syntax import trees
 from snowpond.proxy.pg_catalog.schema.relations import PG_CATALOG
 from snowpond.proxy.pg_catalog.schema.types import PgType, pg_type
 
-# sqlglot reads these as its own kinds of type, or not at all when `[]` follows.
 _PLAIN_WORDS = frozenset({TokenType.OBJECT_IDENTIFIER, TokenType.NAME, TokenType.PSEUDO_TYPE})
 _TYPE_NAMES = {"char": "bpchar", "double": "float8", "float": "float4", "varbinary": "bytea"}
 
@@ -34,7 +34,7 @@ def parse(text: str) -> exp.Expr:
         tokens = _DIALECT.tokenize(text)
     except TokenError:
         raise SqlError("Syntax error: a string, quoted name or comment is malformed", State.SYNTAX) from None
-    return trees.parse(list(_plain_operators(list(_unqualified(tokens)))), text, _DIALECT)
+    return trees.parse(list(_plain_operators(list(_simplified(tokens)))), text, _DIALECT)
 
 
 def name_of(node: exp.Expr) -> str:
@@ -56,30 +56,30 @@ def named_type(node: exp.Expr) -> PgType:
     return pg_type(_TYPE_NAMES.get(name, name))
 
 
-def _unqualified(tokens: Sequence[Token]) -> Iterator[Token]:
-    dropped = -1
-    for index, token in enumerate(tokens):
-        following = tokens[index + 1].token_type if index + 1 < len(tokens) else None
-        if token.text.lower() == PG_CATALOG and following is TokenType.DOT:
-            dropped = index + 1
-        elif index != dropped:
-            kind = TokenType.VAR if token.token_type in _PLAIN_WORDS else token.token_type
-            if kind is TokenType.DEFAULT and index - 1 == dropped:
-                kind = TokenType.IDENTIFIER
-            yield Token(kind, token.text, token.line, token.col, token.start, token.end, [])
+def _simplified(tokens: Sequence[Token]) -> Iterator[Token]:
+    """Other spellings for what sqlglot cannot read."""
+    kinds, resume = [token.token_type for token in tokens], 0
+    for at, token in enumerate(tokens):
+        kind, text = token.token_type, token.text
+        if at < resume:
+            continue
+        if text.lower() == PG_CATALOG and kinds[at + 1 : at + 2] == [TokenType.DOT]:
+            resume = at + 2
+            continue
+        if kind is TokenType.OBJECT_IDENTIFIER and kinds[at + 1 : at + 3] == [TokenType.L_BRACKET, TokenType.R_BRACKET]:
+            text, resume = f"_{text}", at + 3
+        if kind in _PLAIN_WORDS or (kind is TokenType.DEFAULT and at == resume):
+            kind = TokenType.VAR
+        yield Token(kind, text, token.line, token.col, token.start, token.end, [])
 
 
 def _plain_operators(tokens: Sequence[Token]) -> Iterator[Token]:
     """`OPERATOR(~)` as `~`."""
     is_inside = False
-    for token in tokens:
-        if token.token_type is TokenType.OPERATOR and _is_called(tokens, token):
+    for token, following in zip_longest(tokens, tokens[1:]):
+        if token.token_type is TokenType.OPERATOR and following and following.token_type is TokenType.L_PAREN:
             is_inside = True
         elif is_inside and token.token_type in (TokenType.L_PAREN, TokenType.R_PAREN):
             is_inside = token.token_type is TokenType.L_PAREN
         else:
             yield token
-
-
-def _is_called(tokens: Sequence[Token], token: Token) -> bool:
-    return [each.token_type for each in tokens[tokens.index(token) + 1 :][:1]] == [TokenType.L_PAREN]

@@ -25,7 +25,7 @@ from snowpond.proxy.pg_catalog.translation.queries import opened, translate_quer
 from snowpond.proxy.pg_catalog.translation.scope import Field, Query, Scope, Source, Translation
 from snowpond.proxy.statements.settings import version
 
-_VISIBLE_ROWS = """SELECT * FROM $1 WHERE coalesce(_database = $2, _database IS NULL)
+_VISIBLE_ROWS = """SELECT *, rowid AS _place FROM $1 WHERE coalesce(_database = $2, _database IS NULL)
     AND NOT coalesce(list_contains(CAST($hidden_objects AS BIGINT[]), _object), false)"""
 
 
@@ -101,12 +101,14 @@ def _rows(source: Source, translation: Translation) -> sql.Tree:
         rows = session.engine.service(Mirror).rows(session, relation, database.id)
         return as_json(widened(session, database.name, relation, rows))
 
-    if _is_wide(source):
-        return rows_from_json(translation.parameter(wide_rows), {**relation.columns, **snowflake_columns(relation)})
-    if is_stored(relation):
+    def live_rows(session: Session, binds: Binds) -> str:
+        return as_json(LIVE[relation.name](session) if relation.name in LIVE else ())
+
+    if is_stored(relation) and not _is_wide(source):
         return sql.template(_VISIBLE_ROWS, stored_table(relation), translation.parameter(database_id))
-    live = LIVE.get(relation.name, lambda session: ())
-    return rows_from_json(translation.parameter(lambda session, binds: as_json(live(session))), relation.columns)
+    text = translation.parameter(wide_rows if _is_wide(source) else live_rows)
+    rows = rows_from_json(text, {**relation.columns, **snowflake_columns(relation)})
+    return sql.template("SELECT *, row_number() OVER () AS _place FROM $1", exp.Subquery(this=rows))
 
 
 def _database(session: Session, name: Ident | None = None) -> Database | None:

@@ -11,6 +11,7 @@ from snowpond.engine.errors import State, invalid, unsupported
 from snowpond.engine.syntax.trees import only
 from snowpond.proxy.pg_catalog.schema.types import PgType, pg_type
 from snowpond.proxy.pg_catalog.translation import sources
+from snowpond.proxy.pg_catalog.translation.calls import is_in_section
 from snowpond.proxy.pg_catalog.translation.casts import cast, common_type, known, physically, unified
 from snowpond.proxy.pg_catalog.translation.expressions import as_type, ordered, translate
 from snowpond.proxy.pg_catalog.translation.parsing import name_of, written
@@ -92,7 +93,19 @@ def _select(node: exp.Select, scope: Scope, open_types: bool) -> Query:
         on = distinct.args.get("on")
         keys = on and exp.Tuple(expressions=[_key(each, terms, scope) for each in on.expressions or [on.this]])
         clauses["distinct"] = exp.Distinct(on=keys)
+    if node.parent is None and not clauses.keys() & {"order", "group", "having", "distinct"}:
+        clauses["order"] = _stored_order(terms, scope)
     return projected(terms, rows, **clauses)
+
+
+def _stored_order(terms: Sequence[Term], scope: Scope) -> sql.Tree | None:
+    """With no ORDER BY, PostgreSQL gives rows as they are stored. ADBC counts on that for a table's columns."""
+    parts = (part for term in terms for part in term.tree.walk(prune=lambda each: isinstance(each, exp.Query)))
+    calls = {part.name for part in parts if isinstance(part, exp.Anonymous)}
+    if "unnest" in calls or any(is_in_section(name, "aggregates") for name in calls):
+        return None
+    places = [sql.column("_place", each.alias) for each in scope.ranges if each.source]
+    return exp.Order(expressions=places) if places else None
 
 
 def _items(item: exp.Expr, scope: Scope) -> list[Term]:
