@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 TREE := build/tree
 
-.PHONY: run test lint format bench clean
+.PHONY: run test lint format bench superset clean
 
 run: .venv/installed
 	$(BIN)/snowpond serve --init examples/orders --ui-port 8433
@@ -26,6 +26,9 @@ format: .venv/installed
 bench: .venv/installed
 	$(BIN)/python -m benchmarks $(ONLY)
 
+superset: .venv/installed .venv-superset/installed
+	$(BIN)/pytest tests/superset/check_superset.py
+
 clean:
 	rm -rf .venv* build dist *.egg-info
 
@@ -35,4 +38,9 @@ $(BIN)/uv:
 
 .venv/installed: pyproject.toml | $(BIN)/uv
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[dbt]' --group dev
+	touch $@
+
+.venv-superset/installed: examples/superset/requirements.txt | $(BIN)/uv
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-superset
+	$(BIN)/uv pip install --quiet --python .venv-superset/bin/python --requirement $<
 	touch $@

@@ -19,5 +19,22 @@ services:
       timeout: 10s
       start_period: 20s
 
+  # docker compose --profile bi up
+  superset:
+    profiles: [bi]
+    build: examples/superset
+    environment:
+      ADMIN_PASSWORD: ${SNOWPOND_PASSWORD:-snowpond}
+      SUPERSET_SECRET_KEY: ${SUPERSET_SECRET_KEY:-only-for-a-laptop}
+      SNOWPOND_URL: postgresql://superset:${SNOWPOND_PASSWORD:-snowpond}@snowpond:5433/snowpond
+    ports:
+      - 127.0.0.1:8088:8088
+    volumes:
+      - superset:/data
+    depends_on:
+      snowpond:
+        condition: service_healthy
+
 volumes:
   data:
+  superset:
