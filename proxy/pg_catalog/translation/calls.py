@@ -70,7 +70,8 @@ def call(name: str, arguments: Arguments, scope: Scope) -> Term:
         known(argument, scope) if parameter.startswith("any") else cast(argument, pg_type(parameter.rstrip("?")), scope)
         for argument, parameter in zip(arguments, overload.parameters, strict=False)
     ]
-    tree, type_ = fill(overload.template, *(each.tree for each in given)), _result(overload.returns, given)
+    build = sql.call if overload.section == "aggregates" else fill
+    tree, type_ = build(overload.template, *(each.tree for each in given)), _result(overload.returns, given)
     return Term(physically(tree, type_) if isinstance(tree, exp.Null | exp.Placeholder) else tree, type_, name)
 
 

@@ -93,17 +93,30 @@ def _select(node: exp.Select, scope: Scope, open_types: bool) -> Query:
         on = distinct.args.get("on")
         keys = on and exp.Tuple(expressions=[_key(each, terms, scope) for each in on.expressions or [on.this]])
         clauses["distinct"] = exp.Distinct(on=keys)
-    if node.parent is None and not clauses.keys() & {"order", "group", "having", "distinct"}:
-        clauses["order"] = _stored_order(terms, scope)
+    calls = {name for term in terms for name in _calls(term.tree)}
+    if group or having or any(is_in_section(name, "aggregates") for name in calls):
+        _check_grouped(terms, clauses["group"].expressions if group else [], scope)
+    elif node.parent is None and "unnest" not in calls and not (distinct or "order" in clauses):
+        clauses["order"] = _stored_order(scope)
     return projected(terms, rows, **clauses)
 
 
-def _stored_order(terms: Sequence[Term], scope: Scope) -> sql.Tree | None:
+def _calls(tree: sql.Tree) -> list[str]:
+    """Those outside subqueries and windows."""
+    parts = tree.walk(prune=lambda each: isinstance(each, exp.Query | exp.Window))
+    return [part.name for part in parts if isinstance(part, exp.Anonymous)]
+
+
+def _check_grouped(terms: Sequence[Term], keys: Sequence[sql.Tree], scope: Scope) -> None:
+    own = {each.alias for each in scope.ranges}
+    keys = [terms[int(key.name) - 1].tree if key.is_int else key for key in keys]
+    for term in terms:
+        if isinstance(term.tree, exp.Column) and term.tree.table in own and term.tree not in keys:
+            raise invalid(f'Column "{term.name}" must be in GROUP BY or in an aggregate function', State.GROUPING)
+
+
+def _stored_order(scope: Scope) -> sql.Tree | None:
     """With no ORDER BY, PostgreSQL gives rows as they are stored. ADBC counts on that for a table's columns."""
-    parts = (part for term in terms for part in term.tree.walk(prune=lambda each: isinstance(each, exp.Query)))
-    calls = {part.name for part in parts if isinstance(part, exp.Anonymous)}
-    if "unnest" in calls or any(is_in_section(name, "aggregates") for name in calls):
-        return None
     places = [sql.column("_place", each.alias) for each in scope.ranges if each.source]
     return exp.Order(expressions=places) if places else None
 
@@ -132,8 +145,11 @@ def _endings(node: exp.Expr, terms: Sequence[Term], scope: Scope) -> dict[str, A
         keys = [ordered(_key(each.this, terms, scope), each) for each in order.expressions]
         clauses["order"] = exp.Order(expressions=keys)
     if limit := node.args.get("limit"):
-        only(limit, "expression")
-        clauses["limit"] = exp.Limit(expression=as_type(limit.expression, "int8", scope))
+        only(limit, "expression", "count", "direction", "limit_options")
+        if options := limit.args.get("limit_options"):
+            only(options, "rows")
+        count = limit.expression or limit.args.get("count") or exp.Literal.number(1)
+        clauses["limit"] = exp.Limit(expression=as_type(count, "int8", scope))
     if offset := node.args.get("offset"):
         clauses["offset"] = exp.Offset(expression=as_type(offset.expression, "int8", scope))
     return clauses
