@@ -1,6 +1,6 @@
 """Keeps the relations as tables in memory. One is made on first need, and then follows only the objects that change."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from threading import Lock
 from typing import Any
 
@@ -11,8 +11,9 @@ from snowpond.engine.catalog.objects import ACCOUNT_ID, CatalogObject, Level, Re
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import STAGING, Cursor
 from snowpond.engine.engine import Engine
+from snowpond.engine.postgres.indexes import Index
 from snowpond.engine.sessions.session import Session
-from snowpond.proxy.pg_catalog.contents.registry import DESCRIBERS, FIXED, Entry, PartOids, Rows, Values
+from snowpond.proxy.pg_catalog.contents.registry import DESCRIBERS, FIXED, Entry, Holders, PartOids, Rows, Values
 from snowpond.proxy.pg_catalog.schema.relations import CatalogRelation
 from snowpond.proxy.pg_catalog.schema.types import PgType, pg_type
 
@@ -62,18 +63,28 @@ class Mirror:
 
     def _current(self) -> Mapping[int, Entry[Any]]:
         if (version := self._catalog.version) != self._version:
-            self._entries = {entry.target.id: entry for entry in self._within(ACCOUNT_ID, ())}
+            indexes: dict[int, list[Index]] = {}
+            for index in self._catalog.all(Index):
+                indexes.setdefault(index.parent, []).append(index)
+            entries = (
+                self._entry(target, held, indexes.get(target.id, ())) for target, held in self._within(ACCOUNT_ID)
+            )
+            self._entries = {entry.target.id: entry for entry in entries}
             self._temporary = [entry.target for entry in self._entries.values() if entry.target.session_id]
             self._version = version
         return self._entries
 
-    def _within(self, parent: int, holders: tuple[CatalogObject, ...]) -> Iterator[Entry[Any]]:
+    def _within(self, parent: int, holders: Holders = ()) -> Iterator[tuple[CatalogObject, Holders]]:
         for target in self._catalog.children(parent, CatalogObject):
-            known = self._entries.get(target.id)
-            is_kept = known and known.stands_for(target, holders)
-            yield known if known and is_kept else Entry(target, holders, self._catalog, self._oids)
+            yield target, holders
             if len(holders) < Level.SCHEMA and target.id != ACCOUNT_ID:
                 yield from self._within(target.id, (*holders, target))
+
+    def _entry(self, target: CatalogObject, holders: Holders, indexes: Sequence[Index]) -> Entry[Any]:
+        known = self._entries.get(target.id)
+        if known and known.stands_for(target, holders, indexes):
+            return known
+        return Entry(target, holders, self._catalog, self._oids, indexes)
 
     def _follow(self, cursor: Cursor, relation: CatalogRelation, entries: Mapping[int, Entry[Any]]) -> None:
         table, stored = stored_table(relation), self._stored.get(relation)

@@ -81,6 +81,8 @@ class Slot(NamedTuple):
 
     oid: int
     type: SqlType
+    is_searched: bool = False
+    """It is an array to look in, whose elements are cast where they are compared. So a date can go in as text."""
 
     @classmethod
     def declared(cls, oid: int) -> "Slot":
@@ -92,7 +94,7 @@ class Slot(NamedTuple):
     def used_as(cls, type_: SqlType) -> "Slot":
         """Only the kind is kept: a value is not rounded or cut to fit what it is compared with."""
         if isinstance(type_, ArrayParameter):
-            return cls.declared(type_.oid)
+            return cls(type_.oid, types.ARRAY, is_searched=True)
         if type_.kind in JSON_KINDS | {Kind.TIMESTAMP_TZ}:
             return cls(wire.wire_type(type_).oid, SqlType(type_.kind, type_.precision))
         return cls.declared(wire.wire_type(type_.unbounded()).oid)
@@ -113,6 +115,8 @@ class Slot(NamedTuple):
         """The Python value, unchecked against the engine's types. An array is JSON text."""
         try:
             if element := _ELEMENTS.get(self.oid):
+                if self.is_searched and element.type.kind in TEMPORAL_KINDS:
+                    element = element._replace(type=types.TEXT, read_text=str)
                 values = _binary_array(data, element) if is_binary else _text_array(decoded(data), element)
                 return _JSON.encode(values).decode()
             if self.type.kind is Kind.ARRAY and data.startswith(b"{"):  # psycopg's list of strings

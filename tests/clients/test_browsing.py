@@ -82,10 +82,15 @@ def test_odbc_lists_tables_columns_and_keys(shop):
     place = f"Server=127.0.0.1;Port={urlsplit(shop.url).port};Database=snowpond;Uid=tester"
     with closing(pyodbc.connect(f"Driver={{PostgreSQL Unicode}};{place}")) as connection:
         cursor = connection.cursor()
-        tables = {row.table_name: row.table_type for row in cursor.tables()}
+        tables = {row.table_name: row.table_type for row in cursor.tables(schema="public")}
         assert tables == {"changes": "VIEW", "customers": "TABLE", "names": "VIEW", "totals": "TABLE"}
         columns = [(row.column_name, row.type_name, row.nullable) for row in cursor.columns("customers")]
-        assert columns == [("id", "int8", 0), ("name", "varchar", 0), ("Mixed Case", "text", 1), ("balance", "numeric", 1)]
+        assert columns == [
+            ("id", "int8", 0),
+            ("name", "varchar", 0),
+            ("Mixed Case", "text", 1),
+            ("balance", "numeric", 1),
+        ]
         assert [row[3] for row in cursor.primaryKeys("orders", schema="sales")] == ["id", "line"]
         assert [row[5:8] for row in cursor.foreignKeys("customers")] == [("sales", "orders", "customer")]
 
@@ -116,7 +121,9 @@ def test_asyncpg_learns_array_types(snowpond):
             ("s = any($1::text[])", ["c\\"], [3]),
             ("s <> all($1)", ["a"], [2, 3]),
         ]:
-            assert [n for (n,) in await connection.fetch(f"select n from t where {condition} order by n", argument)] == found
+            assert [
+                n for (n,) in await connection.fetch(f"select n from t where {condition} order by n", argument)
+            ] == found
         row = await connection.fetchrow(
             "select conkey, contype, conrelid::regclass::text, array[conname is null] from pg_constraint"
             " where conrelid::regclass::text = any($1)",

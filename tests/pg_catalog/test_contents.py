@@ -84,3 +84,15 @@ def test_settings_cursors_and_grants(rows):
     rows("CREATE TABLE t (a INT); GRANT SELECT ON TABLE t TO ROLE sysadmin")
     granted = "SELECT grantee, privilege_type FROM information_schema.role_table_grants WHERE grantor = current_role"
     assert rows(granted) == [("sysadmin", "SELECT")]
+
+
+def test_indexes_come_and_go(rows):
+    rows("CREATE TABLE t (a INT, b INT)")
+    assert rows("SELECT hasindexes FROM pg_tables") == [(False,)]
+    rows("CREATE INDEX by_b ON t USING hash (b, a)")
+    assert rows("SELECT hasindexes FROM pg_tables") == [(True,)]
+    assert rows("SELECT indexdef FROM pg_indexes") == [("CREATE INDEX by_b ON public.t USING hash (b, a)",)]
+    listing = "SELECT amname, indkey FROM pg_index JOIN pg_class c ON c.oid = indexrelid JOIN pg_am m ON m.oid = relam"
+    assert rows(listing) == [("hash", "2 1")]
+    rows("DROP INDEX by_b")
+    assert rows(listing) == []

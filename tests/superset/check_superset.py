@@ -96,7 +96,7 @@ def test_it_connects_lists_the_tables_and_charts_a_dynamic_table(snowpond, page)
 
     dataset = api(page, "dataset/", database=database, schema="public", table_name="totals")["id"]
     columns = api(page, f"dataset/{dataset}")["result"]["columns"]
-    assert {each["column_name"]: each["type"] for each in columns} == {"region": "TEXT", "total": "NUMERIC(21, 2)"}
+    assert {each["column_name"]: each["type"] for each in columns} == {"region": "TEXT", "total": "NUMERIC(38, 2)"}
     total = {"expressionType": "SIMPLE", "aggregate": "SUM", "column": {"column_name": "total"}, "label": "total"}
     bars = {"viz_type": "echarts_timeseries_bar", "x_axis": "region", "metrics": [total]}
     source = {"datasource_id": dataset, "datasource_type": "table"}

@@ -7,7 +7,8 @@ from snowpond.proxy.pg_catalog.schema.names import quoted
 from snowpond.proxy.pg_catalog.schema.relations import PG_CATALOG, SCHEMA_OIDS, all_relations
 from snowpond.proxy.pg_catalog.schema.types import PgType, all_types, spellings
 
-HEAP, BTREE, DEFAULT_TABLESPACE, UTF8 = 2, 403, 1663, 6
+DEFAULT_TABLESPACE, UTF8 = 1663, 6
+METHODS = {"heap": 2, "btree": 403, "hash": 405, "gist": 783, "gin": 2742, "brin": 3580, "spgist": 4000}
 LANGUAGES = {"INTERNAL": 12, "SQL": 14, "JAVASCRIPT": 15}
 _SYSTEM = SCHEMA_OIDS[PG_CATALOG]
 _FIRST_FUNCTION_OID = 8000
@@ -19,7 +20,7 @@ def class_row(oid: int, schema: str, name: str, kind: str) -> Values:
         "oid": oid,
         "relname": name,
         "relkind": kind,
-        "relam": HEAP if kind in "rm" else BTREE if kind == "i" else 0,
+        "relam": METHODS["heap"] if kind in "rm" else 0,
         "relpersistence": "p",
         "reltuples": -1,
         "relispopulated": True,
@@ -92,7 +93,7 @@ def languages() -> Rows:
 
 @fixed("pg_am")
 def access_methods() -> Rows:
-    return [{"oid": HEAP, "amname": "heap", "amtype": "t"}, {"oid": BTREE, "amname": "btree", "amtype": "i"}]
+    return [{"oid": oid, "amname": name, "amtype": "t" if name == "heap" else "i"} for name, oid in METHODS.items()]
 
 
 @fixed("pg_tablespace")

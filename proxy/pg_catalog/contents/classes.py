@@ -66,7 +66,7 @@ def classes(entry: Entry[Relation | sequences.Sequence]) -> Rows:
         "relpersistence": "t" if entry.target.session_id else "p",
         "relnatts": len(columns_of(entry)),
         "relchecks": keys.count(CHECK),
-        "relhasindex": any(kind in INDEXED for kind in keys),
+        "relhasindex": _has_index(entry),
         "relhastriggers": FOREIGN_KEY in keys or any(kind in INDEXED for kind in keys),  # or psql shows no foreign key
         "_definition": definition_of(entry),
     }
@@ -107,7 +107,7 @@ def tables(table: Entry[Table]) -> Rows:
         "schemaname": table.schema,
         "tablename": table.name,
         "tableowner": table.owner,
-        "hasindexes": any(kind in INDEXED for kind in _key_kinds(table.target)),
+        "hasindexes": _has_index(table),
     }
 
 
@@ -128,7 +128,7 @@ def views(view: Entry[View | Stream]) -> Rows:
 def materialized_views(view: Entry[View]) -> Rows:
     if view.target.materialized:
         names = {"schemaname": view.schema, "matviewname": view.name, "matviewowner": view.owner}
-        yield {**names, "hasindexes": False, "ispopulated": True, "definition": view.target.query}
+        yield {**names, "hasindexes": _has_index(view), "ispopulated": True, "definition": view.target.query}
 
 
 @for_each("pg_sequence", sequences.Sequence)
@@ -158,6 +158,10 @@ def named_sequences(sequence: Entry[sequences.Sequence]) -> Rows:
         "cycle": False,
         "cache_size": 1,
     }
+
+
+def _has_index(relation: Entry[Any]) -> bool:
+    return bool(relation.indexes) or any(kind in INDEXED for kind in _key_kinds(relation.target))
 
 
 def _key_kinds(target: CatalogObject) -> list[str]:

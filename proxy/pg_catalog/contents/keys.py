@@ -1,17 +1,15 @@
-"""Constraints, and the index that PostgreSQL would have for each primary or unique key."""
+"""Constraints."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from snowpond.engine.catalog.objects import Column, Constraint, Table
 from snowpond.engine.ddl.tables.constraints import CHECK, FOREIGN_KEY, PRIMARY_KEY, SYSTEM_NAME, UNIQUE
-from snowpond.proxy.pg_catalog.contents.built_in import attribute_row, class_row
 from snowpond.proxy.pg_catalog.contents.classes import INDEXED
 from snowpond.proxy.pg_catalog.contents.registry import Entry, Rows, for_each
 from snowpond.proxy.pg_catalog.schema.names import folded, quoted, shown
 from snowpond.proxy.pg_catalog.schema.relations import all_relations
-from snowpond.proxy.pg_catalog.schema.types import standing_for
-from snowpond.proxy.values.types import modifier_of
 
 NO_ACTION = "NO ACTION"
 _LETTERS = {PRIMARY_KEY: "p", UNIQUE: "u", FOREIGN_KEY: "f", CHECK: "c"}
@@ -40,11 +38,11 @@ class Key:
     @property
     def columns(self) -> dict[int, Column]:
         """By their positions in the table."""
-        return _placed(self.table, self.constraint.columns)
+        return placed(self.table, self.constraint.columns)
 
     @property
     def referenced_columns(self) -> dict[int, Column]:
-        return _placed(self.referenced, self.constraint.referenced_columns) if self.referenced else {}
+        return placed(self.referenced, self.constraint.referenced_columns) if self.referenced else {}
 
     @property
     def referenced_key(self) -> "Key | None":
@@ -58,18 +56,12 @@ class Key:
     def definition(self, *, qualified: bool) -> str:
         if self.constraint.condition:
             return f"CHECK ({self.constraint.condition})"
-        parts = [f"{self.constraint.kind} ({_listed(self.columns)})"]
+        parts = [f"{self.constraint.kind} ({listed(self.columns)})"]
         if other := self.referenced:
             name = other.qualified if qualified else quoted(other.name)
-            parts.append(f"REFERENCES {name}({_listed(self.referenced_columns)})")
+            parts.append(f"REFERENCES {name}({listed(self.referenced_columns)})")
             parts += [f"{on} {self.action(on)}" for on in ("ON UPDATE", "ON DELETE") if self.action(on) != NO_ACTION]
         return " ".join(parts)
-
-    @property
-    def index_definition(self) -> str:
-        return (
-            f"CREATE UNIQUE INDEX {quoted(self.name)} ON {self.table.qualified} USING btree ({_listed(self.columns)})"
-        )
 
 
 def keys(table: Entry[Table]) -> Iterator[Key]:
@@ -120,50 +112,10 @@ def comments(table: Entry[Table]) -> Rows:
     return ({"objoid": key.oid, "classoid": catalog, "description": key.constraint.comment} for key in commented)
 
 
-@for_each("pg_index", Table)
-def indexes(table: Entry[Table]) -> Rows:
-    for key in indexed_keys(table):
-        yield {
-            **dict.fromkeys(("indisunique", "indimmediate", "indisvalid", "indisready", "indislive"), True),
-            **dict.fromkeys(("indnatts", "indnkeyatts"), len(key.columns)),
-            **{column: [0] * len(key.columns) for column in ("indcollation", "indclass", "indoption")},
-            "indexrelid": key.index_oid,
-            "indrelid": table.oid,
-            "indisprimary": key.constraint.kind == PRIMARY_KEY,
-            "indkey": list(key.columns),
-        }
-
-
-@for_each("pg_class", Table)
-def index_classes(table: Entry[Table]) -> Rows:
-    for key in indexed_keys(table):
-        yield {
-            **class_row(key.index_oid, table.schema, key.name, "i"),
-            "relnamespace": table.schema_oid,
-            "relowner": table.owner_oid,
-            "relnatts": len(key.columns),
-            "_definition": key.index_definition,
-        }
-
-
-@for_each("pg_attribute", Table)
-def index_columns(table: Entry[Table]) -> Rows:
-    for key in indexed_keys(table):
-        for position, column in enumerate(key.columns.values(), 1):
-            row = attribute_row(key.index_oid, position, shown(column), standing_for(column.type))
-            yield {**row, "atttypmod": modifier_of(column.type)}
-
-
-@for_each("pg_indexes", Table)
-def named_indexes(table: Entry[Table]) -> Rows:
-    place = {"schemaname": table.schema, "tablename": table.name}
-    return ({**place, "indexname": key.name, "indexdef": key.index_definition} for key in indexed_keys(table))
-
-
-def _placed(table: Entry[Table], ids: Sequence[int]) -> dict[int, Column]:
+def placed(table: Entry[Any], ids: Sequence[int]) -> dict[int, Column]:
     by_id = {column.id: (position, column) for position, column in enumerate(table.target.visible_columns, 1)}
     return dict(by_id[each] for each in ids if each in by_id)
 
 
-def _listed(columns: dict[int, Column]) -> str:
+def listed(columns: dict[int, Column]) -> str:
     return ", ".join(quoted(shown(column)) for column in columns.values())

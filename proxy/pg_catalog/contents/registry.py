@@ -1,7 +1,7 @@
 """How a relation gets its rows: fixed ones, some for each of our objects, or those of the moment."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
@@ -9,12 +9,15 @@ from typing import Any, Generic, TypeAlias, TypeVar
 
 from snowpond.engine.catalog.catalog import Catalog, Object
 from snowpond.engine.catalog.objects import CatalogObject
+from snowpond.engine.postgres.indexes import Index
 from snowpond.engine.sessions.session import Session
 from snowpond.proxy.pg_catalog.schema.names import folded, quoted, shown
 
 Values: TypeAlias = Mapping[str, object]
 """A row, by column. It may leave columns out, and what it has beyond the relation's is ignored."""
 Rows: TypeAlias = Iterable[Values]
+Holders: TypeAlias = tuple[CatalogObject, ...]
+"""An object's database and schema, as far as it has them."""
 Other = TypeVar("Other", bound=CatalogObject)
 Describer = TypeVar("Describer", bound="Callable[[Entry[Any]], Rows]")
 Fixed = TypeVar("Fixed", bound=Callable[[], Rows])
@@ -47,14 +50,14 @@ class Entry(Generic[Object]):
     """One of our objects. Its rows are kept for as long as all that was looked at to make them stays the same."""
 
     target: Object
-    holders: tuple[CatalogObject, ...]
-    """Its database and schema, as far as it has them."""
+    holders: Holders
     catalog: Catalog
     oids: PartOids
+    indexes: Sequence[Index] = ()
     _seen: dict[int, CatalogObject | None] = field(default_factory=dict)
 
-    def stands_for(self, target: CatalogObject, holders: tuple[CatalogObject, ...]) -> bool:
-        if target is not self.target or holders != self.holders:
+    def stands_for(self, target: CatalogObject, holders: Holders, indexes: Sequence[Index]) -> bool:
+        if target is not self.target or holders != self.holders or indexes != self.indexes:
             return False
         return not self._seen or all(self.catalog.get(key) is each for key, each in list(self._seen.items()))
 
@@ -67,7 +70,7 @@ class Entry(Generic[Object]):
         self._seen.update({each.id: each for each in lineage})
         if not (isinstance(found, kind) and self.catalog.is_live(found)):
             return None
-        return Entry(found, tuple(lineage[-2:0:-1]), self.catalog, self.oids, self._seen)
+        return Entry(found, tuple(lineage[-2:0:-1]), self.catalog, self.oids, _seen=self._seen)
 
     def part(self, *key: Hashable) -> int:
         return self.oids[self.target.id, *key]

@@ -135,7 +135,9 @@ def explicit_cast(node: exp.Cast, scope: Scope) -> Term:
     to, operand = node.args["to"], node.this
     type_ = named_type(to)
     is_empty = isinstance(operand, exp.Array) and not operand.expressions
-    term = cast(Term(sql.literal("{}"), pg_type("unknown"), "array") if is_empty else translate(operand, scope), type_, scope)
+    term = cast(
+        Term(sql.literal("{}"), pg_type("unknown"), "array") if is_empty else translate(operand, scope), type_, scope
+    )
     if to.expressions and not type_.element:
         if type_.name != "varchar" or not to.expressions[0].name.isdecimal():
             raise unsupported(f"A cast to {written(to)} in a query on PostgreSQL's catalogs")
