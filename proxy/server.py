@@ -17,6 +17,7 @@ from buenavista.postgres import BuenaVistaServer
 from snowpond.engine.doorway import Address, Welcome
 from snowpond.engine.engine import Engine
 from snowpond.engine.settings import Style
+from snowpond.engine.threads import large_stacks
 from snowpond.proxy.client import Client
 from snowpond.proxy.handler import Handler
 from snowpond.proxy.limits import Limits
@@ -26,8 +27,6 @@ _log = logging.getLogger(__name__)
 _WATCH_SECONDS = 0.1
 _FAREWELL_SECONDS = 0.5
 _CLOSING_SECONDS = 2.5
-_STACK_BYTES = 64 * 2**20  # sqlglot and DuckDB recurse in C, as deep as the SQL is nested
-_STACK_SETTING = threading.Lock()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,12 +90,8 @@ class Server(BuenaVistaServer):  # type: ignore[misc]
         thread = threading.Thread(
             target=self.process_request_thread, args=(request, client_address), name="snowpond-client", daemon=True
         )
-        with _STACK_SETTING:
-            usual = threading.stack_size(_STACK_BYTES)
-            try:
-                thread.start()
-            finally:
-                threading.stack_size(usual)
+        with large_stacks():
+            thread.start()
         self._connections.append(thread)
 
     def handle_error(self, request: socket.socket, client_address: object) -> None:

@@ -12,6 +12,7 @@ import trio
 from snowpond.engine.catalog.objects import CatalogObject
 from snowpond.engine.engine import Engine
 from snowpond.engine.sessions.session import Session
+from snowpond.engine.threads import large_stacks
 
 T = TypeVar("T")
 
@@ -70,7 +71,8 @@ async def in_worker(session: Session, work: Callable[[], T]) -> T:
     await trio.lowlevel.checkpoint_if_cancelled()
     job, token, returned = CURRENT_JOB.get(), trio.lowlevel.current_trio_token(), trio.Event()
     job.session_ids.add(session.id)
-    outcome = job.workers.submit(copy_context().run, work)
+    with large_stacks():
+        outcome = job.workers.submit(copy_context().run, work)
     outcome.add_done_callback(lambda _: token.run_sync_soon(returned.set))
     try:
         await returned.wait()

@@ -252,6 +252,8 @@ def _register(root: duckdb.DuckDBPyConnection, callback: PythonFunction) -> None
             return callback.function(*arguments)
         except SqlError as error:
             raise RuntimeError(f"{MARK}{error.state}{error.message}") from None
+        except RecursionError:
+            raise RuntimeError(f"{MARK}{State.TOO_COMPLEX}The value is nested too deeply") from None
 
     modes: dict[str, Any] = {"type": "arrow" if callback.vectorized else "native", "null_handling": "special"}
     parameters: list[Any] = [duckdb.sqltype(name) for name in callback.parameters]

@@ -13,24 +13,27 @@ _SECRET_IN_DDL = frozenset({"PASSWORD", "SECRET_STRING"})
 """In a query these are columns."""
 _HOLDERS = frozenset({"USER", "ROLE", "SECRET", "ACCOUNT"})
 _SECRET_WORDS = ("PASSWORD", "SECRET", "TOKEN", "_KEY", "WEBHOOK")
+_DEEPEST_STRING = 10
 _HIDDEN = "'☺☺☺☺☺'"
 
 
-def redacted(text: str) -> str:
+def redacted(text: str, depth: int = 0) -> str:
     """`text` without the values of options such as PASSWORD and AWS_SECRET_KEY, also inside its strings."""
     upper = text.upper()
     if not any(word in upper for word in _SECRET_WORDS):
         return text
+    if depth > _DEEPEST_STRING:
+        return _HIDDEN
     parts: list[str] = []
     done = 0
-    for start, end, shown in _replacements(text, list(scan(text))):
+    for start, end, shown in _replacements(text, list(scan(text)), depth):
         if start >= done:
             parts += [text[done:start], shown]
             done = end
     return "".join(parts) + text[done:]
 
 
-def _replacements(text: str, spans: Sequence[Span]) -> Iterator[tuple[int, int, str]]:
+def _replacements(text: str, spans: Sequence[Span], depth: int) -> Iterator[tuple[int, int, str]]:
     words = [text[start:end].upper() for _, start, end in spans]
     secrets = SECRET_OPTIONS
     for index, (lexeme, start, end) in enumerate(spans):
@@ -44,13 +47,13 @@ def _replacements(text: str, spans: Sequence[Span]) -> Iterator[tuple[int, int, 
             closing = words.index(")", index) if word == "(" and ")" in words[index:] else index
             yield start, spans[closing].end, _HIDDEN
         elif is_string:
-            yield start, end, _redacted_string(text[start:end])
+            yield start, end, _redacted_string(text[start:end], depth + 1)
 
 
-def _redacted_string(literal: str) -> str:
+def _redacted_string(literal: str, depth: int) -> str:
     if tag := literal.startswith("$") and dollar_tag(literal, 0):
         body = literal[len(tag) :].removesuffix(tag)
-        return literal.replace(body, redacted(body), 1)
+        return literal.replace(body, redacted(body, depth), 1)
     body = literal[1:].removesuffix("'").replace("\\'", "'").replace("''", "'")
-    shown = redacted(body)
+    shown = redacted(body, depth)
     return literal if shown == body else "'" + shown.replace("'", "''") + "'"

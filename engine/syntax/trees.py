@@ -11,6 +11,7 @@ from sqlglot.errors import ErrorLevel, ParseError
 from sqlglot.tokenizer_core import Token, TokenType
 
 from snowpond.engine.errors import Position, SqlError, State, unsupported
+from snowpond.engine.syntax.nesting import CLOSERS, DEEPEST_NESTING, OPENERS, refuse_long_chains, too_deep
 from snowpond.engine.syntax.tokens import SNOWFLAKE, STRINGS, position_in, tokenize, word_of
 from snowpond.engine.types import SqlType, named_type
 
@@ -18,9 +19,6 @@ NULLS_PLACED = "nulls placed"
 FROM_FIRST, FROM_LAST = "from first", "from last"
 """Marks for what sqlglot's tree would not tell: see `is_marked`."""
 
-_DEEPEST_NESTING = 200
-_OPENERS = frozenset({TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE})
-_CLOSERS = frozenset({TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE})
 _AFTER_SELECT_LIST = frozenset(
     {"FROM", "WHERE", "GROUP BY", "HAVING", "QUALIFY", "ORDER BY", "LIMIT", "UNION", "INTERSECT", "EXCEPT", "MINUS"}
 )
@@ -40,6 +38,7 @@ def parse(tokens: Sequence[Token], text: str, dialect: Dialect = SNOWFLAKE) -> e
     Calls stay `exp.Anonymous`, with the name and arguments that were written: sqlglot's own function nodes merge
     functions that differ, and reorder or drop arguments.
     """
+    refuse_long_chains(tokens, text)
     try:
         trees = dialect.parser().parse(list(_marked(tokens, text)), text)
     except ParseError as error:
@@ -73,7 +72,7 @@ def stored_expression(text: str) -> exp.Expr:
 
 
 def nesting_change(token: Token) -> int:
-    return (token.token_type in _OPENERS) - (token.token_type in _CLOSERS)
+    return (token.token_type in OPENERS) - (token.token_type in CLOSERS)
 
 
 def position_of(node: exp.Expr) -> Position | None:
@@ -160,14 +159,13 @@ def _marked(tokens: Sequence[Token], text: str) -> Iterator[Token]:
         elif connect_by_depth == len(callees):  # there, a comma means AND
             if kind is TokenType.COMMA:
                 token = Token(TokenType.AND, "AND", token.line, token.col, token.start, token.end)
-            elif kind in _CLOSERS or word_of(token) in _AFTER_SELECT_LIST:
+            elif kind in CLOSERS or word_of(token) in _AFTER_SELECT_LIST:
                 connect_by_depth = None
-        if kind in _OPENERS or kind is TokenType.CASE:
+        if kind in OPENERS or kind is TokenType.CASE:
             callees.append(word_of(tokens[index - 1]) if index else "")
-            if len(callees) > _DEEPEST_NESTING:
-                message = f"The statement is nested too deeply: more than {_DEEPEST_NESTING} levels"
-                raise SqlError(message, State.TOO_COMPLEX).at(position_in(text, token.start))
-        elif kind in _CLOSERS or kind is TokenType.END:
+            if len(callees) > DEEPEST_NESTING:
+                raise too_deep(f"{DEEPEST_NESTING} levels", token, text)
+        elif kind in CLOSERS or kind is TokenType.END:
             callee = callees.pop() if callees else ""
             if kind is TokenType.R_PAREN and callee not in ("IDENTIFIER", "TABLE"):
                 token = _copy(token, token.text, [exp.SQLGLOT_ANONYMOUS])
@@ -183,6 +181,8 @@ def _marked(tokens: Sequence[Token], text: str) -> Iterator[Token]:
             token = Token(TokenType.TIMESTAMPNTZ, token.text, token.line, token.col, token.start, token.end)
         elif kind is TokenType.TIME and _words(tokens, index + 1, 3) == "WITHOUT TIME ZONE":
             resume = index + 4
+        elif kind is TokenType.PIPE_GT:  # BigQuery's, which sqlglot takes in any dialect
+            raise unexpected(token, text)
         elif kind is TokenType.SELECT:
             token = _copy(token, token.text, [str(index)])
         elif kind is TokenType.ALL and _words(tokens, index - 1, 4) in ("UPDATE ALL BY NAME", "INSERT ALL BY NAME"):

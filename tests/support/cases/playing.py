@@ -4,7 +4,7 @@ import gzip
 import re
 import shlex
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
 import psycopg
 
@@ -20,17 +20,24 @@ class Mismatch(AssertionError):
 
 
 def play(case, folder):
+    with player_for(case, folder) as player:
+        for step in case.steps:
+            try:
+                player.act(step) if isinstance(step, Action) else player.check(step)
+            except Mismatch as mismatch:
+                raise Mismatch(f"line {step.line}: {step.text}\n{mismatch}") from None
+
+
+@contextmanager
+def player_for(case, folder):
+    """A player, on a server that is as the case expects to find it."""
     with ExitStack() as stack:
         server = stack.enter_context(_server_for(case, folder))
         with psycopg.connect(server.url, user="tester", autocommit=True) as setup:
             setup.execute("CREATE DATABASE test_db; CREATE WAREHOUSE wh")
         player = _Player(server, folder)
         stack.callback(player.disconnect)
-        for step in case.steps:
-            try:
-                player.act(step) if isinstance(step, Action) else player.check(step)
-            except Mismatch as mismatch:
-                raise Mismatch(f"line {step.line}: {step.text}\n{mismatch}") from None
+        yield player
 
 
 def _server_for(case, folder):
@@ -80,6 +87,9 @@ class _Player:
         if problem:
             raise Mismatch(problem)
 
+    def execute(self, text):
+        return self._connection().execute(text.replace("{dir}", str(self.folder)))
+
     def disconnect(self):
         for connection in self.connections.values():
             connection.close()
@@ -96,7 +106,7 @@ class _Player:
     def _problem_with(self, statement):
         self.notices.clear()
         try:
-            cursor = self._connection().execute(statement.text.replace("{dir}", str(self.folder)))
+            cursor = self.execute(statement.text)
         except psycopg.Error as error:
             is_expected = statement.error and error.sqlstate != "XX000" and _found(statement.error, str(error))
             return None if is_expected else f"failed with {error.sqlstate}: {error}"
