@@ -9,6 +9,7 @@ from sqlglot import exp
 
 from snowpond.engine.binder.clauses.hierarchies import bind_hierarchy
 from snowpond.engine.binder.clauses.join_marks import bind_marked_joins, has_join_marks
+from snowpond.engine.binder.clauses.recognizing import bind_recognition
 from snowpond.engine.binder.expressions import bind, condition
 from snowpond.engine.binder.grouping import Grouping, first_column_outside, group_key, not_valid, refuse_aggregates
 from snowpond.engine.binder.joins import bind_from
@@ -26,7 +27,7 @@ from snowpond.engine.errors import SqlError, State, invalid, unsupported
 from snowpond.engine.syntax.names import Ident
 from snowpond.engine.syntax.trees import conjuncts, is_word, located, only, spelling
 
-_REFUSED = {"match": "MATCH_RECOGNIZE", "locks": "FOR UPDATE", "into": "SELECT ... INTO outside a Scripting block"}
+_REFUSED = {"locks": "FOR UPDATE", "into": "SELECT ... INTO outside a Scripting block"}
 _CLAUSES = ("expressions", "distinct", "from_", "joins", "connect", "where", "group", "having", "windows", "qualify")
 
 
@@ -35,7 +36,7 @@ def bind_select(node: exp.Select, scope: Scope) -> Rows:
     for key, clause in _REFUSED.items():
         if node.args.get(key):
             raise unsupported(clause)
-    only(node, *_CLAUSES, *MODIFIERS)
+    only(node, *_CLAUSES, "match", *MODIFIERS)
     scope.windows = named_windows(node, scope)
     clauses, filters = _bind_sources(node, scope)
     each_row = scope
@@ -118,7 +119,12 @@ def _bind_sources(node: exp.Select, scope: Scope) -> tuple[dict[str, Any], list[
     scope.later_aliases = {
         Ident.of(item.args["alias"]).text: item.this for item in node.expressions if isinstance(item, exp.Alias)
     }
-    if where and joins and has_join_marks(where):
+    if recognition := node.args.get("match"):
+        if joins or from_.this.args.get("joins"):
+            raise unsupported("MATCH_RECOGNIZE beside a join", "Put one of them in a subquery.")
+        source = bind_from(from_.this, (), scope)["from_"].this
+        clauses = {"from_": exp.From(this=bind_recognition(recognition, source, scope))}
+    elif where and joins and has_join_marks(where):
         clauses, filters = bind_marked_joins(from_.this, joins, conjuncts(where.this), scope)
     else:
         clauses = bind_from(from_.this, joins, scope)

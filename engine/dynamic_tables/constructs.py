@@ -17,6 +17,7 @@ _FULL_ONLY_NODES: dict[type[exp.Expr], str] = {
     exp.GroupingSets: "GROUPING SETS",
     exp.Intersect: "INTERSECT",
     exp.Limit: "LIMIT or TOP",
+    exp.MatchRecognize: "MATCH_RECOGNIZE",
     exp.Rollup: "ROLLUP",
 }
 _HOLDERS_OF_QUERIES = (exp.From, exp.Join, exp.CTE, exp.SetOperation, exp.Subquery, exp.Lateral)

@@ -186,8 +186,6 @@ SELECT n FROM joined ORDER BY n DESC LIMIT 1;
 
 -- case: clauses that are refused by name
 CREATE TABLE t (n INT);
-SELECT * FROM t MATCH_RECOGNIZE (ORDER BY n PATTERN (x+) DEFINE x AS TRUE);
---! MATCH_RECOGNIZE is not supported
 SELECT * FROM t RESAMPLE (USING n INCREMENT BY 1);
 --! RESAMPLE is not supported
 SELECT * FROM t FOR UPDATE;
