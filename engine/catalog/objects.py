@@ -131,6 +131,8 @@ class Column:
     """The id of the sequence behind AUTOINCREMENT or `DEFAULT s.NEXTVAL`."""
     initial: str | None = None
     """The value, as `duck.values.to_text` writes it, in rows that are older than the column."""
+    expression: str | None = None
+    """What computes a virtual column, as it was typed."""
     comment: str | None = None
     tags: Mapping[int, str] = field(default_factory=dict)
     hidden: bool = False
@@ -187,6 +189,10 @@ class Table(Relation):
     @property
     def visible_columns(self) -> tuple[Column, ...]:
         return tuple(column for column in self.columns if not column.hidden)
+
+    @property
+    def writable_columns(self) -> tuple[Column, ...]:
+        return tuple(column for column in self.visible_columns if not column.expression)
 
 
 @dataclass(frozen=True, kw_only=True)

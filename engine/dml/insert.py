@@ -88,7 +88,7 @@ class Insert(SingleDelta):
 
     def delta(self, context: Context) -> Delta:
         table = writable_table(context, self.table)
-        columns = columns_named(context, table, self.columns) or table.visible_columns
+        columns = columns_named(context, table, self.columns) or table.writable_columns
         scope = Scope(context)
         shared = self.deleting.share(scope) if self.deleting else []
         if isinstance(self.source, exp.Values):

@@ -124,7 +124,7 @@ def _bind_clause(when: exp.When, target: Target, both: Scope, source_alone: Scop
 def _inserted(action: exp.Insert, target: Target, scope: Scope) -> list[sql.Tree]:
     only(action, "this", "expression")
     names = [name_of(node, scope).last for node in _listed(action.this)]
-    columns = columns_named(scope.context, target.table, names) or target.table.visible_columns
+    columns = columns_named(scope.context, target.table, names) or target.table.writable_columns
     nodes = _listed(action.expression)
     check_count(columns, len(nodes))
     values = {column.id: bind_new_value(node, column, scope) for column, node in zip(columns, nodes, strict=True)}
@@ -134,7 +134,7 @@ def _inserted(action: exp.Insert, target: Target, scope: Scope) -> list[sql.Tree
 def _by_name(target: Target, source: Scope) -> list[sql.Tree]:
     """ALL BY NAME: the source and the target must have the same columns."""
     entries = [entry for entry in source.columns if not entry.hidden]
-    check_count(target.table.visible_columns, len(entries))
+    check_count(target.table.writable_columns, len(entries))
     columns = columns_named(source.context, target.table, [Ident(entry.name) for entry in entries])
     return new_row(source.context, target.table, {c.id: e.value for c, e in zip(columns, entries, strict=True)})
 

@@ -145,7 +145,7 @@ def _read_targets(reader: Reader) -> list[Into]:
 
 
 def _new_row(into: Into, table: Table, scope: Scope) -> list[sql.Tree]:
-    columns = columns_named(scope.context, table, into.columns) or table.visible_columns
+    columns = columns_named(scope.context, table, into.columns) or table.writable_columns
     values = [entry.value for entry in scope.columns if not entry.hidden]
     check_count(columns, len(values if into.values is None else into.values))
     if into.values is not None:

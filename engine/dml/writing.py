@@ -134,6 +134,8 @@ def writable_table(context: Context, name: Name) -> Table:
 def columns_named(context: Context, table: Table, names: Sequence[Ident]) -> list[Column]:
     columns = [_column_named(context, table, name) for name in names]
     for index, column in enumerate(columns):
+        if column.expression:
+            raise invalid(f"Virtual column '{column.name}' is an invalid target: it is computed")
         if column in columns[:index]:
             raise invalid(f"Duplicate column name '{column.name}'", State.DUPLICATE_COLUMN)
     return columns

@@ -104,6 +104,7 @@ def _column(session: Session, column: Column) -> str:
         *(spelled(column.name), declared_type(column.type), not column.nullable and "NOT NULL"),
         counter and f"autoincrement {numbering_of(counter).lower()}",
         default and f"DEFAULT {default}",
+        column.expression and f"AS ({column.expression})",
         _column_notes(session, column),
     )
 

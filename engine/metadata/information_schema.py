@@ -150,7 +150,8 @@ def columns(session: Session, relation: Table | View) -> Iterator[Values]:
             "IS_SELF_REFERENCING": "NO",
             "IS_IDENTITY": _yes(counter),
             "COMMENT": column.comment,
-            "KIND": "COLUMN",
+            "EXPRESSION": column.expression,
+            "KIND": "VIRTUAL_COLUMN" if column.expression else "COLUMN",
         }
 
 

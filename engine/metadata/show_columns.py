@@ -81,9 +81,10 @@ def described(session: Session, relation: Table | View) -> Result:
     for column in relation.visible_columns:
         counter, kinds = identity_of(session, column), {key.kind for key in keys if column.id in key.columns}
         default = f"IDENTITY {numbering_of(counter)}" if counter else default_of(session, column)
-        own = column.name, declared_type(column.type), "COLUMN", yes_or_no(column.nullable), default
+        kind = "VIRTUAL" if column.expression else "COLUMN"
+        own = column.name, declared_type(column.type), kind, yes_or_no(column.nullable), default
         in_keys = yes_or_no(PRIMARY_KEY in kinds), yes_or_no(UNIQUE in kinds)
-        rows.append((*own, *in_keys, None, None, column.comment, None, None, None))
+        rows.append((*own, *in_keys, None, column.expression, column.comment, None, None, None))
     width = len(_DESCRIBED) - (not getattr(relation, "schema_evolution", False))
     return Result.table(_DESCRIBED[:width], [row[:width] for row in rows], "DESCRIBE")
 
@@ -126,7 +127,8 @@ def _shown_column(session: Session, path: tuple[str, ...], column: Column) -> Ro
     (database, schema, table), counter = path, identity_of(session, column)
     nullable, default = "true" if column.nullable else "NOT_NULL", default_of(session, column) or ""
     numbering = f"IDENTITY {numbering_of(counter)}" if counter else ""
-    own = column.name, _type_document(column), nullable, default, "COLUMN", "", column.comment or ""
+    kind = "VIRTUAL_COLUMN" if column.expression else "COLUMN"
+    own = column.name, _type_document(column), nullable, default, kind, column.expression or "", column.comment or ""
     return table, schema, *own, database, numbering, None
 
 

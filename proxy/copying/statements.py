@@ -84,7 +84,7 @@ class CopyIn(Modification):
         session.allow_postgres("COPY ... FROM STDIN")
         client, context = Client.of(session, "COPY ... FROM STDIN"), Context(session)
         table = writable_table(context, self.table)
-        columns = columns_named(context, table, self.columns) or table.visible_columns
+        columns = columns_named(context, table, self.columns) or table.writable_columns
         incoming, count = _Incoming(client), 0
         records = self._records(incoming, [column.name for column in columns])
         is_binary = self.layout.format == "binary"

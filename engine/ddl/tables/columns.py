@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import field, replace
 from typing import Self
 
+from sqlglot import exp
+
 from snowpond.engine.binder.context import Context
 from snowpond.engine.catalog.objects import Column, Table
 from snowpond.engine.conversions.collation import collation_named
@@ -12,6 +14,7 @@ from snowpond.engine.conversions.rules import assign
 from snowpond.engine.ddl.sequences import Identity, Numbering, is_nextval, sequence_of
 from snowpond.engine.ddl.tables.constraints import ConstraintSpec
 from snowpond.engine.ddl.tables.expressions import bind_over, columns_in
+from snowpond.engine.ddl.tables.virtual import as_virtual
 from snowpond.engine.dml.writing import storage_type
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, invalid, unsupported
@@ -44,6 +47,7 @@ class ColumnSpec:
     collation: str | None = None
     nullable: bool = True
     default: str | None = None
+    expression: str | None = None
     numbering: Numbering | None = None
     comment: str | None = None
     tags: list[tuple[Name, str]] = field(default_factory=list)
@@ -62,6 +66,8 @@ class ColumnSpec:
             spec._read_clause(reader)
         if spec.default and spec.numbering:
             raise invalid(f"Column '{spec.name}' cannot have both a DEFAULT and AUTOINCREMENT", State.SYNTAX)
+        if spec.expression and (spec.default or spec.numbering or not spec.nullable):
+            raise invalid(f"Cannot set a default or a NOT NULL constraint on virtual column {spec.name}", State.SYNTAX)
         return spec
 
     def _read_clause(self, reader: Reader) -> None:
@@ -83,7 +89,9 @@ class ColumnSpec:
         elif constraint := ConstraintSpec.read(reader, self.name):
             self.constraints.append(constraint)
         elif reader.at("AS", "GENERATED ALWAYS AS ("):
-            raise unsupported(f"The virtual column {self.name}")
+            reader.expect("AS", "GENERATED ALWAYS AS")
+            self.expression = _without_parentheses(reader.source(*_AFTER_DEFAULT, "VIRTUAL"))
+            reader.accept("VIRTUAL")
         else:
             raise reader.refuse(f"The column {self.name}")
 
@@ -107,6 +115,8 @@ class ColumnSpec:
             comment=self.comment,
             tags=tag_values(session, self.tags),
         )
+        if self.expression:
+            return as_virtual(session, table, column, self.expression)
         return with_default(session, table, column, self.default) if self.default else column
 
     def _stored_type(self, session: Session, table: Table) -> SqlType:
@@ -143,7 +153,7 @@ def with_default(session: Session, table: Table, column: Column, text: str) -> C
     if is_nextval(node):
         return replace(column, default=None, sequence=sequence_of(node, context).id)
     if any(
-        other.sequence or (other.default and not _is_repeatable(session, table, other.default))
+        other.sequence or other.expression or (other.default and not _is_repeatable(session, table, other.default))
         for other in columns_in(text, table)
     ):
         raise unsupported(f"A DEFAULT that reads a generated column ({text})")
@@ -158,6 +168,10 @@ def _is_repeatable(session: Session, table: Table, text: str) -> bool:
 def check_name_is_free(table: Table, name: Ident) -> None:
     if any(column.name == name.text for column in table.columns):
         raise SqlError(f"Duplicate column name: column '{name}' already exists", State.DUPLICATE_COLUMN, code=1430)
+
+
+def _without_parentheses(text: str) -> str:
+    return text[1:-1].strip() if isinstance(stored_expression(text), exp.Paren) else text
 
 
 def _read_numbering(reader: Reader) -> Numbering:

@@ -54,7 +54,7 @@ class CreateTable(Definition):
         rows = bind_query(self.query, Scope(context)) if self.query else None
         edits: list[Edit] = []
         table = self.spec.table(session, self.header, self._columns(session, binds, rows), edits)
-        first_rows = (lambda new: insertion(context, new, new.columns, rows)) if rows else None
+        first_rows = (lambda new: insertion(context, new, new.writable_columns, rows)) if rows else None
         return create_table(context, self.header, table, first_rows, edits)
 
     def _columns(self, session: Session, binds: Binds, rows: Rows | None) -> Sequence[ColumnSpec]:

@@ -55,6 +55,8 @@ class Reconcile(altering.Action[Table]):
 
 def _reconcile_column(shape: Reshaping, spec: ColumnSpec, wanted: Column) -> None:
     old = shape.column(spec.name)
+    if wanted.expression != old.expression:
+        raise invalid(f"CREATE OR ALTER cannot add, change or remove the expression of column '{old.name}'")
     shape.set_type(old, wanted.type)
     if wanted.nullable != old.nullable:
         shape.set_nullable(shape.column(spec.name), wanted.nullable)

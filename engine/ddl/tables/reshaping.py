@@ -12,6 +12,7 @@ from snowpond.engine.conversions.rules import assign
 from snowpond.engine.ddl.sequences import is_nextval
 from snowpond.engine.ddl.tables.columns import ColumnSpec, check_name_is_free, with_default
 from snowpond.engine.ddl.tables.expressions import bind_over, columns_in, is_pure, renamed_in
+from snowpond.engine.ddl.tables.virtual import backfill
 from snowpond.engine.dml.writing import storage_type
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.values import to_text
@@ -62,12 +63,15 @@ class Reshaping:
         default = exp.ColumnConstraint(kind=exp.DefaultColumnConstraint(this=column.filler()))
         definition = exp.ColumnDef(this=sql.name(column.slot), kind=sql.physical(column.type), constraints=[default])
         self.statements += layout.alter(self.table.id, definition)
+        if column.expression:
+            self.statements += backfill(self.session, self.table, column)
 
     def drop(self, column: Column) -> None:
         if len(self.table.visible_columns) == 1:
             raise invalid(f"Cannot drop '{column.name}', the only column of table '{self.table.name}'")
         readers = {"a clustering key": self.table.cluster_by}
         readers |= {f"the default of {each.name}": each.default for each in self.table.columns}
+        readers |= {f"virtual column {each.name}": each.expression for each in self.table.columns}
         readers |= {f"constraint {key.name}": key.condition for key in self.table.constraints if len(key.columns) > 1}
         for what, text in readers.items():
             if any(each.id == column.id for each in columns_in(text, self.table)):
@@ -86,7 +90,12 @@ class Reshaping:
         self.table = replace(
             table,
             cluster_by=renamed_in(table.cluster_by, column, name),
-            columns=tuple(replace(each, default=renamed_in(each.default, column, name)) for each in table.columns),
+            columns=tuple(
+                replace(
+                    c, default=renamed_in(c.default, column, name), expression=renamed_in(c.expression, column, name)
+                )
+                for c in table.columns
+            ),
             constraints=tuple(replace(k, condition=renamed_in(k.condition, column, name)) for k in table.constraints),
         )
 

@@ -80,10 +80,12 @@ class TableSpec:
 def columns_for(rows: Rows, declared: Sequence[ColumnSpec]) -> list[ColumnSpec]:
     """The columns that hold a query's rows: those declared, with the query's types where they give none."""
     declared = declared or [ColumnSpec(Ident(each.name, each.quoted)) for each in rows.fields]
-    if len(declared) != len(rows.fields):
-        message = f"Invalid column definition list: {len(declared)} columns for a query that has {len(rows.fields)}"
+    if (stored := sum(not spec.expression for spec in declared)) != len(rows.fields):
+        message = f"Invalid column definition list: {stored} columns for a query that has {len(rows.fields)}"
         raise invalid(message, State.SYNTAX)
-    return [replace(spec, type=spec.type or each.type) for spec, each in zip(declared, rows.fields, strict=True)]
+    types = iter(each.type for each in rows.fields)
+    found = [None if spec.expression else next(types) for spec in declared]
+    return [replace(spec, type=spec.type or type_) for spec, type_ in zip(declared, found, strict=True)]
 
 
 def read_clustering(reader: Reader) -> str:

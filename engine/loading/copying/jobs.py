@@ -130,7 +130,7 @@ class CopySpec:
         options = Options(self.options.subject, {**inherited, **self.options.values})
         take_access(session, options)
         format_ = chosen_format(session, session.lookup, options.take("FILE_FORMAT") or clause.format, location, table)
-        columns = columns_named(context, table, self.columns) or table.visible_columns
+        columns = columns_named(context, table, self.columns) or table.writable_columns
         transform = self.source if isinstance(self.source, Transform) else None
         job = Job(session, binds, table, columns, location, format_, CopyOptions.take(options, on_error), transform)
         job.check()
