@@ -89,6 +89,7 @@ define_parameter("AUTOCOMMIT", True, "Whether each statement outside a transacti
 define_parameter("CLIENT_STYLE", Style.POSTGRES.value, "Either 'postgres' or 'snowflake'", normalize=_style_named)
 define_parameter("LOCK_TIMEOUT", 43_200, "Seconds to wait for a lock")
 define_parameter("QUERY_TAG", "", "Text that QUERY_HISTORY shows beside each statement")
+define_parameter("QUOTED_IDENTIFIERS_IGNORE_CASE", False, "Whether quoted names are kept and sought in upper case")
 define_parameter(
     "STATEMENT_TIMEOUT_IN_SECONDS",
     172_800,

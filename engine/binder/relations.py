@@ -66,7 +66,14 @@ def system_view(name: str, columns: Sequence[Heading]) -> Callable[[ViewRows], V
     return register
 
 
+def is_system_schema(database: str | None, schema: str | None) -> bool:
+    return schema == "INFORMATION_SCHEMA" or (database, schema) == ("SNOWFLAKE", "ACCOUNT_USAGE")
+
+
 def read_system_view(name: Name, context: Context) -> Rows | None:
+    if len(name.parts) == 1 and is_system_schema(context.lookup.database, schema := context.lookup.schema):
+        is_view = any(key[-2:] == (schema, name.last.text.upper()) for key in SYSTEM_VIEWS)
+        name = Name((Ident(schema or ""), name.last)) if is_view else name
     for overlay in OVERLAYS:
         if overlaid := overlay(name, context):
             return overlaid
@@ -78,7 +85,7 @@ def read_system_view(name: Name, context: Context) -> Rows | None:
         (columns, rows), holder = SYSTEM_VIEWS[path], path[0]
     elif path[1:] in SYSTEM_VIEWS:
         (columns, rows), holder = SYSTEM_VIEWS[path[1:]], context.lookup.get(Database, Name((database,))).name
-    elif path[1] == "INFORMATION_SCHEMA" or path[:2] == ("SNOWFLAKE", "ACCOUNT_USAGE"):
+    elif is_system_schema(path[0], path[1]):
         raise unsupported(f"The view {name}")
     else:
         return None

@@ -14,7 +14,7 @@ from snowpond.engine.duck.values import from_text, to_text
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.trees import data_type, only, spelling
-from snowpond.engine.types import BINARY, MAX_PRECISION, TEXT, Kind, Value
+from snowpond.engine.types import BINARY, BOOLEAN, MAX_PRECISION, TEXT, Kind, Value
 
 
 @binds(exp.Literal)
@@ -55,6 +55,11 @@ def bind_cast(node: exp.Cast, scope: Scope) -> Typed:
     only(node, "this", "to", "safe", "requires_string", "null_on_text_overflow", "probe_date_format")
     convert = try_cast if isinstance(node, exp.TryCast) else cast
     return convert(scope.context, bind(node.this, scope), data_type(node.args["to"]))
+
+
+@binds(exp.ToBoolean)
+def bind_try_cast_to_boolean(node: exp.ToBoolean, scope: Scope) -> Typed:
+    return try_cast(scope.context, bind(node.this, scope), BOOLEAN)
 
 
 @binds(exp.Column, exp.DynamicIdentifier)

@@ -1,11 +1,15 @@
 """Functions of the session and the statement."""
 
 import json
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain, count
 
 from sqlglot import exp
 
 from snowpond.engine.binder.calls import Call
 from snowpond.engine.binder.planning import evaluate
+from snowpond.engine.binder.relations import is_system_schema
 from snowpond.engine.binder.table_functions import TableCall, table_function
 from snowpond.engine.binder.typed import Rows, Typed, literal
 from snowpond.engine.catalog.lookup import Lookup
@@ -13,6 +17,7 @@ from snowpond.engine.catalog.objects import ACCOUNT_ID, Database, Schema, Wareho
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, invalid
 from snowpond.engine.functions.table import function, session_function
+from snowpond.engine.results import Heading
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.settings import Style
@@ -42,6 +47,8 @@ def current_schemas(call: Call) -> Typed:
 
 def _standing(lookup: Lookup) -> tuple[str | None, str | None]:
     """The current database and schema, unless they were dropped."""
+    if is_system_schema(lookup.database, lookup.schema):
+        return lookup.database, lookup.schema
     databases = lookup.catalog.named(ACCOUNT_ID, Database.NAMESPACE, lookup.database or "")
     schemas = [lookup.catalog.named(each.id, Schema.NAMESPACE, lookup.schema or "") for each in databases]
     return lookup.database if databases else None, lookup.schema if any(schemas) else None
@@ -93,15 +100,25 @@ def last_query_id(session: Session, index: int | None = -1) -> str | None:
 def result_scan(call: TableCall) -> Rows:
     context = call.context
     context.reusable = False
-    argument = call.arguments("QUERY_ID", required=1)["QUERY_ID"]
+    argument = call.arguments("QUERY_ID").get("QUERY_ID", literal(-1))
     query_id = context.constant(argument, "RESULT_SCAN")
     if argument.kind is Kind.NUMBER:
         query_id = last_query_id(context.session, query_id)
     engine = context.session.engine
     if result := engine.results.get(query_id):
-        return context.computed_rows(result.columns, lambda session, binds: result.rows())
+        return context.computed_rows(_told_apart(result.columns), lambda session, binds: result.rows())
     record = engine.queries.get(query_id)
     if record is None or record.error_message:
         raise invalid(f"Statement {query_id} not found, or it has no result because it failed", State.UNDEFINED_OBJECT)
     message = f"The result of statement {query_id} is no longer kept for RESULT_SCAN"
     raise SqlError(message, State.UNSUPPORTED, hint="Only recent results of up to 48 MB are. Use CREATE TABLE AS.")
+
+
+def _told_apart(columns: Sequence[Heading]) -> list[Heading]:
+    """A repeated name gets the first of `_1`, `_2` and so on that makes it new."""
+    distinct: dict[str, Heading] = {}
+    for column in columns:
+        names = chain([column.name], (f"{column.name}_{number}" for number in count(1)))
+        name = next(name for name in names if name not in distinct)
+        distinct[name] = replace(column, name=name)
+    return list(distinct.values())

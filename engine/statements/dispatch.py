@@ -19,6 +19,7 @@ from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.plans import LONGEST_CACHED_TEXT
 from snowpond.engine.settings import Style
 from snowpond.engine.syntax.reader import Reader
+from snowpond.engine.syntax.tokens import with_quoted_names_upper
 from snowpond.engine.types import SqlType, Value
 
 if TYPE_CHECKING:
@@ -107,6 +108,8 @@ def first_look(parser: AnyParser) -> AnyParser:
 
 
 def parse(session: Session, text: str, binds: Binds) -> Statement:
+    if session.parameters["QUOTED_IDENTIFIERS_IGNORE_CASE"]:
+        text = with_quoted_names_upper(text)
     key = text, session.style, binds.dollars
     if cached := session.engine.caches.statements.get(key):
         return cached

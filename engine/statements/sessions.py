@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from snowpond.engine.binder.planning import evaluate
+from snowpond.engine.binder.relations import is_system_schema
 from snowpond.engine.catalog.objects import CatalogObject, Database, Role, Schema, Warehouse
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.lazy import dataclass
@@ -34,10 +35,16 @@ class Use(SessionChange):
     name: Name
 
     def run(self, session: Session, binds: Binds) -> Result:
-        is_made_on_mention = self.kind in (Warehouse, Role)
-        session.use(
-            mentioned(session, self.kind, self.name) if is_made_on_mention else session.lookup.get(self.kind, self.name)
-        )
+        *_, database, last = session.database, *(part.text for part in self.name.parts)
+        if self.kind in (Warehouse, Role):
+            session.use(mentioned(session, self.kind, self.name))
+        elif self.kind is Schema and len(self.name.parts) <= 2 and is_system_schema(database, last):
+            holder = database if database == "SNOWFLAKE" else session.lookup.parent(Schema, self.name).name
+            session.database, session.schema = holder, last
+        elif self.kind is Database and str(self.name) == "SNOWFLAKE" and not session.lookup.find(Database, self.name):
+            session.database, session.schema = last, None
+        else:
+            session.use(session.lookup.get(self.kind, self.name))
         return Result.status("USE")
 
 

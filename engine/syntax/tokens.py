@@ -43,6 +43,19 @@ def word_of(token: Token) -> str:
     return "" if token.token_type in _NOT_WORDS else token.text.upper()
 
 
+def with_quoted_names_upper(text: str) -> str:
+    """The statement with each quoted name in upper case. The keys in a path such as `v:"a"."b"` are no names."""
+    parts, done, in_path, before = [], 0, False, ""
+    for token in tokenize(text) if '"' in text else ():
+        is_name = token.token_type is TokenType.IDENTIFIER
+        if is_name or token.text.isidentifier():
+            in_path = before == ":" or (before == "." and in_path)
+        if is_name and not in_path:
+            parts += [text[done : token.start], text[token.start : (done := token.end + 1)].upper()]
+        before = word_of(token)
+    return "".join(parts) + text[done:]
+
+
 def position_in(text: str, offset: int) -> Position:
     return Position(text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset) - 1)
 

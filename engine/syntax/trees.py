@@ -27,6 +27,15 @@ _PLAIN_CALLS = frozenset(
     {"ARG_MAX", "ARG_MIN", "CEIL", "CHR", "DATE_PART", "DECODE", "FLOOR", "INITCAP", "JSON_OBJECT", "LISTAGG"}
     | {"MAX_BY", "MIN_BY", "NORMALIZE", "OBJECT_CONSTRUCT_KEEP_NULL", "STRING_AGG", "SUBSTR"}
 )
+_UNRESERVED = frozenset(
+    {TokenType.CUBE, TokenType.FETCH, TokenType.LIMIT, TokenType.LOCK, TokenType.OFFSET, TokenType.ROLLUP}
+    | {TokenType.TOP, TokenType.WINDOW, TokenType.XOR}
+)
+_BEFORE_OPERAND = frozenset(
+    {"SELECT", "WHERE", "GROUP BY", "ORDER BY", "PARTITION BY", "AND", "OR", "WHEN", "THEN", "ELSE"}
+    | {"(", "[", ",", "||", "=", "<>", "!=", "<", "<=", ">", ">="}
+)
+_SIDES = ("BOTH", "LEADING", "TRAILING")
 _NTH_VALUE_FROM = {
     f") {mark.upper()} {after}": mark for mark in (FROM_FIRST, FROM_LAST) for after in ("OVER", "IGNORE", "RESPECT")
 }
@@ -40,7 +49,7 @@ def parse(tokens: Sequence[Token], text: str, dialect: Dialect = SNOWFLAKE) -> e
     """
     refuse_long_chains(tokens, text)
     try:
-        trees = dialect.parser().parse(list(_marked(tokens, text)), text)
+        trees = dialect.parser().parse(list(_marked(tokens, text, dialect)), text)
     except ParseError as error:
         raise _syntax_error(error) from error
     except (AttributeError, IndexError, KeyError, TypeError, ValueError) as error:  # sqlglot, on some malformed input
@@ -145,7 +154,7 @@ def data_type(node: exp.Expr) -> SqlType:
     return named_type(name, [int(size.name) for size in sizes])
 
 
-def _marked(tokens: Sequence[Token], text: str) -> Iterator[Token]:
+def _marked(tokens: Sequence[Token], text: str, dialect: Dialect) -> Iterator[Token]:
     """Copies of the tokens that need a word in sqlglot's ear, and the rest as they are."""
     callees: list[str] = []
     positions = count(1)
@@ -177,12 +186,24 @@ def _marked(tokens: Sequence[Token], text: str) -> Iterator[Token]:
             token = Token(TokenType.NUMBER, str(next(positions)), token.line, token.col, token.start, token.end)
         elif kind is TokenType.FROM and callees[-1:] == ["DATE_PART"] and _words(tokens, index - 2, 1) == "(":
             token = Token(TokenType.COMMA, ",", token.line, token.col, token.start, token.end)
+        elif callees[-1:] == ["TRIM"] and (parts := _trim_arguments(tokens, index)):
+            yield from (Token(type_, word, token.line, token.col, token.start, token.end) for type_, word in parts)
+            continue
+        elif kind is TokenType.PLUS and dialect is SNOWFLAKE and _converts_to_number(tokens, index):
+            yield (token := Token(TokenType.DASH, "-", token.line, token.col, token.start, token.end))
+        elif kind in _UNRESERVED and _is_plain_name(tokens, index):
+            token = Token(TokenType.VAR, token.text, token.line, token.col, token.start, token.end)
+        elif kind is TokenType.HEX_STRING and text[token.start] == "0":
+            raise unsupported(f"The hexadecimal number 0x{token.text}", f"For a BINARY, write X'{token.text}'.")
         elif kind is TokenType.TIMESTAMP and _words(tokens, index + 1, 1) == "WITHOUT":  # whatever TIMESTAMP means
             token = Token(TokenType.TIMESTAMPNTZ, token.text, token.line, token.col, token.start, token.end)
         elif kind is TokenType.TIME and _words(tokens, index + 1, 3) == "WITHOUT TIME ZONE":
             resume = index + 4
         elif kind is TokenType.PIPE_GT:  # BigQuery's, which sqlglot takes in any dialect
             raise unexpected(token, text)
+        elif callees[-1:] == ["MATCH_RECOGNIZE"] and _words(tokens, index - 2, 2) == "SKIP TO":
+            if word_of(token) not in ("NEXT", "FIRST", "LAST"):
+                yield Token(TokenType.VAR, "LAST", token.line, token.col, token.start, token.end)
         elif kind is TokenType.SELECT:
             token = _copy(token, token.text, [str(index)])
         elif kind is TokenType.ALL and _words(tokens, index - 1, 4) in ("UPDATE ALL BY NAME", "INSERT ALL BY NAME"):
@@ -196,6 +217,29 @@ def _marked(tokens: Sequence[Token], text: str) -> Iterator[Token]:
             elif word == "RESAMPLE" and _words(tokens, index, 3) == "RESAMPLE ( USING":
                 raise unsupported("RESAMPLE")
         yield token
+
+
+def _trim_arguments(tokens: Sequence[Token], index: int) -> list[tuple[TokenType, str]]:
+    """What makes `TRIM(LEADING a FROM b)` into `TRIM(leading => a, of => b)`."""
+    before, word, after = (_words(tokens, index + offset, 1) for offset in (-1, 0, 1))
+    if word == "FROM" and before != "DISTINCT":
+        blank = [(TokenType.STRING, " ")] if before in ("(", *_SIDES) else []
+        return [*blank, (TokenType.COMMA, ","), (TokenType.VAR, "of"), (TokenType.FARROW, "=>")]
+    is_side = before == "(" and word in _SIDES and after not in (",", ")")
+    return [(TokenType.VAR, word), (TokenType.FARROW, "=>")] if is_side else []
+
+
+def _converts_to_number(tokens: Sequence[Token], index: int) -> bool:
+    """Whether this is a unary plus that sqlglot must not drop. Two minus signs do what it does."""
+    is_needed = index + 1 < len(tokens) and tokens[index + 1].token_type not in (TokenType.NUMBER, TokenType.INTERVAL)
+    return is_needed and _words(tokens, index - 1, 1) in _BEFORE_OPERAND
+
+
+def _is_plain_name(tokens: Sequence[Token], index: int) -> bool:
+    """Whether a word that only sqlglot reserves stands where a column does."""
+    before, after = _words(tokens, index - 1, 1), _words(tokens, index + 1, 1)
+    starts_clause = index + 1 < len(tokens) and after in ("", "(", "$", ":", "?")
+    return before in _BEFORE_OPERAND and not starts_clause
 
 
 def _is_inner_from(tokens: Sequence[Token], index: int) -> bool:

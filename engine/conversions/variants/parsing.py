@@ -30,8 +30,10 @@ _UNUSUAL = rf"(?i)(^|[:,\[])\s*({'|'.join(_UNUSUAL_NUMBERS)})\s*([,}}\]]|$)|,\s*
 _MISLEADING_POINT_ZERO = r"""^(?:[^"]|"(?:[^"\\]|\\.)*")*"(?:[^"\\]|\\.)*\.0[,}\]]|\.0$"""
 
 
-def parse_json(context: Context, text: Typed, *, trying: bool = False, last_key_wins: bool = False) -> sql.Tree:
-    """The VARIANT that a text spells."""
+def parse_json(
+    context: Context, text: Typed, *, trying: bool = False, last_key_wins: bool = False, every_key: bool = False
+) -> sql.Tree:
+    """The VARIANT that a text spells. `every_key` finds each repeated key, and takes three times as long."""
     if isinstance(text.literal, str):
         try:
             return sql.cast(sql.literal(_parse_one(text.literal, trying, last_key_wins)), VARIANT)
@@ -41,7 +43,8 @@ def parse_json(context: Context, text: Typed, *, trying: bool = False, last_key_
 
     def build(text: sql.Tree) -> sql.Tree:
         usual = sql.template("CASE WHEN NOT regexp_matches($1, $2) THEN TRY_CAST($1 AS JSON) END", text, _UNUSUAL)
-        quick = once(_without_point_zero, once(_normalized, usual))
+        normal = once(_without_repeats, sql.call("json_normalize", usual)) if every_key else once(_normalized, usual)
+        quick = once(_without_point_zero, normal)
         thorough = sql.cast(sql.call(_PARSE_ONE.name, text, trying, last_key_wins), VARIANT)
         return sql.call("coalesce", quick, sql.template("CASE WHEN $1 IS NOT NULL THEN $2 END", text, thorough))
 
@@ -69,6 +72,11 @@ def _normalized(document: sql.Tree) -> sql.Tree:
             THEN json_normalize($1) END""",
         document,
     )
+
+
+def _without_repeats(normal: sql.Tree) -> sql.Tree:
+    """NULL if it repeats a key anywhere. DuckDB's own VARIANT keeps only one, and so is shorter."""
+    return sql.template("CASE WHEN strlen(CAST(CAST($1 AS VARIANT) AS JSON)) = strlen($1) THEN $1 END", normal)
 
 
 def _without_point_zero(normal: sql.Tree) -> sql.Tree:

@@ -19,7 +19,6 @@ from snowpond.engine.types import (
     BIGINT,
     BIGINT_DIGITS,
     FLOAT,
-    JSON_KINDS,
     NUMERIC_KINDS,
     TEMPORAL_KINDS,
     TEXT,
@@ -101,7 +100,7 @@ def tagged_temporal(text: sql.Tree, kind: Kind) -> Typed:
     return Typed(zones.with_offset(utc, zones.minutes_in(hhmm)), type_)
 
 
-@conversion(JSON_KINDS, {Kind.TEXT})
+@conversion({Kind.ARRAY}, {Kind.TEXT})
 def to_text(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
     return within_length(text_of(value.tree), target, trying)
 

@@ -17,7 +17,7 @@ def parse(call: Call, text: Typed, parameter: Typed | None = None) -> Typed:
     if mode not in ("d", "s"):
         raise invalid(f"Invalid parameter '{mode}' for {call.name}: it must be 'd' or 's'", State.INVALID_ARGUMENT)
     trying = call.name == "TRY_PARSE_JSON"
-    return Typed(parse_json(call.context, text, trying=trying, last_key_wins=mode == "d"), VARIANT)
+    return Typed(parse_json(call.context, text, trying=trying, last_key_wins=mode == "d", every_key=True), VARIANT)
 
 
 @function("CHECK_JSON", TEXT)

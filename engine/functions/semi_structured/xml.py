@@ -11,19 +11,24 @@ from html import escape
 from typing import Any
 from xml.parsers import expat
 
+from sqlglot import exp
+
 from snowpond.engine.binder.calls import Call
+from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.typed import Typed, literal
+from snowpond.engine.conversions.rules import conversion
+from snowpond.engine.conversions.text import within_length
 from snowpond.engine.conversions.variants.packing import to_variant
 from snowpond.engine.conversions.variants.parsing import stored_number
-from snowpond.engine.conversions.variants.unpacking import elements_of
+from snowpond.engine.conversions.variants.unpacking import elements_of, text_of
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import PythonFunction
-from snowpond.engine.duck.lambdas import once, where
+from snowpond.engine.duck.lambdas import let, once, where
 from snowpond.engine.duck.tags import MARK, Tag, json_string
 from snowpond.engine.errors import SqlError, State, unsupported
 from snowpond.engine.functions.semi_structured.paths import follow, semi_structured
 from snowpond.engine.functions.table import ANY, function
-from snowpond.engine.types import ARRAY, BIGINT, BOOLEAN, OBJECT, TEXT, VARIANT
+from snowpond.engine.types import ARRAY, BIGINT, BOOLEAN, OBJECT, TEXT, VARIANT, Kind, SqlType
 
 _OBVIOUS_NUMBER = r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?"
 _TYPE_NAMES = {str: "VARCHAR", bool: "BOOLEAN", int: "INTEGER", float: "DECIMAL", list: "ARRAY", dict: "OBJECT"}
@@ -53,6 +58,21 @@ def xmlget(call: Call, element: Typed, name: Typed, instance: Typed | None = Non
 @function("TO_XML", ANY)
 def to_xml(call: Call, value: Typed) -> Typed:
     return Typed(call.python(_WRITE, sql.cast(to_variant(call.context, value), TEXT)), TEXT)
+
+
+@conversion({Kind.OBJECT, Kind.VARIANT}, {Kind.TEXT})
+def to_text(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+    """An element's text is its XML. What a path finds is taken for JSON, so that its document is parsed only once."""
+    if value.kind is Kind.VARIANT and not isinstance(value.tree, exp.Column | exp.Cast):
+        return within_length(text_of(value.tree), target, trying)
+    context.session.engine.store.database.provide(_WRITE)
+
+    def build(variant: sql.Tree) -> sql.Tree:
+        stored = sql.cast(variant, TEXT)
+        is_element = sql.template("""prefix($1, '{"$":') AND json_exists($1, '$."@"')""", stored)
+        return sql.case([(is_element, sql.call(_WRITE.name, stored))], text_of(variant))
+
+    return within_length(let(build, value.tree), target, trying)
 
 
 class _Reader:

@@ -55,6 +55,16 @@ def trim(call: Call, text: Typed, characters: Typed = SPACE) -> Typed:
     return Typed(sql.call(call.name.lower(), text.tree, characters.tree), text.type)
 
 
+@function("TRIM", TEXT, TEXT, TEXT, TEXT)
+def standard_trim(
+    call: Call, both: Typed | None = None, *, of: Typed, leading: Typed | None = None, trailing: Typed | None = None
+) -> Typed:
+    """`TRIM(LEADING characters FROM text)` and its kin, whose words the parser turns into arguments' names."""
+    call.context.allow_postgres("TRIM(... FROM ...)")
+    name = "LTRIM" if leading else "RTRIM" if trailing else "TRIM"
+    return call.apply(name, of, leading or trailing or both or SPACE)
+
+
 @function("TRANSLATE", TEXT)
 def translate(call: Call, text: Typed, source: Typed, target: Typed) -> Typed:
     failure = sql.fail(State.TOO_LONG, "String '", target.tree, "' is too long and would be truncated")

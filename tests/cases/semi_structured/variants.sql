@@ -148,3 +148,10 @@ SELECT PARSE_JSON(column1) AS v FROM VALUES ('null'), ('[10]'), ('"b"'), (NULL),
 CREATE TABLE t AS SELECT PARSE_JSON(column1) AS v FROM VALUES ('{"d": "2024-01-01", "n": 1}'), ('{"d": "2024-01-01", "n": 2}');
 SELECT v:d::DATE, YEAR(v:d::DATE), TYPEOF(v:d), MAX(v:n)::INT, (SELECT MIN(v:d) FROM t)::DATE FROM t GROUP BY v:d::DATE, TYPEOF(v:d);
 --> 2024-01-01 | 2024 | VARCHAR | 2 | 2024-01-01
+
+-- case: a repeated key in a column's JSON is found wherever it is
+SELECT TRY_PARSE_JSON(column2), PARSE_JSON(column2, 'd')
+  FROM VALUES (1, '[{"a": 1, "a": 2}]'), (2, '{"a": 1, "a": 1}'), (3, '[{"a": 1}, {"a": 2}]') ORDER BY column1;
+--> NULL | [{"a": 2}]
+--> NULL | {"a": 1}
+--> [{"a": 1}, {"a": 2}] | [{"a": 1}, {"a": 2}]

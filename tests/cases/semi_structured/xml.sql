@@ -22,3 +22,10 @@ SELECT PARSE_XML('<a>');
 --! Error parsing XML
 SELECT PARSE_XML('<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>');
 --! entity declaration.*not supported
+
+-- case: an element as text is XML
+-- source: https://docs.snowflake.com/en/sql-reference/functions/to_char
+CREATE TABLE t AS SELECT PARSE_XML('<a><b k="1">x</b></a>')::VARIANT AS v UNION ALL SELECT {'$': 1}::VARIANT;
+SELECT XMLGET(v, 'b')::VARCHAR, TO_VARCHAR(v) FROM t ORDER BY 1;
+--> <b k="1">x</b> | <a><b k="1">x</b></a>
+--> NULL | {"$":1}

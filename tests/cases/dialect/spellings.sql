@@ -1,0 +1,51 @@
+-- Spellings that scripts use and that sqlglot reads in a way of its own, and names.
+
+-- case: TRY_CAST takes BOOLEAN like any other type
+SELECT TRY_CAST('on' AS BOOLEAN), TRY_CAST('perhaps' AS BOOLEAN);
+--> true | NULL
+
+-- case: TRIM takes the standard's words
+SELECT TRIM(BOTH 'x' FROM 'xax'), TRIM(LEADING '0' FROM '070'), '.' || TRIM(TRAILING FROM ' a ') || '.', TRIM('x' FROM 'xa'), TRIM(both)
+  FROM (SELECT ' b ' AS both);
+--> a | 70 | . a. | a | b
+
+-- case: a unary plus makes a number
+SELECT +'007' || '!', 1 + +2;
+--> 7! | 3
+SELECT +'seven';
+--! seven
+
+-- case: a hexadecimal number is not a BINARY
+SELECT 0x1F;
+--! hexadecimal number
+
+-- case: words that Snowflake does not reserve can name columns
+CREATE TABLE t AS SELECT 1 AS offset, 2 AS limit, 3 AS top, 4 AS window;
+SELECT top, offset, limit, RANK() OVER (PARTITION BY window ORDER BY offset DESC) FROM t
+  GROUP BY top, offset, limit, window ORDER BY limit, offset LIMIT 1 OFFSET 0;
+--> 3 | 1 | 2 | 1
+
+-- case: QUOTED_IDENTIFIERS_IGNORE_CASE keeps quoted names in upper case, and leaves keys alone
+-- source: https://docs.snowflake.com/en/sql-reference/identifiers-syntax
+ALTER SESSION SET QUOTED_IDENTIFIERS_IGNORE_CASE = TRUE;
+CREATE TABLE "Raw" AS SELECT {'a': {'b': 1}} AS "doc";
+SELECT "Raw"."doc":"a"."b" AS "found it" FROM raw;
+-- columns: FOUND IT
+--> 1
+
+-- case: RESULT_SCAN needs no argument, and tells repeated names apart
+-- source: https://docs.snowflake.com/en/sql-reference/functions/result_scan
+SELECT 1 AS id, 2 AS id, 3 AS id;
+SELECT * FROM TABLE(RESULT_SCAN());
+-- columns: ID | ID_1 | ID_2
+--> 1 | 2 | 3
+
+-- case: INFORMATION_SCHEMA and ACCOUNT_USAGE can be the current schema
+CREATE TABLE only_here (n INT);
+USE SCHEMA information_schema;
+SELECT CURRENT_SCHEMA(), table_name FROM tables WHERE table_schema = 'PUBLIC';
+--> INFORMATION_SCHEMA | ONLY_HERE
+USE DATABASE snowflake;
+USE SCHEMA account_usage;
+SELECT CURRENT_DATABASE(), COUNT(*) > 0 FROM tables WHERE table_name = 'ONLY_HERE';
+--> SNOWFLAKE | true
