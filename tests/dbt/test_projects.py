@@ -103,7 +103,7 @@ def test_a_staged_project_written_for_snowflake_runs_after_a_restart(project, tm
         project,
         {
             "profiles.yml": json.dumps({"p": {"target": "dev", "outputs": outputs}}),
-            "models/one.sql": f"select $1 as words, $2 as role from ({model})",
+            "models/one.sql": f"{{{{ config(materialized='table') }}}} select $1 as words, $2 as role from ({model})",
         },
     )
     with Snowpond(data=tmp_path / "store", allow_paths=[project]) as pond:

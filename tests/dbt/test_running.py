@@ -64,7 +64,7 @@ def test_a_cancel_ends_dbt_and_its_statement(snowpond, create):
         run = pool.submit(client.execute, "EXECUTE DBT PROJECT p ARGS = 'run-operation linger'")
         wait_until(lambda: run.done() or snowpond.sql("SHOW TABLES LIKE 'started'"))
         assert len(children_running_dbt()) == 1
-        client.cancel()
+        client.cancel_safe()
         assert isinstance(run.exception(), psycopg.errors.QueryCanceled)
     assert children_running_dbt() == []
     waits = "SELECT error_code FROM TABLE(information_schema.query_history()) WHERE query_text LIKE 'call system%'"
