@@ -12,11 +12,9 @@ from snowpond.engine.syntax.trees import data_type
 
 @binds(exp.Cast, special_case=True)
 def bind_typed_array(node: exp.Cast, scope: Scope) -> Typed | None:
-    """sqlglot reads `INT[]` as it does Snowflake's structured `ARRAY(INT)`, which stays refused for `[1, 2]`."""
+    """Only its `values` tell sqlglot's `INT[]` from Snowflake's structured `ARRAY(INT)`."""
     match node.this, node.args["to"]:
-        case exp.Array(args={"value_constructor": False}) as array, exp.DataType(
-            this=exp.DType.ARRAY, expressions=[element]
-        ):
+        case exp.Array() as array, exp.DataType(this=exp.DType.ARRAY, args={"expressions": [element], "values": None}):
             scope.context.allow_postgres("A cast to an array type")
             items = (cast(scope.context, bind(item, scope), data_type(element)) for item in array.expressions)
             return apply("ARRAY_CONSTRUCT", scope, *items)

@@ -30,9 +30,10 @@ def read_deployment(session: Session, source: str) -> Deployment:
         raise SqlError(f"There is no {_PROJECT} at the top of '{source}'", State.UNDEFINED_FILE, hint=hint)
     if "env.yml" in files:
         raise unsupported("A dbt project's env.yml", "Give the variables as ENV_VARS.")
-    for name in files:
-        if PurePosixPath(name).name == _PROJECT:
-            _check_paths(name, _load(files, name))
+    packages = PurePosixPath(str(_load(files, _PROJECT).get("packages-install-path") or "dbt_packages"))
+    for path in map(PurePosixPath, files):
+        if path.name == _PROJECT and (len(path.parts) == 1 or path.parent.parent == packages):
+            _check_paths(str(path), _load(files, str(path)))
     profiles = _without_connections(files, source)
     files = {name: content for name, content in files.items() if PurePosixPath(name).name not in _PROFILE_FILES}
     files[_PROFILES] = _dump(profiles)

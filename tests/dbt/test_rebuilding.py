@@ -14,7 +14,7 @@ MODELS = {
     "copied": ("materialized='table', indexes=[{'columns': ['id'], 'unique': true}]", SOURCE),
     "seen": ("grants={'select': ['ann']}", "select * from {{ ref('copied') }}"),
     "kept": ("materialized='materialized_view', indexes=[{'columns': ['id']}]", "select * from {{ ref('seen') }}"),
-    "changing": ("materialized=var('kind', 'view')", SOURCE),
+    "changing": ("materialized=var('kind', 'view'), post_hook='create or replace task tally as select 1'", SOURCE),
     "appended": (
         INCREMENTAL + "incremental_strategy='append', grants={'select': var('to', ['ann', 'bo'])}",
         NEWER.replace("*", "id, name, batch"),
@@ -74,6 +74,7 @@ def test_every_kind_of_model_follows_its_source(snowpond, tmp_path):
     run("2030-01-01", "--full-refresh")
     assert {name: rows(name) for name in MODELS} == dict.fromkeys(MODELS, latest)
     assert snowpond.sql("SHOW OBJECTS LIKE '%dbt%'") == []
+    assert snowpond.sql('SHOW TASKS ->> SELECT "name" FROM $1') == [("TALLY",)]
 
 
 def test_a_failed_run_leaves_each_model_as_it_was(snowpond, tmp_path):
