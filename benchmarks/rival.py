@@ -30,7 +30,7 @@ def fakesnow() -> Iterator[Runner | None]:
     if (programs := virtual_environment("fakesnow", *_PACKAGES)) is None:
         yield None
         return
-    command = [programs / "python", "-c", _WORKER]
+    command = [programs / "python", "-W", "ignore", "-c", _WORKER]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=ENVIRONMENT) as worker:
 
         def run(texts: Sequence[str]) -> None:

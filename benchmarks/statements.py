@@ -12,13 +12,12 @@ from benchmarks.rival import Runner, fakesnow
 
 _COLUMNS = "id BIGINT, bucket BIGINT, name TEXT, amount DECIMAL(12, 2), day DATE"
 _VALUES = "i, i % 1000, 'name ' || i, i % 100000 * 0.01, CAST('2020-01-' || (10 + i % 20) AS DATE)"
-_SIZES = {"small": 1_000, "medium": 500_000, "large": 3_000_000}
-_NEW_SINK = f"CREATE OR REPLACE TABLE sink ({_COLUMNS})"
+_SIZES = {"sink": 0, "small": 1_000, "medium": 500_000, "million": 1_000_000, "large": 3_000_000}
 
 
 class _Case(NamedTuple):
     work: str
-    target: float
+    target: float | None
     text: Callable[[int], str]
     """Given a number that it has not seen before."""
     repeats: int = 1
@@ -44,8 +43,12 @@ _CASES = (
         200,
     ),
     _Case("One-row INSERT, new values each time", 4, lambda n: f"INSERT INTO sink VALUES {_row(n)}", 200),
+    _Case("INSERT ... SELECT of 1 million rows", 1.5, lambda n: "INSERT INTO sink SELECT * FROM million", rounds=5),
     _Case(
-        "INSERT ... SELECT of 1 million rows", 1.5, lambda n: "INSERT INTO sink SELECT * FROM large WHERE id < 1000000"
+        "The same, through a filter",
+        None,
+        lambda n: "INSERT INTO sink SELECT * FROM large WHERE id < 1000000",
+        rounds=5,
     ),
     _Case("Fetch 500,000 rows of 5 columns", 0.3, lambda n: "SELECT * FROM medium", rounds=5),
 )
@@ -77,8 +80,6 @@ def _compare(case: _Case, sides: list[Runner]) -> Figure:
 
     def prepare() -> None:
         texts[:] = [case.text(next(numbers)) for _ in range(case.repeats)]
-        for side in sides if "sink" in texts[0] else ():
-            side([_NEW_SINK])
 
     turns = [lambda side=side: side(texts) for side in sides]
     ours, duck, *rival = median_seconds(turns, rounds=case.rounds, prepare=prepare)

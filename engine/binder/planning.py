@@ -12,6 +12,7 @@ from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.expressions import bind
 from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.typed import Rows
+from snowpond.engine.catalog.objects import Table
 from snowpond.engine.conversions.rules import cast
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.values import python_rows
@@ -19,6 +20,7 @@ from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Chunk, Heading, Result
 from snowpond.engine.sessions.binds import NO_BINDS, Binds
 from snowpond.engine.sessions.plans import LONGEST_CACHED_TEXT, Plan
+from snowpond.engine.storage import layout
 from snowpond.engine.types import SqlType, Value
 
 if TYPE_CHECKING:
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _FEW_ROWS = 100
+_TINY_TABLE_ROWS = 5_000
 
 
 @dataclass
@@ -33,7 +36,9 @@ class Query:
     statement: str
     columns: Sequence[Heading]
     is_small: bool
-    """It reads no table, or had few rows when it last ran, so its rows are not worth Arrow's cost."""
+    """It is expected to have too few rows to be worth Arrow's cost. If it has more after all, it is run again."""
+    is_repeatable: bool
+    """To run it again does no harm."""
 
 
 def planned(session: Session, binds: Binds, key: Hashable, make: Callable[[Context], Plan[T]]) -> Plan[T]:
@@ -53,8 +58,10 @@ def planned(session: Session, binds: Binds, key: Hashable, make: Callable[[Conte
 
 
 def plan_query(context: Context, rows: Rows) -> Plan[Query]:
-    is_small = rows.tree.find(exp.Table) is None
-    return context.plan(Query(sql.render(rows.tree), [field.heading for field in rows.fields], is_small), rows.tree)
+    sources, is_repeatable = {table.name for table in rows.tree.find_all(exp.Table)}, not sql.is_volatile(rows.tree)
+    is_small = not sources or (is_repeatable and _are_tiny(context, sources))
+    columns = [field.heading for field in rows.fields]
+    return context.plan(Query(sql.render(rows.tree), columns, is_small, is_repeatable), rows.tree)
 
 
 def run_query(session: Session, plan: Plan[Query], binds: Binds = NO_BINDS, *, stream: bool = False) -> Result:
@@ -66,7 +73,7 @@ def run_query(session: Session, plan: Plan[Query], binds: Binds = NO_BINDS, *, s
             return Result("SELECT", query.columns, [python_rows(rows, [column.type for column in query.columns])])
     batches = _batches(session, query, arguments)
     first = list(islice(batches, 2))  # so that most errors come before any row, and a short result frees its cursor
-    query.is_small = sum(map(len, first)) <= _FEW_ROWS
+    query.is_small = query.is_repeatable and sum(map(len, first)) <= _FEW_ROWS
     return Result("SELECT", query.columns, chain(first, batches) if len(first) == 2 else first, close=batches.close)
 
 
@@ -81,6 +88,18 @@ def evaluate(session: Session, node: exp.Expr, binds: Binds = NO_BINDS, type_: S
     # The plan holds the node, so its id cannot be used again while the plan is cached.
     compute, result_type, _ = planned(session, binds, (id(node), type_), make).body
     return Value(compute(session, binds), result_type)
+
+
+def _are_tiny(context: Context, sources: set[str]) -> bool:
+    """Whether all of these names of DuckDB's are common tables, or tables that cost next to nothing to read."""
+    estimated_rows = context.session.engine.store.estimated_rows
+    stored = {
+        layout.present(each.id).name: each.id for each in context.objects_read.values() if isinstance(each, Table)
+    }
+    return all(
+        name in stored and estimated_rows(stored[name]) <= _TINY_TABLE_ROWS
+        for name in sources - {definition.alias for definition in context.common_tables}
+    )
 
 
 def _batches(session: Session, query: Query, arguments: dict[str, object]) -> Generator[Chunk, None, None]:

@@ -1,11 +1,13 @@
 """INSERT, INSERT OVERWRITE and TRUNCATE."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 from sqlglot import exp
 
 from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.grouping import refuse_aggregates
+from snowpond.engine.binder.planning import planned
 from snowpond.engine.binder.queries import bind_query, define_table
 from snowpond.engine.binder.relations import read_table
 from snowpond.engine.binder.scope import Scope
@@ -14,6 +16,7 @@ from snowpond.engine.binder.set_operations import value_rows, values_of
 from snowpond.engine.binder.typed import Rows, Typed
 from snowpond.engine.catalog.objects import Column, Relation, Table
 from snowpond.engine.conversions.rules import as_number, assign, common_type
+from snowpond.engine.dml.lifting import lifted, literal_row, placeholders
 from snowpond.engine.dml.writing import (
     Modification,
     SingleDelta,
@@ -30,6 +33,7 @@ from snowpond.engine.errors import SqlError, State, invalid
 from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Result
 from snowpond.engine.sessions.binds import Binds
+from snowpond.engine.sessions.plans import Plan
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.statements.dispatch import Statement, statement
 from snowpond.engine.storage import layout
@@ -86,9 +90,16 @@ class Insert(SingleDelta):
     overwrite: bool
     deleting: Deleting | None = None
 
+    def run(self, session: Session, binds: Binds) -> Result:
+        if not self.overwrite and (cells := literal_row(self.source)):
+            context = Context(session)
+            if values := lifted(context, cells, self._target(context)[1]):
+                plan = planned(session, values, (Insert, self.table, *self.columns), self._plan_any_row)
+                return self.answer(write(session, plan, values))
+        return super().run(session, binds)
+
     def delta(self, context: Context) -> Delta:
-        table = writable_table(context, self.table)
-        columns = columns_named(context, table, self.columns) or table.writable_columns
+        table, columns = self._target(context)
         scope = Scope(context)
         shared = self.deleting.share(scope) if self.deleting else []
         if isinstance(self.source, exp.Values):
@@ -102,6 +113,14 @@ class Insert(SingleDelta):
 
     def answer(self, counts: Counts) -> Result:
         return Result.counts("INSERT", {"number of rows inserted": counts.inserted}, counts.inserted)
+
+    def _target(self, context: Context) -> tuple[Table, Sequence[Column]]:
+        table = writable_table(context, self.table)
+        return table, columns_named(context, table, self.columns) or table.writable_columns
+
+    def _plan_any_row(self, context: Context) -> Plan[Delta]:
+        general = replace(self, source=placeholders(len(context.binds.positional)))
+        return plan_delta(context, general.delta(context))
 
 
 @dataclass(frozen=True)
@@ -180,7 +199,7 @@ def _insertion_of_values(node: exp.Values, table: Table, columns: Sequence[Colum
     context, by_column = scope.context, list(zip(columns, cells, strict=True))
     if len(rows) == 1:  # its literals are converted now, which spares DuckDB the SQL for that
         row = new_row(context, table, {column.id: cell for column, [cell] in by_column})
-        return Delta(table, sql.select(slotted(table, row)), only_inserts=True)
+        return Delta(table, sql.select(slotted(table, row)), only_inserts=True, only_row=row)
     listed = values_of([_of_one_type(each, column, context) for column, each in by_column], scope)
     return insertion(context, table, columns, listed)
 

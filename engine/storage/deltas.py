@@ -1,11 +1,12 @@
 """Every write is a delta: rows to end and rows to add. This file turns one into a DuckDB statement."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sqlglot import exp
 
-from snowpond.engine.catalog.objects import Table
+from snowpond.engine.catalog.objects import Column, Table
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
 from snowpond.engine.storage import layout
@@ -28,12 +29,16 @@ class Delta:
     Unless the delta `only_inserts`, it also yields `layout.ROW` (the row to end, at most once; NULL for a new row),
     `KEEP` (false if the row is deleted and not updated) and `REPEATED` (one of several matches was chosen).
 
-    The statements take `$first`, which is the id before those that they may give to new rows.
+    The statements take `$first`, which is the lowest id that they may give to new rows.
     """
 
     table: Table
     rows: Tree
     only_inserts: bool = False
+    ordinal: Tree | None = None
+    """Numbers the rows of an insertion, if they can say. Counting them as they are written keeps DuckDB to one core."""
+    only_row: Sequence[Tree] | None = None
+    """The values of an insertion of one row, which DuckDB takes in half the time that it takes `rows`."""
     _statements: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
 
     def applied(self) -> str:
@@ -51,7 +56,7 @@ class Delta:
     def _apply(self) -> Tree:
         target, version = layout.present(self.table.id), sql.parameter("version")
         if self.only_inserts:
-            return self._insert(target, [_new_id(), version], sql.aliased(self.rows, "delta"))
+            return self._insert_all(target, [version])
         # The parts see each other's writes, hence the test of the version.
         end = "DELETE FROM $1 WHERE _row IN (SELECT _row FROM delta) AND _version < $version RETURNING *"
         return self._counted(
@@ -63,9 +68,19 @@ class Delta:
     def _stage(self, staging: Tree) -> Tree:
         step = sql.parameter("step")
         if self.only_inserts:
-            return self._insert(staging, [_new_id(), step, exp.true(), exp.true()], sql.aliased(self.rows, "delta"))
+            return self._insert_all(staging, [step, exp.true(), exp.true()])
         own = [_old_or_new_id(), step, sql.column(KEEP), sql.template("_row IS NULL")]
         return self._counted(added=self._insert(staging, own, sql.table("delta")))
+
+    def _insert_all(self, target: Tree, own: list[Tree]) -> Tree:
+        if self.only_row is None:
+            new_id = sql.template("$first + $1", self.ordinal) if self.ordinal else _new_id()
+            return self._insert(target, [new_id, *own], sql.aliased(self.rows, "delta"))
+        own = [sql.parameter("first"), *own]
+        bare = [_uncast(tree, column) for tree, column in zip(self.only_row, self.table.columns, strict=True)]
+        if all(isinstance(tree, exp.Placeholder | exp.Literal | exp.Null) for tree in bare):  # or VALUES is slower
+            return exp.Insert(this=target, expression=exp.Values(expressions=[exp.Tuple(expressions=[*own, *bare])]))
+        return exp.Insert(this=target, expression=sql.select([*own, *self.only_row]))
 
     def _insert(self, target: Tree, own: list[Tree], source: Tree, where: Tree | None = None) -> Tree:
         return exp.Insert(this=target, expression=sql.select([*own, *layout.slots(self.table)], source, where))
@@ -79,6 +94,13 @@ class Delta:
         parts += [exp.CTE(this=write, alias=exp.TableAlias(this=sql.name(label))) for label, write in writes.items()]
         query.set("with_", exp.With(expressions=parts))
         return query
+
+
+def _uncast(tree: Tree, column: Column) -> Tree:
+    """Without the cast that inserting it does anyway."""
+    while type(tree) is exp.Cast and tree.to == sql.physical(column.type):
+        tree = tree.this
+    return tree
 
 
 def _new_id() -> Tree:

@@ -81,6 +81,10 @@ def last_version(table_id: int) -> Tree:
     return sql.template(query, present(table_id), history(table_id))
 
 
+def count_rows(table_id: int) -> Tree:
+    return sql.template("SELECT count(*) FROM $1", present(table_id))
+
+
 def oldest_end(table_id: int) -> Tree:
     return sql.template("SELECT min(_ended) FROM $1", history(table_id))
 

@@ -60,6 +60,7 @@ class Store:
         self._latches: defaultdict[int, RLock] = defaultdict(RLock)
         self._heads: dict[int, int] = {}
         self._oldest_ends: dict[int, tuple[int | None, int | None]] = {}
+        self._sizes: dict[int, int] = {}
         self._row_ids: dict[int, Iterator[int]] = {}
         self._journals: dict[str, Journal[Any]] = {}
         self._unwritten: list[Document] = []
@@ -144,6 +145,9 @@ class Store:
             )
             with self._mutex:
                 self._heads.update(dict.fromkeys(changed, version))
+                for step, rows in zip(steps, answers, strict=True):
+                    if step.table_id and step.table_id in self._sizes:
+                        self._sizes[step.table_id] += rows[0][0]
                 for edit in edits:
                     edit.publish()
         return self._announce(Commit(version, changed, edits, answers))
@@ -180,6 +184,12 @@ class Store:
                 self._heads.setdefault(table_id, version or 0)
         return self._heads[table_id]
 
+    def estimated_rows(self, table_id: int) -> int:
+        """It counts the rows on the first call, and after that only adds those that are inserted."""
+        if table_id not in self._sizes:
+            [(self._sizes[table_id],)] = self.run(layout.count_rows(table_id))
+        return self._sizes[table_id]
+
     def has_history_until(self, table_id: int, version: int) -> bool:
         """Whether a row ended at or before the version. It asks DuckDB only after a write, or when it may be so."""
         head = self._heads.get(table_id)
@@ -193,7 +203,7 @@ class Store:
         return bool(self.run(layout.count_ended_after(table_id, version))[0][0])
 
     def reserve_row_ids(self, table_id: int) -> int:
-        """The id before a range that is large enough for any statement."""
+        """The start of a range that is large enough for any statement."""
         if table_id not in self._row_ids:
             [(used,)] = self.run(layout.last_row_id(table_id))
             first = 0 if used is None else (used // _ROWS_PER_STATEMENT + 1) * _ROWS_PER_STATEMENT

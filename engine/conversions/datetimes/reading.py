@@ -6,6 +6,7 @@ Python, which has the last word.
 
 import re
 from collections.abc import Iterator
+from datetime import date, time
 from typing import NamedTuple
 
 from snowpond.engine.binder.context import Context
@@ -36,7 +37,7 @@ class _Shape(NamedTuple):
 def read(context: Context, text: Typed, kind: Kind, format_: Typed | None = None, *, trying: bool = False) -> sql.Tree:
     """With no format, it is the session's."""
     chosen = format_ or literal(input_format(context, kind))
-    type_, rules = SqlType(kind), (setting(context, "TWO_DIGIT_CENTURY_START"), setting(context, "TIMEZONE"))
+    type_, rules = SqlType(kind), _rules(context)
     if isinstance(text.literal, str) and isinstance(chosen.literal, str):
         value = parse(text.literal, kind, chosen.literal, *rules)
         if value is not None or trying:
@@ -54,6 +55,15 @@ def read(context: Context, text: Typed, kind: Kind, format_: Typed | None = None
     if chosen.is_literal:
         return let(lambda text: build(text, chosen.tree), text.tree)
     return let(build, text.tree, chosen.tree)
+
+
+def read_constant(context: Context, text: str, kind: Kind) -> date | time | None:
+    """In the session's format. None if it cannot be read."""
+    return parse(text, kind, input_format(context, kind), *_rules(context))
+
+
+def _rules(context: Context) -> tuple[int, str]:
+    return setting(context, "TWO_DIGIT_CENTURY_START"), setting(context, "TIMEZONE")
 
 
 def _read_one(text: str, kind: str, format_: str | None, century: int, zone: str, trying: bool) -> str | None:

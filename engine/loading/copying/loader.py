@@ -20,15 +20,6 @@ from snowpond.engine.storage.journal import Edit
 from snowpond.engine.storage.locks import Holder
 
 
-class _NumberedDelta(Delta):
-    """Its rows bring their own numbers. Counting them as they are written would keep DuckDB to one core."""
-
-    def _insert(
-        self, target: sql.Tree, own: list[sql.Tree], source: sql.Tree, where: sql.Tree | None = None
-    ) -> sql.Tree:
-        return super()._insert(target, [sql.template("$first + $1", sql.column(ORDINAL)), *own[1:]], source, where)
-
-
 def load_files(
     job: Job,
     files: Sequence[StagedFile],
@@ -51,7 +42,8 @@ def load_files(
         is_kept = sql.template("_file NOT IN ($1)", skipped) if skipped else None
         query = sql.select([sql.column(ORDINAL), *slotted(table, row)], sql.aliased(rows, "good"), is_kept)
         edits = [*history.remember(job.session, table, loads), *also(loads)]
-        write(job.session, plan_delta(context, _NumberedDelta(table, query, only_inserts=True)), job.binds, edits)
+        delta = Delta(table, query, only_inserts=True, ordinal=sql.column(ORDINAL))
+        write(job.session, plan_delta(context, delta), job.binds, edits)
     for file, tally in zip(files, scan.tallies, strict=True):
         if tally.starts_with_array and job.options.match_by_column_name:
             context.notices.append(

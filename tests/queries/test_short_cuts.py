@@ -1,0 +1,49 @@
+"""The quick ways through the engine must give the answers and errors of the long ways."""
+
+import pytest
+
+from snowpond import Error
+
+NUMBERS = ["0", "-7", "1.50", "-0.005", "99.995", "1e3", "0.1", "0.12345678901234567", "9223372036854775808", "1e400"]
+MOMENTS = ["'2030-01-07'", "'0001-02-03 04:05:06.789 -0700'", "'01/07/2030'", "'12:34:56.7'", "'2030-02-30'"]
+TEXTS = ["''", "'abc'", "'abcd'", "'12'", r"'it''s \0 ☃'"]
+OTHERS = ["NULL", "TRUE"]
+LITERALS = {
+    **dict.fromkeys(["INT", "INT NOT NULL", "NUMBER(4, 2)", "NUMBER(38, 20)", "FLOAT"], NUMBERS + TEXTS + OTHERS),
+    **dict.fromkeys(["VARCHAR", "VARCHAR(3)", "BOOLEAN", "BINARY", "VARIANT"], TEXTS + OTHERS + NUMBERS[:3]),
+    **dict.fromkeys(["DATE", "TIME", "TIMESTAMP_NTZ(1)", "TIMESTAMP_LTZ", "TIMESTAMP_TZ"], MOMENTS + OTHERS),
+}
+
+
+def outcome(snowpond, statement):
+    try:
+        snowpond.sql(statement)
+    except Error as error:
+        return error.sqlstate, str(error).partition("\n")[0]
+
+
+@pytest.mark.parametrize("type_", LITERALS)
+def test_a_row_of_literals_is_stored_as_a_selected_one_is(snowpond, type_):
+    snowpond.sql("ALTER SESSION SET TIMEZONE = 'Asia/Kolkata'")
+    snowpond.sql(f"CREATE TABLE quick (n INT, c {type_}); CREATE TABLE long LIKE quick")
+    for n, literal in enumerate(LITERALS[type_]):
+        quick = outcome(snowpond, f"INSERT INTO quick VALUES ({n}, {literal})")
+        assert quick == outcome(snowpond, f"INSERT INTO long SELECT {n}, {literal}"), literal
+    query = "SELECT n, c, c::VARCHAR FROM {} ORDER BY n"
+    assert snowpond.sql(query.format("quick")) == snowpond.sql(query.format("long"))
+
+
+def test_rows_that_share_a_plan_get_their_own_defaults_and_checks(snowpond):
+    snowpond.sql("CREATE TABLE t (id INT AUTOINCREMENT ORDER, n INT CHECK (n > 0), twice INT DEFAULT n * 2)")
+    snowpond.sql("INSERT INTO t (n) VALUES (1); INSERT INTO t (n) VALUES (5)")
+    assert outcome(snowpond, "INSERT INTO t (n) VALUES (-1)")[0] == "23514"
+    assert snowpond.sql("SELECT * FROM t ORDER BY id") == [(1, 1, 2), (2, 5, 10)]
+
+
+def test_a_result_that_is_longer_than_expected_draws_from_a_sequence_once(snowpond):
+    snowpond.sql("CREATE SEQUENCE s ORDER; CREATE TABLE t AS SELECT 1 AS n")
+    query = "SELECT s.NEXTVAL FROM t"
+    assert snowpond.sql(query) == [(1,)]
+    snowpond.sql("INSERT INTO t SELECT 1 FROM TABLE(GENERATOR(ROWCOUNT => 199))")
+    assert sorted(snowpond.sql(query)) == [(n,) for n in range(2, 202)]
+    assert len(snowpond.sql("SELECT n FROM t")) == 200
