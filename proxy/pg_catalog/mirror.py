@@ -17,11 +17,12 @@ from snowpond.proxy.pg_catalog.contents.registry import DESCRIBERS, FIXED, Entry
 from snowpond.proxy.pg_catalog.schema.relations import CatalogRelation
 from snowpond.proxy.pg_catalog.schema.types import PgType, pg_type
 
+_MARKS = ("_object", "_database", "_session")
 _ZEROS: dict[str, sql.Constant] = {"BOOLEAN": False, "BIGINT": 0, "DOUBLE": 0}
 
 
 class Mirror:
-    """A stored row also has `_object`, which it tells of, and `_database`, unless it is in every database."""
+    """A row also has the ids of the `_object` that it tells of, and of any `_database` or `_session` that it is in."""
 
     def __init__(self, engine: Engine) -> None:
         self._catalog = engine.catalog
@@ -41,25 +42,26 @@ class Mirror:
                         self._follow(cursor, relation, entries)
                     self._stored[relation] = entries
 
-    def hidden_from(self, session: Session) -> list[int]:
-        """Other sessions' temporary objects, and those that this one's stand in front of."""
-        with self._lock:
-            self._current()
-            hidden = [each.id for each in self._temporary if each.session_id != session.id]
-            for own in (each for each in self._temporary if each.session_id == session.id):
-                namesakes = (
-                    self._catalog.named(own.parent, own.NAMESPACE, own.name) if isinstance(own, Relation) else ()
-                )
-                hidden += [each.id for each in namesakes if each.name == own.name and each.session_id is None]
-            return hidden
+    def shadowed_in(self, session: Session) -> list[int]:
+        """The relations that the session's temporary ones stand in front of."""
+        own = [each for each in self._temporary if each.session_id == session.id and isinstance(each, Relation)]
+        return [
+            other.id
+            for each in own
+            for other in self._catalog.named(each.parent, each.NAMESPACE, each.name)
+            if other.name == each.name and other.session_id is None
+        ]
 
     def rows(self, session: Session, relation: CatalogRelation, database: int) -> Rows:
         """The rows that a session sees, made afresh."""
-        hidden = set(self.hidden_from(session))
         with self._lock:
-            entries = [entry for key, entry in self._entries.items() if key not in hidden]
-            rows = [*_fixed(relation), *_described(relation, entries)]
-        return [row for row in rows if row.get("_database") in (None, database)]
+            entries, shadowed = self._current(), self.shadowed_in(session)
+            rows = [*_fixed(relation), *_described(relation, (e for key, e in entries.items() if key not in shadowed))]
+        return [
+            row
+            for row in rows
+            if row.get("_database") in (None, database) and row.get("_session") in (None, session.id)
+        ]
 
     def _current(self) -> Mapping[int, Entry[Any]]:
         if (version := self._catalog.version) != self._version:
@@ -90,7 +92,7 @@ class Mirror:
         table, stored = stored_table(relation), self._stored.get(relation)
         changed = [entry for key, entry in entries.items() if not stored or stored.get(key) is not entry]
         rows = [*(_fixed(relation) if stored is None else ()), *_described(relation, changed)]
-        columns = {**relation.columns, **relation.workings, **dict.fromkeys(("_object", "_database"), pg_type("int8"))}
+        columns = {**relation.columns, **relation.workings, **dict.fromkeys(_MARKS, pg_type("int8"))}
         given = rows_from_json(sql.parameter("rows"), columns, zeros=not relation.is_view)
         if stored is None:
             cursor.run(exp.Create(this=table, kind="TABLE", expression=given), {"rows": as_json(rows)})
@@ -135,7 +137,8 @@ def _fixed(relation: CatalogRelation) -> Iterator[Values]:
 def _described(relation: CatalogRelation, entries: Iterable[Entry[Any]]) -> Iterator[Values]:
     describers = DESCRIBERS.get(relation.name, ())
     for entry in entries:
-        marks = {"_object": entry.target.id, "_database": entry.holders[0].id if entry.holders else None}
+        database = entry.holders[0].id if entry.holders else None
+        marks = {"_object": entry.target.id, "_database": database, "_session": entry.target.session_id}
         for kinds, describe in describers:
             if isinstance(entry.target, kinds):
                 yield from ({**marks, **row} for row in describe(entry))

@@ -13,7 +13,7 @@ COLUMNS = "FROM pg_attribute WHERE attrelid = 'customers'::regclass AND attnum >
 LANGUAGE = [
     ("SELECT 7/2, -7/2, 'a' || 1, true::pg_catalog.text", [(3, -3, "a1", "true")]),
     (
-        "SELECT relname FROM pg_class WHERE relname OPERATOR(pg_catalog.~) 'ers$' COLLATE pg_catalog.default",
+        "SELECT relname FROM pg_class WHERE relname OPERATOR(pg_catalog.~) 'mers$' COLLATE pg_catalog.default",
         [("customers",)],
     ),
     (
@@ -45,7 +45,7 @@ LANGUAGE = [
     ),
     ("SELECT * FROM (VALUES ('heap', 1)) v(amname, n) JOIN (SELECT amname FROM pg_am) a USING (amname)", [("heap", 1)]),
     (
-        "SELECT nspname FROM pg_namespace WHERE nspname = 'sales' UNION SELECT 'x' ORDER BY 1 DESC FETCH FIRST 1 ROW ONLY",
+        "SELECT amname FROM pg_am UNION SELECT 'x' ORDER BY 1 DESC FETCH FIRST 1 ROW ONLY",
         [("x",)],
     ),
 ]
@@ -125,11 +125,12 @@ def test_every_relation_can_be_read_whole(db):
 
 
 def test_every_function_can_be_called(db):
-    samples = {"text": "'application_name'::text", "bool": "true", "anyarray": "ARRAY[1]", "regclass": "'pg_class'"}
+    samples = {"text": "'i'::text", "bool": "true", "anyarray": "ARRAY[1]", "regclass": "'pg_class'"}
     for name, forms in overloads().items():
         for form in forms:
             arguments = ", ".join(samples.get(each.rstrip("?"), "1") for each in form.parameters)
             call = f"pg_catalog.{name}({arguments}){' OVER ()' * (form.section == 'aggregates')}"
+            call = call.replace("current_setting('i'", "current_setting('jit'")
             assert db.execute(f"SELECT {call}").description[0].name in (name, "btrim")
 
 

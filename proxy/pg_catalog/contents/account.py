@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from snowpond.engine.catalog.objects import Database, Role, Schema, User
+from snowpond.engine.catalog.objects import CatalogObject, Database, Role, Schema, User
 from snowpond.proxy.pg_catalog.contents.built_in import DEFAULT_TABLESPACE, UTF8
 from snowpond.proxy.pg_catalog.contents.registry import Entry, Rows, for_each
 from snowpond.proxy.pg_catalog.schema.names import quoted
@@ -53,7 +53,7 @@ def users(user: Entry[User]) -> Rows:
 @for_each("pg_auth_members", Role)
 def memberships(role: Entry[Role]) -> Rows:
     for grant in role.target.grants:
-        if member := role.other(Role, grant.grantee) or role.other(User, grant.grantee):
+        if member := role.other(CatalogObject, grant.grantee):
             grantor = role.oids.role(grant.granted_by)
             yield {"roleid": _principal_oid(role), "member": _principal_oid(member), "grantor": grantor}
 

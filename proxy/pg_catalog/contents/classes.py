@@ -43,7 +43,7 @@ def definition_of(entry: Entry[Any]) -> str | None:
     if isinstance(entry.target, View):
         return entry.target.query
     source = entry.other(Relation, entry.target.source) if isinstance(entry.target, Stream) else None
-    return source and f"STREAM ON {source.target.KIND} {source.qualified}"
+    return f"STREAM ON {source.target.KIND} {source.qualified}" if source else None
 
 
 def default_of(entry: Entry[Any], column: Column) -> str | None:
@@ -53,7 +53,7 @@ def default_of(entry: Entry[Any], column: Column) -> str | None:
 
 def identity_of(entry: Entry[Any], column: Column) -> sequences.Identity | None:
     counter = entry.other(sequences.Identity, column.sequence)
-    return counter and counter.target
+    return counter.target if counter else None
 
 
 @for_each("pg_class", Relation, sequences.Sequence)

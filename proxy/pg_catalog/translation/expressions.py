@@ -17,8 +17,8 @@ from snowpond.proxy.pg_catalog.translation.macros import fill
 from snowpond.proxy.pg_catalog.translation.parsing import name_of, named_type, written
 from snowpond.proxy.pg_catalog.translation.scope import Scope, Term
 
-BARE_CALLS = ("user", "current_role")
-_KEYWORD_CALLS = {
+_BARE_CALLS = ("user", "current_role")
+_KEYWORD_CALLS: dict[type[exp.Expr], str] = {
     exp.CurrentCatalog: "current_catalog",
     exp.CurrentRole: "current_role",
     exp.CurrentSchema: "current_schema",
@@ -26,7 +26,7 @@ _KEYWORD_CALLS = {
     exp.CurrentUser: "current_user",
     exp.SessionUser: "session_user",
 }
-_ARITHMETIC = {
+_ARITHMETIC: dict[type[exp.Expr], str] = {
     exp.Add: "$1 + $2",
     exp.Sub: "$1 - $2",
     exp.Mul: "$1 * $2",
@@ -104,7 +104,7 @@ def column(node: exp.Column, scope: Scope) -> Term:
     if not isinstance(node.this, exp.Identifier):
         raise unsupported(f"{written(node)} as a value")
     name, table = name_of(node.this), node.args.get("table")
-    if name in BARE_CALLS and not (table or node.this.quoted):
+    if name in _BARE_CALLS and not (table or node.this.quoted):
         return call(name, [], scope)
     return scope.column(name, table and name_of(table))
 

@@ -26,7 +26,8 @@ from snowpond.proxy.pg_catalog.translation.scope import Field, Query, Scope, Sou
 from snowpond.proxy.statements.settings import version
 
 _VISIBLE_ROWS = """SELECT *, rowid AS _place FROM $1 WHERE coalesce(_database = $2, _database IS NULL)
-    AND NOT coalesce(list_contains(CAST($hidden_objects AS BIGINT[]), _object), false)"""
+    AND coalesce(_session = $process_id, true)
+    AND NOT coalesce(list_contains(CAST($shadowed_objects AS BIGINT[]), _object), false)"""
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,7 @@ def _rows(source: Source, translation: Translation) -> sql.Tree:
 
     def database_id(session: Session, binds: Binds) -> int | None:
         database = _database(session, source.database)
-        return database and database.id
+        return database.id if database else None
 
     def wide_rows(session: Session, binds: Binds) -> str:
         if not (database := _database(session, source.database)):
@@ -123,7 +124,7 @@ def _schema(session: Session) -> Schema | None:
 
 _FACTS: dict[str, Provider] = {
     "database_name": lambda session, _: shown(database) if (database := _database(session)) else None,
-    "hidden_objects": lambda session, _: session.engine.service(Mirror).hidden_from(session),
+    "shadowed_objects": lambda session, _: session.engine.service(Mirror).shadowed_in(session),
     "keywords": lambda session, _: list(keywords()),
     "keyword_categories": lambda session, _: list(keywords().values()),
     "now": lambda session, _: session.running.started,
