@@ -18,6 +18,8 @@ from snowpond.proxy.pg_catalog.schema.relations import CatalogRelation
 from snowpond.proxy.pg_catalog.schema.types import PgType, pg_type
 
 _MARKS = ("_object", "_database", "_session")
+_READ_LINES = """SELECT from_json(line, $2) AS given
+    FROM (SELECT unnest(string_split(nullif(CAST($1 AS VARCHAR), ''), chr(10))) AS line)"""
 _ZEROS: dict[str, sql.Constant] = {"BOOLEAN": False, "BIGINT": 0, "DOUBLE": 0}
 
 
@@ -113,7 +115,8 @@ def stored_table(relation: CatalogRelation) -> sql.Tree:
 
 
 def as_json(rows: Rows) -> str:
-    return msgspec.json.encode(list(rows)).decode()
+    """A line for each."""
+    return msgspec.json.Encoder().encode_lines(rows).decode().rstrip()
 
 
 def rows_from_json(text: sql.Tree, columns: Mapping[str, PgType], *, zeros: bool = False) -> sql.Tree:
@@ -126,7 +129,7 @@ def rows_from_json(text: sql.Tree, columns: Mapping[str, PgType], *, zeros: bool
         if zeros and zero is not None and not name.startswith("_"):
             value = sql.call("coalesce", value, zero)
         items.append(exp.Alias(this=value, alias=exp.to_identifier(name, quoted=True)))
-    rows = sql.template("SELECT unnest(from_json(CAST($1 AS VARCHAR), $2)) AS given", text, structure)
+    rows = sql.template(_READ_LINES, text, structure)
     return sql.select(items, exp.Subquery(this=rows))
 
 

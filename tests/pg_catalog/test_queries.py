@@ -11,6 +11,7 @@ from support.shop import SHOP
 KEY = "FROM pg_index WHERE indexrelid = 'sales.orders_pkey'::regclass"
 COLUMNS = "FROM pg_attribute WHERE attrelid = 'customers'::regclass AND attnum > 0"
 LANGUAGE = [
+    ("SELECT EXISTS (SELECT FROM information_schema.tables WHERE table_name = 'orders')", [(True,)]),
     ("SELECT 7/2, -7/2, 'a' || 1, true::pg_catalog.text", [(3, -3, "a1", "true")]),
     (
         "SELECT relname FROM pg_class WHERE relname OPERATOR(pg_catalog.~) 'mers$' COLLATE pg_catalog.default",

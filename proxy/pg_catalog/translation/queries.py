@@ -75,7 +75,8 @@ def _of_one_column(node: exp.Expr, scope: Scope) -> Query:
 def _select(node: exp.Select, scope: Scope, open_types: bool) -> Query:
     only(node, "expressions", "from_", "joins", "where", "group", "having", "distinct", *_ENDINGS)
     rows = node.args.get("from_") and sources.joined(node.args["from_"].this, node.args.get("joins") or (), scope)
-    terms = [term for item in node.expressions for term in _items(item, scope)]
+    items = [exp.Null()] if isinstance(node.parent, exp.Exists) and not node.expressions else node.expressions
+    terms = [term for item in items for term in _items(item, scope)]
     if not terms:
         raise unsupported("A query with no columns")
     terms = terms if open_types else [known(term, scope) for term in terms]
