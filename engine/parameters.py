@@ -90,6 +90,7 @@ define_parameter("CLIENT_STYLE", Style.POSTGRES.value, "Either 'postgres' or 'sn
 define_parameter("LOCK_TIMEOUT", 43_200, "Seconds to wait for a lock")
 define_parameter("QUERY_TAG", "", "Text that QUERY_HISTORY shows beside each statement")
 define_parameter("QUOTED_IDENTIFIERS_IGNORE_CASE", False, "Whether quoted names are kept and sought in upper case")
+define_parameter("SEARCH_PATH", "$current, $public", "The schemas in which a query seeks an unqualified name")
 define_parameter(
     "STATEMENT_TIMEOUT_IN_SECONDS",
     172_800,

@@ -184,6 +184,16 @@ def bind_qualified_call(node: exp.Dot, scope: Scope) -> Typed | None:
     return _user_function(qualified_call_name(node, scope), node.expression, scope)
 
 
+@binds(exp.DynamicIdentifier, special_case=True)
+def bind_call_by_identifier(node: exp.DynamicIdentifier, scope: Scope) -> Typed | None:
+    """`IDENTIFIER($name)(...)`."""
+    if "expressions" not in node.args:
+        return None
+    name = name_of(node, scope)
+    call = exp.Anonymous(this=name.last.text, expressions=[argument.copy() for argument in node.expressions])
+    return bind(call, scope) if str(name) in FUNCTIONS else _user_function(name, call, scope)
+
+
 def qualified_call_name(node: exp.Expr, scope: Scope) -> Name:
     if isinstance(node, exp.Dot):
         return Name((*name_of(node.this, scope).parts, _called(node.expression)))

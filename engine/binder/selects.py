@@ -146,7 +146,7 @@ def _bind_item(node: exp.Expr, scope: Scope) -> list[Entry]:
     bare = node.unnest() if isinstance(node, exp.Paren) else node
     if isinstance(bare, exp.Column) and isinstance(bare.this, exp.Parameter):
         return [Entry(f"${bare.this.name}", value)]
-    if isinstance(bare, exp.Column | exp.DynamicIdentifier):
+    if isinstance(bare, exp.Column | exp.DynamicIdentifier) and "expressions" not in bare.args:
         name = name_of(bare, scope).last
         entry = next((e for s in scope.chain() for e in (*s.columns, *s.aliases) if e.value is value), None)
         if entry and entry.name.upper() == name.text.upper():

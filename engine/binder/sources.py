@@ -7,13 +7,13 @@ from typing import Any, TypeVar
 from sqlglot import exp
 
 from snowpond.engine.binder.calls import qualified_call_name
-from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.queries import aliased_columns, bind_query
 from snowpond.engine.binder.relations import read_relation, read_system_view
 from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.table_functions import bind_table_function
 from snowpond.engine.binder.terms import name_in_text, name_of
 from snowpond.engine.binder.typed import Rows
+from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.catalog.objects import Relation
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid, unsupported
@@ -93,15 +93,13 @@ def _named(name: Name, scope: Scope) -> tuple[Rows, tuple[str, ...]]:
     if name.parts == (Ident("DUAL"),) and not context.lookup.find(Relation, name):
         [field] = context.fields([Heading("COLUMN1", NULL)])
         return Rows(sql.select([sql.alias(sql.cast(exp.Null(), NULL), field.slot)]), [field]), ("DUAL",)
-    relation = _on_search_path(name, context)
+    relation = _on_search_path(name, context.lookup)
     context.objects_read[relation.id] = relation
     return read_relation(relation, context), context.session.catalog.path(relation)
 
 
-def _on_search_path(name: Name, context: Context) -> Relation:
-    """A query looks in the current schema, and then in PUBLIC. A definition looks only in its own."""
-    lookup = context.lookup
-    if len(name.parts) > 1 or context.definitions:
-        return lookup.get(Relation, name)
-    in_public = Name((Ident("PUBLIC"), name.last))
-    return lookup.find(Relation, name) or lookup.find(Relation, in_public) or lookup.get(Relation, name)
+def _on_search_path(name: Name, lookup: Lookup) -> Relation:
+    for schema in lookup.searched_schemas() if len(name.parts) == 1 else ():
+        if isinstance(found := lookup.child(schema.id, Relation, name.last), Relation):
+            return found
+    return lookup.get(Relation, name)

@@ -23,11 +23,19 @@ class Lookup:
     session_id: int
     on_other_case: Callable[[str, str], None]
     """Told what was written and what was found, when they match only in another letter case."""
+    search_path: str = "$current"
 
     def beside(self, target: CatalogObject) -> Self:
         """Look-up as the definition of a view or function does it: from its own schema."""
         database, schema, _ = self.catalog.path(target)
-        return replace(self, database=database, schema=schema)
+        return replace(self, database=database, schema=schema, search_path="$current")
+
+    def searched_schemas(self) -> list[Schema]:
+        """Where a query looks for an unqualified name, in order."""
+        own = {"$CURRENT": self.schema, "$PUBLIC": "PUBLIC"}
+        entries = [entry.strip() for entry in self.search_path.split(",") if entry.strip()]
+        names = [Name.exactly(own[e.upper()] or "") if e.upper() in own else Name.parse(e) for e in entries]
+        return list({schema.id: schema for name in names if (schema := self.find(Schema, name))}.values())
 
     def find(self, kind: type[Object], name: Name) -> Object | None:
         """The object, or None if it or what should hold it is missing. An object of another kind is an error."""

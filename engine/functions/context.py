@@ -21,7 +21,6 @@ from snowpond.engine.results import Heading
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.settings import Style
-from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.trees import stored_expression
 from snowpond.engine.types import BIGINT, TEXT, Kind
 
@@ -40,8 +39,8 @@ def current_place(call: Call) -> Typed:
 @function("CURRENT_SCHEMAS")
 def current_schemas(call: Call) -> Typed:
     """The search path."""
-    database, schema = _standing(call.context.lookup)
-    names = [str(Name.exactly(database, each)) for each in dict.fromkeys((schema, "PUBLIC")) if database and each]
+    lookup = call.context.lookup
+    names = [lookup.catalog.qualified(schema) for schema in lookup.searched_schemas()]
     return literal(json.dumps(names, ensure_ascii=False))
 
 

@@ -4,6 +4,7 @@ from importlib.metadata import version
 from threading import TIMEOUT_MAX
 
 import msgspec
+from sqlglot import exp
 
 from snowpond.engine.binder.calls import Call
 from snowpond.engine.binder.typed import Typed, literal
@@ -93,7 +94,8 @@ def system_typeof(call: Call, value: Typed) -> Typed:
         known = value.is_literal and value.literal is not None
         largest = abs(value.literal) * 10**type_.scale if known else 10**type_.precision - 1
         storage = f"SB{next((size for size in (1, 2, 4, 8) if largest < 2 ** (8 * size - 1)), 16)}"
-    name = "VARCHAR" if type_.kind is Kind.TEXT and type_.length is None else type_
+    is_unsized = type_.kind is Kind.TEXT and type_.length is None and not isinstance(value.tree, exp.Column)
+    name = "VARCHAR" if is_unsized else type_
     return literal(f"{name}[{storage}]")
 
 

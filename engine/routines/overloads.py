@@ -14,7 +14,7 @@ from snowpond.engine.conversions.rules import cast, coerce, is_implicit
 from snowpond.engine.errors import SqlError, State, invalid
 from snowpond.engine.lazy import dataclass
 from snowpond.engine.routines.routine import Argument, Routine
-from snowpond.engine.syntax.names import Ident, Name
+from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.trees import stored_expression
 from snowpond.engine.types import NUMERIC_KINDS, TIMESTAMP_KINDS, Kind
 
@@ -32,10 +32,8 @@ class Choice(Generic[AnyRoutine]):
 
 
 def overloads(lookup: Lookup, kind: type[AnyRoutine], name: Name) -> list[AnyRoutine]:
-    """The routines of this name, temporary ones first. A bare name is also sought in PUBLIC, as SEARCH_PATH says."""
-    qualifiers = [name.parts[:-1]] if len(name.parts) > 1 else [(Ident(lookup.schema or "PUBLIC"),), (Ident("PUBLIC"),)]
-    for parts in qualifiers if lookup.database or len(name.parts) > 2 else ():
-        schema = lookup.find(Schema, Name(parts))
+    """The routines of this name, temporary ones first. A bare name is sought along SEARCH_PATH."""
+    for schema in [lookup.find(Schema, Name(name.parts[:-1]))] if len(name.parts) > 1 else lookup.searched_schemas():
         if schema and (found := lookup.child(schema.id, kind, name.last)):
             namesakes = lookup.catalog.named(schema.id, kind.NAMESPACE, found.name)
             visible = [e for e in namesakes if e.name == found.name and e.session_id in (None, lookup.session_id)]

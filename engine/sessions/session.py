@@ -96,7 +96,8 @@ class Session:
 
     @property
     def lookup(self) -> Lookup:
-        return Lookup(self.catalog, self.database, self.schema, self.id, self.found_in_other_case)
+        path = self.parameters["SEARCH_PATH"]
+        return Lookup(self.catalog, self.database, self.schema, self.id, self.found_in_other_case, path)
 
     @property
     def in_transaction(self) -> bool:

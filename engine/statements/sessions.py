@@ -57,6 +57,9 @@ class AlterSession(SessionChange):
         options = self.options.copy()
         values = {name: parameter_for(SESSION, name).take(options) for name in self.options.values}
         unset = [parameter_for(SESSION, name).name for name in self.unset]
+        for entry in map(str.strip, str(values.get("SEARCH_PATH", "")).split(",")):
+            if entry.upper() not in ("", "$CURRENT", "$PUBLIC"):
+                session.lookup.get(Schema, Name.parse(entry))
         if "AUTOCOMMIT" in (*values, *unset):
             session.commit()
         session.parameters.set(values)

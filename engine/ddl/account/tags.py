@@ -1,11 +1,13 @@
 """Tags. Any object may carry them: see `objects.properties`."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Self
+from typing import Any, Self
 
 import msgspec
 
-from snowpond.engine.catalog.objects import Table, View
+from snowpond.engine.binder.table_functions import computed_table_function
+from snowpond.engine.catalog.objects import CatalogObject, Column, Table, View
 from snowpond.engine.errors import invalid
 from snowpond.engine.functions.table import session_function
 from snowpond.engine.lazy import dataclass
@@ -17,7 +19,7 @@ from snowpond.engine.objects.plain import CreatePlain
 from snowpond.engine.objects.properties import Properties, Tag
 from snowpond.engine.objects.references import Reference, referred_to
 from snowpond.engine.objects.showing import Listing, showable
-from snowpond.engine.results import headings
+from snowpond.engine.results import Row, headings
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.statements.dispatch import Statement
 from snowpond.engine.syntax.names import Name
@@ -54,18 +56,49 @@ def get_tag(session: Session, tag_name: str | None, object_name: str | None, dom
     """The value on the object, or else on the nearest thing that holds it."""
     if tag_name is None or object_name is None or domain is None:
         return None
-    tag, own = session.lookup.get(Tag, Name.parse(tag_name)), []
-    if domain.upper() == "COLUMN":
-        *qualifiers, column = Name.parse(object_name).parts
-        if not qualifiers:
-            raise invalid(f"The column {object_name} needs its table's name")
-        target = Reference(Table, Name(tuple(qualifiers))).get(session.lookup)
-        assert isinstance(target, Table | View)
-        own.append(column_named(session, target, column).tags)
-    else:
-        target = referred_to(session, domain, object_name)
-    nearest_first = (*own, *(each.tags for each in session.catalog.lineage(target)))
-    return next((tags[tag.id] for tags in nearest_first if tag.id in tags), None)
+    tag = session.lookup.get(Tag, Name.parse(tag_name))
+    levels = _levels(session, *_carrier(session, object_name, domain))
+    return next((tags[tag.id] for _, tags in levels if tag.id in tags), None)
+
+
+@computed_table_function(
+    "INFORMATION_SCHEMA.TAG_REFERENCES",
+    headings(
+        "TAG_DATABASE, TAG_SCHEMA, TAG_NAME, TAG_VALUE, APPLY_METHOD, LEVEL, OBJECT_DATABASE, OBJECT_SCHEMA, "
+        "OBJECT_NAME, DOMAIN, COLUMN_NAME"
+    ),
+    required=2,
+    OBJECT_NAME=TEXT,
+    OBJECT_DOMAIN=TEXT,
+)
+def tag_references(session: Session, arguments: Mapping[str, Any]) -> Iterator[Row]:
+    catalog, seen = session.catalog, set[int]()
+    target, column = _carrier(session, arguments["OBJECT_NAME"] or "", arguments["OBJECT_DOMAIN"] or "")
+    levels, (*holders, name) = _levels(session, target, column), catalog.path(target)
+    place = *(*holders, None, None)[:2], name, levels[0][0], column and column.name
+    for depth, (level, tags) in enumerate(levels):
+        for tag_id, value in tags.items():
+            if tag_id not in seen and (tag := catalog.live(Tag, tag_id)):
+                yield *catalog.path(tag), value, "INHERITED" if depth else "MANUAL", level, *place
+        seen |= tags.keys()
+
+
+def _carrier(session: Session, name: str, domain: str) -> tuple[CatalogObject, Column | None]:
+    if domain.upper() != "COLUMN":
+        return referred_to(session, domain, name), None
+    *qualifiers, column = Name.parse(name).parts
+    if not qualifiers:
+        raise invalid(f"The column {name} needs its table's name")
+    target = Reference(Table, Name(tuple(qualifiers))).get(session.lookup)
+    assert isinstance(target, Table | View)
+    return target, column_named(session, target, column)
+
+
+def _levels(session: Session, target: CatalogObject, column: Column | None) -> list[tuple[str, Mapping[int, str]]]:
+    """The domain and tags of the column, the object and each thing that holds it, nearest first."""
+    lineage = session.catalog.lineage(target)
+    levels = [("TABLE" if isinstance(each, Table | View) else each.KIND, each.tags) for each in lineage]
+    return [("COLUMN", column.tags), *levels] if column else levels
 
 
 @session_function("SYSTEM$GET_TAG_ALLOWED_VALUES", TEXT, returns=TEXT)

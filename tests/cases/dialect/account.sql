@@ -176,3 +176,14 @@ SELECT GETVARIABLE('AMOUNT'), GETVARIABLE('MISSING'), SYSTEM$GET_TAG_ALLOWED_VAL
 --> 12.5 | NULL | ["gold","tin"]
 SELECT SYSTEM$CANCEL_QUERY(LAST_QUERY_ID());
 --> Identified SQL statement is not currently executing.
+
+-- case: TAG_REFERENCES has a column's own tags and the nearest inherited ones
+-- source: https://docs.snowflake.com/en/sql-reference/functions/tag_references
+CREATE TAG team;
+CREATE TAG pii;
+ALTER SCHEMA public SET TAG team = 'data';
+CREATE TABLE t (mail VARCHAR WITH TAG (pii = 'yes')) WITH TAG (team = 'crm');
+SELECT tag_name, tag_value, apply_method, level, object_name, domain, column_name
+  FROM TABLE(information_schema.tag_references('t.mail', 'column')) ORDER BY 1;
+--> PII | yes | MANUAL | COLUMN | T | COLUMN | MAIL
+--> TEAM | crm | INHERITED | TABLE | T | COLUMN | MAIL

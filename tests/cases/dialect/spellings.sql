@@ -49,3 +49,24 @@ USE DATABASE snowflake;
 USE SCHEMA account_usage;
 SELECT CURRENT_DATABASE(), COUNT(*) > 0 FROM tables WHERE table_name = 'ONLY_HERE';
 --> SNOWFLAKE | true
+
+-- case: IDENTIFIER can name a function
+-- source: https://docs.snowflake.com/en/sql-reference/identifier-literal
+CREATE FUNCTION seven() RETURNS INT AS '7';
+SET f = 'public.seven';
+SELECT IDENTIFIER($f)(), IDENTIFIER('upper')('a');
+--> 7 | A
+
+-- case: SEARCH_PATH says where a query looks, and must name schemas that exist
+-- source: https://docs.snowflake.com/en/sql-reference/name-resolution
+CREATE SCHEMA lib;
+CREATE TABLE t AS SELECT 1 AS n;
+CREATE FUNCTION twice(n INT) RETURNS INT AS 'n * 2';
+USE SCHEMA public;
+ALTER SESSION SET SEARCH_PATH = '$current, $public, test_db.lib';
+SELECT twice(n), CURRENT_SCHEMAS() FROM t;
+--> 2 | ["TEST_DB.PUBLIC", "TEST_DB.LIB"]
+CREATE VIEW v AS SELECT n FROM t;
+--! does not exist
+ALTER SESSION SET SEARCH_PATH = 'nowhere';
+--! does not exist
