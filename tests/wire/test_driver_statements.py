@@ -46,7 +46,7 @@ def test_other_names_are_snowflakes_variables(db):
         "set client_encoding to 'LATIN1'",
         "set datestyle = 'German'",
         "set work_mem to '1GB'",
-        "set role admin",
+        "set session authorization admin",
         "declare c scroll cursor for select 1",
         "fetch backward 1 from c",
         "listen channel",

@@ -8,7 +8,7 @@ from snowpond.engine.ddl import sequences
 from snowpond.engine.ddl.tables.constraints import CHECK, FOREIGN_KEY, PRIMARY_KEY, UNIQUE
 from snowpond.engine.results import Heading
 from snowpond.engine.routines.routine import Routine
-from snowpond.engine.streams.records import METADATA as METADATA
+from snowpond.engine.streams.records import METADATA
 from snowpond.engine.streams.stream import Stream
 from snowpond.proxy.pg_catalog.contents.built_in import attribute_row, class_row
 from snowpond.proxy.pg_catalog.contents.registry import Entry, Rows, for_each
