@@ -9,7 +9,7 @@ from itertools import count
 from benchmarks.harness import ENVIRONMENT, Figure, Served, ratio, served
 
 _FLAT = 1.5
-_REPEATS = 20
+_REPEATS = 10
 _PIPELINE = """
     CREATE STREAM news ON TABLE t0;
     CREATE DYNAMIC TABLE totals TARGET_LAG = '1 hour' WAREHOUSE = compute_wh AS SELECT n, COUNT(*) c FROM t0 GROUP BY n;
@@ -26,8 +26,6 @@ _STATEMENTS = {
     "SHOW TABLES LIKE one name": "SHOW TABLES LIKE 't1'",
     "One table's INFORMATION_SCHEMA.COLUMNS": "SELECT * FROM information_schema.columns WHERE table_name = 'T1'",
 }
-_LISTINGS = ("SHOW", "SELECT * FROM information_schema")
-"""These match a pattern against every name, so they have no target."""
 
 
 def measure() -> Iterator[Figure]:
@@ -43,8 +41,7 @@ def _among_tables() -> Iterator[Figure]:
                 server.send(f"CREATE TABLE t{number} (n INT, label VARCHAR)")
             server.send(_PIPELINE)
         for work, text in _STATEMENTS.items():
-            target = None if text.startswith(_LISTINGS) else _FLAT
-            yield _compare(f"{work}, among 10,000 tables against 1,000", text, large, small, target)
+            yield _compare(f"{work}, among 10,000 tables against 1,000", text, large, small)
 
 
 def _after_history() -> Figure:
@@ -56,7 +53,7 @@ def _after_history() -> Figure:
             server.send("CREATE STREAM news ON TABLE t; CREATE TABLE sink LIKE t")
         text = "UPDATE t SET n = {n} WHERE id = 7; INSERT INTO sink SELECT id, n FROM news"
         work = "An UPDATE and its stream, after 100,000 replaced rows against 10,000"
-        return _compare(work, text, large, small, _FLAT)
+        return _compare(work, text, large, small)
 
 
 def _in_a_long_script() -> Figure:
@@ -70,11 +67,11 @@ def _in_a_long_script() -> Figure:
     return Figure(work, figure.value / 10, _FLAT, figure.detail)
 
 
-def _compare(work: str, text: str, large: Served, small: Served, target: float | None) -> Figure:
-    numbers, repeats = count(), _REPEATS if target else 1
+def _compare(work: str, text: str, large: Served, small: Served) -> Figure:
+    numbers = count()
 
     def send(server: Served) -> None:
-        for _ in range(repeats):
+        for _ in range(_REPEATS):
             server.send(text.format(n=next(numbers)))
 
-    return ratio(work, partial(send, large), partial(send, small), target=target, rounds=5)
+    return ratio(work, partial(send, large), partial(send, small), target=_FLAT, rounds=5)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import TYPE_CHECKING, TypeAlias
+
+from snowpond.engine.lazy import dataclass
 
 if TYPE_CHECKING:
     from snowpond.engine.engine import Engine

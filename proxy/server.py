@@ -7,7 +7,7 @@ import socket
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from time import monotonic
 
@@ -16,6 +16,7 @@ from buenavista.postgres import BuenaVistaServer
 
 from snowpond.engine.doorway import Address, Welcome
 from snowpond.engine.engine import Engine
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.settings import Style
 from snowpond.engine.threads import large_stacks
 from snowpond.proxy.client import Client

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 ViewRows = TypeVar("ViewRows", bound="Callable[[Session, str], Iterable[Row]]")
 SYSTEM_VIEWS: dict[tuple[str, ...], tuple[Sequence[Heading], Callable[[Session, str], Iterable[Row]]]] = {}
+BY_TABLE_NAME: dict[tuple[str, ...], Callable[[Session, str, str], Iterable[Row]]] = {}
+"""The system views that can give the rows of one TABLE_NAME, in any letter case, without computing the others."""
 OVERLAYS: list[Callable[[Name, Context], Rows | None]] = []
 """Each may answer for a name before `SYSTEM_VIEWS` does, as PostgreSQL's catalogs do."""
 
@@ -70,7 +72,8 @@ def is_system_schema(database: str | None, schema: str | None) -> bool:
     return schema == "INFORMATION_SCHEMA" or (database, schema) == ("SNOWFLAKE", "ACCOUNT_USAGE")
 
 
-def read_system_view(name: Name, context: Context) -> Rows | None:
+def read_system_view(name: Name, context: Context, table_name: str | None = None) -> Rows | None:
+    """With `table_name`, the rows of other tables may be left out."""
     if len(name.parts) == 1 and is_system_schema(context.lookup.database, schema := context.lookup.schema):
         is_view = any(key[-2:] == (schema, name.last.text.upper()) for key in SYSTEM_VIEWS)
         name = Name((Ident(schema or ""), name.last)) if is_view else name
@@ -89,6 +92,8 @@ def read_system_view(name: Name, context: Context) -> Rows | None:
         raise unsupported(f"The view {name}")
     else:
         return None
+    if table_name is not None and (rows_of_table := BY_TABLE_NAME.get(path[1:])):
+        return context.computed_rows(columns, lambda session, binds: rows_of_table(session, holder, table_name))
     return context.computed_rows(columns, lambda session, binds: rows(session, holder))
 
 

@@ -19,7 +19,7 @@ from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid, unsupported
 from snowpond.engine.results import Heading
 from snowpond.engine.syntax.names import Ident, Name
-from snowpond.engine.syntax.trees import located, only, spelling
+from snowpond.engine.syntax.trees import conjuncts, is_word, located, only, spelling
 from snowpond.engine.types import NULL
 
 Rule = TypeVar("Rule", bound=Callable[[Any, Scope], sql.Tree | None])
@@ -61,7 +61,7 @@ def add_aliased(rows: Rows, path: tuple[str, ...], node: exp.Expr, scope: Scope)
 def _rows_of(node: exp.Expr, scope: Scope) -> tuple[Rows, tuple[str, ...]]:
     if isinstance(node, exp.Table):
         only(node, "this", "db", "catalog", "alias", "joins")
-        return _named(name_of(node, scope), scope)
+        return _named(name_of(node, scope), scope, _required_table_name(node))
     if isinstance(node, exp.Subquery):
         only(node, "this", "alias", "joins")
         return bind_query(node.this, replace(scope, sources=[], columns=[])), ()
@@ -81,14 +81,27 @@ def _rows_of(node: exp.Expr, scope: Scope) -> tuple[Rows, tuple[str, ...]]:
     raise unsupported(f"{spelling(node)[:80]} in FROM")
 
 
-def _named(name: Name, scope: Scope) -> tuple[Rows, tuple[str, ...]]:
+def _required_table_name(node: exp.Table) -> str | None:
+    """The text in `WHERE table_name = 'text' AND ...`, if that filters the rows of `node` just as they are."""
+    query = node.parent.parent if isinstance(node.parent, exp.From) else None
+    if not isinstance(query, exp.Select) or any(query.args.get(key) for key in ("joins", "connect", "match")):
+        return None
+    if node.alias_column_names or node.args.get("joins") or not (where := query.args.get("where")):
+        return None
+    for each in conjuncts(where.this):
+        if isinstance(each, exp.EQ) and is_word(each.this, "TABLE_NAME") and each.expression.is_string:
+            return str(each.expression.name)
+    return None
+
+
+def _named(name: Name, scope: Scope, table_name: str | None = None) -> tuple[Rows, tuple[str, ...]]:
     context = scope.context
     for fold in (str, str.upper) if len(name.parts) == 1 else ():
         for each in scope.chain():
             for known, rows in each.tables.items():
                 if fold(known) == fold(name.last.text):
                     return rows(), (known,)
-    if system_view := read_system_view(name, context):
+    if system_view := read_system_view(name, context, table_name):
         return system_view, tuple(part.text.upper() for part in name.parts)
     if name.parts == (Ident("DUAL"),) and not context.lookup.find(Relation, name):
         [field] = context.fields([Heading("COLUMN1", NULL)])

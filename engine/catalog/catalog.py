@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import msgspec
 
-from snowpond.engine.catalog.objects import ACCOUNT_ID, KINDS, CatalogObject, ParameterValue
+from snowpond.engine.catalog.objects import ACCOUNT_ID, KINDS, CatalogObject, ParameterValue, Schema
 from snowpond.engine.parameters import PARAMETERS
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.storage.store import Store
@@ -68,9 +68,16 @@ class Catalog:
 
     def all(self, kind: type[Object], *, dropped: bool = False) -> list[Object]:
         groups = [list(group.values()) for exact, group in list(self._kinds.items()) if issubclass(exact, kind)]
-        return [
-            each for group in groups for each in group if isinstance(each, kind) and (dropped or self.is_live(each))
-        ]
+        found = [each for group in groups for each in group if isinstance(each, kind)]
+        if dropped:
+            return found
+        live = {parent for parent in {each.parent for each in found} if self.live(CatalogObject, parent)}
+        return [each for each in found if each.dropped_on is None and (each.parent in live or each.id == ACCOUNT_ID)]
+
+    def all_named(self, kind: type[Object], name: str) -> list[Object]:
+        """The live objects of a kind that schemas hold, with this name in any letter case."""
+        named = (each for schema in self.all(Schema) for each in self.named(schema.id, kind.NAMESPACE, name))
+        return [each for each in named if isinstance(each, kind)]
 
     def lineage(self, target: CatalogObject) -> Iterator[CatalogObject]:
         """The object and all that holds it, up to the account."""

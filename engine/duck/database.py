@@ -9,7 +9,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import wraps
 from pathlib import Path
 from threading import Lock
@@ -21,6 +21,7 @@ import duckdb
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.faults import MARK, is_fatal, is_raised_after_commit, translated
 from snowpond.engine.errors import SqlError, State
+from snowpond.engine.lazy import dataclass
 
 if TYPE_CHECKING:
     from pyarrow import RecordBatch, RecordBatchReader
@@ -38,8 +39,10 @@ _CONFIGURATION: dict[str, Any] = {
     "autoload_known_extensions": False,
     "allow_community_extensions": False,
     "python_enable_replacements": False,
-    "checkpoint_threshold": "1MB",  # recovery from a crash replays this much
-    "default_block_size": 16_384,  # a small table takes at least one block
+    # Recovery from a crash replays the log, in a time that depends on its entries far more than on its bytes.
+    "checkpoint_threshold": "16MB",
+    "wal_autocheckpoint_entries": 15_000,  # a small commit makes three
+    "default_block_size": 65_536,  # a small table takes one block, and smaller ones compress text badly
 }
 
 
@@ -225,7 +228,8 @@ class Database:
             try:
                 # A checkpoint after each commit would fail as the last did, and break every transaction.
                 logged = sum(log.stat().st_size for log in self._file.parent.glob(f"{self._file.name}.wal*"))
-                root = self._connect(checkpoint_threshold=f"{logged + _LOG_BYTES_BEFORE_RETRYING}B")
+                threshold = f"{logged + _LOG_BYTES_BEFORE_RETRYING}B"
+                root = self._connect(checkpoint_threshold=threshold, wal_autocheckpoint_entries="0")
             except (duckdb.Error, OSError) as error:
                 raise translated(error) from error
             self._opening = _Opening(root, fault)

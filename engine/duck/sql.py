@@ -53,8 +53,8 @@ def render(tree: Tree) -> str:
 def physical(type_: SqlType) -> Tree:
     """The DuckDB type that holds `type_`."""
     if type_.kind is not Kind.NUMBER:
-        return _data_type(_PHYSICAL[type_.kind])
-    return _data_type("BIGINT" if type_.narrow else f"DECIMAL({type_.precision}, {type_.scale})")
+        return data_type(_PHYSICAL[type_.kind])
+    return data_type("BIGINT" if type_.narrow else f"DECIMAL({type_.precision}, {type_.scale})")
 
 
 def cast(tree: Tree, type_: SqlType) -> Tree:
@@ -72,7 +72,7 @@ def literal(value: Constant) -> Tree:
     if isinstance(value, bool):
         return exp.Boolean(this=value)
     if isinstance(value, float):
-        return exp.Cast(this=literal(repr(value)), to=_data_type("DOUBLE"))
+        return exp.Cast(this=literal(repr(value)), to=data_type("DOUBLE"))
     if not isinstance(value, str):
         number = exp.Literal(this=f"{value:f}" if isinstance(value, Decimal) else str(value), is_string=False)
         return exp.Paren(this=number) if value < 0 else number
@@ -309,5 +309,5 @@ def _tree(value: Tree | Constant) -> Tree:
 
 
 @cache
-def _data_type(text: str) -> Tree:
+def data_type(text: str) -> Tree:
     return exp.DataType.build(text, dialect=_DUCKDB)

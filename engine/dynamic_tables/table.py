@@ -1,7 +1,6 @@
 """A dynamic table holds what its query gave at its data timestamp."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Final
 
@@ -11,6 +10,7 @@ from snowpond.engine.binder.typed import Rows
 from snowpond.engine.catalog.objects import CatalogObject, Table
 from snowpond.engine.engine import Engine
 from snowpond.engine.errors import SqlError, State
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import lifetimes
 from snowpond.engine.storage.journal import Edit, Journal
 from snowpond.engine.streams.purging import HOLDS

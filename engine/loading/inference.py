@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -16,6 +16,7 @@ from snowpond.engine.binder.typed import Rows
 from snowpond.engine.conversions.datetimes.parsing import parse
 from snowpond.engine.conversions.rules import cast
 from snowpond.engine.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.formats.named import format_of
 from snowpond.engine.loading.formats.options import AUTO, Format
 from snowpond.engine.loading.reading.csv_records import CsvReader

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from sqlglot import exp
 
@@ -16,6 +16,7 @@ from snowpond.engine.catalog.objects import Table
 from snowpond.engine.conversions.rules import cast
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.formats.named import format_of, table_format
 from snowpond.engine.loading.formats.options import Format
 from snowpond.engine.loading.reading.problems import first_problem

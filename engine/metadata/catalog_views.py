@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, TypeAlias, TypeVar
 
-from snowpond.engine.binder.relations import system_view
+from snowpond.engine.binder.relations import BY_TABLE_NAME, system_view
 from snowpond.engine.catalog.objects import ACCOUNT_ID, CatalogObject, Database, Level
 from snowpond.engine.objects.showing import held
 from snowpond.engine.results import Heading, Row
@@ -58,15 +58,17 @@ def catalog_view(
         wide = typed_headings(f"{ids} {columns} DELETED:time")
 
         @system_view(f"INFORMATION_SCHEMA.{name}", local)
-        def in_database(session: Session, database: str) -> Iterator[Row]:
+        def in_database(session: Session, database: str, only: str | None = None) -> Iterator[Row]:
             holder = session.lookup.get(Database, Name.exactly(database))
             within = ACCOUNT_ID if kinds[0].LEVEL is Level.ACCOUNT else holder.id
-            stored = (each for kind in kinds for each in held(session, kind, within))
+            stored = (each for kind in kinds for each in held(session, kind, within, only))
             return rows(session, (*stored, *unstored(holder)), local)
 
         def in_account(session: Session, database: str) -> Iterator[Row]:
             return rows(session, (each for kind in kinds for each in session.catalog.all(kind, dropped=True)), wide)
 
+        if prefix == "TABLE" and "TABLE_NAME" in columns.split():
+            BY_TABLE_NAME["INFORMATION_SCHEMA", name] = in_database
         if usage:
             system_view(f"SNOWFLAKE.ACCOUNT_USAGE.{name}", wide)(in_account)
         return describe

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from math import inf
 from typing import TYPE_CHECKING, Any, Generic
 
@@ -103,9 +104,9 @@ class Show(Inquiry):
             for each in (*catalog.all(kind, dropped=self.history), *self.listing.unstored(session))
             if each.session_id in (None, session.id)
             and (each.dropped_on is None or is_restorable(session, each))
-            and any(outer.id == holder for outer in catalog.lineage(each))
             and each.name.startswith(self.starts_with)
             and matches_like(self.like, each.name)
+            and any(outer.id == holder for outer in catalog.lineage(each))
             and (self.after is None or each.name > self.after)
             and all(includes(each) for includes in self.filters)
         ]
@@ -151,10 +152,11 @@ def showable(plural: str, listing: Listing[Any], *, describes: str | None = None
         statement(f"DESCRIBE {describes}", f"DESC {describes}")(lambda reader: DescribeAsShown(listing, reader.name()))
 
 
-def held(session: Session, kind: type[Object], holder: int) -> list[Object]:
-    """The objects of a kind, at any depth in a holder, that this session can see."""
+def held(session: Session, kind: type[Object], holder: int, name: str | None = None) -> list[Object]:
+    """The objects of a kind, at any depth in a holder, that this session can see. `name` is in any letter case."""
     catalog = session.catalog
-    visible = (each for each in catalog.all(kind) if each.session_id in (None, session.id))
+    candidates = catalog.all(kind) if name is None else catalog.all_named(kind, name)
+    visible = (each for each in candidates if each.session_id in (None, session.id))
     return [each for each in visible if any(outer.id == holder for outer in catalog.lineage(each))]
 
 
@@ -168,9 +170,12 @@ def on_or_off(truth: object) -> str:
 
 def matches_like(pattern: str | None, name: str) -> bool:
     """SHOW's LIKE, which ignores letter case."""
-    if pattern is None:
-        return True
+    return pattern is None or _like_expression(pattern).fullmatch(name) is not None
+
+
+@lru_cache(maxsize=64)
+def _like_expression(pattern: str) -> re.Pattern[str]:
     wildcards = {"%": ".*", "_": ".", "\\_": "_", "\\%": "%"}
     parts = re.findall(r"\\[_%]|%+|.", pattern, re.DOTALL)
     expression = "".join(wildcards.get("%" if part[0] == "%" else part) or re.escape(part) for part in parts)
-    return re.fullmatch(expression, name, re.IGNORECASE | re.DOTALL) is not None
+    return re.compile(expression, re.IGNORECASE | re.DOTALL)

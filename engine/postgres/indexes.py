@@ -1,10 +1,10 @@
 """Indexes, which like keys are stored and have no effect. Each is held by its relation, and goes with it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from snowpond.engine.catalog.objects import CatalogObject, Relation, Table, View
 from snowpond.engine.errors import State, invalid, unsupported
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import lifetimes
 from snowpond.engine.objects.columns import column_named
 from snowpond.engine.objects.dropping import dropped

@@ -1,9 +1,8 @@
 """REFRESH MATERIALIZED VIEW and SET ROLE."""
 
-from dataclasses import dataclass
-
 from snowpond.engine.catalog.lookup import wrong_kind
 from snowpond.engine.catalog.objects import Role, View
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Result
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session

@@ -6,7 +6,7 @@ import logging
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import field
 from threading import Event
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Self
@@ -18,6 +18,7 @@ from snowpond.engine.catalog.objects import CatalogObject, Database, Role, Schem
 from snowpond.engine.conveniences import Convenience
 from snowpond.engine.duck.database import Cursor
 from snowpond.engine.errors import NO_ROOM, SqlError, State, disk_full, invalid
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import lifetimes
 from snowpond.engine.results import Result
 from snowpond.engine.sessions.binds import NO_BINDS, Binds

@@ -34,7 +34,7 @@ def slots(table: "Table") -> list[Tree]:
 
 def definition(target: Tree, own: Sequence[tuple[str, str]], columns: Sequence["Column"]) -> Tree:
     """CREATE TABLE, with our own columns first."""
-    parts: list[tuple[str, Tree]] = [(slot, exp.DataType.build(type_)) for slot, type_ in own]
+    parts: list[tuple[str, Tree]] = [(slot, sql.data_type(type_)) for slot, type_ in own]
     parts += [(column.slot, sql.physical(column.type)) for column in columns]
     definitions = [exp.ColumnDef(this=sql.name(slot), kind=type_) for slot, type_ in parts]
     return exp.Create(this=exp.Schema(this=target, expressions=definitions), kind="TABLE")

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from snowpond.engine.binder.context import Context
@@ -12,6 +12,7 @@ from snowpond.engine.dynamic_tables.freezing import check_frozen_region
 from snowpond.engine.dynamic_tables.refreshing import Action
 from snowpond.engine.dynamic_tables.table import DynamicTable
 from snowpond.engine.errors import SqlError, State, invalid
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import altering
 from snowpond.engine.objects.columns import NoteColumns
 from snowpond.engine.objects.dropping import droppable

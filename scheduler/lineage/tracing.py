@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, fields, is_dataclass, replace
+from dataclasses import field, fields, is_dataclass, replace
 from enum import StrEnum
 
 from sqlglot import exp
@@ -19,6 +19,7 @@ from snowpond.engine.dml.merge import Merge
 from snowpond.engine.dml.multi_insert import MultiInsert
 from snowpond.engine.dml.update import Delete, Update
 from snowpond.engine.errors import SqlError
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.copying.statement import CopyInto
 from snowpond.engine.loading.stages.locations import Reference
 from snowpond.engine.loading.stages.stage import Stage

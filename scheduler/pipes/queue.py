@@ -5,7 +5,6 @@ import signal
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 from pathlib import Path
@@ -14,6 +13,7 @@ from typing import NamedTuple
 
 from snowpond.engine.catalog.objects import CatalogObject
 from snowpond.engine.engine import Engine
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import lifetimes
 from snowpond.engine.storage.journal import Edit, Journal
 from snowpond.scheduler.pipes.pipe import Pipe

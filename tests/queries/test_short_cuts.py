@@ -47,3 +47,16 @@ def test_a_result_that_is_longer_than_expected_draws_from_a_sequence_once(snowpo
     snowpond.sql("INSERT INTO t SELECT 1 FROM TABLE(GENERATOR(ROWCOUNT => 199))")
     assert sorted(snowpond.sql(query)) == [(n,) for n in range(2, 202)]
     assert len(snowpond.sql("SELECT n FROM t")) == 200
+
+
+@pytest.mark.parametrize("view", ["tables", "views", "columns", "table_constraints"])
+def test_a_catalog_view_filtered_by_name_has_the_rows_that_a_scan_finds(snowpond, view):
+    snowpond.sql("""
+        CREATE TABLE t (a INT PRIMARY KEY); CREATE VIEW "t" AS SELECT 1 AS b; CREATE TABLE other (c INT);
+        CREATE SCHEMA kept; CREATE TABLE t (d INT); CREATE TEMPORARY TABLE t (e INT);
+        CREATE SCHEMA gone; CREATE TABLE t (f INT); DROP SCHEMA gone; USE SCHEMA public
+    """)
+    query = f"SELECT * FROM information_schema.{view} WHERE {{}} ORDER BY ALL"
+    found = snowpond.sql(query.format("table_name = 't' AND TRUE"))
+    assert found
+    assert found == snowpond.sql(query.format("table_name = 't' OR FALSE"))

@@ -6,7 +6,7 @@ import time
 
 from reliability.workload import FROZEN, UNFINISHED_RUNS, Workload, connect
 
-from support.programs import ServerProcess
+from support.programs import OFTEN_CHECKPOINTING, ServerProcess
 
 KILLS = int(os.environ.get("SOAK_KILLS", 3))
 SEED = int(os.environ.get("SOAK_SEED", 1))
@@ -17,7 +17,7 @@ def test_sigkill_loses_nothing_repeats_nothing_and_tears_nothing(tmp_path):
     flags = ("--data", tmp_path / "store", *workload.flags)
     for life in range(KILLS):
         is_frozen = life % 3 != 1
-        with ServerProcess(*flags, *(FROZEN if is_frozen else ())) as server:
+        with ServerProcess(*flags, *(FROZEN if is_frozen else ()), program=OFTEN_CHECKPOINTING) as server:
             if life == 0:
                 workload.define(server)
             elif is_frozen:

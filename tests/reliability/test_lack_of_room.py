@@ -12,7 +12,7 @@ import pytest
 from psycopg.errors import DiskFull, OutOfMemory
 from reliability.workload import FROZEN, Workload, connect
 
-from support.programs import ServerProcess
+from support.programs import OFTEN_CHECKPOINTING, ServerProcess
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="It sets the limits of another process")
 
@@ -79,7 +79,11 @@ def test_a_pipeline_outlasts_a_full_disk(tmp_path, disk):
 
 
 def test_a_failed_checkpoint_keeps_its_commit_and_fails_open_transactions_whole(tmp_path):
-    with ServerProcess("--data", tmp_path) as server, connect(server) as db, connect(server) as other:
+    with (
+        ServerProcess("--data", tmp_path, program=OFTEN_CHECKPOINTING) as server,
+        connect(server) as db,
+        connect(server) as other,
+    ):
         db.execute(f"CREATE TABLE t AS {NOISE.format(200_000)}; CREATE TABLE a (n INT); CREATE TABLE b (n INT)")
         db.execute("CREATE FUNCTION twice(x FLOAT) RETURNS FLOAT LANGUAGE JAVASCRIPT AS 'return 2 * X'")
         assert one(db, "SELECT twice(1)") == 2

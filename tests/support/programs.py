@@ -27,16 +27,26 @@ def run_snowpond(*arguments, **options):
     return subprocess.run([*SNOWPOND, *map(str, arguments)], check=False, **options)
 
 
+OFTEN_CHECKPOINTING = [
+    sys.executable,
+    "-c",
+    "from snowpond.cli import main; from snowpond.engine.duck import database;"
+    "database._CONFIGURATION['checkpoint_threshold'] = '1MB'; main()",
+]
+"""snowpond, such that a short test meets checkpoints."""
+
+
 class ServerProcess:
     """`snowpond serve` in a process of its own, on a free port."""
 
-    def __init__(self, *flags, **options):
+    def __init__(self, *flags, program=SNOWPOND, **options):
+        self._program = program
         self._flags = list(map(str, flags))
         self._options = options
 
     def start(self):
         self._log = tempfile.TemporaryFile("w+")  # noqa: SIM115
-        command = [*SNOWPOND, "serve", "--port", "0", *self._flags]
+        command = [*self._program, "serve", "--port", "0", *self._flags]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=self._log, text=True, **self._options)
         self.ready_line = self.process.stdout.readline()
         assert "postgresql://" in self.ready_line, f"The server did not start: {self.log}"

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import permutations
 from typing import Literal, NamedTuple, TypeAlias
 
 from snowpond.engine.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.syntax.names import Ident
 
 _LEXEME = r'"[^"]+"|\{-|-\}|\w+|\S'

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Self, TypeAlias
 
@@ -12,6 +12,7 @@ from snowpond.engine.catalog.objects import Table
 from snowpond.engine.ddl.tables.columns import ColumnSpec, read_default
 from snowpond.engine.ddl.tables.constraints import with_constraints
 from snowpond.engine.ddl.tables.reshaping import Reshaping
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import altering
 from snowpond.engine.objects.columns import read_note, read_type
 from snowpond.engine.sessions.session import Session

@@ -1,7 +1,7 @@
 """From a file's fields to a table's columns: which goes where, how it is converted, and what can go wrong."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import IntEnum
 from functools import cached_property, partial
 
@@ -23,6 +23,7 @@ from snowpond.engine.dml.insert import check_count
 from snowpond.engine.dml.writing import columns_named
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.copying.jobs import Job
 from snowpond.engine.loading.reading.batches import ALIAS, Batch, ParquetBatch
 from snowpond.engine.loading.reading.records import Fault

@@ -1,12 +1,12 @@
 """Load metadata: what became of each file that was copied into a table. It commits with the rows."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from snowpond.engine.catalog.objects import CatalogObject, Table
 from snowpond.engine.dml.insert import ON_TRUNCATE
 from snowpond.engine.engine import Engine
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.stages.files import StagedFile
 from snowpond.engine.objects import lifetimes
 from snowpond.engine.sessions.session import Session

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from sqlglot import exp
 
@@ -13,6 +12,7 @@ from snowpond.engine.catalog.objects import Column, Table
 from snowpond.engine.dml.insert import read_column_list
 from snowpond.engine.dml.writing import columns_named, writable_table
 from snowpond.engine.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.copying.options import ABORT, CopyOptions
 from snowpond.engine.loading.formats.options import Format
 from snowpond.engine.loading.queries import StageClause, chosen_format, refuse_parsed_header

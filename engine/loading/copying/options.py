@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from snowpond.engine.catalog.objects import ParameterValue
 from snowpond.engine.errors import State, invalid
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
 

@@ -1,7 +1,6 @@
 """VALIDATION_MODE, and VALIDATE, which reads the files of a past COPY again."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import accumulate
 
@@ -14,6 +13,7 @@ from snowpond.engine.conversions.rules import cast
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.values import python_rows
 from snowpond.engine.errors import State, invalid
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.copying.history import Load
 from snowpond.engine.loading.copying.jobs import Job
 from snowpond.engine.loading.copying.options import CopyOptions

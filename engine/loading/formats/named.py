@@ -1,12 +1,13 @@
 """FILE FORMAT objects, and the FILE_FORMAT option that names one or spells one out."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import msgspec
 
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.catalog.objects import CatalogObject, Table
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.formats.options import Format, defaults, take_format
 from snowpond.engine.objects import altering
 from snowpond.engine.objects.cloning import clone

@@ -3,7 +3,6 @@
 import glob
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from sqlglot import exp
@@ -16,6 +15,7 @@ from snowpond.engine.conversions.variants.unpacking import text_of, type_of
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.lambdas import once
 from snowpond.engine.errors import State, invalid
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.formats.options import Format
 from snowpond.engine.types import TEXT, VARIANT, Kind
 

@@ -8,10 +8,11 @@ from __future__ import annotations
 
 import codecs
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.formats.options import Format
 from snowpond.engine.loading.reading.csv_records import BLANKS
 

@@ -6,7 +6,6 @@ Large, regular CSV and all Parquet stay where they are. The rest is parsed here,
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +18,7 @@ from snowpond.engine.conversions.variants.parsing import parse_json
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.values import from_text, to_text
 from snowpond.engine.errors import SqlError, State
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading import compression
 from snowpond.engine.loading.formats.options import Format
 from snowpond.engine.loading.reading import batches

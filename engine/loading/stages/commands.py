@@ -4,12 +4,12 @@ import glob
 import shutil
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from email.utils import format_datetime
 from pathlib import Path
 from typing import ClassVar
 
 from snowpond.engine.errors import State, invalid
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading import compression
 from snowpond.engine.loading.stages.files import Scratch, add_files, list_files, remove_file
 from snowpond.engine.loading.stages.locations import Location, Reference

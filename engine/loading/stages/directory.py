@@ -1,7 +1,6 @@
 """Directory tables: `DIRECTORY(@stage)` shows a stage's files as they were at its last REFRESH."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from datetime import datetime
 
 from sqlglot import exp
@@ -12,6 +11,7 @@ from snowpond.engine.catalog.objects import CatalogObject
 from snowpond.engine.duck import sql
 from snowpond.engine.engine import Engine
 from snowpond.engine.errors import SqlError, State, invalid
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.stages.files import list_files
 from snowpond.engine.loading.stages.locations import Reference, locate
 from snowpond.engine.loading.stages.stage import Stage

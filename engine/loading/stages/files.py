@@ -5,7 +5,6 @@ import shutil
 import zlib
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache, partial
 from pathlib import Path
@@ -15,6 +14,7 @@ from weakref import finalize
 from snowpond.engine.catalog.objects import CatalogObject
 from snowpond.engine.engine import Engine
 from snowpond.engine.errors import SqlError, State
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.stages.locations import Location
 from snowpond.engine.loading.stages.paths import file_errors
 from snowpond.engine.objects import lifetimes

@@ -1,7 +1,7 @@
 """STAGE objects."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any
 
 import msgspec
@@ -9,6 +9,7 @@ import msgspec
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.catalog.objects import CatalogObject, Integration, ParameterValue
 from snowpond.engine.errors import State, invalid, unsupported
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.copying.options import STAGE_COPY_OPTIONS, stage_copy_options
 from snowpond.engine.loading.formats import named
 from snowpond.engine.loading.formats.named import FileFormat

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,6 +20,7 @@ from snowpond.engine.conversions.rules import cast
 from snowpond.engine.dml.writing import Modification, consume
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, invalid
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.queries import chosen_format
 from snowpond.engine.loading.stages.files import Scratch, add_files
 from snowpond.engine.loading.stages.locations import Location, Reference

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,6 +16,7 @@ from snowpond.engine.conversions.text import encoded
 from snowpond.engine.conversions.variants.unpacking import json_text
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid, unsupported
+from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading import compression
 from snowpond.engine.loading.formats.options import AUTO, Format
 from snowpond.engine.loading.stages.files import Scratch

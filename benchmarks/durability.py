@@ -1,0 +1,58 @@
+"""What `--data` costs: writes against DuckDB's on a file, and recovery from a crash."""
+
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import perf_counter
+
+import duckdb
+
+from benchmarks.harness import Figure, ratio, served
+
+_ROWS = 1_000_000
+_COMMITS = 4_500
+"""Nearly as many as the log holds before a checkpoint."""
+
+
+def measure() -> Iterator[Figure]:
+    with TemporaryDirectory() as name:
+        yield from _writes(Path(name))
+        yield _recovery(Path(name) / "crashed")
+
+
+def _writes(folder: Path) -> Iterator[Figure]:
+    with served("--data", str(folder / "store")) as server, duckdb.connect(folder / "baseline.duckdb") as duck:
+        fill = "CREATE TABLE t AS SELECT id, 'name ' || id AS name, 0 AS n FROM "
+        server.send(f"{fill} (SELECT SEQ8() AS id FROM TABLE(GENERATOR(ROWCOUNT => {_ROWS})))")
+        duck.execute(f"{fill} range({_ROWS}) AS numbers (id)")
+        numbers = count()
+        for work, text, repeats in (
+            ("100 one-row INSERTs", "INSERT INTO t VALUES ({0}, 'new', 0)", 100),
+            ("Ten UPDATEs of 20,000 rows", "UPDATE t SET n = {0} WHERE id % 50 = {0} % 50", 10),
+        ):
+
+            def texts(text: str = text, repeats: int = repeats) -> list[str]:
+                return [text.format(next(numbers)) for _ in range(repeats)]
+
+            yield ratio(
+                f"{work} on disk, against DuckDB",
+                lambda texts=texts: [server.send(each) for each in texts()],
+                lambda texts=texts: [duck.execute(each).fetchall() for each in texts()],
+                target=None,
+                rounds=3,
+            )
+
+
+def _recovery(store: Path) -> Figure:
+    with served("--data", str(store)) as server:
+        server.send("CREATE TABLE t (n INT)")
+        for number in range(_COMMITS):
+            server.send(f"INSERT INTO t VALUES ({number})")
+        server.process.kill()
+    start = perf_counter()
+    with served("--data", str(store)) as server:
+        assert server.sql("SELECT COUNT(*) FROM t") == [(_COMMITS,)]
+        return Figure(
+            f"Seconds to the first answer after {_COMMITS:,} commits and SIGKILL", perf_counter() - start, None
+        )
