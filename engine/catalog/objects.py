@@ -182,6 +182,8 @@ class Table(Relation):
     """Rows that ended at or before this version may be gone."""
     tracked_since: int | None = None
     """The version at which change tracking was turned on."""
+    origin: int | None = None
+    """The first table of a line of clones, all of which share their row ids."""
     schema_evolution: bool = False
     file_format: str | None = None
     """STAGE_FILE_FORMAT's options, as they were typed."""

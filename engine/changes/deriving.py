@@ -4,7 +4,7 @@ It works on the binder's output, where views, stars and aliases are already reso
 order of its clauses. Column `c3` of the source `s1` is known there as `s1_c3`, so that joins need no qualifiers.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import field
 
 from sqlglot import exp
@@ -37,6 +37,8 @@ class Derivation:
     """By their names in the query: a scan for each table, and then the common table expressions."""
     earlier: Callable[[Tree], Tree] | None = None
     """Gives a condition as it was on the old side. With it, nothing but a filter may read the clock or be random."""
+    from_nothing: Tree | None = None
+    """A condition: the old side has no rows at all, not even constant ones."""
     constructs: list[str] = field(default_factory=list)
     """What was met beyond projections, filters, inner joins and UNION ALL."""
 
@@ -64,16 +66,15 @@ class Derivation:
             raise Underivable(clause.upper())
         if not self._reads_tables(select):
             outputs = {name: sql.column(name) for name in select.named_selects}
-            return Constant(self._steady(sql.aliased(select, "l")), outputs)
+            return self._constant(sql.aliased(select, "l"), outputs)
         if not select.args.get("from_"):
             raise Underivable("a subquery outside FROM")
         first = select.args["from_"].this
         if select.is_star and len(select.expressions) == 1 and _has_only(select, "expressions", "from_"):
             return self.query(first)
-        columns = _Columns(select, [first, *(join.this for join in select.args.get("joins") or ())])
-        rows = self._source(first, columns)
-        for join in select.args.get("joins") or ():
-            rows = self._join(rows, join, columns)
+        joins = select.args.get("joins") or ()
+        columns = _Columns(select, list(_items(first, joins)))
+        rows = self._joined(first, joins, columns)
         parts = {name: self._expression(tree, columns) for name, tree in _parts_of(select).items()}
         rows = self._filter(rows, parts.pop("where", None))
         if any(map(_is_unnest, parts.values())):
@@ -85,34 +86,45 @@ class Derivation:
         outputs = {name: self._steady(tree) for name, tree in parts.items()}
         return self._distinct(rows, outputs, select) if select.args.get("distinct") else Project(rows, outputs)
 
+    def _joined(self, first: Tree, joins: Sequence[exp.Join], columns: "_Columns") -> Operator:
+        rows = self._source(first, columns)
+        for join in joins:
+            rows = self._join(rows, join, columns)
+        return rows
+
     def _source(self, item: Tree, columns: "_Columns") -> Operator:
+        if bracketed := _bracketed(item):
+            return self._joined(*bracketed, columns)
         if not self._reads_tables(item):
-            return Constant(self._steady(item), columns.of(item))
-        if not isinstance(item, exp.Table | exp.Subquery) or item.args.get("joins") or columns.occur_in(item):
-            raise Underivable("a lateral subquery or nested join")
+            return self._constant(item, columns.of(item))
+        if not isinstance(item, exp.Table | exp.Subquery) or columns.occur_in(item):
+            raise Underivable("a lateral subquery")
         rows = self.query(item)
         renamed = {name: sql.column(column.name) for name, column in columns.of(item).items()}
         return Project(rows, renamed | {name: sql.column(name) for name in rows.columns if name in columns.bare})
+
+    def _constant(self, item: Tree, outputs: Mapping[str, Tree]) -> Operator:
+        return Constant(self._steady(item), outputs, self.from_nothing)
 
     def _join(self, left: Operator, join: exp.Join, columns: "_Columns") -> Operator:
         if join.method or join.kind not in ("", "INNER", "CROSS", "OUTER"):
             raise Underivable(_SPECIAL_JOINS.get(join.kind) or f"{join.method} JOIN")
         item, on = join.this, join.args.get("on") or exp.true()
-        if columns.occur_in(item) and not self._reads_tables(item):
+        if columns.occur_in(item) and not self._reads_tables(item) and not _bracketed(item):
             flattened = self._steady(columns.flattened(join, but=item.alias))
             assert isinstance(flattened, exp.Join)
             return Lateral(left, flattened, columns.of(item))
         right, on = self._source(item, columns), self._steady(self._expression(on, columns))
         if not join.side:
             return Join(left, right, on)
-        self.constructs.append("an outer join")
+        self.constructs.append(f"a {join.side} OUTER JOIN")
         return OuterJoin(right, left, on, "LEFT") if join.side == "RIGHT" else OuterJoin(left, right, on, join.side)
 
     def _filter(self, rows: Operator, condition: Tree | None) -> Operator:
         if condition is None:
             return rows
-        if self.earlier and sql.is_volatile(condition):
-            raise Underivable("a function that is not deterministic")
+        if sql.is_volatile(condition):
+            raise Underivable("SAMPLE, or a filter that is not deterministic")
         is_timed = self.earlier and condition.find(exp.Placeholder)
         return Filter(rows, (self.earlier(condition) if self.earlier and is_timed else condition, condition))
 
@@ -216,6 +228,20 @@ class _Columns:
             return sql.column(f"{node.text('table')}_{node.name}") if is_ours else None
 
         return sql.replaced(tree, rename)
+
+
+def _bracketed(item: Tree) -> tuple[Tree, Sequence[exp.Join]] | None:
+    """The first source and the joins of `(a JOIN b)`."""
+    if not isinstance(item, exp.Subquery) or item.alias or not (joins := item.this.args.get("joins")):
+        return None
+    first = item.this.copy()
+    first.set("joins", None)
+    return first, joins
+
+
+def _items(first: Tree, joins: Sequence[exp.Join]) -> Iterator[Tree]:
+    for item in (first, *(join.this for join in joins)):
+        yield from _items(*bracketed) if (bracketed := _bracketed(item)) else [item]
 
 
 def _is_unnest(tree: Tree) -> bool:

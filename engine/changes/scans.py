@@ -54,6 +54,8 @@ class Constant(Operator):
 
     item: Tree
     outputs: Mapping[str, Tree]
+    is_new: Tree | None
+    """A condition under which its rows count as added."""
 
     @property
     def columns(self) -> Sequence[str]:
@@ -63,4 +65,6 @@ class Constant(Operator):
         return sql.select([sql.alias(position(list(self.outputs.values())), ID), *named(self.outputs)], self.item)
 
     def _touched(self, side: Side, workings: Workings) -> Tree:
-        return no_row(self.rows(side))
+        if side is Side.OLD or self.is_new is None:
+            return no_row(self.rows(side))
+        return sql.template("SELECT * FROM $1 WHERE $2", sql.aliased(self.rows(side), "l"), self.is_new)

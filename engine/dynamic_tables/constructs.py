@@ -29,6 +29,10 @@ def forbidden(query: exp.Expr) -> Iterator[str]:
             yield "SAMPLE"
         elif isinstance(node, exp.HistoricalData | exp.Changes):
             yield "Time Travel or CHANGES"
+        elif isinstance(node, exp.Table) and isinstance(node.this, exp.DirectoryStage):
+            yield "a directory table"
+        elif isinstance(node, exp.Table) and node.name.startswith("@") and not isinstance(node.this, exp.Identifier):
+            yield "the files of a stage"
         elif isinstance(node, exp.Parameter) and not node.name.isdecimal():
             yield f"the session variable ${node.name}"
         elif isinstance(node, exp.CurrentUser):
@@ -37,6 +41,16 @@ def forbidden(query: exp.Expr) -> Iterator[str]:
             yield name
         elif isinstance(node, exp.Anonymous) and call_name(node) in _NEVER_CALLED:
             yield call_name(node)
+
+
+def unnamed(query: exp.Expr) -> Iterator[exp.Expr]:
+    """The expressions in the select list that have no alias."""
+    while isinstance(query, exp.SetOperation | exp.Subquery):
+        query = query.this
+    named = exp.Alias | exp.Column | exp.Star | exp.Parameter | exp.DynamicIdentifier
+    return (
+        each for each in query.expressions if isinstance(query, exp.Select) and not isinstance(each.unnest(), named)
+    )
 
 
 def full_only(query: exp.Expr) -> Iterator[str]:

@@ -83,7 +83,8 @@ def _mergers(table: DynamicTable, query: BoundQuery, top: Project, group: Group)
         tree = top.outputs[field.slot]
         if not any(part.name in group.outputs for part in tree.find_all(exp.Column)):
             continue
-        bare = tree.this if isinstance(tree, exp.Cast) else tree
+        # Every NUMBER in a select list is cast to its exact type. Any other cast is the user's.
+        bare = tree.this if isinstance(tree, exp.Cast) and field.type.kind is Kind.NUMBER else tree
         call = group.outputs.get(bare.name) if isinstance(bare, exp.Column) else None
         is_exact = field.type.kind is not Kind.FLOAT and storage_type(column.type) == storage_type(field.type)
         if not (is_exact and isinstance(call, exp.Anonymous) and call.name.lower() in _MERGERS):

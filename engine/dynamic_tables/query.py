@@ -1,6 +1,6 @@
 """A dynamic table's query, bound to today's catalog."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from hashlib import sha256
 
@@ -18,10 +18,12 @@ from snowpond.engine.changes.scans import Scan
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
 from snowpond.engine.dynamic_tables import constructs
+from snowpond.engine.dynamic_tables.boundaries import unwrapped
 from snowpond.engine.dynamic_tables.table import DynamicTable
 from snowpond.engine.errors import SqlError, State
 from snowpond.engine.lazy import dataclass
 from snowpond.engine.storage import layout
+from snowpond.engine.streams.records import Source
 from snowpond.engine.syntax.trees import stored_query
 
 EARLIER = "_earlier"
@@ -32,7 +34,7 @@ EARLIER = "_earlier"
 class BoundQuery:
     rows: Rows
     inputs: Mapping[str, Relation]
-    """What it names itself, by the names as written."""
+    """What it names itself outside any refresh boundary, by the names as written."""
     objects: Sequence[CatalogObject]
     """All that it reads, through views too."""
     written: Sequence[exp.Expr]
@@ -45,11 +47,15 @@ class BoundQuery:
         _refuse(constructs.forbidden(query))
         with context.expanding(table):
             rows = bind_query(query, Scope(context))
-            inputs = dict(_inputs(query, context))
+            nodes = list(query.find_all(exp.Table))
+            inputs = dict(_relations((node for node in nodes if not unwrapped(node)), context))
+            bounded = dict(_relations(filter(None, map(unwrapped, nodes)), context))
         objects = list(context.objects_read.values())
         written = [query, *(stored_query(each.query) for each in objects if isinstance(each, View))]
         bound = cls(rows, inputs, objects, written, context.session.parameters["TIMEZONE"])
         _refuse(bound._forbidden())
+        with context.expanding(table):
+            _refuse(bound._hidden_dynamic_tables(bounded.values(), context))
         return bound
 
     @property
@@ -80,24 +86,37 @@ class BoundQuery:
     def _forbidden(self) -> Iterator[str]:
         for view in self.written[1:]:
             yield from constructs.forbidden(view)
-        direct = {each.id for each in self.inputs.values()}
         for each in self.objects:
-            if isinstance(each, DynamicTable) and each.id not in direct:
-                yield f"a view or function over the dynamic table {each.name}"
-            elif isinstance(each, View) and each.materialized:
+            if isinstance(each, View) and each.materialized:
                 yield f"the materialized view {each.name}"
             elif isinstance(each, Relation) and not isinstance(each, Table | View):
                 yield f"the {each.KIND.lower()} {each.name}"
             elif each.session_id is not None:
                 yield f"the temporary {each.KIND.lower()} {each.name}"
 
+    def _hidden_dynamic_tables(self, bounded: Iterable[Relation], context: Context) -> Iterator[str]:
+        """The graph knows only what a query names, so it could not refresh these in step."""
+
+        def under(relations: Iterable[Relation]) -> set[int]:
+            return {table.id for each in relations for table in Source.bind(each, context).tables}
+
+        if not (dynamic := [each for each in self.tables if isinstance(each, DynamicTable)]):
+            return
+        named, behind = {each.id for each in self.inputs.values()}, under(bounded)
+        in_views = under(each for each in self.inputs.values() if isinstance(each, View))
+        for each in dynamic:
+            if each.id in in_views or each.id not in named | behind:
+                yield f"a view or function over the dynamic table {each.name}, outside DYNAMIC_TABLE_REFRESH_BOUNDARY"
+            elif each.id in named & behind:
+                yield f"the dynamic table {each.name} both inside and outside DYNAMIC_TABLE_REFRESH_BOUNDARY"
+
 
 def span_of(table: Table) -> Span:
     return Span(sql.parameter(f"old{table.id}"), sql.parameter(f"new{table.id}"))
 
 
-def _inputs(query: exp.Expr, context: Context) -> Iterator[tuple[str, Relation]]:
-    for node in query.find_all(exp.Table):
+def _relations(nodes: Iterable[exp.Table], context: Context) -> Iterator[tuple[str, Relation]]:
+    for node in nodes:
         name = name_of(node, Scope(context))
         if (found := context.lookup.find(Relation, name)) and found.id in context.objects_read:
             yield str(name), found

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Self
+from typing import NamedTuple, Self
 
 from sqlglot import exp
 
@@ -25,6 +25,7 @@ from snowpond.engine.sessions.plans import Plan
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.storage.deltas import Counts, Delta
 from snowpond.engine.storage.store import Step
+from snowpond.engine.streams.stream import longest_unread
 from snowpond.engine.streams.tracking import start_tracking
 
 Method = Callable[[DynamicTable, BoundQuery, Context], Delta]
@@ -35,6 +36,12 @@ class Action(StrEnum):
     FULL = "FULL"
     INCREMENTAL = "INCREMENTAL"
     REINITIALIZE = "REINITIALIZE"
+
+
+class _Planned(NamedTuple):
+    delta: Delta
+    parameters: frozenset[str]
+    fingerprint: str
 
 
 class Moment:
@@ -76,8 +83,7 @@ class Refresh:
                 raise not_initialized(session.catalog.qualified(each))
         old = held.versions if held else {}
         versions = {each.id: max(moment.version_of(each), old.get(each.id, 0)) for each in query.tables}
-        fingerprint = f"{table.is_incremental} {table.frozen_where} {query.fingerprint}"
-        return cls(table, query, held, Contents(moment.instant, versions, fingerprint, refresh_id))
+        return cls(table, query, held, Contents(moment.instant, versions, _fingerprint(table, query), refresh_id))
 
     def changed_inputs(self, engine: Engine) -> list[Table]:
         old = self.held.versions if self.held else {}
@@ -124,13 +130,17 @@ class Refresh:
 
     @property
     def _can_build_on_held(self) -> bool:
-        return self.held is not None and self.held.fingerprint == self.result.fingerprint
+        """A new column, which a renamed or retyped one is too, has to be filled in every row."""
+        if self.held is None or self.held.fingerprint != self.result.fingerprint:
+            return False
+        return following(self.table, self.query.rows.fields).columns == self.table.columns
 
     def _incremental_method(self, engine: Engine) -> Method:
         assert self.held
         changed = [(each, self.held.versions[each.id]) for each in self.changed_inputs(engine)]
         for table, version in changed:
-            if version < table.purged_until:
+            kept_until = self.held.data_timestamp + longest_unread(engine.catalog, table)
+            if version < table.purged_until or self.result.data_timestamp > kept_until:
                 message = f"The changes to '{table.name}' since the last refresh are past their retention time"
                 raise SqlError(message, State.WRONG_STATE, hint="Create the dynamic table again.", code=2841)
         lost_rows = any(engine.store.has_history_after(table.id, version) for table, version in changed)
@@ -147,7 +157,9 @@ class Refresh:
             tuple((column.id, column.type) for column in table.columns),
         )
         plan = planned(session, NO_BINDS, key, lambda context: _plan(table, context, method))
-        delta, holes = plan.body
+        delta, holes, fingerprint = plan.body
+        if fingerprint != self.result.fingerprint:
+            raise SqlError(f"{table.name}, or an object that it reads, changed during the refresh", State.WRONG_STATE)
         arguments = {name: value for name, value in self._arguments(session, plan).items() if name in holes}
         step = Step(delta.applied(), {**arguments, "first": store.reserve_row_ids(table.id)}, table.id)
         edits = []
@@ -158,7 +170,7 @@ class Refresh:
             commit = store.commit(cursor, [*lifetimes.steps(reshaping(stored, table)), step], edits)
         session.last_commit, self.counts = commit.version, Counts(*commit.answers[-1][0])
 
-    def _arguments(self, session: Session, plan: Plan[tuple[Delta, frozenset[str]]]) -> dict[str, object]:
+    def _arguments(self, session: Session, plan: Plan[_Planned]) -> dict[str, object]:
         arguments: dict[str, object] = {}
         for side, suffix, state in ((Side.OLD, EARLIER, self.held), (Side.NEW, "", self.result)):
             if state:
@@ -168,14 +180,18 @@ class Refresh:
         return arguments
 
 
-def _plan(table: DynamicTable, context: Context, method: Method) -> Plan[tuple[Delta, frozenset[str]]]:
-    """The delta, and the names of its parameters."""
+def _plan(table: DynamicTable, context: Context, method: Method) -> Plan[_Planned]:
     query = BoundQuery.bind(table, context)
     try:
         delta = method(table, query, context)
     except Underivable as construct:
         raise not_incremental(construct) from None
-    return context.plan((delta, frozenset(hole.name for hole in delta.rows.find_all(exp.Placeholder))), delta.rows)
+    holes = frozenset(hole.name for hole in delta.rows.find_all(exp.Placeholder))
+    return context.plan(_Planned(delta, holes, _fingerprint(table, query)), delta.rows)
+
+
+def _fingerprint(table: DynamicTable, query: BoundQuery) -> str:
+    return f"{table.is_incremental} {table.frozen_where} {query.fingerprint}"
 
 
 def not_incremental(construct: Underivable) -> SqlError:

@@ -84,6 +84,7 @@ class CreateRoutine(Definition):
             return header.skipped()
         if isinstance(routine, UserFunction) and routine.name in FUNCTIONS:
             raise invalid(f"{routine.name} is the name of a built-in function", State.DUPLICATE_OBJECT)
+        _refuse_ambiguity(session, routine)
         language_of(routine).check(session, routine)
         return header.publish(session, header.succeeding(session, routine, self.declaration.properties))
 
@@ -93,13 +94,28 @@ def parse_create_routine(reader: Reader, header: Header) -> Statement:
     return CreateRoutine(header, Declaration.read(reader, UserFunction if header.phrase == "FUNCTION" else Procedure))
 
 
+def _refuse_ambiguity(session: Session, routine: Routine) -> None:
+    for other in session.catalog.named(routine.parent, routine.NAMESPACE, routine.name):
+        is_overload = other.name == routine.name and other.signature != routine.signature
+        if is_overload and isinstance(other, type(routine)) and _shapes(routine) & _shapes(other):
+            kind = routine.KIND
+            message = f"Cannot overload {kind} '{routine.name}', as it would cause ambiguous {kind} overloading"
+            raise invalid(message, State.DUPLICATE_OBJECT)
+
+
+def _shapes(routine: Routine) -> set[tuple[str, ...]]:
+    """The lists of types that a call can have, as it leaves out optional arguments."""
+    required = sum(argument.default is None for argument in routine.arguments)
+    return {tuple(routine.signature[:count]) for count in range(required, len(routine.arguments) + 1)}
+
+
 def _read_arguments(reader: Reader, kind: type[Routine]) -> tuple[Argument, ...]:
     arguments = reader.parenthesized(lambda: _read_argument(reader, kind))
     for index, argument in enumerate(arguments):
         if any(earlier.name == argument.name for earlier in arguments[:index]):
             raise invalid(f"Duplicate argument name '{argument.name}'", State.DUPLICATE_COLUMN)
         if index and arguments[index - 1].default and not argument.default:
-            raise invalid(f"The required argument {argument.name} must come before the optional ones", State.SYNTAX)
+            raise invalid(f"The required argument {argument.name} must come before those with a DEFAULT", State.SYNTAX)
     return tuple(arguments)
 
 

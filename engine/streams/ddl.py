@@ -25,7 +25,7 @@ from snowpond.engine.sessions.session import Session
 from snowpond.engine.statements.dispatch import Definition, Statement
 from snowpond.engine.streams.points import Point, check_tracked
 from snowpond.engine.streams.records import Source
-from snowpond.engine.streams.stream import Offset, Stream, offset_of, offsets, stale_after, why_stale
+from snowpond.engine.streams.stream import Offset, Stream, offset_of, offsets, renewed_on, stale_after, why_stale
 from snowpond.engine.streams.tracking import start_tracking
 from snowpond.engine.syntax.names import Name, spelled
 from snowpond.engine.syntax.reader import Reader
@@ -57,6 +57,7 @@ class CreateStream(Definition):
                 tables=tuple(table.id for table in source.tables),
                 views=tuple(view.id for view in source.views),
                 append_only=append_only,
+                show_initial_rows=initial_rows,
             )
             if self.header.or_alter and isinstance(old := self.header.existing(session, Stream), Stream):
                 return _alter_to(session, old, stream)
@@ -113,11 +114,13 @@ def parse_create_stream(reader: Reader, header: Header) -> Statement:
 def _clone_stream(new: Stream, original: CatalogObject, cloning: Cloning) -> Stream:
     assert isinstance(original, Stream)
     engine = cloning.session.engine
-    offset = offset_of(engine, original)
-    # A table that is cloned along with the stream has no history, so nothing is pending on it.
-    now = engine.store.next_version()
-    versions = {cloning.twin(t): version if cloning.twin(t) == t else now for t, version in offset.versions.items()}
-    cloning.edits.append(offsets(engine).put(new.id, replace(offset, versions=versions)))
+    offset = replace(offset_of(engine, original), renewed_on=renewed_on(engine, original))
+    if any(cloning.twin(table) != table for table in offset.versions):
+        # A table that is cloned along with the stream has no history, so nothing is pending.
+        offset = Offset(
+            dict.fromkeys(map(cloning.twin, offset.versions), engine.store.next_version()), engine.clock.now()
+        )
+    cloning.edits.append(offsets(engine).put(new.id, offset))
     tables, views = tuple(map(cloning.twin, new.tables)), tuple(map(cloning.twin, new.views))
     return replace(new, source=cloning.twin(new.source), tables=tables, views=views)
 
@@ -129,12 +132,13 @@ def _ddl(stream: Stream, session: Session, name: str) -> str:
         return f"-- The source of the stream {name} was dropped."
     source_name = spelled(source.name) if source.parent == stream.parent else session.catalog.qualified(source)
     options = " append_only = true" if stream.append_only else ""
+    options += " show_initial_rows = true" if stream.show_initial_rows else ""
     options += f" COMMENT={quoted(stream.comment)}" if stream.comment else ""
     return f"create or replace stream {name} on {source.KIND.lower()} {source_name}{options};"
 
 
 def _alter_to(session: Session, old: Stream, new: Stream) -> Result:
-    if (old.source, old.append_only) != (new.source, new.append_only):
+    if (old.source, old.append_only, old.show_initial_rows) != (new.source, new.append_only, new.show_initial_rows):
         raise invalid("CREATE OR ALTER STREAM can change only the comment. Use CREATE OR REPLACE.")
     altering.save(session, replace(old, comment=new.comment))
     return Result.status("CREATE STREAM")

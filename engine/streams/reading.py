@@ -18,12 +18,12 @@ from snowpond.engine.sessions.plans import Consumable
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.storage import layout
 from snowpond.engine.storage.journal import Edit
-from snowpond.engine.streams.records import Source
+from snowpond.engine.storage.transaction import DefinitionChanged
+from snowpond.engine.storage.versions import first_version_at
+from snowpond.engine.streams.records import BEFORE_ALL_VERSIONS, Source
 from snowpond.engine.streams.stream import Offset, Stream, check_readable, offset_of, offsets, renew
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.types import BIGINT, BOOLEAN, TEXT
-
-_BEFORE_ALL_VERSIONS = -1
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Reading:
         check_readable(session.engine, stream)
         snapshot, offset = session.snapshot(), offset_of(session.engine, stream)
         if offset.initial_rows:
-            return cls(dict.fromkeys(offset.versions, _BEFORE_ALL_VERSIONS), offset.versions)
+            return cls(dict.fromkeys(offset.versions, BEFORE_ALL_VERSIONS), offset.versions)
         return cls(
             offset.versions, {table: max(version, snapshot[table]) for table, version in offset.versions.items()}
         )
@@ -61,17 +61,17 @@ def read_stream(stream: Stream, context: Context) -> Rows:
     source = Source.bind(relation, context)
     if {table.id for table in source.tables} != set(stream.tables):
         raise invalid(f"Stream '{stream.name}' is stale: its view now reads other tables", State.WRONG_STATE)
-    context.consumables[stream.id] = Consumable(stream, partial(_consume, stream))
+    # Initial rows are the rows as they stand, not as they were first inserted.
+    append_only = _reads_appended_rows(engine, stream)
+    context.reusable &= append_only == stream.append_only
+    context.consumables[stream.id] = Consumable(stream, partial(_consume, stream, append_only))
 
     def span(table: Table) -> Span:
         after = context.parameter(BIGINT, lambda session, binds: Reading.pinned(session, stream).after[table.id])
         until = context.parameter(BIGINT, lambda session, binds: Reading.pinned(session, stream).until[table.id])
         return Span(after.tree, until.tree)
 
-    if stream.append_only and offset_of(engine, stream).initial_rows:
-        context.reusable = False  # these are the rows as they stand, not as they were first inserted
-        return source.changes(context, span, append_only=False)
-    return source.changes(context, span, append_only=stream.append_only)
+    return source.changes(context, span, append_only=append_only)
 
 
 def has_data(engine: Engine, stream: Stream) -> bool:
@@ -94,8 +94,23 @@ def stream_has_data(session: Session, name: str | None) -> bool | None:
     return False
 
 
-def _consume(stream: Stream, session: Session) -> Edit:
+@session_function("SYSTEM$STREAM_GET_TABLE_TIMESTAMP", TEXT, returns=BIGINT)
+def stream_timestamp(session: Session, name: str | None) -> int | None:
+    """The offset, in nanoseconds since the epoch."""
+    if name is None:
+        return None
+    offset = offset_of(session.engine, session.lookup.get(Stream, Name.parse(name)))
+    return max([first_version_at(offset.renewed_on), *offset.versions.values()])
+
+
+def _reads_appended_rows(engine: Engine, stream: Stream) -> bool:
+    return stream.append_only and not offset_of(engine, stream).initial_rows
+
+
+def _consume(stream: Stream, bound_as_append_only: bool, session: Session) -> Edit:
     """Another consumer may have committed since this transaction first read, so the first consumption reads anew."""
+    if bound_as_append_only != _reads_appended_rows(session.engine, stream):
+        raise DefinitionChanged
     reading = Reading.pinned(session, stream)
     if not reading.consumed:
         reading = session.pinned[stream.id] = replace(Reading.now(session, stream), consumed=True)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from sqlglot import exp
 
 from snowpond.engine.binder.context import Context
-from snowpond.engine.binder.relations import read_relation
+from snowpond.engine.binder.relations import read_relation, read_table
 from snowpond.engine.binder.typed import Field, Rows
 from snowpond.engine.catalog.objects import CatalogObject, Relation, Table, View
 from snowpond.engine.changes.deriving import Derivation, Underivable
@@ -18,8 +18,9 @@ from snowpond.engine.errors import SqlError, State, invalid
 from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Heading
 from snowpond.engine.storage import layout
-from snowpond.engine.types import BOOLEAN, TEXT, Kind, SqlType
+from snowpond.engine.types import BOOLEAN, Kind, SqlType
 
+BEFORE_ALL_VERSIONS = -1
 METADATA = (
     Heading("METADATA$ACTION", SqlType(Kind.TEXT, length=6)),
     Heading("METADATA$ISUPDATE", BOOLEAN),
@@ -43,7 +44,11 @@ class Source:
         outer, context.objects_read = context.objects_read, {relation.id: relation}
         try:
             with context.session.ignoring_transaction():
-                return cls(relation, read_relation(relation, context), list(context.objects_read.values()))
+                # A dynamic table that has not been filled yet has no changes, which is no error.
+                rows = (
+                    read_table(relation, context) if isinstance(relation, Table) else read_relation(relation, context)
+                )
+                return cls(relation, rows, list(context.objects_read.values()))
         finally:
             context.objects_read = outer
 
@@ -71,7 +76,8 @@ class Source:
     def _operator(self, context: Context, span: Callable[[Table], Span], append_only: bool) -> Operator:
         scan = AppendOnlyScan if append_only else Scan
         scans: dict[str, Operator] = {layout.present(table.id).name: scan(table, span(table)) for table in self.tables}
-        derivation = Derivation(context.unique, scans)
+        starts = (sql.template("$1 = $2", span(table).old, BEFORE_ALL_VERSIONS) for table in self.tables)
+        derivation = Derivation(context.unique, scans, from_nothing=next(starts, None))
         try:
             self._refuse_other_inputs()
             operator = derivation.query(self.rows.tree)
@@ -111,6 +117,7 @@ class Source:
         fields: list[Field] = [replace(field, slot=context.unique("o")) for field in self.rows.fields]
         fields += context.fields(METADATA)
         *plain, row_id = (sql.column(field.slot) for field in fields)
-        digest = sql.alias(sql.call("sha1", sql.cast(row_id, TEXT)), fields[-1].slot)
+        origins = " ".join(str(table.origin or table.id) for table in self.tables)
+        digest = sql.alias(sql.call("sha1", sql.call("concat", f"{origins}/", row_id)), fields[-1].slot)
         label = exp.TableAlias(this=sql.name("records"), columns=[sql.name(field.slot) for field in fields])
         return Rows(sql.select([*plain, digest], exp.Subquery(this=query, alias=label)), fields)

@@ -22,6 +22,7 @@ class Stream(Relation):
     """The source itself, or the tables under a view."""
     views: tuple[int, ...] = ()
     append_only: bool = False
+    show_initial_rows: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,12 +55,12 @@ def longest_unread(catalog: Catalog, table: CatalogObject) -> timedelta:
 
 def stale_after(engine: Engine, stream: Stream) -> datetime:
     spans = (longest_unread(engine.catalog, table) for each in stream.tables if (table := engine.catalog.get(each)))
-    return _renewed_on(engine, stream) + min(spans, default=timedelta(days=14))
+    return renewed_on(engine, stream) + min(spans, default=timedelta(days=14))
 
 
 def renew(engine: Engine, stream: Stream, *, at_most_every: timedelta) -> None:
     """Note that the stream was found empty, which keeps it from going stale."""
-    if (now := engine.clock.now()) - _renewed_on(engine, stream) >= at_most_every:
+    if (now := engine.clock.now()) - renewed_on(engine, stream) >= at_most_every:
         engine.store.note(_renewals(engine).put(stream.id, now))
 
 
@@ -99,7 +100,7 @@ def _renewals(engine: Engine) -> Journal[datetime]:
     return engine.store.journal("stream_renewals", datetime)
 
 
-def _renewed_on(engine: Engine, stream: Stream) -> datetime:
+def renewed_on(engine: Engine, stream: Stream) -> datetime:
     moved_on = offset_of(engine, stream).renewed_on
     return max(moved_on, _renewals(engine).get(stream.id) or moved_on)
 

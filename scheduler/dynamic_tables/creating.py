@@ -9,12 +9,13 @@ from snowpond.engine.changes.deriving import Underivable
 from snowpond.engine.ddl.tables.copying import clone_table
 from snowpond.engine.ddl.tables.expressions import check_clustering
 from snowpond.engine.ddl.tables.spec import TableSpec, columns_for
+from snowpond.engine.dynamic_tables.constructs import unnamed
 from snowpond.engine.dynamic_tables.freezing import check_frozen_region
 from snowpond.engine.dynamic_tables.query import BoundQuery
 from snowpond.engine.dynamic_tables.refreshing import not_incremental
 from snowpond.engine.dynamic_tables.shape import ROW_ID, following
 from snowpond.engine.dynamic_tables.table import FULL, DynamicTable, contents
-from snowpond.engine.errors import invalid, unsupported
+from snowpond.engine.errors import State, invalid, unsupported
 from snowpond.engine.objects import lifetimes
 from snowpond.engine.objects.cloning import Cloning, clone, finish_clone
 from snowpond.engine.objects.creating import Header, creates
@@ -30,6 +31,7 @@ from snowpond.engine.streams.tracking import start_tracking
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
+from snowpond.engine.syntax.trees import spelling
 from snowpond.scheduler.dynamic_tables.graph import Graph, reachable
 from snowpond.scheduler.dynamic_tables.ledger import Ledger
 from snowpond.scheduler.dynamic_tables.options import check_lag, read_frozen_region, with_options
@@ -91,6 +93,8 @@ class CreateDynamicTable(Definition):
         table = replace(table, **self.spec.properties.common(session, options, DynamicTable.KIND))
         context = Context(session)
         query = BoundQuery.bind(table, context)
+        for each in () if declared else unnamed(query.written[0]):
+            raise invalid(f"Missing column specification: give {spelling(each)} an alias", State.SYNTAX)
         specs = columns_for(query.rows, declared)
         columns = [spec.column(session, table, index) for index, spec in enumerate(specs, 1)]
         table = replace(table, columns=(ROW_ID, *columns), last_column_id=len(columns), input_names=tuple(query.inputs))
@@ -110,6 +114,7 @@ class CreateDynamicTable(Definition):
             last_column_id=old.last_column_id,
             created_version=old.created_version,
             purged_until=old.purged_until,
+            origin=old.origin,
             tracked_since=new.tracked_since and (old.tracked_since or new.tracked_since),
         )
         with session.atomic() as transaction:
@@ -191,6 +196,6 @@ def _first_refresh(session: Session, graph: Graph, table: DynamicTable) -> tuple
     return outcome.refresh.table, [
         *outcome.edits,
         contents(engine).put(table.id, outcome.refresh.result),
-        ledger.refreshes.put(outcome.record.id, outcome.record),
+        *ledger.ending(outcome.record),
         ledger.statuses.put(table.id, Status().after(Event.SUCCEEDED, engine.clock.now())),
     ]

@@ -1,13 +1,15 @@
 """DYNAMIC_TABLE_REFRESH_HISTORY."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from datetime import timedelta
-from heapq import nlargest
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime, timedelta
+from itertools import islice
 from typing import Any
 
 from snowpond.engine.binder.relations import system_view
 from snowpond.engine.binder.table_functions import computed_table_function
+from snowpond.engine.clock import EPOCH
 from snowpond.engine.dynamic_tables.refreshing import Action
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.results import Row, headings
@@ -22,12 +24,14 @@ _MOST_ROWS = 10_000
 _ERRORS = ("FAILED", "CANCELLED", "UPSTREAM_FAILED")
 _COLUMNS = headings(
     "NAME, SCHEMA_NAME, DATABASE_NAME, STATE, STATE_CODE, STATE_MESSAGE, QUERY_ID, DATA_TIMESTAMP, REFRESH_START_TIME, "
-    "REFRESH_END_TIME, COMPLETION_TARGET, QUALIFIED_NAME, STATISTICS, REFRESH_ACTION, REINIT_REASON, REFRESH_TRIGGER, "
-    "TARGET_LAG_SEC, INPUTS_WITH_CHANGED_DATA",
+    "REFRESH_END_TIME, COMPLETION_TARGET, QUALIFIED_NAME, LAST_COMPLETED_DEPENDENCY, STATISTICS, REFRESH_ACTION, "
+    "REINIT_REASON, REFRESH_TRIGGER, TARGET_LAG_SEC, GRAPH_HISTORY_VALID_FROM, INPUTS_WITH_CHANGED_DATA",
     {
         **dict.fromkeys(
             ("DATA_TIMESTAMP", "REFRESH_START_TIME", "REFRESH_END_TIME", "COMPLETION_TARGET"), TIMESTAMP_LTZ
         ),
+        "GRAPH_HISTORY_VALID_FROM": TIMESTAMP_LTZ,
+        "LAST_COMPLETED_DEPENDENCY": OBJECT,
         "STATISTICS": OBJECT,
         "TARGET_LAG_SEC": BIGINT,
         "INPUTS_WITH_CHANGED_DATA": ARRAY,
@@ -58,17 +62,16 @@ def refresh_history(session: Session, arguments: Mapping[str, Any]) -> Iterator[
     }
     matching = (
         record
-        for record in reversed(ledger.refreshes.values())
-        if record.table_id in paths
-        and start <= record.data_timestamp <= end
-        and (record.state in _ERRORS or not arguments.get("ERROR_ONLY"))
+        for record in ledger.refreshes(next(iter(paths)) if len(paths) == 1 else None, start, end)
+        if record.table_id in paths and (record.state in _ERRORS or not arguments.get("ERROR_ONLY"))
     )
-    return (_row(record, paths[record.table_id]) for record in nlargest(limit, matching, lambda r: r.data_timestamp))
+    return _rows(ledger, islice(matching, limit), paths)
 
 
 @system_view("SNOWFLAKE.ACCOUNT_USAGE.DYNAMIC_TABLE_REFRESH_HISTORY", _COLUMNS)
 def all_refreshes(session: Session, database: str) -> Iterator[Row]:
-    return (_row(record, record.path) for record in session.engine.service(Ledger).refreshes.values())
+    ledger = session.engine.service(Ledger)
+    return _rows(ledger, ledger.refreshes(None, EPOCH), {})
 
 
 def identity_of(path: Sequence[str]) -> tuple[str, ...]:
@@ -88,7 +91,28 @@ def result_limit(arguments: Mapping[str, Any]) -> int:
     return limit
 
 
-def _row(record: RefreshRecord, path: Sequence[str]) -> Row:
+def as_json(document: object) -> str:
+    def timestamp(instant: datetime) -> str:
+        return f"{instant:%Y-%m-%d %H:%M:%S}.{instant.microsecond // 1000:03} Z"
+
+    return json.dumps(document, sort_keys=True, separators=(",", ":"), ensure_ascii=False, default=timestamp)
+
+
+def _rows(ledger: Ledger, records: Iterable[RefreshRecord], paths: Mapping[int, Sequence[str]]) -> Iterator[Row]:
+    versions = defaultdict(list)
+    for each in ledger.definitions.values():
+        versions[each.table_id].append(each.valid_from)
+    for record in records:
+        starts = versions[record.table_id]
+        valid_from = max((start for start in starts if start <= record.started), default=min(starts, default=None))
+        yield _row(record, paths.get(record.table_id, record.path), valid_from)
+
+
+def _row(record: RefreshRecord, path: Sequence[str], valid_from: datetime | None) -> Row:
+    dependency = record.last_dependency and {
+        "qualified_name": identity_of(record.last_dependency)[-1],
+        "data_timestamp": record.data_timestamp,
+    }
     *names, qualified = identity_of(path)
     statistics = {"numCopiedRows": 0, "numDeletedRows": 0, "numInsertedRows": 0, **record.statistics}
     has_query = record.action not in (None, Action.NO_DATA)
@@ -103,12 +127,14 @@ def _row(record: RefreshRecord, path: Sequence[str]) -> Row:
         record.ended,
         record.completion_target,
         qualified,
-        json.dumps(statistics, sort_keys=True, separators=(",", ":")),
+        as_json(dependency) if dependency else None,
+        as_json(statistics),
         record.action,
         "Its query, or an object or column that it uses, was replaced."
         if record.action == Action.REINITIALIZE
         else None,
         record.trigger,
         record.lag_seconds,
-        json.dumps([{"name": name} for name in record.changed_inputs], separators=(",", ":"), ensure_ascii=False),
+        valid_from,
+        as_json([{"name": name} for name in record.changed_inputs]),
     )

@@ -1,11 +1,16 @@
 """What is recorded about dynamic tables: the status of each, its refreshes, and the versions of its definition."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from functools import cached_property
+from heapq import merge
+from operator import attrgetter
 from threading import RLock
+from typing import Self
 
 from snowpond.engine.catalog.objects import CatalogObject
+from snowpond.engine.clock import END_OF_TIME
 from snowpond.engine.dynamic_tables.table import DynamicTable, contents
 from snowpond.engine.engine import Engine
 from snowpond.engine.objects import lifetimes
@@ -13,11 +18,13 @@ from snowpond.engine.storage.journal import Edit
 from snowpond.scheduler.dynamic_tables.graph import Graph, inputs_of, reachable
 from snowpond.scheduler.dynamic_tables.states import Event, State, Status
 from snowpond.scheduler.housekeeping import hourly
+from snowpond.scheduler.timeline import Timeline
 
 KEPT = timedelta(days=7)
 SCHEDULED = "SCHEDULED"
 STATUSES = "dynamic_table_statuses"
 
+_TIME = attrgetter("data_timestamp")
 _EVENTS = {
     "SUCCEEDED": Event.SUCCEEDED,
     "FAILED": Event.FAILED,
@@ -44,6 +51,8 @@ class RefreshRecord:
     action: str | None = None
     statistics: Mapping[str, int] = field(default_factory=dict)
     changed_inputs: tuple[str, ...] = ()
+    last_dependency: tuple[str, ...] | None = None
+    """The path of a dynamic table that it reads, which was refreshed just before."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -64,11 +73,12 @@ class Ledger:
     """Get it as `engine.service(Ledger)`."""
 
     def __init__(self, engine: Engine) -> None:
-        self.refreshes = engine.store.journal("refreshes", RefreshRecord)
+        self._executing = engine.store.journal("executing_refreshes", RefreshRecord)
         self.definitions = engine.store.journal("dynamic_table_definitions", Definition)
         self.statuses = engine.store.journal(STATUSES, Status)
         self._engine = engine
         self._graph: Graph | None = None
+        self._spread_over: Graph | None = None
         self._lock = RLock()
 
     @property
@@ -77,14 +87,46 @@ class Ledger:
             self._graph = Graph(self._engine.catalog)
         return self._graph
 
+    @cached_property
+    def _past(self) -> Timeline[RefreshRecord]:
+        """The refreshes that have ended, by data timestamp, each under its table's id. Hold the lock."""
+        store = self._engine.store
+        return Timeline(store, "ended_refreshes", RefreshRecord, _TIME, lambda r: [r.table_id])
+
+    def refreshes(self, table_id: int | None, start: datetime, end: datetime = END_OF_TIME) -> Iterator[RefreshRecord]:
+        """Of one table or of all, with the newest data timestamp first."""
+        with self._lock:
+            executing = [
+                record
+                for record in self._executing.values()
+                if table_id in (None, record.table_id) and start <= record.data_timestamp <= end
+            ]
+            ended = self._past.newest_first(table_id, start, end)
+        return iter(merge(sorted(executing, key=_TIME, reverse=True), ended, key=_TIME, reverse=True))
+
+    def ending(self, record: RefreshRecord) -> list[Edit]:
+        with self._lock:
+            was_listed = self._executing.get(record.id)
+            return [self._past.add(record), *([self._executing.remove(record.id)] if was_listed else [])]
+
+    def forget_before(self, instant: datetime) -> None:
+        with self._lock:
+            self._past.forget_before(instant)
+
     def status(self, table_id: int) -> Status:
         return self.statuses.get(table_id) or Status()
+
+    def up_to_date(self) -> Self:
+        """Any DROP or RENAME can change which tables are downstream of a suspended one."""
+        if self._spread_over is not self.graph:
+            self.spread_suspensions()
+        return self
 
     def record(self, record: RefreshRecord, also: Sequence[Edit] = (), *, counts: bool = True) -> None:
         """Commit a refresh's record, and move its table's state on. A failure that `counts` may suspend the table."""
         with self._lock:
-            edits, before = [self.refreshes.put(record.id, record), *also], self.status(record.table_id)
-            after = before
+            edits = [*(self.ending(record) if record.ended else [self._executing.put(record.id, record)]), *also]
+            before = after = self.status(record.table_id)
             if event := _EVENTS.get(record.state):
                 after = before.after(event, self._engine.clock.now(), scheduled=counts and record.trigger == SCHEDULED)
             self._engine.store.note(*edits, *self._moving(record.table_id, after))
@@ -111,6 +153,7 @@ class Ledger:
                 edits += self._moving(table_id, status.after(event, now))
             if edits:
                 self._engine.store.note(*edits)
+            self._spread_over = graph
 
     def defined(self, table: DynamicTable, *triggers: str, status: Status | None = None) -> Edit:
         """The edit that starts a new version of the table in the graph's history."""
@@ -131,13 +174,12 @@ class Ledger:
 
     def close_interrupted(self) -> None:
         """End the records that a crash left open. A refresh whose rows were committed has succeeded."""
-        for record in self.refreshes.values():
-            if record.ended is None:
-                held, ended = contents(self._engine).get(record.table_id), replace(record, ended=record.started)
-                if held and held.refresh_id == record.id:
-                    self.record(replace(ended, state="SUCCEEDED", code="SUCCESS"))
-                else:
-                    self.record(replace(ended, state="FAILED", message="The server stopped during it."), counts=False)
+        for record in self._executing.values():
+            held, ended = contents(self._engine).get(record.table_id), replace(record, ended=record.started)
+            if held and held.refresh_id == record.id:
+                self.record(replace(ended, state="SUCCEEDED", code="SUCCESS"))
+            else:
+                self.record(replace(ended, state="FAILED", message="The server stopped during it."), counts=False)
 
     def _moving(self, table_id: int, status: Status) -> list[Edit]:
         before, table = self.status(table_id), self._engine.catalog.get(table_id)
@@ -152,7 +194,8 @@ class Ledger:
 @hourly
 def forget_old_refreshes(engine: Engine) -> None:
     ledger, oldest = engine.service(Ledger), engine.clock.now() - KEPT
-    edits = [ledger.refreshes.remove(key) for key, each in ledger.refreshes.items() if each.started < oldest]
+    ledger.forget_before(oldest)
+    edits = []
     ends: dict[int, datetime] = {}
     for key, each in reversed(ledger.definitions.items()):
         if engine.catalog.get(each.table_id) is None or ends.get(each.table_id, oldest) < oldest:

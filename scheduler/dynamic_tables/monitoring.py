@@ -1,6 +1,5 @@
 """DYNAMIC_TABLES and DYNAMIC_TABLE_GRAPH_HISTORY."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
@@ -13,7 +12,7 @@ from snowpond.engine.errors import State, invalid
 from snowpond.engine.results import Row, headings
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.types import ARRAY, BIGINT, BOOLEAN, FLOAT, OBJECT, TEXT, TIMESTAMP_LTZ
-from snowpond.scheduler.dynamic_tables.history import IDENTITY, identity_of, is_called, result_limit
+from snowpond.scheduler.dynamic_tables.history import IDENTITY, as_json, identity_of, is_called, result_limit
 from snowpond.scheduler.dynamic_tables.ledger import KEPT, Definition, Ledger, RefreshRecord
 from snowpond.scheduler.dynamic_tables.states import Status
 
@@ -49,14 +48,14 @@ def graph_history(session: Session, arguments: Mapping[str, Any]) -> Iterator[Ro
             inputs = [{"kind": kind.replace(" ", "_"), "name": name} for kind, name in named]
             yield (
                 *identity_of(session.catalog.path(table)),
-                _json(inputs),
+                as_json(inputs),
                 _lag_type(version.lag_seconds),
                 version.lag_seconds,
                 version.query,
                 version.valid_from,
                 valid_to,
                 _scheduling_state(version.status, running="ACTIVE"),
-                _json(version.triggers),
+                as_json(version.triggers),
             )
 
 
@@ -74,7 +73,7 @@ def graph_history(session: Session, arguments: Mapping[str, Any]) -> Iterator[Ro
     INCLUDE_CONNECTED=BOOLEAN,
 )
 def dynamic_tables(session: Session, arguments: Mapping[str, Any]) -> list[Row]:
-    ledger, now = session.engine.service(Ledger), session.running.started
+    ledger, now = session.engine.service(Ledger).up_to_date(), session.running.started
     graph, name, limit = ledger.graph, arguments.get("NAME"), result_limit(arguments)
     chosen = {each.id for each in graph.tables.values() if is_called(session.catalog.path(each), name)}
     if arguments.get("INCLUDE_CONNECTED"):
@@ -82,17 +81,13 @@ def dynamic_tables(session: Session, arguments: Mapping[str, Any]) -> list[Row]:
             raise invalid("INCLUDE_CONNECTED needs NAME, and cannot go with RESULT_LIMIT", State.INVALID_ARGUMENT)
         chosen, limit = {each for table_id in chosen for each in graph.connected(table_id)}, len(graph.tables)
     since = arguments.get("REFRESH_DATA_TIMESTAMP_START") or now - KEPT
-    refreshes: defaultdict[int, list[RefreshRecord]] = defaultdict(list)
-    for record in ledger.refreshes.values():
-        if record.table_id in chosen and record.data_timestamp >= since:
-            refreshes[record.table_id].append(record)
-    rows = [_summary(session, graph.tables[table_id], refreshes[table_id]) for table_id in chosen]
+    rows = [_summary(session, graph.tables[each], list(ledger.refreshes(each, since))[::-1]) for each in chosen]
     return sorted(rows, key=lambda row: (row[-4] != "FAILED", row[-4] != "UPSTREAM_FAILED", row[3]))[:limit]
 
 
 def _versions(session: Session) -> Iterator[tuple[DynamicTable, Definition, datetime | None]]:
     by_table: defaultdict[int, list[Definition]] = defaultdict(list)
-    for version in session.engine.service(Ledger).definitions.values():
+    for version in session.engine.service(Ledger).up_to_date().definitions.values():
         by_table[version.table_id].append(version)
     for table_id, versions in by_table.items():
         if isinstance(table := session.catalog.get(table_id), DynamicTable):
@@ -148,11 +143,4 @@ def _scheduling_state(status: Status, *, running: str) -> str:
             "reason_message": reason,
             "suspended_on": status.suspended_on,
         }
-    return _json({key: value for key, value in state.items() if value})
-
-
-def _json(document: object) -> str:
-    def timestamp(instant: datetime) -> str:
-        return f"{instant:%Y-%m-%d %H:%M:%S}.{instant.microsecond // 1000:03} Z"
-
-    return json.dumps(document, sort_keys=True, separators=(",", ":"), ensure_ascii=False, default=timestamp)
+    return as_json({key: value for key, value in state.items() if value})

@@ -70,8 +70,11 @@ class GraphRun:
         self._close(Outcome(self._new_record(table)), "SKIPPED", message=message)
 
     async def _visit(self, table_id: int, upstream: Mapping[int, Outcome]) -> Outcome:
-        table = self._graph.tables[table_id]
+        # It may have been altered while the run waited for another.
+        table = self._engine.catalog.live(DynamicTable, table_id) or self._graph.tables[table_id]
         outcome = Outcome(self._new_record(table))
+        if done := [each.record.path for each in upstream.values() if not each.error]:
+            outcome.record = replace(outcome.record, last_dependency=done[-1])
         if failed := next((each for each in upstream.values() if each.error), None):
             assert failed.error
             cause = failed.error.message
@@ -99,13 +102,13 @@ class GraphRun:
         action = refresh.action(engine)
         changed = tuple(map(engine.catalog.qualified, refresh.changed_inputs(engine)))
         outcome.record = replace(outcome.record, action=action.value, changed_inputs=changed)
-        if action is Action.NO_DATA:
-            outcome.edits.append(contents(engine).put(table.id, refresh.result))
-            return
         is_rebuild = refresh.held is None or action is Action.REINITIALIZE
         session.warehouse = warehouse = (is_rebuild and table.initialization_warehouse) or table.warehouse
         if not session.lookup.find(Warehouse, Name.exactly(warehouse)):
             raise SqlError(f"The warehouse '{warehouse}' of {table.name} is missing", State.UNDEFINED_OBJECT, code=2725)
+        if action is Action.NO_DATA:
+            outcome.edits.append(contents(engine).put(table.id, refresh.result))
+            return
         if engine.catalog.get(table.id):
             self._ledger.record(outcome.record)
         statement = _Refreshing(refresh)

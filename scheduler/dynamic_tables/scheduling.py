@@ -18,12 +18,15 @@ from snowpond.scheduler.jobs import CURRENT_JOB, Job
 from snowpond.scheduler.sources import Source, source
 
 _BASE_SECONDS = 48
+_MOST_DOUBLINGS = 14
+"""About nine days. After fourteen, an input may have forgotten its changes."""
 _SHARE_OF_LAG = 0.9
 """The rest is left for the refresh itself."""
 
 
 def period_for(lag_seconds: int) -> timedelta:
-    return timedelta(seconds=_BASE_SECONDS * 2.0 ** floor(log2(lag_seconds * _SHARE_OF_LAG / _BASE_SECONDS)))
+    doublings = min(floor(log2(lag_seconds * _SHARE_OF_LAG / _BASE_SECONDS)), _MOST_DOUBLINGS)
+    return timedelta(seconds=_BASE_SECONDS * 2.0**doublings)
 
 
 @source

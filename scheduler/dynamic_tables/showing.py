@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+from snowpond.engine.catalog.objects import Column
 from snowpond.engine.dynamic_tables.table import DynamicTable, contents
-from snowpond.engine.metadata.facts import quoted, row_count
+from snowpond.engine.metadata.facts import declared_type, quoted, row_count
 from snowpond.engine.metadata.get_ddl import ddl_of
 from snowpond.engine.metadata.show_columns import parse_describe
 from snowpond.engine.objects.showing import Listing, showable
@@ -24,7 +25,8 @@ _TYPES = {
 
 @ddl_of.register
 def _ddl(table: DynamicTable, session: Session, name: str) -> str:
-    columns = ",\n".join(f"\t{spelled(column.name)}" for column in table.visible_columns)
+    typed = table.declared_types or [False] * len(table.visible_columns)
+    columns = ",\n".join(map(_column_ddl, table.visible_columns, typed))
     clauses = [
         f"target_lag = {quoted(table.lag)}" if table.lag else "scheduler = DISABLE",
         f"refresh_mode = {table.configured_mode} initialize = {table.initialize}",
@@ -38,9 +40,14 @@ def _ddl(table: DynamicTable, session: Session, name: str) -> str:
     return f"create or replace {kind} {name}(\n{columns}\n) {' '.join(filter(None, clauses))}\n as\n{table.query};"
 
 
+def _column_ddl(column: Column, is_typed: bool) -> str:
+    type_ = f" {declared_type(column.type)}" if is_typed else ""
+    return f"\t{spelled(column.name)}{type_}{f' COMMENT {quoted(column.comment)}' if column.comment else ''}"
+
+
 def _shown(session: Session, table: DynamicTable) -> Mapping[str, Any]:
     engine = session.engine
-    status, held = engine.service(Ledger).status(table.id), contents(engine).get(table.id)
+    status, held = engine.service(Ledger).up_to_date().status(table.id), contents(engine).get(table.id)
     return {
         "cluster_by": table.cluster_by or "",
         "rows": row_count(session, table),

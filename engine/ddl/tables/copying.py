@@ -100,9 +100,8 @@ def clone_table(new: Table, original: Table, cloning: Cloning) -> Table | None:
         steps = [*lifetimes.steps(layout.create(new)), Step(sql.render(statement), table_id=new.id)]
         version = store.commit(cursor, steps).version
     tracked_since = None if new.tracked_since is None else version
-    return _redirected(
-        replace(new, created_version=version, purged_until=0, tracked_since=tracked_since), cloning.new_ids
-    )
+    new = replace(new, created_version=version, purged_until=0, tracked_since=tracked_since)
+    return _redirected(replace(new, origin=original.origin or original.id), cloning.new_ids)
 
 
 def _plain(table: Table) -> Table:

@@ -167,3 +167,15 @@ CREATE PROCEDURE forget(n INT) RETURNS STRING AS 'DELETE FROM ticks WHERE n = :n
 CALL forget(2);
 SELECT SUM(n) FROM ticks;
 --> 4
+
+-- case: an overload that a default would make ambiguous is refused
+-- source: https://docs.snowflake.com/en/developer-guide/udf-stored-procedure-arguments
+CREATE PROCEDURE p(a INT, b STRING DEFAULT 'x') RETURNS INT AS BEGIN RETURN 2; END;
+CREATE PROCEDURE p(a INT) RETURNS INT AS BEGIN RETURN 1; END;
+--! ambiguous
+CREATE PROCEDURE p(a INT, b DATE DEFAULT NULL) RETURNS INT AS BEGIN RETURN 1; END;
+--! ambiguous
+CREATE PROCEDURE p(a STRING) RETURNS INT AS BEGIN RETURN 1; END;
+CREATE OR REPLACE PROCEDURE p(a INT, b STRING DEFAULT 'y') RETURNS INT AS BEGIN RETURN 3; END;
+CALL p(1);
+--> 3

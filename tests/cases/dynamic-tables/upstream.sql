@@ -1,0 +1,197 @@
+-- What happens to a table as its inputs change shape, name and state.
+-- server: --clock 2030-01-07T00:00:00Z
+
+-- case: a column that is renamed or retyped upstream is filled in every row, and keeps its past
+CREATE TABLE t (id INT, v VARCHAR(3), w INT, z INT);
+INSERT INTO t VALUES (1, 'a', 10, 100);
+CREATE DYNAMIC TABLE d TARGET_LAG = DOWNSTREAM WAREHOUSE = wh AS SELECT *, id + 1 AS next FROM t;
+CREATE STREAM s ON DYNAMIC TABLE d;
+ALTER TABLE t ALTER COLUMN v SET DATA TYPE VARCHAR(10);
+INSERT INTO t VALUES (2, 'longer', 20, 200);
+ALTER DYNAMIC TABLE d REFRESH;
+SELECT * FROM d ORDER BY 1;
+--> 1 | a | 10 | 100 | 2
+--> 2 | longer | 20 | 200 | 3
+SELECT v, w, next FROM s WHERE METADATA$ACTION = 'DELETE';
+--> a | 10 | 2
+ALTER TABLE t RENAME COLUMN w TO x;
+ALTER DYNAMIC TABLE d REFRESH;
+SELECT x, z FROM d ORDER BY 1;
+--> 10 | 100
+--> 20 | 200
+ALTER TABLE t DROP COLUMN v;
+ALTER TABLE t ADD COLUMN y INT;
+ALTER DYNAMIC TABLE d REFRESH;
+SELECT * FROM d ORDER BY 1;
+--> 1 | 10 | 100 | NULL | 2
+--> 2 | 20 | 200 | NULL | 3
+SELECT z, next FROM s WHERE METADATA$ACTION = 'DELETE';
+--> 100 | 2
+CREATE OR ALTER DYNAMIC TABLE d TARGET_LAG = DOWNSTREAM WAREHOUSE = wh AS SELECT *, id + 1 AS later FROM t;
+ALTER DYNAMIC TABLE d REFRESH;
+SELECT SUM(later) FROM d;
+--> 5
+
+-- case: readers follow names through SWAP, UNDROP and RENAME, and streams follow tables
+CREATE TABLE t AS SELECT 1 AS id;
+CREATE DYNAMIC TABLE a TARGET_LAG = '1 minute' WAREHOUSE = wh AS SELECT id FROM t;
+CREATE DYNAMIC TABLE a2 TARGET_LAG = '1 minute' WAREHOUSE = wh AS SELECT id * 10 AS id FROM t;
+CREATE DYNAMIC TABLE b TARGET_LAG = '1 minute' WAREHOUSE = wh AS SELECT id FROM a;
+CREATE STREAM sa ON DYNAMIC TABLE a;
+CREATE STREAM sb ON DYNAMIC TABLE b;
+ALTER DYNAMIC TABLE a SWAP WITH a2;
+INSERT INTO t VALUES (2);
+SELECT SYSTEM$ADVANCE_CLOCK('1 minute');
+SELECT id FROM sa;
+--> 2
+SELECT id, METADATA$ACTION, METADATA$ISUPDATE FROM sb ORDER BY 1;
+--> 1 | DELETE | false
+--> 10 | INSERT | false
+--> 20 | INSERT | false
+DROP DYNAMIC TABLE a2;
+INSERT INTO t VALUES (3);
+SELECT SYSTEM$ADVANCE_CLOCK('5 minutes');
+UNDROP DYNAMIC TABLE a2;
+SELECT SYSTEM$ADVANCE_CLOCK('1 minute');
+SELECT id FROM sa ORDER BY 1;
+--> 2
+--> 3
+ALTER DYNAMIC TABLE a RENAME TO gone;
+ALTER DYNAMIC TABLE b REFRESH;
+--! does not exist
+SELECT COUNT(*) FROM b;
+--> 3
+
+-- case: a view over a dynamic table needs a refresh boundary
+CREATE TABLE t AS SELECT 1 AS id;
+CREATE DYNAMIC TABLE a TARGET_LAG = '1 hour' WAREHOUSE = wh AS SELECT id FROM t;
+CREATE VIEW v AS SELECT id FROM a;
+CREATE DYNAMIC TABLE b TARGET_LAG = '1 hour' WAREHOUSE = wh AS SELECT id FROM v;
+--! view
+CREATE DYNAMIC TABLE b0 TARGET_LAG = '1 hour' WAREHOUSE = wh AS SELECT v.id FROM v JOIN a USING (id);
+--! view
+CREATE DYNAMIC TABLE b TARGET_LAG = '1 minute' WAREHOUSE = wh AS SELECT id FROM DYNAMIC_TABLE_REFRESH_BOUNDARY(v);
+INSERT INTO t VALUES (2);
+ALTER DYNAMIC TABLE b REFRESH;
+SELECT COUNT(*) FROM b;
+--> 1
+ALTER DYNAMIC TABLE a REFRESH;
+ALTER DYNAMIC TABLE b REFRESH;
+SELECT COUNT(*) FROM b;
+--> 2
+
+-- case: a table is held back while any input is suspended, and freed when that is replaced or dropped
+CREATE TABLE t AS SELECT 1 AS id;
+CREATE DYNAMIC TABLE a TARGET_LAG = '1 minute' WAREHOUSE = wh AS SELECT id FROM t;
+CREATE DYNAMIC TABLE b TARGET_LAG = '1 minute' WAREHOUSE = wh AS SELECT id FROM t;
+CREATE DYNAMIC TABLE c TARGET_LAG = '1 minute' WAREHOUSE = wh AS SELECT a.id FROM a JOIN b USING (id);
+CREATE VIEW st AS SELECT LISTAGG(COALESCE(scheduling_state:reason_code::STRING, '-'), ' ') WITHIN GROUP (ORDER BY name)
+  s FROM TABLE(information_schema.dynamic_tables());
+ALTER DYNAMIC TABLE a SUSPEND;
+ALTER DYNAMIC TABLE b SUSPEND;
+ALTER DYNAMIC TABLE a RESUME;
+SELECT * FROM st;
+--> - USER_SUSPENDED UPSTREAM_SUSPENDED
+CREATE OR REPLACE DYNAMIC TABLE b TARGET_LAG = '1 minute' WAREHOUSE = wh AS SELECT id FROM t;
+SELECT * FROM st;
+--> - - -
+ALTER DYNAMIC TABLE b SUSPEND;
+DROP DYNAMIC TABLE b;
+SELECT * FROM st;
+--> - -
+UNDROP DYNAMIC TABLE b;
+SELECT * FROM st;
+--> - USER_SUSPENDED UPSTREAM_SUSPENDED
+
+-- case: a table whose warehouse is gone fails, new data or not
+CREATE WAREHOUSE w2;
+CREATE TABLE t AS SELECT 1 AS id;
+CREATE DYNAMIC TABLE d TARGET_LAG = '1 hour' WAREHOUSE = w2 AS SELECT id FROM t;
+DROP WAREHOUSE w2;
+ALTER DYNAMIC TABLE d REFRESH;
+--! warehouse
+ALTER DYNAMIC TABLE d SET WAREHOUSE = wh;
+ALTER DYNAMIC TABLE d REFRESH;
+--> * | No new data | 0 | *
+
+-- case: a table left behind for longer than its input keeps changes must be created again
+CREATE TABLE t AS SELECT 1 AS id;
+CREATE DYNAMIC TABLE d TARGET_LAG = DOWNSTREAM WAREHOUSE = wh AS SELECT id FROM t;
+CREATE DYNAMIC TABLE slow TARGET_LAG = '60 days' WAREHOUSE = wh AS SELECT id FROM t;
+INSERT INTO t VALUES (2);
+SELECT SYSTEM$ADVANCE_CLOCK('60 days');
+ALTER DYNAMIC TABLE d REFRESH;
+--! retention
+SELECT COUNT(*) FROM slow;
+--> 2
+
+-- case: a stream may be made before the first refresh
+CREATE TABLE t AS SELECT 1 AS id;
+CREATE DYNAMIC TABLE e TARGET_LAG = '1 minute' WAREHOUSE = wh INITIALIZE = ON_SCHEDULE AS SELECT id FROM t;
+CREATE STREAM s ON DYNAMIC TABLE e;
+CREATE DYNAMIC TABLE f TARGET_LAG = '1 minute' WAREHOUSE = wh INITIALIZE = ON_SCHEDULE AS SELECT id FROM e;
+SELECT SYSTEM$ADVANCE_CLOCK('1 minute');
+SELECT id FROM s;
+--> 1
+SELECT id FROM f;
+--> 1
+
+-- case: history names the last dependency and the version of the definition
+CREATE TABLE t AS SELECT 1 AS id;
+CREATE DYNAMIC TABLE a TARGET_LAG = DOWNSTREAM WAREHOUSE = wh AS SELECT 1 / id AS x FROM t;
+CREATE DYNAMIC TABLE b TARGET_LAG = '5 minutes' WAREHOUSE = wh AS SELECT x FROM a;
+SELECT SYSTEM$ADVANCE_CLOCK('1 second');
+ALTER DYNAMIC TABLE b REFRESH;
+SELECT completion_target, target_lag_sec, last_completed_dependency:qualified_name::STRING, graph_history_valid_from
+  FROM TABLE(information_schema.dynamic_table_refresh_history(NAME => 'test_db.public.b', RESULT_LIMIT => 1));
+--> 2030-01-07 00:05:00+00 | 300 | TEST_DB.PUBLIC.A | 2030-01-07 00:00:00+00
+INSERT INTO t VALUES (0);
+SELECT SYSTEM$ADVANCE_CLOCK('1 second');
+ALTER DYNAMIC TABLE b REFRESH;
+--! upstream
+SELECT name, state FROM TABLE(information_schema.dynamic_table_refresh_history(ERROR_ONLY => TRUE, NAME_PREFIX =>
+  'test_db.public.')) ORDER BY 1;
+--> A | FAILED
+--> B | UPSTREAM_FAILED
+SELECT * FROM TABLE(information_schema.dynamic_table_refresh_history(RESULT_LIMIT => 10001));
+--! RESULT_LIMIT
+ALTER DYNAMIC TABLE b, b REFRESH;
+--! duplicate
+SELECT name, scheduling_state:state::STRING, last_completed_refresh_state
+  FROM TABLE(information_schema.dynamic_tables());
+--> A | RUNNING | FAILED
+--> B | RUNNING | UPSTREAM_FAILED
+SELECT name, target_lag_type, target_lag_sec FROM TABLE(information_schema.dynamic_table_graph_history()) ORDER BY 1;
+--> A | DOWNSTREAM | NULL
+--> B | USER_DEFINED | 300
+
+-- case: a task calls a procedure that consumes a stream and refreshes a table whose stream triggers another task
+CREATE TABLE raw (id INT, v INT);
+CREATE TABLE clean (id INT, v INT);
+CREATE TABLE log (total INT, action STRING);
+CREATE STREAM rs ON TABLE raw;
+CREATE DYNAMIC TABLE d SCHEDULER = DISABLE WAREHOUSE = wh AS SELECT SUM(v) AS total FROM clean;
+CREATE STREAM ds ON DYNAMIC TABLE d;
+CREATE PROCEDURE p() RETURNS STRING AS BEGIN
+  BEGIN TRANSACTION;
+  INSERT INTO clean SELECT id, 10 / v FROM rs WHERE METADATA$ACTION = 'INSERT';
+  LET n INT := SQLROWCOUNT;
+  COMMIT;
+  ALTER DYNAMIC TABLE d REFRESH;
+  CALL SYSTEM$SET_RETURN_VALUE(:n);
+  EXCEPTION WHEN OTHER THEN ROLLBACK; RAISE;
+  END;
+CREATE TASK t1 WAREHOUSE = wh WHEN SYSTEM$STREAM_HAS_DATA('rs') AS CALL p();
+CREATE TASK t2 WAREHOUSE = wh WHEN SYSTEM$STREAM_HAS_DATA('ds') AS INSERT INTO log SELECT total, METADATA$ACTION
+  FROM ds;
+ALTER TASK t1 RESUME;
+ALTER TASK t2 RESUME;
+INSERT INTO raw VALUES (1, 0), (2, 5);
+SELECT SYSTEM$ADVANCE_CLOCK('1 minute');
+UPDATE raw SET v = 1 WHERE id = 1;
+SELECT SYSTEM$ADVANCE_CLOCK('1 minute');
+SELECT * FROM log ORDER BY 2;
+--> NULL | DELETE
+--> 12 | INSERT
+SELECT return_value FROM TABLE(information_schema.task_history(TASK_NAME => 't1')) WHERE state = 'SUCCEEDED';
+--> 2
