@@ -15,3 +15,12 @@ def dbt_profile_target():
         for name, value in OFFLINE.items():
             patch.setenv(name, value)
         yield {**TARGET, "port": urlsplit(pond.url).port, "threads": 4}
+
+
+@pytest.fixture(scope="class")
+def logs_dir(tmp_path_factory):
+    """dbt's own would write into the repository."""
+    folder = str(tmp_path_factory.mktemp("logs"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DBT_LOG_PATH", folder)
+        yield folder

@@ -41,4 +41,4 @@ class TestDocsGenerate(test_docs_generate.BaseDocsGenerate):
 class TestDocsGenReferences(test_docs_generate.BaseDocsGenReferences):
     @pytest.fixture(scope="class")
     def expected_catalog(self, project):
-        return expected_catalog.expected_references_catalog(project, **CATALOG)
+        return expected_catalog.expected_references_catalog(project, bigint_type="bigint", **CATALOG)

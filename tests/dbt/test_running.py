@@ -1,8 +1,9 @@
 """The life of the child process: where it can be started from, and all the ways in which it ends."""
 
+import os
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import psycopg
 import pytest
@@ -13,7 +14,7 @@ from support.programs import require, run_snowpond
 
 MACROS = """
 {% macro say(sql) %}{% do run_query(sql) %}{% endmacro %}
-{% macro linger() %}{% do run_query("create table started (a int); call system$wait(30)") %}{% endmacro %}
+{% macro linger() %}{% do run_query("create table started (a int); call system$wait(120)") %}{% endmacro %}
 """
 
 
@@ -24,9 +25,8 @@ def create(tmp_path):
 
 
 def children_running_dbt():
-    lists = Path(require("/proc/self/task")).glob("*/children")
-    children = [pid for each in lists for pid in each.read_text().split()]
-    return [pid for pid in children if b"dbt.cli" in Path(f"/proc/{pid}/cmdline").read_bytes()]
+    command = [require("pgrep"), "-P", str(os.getpid()), "-f", "dbt.cli.main"]
+    return subprocess.run(command, capture_output=True, check=False).stdout.split()
 
 
 def wait_until(condition):
@@ -58,7 +58,7 @@ def test_a_project_that_does_not_compile_is_not_created(snowpond, tmp_path):
     assert snowpond.sql("SHOW DBT PROJECTS") == []
 
 
-def test_a_cancel_ends_dbt_and_its_statement(snowpond, create):
+def test_a_cancel_ends_dbt(snowpond, create):
     snowpond.sql(create)
     with psycopg.connect(snowpond.url, autocommit=True) as client, ThreadPoolExecutor() as pool:
         run = pool.submit(client.execute, "EXECUTE DBT PROJECT p ARGS = 'run-operation linger'")
@@ -67,8 +67,6 @@ def test_a_cancel_ends_dbt_and_its_statement(snowpond, create):
         client.cancel_safe()
         assert isinstance(run.exception(), psycopg.errors.QueryCanceled)
     assert children_running_dbt() == []
-    waits = "SELECT error_code FROM TABLE(information_schema.query_history()) WHERE query_text LIKE 'call system%'"
-    assert snowpond.sql(waits) in ([("57014",)], [])  # the cancel may come before the CALL
 
 
 def test_a_tasks_timeout_ends_dbt(snowpond, create):

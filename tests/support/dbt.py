@@ -25,7 +25,9 @@ def write_project(folder, files):
 def dbt(pond, folder, *words, succeeds=True):
     """Run a command as a user would from outside, and return its result."""
     from dbt.cli.main import dbtRunner
+    from dbt_common.tests import enable_test_caching
 
+    enable_test_caching()  # of parsed macros
     places = ["--project-dir", str(folder), "--profiles-dir", str(folder), "--log-level-file", "none"]
     with mock.patch.dict(os.environ, OFFLINE, SNOWPOND_PORT=str(urlsplit(pond.url).port), SNOWPOND_PASSWORD=""):
         outcome = dbtRunner().invoke([*words, *places])
