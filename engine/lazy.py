@@ -19,7 +19,7 @@ _lock = RLock()
 class _Unfinished:
     """Guards the two ways into a dataclass: making an instance, and asking for its fields, as a subclass does."""
 
-    def __init__(self, target: type, options: dict[str, bool]) -> None:
+    def __init__(self, target: Any, options: dict[str, bool]) -> None:
         self._target, self._options, self._finished = target, options, False
         self._allocate: Callable[[type], object] = target.__new__
 
@@ -39,7 +39,7 @@ class _Unfinished:
                 self._finished = True
 
 
-def _deferred(target: Any = None, /, **options: bool) -> type | Callable[[type], type]:
+def _deferred(target: Any = None, /, **options: bool) -> Any:
     if target is None:
         return partial(_deferred, **options)
     if options.get("slots"):  # that makes a new class, so it cannot wait

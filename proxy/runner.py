@@ -1,7 +1,7 @@
 """Runs a portal's statement, and sends its rows and its command tag."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 from snowpond.engine.dml.writing import Modification
 from snowpond.engine.errors import SqlError, State
@@ -105,10 +105,11 @@ class Runner:
     def _send_rows(self, portal: Portal, columns: Sequence[Heading], limit: int | None) -> int:
         writer = RowWriter(columns, self._formats(portal, columns), self._session.parameters["TIMEZONE"])
         count = 0
-        for chunk in portal.take(limit):
-            self._client.check_cancelled()
-            self._channel.write(writer.messages(chunk))
-            count += len(chunk)
+        with closing(writer.stream(portal.take(limit))) as encoded:
+            for rows, messages in encoded:
+                self._client.check_cancelled()
+                self._channel.write(messages)
+                count += rows
         return count
 
     def _formats(self, portal: Portal, columns: Sequence[Heading]) -> list[bool]:

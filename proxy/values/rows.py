@@ -1,7 +1,9 @@
 """A result's rows as messages: a few rows one by one, and many by column."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeAlias
 
 from snowpond.engine.duck.values import batch_rows, beyond_calendar
 from snowpond.engine.results import Chunk, Heading, Row
@@ -10,8 +12,12 @@ from snowpond.proxy.values.binary import binary_writer
 from snowpond.proxy.values.text import text_writer
 from snowpond.proxy.values.types import sent_as
 
+Messages: TypeAlias = bytes | memoryview
+
 _NULL = (-1).to_bytes(4, signed=True)
 _FEW_ROWS = 100
+_MANY_ROWS = 10_000
+_ENCODERS = 2
 
 
 class RowWriter:
@@ -21,7 +27,7 @@ class RowWriter:
         self._types, self._binary, self._zone, self._code = [each.type for each in headings], binary, zone, code
         self._writers = [_writer(each, is_binary, zone) for each, is_binary in zip(headings, binary, strict=True)]
 
-    def messages(self, chunk: Chunk) -> bytes | memoryview:
+    def messages(self, chunk: Chunk) -> Messages:
         try:
             if isinstance(chunk, list):
                 return b"".join(map(self._message, chunk))
@@ -30,6 +36,13 @@ class RowWriter:
             return columns.messages(self._code, self._arrays(chunk))
         except OverflowError:
             raise beyond_calendar() from None
+
+    def stream(self, chunks: Iterator[Chunk]) -> Generator[tuple[int, Messages], None, None]:
+        """Each chunk's number of rows, and its messages. Those of a long result are encoded ahead, on other cores."""
+        for chunk in chunks:
+            yield len(chunk), self.messages(chunk)
+            if len(chunk) >= _MANY_ROWS:
+                yield from self._ahead(chunks)
 
     def cells(self, chunk: Chunk) -> list[list[bytes | None]]:
         """The values alone, a list for each column."""
@@ -40,6 +53,16 @@ class RowWriter:
             return [[None if row[i] is None else write(row[i]) for row in chunk] for i, write in writers]
         except OverflowError:
             raise beyond_calendar() from None
+
+    def _ahead(self, chunks: Iterator[Chunk]) -> Iterator[tuple[int, Messages]]:
+        pending: deque[Future[tuple[int, Messages]]] = deque()
+        with ThreadPoolExecutor(_ENCODERS, thread_name_prefix="snowpond-encoder") as pool:
+            for chunk in chunks:
+                pending.append(pool.submit(lambda each: (len(each), self.messages(each)), chunk))
+                if len(pending) > _ENCODERS:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
 
     def _arrays(self, batch: Any) -> list[columns.Array]:
         return [

@@ -60,3 +60,10 @@ def test_a_catalog_view_filtered_by_name_has_the_rows_that_a_scan_finds(snowpond
     found = snowpond.sql(query.format("table_name = 't' AND TRUE"))
     assert found
     assert found == snowpond.sql(query.format("table_name = 't' OR FALSE"))
+
+
+def test_a_long_result_arrives_in_order_and_a_late_fault_in_it_is_reported(snowpond):
+    numbers = "(SELECT SEQ8() AS n FROM TABLE(GENERATOR(ROWCOUNT => 300000)))"
+    assert snowpond.sql(f"SELECT n FROM {numbers} ORDER BY n") == [(n,) for n in range(300_000)]
+    days = f"SELECT DATEADD(day, IFF(n = 250000, 1, 0), '9999-12-31'::DATE) FROM {numbers}"
+    assert "outside the years 1 to 9999" in outcome(snowpond, days)[1]
