@@ -17,6 +17,7 @@ from snowpond.engine.sessions.session import Session
 from snowpond.engine.statements.dispatch import Definition, Statement
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
+from snowpond.engine.syntax.secrets import storable
 
 _RUNTIMES = ("PYTHON", "JAVA", "SCALA")
 _SHARED_CLAUSES: Mapping[str, tuple[str, object]] = {
@@ -63,7 +64,7 @@ class Declaration:
                 raise reader.refuse(subject)
         if "returns" not in fields:
             raise invalid(f"{subject} needs a RETURNS clause", State.SYNTAX)
-        fields["body"] = reader.string() if reader.at_string() else reader.rest()
+        fields["body"] = storable(reader.string() if reader.at_string() else reader.rest())
         return cls(kind, fields, properties)
 
     def routine(self, session: Session, header: Header) -> Routine:

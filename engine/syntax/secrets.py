@@ -1,5 +1,6 @@
 """Keeps credentials out of the log, the history and the store."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from snowpond.engine.syntax.scanner import Lexeme, Span, dollar_tag, scan
@@ -15,6 +16,20 @@ _HOLDERS = frozenset({"USER", "ROLE", "SECRET", "ACCOUNT"})
 _SECRET_WORDS = ("PASSWORD", "SECRET", "TOKEN", "_KEY", "WEBHOOK")
 _DEEPEST_STRING = 10
 _HIDDEN = "'☺☺☺☺☺'"
+_ANY_SECRET = "|".join(sorted(SECRET_OPTIONS | _SECRET_IN_DDL))
+# A body may be JavaScript, or SQL that builds SQL, so these look at plain text and not at tokens.
+_TAKES_SECRETS = r"""(?isx) \b (?: CREDENTIALS | ENCRYPTION ) \s* = \s* \( [^)]*
+    | \b (?: CREATE | REPLACE | ALTER ) \s+ (?: USER | ROLE | SECRET | \w+ \s+ INTEGRATION ) \s
+      (?: (?! \b (?: SELECT | WHERE ) \b ) [^;] )*"""
+_SECRET_VALUE = rf"""(?ix)
+    (?P<option> \b (?: {_ANY_SECRET} ) [\s=(]* (?P<quote> \\*' | '{{2,4}} | \$\$ ) )
+    (?! [\s|,.)\]}}] | \+ (?! [\w/+]{{30}} ) )  # the quote ends a piece, and code joins the value on
+    [^'"\\]+? (?= (?P=quote) | \$\$ | $ )"""
+
+
+def storable(body: str) -> str:
+    """The body of a task or routine, without the credentials that it spells out. It does the same as before."""
+    return re.sub(_TAKES_SECRETS, lambda clause: re.sub(_SECRET_VALUE, r"\g<option>☺☺☺☺☺", clause[0]), body)
 
 
 def redacted(text: str, depth: int = 0) -> str:
@@ -24,6 +39,7 @@ def redacted(text: str, depth: int = 0) -> str:
         return text
     if depth > _DEEPEST_STRING:
         return _HIDDEN
+    text = storable(text)
     parts: list[str] = []
     done = 0
     for start, end, shown in _replacements(text, list(scan(text)), depth):

@@ -1,5 +1,6 @@
 """Queries, DML and expressions as sqlglot trees. Trees are shared between threads, so nothing may change one."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
@@ -39,6 +40,9 @@ _SIDES = ("BOTH", "LEADING", "TRAILING")
 _NTH_VALUE_FROM = {
     f") {mark.upper()} {after}": mark for mark in (FROM_FIRST, FROM_LAST) for after in ("OVER", "IGNORE", "RESPECT")
 }
+
+# sqlglot would log the text of a statement that it cannot read, which may hold a password.
+logging.getLogger("sqlglot").addFilter(lambda record: "contains unsupported syntax" not in str(record.msg))
 
 
 def parse(tokens: Sequence[Token], text: str, dialect: Dialect = SNOWFLAKE) -> exp.Expr:

@@ -15,7 +15,7 @@ from snowpond.engine.sessions.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
-from snowpond.engine.syntax.secrets import redacted
+from snowpond.engine.syntax.secrets import storable
 from snowpond.scheduler.outbox import notification_integration
 from snowpond.scheduler.tasks.conditions import check_condition
 from snowpond.scheduler.tasks.config import parse_config
@@ -52,10 +52,7 @@ def checked_body(session: Session, body: str) -> str:
         if error.state in (State.SYNTAX, State.UNSUPPORTED):
             error.message = f"In the task's body: {error.message}"
             raise
-    # Only where there can be credentials: elsewhere, `api_key = ...` is a comparison that must stay as it is.
-    words = body.upper().replace("=", " ").split()
-    has_credentials = not {"CREDENTIALS", "ENCRYPTION"}.isdisjoint(words) or {"USER", "PASSWORD"} <= {*words[:8]}
-    return redacted(body) if has_credentials else body
+    return storable(body)
 
 
 def sibling_ids(session: Session, task: Task, names: Iterable[Name]) -> tuple[int, ...]:
