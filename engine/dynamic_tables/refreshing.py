@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple, Self
 
+import duckdb
 from sqlglot import exp
 
 from snowpond.engine.binder.context import Context
@@ -191,7 +192,8 @@ def _plan(table: DynamicTable, context: Context, method: Method) -> Plan[_Planne
 
 
 def _fingerprint(table: DynamicTable, query: BoundQuery) -> str:
-    return f"{table.is_incremental} {table.frozen_where} {query.fingerprint}"
+    # The stored identities of rows are values as DuckDB writes them, which another release may do otherwise.
+    return f"{duckdb.__version__} {table.is_incremental} {table.frozen_where} {query.fingerprint}"
 
 
 def not_incremental(construct: Underivable) -> SqlError:
