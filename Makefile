@@ -2,14 +2,34 @@
 PYTHON ?= python3
 BIN := .venv/bin
 TREE := build/tree
+EARLIER := $(CURDIR)/build/earlier
 
-.PHONY: run test lint format bench superset clean
+.PHONY: run test soak fuzz guard lint format bench superset clean
 
 run: .venv/installed
 	$(BIN)/snowpond serve --init examples/orders --ui-port 8433
 
 test: .venv/installed
 	$(BIN)/pytest -n auto --dist loadfile
+
+# Kill the server again and again under load, and check what it kept.
+soak: .venv/installed
+	SOAK_KILLS=$(or $(KILLS),100) SOAK_SEED=$(or $(SEED),$$$$) $(BIN)/pytest --timeout 0 tests/reliability/test_crashes.py
+
+# The fuzzers, guided by coverage.
+fuzz: .venv/installed
+	$(BIN)/uv pip install --quiet --python $(BIN)/python 'atheris>=2.3,<4'
+	for target in $(or $(ONLY),statements schedules splitter blocks formats wire); do \
+		PYTHONPATH=tests $(BIN)/python -m reliability.guided_fuzzing $$target $(or $(SECONDS_EACH),300) || exit; \
+	done
+
+# Have an earlier commit, with the DuckDB of its day, build a store. Then open that with today's code.
+guard: .venv/installed
+	rm -rf $(EARLIER) && mkdir -p $(EARLIER)
+	git archive $(or $(FROM),$(error Give a commit or tag: make guard FROM=v0.1.0)) | tar -x -C $(EARLIER)
+	$(BIN)/uv venv --quiet --python $(BIN)/python $(EARLIER)/.venv
+	$(BIN)/uv pip install --quiet --python $(EARLIER)/.venv/bin/python '$(EARLIER)[dbt]'
+	EARLIER_RELEASE=$(EARLIER) $(BIN)/pytest tests/reliability/test_stored_format.py
 
 # mypy and import-linter need the folders where they are installed: under the one name snowpond.
 lint: .venv/installed

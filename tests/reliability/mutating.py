@@ -3,6 +3,7 @@
 import logging
 import re
 from contextlib import contextmanager
+from functools import cache
 from logging.handlers import BufferingHandler
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,6 +25,7 @@ _SLOW = re.compile(r"SYSTEM\$WAIT|DBT", re.IGNORECASE)
 _LEAK = re.compile(r"Python exception|\b(?:staging\.s\d|_row\b|duckdb)", re.IGNORECASE)
 
 
+@cache
 def cases_in(*patterns):
     """Those that need no real time to pass, and no process of their own."""
     paths = sorted(path for pattern in patterns for path in (ROOT / "tests/cases").glob(pattern))
