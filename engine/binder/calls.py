@@ -66,6 +66,8 @@ class Call:
     scope: Scope
     node: exp.Expr | None = None
     distinct: bool = False
+    frames_distinct: bool = False
+    """The lowering allows DISTINCT over an ordered window."""
     within_group: exp.Order | None = None
     ignore_nulls: bool | None = None
     from_last: bool | None = None
@@ -129,7 +131,8 @@ class Call:
         """One of DuckDB's aggregates, with this call's DISTINCT, WITHIN GROUP, FILTER and OVER."""
         parts = list(arguments)
         if self.distinct:
-            self.refuse_frames()
+            if not self.frames_distinct:
+                self.refuse_frames()
             parts[0] = exp.Distinct(expressions=[parts[0]])
         if self.within_group:
             parts[-1] = exp.Order(this=parts[-1], expressions=sort_keys(self.within_group, self.scope))

@@ -144,7 +144,7 @@ class DescribeContainer(Inquiry):
 
 def information_schema(database: Database) -> Schema:
     """Every database shows one, and none stores it."""
-    comment = "Views of what this database holds"
+    comment = "Views describing the contents of schemas in this database"
     return Schema(
         id=-1, parent=database.id, name=INFORMATION_SCHEMA, created_on=database.created_on, owner="", comment=comment
     )

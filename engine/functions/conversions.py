@@ -1,6 +1,8 @@
 """The TO_ and TRY_TO_ functions for numbers, booleans, strings and binaries."""
 
+from collections.abc import Callable
 from decimal import Decimal
+from functools import partial
 
 from snowpond.engine.binder.calls import Call
 from snowpond.engine.binder.typed import Typed
@@ -17,13 +19,15 @@ from snowpond.engine.functions.numbers.operands import NUMERIC
 from snowpond.engine.functions.table import ANY, function
 from snowpond.engine.types import BIGINT, BINARY, BOOLEAN, FLOAT, TEXT, Kind, SqlType, named_type
 
+_ENCODINGS = ("HEX", "BASE64", "UTF-8", "UTF8")
+
 
 @function("TO_CHAR, TO_VARCHAR", ANY, TEXT)
 def to_char(call: Call, value: Typed, format: Typed | None = None) -> Typed:
     if format is None or value.kind is Kind.NULL:
         return call.cast(value, TEXT)
     if value.kind is Kind.BINARY:
-        return Typed(encoded(value.tree, str(call.constant(format))), TEXT)
+        return Typed(_by_encoding(call, format, partial(encoded, value.tree)), TEXT)
     if value.kind is Kind.TEXT:
         raise call.bad_types(value, format)
     value = NUMERIC(call, value)
@@ -55,11 +59,21 @@ def to_boolean(call: Call, value: Typed) -> Typed:
 def to_binary(call: Call, value: Typed, format: Typed | None = None) -> Typed:
     if format is None:
         return _convert(call, value, BINARY)
-    return Typed(decoded(call.coerce(value, TEXT).tree, str(call.constant(format)), is_trying(call)), BINARY)
+    decode = partial(decoded, call.coerce(value, TEXT).tree, trying=is_trying(call))
+    return Typed(_by_encoding(call, format, decode), BINARY)
 
 
 def is_trying(call: Call) -> bool:
     return call.name.startswith("TRY_")
+
+
+def _by_encoding(call: Call, name: Typed, convert: Callable[[str], sql.Tree]) -> sql.Tree:
+    """The name of the encoding may differ from row to row."""
+    if isinstance(name.literal, str) and not is_trying(call):
+        return convert(name.literal)
+    known = [(sql.template("upper($1) = $2", name.tree, each), convert(each)) for each in _ENCODINGS]
+    failure = sql.fail(State.INVALID_ARGUMENT, "Invalid binary format string '", name.tree, "'")
+    return sql.case(known if is_trying(call) else [*known, (sql.template("$1 IS NOT NULL", name.tree), failure)])
 
 
 def _convert(call: Call, value: Typed, target: SqlType) -> Typed:

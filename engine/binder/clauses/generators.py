@@ -10,6 +10,8 @@ from snowpond.engine.errors import State, invalid, unsupported
 from snowpond.engine.functions.table import function
 from snowpond.engine.types import BIGINT
 
+_ROWS_PER_SECOND = 1_000_000
+"""Far fewer than any warehouse generates."""
 _POSITION = ""
 """The name of a generator's hidden column. No user can write it."""
 
@@ -17,14 +19,15 @@ _POSITION = ""
 @table_function("GENERATOR")
 def generator(call: TableCall) -> Rows:
     context, given = call.context, call.arguments("ROWCOUNT", "TIMELIMIT")
-    if "TIMELIMIT" in given:
-        raise unsupported("GENERATOR with TIMELIMIT", "Give ROWCOUNT alone.")
-    written = given.get("ROWCOUNT", literal(0))
-    count = context.constant(cast(context, written, BIGINT), "GENERATOR")
-    if written.bind is not None:  # the statement is only being described
-        count = 0
-    if count is None or count < 0:
-        raise invalid("The ROWCOUNT of GENERATOR must be a constant that is not negative", State.INVALID_ARGUMENT)
+    count, seconds = (
+        context.constant(cast(context, given.get(key, literal(None)), BIGINT), "GENERATOR")
+        for key in ("ROWCOUNT", "TIMELIMIT")
+    )
+    if min(count or 0, seconds or 0) < 0:
+        raise invalid("The arguments of GENERATOR must be constants that are not negative", State.INVALID_ARGUMENT)
+    if seconds is not None and (count is None or count > seconds * _ROWS_PER_SECOND):
+        raise unsupported("GENERATOR that may reach its TIMELIMIT", "Give a ROWCOUNT that is reached first.")
+    count = count or 0
     field = Field(_POSITION, BIGINT, context.unique("o"), hidden=True)
     return Rows(sql.template("SELECT $1 FROM range($2)", [sql.alias(sql.column("range"), field.slot)], count), [field])
 

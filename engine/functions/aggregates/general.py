@@ -29,6 +29,7 @@ def count(call: Call, first: exp.Expr, *others: exp.Expr) -> Typed:
         for node in (first, *others)
         for value in ([e.value for e in expand_star(node, call.scope)] if is_star(node) else [bind(node, call.scope)])
     ]
+    call.frames_distinct = len(values) == 1
     return _count(call, *values)
 
 
@@ -100,7 +101,8 @@ def grouping(call: Call, *values: Typed) -> Typed:
 
 
 def _count(call: Call, *values: Typed) -> Typed:
-    """Of the rows where none of `values` is NULL."""
+    """Of the rows where none of `values` is NULL, or JSON's null."""
+    values = tuple(call.apply("STRIP_NULL_VALUE", v) if v.kind is Kind.VARIANT else v for v in values)
     keys = [comparable(call.context, [value], ordered=False)[0] if call.distinct else value.tree for value in values]
     if len(keys) == 1:
         return Typed(call.aggregate("count", *keys), BIGINT)

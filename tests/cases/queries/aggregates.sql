@@ -170,3 +170,9 @@ SELECT HLL_ACCUMULATE(n) FROM t;
 --! HLL_ACCUMULATE.*not supported
 SELECT MEDIAN(DISTINCT n) FROM t;
 --! MEDIAN with DISTINCT
+
+-- case: COUNT skips JSON null
+-- source: https://docs.snowflake.com/en/sql-reference/functions/count
+SELECT COUNT(v:k), COUNT(DISTINCT v:k), COUNT(v:k, 1)
+  FROM (SELECT PARSE_JSON(column1) AS v FROM VALUES ('{"k": null}'), ('{"k": "null"}'), ('{}'));
+--> 1 | 1 | 1

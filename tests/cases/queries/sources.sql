@@ -199,3 +199,8 @@ SELECT MAX(s::TIMESTAMP_TZ) FROM t;
 --> 2024-01-01 10:00:00+05
 DELETE FROM t;
 --! TEST_DB.OTHER.T' does not exist
+
+-- case: GENERATOR ignores a NULL, and a time limit that it cannot reach
+-- source: https://docs.snowflake.com/en/sql-reference/functions/generator
+SELECT (SELECT COUNT(*) FROM TABLE(GENERATOR(ROWCOUNT => NULL))), COUNT(*) FROM TABLE(GENERATOR(ROWCOUNT => 4, TIMELIMIT => 9));
+--> 0 | 4

@@ -77,7 +77,7 @@ SELECT SUM(n) OVER (ORDER BY s RANGE 1 PRECEDING) FROM t;
 --! does not go with
 SELECT SUM(n) OVER (ORDER BY n ROWS n PRECEDING) FROM t;
 --! window frame
-SELECT COUNT(DISTINCT n) OVER (ORDER BY n) FROM t;
+SELECT COUNT(DISTINCT n, s) OVER (ORDER BY n) FROM t;
 --! unsupported for function COUNT with DISTINCT
 SELECT LISTAGG(s) OVER (ORDER BY n) FROM t;
 --! unsupported for function LISTAGG
@@ -154,3 +154,11 @@ SELECT DISTINCT LISTAGG(v:b::INT, '+') WITHIN GROUP (ORDER BY v:b::INT DESC) OVE
 SELECT y.v:b::INT FROM m x ASOF JOIN m y MATCH_CONDITION (x.v:b::INT > y.v:b::INT) ON x.v:a::INT = y.v:a::INT ORDER BY 1;
 --> 9
 --> NULL
+
+-- case: COUNT of one DISTINCT column can run
+-- source: https://docs.snowflake.com/en/sql-reference/functions/count
+SELECT COUNT(DISTINCT who) OVER (ORDER BY day) FROM VALUES (1, 'a'), (2, 'b'), (3, 'a'), (4, 'c') AS t (day, who) ORDER BY day;
+--> 1
+--> 2
+--> 2
+--> 3

@@ -101,3 +101,13 @@ SELECT TO_CHAR(n, '99Q') FROM t;
 --! Bad format '99Q'
 SELECT TRY_TO_NUMBER(s, 'S9S') FROM t;
 --! only once
+
+-- case: the encoding of a binary can come from the row
+-- source: https://docs.snowflake.com/en/sql-reference/binary-examples
+SELECT TRY_TO_BINARY(column2, column1), TO_CHAR(X'6869', NULLIF(column1, 'morse'))
+  FROM VALUES ('hex', '61'), ('utf8', 'b'), ('morse', '.-') ORDER BY 1;
+--> \x61 | 6869
+--> \x62 | hi
+--> NULL | NULL
+SELECT TO_BINARY('.-', column1) FROM VALUES ('morse');
+--! binary format string 'morse'
