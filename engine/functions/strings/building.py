@@ -76,8 +76,14 @@ def _formatted(call: Call, value: Typed, specification: str | None) -> Typed:
 
 
 @function("LPAD, RPAD", STRING, COUNT, STRING)
+def pad(call: Call, text: Typed, width: Typed, padding: Typed | None = None) -> Typed:
+    if padding is None and text.kind is Kind.BINARY:
+        raise invalid(f"{call.name} of a BINARY value needs a third argument: the bytes to pad with")
+    return _padded(call, text, width) if padding is None else _padded(call, text, width, padding)
+
+
 @bytewise
-def pad(call: Call, text: Typed, width: Typed, padding: Typed = SPACE) -> Typed:
+def _padded(call: Call, text: Typed, width: Typed, padding: Typed = SPACE) -> Typed:
     side, length = call.name.lower(), checked(width, 0, MAX_TEXT_LENGTH, "the string would be too long")
     if padding.is_literal and padding.literal:
         tree = sql.template(f"{side}($1, CAST($2 AS INT), $3)", text.tree, length, padding.tree)

@@ -70,3 +70,8 @@ CREATE VIEW v AS SELECT n FROM t;
 --! does not exist
 ALTER SESSION SET SEARCH_PATH = 'nowhere';
 --! does not exist
+
+-- case: padding a BINARY value has no default
+-- source: https://docs.snowflake.com/en/sql-reference/functions/lpad
+SELECT LPAD(X'61', 3);
+--! third argument
