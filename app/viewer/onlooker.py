@@ -5,14 +5,14 @@ from typing import Any, TypeAlias
 from snowpond.engine.engine import Engine
 from snowpond.engine.objects.bootstrap import DATABASE
 from snowpond.engine.sessions.binds import Binds
-from snowpond.engine.sessions.session import Running, Session
+from snowpond.engine.sessions.session import Session
 from snowpond.engine.types import TEXT, Value
 
 Record: TypeAlias = dict[str, Any]
 
 
 class Onlooker(Session):
-    """An ordinary session, but its statements stay out of QUERY_HISTORY and crowd out no result of RESULT_SCAN."""
+    """An ordinary session that only peeks, so that watching a pipeline leaves no trace in it."""
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine, user="VIEWER")
@@ -20,9 +20,6 @@ class Onlooker(Session):
 
     def ask(self, text: str, *arguments: str) -> list[Record]:
         """The rows, by their columns' names in lower case. Each argument fills a `?`."""
-        binds = Binds([Value(argument, TEXT) for argument in arguments])
-        self.running = Running("", self.engine.clock.now())
-        with self._supervised():
-            result = self._run(self.parse(text, binds), binds)
-            names = [column.name.lower() for column in result.columns]
-            return [dict(zip(names, row, strict=True)) for row in result.rows()]
+        result = self.peek(text, Binds([Value(argument, TEXT) for argument in arguments]))
+        names = [column.name.lower() for column in result.columns]
+        return [dict(zip(names, row, strict=True)) for row in result.rows()]

@@ -140,6 +140,12 @@ class Session:
             self.running = Running("", self.engine.clock.now())
             return self.parse(text, binds).describe(self, binds)
 
+    def peek(self, text: str, binds: Binds = NO_BINDS) -> Result:
+        """Run a statement that stays out of QUERY_HISTORY, and crowds out no result of RESULT_SCAN."""
+        with self._supervised():
+            self.running = Running("", self.engine.clock.now())
+            return self._run(self.parse(text, binds), binds)
+
     def cancel(self) -> None:
         """Stop the running statement, from any thread. DuckDB can miss one call, so repeat it until that ends."""
         self.cancelled.set()

@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import field
-from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, TypeVar
 
 from snowpond.engine.errors import SqlError, State, did_you_mean, invalid, unsupported
 from snowpond.engine.lazy import dataclass
@@ -40,7 +40,12 @@ class Statement(ABC):
     ENDS_TRANSACTIONS: ClassVar[bool] = False
 
     text: str = field(default="", init=False, compare=False)
-    """As it was typed. `parse` fills it in."""
+    """As it was typed. The history shows it, and plans are cached by it."""
+
+    def typed_as(self, text: str) -> Self:
+        """Gives a new statement its text, so that no parser has to. Call it before the statement is shared."""
+        object.__setattr__(self, "text", text)
+        return self
 
     @abstractmethod
     def run(self, session: Session, binds: Binds) -> Result: ...
@@ -129,8 +134,7 @@ def read_statement(reader: Reader, *, first_looks: bool = True) -> Statement:
         reader.index = size
         if parsed := parser(reader):
             reader.end()
-            object.__setattr__(parsed, "text", reader.text)
-            return parsed
+            return parsed.typed_as(reader.text)
     reader.index = 0
     raise _unknown(reader)
 

@@ -111,8 +111,7 @@ class GraphRun:
             return
         if engine.catalog.get(table.id):
             self._ledger.record(outcome.record)
-        statement = _Refreshing(refresh)
-        object.__setattr__(statement, "text", f"ALTER DYNAMIC TABLE {engine.catalog.qualified(table)} REFRESH")
+        statement = _Refreshing(refresh).typed_as(f"ALTER DYNAMIC TABLE {engine.catalog.qualified(table)} REFRESH")
         try:
             session.execute(statement, query_id=outcome.record.id)
         finally:

@@ -154,7 +154,7 @@ class Ingestion(Source):
                 return
             self._stalls.pop(pipe.id, None)
             if queued := Queue(self.engine, pipe).entries(Standing.QUEUED):
-                session.execute(_PipeLoad(pipe, dict(queued[:_FILES_PER_LOAD])))
+                session.execute(_PipeLoad(pipe, dict(queued[:_FILES_PER_LOAD])).typed_as(pipe.definition))
                 self._due[pipe.id] = clock.now()
         except SqlError as error:
             if error.state.startswith(_COMPILATION_ERRORS):
@@ -170,9 +170,6 @@ class Ingestion(Source):
 class _PipeLoad(Statement):
     pipe: Pipe
     queued: Mapping[str, Entry]
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "text", self.pipe.definition)
 
     def run(self, session: Session, binds: Binds) -> Result:
         job, queue, name = self.pipe.job(session), Queue(session.engine, self.pipe), session.catalog.path(self.pipe)
