@@ -101,6 +101,11 @@ class SqlError(Exception):
         self.position = self.position or position
         return self
 
+    @property
+    def history_code(self) -> str:
+        """As the histories show it: Snowflake's number, or else the SQLSTATE."""
+        return f"{self.code:06}" if self.code else self.state.value
+
     def __str__(self) -> str:
         if self.position is None:
             return self.message
@@ -115,6 +120,11 @@ def unsupported(what: str, hint: str | None = None) -> SqlError:
 def invalid(message: str, state: State = State.INVALID_STATEMENT) -> SqlError:
     """Something that Snowflake refuses too."""
     return SqlError(message, state)
+
+
+def internal_error() -> SqlError:
+    """A fault of ours. Log its cause first."""
+    return SqlError("Internal error in snowpond", State.INTERNAL, hint="The server's log has more.")
 
 
 def disk_full() -> SqlError:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from buenavista.postgres import BuenaVistaHandler, ClientCommand
 
-from snowpond.engine.errors import SqlError, State, unsupported
+from snowpond.engine.errors import SqlError, State, internal_error, unsupported
 from snowpond.engine.results import Heading
 from snowpond.engine.statements.dispatch import Description
 from snowpond.proxy.client import Client
@@ -203,8 +203,7 @@ class Handler(BuenaVistaHandler):  # type: ignore[misc]
                 self.send_error(error, client)
             except Exception:
                 _log.exception("Internal error")
-                hint = "The server's log has more."
-                self.send_error(SqlError("Internal error in snowpond", State.INTERNAL, hint=hint), client)
+                self.send_error(internal_error(), client)
             if code in _ENDS_CYCLE:
                 self.send_ready_for_query(client)
 

@@ -6,7 +6,7 @@ import re
 
 import duckdb
 
-from snowpond.engine.errors import NO_ROOM, SqlError, State, disk_full
+from snowpond.engine.errors import NO_ROOM, SqlError, State, disk_full, internal_error
 
 MARK = "<snowpond>"
 """Starts a message of our own that travels through DuckDB. A SQLSTATE and the text follow."""
@@ -100,4 +100,4 @@ def translated(error: Exception) -> SqlError:
         return SqlError(
             "This form of statement is not supported by snowpond", State.UNSUPPORTED, hint="The server's log says why."
         )
-    return SqlError("Internal error in snowpond", State.INTERNAL, hint="The server's log has the details.")
+    return internal_error()

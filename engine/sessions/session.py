@@ -17,7 +17,7 @@ from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.catalog.objects import CatalogObject, Database, Role, Schema, Warehouse
 from snowpond.engine.conveniences import Convenience
 from snowpond.engine.duck.database import Cursor
-from snowpond.engine.errors import NO_ROOM, SqlError, State, disk_full, invalid
+from snowpond.engine.errors import NO_ROOM, SqlError, State, disk_full, internal_error, invalid
 from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import lifetimes
 from snowpond.engine.results import Result
@@ -306,7 +306,7 @@ class Session:
             if isinstance(error, OSError) and error.errno in NO_ROOM:
                 raise disk_full() from error
             _log.exception("Internal error")
-            raise SqlError("Internal error in snowpond", State.INTERNAL, hint="The server's log has more.") from error
+            raise internal_error() from error
         finally:
             self._depth -= 1
 
@@ -348,7 +348,7 @@ class Session:
                 ended=self.engine.clock.now(),
                 elapsed_ms=seconds * 1000,
                 rows=result.affected if result else None,
-                error_code=(f"{failure.code:06}" if failure.code else failure.state.value) if failure else None,
+                error_code=failure.history_code if failure else None,
                 error_message=str(failure) if failure else None,
                 version=self.last_commit if committed else self.engine.store.latest_version,
                 committed=committed,

@@ -137,7 +137,7 @@ class GraphRun:
     def _close(self, outcome: Outcome, state: str, message: str | None = None) -> Outcome:
         code = "SUCCESS" if state == "SUCCEEDED" else None
         if error := outcome.error:
-            code, message = f"{error.code:06}" if error.code else error.state.value, error.message
+            code, message = error.history_code, error.message
         record = replace(outcome.record, state=state, code=code, message=message, ended=self._engine.clock.now())
         outcome.record = record
         if self._engine.catalog.get(record.table_id):
