@@ -22,6 +22,8 @@ from snowpond.engine.types import SqlType
 if TYPE_CHECKING:
     from snowpond.engine.sessions.session import Session
 
+_MOST_ROWS = 10_000
+
 
 @dataclass(frozen=True)
 class TableCall:
@@ -94,6 +96,15 @@ def computed_table_function(
         return compute
 
     return register
+
+
+def result_limit(arguments: Mapping[str, Any], default: int = 100) -> int:
+    """The RESULT_LIMIT of a history function."""
+    limit: int | None = arguments.get("RESULT_LIMIT", default)
+    if limit is None or not 1 <= limit <= _MOST_ROWS:
+        message = f"Invalid RESULT_LIMIT {'NULL' if limit is None else limit}: it must be from 1 to {_MOST_ROWS}"
+        raise invalid(message, State.INVALID_ARGUMENT)
+    return limit
 
 
 def bind_table_function(name: Name, node: exp.Anonymous, scope: Scope) -> Rows:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from snowpond.engine.binder.relations import system_view
-from snowpond.engine.binder.table_functions import computed_table_function
+from snowpond.engine.binder.table_functions import computed_table_function, result_limit
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.metadata.catalog_views import typed_headings
 from snowpond.engine.results import Row
@@ -16,7 +16,6 @@ from snowpond.engine.syntax.names import Name
 from snowpond.engine.types import BIGINT, BOOLEAN, TEXT, TIMESTAMP_LTZ
 
 _REACH = timedelta(days=7)
-_DEFAULT_LIMIT, _LARGEST_LIMIT = 100, 10_000
 _COLUMNS = typed_headings(
     "QUERY_ID QUERY_TEXT DATABASE_NAME SCHEMA_NAME QUERY_TYPE SESSION_ID:number USER_NAME ROLE_NAME WAREHOUSE_NAME "
     "QUERY_TAG EXECUTION_STATUS ERROR_CODE ERROR_MESSAGE START_TIME:time END_TIME:time TOTAL_ELAPSED_TIME:number "
@@ -45,18 +44,17 @@ def _row(record: QueryRecord, failed: str) -> Row:
 def _history(
     includes: Callable[[Session, Mapping[str, Any], QueryRecord], bool], session: Session, given: Mapping[str, Any]
 ) -> list[Row]:
-    now, limit = session.running.started, given.get("RESULT_LIMIT")
+    now = session.running.started
     start, end = given.get("END_TIME_RANGE_START") or now - _REACH, given.get("END_TIME_RANGE_END")
     if min(start, end or start) < now - _REACH:
         raise invalid("Cannot retrieve data from more than 7 days ago", State.INVALID_ARGUMENT)
-    if limit is not None and not 1 <= limit <= _LARGEST_LIMIT:
-        raise invalid(f"RESULT_LIMIT must be from 1 to {_LARGEST_LIMIT}", State.INVALID_ARGUMENT)
+    limit = result_limit({key: value for key, value in given.items() if value is not None})
     records = [
         record
         for record in reversed(session.engine.queries.all())
         if start <= record.ended <= (end or record.ended) and includes(session, given, record)
     ]
-    return [_row(record, "FAILED_WITH_ERROR") for record in records[: limit or _DEFAULT_LIMIT]]
+    return [_row(record, "FAILED_WITH_ERROR") for record in records[:limit]]
 
 
 def _any(session: Session, given: Mapping[str, Any], record: QueryRecord) -> bool:

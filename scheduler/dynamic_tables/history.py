@@ -8,10 +8,9 @@ from itertools import islice
 from typing import Any
 
 from snowpond.engine.binder.relations import system_view
-from snowpond.engine.binder.table_functions import computed_table_function
+from snowpond.engine.binder.table_functions import computed_table_function, result_limit
 from snowpond.engine.clock import EPOCH
 from snowpond.engine.dynamic_tables.refreshing import Action
-from snowpond.engine.errors import State, invalid
 from snowpond.engine.results import Row, headings
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.syntax.names import Name, spelled
@@ -20,7 +19,6 @@ from snowpond.scheduler.dynamic_tables.ledger import KEPT, Ledger, RefreshRecord
 
 IDENTITY = "NAME, SCHEMA_NAME, DATABASE_NAME, QUALIFIED_NAME"
 
-_MOST_ROWS = 10_000
 _ERRORS = ("FAILED", "CANCELLED", "UPSTREAM_FAILED")
 _COLUMNS = headings(
     "NAME, SCHEMA_NAME, DATABASE_NAME, STATE, STATE_CODE, STATE_MESSAGE, QUERY_ID, DATA_TIMESTAMP, REFRESH_START_TIME, "
@@ -82,13 +80,6 @@ def identity_of(path: Sequence[str]) -> tuple[str, ...]:
 def is_called(path: Sequence[str], name: str | None) -> bool:
     parts = [part.text.upper() for part in Name.parse(name).parts] if name is not None else []
     return not parts or [part.upper() for part in path[-len(parts) :]] == parts
-
-
-def result_limit(arguments: Mapping[str, Any]) -> int:
-    limit: int | None = arguments.get("RESULT_LIMIT", 100)
-    if limit is None or not 1 <= limit <= _MOST_ROWS:
-        raise invalid(f"RESULT_LIMIT must be from 1 to {_MOST_ROWS}", State.INVALID_ARGUMENT)
-    return limit
 
 
 def as_json(document: object) -> str:

@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Any, TypeVar
 
 from snowpond.engine.binder.relations import system_view
-from snowpond.engine.binder.table_functions import computed_table_function
+from snowpond.engine.binder.table_functions import computed_table_function, result_limit
 from snowpond.engine.clock import END_OF_TIME
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.results import Heading, Row, headings
@@ -23,7 +23,6 @@ Run = TypeVar("Run", TaskRun, GraphRun)
 
 _LOOKS_BACK = timedelta(days=7)
 _LOOKS_AHEAD = timedelta(days=8)
-_MOST_ROWS = 10_000
 _SCHEDULED_TIME = attrgetter("attempt.scheduled_time")
 
 _FIELDS = {
@@ -173,9 +172,7 @@ def _newest_first(runs: Iterable[Run]) -> list[Run]:
 
 
 def _chosen(runs: Iterable[Run], arguments: Mapping[str, Any], *, default_limit: int) -> Iterator[Run]:
-    limit = arguments.get("RESULT_LIMIT", default_limit)
-    if limit is None or not 1 <= limit <= _MOST_ROWS:
-        raise invalid(f"Invalid RESULT_LIMIT {limit}: expected 1 to {_MOST_ROWS}", State.INVALID_ARGUMENT)
+    limit = result_limit(arguments, default_limit)
     tests = [(_FILTERS[key], value) for key, value in arguments.items() if key in _FILTERS and value is not None]
     return islice((run for run in runs if all(test(run, value) for test, value in tests)), limit)
 
