@@ -10,7 +10,6 @@ from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.queries import bind_query
 from snowpond.engine.binder.scope import Scope
 from snowpond.engine.catalog.objects import Column, Table, View
-from snowpond.engine.ddl.tables.changing import tracking
 from snowpond.engine.ddl.tables.columns import ColumnSpec
 from snowpond.engine.ddl.tables.spec import columns_for, read_clustering
 from snowpond.engine.errors import State, invalid
@@ -25,6 +24,7 @@ from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.settings import Style
 from snowpond.engine.statements.dispatch import Definition, Statement
+from snowpond.engine.streams.tracking import with_tracking
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.syntax.trees import stored_query
@@ -70,7 +70,7 @@ class CreateView(Definition):
             _check_materializable(view, context)
         view = replace(view, columns=_columns(session, columns_for(rows, self.columns)))
         with session.catalog.lock:
-            beneath = track_changes(session, view)[1:] if view.change_tracking else []
+            beneath = _tracked(session, view)[1:] if view.change_tracking else []
             view = self.header.succeeding(session, view, self.properties)
             return self.header.publish(session, view, [session.catalog.put(each) for each in beneath])
 
@@ -101,13 +101,13 @@ def _check_materializable(view: View, context: Context) -> None:
         raise invalid(f"Invalid materialized view definition: it cannot have {problems[0]}")
 
 
-def track_changes(session: Session, view: View) -> list[Table | View]:
+def _tracked(session: Session, view: View) -> list[Table | View]:
     """The view, and then all that is beneath it, with change tracking on. Hold the catalog's lock."""
     context = Context(session)
     with context.expanding(view):
         bind_query(stored_query(view.query), Scope(context))
     return [
-        tracking(session, each, True) if isinstance(each, Table) else replace(each, change_tracking=True)
+        with_tracking(session, each, True) if isinstance(each, Table) else replace(each, change_tracking=True)
         for each in (view, *context.objects_read.values())
         if isinstance(each, Table | View)
     ]
@@ -159,7 +159,7 @@ class ChangeView(altering.ChangeOptions[View]):
     def apply(self, session: Session, target: View) -> None:
         view = self.changed(session, target)
         turned_on = view.change_tracking and "CHANGE_TRACKING" in self.options
-        altering.save(session, *(track_changes(session, view) if turned_on else [view]))
+        altering.save(session, *(_tracked(session, view) if turned_on else [view]))
 
 
 @dataclass(frozen=True)

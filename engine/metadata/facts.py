@@ -2,7 +2,6 @@
 
 from snowpond.engine.catalog.objects import CatalogObject, Column, Table
 from snowpond.engine.ddl.sequences import Identity
-from snowpond.engine.duck import sql
 from snowpond.engine.engine import Engine
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.storage import layout
@@ -22,7 +21,7 @@ class RowCounts:
         version = self._store.head(table.id)
         counted_at, count = self._counts.get(table.id, (None, 0))
         if counted_at != version:
-            [(count,)] = self._store.run(sql.template("SELECT count(*) FROM $1", layout.present(table.id)))
+            [(count,)] = self._store.run(layout.count_rows(table.id))
             self._counts[table.id] = version, count
         return count
 

@@ -8,6 +8,11 @@ from snowpond.engine.errors import SqlError, State
 from snowpond.engine.sessions.session import Session
 
 
+def with_tracking(session: Session, table: Table, on: bool) -> Table:
+    """For a statement that saves the table itself. Tracking that is already on keeps its start."""
+    return replace(table, tracked_since=(table.tracked_since or session.engine.store.next_version()) if on else None)
+
+
 def start_tracking(session: Session, objects: Sequence[CatalogObject]) -> int:
     """Turn it on in these tables and views. Returns a version that parts their commits so far from all later ones."""
     catalog, store = session.catalog, session.engine.store

@@ -21,20 +21,16 @@ from snowpond.engine.results import Result
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.statements.dispatch import Statement, statement
+from snowpond.engine.streams.tracking import with_tracking
 from snowpond.engine.syntax.names import Ident
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
 
 
-def tracking(session: Session, table: Table, on: bool) -> Table:
-    """With change tracking on or off."""
-    return replace(table, tracked_since=(table.tracked_since or session.engine.store.next_version()) if on else None)
-
-
 class ChangeTable(ChangeRetention[Table]):
     def take_own(self, session: Session, target: Table, options: Options, unset: set[str]) -> Table:
         if (on := altering.take_switch("CHANGE_TRACKING", options, unset)) is not None:
-            target = tracking(session, target, on)
+            target = with_tracking(session, target, on)
         if (on := altering.take_switch("ENABLE_SCHEMA_EVOLUTION", options, unset)) is not None:
             target = replace(target, schema_evolution=on)
         return target

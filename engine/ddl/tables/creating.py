@@ -17,7 +17,7 @@ from snowpond.engine.ddl.tables.reconciling import Reconcile
 from snowpond.engine.ddl.tables.spec import TableSpec, columns_for
 from snowpond.engine.dml.filling import create_table
 from snowpond.engine.dml.insert import insertion
-from snowpond.engine.errors import State, invalid, unsupported
+from snowpond.engine.errors import State, invalid
 from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects.altering import Alter
 from snowpond.engine.objects.creating import Header, creates
@@ -32,7 +32,7 @@ from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
 
 TEMPLATE_READERS: list[Callable[[Session, Binds, exp.Expr], Sequence[ColumnSpec]]] = []
-"""Gives the columns that the query of USING TEMPLATE describes."""
+"""Gives the columns that the query of USING TEMPLATE describes. `loading.templates` adds the one reader."""
 
 
 @dataclass(frozen=True)
@@ -59,9 +59,8 @@ class CreateTable(Definition):
 
     def _columns(self, session: Session, binds: Binds, rows: Rows | None) -> Sequence[ColumnSpec]:
         if self.template:
-            if not TEMPLATE_READERS:
-                raise unsupported("CREATE TABLE ... USING TEMPLATE")
-            return TEMPLATE_READERS[0](session, binds, self.template)
+            [read_template] = TEMPLATE_READERS
+            return read_template(session, binds, self.template)
         if rows is None:
             return self.spec.columns
         return columns_for(rows, self.spec.columns)

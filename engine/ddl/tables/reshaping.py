@@ -60,9 +60,7 @@ class Reshaping:
         if not column.nullable and column.initial is None and self._has_row():
             message = f"Non-nullable column '{column.name}' cannot be added to a non-empty table without a default"
             raise invalid(message, State.NOT_NULL)
-        default = exp.ColumnConstraint(kind=exp.DefaultColumnConstraint(this=column.filler()))
-        definition = exp.ColumnDef(this=sql.name(column.slot), kind=sql.physical(column.type), constraints=[default])
-        self.statements += layout.alter(self.table.id, definition)
+        self.statements += layout.add_column(self.table.id, column)
         if column.expression:
             self.statements += backfill(self.session, self.table, column)
 
@@ -81,7 +79,7 @@ class Reshaping:
             columns=tuple(each for each in self.table.columns if each.id != column.id),
             constraints=tuple(key for key in self.table.constraints if column.id not in key.columns),
         )
-        self.statements += layout.alter(self.table.id, exp.Var(this=f"DROP COLUMN {column.slot}"))
+        self.statements += layout.drop_column(self.table.id, column)
 
     def rename(self, column: Column, name: Ident) -> None:
         check_name_is_free(self.table, name)
