@@ -1,8 +1,8 @@
-"""Binds calls and operators through the function table."""
+"""Binds calls through the function table."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import field, replace
 from functools import cached_property
 from typing import Any
@@ -28,34 +28,11 @@ from snowpond.engine.functions.reference import unknown_function
 from snowpond.engine.functions.table import FUNCTIONS, UNBOUND, Accepts, Function, Role
 from snowpond.engine.lazy import dataclass
 from snowpond.engine.syntax.names import Ident, Name
-from snowpond.engine.syntax.trees import FROM_FIRST, FROM_LAST, call_name, is_marked, only
+from snowpond.engine.syntax.trees import FROM_FIRST, FROM_LAST, call_name, is_marked
 from snowpond.engine.types import Kind, SqlType
 
 USER_FUNCTIONS: list[Callable[[Name, exp.Anonymous, Scope], Typed | None]] = []
 """Each is asked about a name that is qualified, or is not in the function table."""
-
-_LONGEST_PLAIN_CHAIN = 24
-_OPERATORS: Mapping[type[exp.Expr], tuple[str, ...]] = {
-    exp.Add: ("+", "this", "expression"),
-    exp.Sub: ("-", "this", "expression"),
-    exp.Mul: ("*", "this", "expression"),
-    exp.Div: ("/", "this", "expression"),
-    exp.Mod: ("%", "this", "expression"),
-    exp.Neg: ("-", "this"),
-    exp.DPipe: ("||", "this", "expression"),
-    exp.RegexpLike: ("RLIKE", "this", "expression"),
-    exp.Collate: ("COLLATE", "this", "expression"),
-    exp.Extract: ("DATE_PART", "this", "expression"),
-    exp.StrPosition: ("POSITION", "substr", "this", "position"),
-    exp.Substring: ("SUBSTR", "this", "start", "length"),
-    exp.Chr: ("CHR", "expressions"),
-    exp.CurrentDate: ("CURRENT_DATE",),
-    exp.CurrentTimestamp: ("CURRENT_TIMESTAMP",),
-    exp.Localtime: ("CURRENT_TIME",),
-    exp.CurrentUser: ("CURRENT_USER",),
-    exp.CurrentRole: ("CURRENT_ROLE",),
-}
-"""Syntax that stands for a function: its name, and where the node has the arguments."""
 
 
 @dataclass
@@ -152,17 +129,7 @@ class Call:
 
 
 def apply(name: str, scope: Scope, *arguments: Typed | exp.Expr) -> Typed:
-    return _resolve(Call(name, scope), arguments)
-
-
-@binds(*_OPERATORS)
-def bind_operator(node: exp.Expr, scope: Scope) -> Typed:
-    name, *keys = _OPERATORS[type(node)]
-    only(node, *keys, "safe", "typed", "full_match", "clamp_position", "zero_start")
-    if isinstance(node, exp.Add | exp.DPipe) and len(chain := _chain(node)) > _LONGEST_PLAIN_CHAIN:
-        return _balanced(name, chain, scope)
-    values = [node.args[key] for key in keys if node.args.get(key) is not None]
-    return _resolve(Call(name, scope, node), [part for v in values for part in (v if isinstance(v, list) else [v])])
+    return resolve_call(Call(name, scope), arguments)
 
 
 @binds(exp.Anonymous, exp.Window, exp.WithinGroup, exp.Filter, exp.IgnoreNulls, exp.RespectNulls)
@@ -177,7 +144,7 @@ def bind_call(node: exp.Expr, scope: Scope) -> Typed | None:
     arguments = [_unwrap(argument, call) for argument in inner.expressions]
     if arguments and isinstance(arguments[0], exp.Distinct):
         call.distinct, arguments[:1] = True, arguments[0].expressions
-    return _resolve(call, arguments)
+    return resolve_call(call, arguments)
 
 
 @binds(exp.Dot, special_case=True)
@@ -201,23 +168,6 @@ def qualified_call_name(node: exp.Expr, scope: Scope) -> Name:
     if isinstance(node, exp.Dot):
         return Name((*name_of(node.this, scope).parts, _called(node.expression)))
     return Name((_called(node),))
-
-
-def _chain(node: exp.Expr) -> list[exp.Expr]:
-    """The operands of `a + b + c`."""
-    operands, left = [], node
-    while type(left) is type(node):
-        operands.append(left.expression)
-        left = left.this
-    return [left, *reversed(operands)]
-
-
-def _balanced(operator: str, operands: Sequence[exp.Expr], scope: Scope) -> Typed:
-    """A long chain of an associative operator, as a tree that is shallow enough for Python and DuckDB."""
-    if len(operands) == 1:
-        return bind(operands[0], scope)
-    half = len(operands) // 2
-    return apply(operator, scope, *(_balanced(operator, side, scope) for side in (operands[:half], operands[half:])))
 
 
 def _called(node: exp.Expr) -> Ident:
@@ -256,7 +206,8 @@ def _user_function(name: Name, node: exp.Anonymous, scope: Scope) -> Typed:
     raise unknown_function(str(name))
 
 
-def _resolve(call: Call, arguments: Sequence[Typed | exp.Expr]) -> Typed:
+def resolve_call(call: Call, arguments: Sequence[Typed | exp.Expr]) -> Typed:
+    """Lowers the call by the first overload that takes these arguments."""
     if call.name not in FUNCTIONS:
         raise unknown_function(call.name)
     overloads = FUNCTIONS[call.name]
