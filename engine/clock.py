@@ -38,6 +38,11 @@ class Clock:
             self.lead = max(self.lead, instant - datetime.now(UTC))
 
 
+def iso_time(instant: datetime | None) -> str | None:
+    """As Snowflake's notifications and status documents write it."""
+    return instant.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z") if instant else None
+
+
 def _whole_milliseconds(instant: datetime) -> datetime:
     return instant.astimezone(UTC).replace(microsecond=instant.microsecond // 1000 * 1000)
 

@@ -19,7 +19,7 @@ from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid, unsupported
 from snowpond.engine.results import Heading
 from snowpond.engine.syntax.names import Ident, Name
-from snowpond.engine.syntax.trees import conjuncts, is_word, located, only, spelling
+from snowpond.engine.syntax.trees import conjuncts, inside_lateral, is_word, located, only, spelling
 from snowpond.engine.types import NULL
 
 Rule = TypeVar("Rule", bound=Callable[[Any, Scope], sql.Tree | None])
@@ -69,7 +69,7 @@ def _rows_of(node: exp.Expr, scope: Scope) -> tuple[Rows, tuple[str, ...]]:
         return bind_query(node, replace(scope, sources=[], columns=[])), ()
     if isinstance(node, exp.Lateral | exp.TableFromRows):
         only(node, "this", "alias", "joins")
-        inner = node.this.this if isinstance(node.this, exp.TableFromRows) else node.this
+        inner = inside_lateral(node)
         if isinstance(inner, exp.Subquery):
             return bind_query(inner.this, scope), ()
         call = inner.expression if isinstance(inner, exp.Dot) else inner

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
-from snowpond.engine.syntax.trees import call_name
+from snowpond.engine.syntax.trees import call_name, inside_lateral
 
 _NEVER_CALLED = frozenset({"CURRENT_USER", "CURRENT_SESSION", "CURRENT_TRANSACTION", "LAST_QUERY_ID", "RESULT_SCAN"})
 _FULL_ONLY_CALLS = frozenset({"ANY_VALUE", "MEDIAN", "PERCENTILE_CONT", "PERCENTILE_DISC", "RANDOM", "UUID_STRING"})
@@ -81,7 +81,7 @@ def _is_in_from(query: exp.Expr) -> bool:
 
 
 def _is_flatten(node: exp.Expr) -> bool:
-    call = node.this.this if isinstance(node.this, exp.TableFromRows) else node.this
+    call = inside_lateral(node)
     return isinstance(call, exp.Anonymous) and call_name(call) == "FLATTEN"
 
 

@@ -21,7 +21,7 @@ from snowpond.engine.duck import sql
 from snowpond.engine.javascript.functions import input_row, output_columns, output_rows
 from snowpond.engine.routines.overloads import choose, overloads
 from snowpond.engine.routines.routine import UserFunction
-from snowpond.engine.syntax.trees import only
+from snowpond.engine.syntax.trees import inside_lateral, only
 
 
 def join_by_partitions(join: exp.Join, left: dict[str, Any], scope: Scope) -> sql.Tree | None:
@@ -29,7 +29,7 @@ def join_by_partitions(join: exp.Join, left: dict[str, Any], scope: Scope) -> sq
     is_plain = not any(join.args.get(key) for key in ("on", "using", "side", "method")) and not item.args.get("joins")
     if not is_plain or not isinstance(item, exp.TableFromRows | exp.Lateral):
         return None
-    inner = item.this.this if isinstance(item.this, exp.TableFromRows) else item.this
+    inner = inside_lateral(item)
     window = inner if isinstance(inner, exp.Window) else exp.Window()
     callee = window.this or inner
     call = callee.expression if isinstance(callee, exp.Dot) else callee

@@ -45,4 +45,4 @@ def parse_refresh(reader: Reader) -> Statement:
 def parse_set_role(reader: Reader) -> Statement | None:
     if reader.at("=", "TO", "NONE"):
         return None
-    return SetRole(Role, Name.parse(reader.string()) if reader.at_string() else reader.name())
+    return SetRole(Role, reader.name_or_string())

@@ -105,7 +105,7 @@ class UnsetVariables(SessionChange):
 @statement("USE")
 def parse_use(reader: Reader) -> Statement:
     word = reader.accept(*_USABLE) if len(reader.words) > 2 and reader.peek(1) != "." else None
-    name = Name.parse(reader.string()) if reader.at_string() else reader.name()
+    name = reader.name_or_string()
     return Use(_USABLE[word] if word else Schema if len(name.parts) > 1 else Database, name)
 
 

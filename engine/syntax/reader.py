@@ -130,6 +130,10 @@ class Reader:
             parts.append(Ident("PUBLIC") if self.at(".") and len(parts) == 1 else self.identifier())
         return Name(tuple(parts))
 
+    def name_or_string(self) -> Name:
+        """A name, which may also be written inside single quotes."""
+        return Name.parse(self.string()) if self.at_string() else self.name()
+
     def supplied(self) -> Value | None:
         """The value of the `$variable`, `:bind` or `?` that is next, if one is."""
         if not self.at("$", ":", "?"):

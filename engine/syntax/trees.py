@@ -139,6 +139,12 @@ def call_name(node: exp.Anonymous) -> str:
     return node.name.rstrip().upper()
 
 
+def inside_lateral(item: exp.Expr) -> exp.Expr:
+    """The `x` of `LATERAL x`, `TABLE(x)` or `LATERAL TABLE(x)`."""
+    inner: exp.Expr = item.this.this if isinstance(item.this, exp.TableFromRows) else item.this
+    return inner
+
+
 def only(node: exp.Expr, *understood: str) -> None:
     """Refuse whatever else `node` holds, so that no clause is ever dropped."""
     for key, value in node.args.items():

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from uuid import uuid4
 
 from snowpond.engine.catalog.objects import Integration
+from snowpond.engine.clock import iso_time
 from snowpond.engine.engine import Engine
 from snowpond.engine.errors import SqlError, State
 from snowpond.engine.lazy import dataclass
@@ -32,7 +33,6 @@ from snowpond.scheduler.pipes.pipe import Pipe, Stop, is_paused, why_stopped
 from snowpond.scheduler.pipes.queue import Entry, Queue, Standing
 from snowpond.scheduler.pipes.watching import FolderWatcher
 from snowpond.scheduler.sources import Source, source
-from snowpond.scheduler.tasks.runs.notifications import iso_time
 
 _FILES_PER_LOAD = 200
 _LOOK_AGAIN_AFTER = timedelta(milliseconds=250)

@@ -2,6 +2,7 @@
 
 import msgspec
 
+from snowpond.engine.clock import iso_time
 from snowpond.engine.functions.table import session_function
 from snowpond.engine.metadata.catalog_views import Values, catalog_view
 from snowpond.engine.metadata.facts import quoted
@@ -14,7 +15,6 @@ from snowpond.engine.types import TEXT, TIMESTAMP_LTZ
 from snowpond.scheduler.pipes.ingestion import Ingestion
 from snowpond.scheduler.pipes.pipe import Pipe, why_stopped
 from snowpond.scheduler.pipes.queue import Queue, Standing
-from snowpond.scheduler.tasks.runs.notifications import iso_time
 
 
 @session_function("SYSTEM$PIPE_STATUS", TEXT, returns=TEXT)

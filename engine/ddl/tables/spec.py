@@ -17,7 +17,7 @@ from snowpond.engine.objects.creating import Header
 from snowpond.engine.objects.properties import Properties
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.storage.journal import Edit
-from snowpond.engine.syntax.names import Ident, Name
+from snowpond.engine.syntax.names import Ident
 from snowpond.engine.syntax.reader import Reader
 
 
@@ -97,7 +97,7 @@ def read_clustering(reader: Reader) -> str:
 def read_file_format(reader: Reader) -> str:
     """The options in the parentheses of STAGE_FILE_FORMAT."""
     if not reader.accept("("):
-        return f"FORMAT_NAME = {Name.parse(reader.string()) if reader.at_string() else reader.name()}"
+        return f"FORMAT_NAME = {reader.name_or_string()}"
     text = reader.source()
     reader.expect(")")
     return text

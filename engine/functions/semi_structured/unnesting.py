@@ -20,7 +20,7 @@ from snowpond.engine.errors import unsupported
 from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Heading
 from snowpond.engine.syntax.names import Name
-from snowpond.engine.syntax.trees import call_name, located, only
+from snowpond.engine.syntax.trees import call_name, inside_lateral, located, only
 from snowpond.engine.types import BIGINT
 
 MEMBER = sql.column("member")
@@ -56,7 +56,7 @@ def expander(name: str) -> Callable[[Expander], Expander]:
 def join_members(join: exp.Join, left: dict[str, Any], scope: Scope) -> sql.Tree | None:
     """As on Snowflake, LEFT JOIN with no condition drops the rows that have no members."""
     item = join.this
-    node = item.this.this if isinstance(item.this, exp.TableFromRows) else item.this
+    node = inside_lateral(item)
     if not isinstance(item, exp.Lateral | exp.TableFromRows) or not isinstance(node, exp.Anonymous):
         return None
     is_plain = join.side in ("", "LEFT") and not any(join.args.get(key) for key in ("on", "using", "method"))

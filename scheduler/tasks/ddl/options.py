@@ -29,7 +29,7 @@ _SHORTEST_SPAN = timedelta(seconds=10)
 
 
 def read_task_names(reader: Reader) -> list[Name]:
-    return reader.listed(lambda: Name.parse(reader.string()) if reader.at_string() else reader.name())
+    return reader.listed(reader.name_or_string)
 
 
 def read_execute_as(reader: Reader, options: Options) -> bool:

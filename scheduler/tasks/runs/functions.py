@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 from snowpond.engine.binder.calls import Call
 from snowpond.engine.binder.typed import Typed
+from snowpond.engine.clock import iso_time
 from snowpond.engine.errors import SqlError, State, did_you_mean, invalid
 from snowpond.engine.functions.table import function, session_function
 from snowpond.engine.sessions.session import Session
@@ -13,7 +14,6 @@ from snowpond.scheduler.scheduler import Scheduler
 from snowpond.scheduler.tasks.links import Links
 from snowpond.scheduler.tasks.runs.dispatcher import Dispatcher
 from snowpond.scheduler.tasks.runs.execution import Execution
-from snowpond.scheduler.tasks.runs.notifications import iso_time
 from snowpond.scheduler.tasks.task import Task
 
 _LONGEST_RETURN_VALUE_BYTES = 10 * 1024

@@ -3,10 +3,10 @@
 import json
 import logging
 from collections.abc import Mapping
-from datetime import UTC, datetime
 from uuid import uuid4
 
 from snowpond.engine.catalog.objects import ACCOUNT_ID, Integration
+from snowpond.engine.clock import iso_time
 from snowpond.engine.engine import Engine
 from snowpond.engine.storage.journal import Edit
 from snowpond.scheduler.outbox import Message, deliver
@@ -40,10 +40,6 @@ def of_success(engine: Engine, root: Task, root_row: TaskRun, graph: GraphRun) -
         "attemptNumber": graph.attempt.number,
     }
     return _notify(engine, root.success_integration, root, graph.attempt, {"messageType": "GRAPH_SUCCEEDED"}, details)
-
-
-def iso_time(instant: datetime | None) -> str | None:
-    return instant.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z") if instant else None
 
 
 def _notify(
