@@ -76,8 +76,9 @@ class Snowpond:
 
     def advance(self, duration: str) -> datetime:
         """Move the clock by `"5 minutes"` or the like. Return the new time, once all that fell due has ended."""
-        quoted = duration.replace("\\", "\\\\").replace("'", "''")
-        now: datetime = self.sql(f"SELECT SYSTEM$ADVANCE_CLOCK('{quoted}')")[0][0]
+        __tracebackhide__ = True
+        cursor = self._entered()[1].execute("SELECT SYSTEM$ADVANCE_CLOCK(%s)", values=[duration])
+        now: datetime = cursor.fetchall()[0][0]
         return now
 
     def __enter__(self) -> Self:

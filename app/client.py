@@ -1,6 +1,6 @@
 """A session in Snowflake's style, over the wire. `snowpond run` and the Python API are both such clients."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import psycopg
@@ -25,13 +25,13 @@ class Client:
     def in_transaction(self) -> bool:
         return self._connection.info.transaction_status is psycopg.pq.TransactionStatus.INTRANS
 
-    def execute(self, text: str, place: str = "") -> psycopg.Cursor[tuple[Any, ...]]:
-        """A cursor on the result of the last statement in `text`."""
+    def execute(self, text: str, place: str = "", *, values: Sequence[str] = ()) -> psycopg.Cursor[tuple[Any, ...]]:
+        """A cursor on the result of the last statement in `text`. Each of `values` fills a `%s`."""
         __tracebackhide__ = True
-        if "\0" in text:  # libpq would cut the statement short there
+        if any("\0" in each for each in (text, *values)):  # libpq would cut the statement short there
             raise Error("The statement holds a NUL character", sqlstate="22021", place=place)
         try:
-            cursor = self._connection.execute(text.encode())
+            cursor = self._connection.execute(text.encode(), values or None)
         except psycopg.Error as error:
             message = error.diag.message_primary or " ".join(str(error).split())
             raise Error(message, sqlstate=error.sqlstate, hint=error.diag.message_hint, place=place) from None
