@@ -51,6 +51,8 @@ class CatalogObject:
     """Kinds that share one cannot share a name. By default a kind has its own."""
     UNDROPPABLE: ClassVar[bool] = False
     """DROP only marks it, and it stays for its retention time."""
+    LISTED: ClassVar[bool] = True
+    """False for a mere part of another object, which no SHOW or catalog view has."""
 
     id: int
     parent: int

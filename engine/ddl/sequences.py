@@ -60,6 +60,7 @@ class Identity(Counter):
     """Behind an AUTOINCREMENT column. Its table holds it, so it is cloned and erased with the table."""
 
     KIND = "IDENTITY"
+    LISTED = False
 
 
 class Counters:

@@ -76,6 +76,17 @@ def full_only(query: exp.Expr) -> Iterator[str]:
             yield "an outer join on a condition other than equality"
 
 
+def has_derived_key(query: exp.Expr) -> bool:
+    """Whether GROUP BY, or QUALIFY ROW_NUMBER() ... = 1, makes each of its rows unique."""
+    query = query.unnest()
+    if group := query.args.get("group"):
+        return not group.find(exp.Cube, exp.Rollup, exp.GroupingSets)
+    test = query.args["qualify"].this.unnest() if query.args.get("qualify") else None
+    if not (isinstance(test, exp.EQ) and isinstance(test.this, exp.Window) and test.expression.name == "1"):
+        return False
+    return isinstance(test.this.this, exp.Anonymous) and call_name(test.this.this) == "ROW_NUMBER"
+
+
 def _is_in_from(query: exp.Expr) -> bool:
     return isinstance(query.parent, _HOLDERS_OF_QUERIES) and query.arg_key in ("this", "expression")
 

@@ -62,6 +62,14 @@ class BoundQuery:
     def tables(self) -> list[Table]:
         return [each for each in self.objects if isinstance(each, Table)]
 
+    @property
+    def full_inputs(self) -> list[DynamicTable]:
+        return [each for each in self.tables if isinstance(each, DynamicTable) and not each.is_incremental]
+
+    @property
+    def trackable(self) -> list[CatalogObject]:
+        return [each for each in self.objects if each not in self.full_inputs]
+
     @cached_property
     def fingerprint(self) -> str:
         """It changes when an input, or a column that is used, is replaced."""
@@ -77,9 +85,9 @@ class BoundQuery:
         """Raises `Underivable` if the query can only be refreshed in full."""
         for construct in (construct for query in self.written for construct in constructs.full_only(query)):
             raise Underivable(construct)
-        for table in self.tables:
-            if isinstance(table, DynamicTable) and not table.is_incremental:
-                raise Underivable(f"the dynamic table {table.name}, whose refresh mode is FULL")
+        for table in self.full_inputs:
+            if not constructs.has_derived_key(stored_query(table.query)):
+                raise full_input(table)
         scans: dict[str, Operator] = {layout.present(each.id).name: Scan(each, span_of(each)) for each in self.tables}
         return Derivation(context.unique, scans, _earlier).query(self.rows.tree)
 
@@ -109,6 +117,10 @@ class BoundQuery:
                 yield f"a view or function over the dynamic table {each.name}, outside DYNAMIC_TABLE_REFRESH_BOUNDARY"
             elif each.id in named & behind:
                 yield f"the dynamic table {each.name} both inside and outside DYNAMIC_TABLE_REFRESH_BOUNDARY"
+
+
+def full_input(table: DynamicTable) -> Underivable:
+    return Underivable(f"the dynamic table {table.name}, whose refresh mode is FULL")
 
 
 def span_of(table: Table) -> Span:

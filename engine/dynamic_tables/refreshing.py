@@ -107,7 +107,7 @@ class Refresh:
         if self.table.is_incremental and self._can_build_on_held:
             method = self._incremental_method(session.engine)
         elif self.table.is_incremental:
-            start_tracking(session, self.query.objects)
+            start_tracking(session, self.query.trackable)
         with session.atomic() as transaction:
             transaction.lock(self.table)
             stored = session.catalog.get(self.table.id) or self.table

@@ -65,7 +65,8 @@ def catalog_view(
             return rows(session, (*stored, *unstored(holder)), local)
 
         def in_account(session: Session, database: str) -> Iterator[Row]:
-            return rows(session, (each for kind in kinds for each in session.catalog.all(kind, dropped=True)), wide)
+            stored = (each for kind in kinds for each in session.catalog.all(kind, dropped=True) if each.LISTED)
+            return rows(session, stored, wide)
 
         if prefix == "TABLE" and "TABLE_NAME" in columns.split():
             BY_TABLE_NAME["INFORMATION_SCHEMA", name] = in_database

@@ -5,7 +5,6 @@ from typing import Any, TypeAlias
 
 from snowpond.engine.catalog.objects import Account, CatalogObject, Database, Grant, Role, Schema, User
 from snowpond.engine.ddl.account.grants import OWNERSHIP, read_grantee
-from snowpond.engine.ddl.sequences import Identity
 from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import bootstrap
 from snowpond.engine.objects.references import Reference, read_kind
@@ -33,7 +32,7 @@ def every_grant(session: Session) -> Iterator[Values]:
     catalog = session.catalog
     roles = {role.name: role.id for role in catalog.all(Role)}
     for target in sorted(catalog.all(CatalogObject), key=lambda each: (each.KIND, catalog.path(each))):
-        if target.session_id not in (None, session.id) or isinstance(target, Identity):
+        if target.session_id not in (None, session.id) or not target.LISTED:
             continue
         grants = sorted(target.grants, key=lambda grant: grant.privilege)
         is_built_in = isinstance(target, Account) or (

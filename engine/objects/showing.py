@@ -102,7 +102,8 @@ class Show(Inquiry):
         shown = [
             each
             for each in (*catalog.all(kind, dropped=self.history), *self.listing.unstored(session))
-            if each.session_id in (None, session.id)
+            if each.LISTED
+            and each.session_id in (None, session.id)
             and (each.dropped_on is None or is_restorable(session, each))
             and each.name.startswith(self.starts_with)
             and matches_like(self.like, each.name)
@@ -156,7 +157,7 @@ def held(session: Session, kind: type[Object], holder: int, name: str | None = N
     """The objects of a kind, at any depth in a holder, that this session can see. `name` is in any letter case."""
     catalog = session.catalog
     candidates = catalog.all(kind) if name is None else catalog.all_named(kind, name)
-    visible = (each for each in candidates if each.session_id in (None, session.id))
+    visible = (each for each in candidates if each.LISTED and each.session_id in (None, session.id))
     return [each for each in visible if any(outer.id == holder for outer in catalog.lineage(each))]
 
 

@@ -11,6 +11,7 @@ from snowpond.engine.changes.operator import Span
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, invalid, unsupported
 from snowpond.engine.lazy import dataclass
+from snowpond.engine.loading.stages.directory import stream_source
 from snowpond.engine.metadata.facts import quoted
 from snowpond.engine.metadata.get_ddl import ddl_of
 from snowpond.engine.objects import altering
@@ -25,7 +26,16 @@ from snowpond.engine.sessions.session import Session
 from snowpond.engine.statements.dispatch import Definition, Statement
 from snowpond.engine.streams.points import Point, check_tracked
 from snowpond.engine.streams.records import Source
-from snowpond.engine.streams.stream import Offset, Stream, offset_of, offsets, renewed_on, stale_after, why_stale
+from snowpond.engine.streams.stream import (
+    Offset,
+    Stream,
+    named_source,
+    offset_of,
+    offsets,
+    renewed_on,
+    stale_after,
+    why_stale,
+)
 from snowpond.engine.streams.tracking import start_tracking
 from snowpond.engine.syntax.names import Name, spelled
 from snowpond.engine.syntax.reader import Reader
@@ -65,7 +75,12 @@ class CreateStream(Definition):
             return self.header.publish(session, stream, [offsets(session.engine).put(stream.id, offset)])
 
     def _bind_source(self, session: Session, append_only: bool) -> Source:
-        context, relation = Context(session), session.lookup.get(Relation, self.source)
+        context = Context(session)
+        if self.source_kind == "STAGE":
+            if append_only or self.point:
+                raise invalid("A stream on a stage takes none of APPEND_ONLY, AT and BEFORE", State.INVALID_ARGUMENT)
+            return Source.bind(stream_source(session, self.source), context)
+        relation = session.lookup.get(Relation, self.source)
         if self.source_kind != relation.KIND:
             raise wrong_kind(session.catalog, relation, self.source_kind)
         if append_only and relation.KIND == "DYNAMIC TABLE":
@@ -102,9 +117,9 @@ def parse_create_stream(reader: Reader, header: Header) -> Statement:
         return CloneStream(header, original)
     properties = Properties.read(reader, "CREATE STREAM")
     reader.expect("ON")
-    if other := reader.accept("EXTERNAL TABLE", "EVENT TABLE", "STAGE"):
+    if other := reader.accept("EXTERNAL TABLE", "EVENT TABLE"):
         raise unsupported(f"CREATE STREAM ... ON {other}")
-    kind, source, point = reader.expect("TABLE", "VIEW", "DYNAMIC TABLE"), reader.name(), Point.read(reader)
+    kind, source, point = reader.expect("TABLE", "VIEW", "DYNAMIC TABLE", "STAGE"), reader.name(), Point.read(reader)
     while properties.read_more(reader):
         pass
     return CreateStream(header, kind, source, point, properties)
@@ -127,7 +142,7 @@ def _clone_stream(new: Stream, original: CatalogObject, cloning: Cloning) -> Str
 
 @ddl_of.register
 def _ddl(stream: Stream, session: Session, name: str) -> str:
-    source = session.catalog.live(Relation, stream.source)
+    source = named_source(session.catalog, stream)
     if source is None:
         return f"-- The source of the stream {name} was dropped."
     source_name = spelled(source.name) if source.parent == stream.parent else session.catalog.qualified(source)
@@ -146,7 +161,7 @@ def _alter_to(session: Session, old: Stream, new: Stream) -> Result:
 
 def _shown(session: Session, stream: Stream) -> Mapping[str, Any]:
     engine, catalog = session.engine, session.catalog
-    source = catalog.live(Relation, stream.source)
+    source = named_source(catalog, stream)
     name = catalog.qualified(source) if source else "No privilege or table dropped"
     tables: Sequence[Table] = [table for each in stream.tables if (table := catalog.live(Table, each))]
     reason = why_stale(engine, stream)
@@ -154,7 +169,7 @@ def _shown(session: Session, stream: Stream) -> Mapping[str, Any]:
         "table_name": name,
         "tableOn": name,
         "source_type": source.KIND.title() if source else "View" if stream.views else "Table",
-        "base_tables": ", ".join(map(catalog.qualified, tables)),
+        "base_tables": name if source and source.KIND == "STAGE" else ", ".join(map(catalog.qualified, tables)),
         "type": "DELTA",
         "kind": "DELTA",
         "stale": "true" if reason else "false",

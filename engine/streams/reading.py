@@ -1,6 +1,6 @@
 """Reading and consuming a stream."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
@@ -20,6 +20,7 @@ from snowpond.engine.storage import layout
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.storage.transaction import DefinitionChanged
 from snowpond.engine.storage.versions import first_version_at
+from snowpond.engine.streams.purging import HOLDS
 from snowpond.engine.streams.records import BEFORE_ALL_VERSIONS, Source
 from snowpond.engine.streams.stream import Offset, Stream, check_readable, offset_of, offsets, renew
 from snowpond.engine.syntax.names import Name
@@ -119,5 +120,17 @@ def _consume(stream: Stream, bound_as_append_only: bool, session: Session) -> Ed
     return offsets(session.engine).put(stream.id, Offset(versions, session.engine.clock.now()))
 
 
+def _held_by_transactions(engine: Engine) -> Iterator[tuple[int, int]]:
+    """What a transaction has read of a stream stays readable, though another has consumed it since."""
+    for session in list(engine.sessions.values()):
+        for transaction in filter(None, [session.transaction, *session.suspended_transactions]):
+            for reading in list(transaction.pinned.values()):
+                if isinstance(reading, Reading):
+                    yield from reading.after.items()
+
+
 def _has_rows(engine: Engine, table_id: int, version: int) -> bool:
     return bool(engine.store.run(layout.had_rows(table_id, version))[0][0])
+
+
+HOLDS.append(_held_by_transactions)

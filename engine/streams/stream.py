@@ -36,6 +36,12 @@ class Offset:
     """It was seen to be stale, so its history may be gone and no longer retention can revive it."""
 
 
+def named_source(catalog: Catalog, stream: Stream) -> CatalogObject | None:
+    """What it was created on, unless that was dropped. A directory table goes by its stage."""
+    source = catalog.live(Relation, stream.source)
+    return catalog.get(source.parent) if source and source.KIND == "DIRECTORY TABLE" else source
+
+
 def offsets(engine: Engine) -> Journal[Offset]:
     return engine.store.journal("stream_offsets", Offset)
 

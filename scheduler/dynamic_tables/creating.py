@@ -11,7 +11,7 @@ from snowpond.engine.ddl.tables.expressions import check_clustering
 from snowpond.engine.ddl.tables.spec import TableSpec, columns_for
 from snowpond.engine.dynamic_tables.constructs import unnamed
 from snowpond.engine.dynamic_tables.freezing import check_frozen_region
-from snowpond.engine.dynamic_tables.query import BoundQuery
+from snowpond.engine.dynamic_tables.query import BoundQuery, full_input
 from snowpond.engine.dynamic_tables.refreshing import not_incremental
 from snowpond.engine.dynamic_tables.shape import ROW_ID, following
 from snowpond.engine.dynamic_tables.table import FULL, DynamicTable, contents
@@ -59,7 +59,7 @@ class CreateDynamicTable(Definition):
             raise invalid(f"Dynamic table '{table.name}' would be upstream of itself, in a cycle")
         check_lag(graph, table)
         if table.is_incremental:
-            start_tracking(session, query.objects)
+            start_tracking(session, query.trackable)
         if isinstance(old, DynamicTable) and self.header.or_alter:
             return self._alter(session, old, table)
         store = session.engine.store
@@ -176,6 +176,8 @@ def _with_mode(table: DynamicTable, query: BoundQuery, context: Context) -> Dyna
     if table.configured_mode == FULL:
         return table
     try:
+        if table.configured_mode == "AUTO" and query.full_inputs:
+            raise full_input(query.full_inputs[0])
         query.operator(context)
     except Underivable as construct:
         if table.configured_mode != "AUTO":

@@ -9,7 +9,7 @@ from snowpond.engine.dynamic_tables.table import DynamicTable
 from snowpond.engine.engine import Engine
 from snowpond.engine.results import Row, headings
 from snowpond.engine.sessions.session import Session
-from snowpond.engine.streams.stream import Stream
+from snowpond.engine.streams.stream import Stream, named_source
 from snowpond.engine.syntax.names import Name
 from snowpond.scheduler.jobs import SYSTEM_USER
 from snowpond.scheduler.lineage.tracing import Link, Tracer
@@ -62,7 +62,7 @@ def _links(session: Session, subject: CatalogObject) -> list[tuple[Link, Catalog
             by_id = [(Link.READ, subject.stage)]
             tracer.note(Link.WRITE, Relation, Name.parse(subject.table))
         case Stream():
-            by_id = [(Link.TRACK, subject.source)]
+            by_id = [(Link.TRACK, each.id) for each in filter(None, [named_source(session.catalog, subject)])]
         case DynamicTable() | View():
             tracer.trace(subject.query)
     live = [(link, other) for link, each in by_id if (other := session.catalog.live(CatalogObject, each))]

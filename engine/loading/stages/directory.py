@@ -1,6 +1,6 @@
 """Directory tables: `DIRECTORY(@stage)` shows a stage's files as they were at its last REFRESH."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import datetime
 
 from sqlglot import exp
@@ -14,20 +14,25 @@ from snowpond.engine.errors import SqlError, State, invalid
 from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.stages.files import list_files
 from snowpond.engine.loading.stages.locations import Reference, locate
-from snowpond.engine.loading.stages.stage import Stage
+from snowpond.engine.loading.stages.stage import Stage, refuse_auto_refresh
+from snowpond.engine.loading.stages.tracking import (
+    COLUMNS,
+    TrackedDirectory,
+    record_files,
+    start_tracking_directory,
+    tracked_directory,
+)
 from snowpond.engine.objects import lifetimes
 from snowpond.engine.results import Result, Row, headings
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.statements.dispatch import Definition, Description, Statement, statement
-from snowpond.engine.storage.journal import Edit, Journal
+from snowpond.engine.storage.journal import Edit, Journal, Key
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.syntax.trees import only
-from snowpond.engine.types import BIGINT, TIMESTAMP_TZ
 
-_COLUMNS = headings("RELATIVE_PATH, SIZE, LAST_MODIFIED, MD5, ETAG", {"SIZE": BIGINT, "LAST_MODIFIED": TIMESTAMP_TZ})
 _REFRESHED = headings("file, status, description")
 _DESCRIPTIONS = {
     "REGISTERED_NEW": "File registered successfully.",
@@ -57,9 +62,12 @@ class Refresh(Definition):
             journal, present = _directory(session.engine, _enabled(stage)), _present(session.engine, stage, subpath)
             known = {str(name): each for name, each in journal.items() if str(name).startswith(subpath)}
             changed = sorted(name for name in {*known, *present} if known.get(name) != present.get(name))
-            session.engine.store.save(
-                *(journal.put(n, present[n]) if n in present else journal.remove(n) for n in changed)
-            )
+            edits = [journal.put(n, present[n]) if n in present else journal.remove(n) for n in changed]
+            if tracked := tracked_directory(session, stage):
+                others = [(name, each) for name, each in journal.items() if name not in known]
+                record_files(session, tracked, _rows([*others, *present.items()]), edits)
+            else:
+                session.engine.store.save(*edits)
             for name in changed:
                 status = (
                     "UNREGISTERED"
@@ -94,12 +102,24 @@ def add_directory(node: exp.Expr, scope: Scope) -> sql.Tree | None:
         raise invalid("DIRECTORY takes a named stage, without a path", State.WRONG_OBJECT_TYPE)
     _enabled(stage)
 
-    def rows(session: Session, binds: Binds) -> Iterator[Row]:
+    def rows(session: Session, binds: Binds) -> list[Row]:
         engine = session.engine
         files = _present(engine, stage, "").items() if stage.auto_refresh else _directory(engine, stage).items()
-        return ((name, each.size, each.modified_on, each.md5, each.md5) for name, each in files)
+        return _rows(files)
 
-    return add_aliased(scope.context.computed_rows(_COLUMNS, rows), ("DIRECTORY",), node, scope)
+    return add_aliased(scope.context.computed_rows(COLUMNS, rows), ("DIRECTORY",), node, scope)
+
+
+def stream_source(session: Session, name: Name) -> TrackedDirectory:
+    """What a stream on this stage reads. Hold the catalog's lock."""
+    stage = _enabled(session.lookup.get(Stage, name))
+    refuse_auto_refresh(stage)
+    files = _rows(_directory(session.engine, stage).items())
+    return tracked_directory(session, stage) or start_tracking_directory(session, stage, files)
+
+
+def _rows(files: Iterable[tuple[Key, Registered]]) -> list[Row]:
+    return [(name, each.size, each.modified_on, each.md5, each.md5) for name, each in files]
 
 
 def _enabled(stage: Stage) -> Stage:

@@ -15,6 +15,7 @@ from snowpond.engine.loading.formats import named
 from snowpond.engine.loading.formats.named import FileFormat
 from snowpond.engine.loading.formats.options import Format
 from snowpond.engine.loading.stages.paths import CLOUDS, normal_url
+from snowpond.engine.loading.stages.tracking import tracked_directory
 from snowpond.engine.objects import altering
 from snowpond.engine.objects.cloning import Cloning, clone, finish_clone
 from snowpond.engine.objects.creating import Header, creates
@@ -65,6 +66,11 @@ def take_access(session: Session, options: Options) -> str | None:
     return session.lookup.get(Integration, name).name if name else None
 
 
+def refuse_auto_refresh(stage: Stage) -> None:
+    if stage.auto_refresh:
+        raise unsupported("A stream on a stage with AUTO_REFRESH", "Leave that out, and run ALTER STAGE ... REFRESH.")
+
+
 def _configured(session: Session, stage: Stage, options: Options) -> Stage:
     """`stage`, changed by those of `options` that are a stage's own."""
     if (url := options.text("URL")) is not None:
@@ -91,6 +97,8 @@ def _configured(session: Session, stage: Stage, options: Options) -> Stage:
         if notifier := directory.name("NOTIFICATION_INTEGRATION"):
             session.lookup.get(Integration, notifier)
         directory.finish()
+        if tracked_directory(session, stage):
+            refuse_auto_refresh(stage)
     return stage
 
 

@@ -111,6 +111,8 @@ class _Interpreter:
             case nodes.Assign():
                 variable = frame.holder(node.name, Variable)
                 variable.value = evaluator.value(node.value, frame, variable.value.type)
+            case nodes.Log():
+                evaluator.value(node.call, frame)
             case nodes.AssignResultSet():
                 self.fill(frame.holder(node.name, ResultSet), node.query, frame)
             case nodes.Branch():

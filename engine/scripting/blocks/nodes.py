@@ -103,6 +103,11 @@ class Assign(Node):
 
 
 @dataclass(frozen=True)
+class Log(Node):
+    call: Expression
+
+
+@dataclass(frozen=True)
 class AssignResultSet(Node):
     name: str
     query: Sql

@@ -172,3 +172,21 @@ ALTER DYNAMIC TABLE d SET FROZEN WHERE (day > CURRENT_DATE());
 --! may only grow
 ALTER DYNAMIC TABLE d SET FROZEN WHERE (nope = 1);
 --! NOPE
+
+-- case: row 3, ACTIVE: a refresh is skipped while the one before still runs, and a timeout ends that
+-- server:
+CREATE WAREHOUSE brief STATEMENT_TIMEOUT_IN_SECONDS = 2;
+CREATE FUNCTION stuck_at_zero(x FLOAT) RETURNS FLOAT LANGUAGE JAVASCRIPT AS 'while (X == 0); return X';
+CREATE TABLE t (x FLOAT);
+CREATE DYNAMIC TABLE d TARGET_LAG = '1 second' WAREHOUSE = brief AS SELECT stuck_at_zero(x) AS x FROM t;
+CREATE VIEW history AS SELECT * FROM TABLE(information_schema.dynamic_table_refresh_history(RESULT_LIMIT => 1000));
+INSERT INTO t VALUES (0);
+-- within: 30
+SHOW DYNAMIC TABLES ->> SELECT "scheduling_state", (SELECT state FROM history LIMIT 1) FROM $1;
+--> RUNNING | SKIPPED
+UPDATE t SET x = 1;
+-- within: 30
+SELECT x FROM d;
+--> 1
+SELECT DISTINCT state FROM history WHERE state_message ILIKE '%timeout%';
+--> FAILED

@@ -254,3 +254,12 @@ EXECUTE IMMEDIATE FROM @code/again.sql;
 -- case: a variable may have a quoted name, or a keyword's
 DECLARE "odd one" INT := 2; call INT := 3; comment INT := 4; BEGIN RETURN (call + comment) * (SELECT :"odd one"); END;
 --> 14
+
+-- case: SYSTEM$LOG is a statement of a block, and sends a notice
+-- source: https://docs.snowflake.com/en/developer-guide/logging-tracing/logging-snowflake-scripting
+DECLARE n INT := 3; BEGIN SYSTEM$LOG_INFO('loaded ' || n); RETURN 1; END;
+--~ INFO: loaded 3
+DECLARE m STRING := 'bad'; BEGIN CALL SYSTEM$LOG('error', :m); END;
+--~ ERROR: bad
+BEGIN SYSTEM$LOG('loud', 'x'); END;
+--! log level

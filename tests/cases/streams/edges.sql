@@ -390,3 +390,20 @@ SELECT SYSTEM$STREAM_GET_TABLE_TIMESTAMP('s') IS NOT NULL;
 --> true
 SELECT s.* EXCLUDE (METADATA$ROW_ID), "METADATA$ACTION" FROM s WHERE metadata$isupdate = 'FALSE';
 --> 1 | INSERT | false | INSERT
+
+-- case: a transaction goes on reading what another has consumed, though history is purged
+CREATE TABLE t (id INT) DATA_RETENTION_TIME_IN_DAYS = 0;
+CREATE TABLE sink (id INT);
+INSERT INTO t VALUES (1);
+CREATE STREAM s ON TABLE t;
+UPDATE t SET id = 2;
+BEGIN;
+SELECT COUNT(*) FROM s;
+--> 2
+-- on: b
+INSERT INTO sink SELECT id FROM s;
+SELECT SYSTEM$ADVANCE_CLOCK('2 hours');
+-- on: a
+SELECT COUNT(*) FROM s;
+--> 2
+COMMIT;
