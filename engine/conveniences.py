@@ -20,6 +20,10 @@ class Convenience(Enum):
         "the change applies from the next run",
     )
     RESUME_MANUAL_TASK = ("task {name} needs a SCHEDULE, AFTER, FINALIZE or WHEN to be resumed", "it was resumed")
+    LOGICAL_TIME = (
+        "the Parquet column {name} is a bare integer unless USE_LOGICAL_TYPE = TRUE",
+        "it was read as a time",
+    )
     POSTGRES_SYNTAX = ("{what} is not accepted", "it is, for PostgreSQL's clients")
 
     def notice(self, **details: object) -> str:
@@ -36,6 +40,7 @@ class Convenience(Enum):
 
 
 _STATES = {
+    Convenience.LOGICAL_TIME: State.UNSUPPORTED,
     Convenience.OTHER_CASE: State.UNDEFINED_OBJECT,
     Convenience.MISSING_OBJECT: State.UNDEFINED_OBJECT,
     Convenience.MISSING_DATABASE: State.UNDEFINED_DATABASE,

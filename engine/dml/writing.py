@@ -171,16 +171,21 @@ def stored(context: Context, value: Typed, column: Column) -> sql.Tree:
     may_not_fit = column.type.narrow and column.type.precision > BIGINT_DIGITS and not value.type.narrow
     if may_not_fit and value.kind is not Kind.NULL:
         wide = assign(context, value, replace(column.type, narrow=False), column.name).tree
-        fitting = (
-            "CASE WHEN $1 NOT BETWEEN -9223372036854775807 AND 9223372036854775807 THEN $2 ELSE CAST($1 AS BIGINT) END"
-        )
-        tree = sql.template(fitting, wide, sql.fail(State.NEEDS_WIDENING, column.slot))
+        tree = narrowed(wide, column)
     else:
         tree = assign(context, value, column.type, column.name).exact()
     if column.nullable:
         return tree
     failure = sql.fail(State.NOT_NULL, f"NULL result in a non-nullable column: {column.name}")
     return sql.call("coalesce", tree, failure)
+
+
+def narrowed(wide: sql.Tree, column: Column) -> sql.Tree:
+    """An integer as a BIGINT. One that does not fit fails with NEEDS_WIDENING."""
+    fitting = (
+        "CASE WHEN $1 NOT BETWEEN -9223372036854775807 AND 9223372036854775807 THEN $2 ELSE CAST($1 AS BIGINT) END"
+    )
+    return sql.template(fitting, wide, sql.fail(State.NEEDS_WIDENING, column.slot))
 
 
 def slotted(table: Table, trees: Sequence[sql.Tree]) -> list[sql.Tree]:

@@ -42,7 +42,7 @@ _ARGUMENTS = {
     "KIND": TEXT,
 }
 _NUMBER = re.compile(r"[-+]?(?=\.?\d)0*(?P<whole>\d*)(?:\.(?P<fraction>\d*))?(?P<exponent>[eE][-+]?\d+)?", re.ASCII)
-_TYPE_NAMES = {Kind.TEXT: "TEXT", Kind.FLOAT: "REAL", Kind.TIMESTAMP_LTZ: "TIMESTAMP_NTZ"}
+_TYPE_NAMES = {Kind.TEXT: "TEXT", Kind.FLOAT: "REAL"}
 
 
 class _Sample(NamedTuple):
@@ -107,7 +107,7 @@ def _samples(
     seen: set[tuple[int, _Sample]] = set()
     try:
         if format_.type == "PARQUET":
-            for index, (name, type_, nullable) in enumerate(parquet_shape(session, file, format_)[0]):
+            for index, (name, type_, nullable, _) in enumerate(parquet_shape(session, file, format_)[0]):
                 yield (
                     index,
                     _Sample(name, types.number() if type_.kind is Kind.NUMBER and not type_.scale else type_, nullable),

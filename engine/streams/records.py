@@ -18,6 +18,7 @@ from snowpond.engine.errors import SqlError, State, invalid
 from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Heading
 from snowpond.engine.storage import layout
+from snowpond.engine.syntax.trees import stored_query
 from snowpond.engine.types import BOOLEAN, Kind, SqlType
 
 BEFORE_ALL_VERSIONS = -1
@@ -94,6 +95,8 @@ class Source:
                 raise Underivable(f"a {each.KIND.lower()}")
             if isinstance(each, View) and each.materialized:
                 raise Underivable("a materialized view")
+            if isinstance(each, View) and any(map(_is_stage, stored_query(each.query).find_all(exp.Table))):
+                raise Underivable("a stage")
         pasts = {layout.history(table.id).name for table in self.tables}
         if any(table.name in pasts for table in self.rows.tree.find_all(exp.Table)):
             raise Underivable("Time Travel")
@@ -121,3 +124,7 @@ class Source:
         digest = sql.alias(sql.call("sha1", sql.call("concat", f"{origins}/", row_id)), fields[-1].slot)
         label = exp.TableAlias(this=sql.name("records"), columns=[sql.name(field.slot) for field in fields])
         return Rows(sql.select([*plain, digest], exp.Subquery(this=query, alias=label)), fields)
+
+
+def _is_stage(source: exp.Table) -> bool:
+    return isinstance(source.this, exp.Literal | exp.DirectoryStage)

@@ -7,7 +7,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from snowpond.engine.loading import compression
+from snowpond.engine.loading.formats.options import Format
 from snowpond.engine.loading.reading import scans
+from snowpond.engine.loading.reading.csv_survey import Survey
 
 USUAL = ["", "1", "22", "é", "x y", r"\N", "n/a", '"a"', '""', '"a,b"', '"a""b"', '"a\nb"', '"n/a"', r"a\b"]
 AWKWARD = [" 1", ' "a"', '"a" ', 'a"b', '"', "\\", "\r", '"a"b', "\ufeff", "#"]
@@ -73,3 +75,16 @@ def test_a_field_converts_as_a_cast_does(dock, type_):
     dock.sql(f"CREATE TABLE t (id INT, value {type_}); COPY INTO t FROM @inbox ON_ERROR = CONTINUE")
     cast = dock.sql(f"SELECT $1::INT, TRY_CAST($2 AS {type_}) AS value FROM @inbox WHERE value IS NOT NULL ORDER BY 1")
     assert dock.sql("SELECT * FROM t ORDER BY id") == cast
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_the_survey_follows_quotes_over_long_stretches(ending):
+    rows = [f'{n},"{"a, " * (n % 50)}""{ending * (n % 2)}",x' + ",y" * (n % 97 == 0) for n in range(1, 400)]
+    content = ending.join(rows).encode()
+    format_ = Format(field_optionally_enclosed_by='"')
+    survey = Survey(format_, 3)
+    assert survey.agrees(content[start : start + 1000] for start in range(0, len(content), 1000))
+    assert (survey.records, survey.misfits) == (399, [97, 194, 291, 388])
+    for padding in range(60, 70):
+        assert not Survey(format_, 2).agrees([b"x" * padding + b',"a"b\n'])
+        assert not Survey(format_, 2).agrees([b"x" * padding + b',a"b"\n'])

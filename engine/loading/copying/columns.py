@@ -15,12 +15,12 @@ from snowpond.engine.binder.typed import Typed, literal
 from snowpond.engine.catalog.objects import Column
 from snowpond.engine.conversions.datetimes.reading import read
 from snowpond.engine.conversions.datetimes.settings import AUTO, input_format
-from snowpond.engine.conversions.rules import cast, holds
+from snowpond.engine.conversions.rules import cast, holds, is_implicit
 from snowpond.engine.conversions.temporal import STORED_DIGITS
 from snowpond.engine.conversions.text import decoded
 from snowpond.engine.conversions.variants.parsing import parse_json
 from snowpond.engine.dml.insert import check_count
-from snowpond.engine.dml.writing import columns_named
+from snowpond.engine.dml.writing import columns_named, narrowed
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.lazy import dataclass
@@ -78,9 +78,11 @@ class Assignment:
         return Typed(sql.call("struct_extract", attempt, "v") if self._is_tried else attempt, self.value.type)
 
     def converted(self, value: Typed) -> Typed:
-        """NULL for a value that cannot be."""
+        """NULL for a value that cannot be. An integer that is too large for a narrow `type` needs widening."""
         context, target = self.context, self.type
         pattern = self.job.format.pattern_for(target.kind)
+        if self._is_foreign(value):
+            value = cast(context, value, VARIANT)
         if value.kind is Kind.TEXT and target.kind in JSON_KINDS:
             value = Typed(parse_json(context, value, trying=True), VARIANT)
         elif pattern and value.kind in (Kind.TEXT, Kind.VARIANT):
@@ -91,7 +93,11 @@ class Assignment:
                 value = Typed(read(context, text, target.kind, literal(pattern), trying=True), named_type(target.kind))
         elif self._truncates:
             return Typed(sql.call("left", cast(context, value, TEXT).tree, target.length), target)
-        thorough = cast(context, value, target, trying=True)
+        if _may_not_fit(target, value.type):
+            wide = cast(context, value, replace(target, narrow=False), trying=True)
+            thorough = Typed(narrowed(wide.tree, self.column), target)
+        else:
+            thorough = cast(context, value, target, trying=True)
         quick = _quick_conversion(context, value.tree, target) if value.kind is Kind.TEXT else None
         return Typed(sql.call("coalesce", sql.cast(quick, target), thorough.exact()), target) if quick else thorough
 
@@ -132,6 +138,11 @@ class Assignment:
     def label(self) -> str:
         return f'"{self.job.table.name}"["{self.column.name}":{(self.field or 0) + 1}]'
 
+    def _is_foreign(self, value: Typed) -> bool:
+        """A Parquet column of another kind than the table's goes by way of VARIANT, so that only its rows fail."""
+        is_matched = bool(self.job.options.match_by_column_name) and value.kind not in (Kind.TEXT, Kind.VARIANT)
+        return is_matched and not is_implicit(value.kind, self.type.kind)
+
     @cached_property
     def _is_tried(self) -> bool:
         """DuckDB cannot try a subquery or what is volatile, so an error in one ends the statement."""
@@ -149,13 +160,13 @@ class Assignment:
         return self.value.kind is Kind.NULL or self._truncates or holds(self.type, self.value.type)
 
 
-def assignments(job: Job, scan: Scan) -> list[list[Assignment]]:
-    """For each batch of the scan, and each column of the job."""
+def assignments(job: Job, scan: Scan, *, wide: bool = False) -> list[list[Assignment]]:
+    """For each batch of the scan, and each column of the job. Integers stay BIGINT, which is quicker, unless `wide`."""
     sources = [_sources(job, scan, batch) for batch in scan.batches]
     types = [
-        column.type
-        if column.type.precision <= BIGINT_DIGITS or all(value.type.narrow for value, _ in across)
-        else replace(column.type, narrow=False)
+        replace(column.type, narrow=False)
+        if wide and any(_may_not_fit(column.type, value.type) for value, _ in across)
+        else column.type
         for column, across in zip(job.columns, zip(*sources, strict=True), strict=True)
     ]
     return [
@@ -165,6 +176,10 @@ def assignments(job: Job, scan: Scan) -> list[list[Assignment]]:
         ]
         for row in sources
     ]
+
+
+def _may_not_fit(target: SqlType, source: SqlType) -> bool:
+    return target.narrow and target.precision > BIGINT_DIGITS and not source.narrow and source.kind is not Kind.NULL
 
 
 def _sources(job: Job, scan: Scan, batch: Batch) -> list[tuple[Typed, int | None]]:
@@ -222,7 +237,7 @@ def _stored_column(node: exp.Expr, scope: Scope, batch: Batch, target: SqlType) 
 def _quick_conversion(context: Context, text: sql.Tree, target: SqlType) -> sql.Tree | None:
     """DuckDB's own cast, of the commonest spellings only. It is several times quicker than one that knows them all."""
     if target.kind in NUMERIC_KINDS and target.scale < BIGINT_DIGITS:
-        short = replace(target, precision=min(target.precision, BIGINT_DIGITS))
+        short = replace(target, precision=min(target.precision, BIGINT_DIGITS), narrow=False)
         return sql.template("CASE WHEN NOT contains($1, '_') THEN $2 END", text, sql.try_cast(text, short))
     is_plain = target.kind is Kind.DATE or (target.kind is Kind.TIMESTAMP_NTZ and target.precision >= STORED_DIGITS)
     if not is_plain or input_format(context, target.kind).upper() != AUTO:

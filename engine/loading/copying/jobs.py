@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from sqlglot import exp
 
@@ -65,9 +65,16 @@ class Job:
     options: CopyOptions
     transform: Transform | None = None
 
-    def scan(self, files: Sequence[StagedFile], *, to_first_fault: bool = False) -> Scan:
+    def scan(
+        self,
+        files: Sequence[StagedFile],
+        *,
+        to_first_fault: bool = False,
+        damaged: Mapping[str, SqlError] | None = None,
+    ) -> Scan:
         width = None if self.transform or self.options.match_by_column_name else len(self.columns)
-        return Scan(Context(self.session, self.binds), files, self.format, width, to_first_fault=to_first_fault)
+        context = Context(self.session, self.binds)
+        return Scan(context, files, self.format, width, to_first_fault=to_first_fault, damaged=damaged)
 
     def check(self) -> None:
         """Refuse the combinations that Snowflake refuses."""

@@ -7,6 +7,7 @@ from dataclasses import replace
 from snowpond.engine.catalog.objects import Table
 from snowpond.engine.dml.writing import new_row, plan_delta, slotted, write
 from snowpond.engine.duck import sql
+from snowpond.engine.errors import SqlError, State
 from snowpond.engine.loading.copying import history
 from snowpond.engine.loading.copying.evolution import evolution, evolved, save_evolution
 from snowpond.engine.loading.copying.history import LOAD_FAILED, LOADED, PARTIALLY_LOADED, Load
@@ -28,11 +29,23 @@ def load_files(
     also: Callable[[Sequence[Load]], Iterable[Edit]] = lambda loads: (),
 ) -> list[Load]:
     """`amend` sees each file's record before it is kept, and `also` gives more edits to commit with the rows."""
-    scan, before = job.scan(files, to_first_fault=job.options.on_error.aborts), job.table
+    scan = job.scan(files, to_first_fault=job.options.on_error.aborts)
+    try:
+        return _load(job, scan, amend, also)
+    except SqlError as error:
+        if error.state is State.CANCELLED or not (damaged := scan.find_damage()):
+            raise
+    return _load(job, job.scan(files, damaged=damaged), amend, also)
+
+
+def _load(
+    job: Job, scan: Scan, amend: Callable[[Load], Load], also: Callable[[Sequence[Load]], Iterable[Edit]]
+) -> list[Load]:
+    files, before = scan.files, job.table
     if shape := evolution(job, scan):
         job = evolved(job, shape)
     context, table = scan.context, job.table
-    with Sifting(job, scan) as sifting:
+    with Sifting(job, scan, with_checks=True) as sifting:
         loads = [amend(_outcome(job, scan, sifting, index)) for index in range(len(files))]
         if shape:
             save_evolution(shape, before)

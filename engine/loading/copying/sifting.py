@@ -20,6 +20,7 @@ from snowpond.engine.duck.database import STAGING
 from snowpond.engine.errors import SqlError, State
 from snowpond.engine.loading.copying.columns import Assignment, Check, assignments
 from snowpond.engine.loading.copying.jobs import Job
+from snowpond.engine.loading.copying.rules import row_rules
 from snowpond.engine.loading.reading.batches import BROKEN, FILE, RECORD, Batch, own
 from snowpond.engine.loading.reading.problems import Problem, located
 from snowpond.engine.loading.reading.records import Fault
@@ -29,26 +30,28 @@ from snowpond.engine.storage import layout
 ORDINAL = "_ordinal"
 """A number from 1 that no other row has. It rises from one record of a file to the next."""
 _VERDICT = "{'batch': CAST($1 AS INTEGER), 'column': CAST($2 AS INTEGER), 'check': $3, 'text': CAST($4 AS VARCHAR)}"
+"""With a column, `check` is a Check. Without one it is the number of a rule, from 1, or 0 for a broken record."""
 
 
 class Sifting:
     """A context manager."""
 
-    def __init__(self, job: Job, scan: Scan) -> None:
-        self._job, self._scan = job, scan
-        self._assignments = assignments(job, scan)
+    def __init__(self, job: Job, scan: Scan, *, with_checks: bool = False) -> None:
+        """Only a load heeds CHECK constraints. Validation does not."""
+        self._job, self._scan, self._with_checks = job, scan, with_checks
         self._table = exp.Table(this=sql.name(f"sifted_{uuid4().hex}"), db=sql.name(STAGING))
-        self._has_table = any(tally.broken for tally in scan.tallies) or any(
-            each.can_fail for columns in self._assignments for each in columns
-        )
         self._starts: Mapping[int, int] = {}
         self.rejected: Counter[int] = Counter()
         """The number of bad records, by the file's place in the scan."""
 
     def __enter__(self) -> Self:
+        try:
+            self._sift(wide=False)
+        except SqlError as error:
+            if error.state is not State.NEEDS_WIDENING:
+                raise
+            self._sift(wide=True)
         if self._has_table:
-            judged = sql.union_all(*(self._judged(index, batch) for index, batch in enumerate(self._scan.batches)))
-            self.run(exp.Create(this=self._table, kind="TABLE", expression=judged))
             try:
                 self._count()
             except BaseException:
@@ -62,7 +65,7 @@ class Sifting:
 
     def good_rows(self) -> tuple[sql.Tree, list[Typed]]:
         """A query for FILE, ORDINAL and the values of the job's columns, and how to read those from it."""
-        values = [Typed(sql.column(f"v{index}"), each.type) for index, each in enumerate(self._assignments[0])]
+        values = self._values()
         if self._has_table:
             query = "SELECT _file, rowid + 1 AS _ordinal, $1 FROM $2 WHERE $3"
             is_good = sql.template("_verdict IS NULL") if self.rejected else True
@@ -84,7 +87,7 @@ class Sifting:
             return
         query = "SELECT rowid - $1 + 1, _verdict FROM $2 WHERE _file = $3 AND _verdict IS NOT NULL ORDER BY 1 LIMIT $4"
         rows = self.run(sql.template(query, self._starts[file_index], self._table, file_index, most))
-        rows += [(record, {"batch": tally.batch, "column": None}) for record in tally.misfits[:most]]
+        rows += [(record, {"batch": tally.batch, "column": None, "check": 0}) for record in tally.misfits[:most]]
         rows = sorted(rows, key=lambda row: row[0])[:most]
         faults = ((record, self._fault(file_index, record, verdict)) for record, verdict in rows)
         for problem, (_, verdict) in zip(located(self._scan, file, faults), rows, strict=True):
@@ -95,6 +98,19 @@ class Sifting:
         arguments = self._scan.context.plan(None, query).arguments(job.session, job.binds)
         with job.session.cursor() as cursor:
             return cursor.run(query, arguments)
+
+    def _values(self) -> list[Typed]:
+        return [Typed(sql.column(f"v{index}"), each.type) for index, each in enumerate(self._assignments[0])]
+
+    def _sift(self, *, wide: bool) -> None:
+        job, scan = self._job, self._scan
+        self._assignments = assignments(job, scan, wide=wide)
+        self._rules = list(row_rules(job, scan.context, self._values(), with_checks=self._with_checks))
+        can_fail = any(each.can_fail for columns in self._assignments for each in columns)
+        self._has_table = can_fail or bool(self._rules) or any(tally.broken for tally in scan.tallies)
+        if self._has_table:
+            judged = sql.union_all(*(self._judged(index, batch) for index, batch in enumerate(scan.batches)))
+            self.run(exp.Create(this=self._table, kind="TABLE", expression=judged))
 
     def _judged(self, index: int, batch: Batch) -> sql.Tree:
         """Three queries, one over the other, so that each value is computed once and converted once."""
@@ -107,14 +123,18 @@ class Sifting:
             for check, condition in each.failures(sql.column(f"a{place}"), sql.column(f"v{place}")):
                 shown = each.shown(value) if check is Check.CONVERSION else None
                 branches.append((condition, sql.template(_VERDICT, index, place, check.value, shown)))
+        for number, rule in enumerate(self._rules, 1):
+            branches.append((rule.is_broken, sql.template(_VERDICT, index, None, number, None)))
         return sql.template(
             "SELECT _file, $1 AS _verdict, $2 FROM (SELECT *, $3 FROM (SELECT _file, _broken, $4 FROM $5) AS a) AS v",
             *(sql.case(branches), [sql.column(each.alias) for each in converted], converted, attempts, batch.source),
         )
 
     def _count(self) -> None:
-        self._starts = dict(self.run(sql.template("SELECT _file, min(rowid) FROM $1 GROUP BY _file", self._table)))
         misfits = {file: tally.misfits for file, tally in enumerate(self._scan.tallies) if tally.misfits}
+        if not (misfits or self.run(sql.template("SELECT 1 FROM $1 WHERE _verdict IS NOT NULL LIMIT 1", self._table))):
+            return
+        self._starts = dict(self.run(sql.template("SELECT _file, min(rowid) FROM $1 GROUP BY _file", self._table)))
         if rows := [self._starts[file] + record - 1 for file, records in misfits.items() for record in records]:
             delete = """DELETE FROM $1 WHERE rowid IN (SELECT unnest(from_json($2, '["BIGINT"]')))"""
             self.run(sql.template(delete, self._table, msgspec.json.encode(rows).decode()))
@@ -124,7 +144,7 @@ class Sifting:
 
     def _fault(self, file: int, record: int, verdict: Mapping[str, Any]) -> Fault | None:
         if verdict["column"] is None:
-            return None
+            return self._rules[verdict["check"] - 1].fault if verdict["check"] else None
         assignment: Assignment = self._assignments[verdict["batch"]][verdict["column"]]
         if (check := Check(verdict["check"])) is not Check.EXPRESSION:
             return assignment.fault(check, verdict["text"])

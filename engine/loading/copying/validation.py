@@ -145,12 +145,15 @@ def _past_copies(session: Session) -> Journal[PastCopy]:
 
 
 def _errors(job: Job, files: Sequence[StagedFile]) -> list[Row]:
-    with Sifting(job, job.scan(files)) as sifting:
+    scan = job.scan(files)
+    if damaged := scan.find_damage():
+        scan = job.scan(files, damaged=damaged)
+    with Sifting(job, scan) as sifting:
         if (total := sum(sifting.rejected.values())) > _MOST_ERRORS:
             raise invalid(
                 f"The files have {total:,} errors, and at most {_MOST_ERRORS:,} are listed", State.LIMIT_EXCEEDED
             )
-        return [_error_row(problem) for index in range(len(files)) for problem in sifting.problems(index)]
+        return [_error_row(problem) for index in range(len(scan.files)) for problem in sifting.problems(index)]
 
 
 def _error_row(problem: Problem) -> Row:

@@ -10,6 +10,7 @@ from sqlglot import exp
 from snowpond.engine.binder.calls import apply
 from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.typed import Field, Typed, literal
+from snowpond.engine.conversions.rules import cast
 from snowpond.engine.conversions.variants.parsing import parse_json
 from snowpond.engine.conversions.variants.unpacking import text_of, type_of
 from snowpond.engine.duck import sql
@@ -101,7 +102,12 @@ class ParquetBatch(Batch):
     def named(self, name: str, scope: Scope, *, ignore_case: bool) -> Typed:
         index = self.index_of(name, ignore_case)
         value = literal(None) if index is None else self.column(index, scope)
-        return Typed(_cleaned(value.tree, self.format), TEXT) if value.kind is Kind.TEXT else value
+        if value.kind is Kind.TEXT:
+            return Typed(_cleaned(value.tree, self.format), TEXT)
+        if value.kind is Kind.NULL or not self.format.null_if:
+            return value
+        text = null_if(cast(scope.context, value, TEXT).tree, self.format.null_if)
+        return Typed(sql.template("CASE WHEN $1 IS NOT NULL THEN $2 END", text, value.tree), value.type)
 
     def column(self, index: int, scope: Scope) -> Typed:
         value = self.columns[index].read(ALIAS)

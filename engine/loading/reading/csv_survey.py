@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.formats.options import Format
+from snowpond.engine.loading.reading.bits import Places
 from snowpond.engine.loading.reading.csv_records import BLANKS
 
 if TYPE_CHECKING:
@@ -69,62 +70,55 @@ class Survey:
         """Look at the whole records of a block that starts with one, and give back the rest."""
         import numpy as np
 
-        data, quote = np.frombuffer(block, np.uint8), self.format.field_optionally_enclosed_by.encode()
-        is_quoted = bool(quote) and quote in block
-        is_mark = (data == ord(self.format.field_delimiter)) | (data == _LF)
-        marks = np.flatnonzero(is_mark | (data == quote[0]) if is_quoted else is_mark)
-        kinds = data[marks]
-        quotes, separators = marks[:0], marks
-        if is_quoted:
-            is_quote = kinds == quote[0]
-            is_outside = ~(np.logical_xor.accumulate(is_quote) | is_quote)
-            quotes, separators, kinds = marks[is_quote], marks[is_outside], kinds[is_outside]
-        lasts = np.flatnonzero(kinds == _LF)
-        if not len(lasts):
+        format_, data = self.format, np.frombuffer(block, np.uint8)
+        quote, is_feed = format_.field_optionally_enclosed_by, data == _LF
+        ends = feeds = np.flatnonzero(is_feed)
+        delimiters = Places.where(data == ord(format_.field_delimiter))
+        if is_quoted := bool(quote) and quote.encode() in block:
+            quotes = Places.where(data == ord(quote))
+            enclosed = quotes.between_pairs()
+            ends, delimiters = feeds[~enclosed.has(feeds)], delimiters - enclosed
+        if not len(ends):
             return block
-        ends = separators[lasts]
         size = int(ends[-1]) + 1
-        whole, data = block[:size], data[:size]
+        whole = block[:size]
         if not whole.isascii():
             whole.decode()
         _require(b"\0" not in whole)
-        self.possible_nulls |= {marker for marker in self.format.null_if if marker.encode()[:1] in whole}
-        self._check_lines(whole, data, ends, is_quoted)
-        self._check_quotes(data, quotes[quotes < size])
-        self._check_escapes_and_blanks(whole, data, separators[: lasts[-1] + 1])
-        self._count(np.diff(lasts, prepend=-1), np.diff(ends, prepend=-1) == len(self.line_ending))
+        self.possible_nulls |= {marker for marker in format_.null_if if marker.encode()[:1] in whole}
+        self._check_lines(whole, data[:size], ends, spans_lines=bool(feeds[len(ends) - 1] != ends[-1]))
+        self._check_escapes(whole, data[:size])
+        if is_quoted or format_.trim_space:
+            borders = delimiters | Places.where(is_feed if self.line_ending == b"\n" else is_feed | (data == _CR))
+            if is_quoted:
+                _require(not _stray_quotes(quotes, enclosed, borders).any_before(size))
+            if format_.trim_space:
+                blanks = Places.where(_among(data, BLANKS.replace(format_.field_delimiter, "")))
+                at_edges = (blanks & borders.following(with_first=True)) | (blanks.following() & borders)
+                _require(not at_edges.any_before(size))
+        widths = np.diff(delimiters.count_before(ends), prepend=0) + 1
+        self._count(widths, np.diff(ends, prepend=-1) == len(self.line_ending))
         return block[size:]
 
-    def _check_lines(self, whole: bytes, data: NDArray[Any], ends: NDArray[Any], is_quoted: bool) -> None:
+    def _check_lines(self, whole: bytes, data: NDArray[Any], ends: NDArray[Any], *, spans_lines: bool) -> None:
         self.line_ending = self.line_ending or (b"\r\n" if whole.endswith(b"\r\n") else b"\n")
         if self.line_ending == b"\n":
             _require(b"\r" not in whole)
         else:
-            _require((data[ends - 1] == _CR).all() and (data[(data == _CR).nonzero()[0] + 1] == _LF).all())
-        if is_quoted and whole.count(b"\n") > len(ends):
+            _require((data[ends - 1] == _CR).all() and not ((data[:-1] == _CR) & (data[1:] != _LF)).any())
+        if spans_lines:
             self.has_enclosed_lines = True
             header = whole[: ends[: self._header_lines].max(initial=0)]
             _require(self.format.multi_line and header.count(b"\n") < max(self._header_lines, 1))
 
-    def _check_quotes(self, data: NDArray[Any], quotes: NDArray[Any]) -> None:
-        """Each opens a field, closes one, or is doubled. Index -1 is a line ending, as if one came before the block."""
-        if len(quotes):
-            neighbours = self.format.field_delimiter + self.format.field_optionally_enclosed_by + "\r\n"
-            _require(
-                _among(data[quotes[::2] - 1], neighbours).all() and _among(data[quotes[1::2] + 1], neighbours).all()
-            )
-
-    def _check_escapes_and_blanks(self, whole: bytes, data: NDArray[Any], separators: NDArray[Any]) -> None:
+    def _check_escapes(self, whole: bytes, data: NDArray[Any]) -> None:
         format_ = self.format
         escape = format_.escape_unenclosed_field
         _require(format_.escape in ("", format_.field_optionally_enclosed_by) or format_.escape.encode() not in whole)
         if escape and escape.encode() in whole:
             escaped = data[(data == escape.encode()[-1]).nonzero()[0] + 1]
-            _require(escape.isascii() and not _among(escaped, f"{escape}{format_.field_delimiter}\r\n").any())
-        if format_.trim_space:
-            last = separators - 1 - (data[separators - 1] == _CR)
-            blanks = BLANKS.replace(format_.field_delimiter, "")
-            _require(not any(_among(data[edge], blanks).any() for edge in (last, (separators + 1) % len(data))))
+            specials = f"{escape}{format_.field_delimiter}{format_.field_optionally_enclosed_by}\r\n"
+            _require(escape.isascii() and not _among(escaped, specials).any())
 
     def _count(self, widths: NDArray[Any], is_blank: NDArray[Any]) -> None:
         skipped = min(self._header_lines, len(widths))
@@ -138,6 +132,13 @@ class Survey:
             self.misfits += ((widths != self.expected_width).nonzero()[0] + self.records + 1).tolist()
             _require(len(self.misfits) <= _MOST_MISFITS)
         self.records += len(widths)
+
+
+def _stray_quotes(quotes: Places, enclosed: Places, borders: Places) -> Places:
+    """Where a quote neither opens a field, nor closes one, nor is doubled."""
+    neighbours = quotes | borders
+    opening, closing = quotes & enclosed, quotes - enclosed
+    return (opening - neighbours.following(with_first=True)) | (closing.following() - neighbours)
 
 
 def _among(values: NDArray[Any], characters: str) -> NDArray[Any]:

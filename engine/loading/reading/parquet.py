@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from snowpond.engine import types
 from snowpond.engine.binder.typed import Field
+from snowpond.engine.conveniences import Convenience
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State
 from snowpond.engine.loading.formats.options import Format
@@ -26,6 +27,11 @@ _TYPES: Mapping[str, SqlType] = {
     **dict.fromkeys(("TIMESTAMP", "TIMESTAMP_S", "TIMESTAMP_MS", "TIMESTAMP_NS"), types.TIMESTAMP_NTZ),
     **dict.fromkeys(("TIMESTAMP WITH TIME ZONE", "TIMESTAMPTZ_NS"), types.TIMESTAMP_LTZ),
 }
+_DAMAGED = "Error parsing the Parquet file: it is not one, or is damaged"
+_SCHEMA = """
+    SELECT name, repetition_type, num_children, converted_type IS NULL AND starts_with(logical_type, 'Time')
+    FROM parquet_schema($path)
+"""
 
 
 class ParquetColumn(NamedTuple):
@@ -33,6 +39,8 @@ class ParquetColumn(NamedTuple):
     type: SqlType
     """VARIANT for anything nested."""
     nullable: bool
+    is_utc: bool = False
+    """An instant that is read as the time in UTC, since logical types are off."""
 
 
 def parquet_shape(session: Session, file: StagedFile, format_: Format) -> tuple[tuple[ParquetColumn, ...], int]:
@@ -42,37 +50,50 @@ def parquet_shape(session: Session, file: StagedFile, format_: Format) -> tuple[
         with session.cursor() as cursor:
             described = cursor.run(f"DESCRIBE {sql.render(_scan([path], format_))}")
             [(rows,)] = cursor.run("SELECT num_rows FROM parquet_file_metadata($path)", {"path": path})
-            nodes = cursor.run("SELECT name, repetition_type, num_children FROM parquet_schema($path)", {"path": path})
+            nodes = cursor.run(_SCHEMA, {"path": path})
     except SqlError as error:
         if error.state is State.CANCELLED:
             raise
         hint = "Set TYPE to the kind of file that it is, or choose the files with PATTERN."
-        raise SqlError(
-            "Error parsing the Parquet file: it is not one, or is damaged", State.BAD_FILE_FORMAT, hint=hint
-        ) from None
+        raise SqlError(_DAMAGED, State.BAD_FILE_FORMAT, hint=hint) from None
     columns: list[ParquetColumn] = []
-    unvisited = 0
-    for name, repetition, children in nodes[1:]:  # depth first. DESCRIBE would rename names that differ only in case
+    unvisited, is_logical = 0, format_.use_logical_type or format_.use_vectorized_scanner
+    # Depth first. DESCRIBE would rename names that differ only in case.
+    for name, repetition, children, is_only_logically_time in nodes[1:]:
+        if is_only_logically_time and not is_logical:
+            session.allow(Convenience.LOGICAL_TIME, name=name)
         if unvisited:
             unvisited -= 1
         else:
-            columns.append(ParquetColumn(name, _type_of(described[len(columns)][1]), repetition != "REQUIRED"))
+            type_ = _type_of(described[len(columns)][1])
+            is_utc = type_.kind is Kind.TIMESTAMP_LTZ and not is_logical
+            columns.append(
+                ParquetColumn(name, types.TIMESTAMP_NTZ if is_utc else type_, repetition != "REQUIRED", is_utc)
+            )
         unvisited += children or 0
     return tuple(columns), rows
+
+
+def parquet_damage(session: Session, file: StagedFile, format_: Format) -> SqlError | None:
+    """What is wrong with the file's values. It takes reading them all."""
+    everything = sql.aliased(_scan([exact_path(file.path)], format_), "stored")
+    try:
+        with session.cursor() as cursor:
+            cursor.run(sql.template("SELECT max(hash(stored)) FROM $1", everything))
+    except SqlError as error:
+        if error.state in (State.CANCELLED, State.OUT_OF_MEMORY):
+            raise
+        if "not valid UTF8" in error.message:
+            hint = "Set BINARY_AS_TEXT = FALSE, or REPLACE_INVALID_CHARACTERS = TRUE."
+            return SqlError("Invalid UTF8 detected in a string", State.INVALID_ENCODING, hint=hint, code=100069)
+        return SqlError(_DAMAGED, State.BAD_FILE_FORMAT)
+    return None
 
 
 def parquet_batch(files: Mapping[int, StagedFile], columns: Sequence[ParquetColumn], format_: Format) -> ParquetBatch:
     """`files`, by their places in the scan, all have these columns."""
     fields = [Field(column.name, column.type, f"f{index}") for index, column in enumerate(columns, 1)]
-    values = [
-        sql.alias(
-            sql.cast(sql.call("to_json", f.read().tree), types.TEXT)
-            if f.type.kind is Kind.VARIANT
-            else sql.cast(f.read().tree, f.type),
-            f.slot,
-        )
-        for f in fields
-    ]
+    values = [sql.alias(_value(column, f.read().tree), f.slot) for column, f in zip(columns, fields, strict=True)]
     scan = _scan([exact_path(file.path) for file in files.values()], format_).args["from_"].this
     renamed = sql.aliased(scan, "stored")
     renamed.args["alias"].set("columns", [sql.name(field.slot) for field in fields])
@@ -86,10 +107,20 @@ def parquet_batch(files: Mapping[int, StagedFile], columns: Sequence[ParquetColu
     return ParquetBatch(query, format_, [field.name for field in fields], fields)
 
 
+def _value(column: ParquetColumn, stored: sql.Tree) -> sql.Tree:
+    if column.type.kind is Kind.VARIANT:
+        return sql.cast(sql.call("to_json", stored), types.TEXT)
+    if column.is_utc:
+        return sql.call("timezone", "UTC", sql.cast(stored, types.TIMESTAMP_LTZ))
+    return sql.cast(stored, column.type)
+
+
 def _scan(paths: Sequence[str], format_: Format) -> sql.Tree:
     as_text = format_.binary_as_text and not format_.use_vectorized_scanner
-    query = "SELECT * FROM read_parquet($1, binary_as_string = $2, hive_partitioning = FALSE)"
-    return sql.template(query, sql.call("list_value", *paths), as_text)
+    query = "SELECT * FROM read_parquet($1, binary_as_string = $2, utf8_validation = $3, hive_partitioning = FALSE)"
+    return sql.template(
+        query, sql.call("list_value", *paths), as_text, "replace" if format_.replace_invalid_characters else "strict"
+    )
 
 
 def _type_of(described: str) -> SqlType:

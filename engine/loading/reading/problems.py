@@ -88,6 +88,8 @@ def _hint(format_: Format, row: int, record: Record | None, fault: Fault) -> str
         return "Widen the column, or set TRUNCATECOLUMNS = TRUE."
     if record is None:
         return None
+    if record.text.startswith("PK\3\4"):
+        return "The file is a ZIP archive or a workbook: unpack it, or save it as CSV."
     if "\0" in record.text or record.text.startswith(("\udcff\udcfe", "\udcfe\udcff")):
         return "The file seems to be in UTF-16: " + (
             "set ENCODING = 'UTF16'." if format_.type == "CSV" else "save it as UTF-8."

@@ -4,7 +4,7 @@ Large, regular CSV and all Parquet stay where they are. The rest is parsed here,
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
@@ -26,7 +26,7 @@ from snowpond.engine.loading.reading.batches import Batch, CsvBatch, JsonBatch, 
 from snowpond.engine.loading.reading.csv_records import CsvReader
 from snowpond.engine.loading.reading.csv_survey import LONGEST_LINE, Survey
 from snowpond.engine.loading.reading.json_records import JsonReader
-from snowpond.engine.loading.reading.parquet import ParquetColumn, parquet_batch, parquet_shape
+from snowpond.engine.loading.reading.parquet import ParquetColumn, parquet_batch, parquet_damage, parquet_shape
 from snowpond.engine.loading.reading.records import Fault, Record
 from snowpond.engine.loading.reading.text import compression_of, decoded
 from snowpond.engine.loading.stages.files import Scratch, StagedFile
@@ -86,10 +86,12 @@ class Scan:
         width: int | None = None,
         *,
         to_first_fault: bool = False,
+        damaged: Mapping[str, SqlError] | None = None,
     ) -> None:
         """A CSV record is broken unless it has `width` fields, if that is given, or as many as the parsed header.
 
-        With `to_first_fault`, reading may stop there, since the statement is going to fail.
+        With `to_first_fault`, reading may stop there, since the statement is going to fail. The files that are known
+        to be `damaged`, by name, are not read.
         """
         context.reusable = False
         self.context, self.files, self.format, self._width = context, files, format_, width
@@ -102,6 +104,8 @@ class Scan:
         self._parquet: defaultdict[tuple[ParquetColumn, ...], dict[int, StagedFile]] = defaultdict(dict)
         for index, file in enumerate(files):
             try:
+                if damaged and file.name in damaged:
+                    raise damaged[file.name]
                 with file_errors(file.label):
                     self._add(index, file)
             except SqlError as error:
@@ -119,6 +123,11 @@ class Scan:
         """Read a text file again, to say where something is in it."""
         with file_errors(file.label):
             yield from self._read(file)[1]
+
+    def find_damage(self) -> dict[str, SqlError]:
+        """Parquet is not read ahead, so only a statement that fails gives cause to look at each file's values."""
+        files = (file for group in self._parquet.values() for file in group.values())
+        return {f.name: error for f in files if (error := parquet_damage(self.context.session, f, self.format))}
 
     def metadata(self) -> dict[str, Typed]:
         """The METADATA$ columns, over any batch."""

@@ -14,7 +14,7 @@ from snowpond.engine.errors import SqlError, State, invalid
 from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.stages.files import list_files
 from snowpond.engine.loading.stages.locations import Reference, locate
-from snowpond.engine.loading.stages.stage import Stage, refuse_auto_refresh
+from snowpond.engine.loading.stages.stage import FIRST_REFRESH, Stage, refuse_auto_refresh
 from snowpond.engine.loading.stages.tracking import (
     COLUMNS,
     TrackedDirectory,
@@ -139,9 +139,17 @@ def _directory(engine: Engine, stage: CatalogObject) -> Journal[Registered]:
     return engine.store.journal(f"directory/{stage.id}", Registered)
 
 
+def _register_present(engine: Engine, stage: Stage) -> Iterable[Edit]:
+    try:
+        return [_directory(engine, stage).put(name, each) for name, each in _present(engine, stage, "").items()]
+    except SqlError:
+        return []  # a URL is not checked until the stage is used
+
+
 def _forget(engine: Engine, target: CatalogObject) -> Iterable[Edit]:
     journal = _directory(engine, target) if isinstance(target, Stage) else None
     return [journal.remove(name) for name, _ in journal.items()] if journal else []
 
 
+FIRST_REFRESH.append(_register_present)
 lifetimes.ON_ERASE.append(_forget)

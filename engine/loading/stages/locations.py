@@ -30,6 +30,20 @@ from snowpond.engine.syntax.names import Ident, Name
 
 _SPECIAL_PARTS = {"": "%", ".": "%2E", "..": "%2E%2E"}
 """What an internal stage calls the parts of a name that a file system cannot take as they are."""
+_POSIX_CLASSES = {
+    "alnum": "0-9A-Za-z",
+    "alpha": "A-Za-z",
+    "blank": r" \t",
+    "digit": "0-9",
+    "lower": "a-z",
+    "punct": r"!-/:-@\[-`{-~",
+    "space": r"\s",
+    "upper": "A-Z",
+    "word": r"\w",
+    "xdigit": "0-9A-Fa-f",
+}
+"""Python's regular expressions would take `[:digit:]` for its letters."""
+_POSIX_CLASS = re.compile(rf"\[:({'|'.join(_POSIX_CLASSES)}):\]")
 
 
 @dataclass(frozen=True)
@@ -67,7 +81,7 @@ class Location:
         if pattern is None:
             return lambda name: True
         try:
-            matches = re.compile(pattern).fullmatch
+            matches = re.compile(_POSIX_CLASS.sub(lambda name: _POSIX_CLASSES[name[1]], pattern)).fullmatch
         except re.error as error:
             raise invalid(f"Invalid regular expression in PATTERN '{pattern}': {error}", State.INVALID_REGEX) from None
         return lambda name: any(map(matches, (name, f"/{name}", self.key(name))))

@@ -1,6 +1,6 @@
 """STAGE objects."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import field, replace
 from typing import Any
 
@@ -8,6 +8,7 @@ import msgspec
 
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.catalog.objects import CatalogObject, Integration, ParameterValue
+from snowpond.engine.engine import Engine
 from snowpond.engine.errors import State, invalid, unsupported
 from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.copying.options import STAGE_COPY_OPTIONS, stage_copy_options
@@ -26,6 +27,7 @@ from snowpond.engine.results import Result, headings
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.statements.dispatch import Definition, Inquiry, Statement, statement
+from snowpond.engine.storage.journal import Edit
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
@@ -54,6 +56,10 @@ class Stage(CatalogObject):
     @property
     def type(self) -> str:
         return ("EXTERNAL" if self.url else "INTERNAL") + (" TEMPORARY" if self.session_id else "")
+
+
+FIRST_REFRESH: list[Callable[[Engine, Stage], Iterable[Edit]]] = []
+"""Fills the directory table of a new external stage."""
 
 
 def take_access(session: Session, options: Options) -> str | None:
@@ -94,6 +100,7 @@ def _configured(session: Session, stage: Stage, options: Options) -> Stage:
         stage = replace(
             stage, directory=bool(directory.boolean("ENABLE")), auto_refresh=bool(directory.boolean("AUTO_REFRESH"))
         )
+        directory.boolean("REFRESH_ON_CREATE")  # CreateStage heeds it
         if notifier := directory.name("NOTIFICATION_INTEGRATION"):
             session.lookup.get(Integration, notifier)
         directory.finish()
@@ -120,7 +127,14 @@ class CreateStage(Definition):
         stage = replace(stage, **self.properties.common(session, options))
         if self.header.or_alter and isinstance(old := self.header.existing(session, Stage), Stage):
             _check_same_type(old, stage)
-        return self.header.publish(session, self.header.succeeding(session, stage, self.properties))
+        new = self.header.succeeding(session, stage, self.properties)
+        refreshes = new.id == stage.id and stage.url and stage.directory and self._refreshes_on_create
+        edits = [edit for refresh in FIRST_REFRESH if refreshes for edit in refresh(session.engine, stage)]
+        return self.header.publish(session, new, edits)
+
+    @property
+    def _refreshes_on_create(self) -> bool:
+        return _nested(self.properties.options.copy(), "DIRECTORY").boolean("REFRESH_ON_CREATE") is not False
 
 
 @dataclass(frozen=True)

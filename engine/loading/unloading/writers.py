@@ -145,7 +145,9 @@ class _ParquetWriter(Writer):
         names = list(self.names) if self.has_header else [f"_COL_{index}" for index in range(len(self.names))]
         named = (batch.rename_columns(names) for batch in batches)
         first = next(named)
-        with ParquetWriter(path, first.schema, compression="snappy" if self._is_snappy else "none") as file:
+        codec = "snappy" if self._is_snappy else "none"
+        # Only an adjusted time is marked as one for readers that know no logical types.
+        with ParquetWriter(path, first.schema, compression=codec, write_time_adjusted_to_utc=True) as file:
             for batch in chain([first], named):
                 self.input_bytes += batch.nbytes
                 file.write_batch(batch)

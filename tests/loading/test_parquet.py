@@ -1,0 +1,63 @@
+"""Parquet files as other programs write them."""
+
+import io
+from datetime import datetime
+
+import psycopg
+import pyarrow
+import pytest
+from pyarrow import parquet
+
+from snowpond import Error, Snowpond
+
+NOON = datetime.fromisoformat("2030-01-07 12:00")
+
+
+def written(values, type_=None):
+    buffer = io.BytesIO()
+    parquet.write_table(pyarrow.table({"v": pyarrow.array(values, type_)}), buffer)
+    return buffer.getvalue()
+
+
+def copy(options="", on_error="ABORT_STATEMENT"):
+    return f"""
+        COPY INTO t FROM @inbox FILE_FORMAT = (TYPE = PARQUET {options})
+        MATCH_BY_COLUMN_NAME = CASE_INSENSITIVE ON_ERROR = {on_error}
+    """
+
+
+def test_damage_deep_in_a_file_fails_that_file_alone(dock):
+    whole = written([str(n) * 3 for n in range(5000)])
+    dock.drop("a.parquet", whole[:30] + b"\xff" * 3000 + whole[3030:])
+    dock.drop("b.parquet", written([b"caf\xe9"]))
+    dock.drop("c.parquet", written(["fine"]))
+    with pytest.raises(Error, match=r"damaged\s+File '.*a\.parquet'"):
+        dock.sql(f"CREATE TABLE t (v STRING); {copy()}")
+    validation = "COPY INTO whole FROM @inbox FILE_FORMAT = (TYPE = PARQUET) VALIDATION_MODE = RETURN_ERRORS"
+    assert [row[1] for row in dock.sql(f"CREATE TABLE whole (v VARIANT); {validation}")] == ["a.parquet", "b.parquet"]
+    assert [row[1] for row in dock.sql(copy(on_error="SKIP_FILE"))] == ["LOAD_FAILED", "LOAD_FAILED", "LOADED"]
+    dock.sql(copy("REPLACE_INVALID_CHARACTERS = TRUE", on_error="SKIP_FILE"))
+    assert dock.sql("SELECT v FROM t ORDER BY v") == [("caf\ufffd",), ("fine",)]
+
+
+def test_an_instant_is_the_time_in_utc_without_logical_types(dock):
+    dock.drop("a.parquet", written([NOON], pyarrow.timestamp("us", "UTC")))
+    dock.sql("ALTER SESSION SET TIMEZONE = 'Asia/Tokyo'; CREATE TABLE t (v TIMESTAMP_NTZ)")
+    dock.sql(f"{copy()}; {copy('USE_LOGICAL_TYPE = TRUE')} FORCE = TRUE")
+    assert dock.sql("SELECT HOUR(v) FROM t ORDER BY 1") == [(12,), (21,)]
+
+
+def test_nanoseconds_need_logical_types_on_snowflake(dock):
+    dock.drop("a.parquet", written([NOON], pyarrow.timestamp("ns")))
+    notices = []
+    with psycopg.connect(dock.url, autocommit=True) as connection:
+        connection.add_notice_handler(lambda notice: notices.append(notice.message_primary))
+        connection.execute("CREATE TABLE t (v TIMESTAMP_NTZ)")
+        connection.execute(copy())
+    assert dock.sql("SELECT v FROM t") == [(NOON,)]
+    assert any(notice.startswith("On Snowflake") and "USE_LOGICAL_TYPE" in notice for notice in notices)
+    with Snowpond(strict=True, allow_paths=[dock.root]) as strict:
+        strict.sql(f"CREATE STAGE inbox URL = 'file://{dock.folder}/'; CREATE TABLE t (v TIMESTAMP_NTZ)")
+        with pytest.raises(Error, match="USE_LOGICAL_TYPE"):
+            strict.sql(copy())
+        assert strict.sql(f"{copy('USE_LOGICAL_TYPE = TRUE')}; SELECT v FROM t") == [(NOON,)]
