@@ -21,7 +21,7 @@ class Rule(NamedTuple):
 
 
 def row_rules(job: Job, context: Context, values: Sequence[Typed], *, with_checks: bool) -> Iterator[Rule]:
-    """`values` are those of the job's columns. A CHECK on a volatile default is left to the write, which computes it."""
+    """`values` are those of the job's columns. A CHECK on a volatile default is left to the write that makes it."""
     table, given = job.table, {column.id: value for column, value in zip(job.columns, values, strict=True)}
     for column in table.columns:
         if not (column.id in given or column.nullable or column.default or column.sequence is not None):
