@@ -196,7 +196,7 @@ def _marked(tokens: Sequence[Token], text: str, dialect: Dialect) -> Iterator[To
             token = Token(TokenType.NUMBER, str(next(positions)), token.line, token.col, token.start, token.end)
         elif kind is TokenType.FROM and callees[-1:] == ["DATE_PART"] and _words(tokens, index - 2, 1) == "(":
             token = Token(TokenType.COMMA, ",", token.line, token.col, token.start, token.end)
-        elif callees[-1:] == ["TRIM"] and (parts := _trim_arguments(tokens, index)):
+        elif callees[-1:] == ["TRIM"] and dialect is SNOWFLAKE and (parts := _trim_arguments(tokens, index)):
             yield from (Token(type_, word, token.line, token.col, token.start, token.end) for type_, word in parts)
             continue
         elif kind is TokenType.PLUS and dialect is SNOWFLAKE and _converts_to_number(tokens, index):

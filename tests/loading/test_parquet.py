@@ -36,8 +36,9 @@ def test_damage_deep_in_a_file_fails_that_file_alone(dock):
     validation = "COPY INTO whole FROM @inbox FILE_FORMAT = (TYPE = PARQUET) VALIDATION_MODE = RETURN_ERRORS"
     assert [row[1] for row in dock.sql(f"CREATE TABLE whole (v VARIANT); {validation}")] == ["a.parquet", "b.parquet"]
     assert [row[1] for row in dock.sql(copy(on_error="SKIP_FILE"))] == ["LOAD_FAILED", "LOAD_FAILED", "LOADED"]
-    dock.sql(copy("REPLACE_INVALID_CHARACTERS = TRUE", on_error="SKIP_FILE"))
-    assert dock.sql("SELECT v FROM t ORDER BY v") == [("caf\ufffd",), ("fine",)]
+    with pytest.raises(Error, match=r"invalid characters of Parquet file 'b\.parquet' is not supported"):
+        dock.sql(copy("REPLACE_INVALID_CHARACTERS = TRUE", on_error="SKIP_FILE") + " FORCE = TRUE")
+    assert dock.sql("SELECT v FROM t") == [("fine",)]
 
 
 def test_an_instant_is_the_time_in_utc_without_logical_types(dock):

@@ -24,6 +24,7 @@ def write_project(folder, files):
 
 def dbt(pond, folder, *words, succeeds=True):
     """Run a command as a user would from outside, and return its result."""
+    from dbt.adapters.factory import reset_adapters
     from dbt.cli.main import dbtRunner
     from dbt_common.tests import enable_test_caching
 
@@ -31,5 +32,6 @@ def dbt(pond, folder, *words, succeeds=True):
     places = ["--project-dir", str(folder), "--profiles-dir", str(folder), "--log-level-file", "none"]
     with mock.patch.dict(os.environ, OFFLINE, SNOWPOND_PORT=str(urlsplit(pond.url).port), SNOWPOND_PASSWORD=""):
         outcome = dbtRunner().invoke([*words, *places])
+    reset_adapters()  # or the next project in this process would reach for this server
     assert outcome.success == succeeds, outcome.exception or "See dbt's output"
     return outcome.result

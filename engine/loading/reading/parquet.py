@@ -7,7 +7,7 @@ from snowpond.engine import types
 from snowpond.engine.binder.typed import Field
 from snowpond.engine.conveniences import Convenience
 from snowpond.engine.duck import sql
-from snowpond.engine.errors import SqlError, State
+from snowpond.engine.errors import SqlError, State, unsupported
 from snowpond.engine.loading.formats.options import Format
 from snowpond.engine.loading.reading.batches import ParquetBatch, exact_path
 from snowpond.engine.loading.stages.files import StagedFile
@@ -84,7 +84,9 @@ def parquet_damage(session: Session, file: StagedFile, format_: Format) -> SqlEr
         if error.state in (State.CANCELLED, State.OUT_OF_MEMORY):
             raise
         if "not valid UTF8" in error.message:
-            hint = "Set BINARY_AS_TEXT = FALSE, or REPLACE_INVALID_CHARACTERS = TRUE."
+            hint = "Set BINARY_AS_TEXT = FALSE."
+            if format_.replace_invalid_characters:  # DuckDB would put "?" where Snowflake puts U+FFFD
+                raise unsupported(f"Replacing the invalid characters of Parquet file '{file.name}'", hint) from None
             return SqlError("Invalid UTF8 detected in a string", State.INVALID_ENCODING, hint=hint, code=100069)
         return SqlError(_DAMAGED, State.BAD_FILE_FORMAT)
     return None
@@ -117,10 +119,8 @@ def _value(column: ParquetColumn, stored: sql.Tree) -> sql.Tree:
 
 def _scan(paths: Sequence[str], format_: Format) -> sql.Tree:
     as_text = format_.binary_as_text and not format_.use_vectorized_scanner
-    query = "SELECT * FROM read_parquet($1, binary_as_string = $2, utf8_validation = $3, hive_partitioning = FALSE)"
-    return sql.template(
-        query, sql.call("list_value", *paths), as_text, "replace" if format_.replace_invalid_characters else "strict"
-    )
+    query = "SELECT * FROM read_parquet($1, binary_as_string = $2, hive_partitioning = FALSE)"
+    return sql.template(query, sql.call("list_value", *paths), as_text)
 
 
 def _type_of(described: str) -> SqlType:

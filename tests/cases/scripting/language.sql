@@ -261,5 +261,7 @@ DECLARE n INT := 3; BEGIN SYSTEM$LOG_INFO('loaded ' || n); RETURN 1; END;
 --~ INFO: loaded 3
 DECLARE m STRING := 'bad'; BEGIN CALL SYSTEM$LOG('error', :m); END;
 --~ ERROR: bad
+BEGIN SYSTEM$LOG_TRACE('a'); SYSTEM$LOG_DEBUG('b'); SYSTEM$LOG_WARN('c'); SYSTEM$LOG_ERROR('d'); SYSTEM$LOG_FATAL('e'); END;
+--~ FATAL: e
 BEGIN SYSTEM$LOG('loud', 'x'); END;
 --! log level

@@ -77,6 +77,8 @@ SELECT table_name, row_count FROM snowflake.account_usage.copy_history ORDER BY 
 --> PIPED | 1
 SELECT relative_path FROM DIRECTORY(@shelf);
 --> one.csv
+SELECT relative_path, METADATA$ACTION FROM arrivals;
+--> one.csv | INSERT
 SHOW DBT PROJECTS ->> SELECT "name" FROM $1;
 --> MODELS
 
