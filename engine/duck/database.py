@@ -39,6 +39,9 @@ _CONFIGURATION: dict[str, Any] = {
     "autoload_known_extensions": False,
     "allow_community_extensions": False,
     "python_enable_replacements": False,
+}
+# In memory, a limit on entries would make DuckDB checkpoint at every commit.
+_FOR_A_FILE: dict[str, Any] = {
     # Recovery from a crash replays the log, in a time that depends on its entries far more than on its bytes.
     "checkpoint_threshold": "16MB",
     "wal_autocheckpoint_entries": 15_000,  # a small commit makes three
@@ -189,9 +192,12 @@ class _Opening:
 class Database:
     def __init__(self, file: Path | None, scratch: Path, folders: Sequence[Path], memory_limit: str | None) -> None:
         """DuckDB may spill to `scratch`, and read and write in `folders`."""
-        limits = {"memory_limit": memory_limit} if memory_limit else {}
         self._file = file
-        self._configuration = {**_CONFIGURATION, **limits, "temp_directory": str(scratch / "spill")}
+        self._configuration = {**_CONFIGURATION, "temp_directory": str(scratch / "spill")}
+        if file:
+            self._configuration |= _FOR_A_FILE
+        if memory_limit:
+            self._configuration["memory_limit"] = memory_limit
         self._folders = [f"{folder}/" for folder in (scratch, *folders)]
         self._functions: dict[str, PythonFunction] = {}
         self._lock = Lock()
