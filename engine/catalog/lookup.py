@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 from typing import Self
 
 from snowpond.engine.catalog.catalog import Catalog, Object
@@ -32,9 +33,7 @@ class Lookup:
 
     def searched_schemas(self) -> list[Schema]:
         """Where a query looks for an unqualified name, in order."""
-        own = {"$CURRENT": self.schema, "$PUBLIC": "PUBLIC"}
-        entries = [entry.strip() for entry in self.search_path.split(",") if entry.strip()]
-        names = [Name.exactly(own[e.upper()] or "") if e.upper() in own else Name.parse(e) for e in entries]
+        names = _names_on(self.search_path, self.schema)
         return list({schema.id: schema for name in names if (schema := self.find(Schema, name))}.values())
 
     def find(self, kind: type[Object], name: Name) -> Object | None:
@@ -100,3 +99,10 @@ class Lookup:
 def wrong_kind(catalog: Catalog, found: CatalogObject, wanted: str) -> SqlError:
     message = f"Object '{catalog.qualified(found)}' is of type '{found.KIND}', not the specified type '{wanted}'."
     return invalid(message, State.WRONG_OBJECT_TYPE)
+
+
+@lru_cache(maxsize=256)
+def _names_on(search_path: str, current_schema: str | None) -> tuple[Name, ...]:
+    own = {"$CURRENT": current_schema or "", "$PUBLIC": "PUBLIC"}
+    entries = filter(None, map(str.strip, search_path.split(",")))
+    return tuple(dict.fromkeys(Name.exactly(own[e.upper()]) if e.upper() in own else Name.parse(e) for e in entries))

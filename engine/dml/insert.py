@@ -17,6 +17,7 @@ from snowpond.engine.binder.typed import Rows, Typed
 from snowpond.engine.catalog.objects import Column, Relation, Table
 from snowpond.engine.conversions.rules import as_number, assign, common_type
 from snowpond.engine.dml.lifting import lifted, literal_row, placeholders
+from snowpond.engine.dml.numbering import with_ordinals
 from snowpond.engine.dml.writing import (
     Modification,
     SingleDelta,
@@ -37,7 +38,7 @@ from snowpond.engine.sessions.plans import Plan
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.statements.dispatch import Statement, statement
 from snowpond.engine.storage import layout
-from snowpond.engine.storage.deltas import Counts, Delta
+from snowpond.engine.storage.deltas import ORDINAL, Counts, Delta
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.reader import Reader
@@ -142,8 +143,11 @@ def insertion(context: Context, table: Table, columns: Sequence[Column], rows: R
     check_count(columns, len(rows.fields))
     alias = context.unique("s")
     values = {column.id: field.read(alias) for column, field in zip(columns, rows.fields, strict=True)}
-    query = sql.select(slotted(table, new_row(context, table, values)), sql.aliased(rows.tree, alias))
-    return Delta(table, query, only_inserts=True)
+    items, numbered = slotted(table, new_row(context, table, values)), with_ordinals(rows.tree)
+    if numbered:
+        items.append(sql.column(ORDINAL, alias))
+    query = sql.select(items, sql.aliased(numbered or rows.tree, alias))
+    return Delta(table, query, only_inserts=True, is_numbered=bool(numbered))
 
 
 def replacing_all(context: Context, table: Table, added: sql.Tree | None = None, of: sql.Tree | None = None) -> Delta:
@@ -188,7 +192,8 @@ def _replacing(table: Table, doomed: sql.Tree, added: sql.Tree | None) -> sql.Tr
     rows = sql.template("SELECT _row, FALSE AS _keep, FALSE AS _repeated, $1 FROM $2", nothing, existing)
     if added is None:
         return rows
-    return sql.union_all(rows, sql.template("SELECT NULL, TRUE, FALSE, * FROM $1", sql.aliased(added, "added")))
+    new = sql.template("SELECT NULL, TRUE, FALSE, $1 FROM $2", layout.slots(table), sql.aliased(added, "added"))
+    return sql.union_all(rows, new)
 
 
 def _insertion_of_values(node: exp.Values, table: Table, columns: Sequence[Column], scope: Scope) -> Delta:

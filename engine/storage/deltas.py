@@ -13,6 +13,7 @@ from snowpond.engine.storage import layout
 
 KEEP = "_keep"
 REPEATED = "_repeated"
+ORDINAL = "_ordinal"
 
 
 class Counts(NamedTuple):
@@ -35,8 +36,8 @@ class Delta:
     table: Table
     rows: Tree
     only_inserts: bool = False
-    ordinal: Tree | None = None
-    """Numbers the rows of an insertion, if they can say. Counting them as they are written keeps DuckDB to one core."""
+    is_numbered: bool = False
+    """The rows of an insertion each have their own `ORDINAL`. Counting them as they come keeps DuckDB to one core."""
     only_row: Sequence[Tree] | None = None
     """The values of an insertion of one row, which DuckDB takes in half the time that it takes `rows`."""
     _statements: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
@@ -74,7 +75,7 @@ class Delta:
 
     def _insert_all(self, target: Tree, own: list[Tree]) -> Tree:
         if self.only_row is None:
-            new_id = sql.template("$first + $1", self.ordinal) if self.ordinal else _new_id()
+            new_id = sql.template("$first + $1", sql.column(ORDINAL)) if self.is_numbered else _new_id()
             return self._insert(target, [new_id, *own], sql.aliased(self.rows, "delta"))
         own = [sql.parameter("first"), *own]
         bare = [_uncast(tree, column) for tree, column in zip(self.only_row, self.table.columns, strict=True)]

@@ -24,6 +24,13 @@ def present(table_id: int) -> sql.Tree:
     return sql.table(f"t{table_id}")
 
 
+def is_present(source: Tree) -> bool:
+    """Whether an item of FROM is the present rows of a table, and nothing more."""
+    parts = {key for key, part in source.args.items() if part}
+    is_named = isinstance(source, exp.Table) and isinstance(source.this, exp.Identifier) and parts <= {"this", "alias"}
+    return is_named and source.name.removeprefix("t").isdigit()
+
+
 def history(table_id: int) -> sql.Tree:
     return sql.table(f"h{table_id}")
 

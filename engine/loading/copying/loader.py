@@ -12,11 +12,11 @@ from snowpond.engine.loading.copying import history
 from snowpond.engine.loading.copying.evolution import evolution, evolved, save_evolution
 from snowpond.engine.loading.copying.history import LOAD_FAILED, LOADED, PARTIALLY_LOADED, Load
 from snowpond.engine.loading.copying.jobs import Job
-from snowpond.engine.loading.copying.sifting import ORDINAL, Sifting
+from snowpond.engine.loading.copying.sifting import Sifting
 from snowpond.engine.loading.reading.scans import Scan
 from snowpond.engine.loading.stages.files import StagedFile
 from snowpond.engine.sessions.session import Session
-from snowpond.engine.storage.deltas import Delta
+from snowpond.engine.storage.deltas import ORDINAL, Delta
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.storage.locks import Holder
 
@@ -55,7 +55,7 @@ def _load(
         is_kept = sql.template("_file NOT IN ($1)", skipped) if skipped else None
         query = sql.select([sql.column(ORDINAL), *slotted(table, row)], sql.aliased(rows, "good"), is_kept)
         edits = [*history.remember(job.session, table, loads), *also(loads)]
-        delta = Delta(table, query, only_inserts=True, ordinal=sql.column(ORDINAL))
+        delta = Delta(table, query, only_inserts=True, is_numbered=True)
         write(job.session, plan_delta(context, delta), job.binds, edits)
     for file, tally in zip(files, scan.tallies, strict=True):
         if tally.starts_with_array and job.options.match_by_column_name:

@@ -26,8 +26,8 @@ from snowpond.engine.loading.reading.problems import Problem, located
 from snowpond.engine.loading.reading.records import Fault
 from snowpond.engine.loading.reading.scans import Scan
 from snowpond.engine.storage import layout
+from snowpond.engine.storage.deltas import ORDINAL
 
-ORDINAL = "_ordinal"
 """A number from 1 that no other row has. It rises from one record of a file to the next."""
 _VERDICT = "{'batch': CAST($1 AS INTEGER), 'column': CAST($2 AS INTEGER), 'check': $3, 'text': CAST($4 AS VARCHAR)}"
 """With a column, `check` is a Check. Without one it is the number of a rule, from 1, or 0 for a broken record."""
