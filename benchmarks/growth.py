@@ -26,11 +26,23 @@ _STATEMENTS = {
     "SHOW TABLES LIKE one name": "SHOW TABLES LIKE 't1'",
     "One table's INFORMATION_SCHEMA.COLUMNS": "SELECT * FROM information_schema.columns WHERE table_name = 'T1'",
 }
+_FREQUENT_TASK = """
+    CREATE TABLE t (n INT);
+    CREATE STREAM quiet ON TABLE t;
+    CREATE TASK frequent SCHEDULE = '1 SECOND' WHEN SYSTEM$STREAM_HAS_DATA('quiet') AS SELECT 1;
+    CREATE TASK manual AS SELECT 1;
+    ALTER TASK frequent RESUME
+"""
+_AFTER_RUNS = {
+    "EXECUTE TASK": "EXECUTE TASK manual",
+    "TASK_HISTORY": "SELECT name, state FROM TABLE(INFORMATION_SCHEMA.TASK_HISTORY())",
+}
 
 
 def measure() -> Iterator[Figure]:
     yield from _among_tables()
     yield _after_history()
+    yield from _after_task_runs()
     yield _in_a_long_script()
 
 
@@ -47,13 +59,22 @@ def _among_tables() -> Iterator[Figure]:
 def _after_history() -> Figure:
     with served("--clock", "2030-01-07") as large, served("--clock", "2030-01-07") as small:
         for server, rows in ((large, 100_000), (small, 10_000)):
-            server.send("CREATE TABLE t AS SELECT SEQ8() AS id, 0 AS n FROM TABLE(GENERATOR(ROWCOUNT => 1000))")
+            server.send("CREATE TABLE t AS SELECT SEQ8() AS id, 0::INT AS n FROM TABLE(GENERATOR(ROWCOUNT => 1000))")
             for _ in range(rows // 1000):
                 server.send("UPDATE t SET n = n + 1")
             server.send("CREATE STREAM news ON TABLE t; CREATE TABLE sink LIKE t")
         text = "UPDATE t SET n = {n} WHERE id = 7; INSERT INTO sink SELECT id, n FROM news"
         work = "An UPDATE and its stream, after 100,000 replaced rows against 10,000"
         return _compare(work, text, large, small)
+
+
+def _after_task_runs() -> Iterator[Figure]:
+    with served("--clock", "2030-01-07") as large, served("--clock", "2030-01-07") as small:
+        for server, runs in ((large, 100_000), (small, 10_000)):
+            server.send(_FREQUENT_TASK)
+            server.send(f"SELECT SYSTEM$ADVANCE_CLOCK('{runs} seconds')")
+        for work, text in _AFTER_RUNS.items():
+            yield _compare(f"{work}, after 100,000 task runs against 10,000", text, large, small)
 
 
 def _in_a_long_script() -> Figure:
