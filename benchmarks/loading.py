@@ -52,7 +52,7 @@ def measure() -> Iterator[Figure]:
             ):
                 ours = partial(server.sql, f"COPY INTO orders FROM {source}")
                 theirs = partial(baseline.execute, f"COPY orders FROM '{folder}/files/{their_file}'")
-                yield ratio(f"COPY {_ROWS:,} rows of {work}", ours, theirs, target=target, rounds=3, prepare=prepare)
+                yield ratio(f"COPY {_ROWS:,} rows of {work}", ours, theirs, target=target, rounds=7, prepare=prepare)
 
 
 def _write_files(connection: duckdb.DuckDBPyConnection, folder: Path) -> None:

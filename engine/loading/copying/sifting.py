@@ -28,9 +28,16 @@ from snowpond.engine.loading.reading.scans import Scan
 from snowpond.engine.storage import layout
 from snowpond.engine.storage.deltas import ORDINAL
 
-"""A number from 1 that no other row has. It rises from one record of a file to the next."""
-_VERDICT = "{'batch': CAST($1 AS INTEGER), 'column': CAST($2 AS INTEGER), 'check': $3, 'text': CAST($4 AS VARCHAR)}"
-"""With a column, `check` is a Check. Without one it is the number of a rule, from 1, or 0 for a broken record."""
+# One text, since a struct would make every good record pay for each of its fields.
+_VERDICT = "to_json({'batch': $1, 'column': $2, 'check': $3, 'text': CAST($4 AS VARCHAR)})"
+
+
+class _Verdict(msgspec.Struct):
+    batch: int
+    column: int | None = None
+    check: int = 0
+    """With a column, a Check. Without one it is the number of a rule, from 1, or 0 for a broken record."""
+    text: str | None = None
 
 
 class Sifting:
@@ -86,8 +93,9 @@ class Sifting:
         if tally.failure or file_index not in self.rejected:
             return
         query = "SELECT rowid - $1 + 1, _verdict FROM $2 WHERE _file = $3 AND _verdict IS NOT NULL ORDER BY 1 LIMIT $4"
-        rows = self.run(sql.template(query, self._starts[file_index], self._table, file_index, most))
-        rows += [(record, {"batch": tally.batch, "column": None, "check": 0}) for record in tally.misfits[:most]]
+        found = self.run(sql.template(query, self._starts[file_index], self._table, file_index, most))
+        rows = [(record, msgspec.json.decode(verdict, type=_Verdict)) for record, verdict in found]
+        rows += [(record, _Verdict(tally.batch)) for record in tally.misfits[:most]]
         rows = sorted(rows, key=lambda row: row[0])[:most]
         faults = ((record, self._fault(file_index, record, verdict)) for record, verdict in rows)
         for problem, (_, verdict) in zip(located(self._scan, file, faults), rows, strict=True):
@@ -142,16 +150,13 @@ class Sifting:
         self.rejected = Counter(dict(self.run(sql.template(query, self._table))))
         self.rejected.update({file: len(records) for file, records in misfits.items()})
 
-    def _fault(self, file: int, record: int, verdict: Mapping[str, Any]) -> Fault | None:
-        if verdict["column"] is None:
-            return self._rules[verdict["check"] - 1].fault if verdict["check"] else None
-        assignment: Assignment = self._assignments[verdict["batch"]][verdict["column"]]
-        if (check := Check(verdict["check"])) is not Check.EXPRESSION:
-            return assignment.fault(check, verdict["text"])
-        query, source = (
-            "SELECT $1 FROM $2 WHERE _file = $3 AND _record = $4",
-            self._scan.batches[verdict["batch"]].source,
-        )
+    def _fault(self, file: int, record: int, verdict: _Verdict) -> Fault | None:
+        if verdict.column is None:
+            return self._rules[verdict.check - 1].fault if verdict.check else None
+        assignment: Assignment = self._assignments[verdict.batch][verdict.column]
+        if (check := Check(verdict.check)) is not Check.EXPRESSION:
+            return assignment.fault(check, verdict.text)
+        query, source = "SELECT $1 FROM $2 WHERE _file = $3 AND _record = $4", self._scan.batches[verdict.batch].source
         try:
             self.run(sql.template(query, assignment.value.tree, source, file, record))
         except SqlError as error:
@@ -160,10 +165,10 @@ class Sifting:
             return Fault(error.message, error.code, error.state, assignment.field)
         return None
 
-    def _column(self, verdict: Mapping[str, Any], fault: Fault) -> str | None:
-        columns: Sequence[Assignment] = self._assignments[verdict["batch"]]
-        if verdict["column"] is not None:
-            columns = [columns[verdict["column"]]]
+    def _column(self, verdict: _Verdict, fault: Fault) -> str | None:
+        columns: Sequence[Assignment] = self._assignments[verdict.batch]
+        if verdict.column is not None:
+            columns = [columns[verdict.column]]
         elif fault.field is None:
             return None
         past_the_last = f'"{self._job.table.name}"[{(fault.field or 0) + 1}]'
