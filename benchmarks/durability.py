@@ -23,7 +23,7 @@ def measure() -> Iterator[Figure]:
 
 def _writes(folder: Path) -> Iterator[Figure]:
     with served("--data", str(folder / "store")) as server, duckdb.connect(folder / "baseline.duckdb") as duck:
-        fill = "CREATE TABLE t AS SELECT id, 'name ' || id AS name, 0 AS n FROM "
+        fill = "CREATE TABLE t AS SELECT id, 'name ' || id AS name, CAST(0 AS BIGINT) AS n FROM "
         server.send(f"{fill} (SELECT SEQ8() AS id FROM TABLE(GENERATOR(ROWCOUNT => {_ROWS})))")
         duck.execute(f"{fill} range({_ROWS}) AS numbers (id)")
         numbers = count()

@@ -34,17 +34,17 @@ _log = logging.getLogger(__name__)
 _BATCH_ROWS = 65_536
 _REVOKING_SECONDS = 5
 _LOG_BYTES_BEFORE_RETRYING = 16 * 2**20
+_COMMITS_PER_CHECKPOINT = 5_000
+"""Recovery from a crash replays the log, in a time that depends on its commits far more than on its bytes.
+
+DuckDB has `wal_autocheckpoint_entries` for this, but that checkpoints an in-memory database at every commit.
+"""
 _CONFIGURATION: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "allow_community_extensions": False,
     "python_enable_replacements": False,
-}
-# In memory, a limit on entries would make DuckDB checkpoint at every commit.
-_FOR_A_FILE: dict[str, Any] = {
-    # Recovery from a crash replays the log, in a time that depends on its entries far more than on its bytes.
     "checkpoint_threshold": "16MB",
-    "wal_autocheckpoint_entries": 15_000,  # a small commit makes three
     "default_block_size": 65_536,  # a small table takes one block, and smaller ones compress text badly
 }
 
@@ -115,6 +115,7 @@ class Cursor:
             with self._busy, suppress(duckdb.Error):  # a failed COMMIT has rolled back already
                 self.connection.rollback()
             raise
+        self._shorten_log()
 
     def use_time_zone(self, zone: str) -> None:
         if zone != self._time_zone:
@@ -149,6 +150,14 @@ class Cursor:
             if not is_raised_after_commit(error.__cause__):
                 raise
 
+    def _shorten_log(self) -> None:
+        opening = self._opening
+        opening.commits += 1
+        if opening.commits >= _COMMITS_PER_CHECKPOINT and not opening.earlier_fault:
+            with suppress(SqlError):  # another writer is at work, so the next commit tries again
+                self.run("CHECKPOINT")
+                opening.commits = 0
+
 
 @dataclass
 class _Opening:
@@ -158,6 +167,8 @@ class _Opening:
     earlier_fault: SqlError | None
     """What broke the opening before this one."""
     fault: SqlError | None = None
+    commits: int = 0
+    """Roughly how many there have been since the last checkpoint that we asked for."""
     cursors: set[Cursor] = field(default_factory=set)
     idle: list[Cursor] = field(default_factory=list)
 
@@ -192,12 +203,9 @@ class _Opening:
 class Database:
     def __init__(self, file: Path | None, scratch: Path, folders: Sequence[Path], memory_limit: str | None) -> None:
         """DuckDB may spill to `scratch`, and read and write in `folders`."""
+        limits = {"memory_limit": memory_limit} if memory_limit else {}
         self._file = file
-        self._configuration = {**_CONFIGURATION, "temp_directory": str(scratch / "spill")}
-        if file:
-            self._configuration |= _FOR_A_FILE
-        if memory_limit:
-            self._configuration["memory_limit"] = memory_limit
+        self._configuration = {**_CONFIGURATION, **limits, "temp_directory": str(scratch / "spill")}
         self._folders = [f"{folder}/" for folder in (scratch, *folders)]
         self._functions: dict[str, PythonFunction] = {}
         self._lock = Lock()
@@ -235,7 +243,7 @@ class Database:
                 # A checkpoint after each commit would fail as the last did, and break every transaction.
                 logged = sum(log.stat().st_size for log in self._file.parent.glob(f"{self._file.name}.wal*"))
                 threshold = f"{logged + _LOG_BYTES_BEFORE_RETRYING}B"
-                root = self._connect(checkpoint_threshold=threshold, wal_autocheckpoint_entries="0")
+                root = self._connect(checkpoint_threshold=threshold)
             except (duckdb.Error, OSError) as error:
                 raise translated(error) from error
             self._opening = _Opening(root, fault)

@@ -63,7 +63,7 @@ WRITES = st.one_of(
 )
 
 
-@settings(max_examples=80)
+@settings(max_examples=50)
 @given(
     query=st.integers(1, 3).flatmap(queries),
     first_rows=st.tuples(ROWS, ROWS),

@@ -3,9 +3,13 @@
 import os
 import random
 import time
+from itertools import pairwise
 
+import psycopg
 from reliability.workload import FROZEN, UNFINISHED_RUNS, Workload, connect
 
+from snowpond import Snowpond
+from snowpond.engine.duck import database
 from support.programs import OFTEN_CHECKPOINTING, ServerProcess
 
 KILLS = int(os.environ.get("SOAK_KILLS", 3))
@@ -31,3 +35,17 @@ def test_sigkill_loses_nothing_repeats_nothing_and_tears_nothing(tmp_path):
             assert "Traceback" not in server.log
     with ServerProcess(*flags, *FROZEN) as server, connect(server) as db:
         workload.check_delivered(db)
+
+
+def test_small_commits_do_not_pile_up_in_the_log_nor_wait_for_a_reader(tmp_path, monkeypatch):
+    monkeypatch.setattr(database, "_COMMITS_PER_CHECKPOINT", 20)
+    with Snowpond(data=tmp_path) as pond, psycopg.connect(pond.url) as reader, reader.cursor("unfinished") as cursor:
+        pond.sql("CREATE TABLE t AS SELECT SEQ8() AS n FROM TABLE(GENERATOR(ROWCOUNT => 1000))")
+        cursor.execute("SELECT a.n FROM t a, t b, t c").fetchone()
+        sizes = []
+        for number in range(60):
+            pond.sql(f"INSERT INTO t VALUES ({number})")
+            sizes.append(sum(log.stat().st_size for log in tmp_path.glob("*.wal*")))
+        assert sum(later < earlier for earlier, later in pairwise(sizes)) >= 2
+        assert len(cursor.fetchmany(200_000)) == 200_000
+        assert pond.sql("SELECT COUNT(*) FROM t") == [(1060,)]

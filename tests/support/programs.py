@@ -31,7 +31,7 @@ OFTEN_CHECKPOINTING = [
     sys.executable,
     "-c",
     "from snowpond.cli import main; from snowpond.engine.duck import database;"
-    "database._FOR_A_FILE['checkpoint_threshold'] = '1MB'; main()",
+    "database._CONFIGURATION['checkpoint_threshold'] = '1MB'; main()",
 ]
 """snowpond, such that a short test meets checkpoints."""
 
