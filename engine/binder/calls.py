@@ -121,6 +121,8 @@ class Call:
             return self.over.over(tree)
         if has_aggregate(tree) or has_window(tree):
             raise invalid(f"Aggregate and window functions cannot be nested in {self.name}", State.GROUPING)
+        if self.scope.is_query and _reads_only_outer_rows(tree, self.scope):  # DuckDB would group the outer query
+            raise unsupported(f"{self.name} of nothing but an outer query's columns or a function's arguments")
         return as_aggregate(tree)
 
     def bad_types(self, *arguments: Typed) -> SqlError:
@@ -284,3 +286,9 @@ def _check_clauses(call: Call, overload: Function) -> None:
             raise unsupported(f"{call.name} with {clause}")
     if overload.role is Role.WINDOW and call.window is None:
         raise invalid(f"Missing window specification for function {call.name}", State.SYNTAX)
+
+
+def _reads_only_outer_rows(tree: sql.Tree, scope: Scope) -> bool:
+    read = {column.table for column in tree.find_all(exp.Column) if column.table}
+    read -= {alias.name for alias in tree.find_all(exp.TableAlias)}
+    return bool(read) and read.isdisjoint(source.alias for source in scope.sources)

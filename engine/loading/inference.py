@@ -107,11 +107,9 @@ def _samples(
     seen: set[tuple[int, _Sample]] = set()
     try:
         if format_.type == "PARQUET":
-            for index, (name, type_, nullable, _) in enumerate(parquet_shape(session, file, format_)[0]):
-                yield (
-                    index,
-                    _Sample(name, types.number() if type_.kind is Kind.NUMBER and not type_.scale else type_, nullable),
-                )
+            for index, column in enumerate(parquet_shape(session, file, format_)[0]):
+                is_integer = column.type.kind is Kind.NUMBER and not column.type.scale
+                yield index, _Sample(column.name, types.number() if is_integer else column.type, column.nullable)
             return
         with file_errors(file.label):
             reader = CsvReader(file.path, format_) if format_.type == "CSV" else JsonReader(file.path, format_)

@@ -62,3 +62,25 @@ def test_nanoseconds_need_logical_types_on_snowflake(dock):
         with pytest.raises(Error, match="USE_LOGICAL_TYPE"):
             strict.sql(copy())
         assert strict.sql(f"{copy('USE_LOGICAL_TYPE = TRUE')}; SELECT v FROM t") == [(NOON,)]
+
+
+@pytest.mark.parametrize(
+    ("type_", "nanoseconds", "shown"),
+    [
+        (pyarrow.timestamp("ns"), 86_400 * 10**9 - 1, "1970-01-01 23:59:59.999999"),
+        (pyarrow.timestamp("ns"), -1, "1969-12-31 23:59:59.999999"),
+        (pyarrow.timestamp("ns", "UTC"), 86_400 * 10**9 - 1, "1970-01-01 23:59:59.999999"),
+        (pyarrow.time64("ns"), 86_400 * 10**9 - 1, "23:59:59.999999"),
+    ],
+)
+def test_nanoseconds_are_cut_off(dock, type_, nanoseconds, shown):
+    dock.drop("a.parquet", written([nanoseconds], type_))
+    dock.sql(f"CREATE TABLE t (v {'TIMESTAMP' if '-' in shown else 'TIME'}); {copy('USE_LOGICAL_TYPE = TRUE')}")
+    assert [str(value) for (value,) in dock.sql("SELECT v FROM t")] == [shown]
+
+
+def test_nested_binary_is_text_or_refused(dock):
+    dock.drop("a.parquet", written([{"b": b"ab"}]))
+    with pytest.raises(Error, match="Binary data within the nested Parquet column v is not supported"):
+        dock.sql(f"CREATE TABLE t (v VARIANT); {copy('BINARY_AS_TEXT = FALSE')}")
+    assert dock.sql(f"{copy()}; SELECT v:b::STRING FROM t") == [("ab",)]

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from snowpond.engine.binder.context import Context
+from snowpond.engine.binder.expressions import bind
 from snowpond.engine.binder.scope import Entry, Scope
 from snowpond.engine.binder.typed import Typed
 from snowpond.engine.conversions.rules import assign
@@ -13,6 +14,7 @@ from snowpond.engine.duck import sql
 from snowpond.engine.errors import State
 from snowpond.engine.loading.copying.jobs import Job
 from snowpond.engine.loading.reading.records import Fault
+from snowpond.engine.syntax.trees import stored_expression
 
 
 class Rule(NamedTuple):
@@ -35,6 +37,11 @@ def row_rules(job: Job, context: Context, values: Sequence[Typed], *, with_check
             with context.expanding(table):
                 value = assign(context, default_value(context, column, row), column.type, column.name)
         row.append(Entry(column.name, value))
+    for place, column in enumerate(table.columns):
+        if column.expression:
+            with context.expanding(table):
+                value = bind(stored_expression(column.expression), Scope(context, columns=row))
+            row[place] = Entry(column.name, value)
     for is_broken, message in violations(table, Scope(context, columns=row)):
         if not sql.is_volatile(is_broken):
             yield Rule(is_broken, Fault(message, state=State.CHECK_VIOLATION))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from snowpond.engine import types
 from snowpond.engine.binder.typed import Field
 from snowpond.engine.conveniences import Convenience
+from snowpond.engine.conversions.temporal import floor_divided
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, unsupported
 from snowpond.engine.loading.formats.options import Format
@@ -29,7 +30,8 @@ _TYPES: Mapping[str, SqlType] = {
 }
 _DAMAGED = "Error parsing the Parquet file: it is not one, or is damaged"
 _SCHEMA = """
-    SELECT name, repetition_type, num_children, converted_type IS NULL AND starts_with(logical_type, 'Time')
+    SELECT name, repetition_type, num_children, converted_type IS NULL AND starts_with(logical_type, 'Time'),
+           type = 'BYTE_ARRAY' AND converted_type IS NULL AND logical_type IS NULL
     FROM parquet_schema($path)
 """
 
@@ -41,6 +43,7 @@ class ParquetColumn(NamedTuple):
     nullable: bool
     is_utc: bool = False
     """An instant that is read as the time in UTC, since logical types are off."""
+    has_nanoseconds: bool = False
 
 
 def parquet_shape(session: Session, file: StagedFile, format_: Format) -> tuple[tuple[ParquetColumn, ...], int]:
@@ -59,17 +62,18 @@ def parquet_shape(session: Session, file: StagedFile, format_: Format) -> tuple[
     columns: list[ParquetColumn] = []
     unvisited, is_logical = 0, format_.use_logical_type or format_.use_vectorized_scanner
     # Depth first. DESCRIBE would rename names that differ only in case.
-    for name, repetition, children, is_only_logically_time in nodes[1:]:
+    for name, repetition, children, is_only_logically_time, is_binary in nodes[1:]:
         if is_only_logically_time and not is_logical:
             session.allow(Convenience.LOGICAL_TIME, name=name)
+        if unvisited and is_binary and not _reads_binary_as_text(format_):
+            raise unsupported(f"Binary data within the nested Parquet column {columns[-1].name}")
         if unvisited:
             unvisited -= 1
         else:
-            type_ = _type_of(described[len(columns)][1])
-            is_utc = type_.kind is Kind.TIMESTAMP_LTZ and not is_logical
-            columns.append(
-                ParquetColumn(name, types.TIMESTAMP_NTZ if is_utc else type_, repetition != "REQUIRED", is_utc)
-            )
+            stored_as = described[len(columns)][1]
+            is_utc = _type_of(stored_as).kind is Kind.TIMESTAMP_LTZ and not is_logical
+            type_ = types.TIMESTAMP_NTZ if is_utc else _type_of(stored_as)
+            columns.append(ParquetColumn(name, type_, repetition != "REQUIRED", is_utc, stored_as.endswith("_NS")))
         unvisited += children or 0
     return tuple(columns), rows
 
@@ -112,15 +116,29 @@ def parquet_batch(files: Mapping[int, StagedFile], columns: Sequence[ParquetColu
 def _value(column: ParquetColumn, stored: sql.Tree) -> sql.Tree:
     if column.type.kind is Kind.VARIANT:
         return sql.cast(sql.call("to_json", stored), types.TEXT)
+    if column.has_nanoseconds:
+        stored = _cut_to_microseconds(stored, column)
     if column.is_utc:
         return sql.call("timezone", "UTC", sql.cast(stored, types.TIMESTAMP_LTZ))
     return sql.cast(stored, column.type)
 
 
+def _cut_to_microseconds(stored: sql.Tree, column: ParquetColumn) -> sql.Tree:
+    """DuckDB's cast would round, which can change the day."""
+    if column.type.kind is Kind.TIME:
+        return sql.template("left(CAST($1 AS VARCHAR), 15)", stored)
+    is_instant = column.is_utc or column.type.kind is Kind.TIMESTAMP_LTZ
+    microseconds = floor_divided(sql.call("epoch_ns", stored), 1000)
+    return sql.call("make_timestamptz" if is_instant else "make_timestamp", microseconds)
+
+
+def _reads_binary_as_text(format_: Format) -> bool:
+    return format_.binary_as_text and not format_.use_vectorized_scanner
+
+
 def _scan(paths: Sequence[str], format_: Format) -> sql.Tree:
-    as_text = format_.binary_as_text and not format_.use_vectorized_scanner
     query = "SELECT * FROM read_parquet($1, binary_as_string = $2, hive_partitioning = FALSE)"
-    return sql.template(query, sql.call("list_value", *paths), as_text)
+    return sql.template(query, sql.call("list_value", *paths), _reads_binary_as_text(format_))
 
 
 def _type_of(described: str) -> SqlType:

@@ -512,3 +512,22 @@ CREATE TABLE t (n INT);
 COPY INTO t FROM @s MATCH_BY_COLUMN_NAME = CASE_INSENSITIVE ON_ERROR = SKIP_FILE;
 --> * | LOAD_FAILED | 1 | 0 | 1 | 1 | Numeric value '2030-01-07' is not recognized | 1 | * | *
 --> * | LOADED | 1 | 1 | 1 | 0 | NULL | NULL | NULL | NULL
+
+-- case: a CHECK on a virtual column fails only its own row
+-- file: in/a.csv
+--| 1,-1
+--| 2,5
+CREATE STAGE s URL = 'file://{dir}/in/';
+CREATE TABLE t (id INT, x INT, y INT AS (x * 2), CHECK (y > 0));
+COPY INTO t FROM @s ON_ERROR = CONTINUE;
+SELECT id, y FROM t;
+--> 2 | 10
+
+-- case: INFER_SCHEMA takes a Parquet file's own types
+CREATE FILE FORMAT p TYPE = PARQUET;
+CREATE STAGE s FILE_FORMAT = p;
+COPY INTO @s/a FROM (SELECT 1 AS n, 2.5::NUMBER(4, 1) AS x, '2030-01-07'::DATE AS d) HEADER = TRUE;
+SELECT column_name, type FROM TABLE(INFER_SCHEMA(LOCATION => '@s', FILE_FORMAT => 'p')) ORDER BY order_id;
+--> N | NUMBER(38, 0)
+--> X | NUMBER(4, 1)
+--> D | DATE
