@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from snowpond import Snowpond
+from snowpond.engine.conversions.variants import parsing
 
 numbers = st.builds(
     lambda digits, scale: Decimal(f"{digits}e-{scale}"), st.integers(-(10**20), 10**20), st.integers(0, 9)
@@ -44,3 +45,12 @@ def test_a_document_is_the_same_however_it_arrives(pond, document):
     )
     assert literal == column == nested
     assert json.loads(literal, parse_float=Decimal) == document
+
+
+def test_only_unusual_documents_reach_the_slow_parser(snowpond, monkeypatch):
+    reached, parse = [], parsing.stored_form
+    monkeypatch.setattr(parsing, "stored_form", lambda text, **how: reached.append(text) or parse(text, **how))
+    usual, repeating = '{"id": 1, "items": [{"n": 1.5, "sku": "x"}, null]}', '{"a": {"k": 1, "k": 2}}'
+    snowpond.sql(f"CREATE TABLE t AS SELECT $1 AS text FROM VALUES ('{usual}'), ('{repeating}')")
+    assert snowpond.sql("SELECT TRY_PARSE_JSON(text):id::INT FROM t ORDER BY 1") == [(1,), (None,)]
+    assert reached == [repeating]

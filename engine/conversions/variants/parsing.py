@@ -76,7 +76,8 @@ def _normalized(document: sql.Tree) -> sql.Tree:
 
 def _without_repeats(normal: sql.Tree) -> sql.Tree:
     """NULL if it repeats a key anywhere. DuckDB's own VARIANT keeps only one, and so is shorter."""
-    return sql.template("CASE WHEN strlen(CAST(CAST($1 AS VARIANT) AS JSON)) = strlen($1) THEN $1 END", normal)
+    without = sql.template("CAST(CAST(CAST($1 AS JSON) AS VARIANT) AS JSON)", normal)
+    return sql.template("CASE WHEN strlen($1) = strlen($2) THEN $2 END", without, normal)
 
 
 def _without_point_zero(normal: sql.Tree) -> sql.Tree:
