@@ -87,7 +87,8 @@ def _serve_until_signalled(service: Service, ui_port: int | None) -> None:
 
             viewer = f", viewer at {stack.enter_context(Viewer(service, ui_port)).url}"
         click.echo(f"Ready: psql {service.url} ({storage}){viewer}")
-        service.stopping.wait()
+        while not service.stopping.wait(timeout=0.5):
+            pass  # a signal that lands on another thread is handled only once this one wakes
 
 
 def _is_loopback(host: str) -> bool:

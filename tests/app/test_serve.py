@@ -2,6 +2,7 @@ import os
 import signal
 import socket
 import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -110,3 +111,19 @@ def test_init_runs_once_and_starts_afresh_after_failing(tmp_path):
     with ServerProcess(*flags) as server:
         server.restart()
         assert rows(server, "SELECT n FROM t") == [(1,)]
+
+
+def test_a_signal_that_lands_on_another_thread_stops_it():
+    script = """if True:
+        import signal, sys, threading
+        from snowpond.cli import main
+        def signal_itself():
+            sys.stdin.readline()
+            signal.pthread_kill(threading.get_ident(), signal.SIGTERM)
+        threading.Thread(target=signal_itself, daemon=True).start()
+        main()
+    """
+    with ServerProcess(program=[sys.executable, "-c", script], stdin=subprocess.PIPE) as server:
+        assert run_snowpond("run", "--url", server.url, "-", input="SELECT 1").returncode == 0
+        server.process.stdin.close()
+        assert server.process.wait(15) == 0
