@@ -289,6 +289,5 @@ def _check_clauses(call: Call, overload: Function) -> None:
 
 
 def _reads_only_outer_rows(tree: sql.Tree, scope: Scope) -> bool:
-    read = {column.table for column in tree.find_all(exp.Column) if column.table}
-    read -= {alias.name for alias in tree.find_all(exp.TableAlias)}
+    read = sql.outside_sources(tree)
     return bool(read) and read.isdisjoint(source.alias for source in scope.sources)

@@ -168,8 +168,7 @@ def new_row(context: Context, table: Table, values: Mapping[int, Typed]) -> list
 
 def stored(context: Context, value: Typed, column: Column) -> sql.Tree:
     """`value` in the column's physical type, checked against its length and NOT NULL."""
-    may_not_fit = column.type.narrow and column.type.precision > BIGINT_DIGITS and not value.type.narrow
-    if may_not_fit and value.kind is not Kind.NULL:
+    if may_not_fit(column.type, value.type):
         wide = assign(context, value, replace(column.type, narrow=False), column.name).tree
         tree = narrowed(wide, column)
     else:
@@ -178,6 +177,11 @@ def stored(context: Context, value: Typed, column: Column) -> sql.Tree:
         return tree
     failure = sql.fail(State.NOT_NULL, f"NULL result in a non-nullable column: {column.name}")
     return sql.call("coalesce", tree, failure)
+
+
+def may_not_fit(target: SqlType, source: SqlType) -> bool:
+    """Whether a value that `target` allows could be too large for the BIGINT that holds it."""
+    return target.narrow and target.precision > BIGINT_DIGITS and not source.narrow and source.kind is not Kind.NULL
 
 
 def narrowed(wide: sql.Tree, column: Column) -> sql.Tree:

@@ -180,8 +180,13 @@ def is_volatile(tree: Tree) -> bool:
 
 def is_correlated(tree: Tree) -> bool:
     """Whether `tree` reads a column from outside itself."""
+    return bool(outside_sources(tree))
+
+
+def outside_sources(tree: Tree) -> set[str]:
+    """The aliases that `tree` reads columns of, and does not define."""
     inside = {alias.name for alias in tree.find_all(exp.TableAlias)}
-    return any(column.table and column.table not in inside for column in tree.find_all(exp.Column))
+    return {column.table for column in tree.find_all(exp.Column) if column.table} - inside
 
 
 def is_larger(tree: Tree, nodes: int) -> bool:

@@ -62,7 +62,8 @@ def _links(session: Session, subject: CatalogObject) -> list[tuple[Link, Catalog
             by_id = [(Link.READ, subject.stage)]
             tracer.note(Link.WRITE, Relation, Name.parse(subject.table))
         case Stream():
-            by_id = [(Link.TRACK, each.id) for each in filter(None, [named_source(session.catalog, subject)])]
+            if source := named_source(session.catalog, subject):
+                by_id = [(Link.TRACK, source.id)]
         case DynamicTable() | View():
             tracer.trace(subject.query)
     live = [(link, other) for link, each in by_id if (other := session.catalog.live(CatalogObject, each))]

@@ -20,7 +20,7 @@ from snowpond.engine.conversions.temporal import STORED_DIGITS
 from snowpond.engine.conversions.text import decoded
 from snowpond.engine.conversions.variants.parsing import parse_json
 from snowpond.engine.dml.insert import check_count
-from snowpond.engine.dml.writing import columns_named, narrowed
+from snowpond.engine.dml.writing import columns_named, may_not_fit, narrowed
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.lazy import dataclass
@@ -93,7 +93,7 @@ class Assignment:
                 value = Typed(read(context, text, target.kind, literal(pattern), trying=True), named_type(target.kind))
         elif self._truncates:
             return Typed(sql.call("left", cast(context, value, TEXT).tree, target.length), target)
-        if _may_not_fit(target, value.type):
+        if may_not_fit(target, value.type):
             wide = cast(context, value, replace(target, narrow=False), trying=True)
             thorough = Typed(narrowed(wide.tree, self.column), target)
         else:
@@ -165,7 +165,7 @@ def assignments(job: Job, scan: Scan, *, wide: bool = False) -> list[list[Assign
     sources = [_sources(job, scan, batch) for batch in scan.batches]
     types = [
         replace(column.type, narrow=False)
-        if wide and any(_may_not_fit(column.type, value.type) for value, _ in across)
+        if wide and any(may_not_fit(column.type, value.type) for value, _ in across)
         else column.type
         for column, across in zip(job.columns, zip(*sources, strict=True), strict=True)
     ]
@@ -176,10 +176,6 @@ def assignments(job: Job, scan: Scan, *, wide: bool = False) -> list[list[Assign
         ]
         for row in sources
     ]
-
-
-def _may_not_fit(target: SqlType, source: SqlType) -> bool:
-    return target.narrow and target.precision > BIGINT_DIGITS and not source.narrow and source.kind is not Kind.NULL
 
 
 def _sources(job: Job, scan: Scan, batch: Batch) -> list[tuple[Typed, int | None]]:

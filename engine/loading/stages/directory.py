@@ -114,8 +114,9 @@ def stream_source(session: Session, name: Name) -> TrackedDirectory:
     """What a stream on this stage reads. Hold the catalog's lock."""
     stage = _enabled(session.lookup.get(Stage, name))
     refuse_auto_refresh(stage)
-    files = _rows(_directory(session.engine, stage).items())
-    return tracked_directory(session, stage) or start_tracking_directory(session, stage, files)
+    if tracked := tracked_directory(session, stage):
+        return tracked
+    return start_tracking_directory(session, stage, _rows(_directory(session.engine, stage).items()))
 
 
 def _rows(files: Iterable[tuple[Key, Registered]]) -> list[Row]:
