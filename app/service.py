@@ -1,15 +1,16 @@
 """The three parts, wired together: the engine, its scheduler, and the proxy in front."""
 
 import logging
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from threading import Event
 from typing import Self
 
+from snowpond.engine.definitions import load_definitions
 from snowpond.engine.doorway import Doorway
-from snowpond.engine.engine import Engine, load_definitions
+from snowpond.engine.engine import Engine
 from snowpond.engine.errors import SqlError
 from snowpond.engine.settings import Settings
 from snowpond.errors import Error
@@ -27,6 +28,8 @@ class Service:
     settings: Settings
     listen: ListenSettings
     init: Sequence[ScriptStatement] = ()
+    loading: Callable[[], AbstractContextManager[None]] = nullcontext
+    """What modules are loaded within."""
     stopping: Event = field(default_factory=Event)
     engine: Engine = field(init=False)
     port: int = field(init=False)
@@ -46,7 +49,6 @@ class Service:
             self.engine.cancel_all()
 
     def __enter__(self) -> Self:
-        load_parts()
         with ExitStack() as stack, _as_public_error():
             self.engine = stack.enter_context(self._open_engine())
             self.engine.service(Doorway).open = partial(side_door, self.engine)
@@ -66,13 +68,18 @@ class Service:
         self._stack.close()
 
     def _open_engine(self) -> Engine:
-        engine = Engine(self.settings)
+        engine = Engine(self.settings, self._load_parts)
         if not engine.store.journal("init_unfinished", bool).get(0):
             return engine
         _log.warning("The store's --init did not finish last time, and no client has used it. Starting it afresh.")
         engine.close()
         engine.store.folder.discard()
-        return Engine(self.settings)
+        return Engine(self.settings, self._load_parts)
+
+    def _load_parts(self) -> None:
+        with self.loading():
+            for part in ("scheduler", "proxy.copying", "proxy.statements", "engine"):
+                load_definitions(f"snowpond.{part}")
 
     def _bind(self) -> Server:
         try:
@@ -95,11 +102,6 @@ class Service:
             if session.in_transaction:
                 raise Error("The script ends inside a transaction", hint="Add COMMIT.", place=self.init[-1].place)
         store.save(unfinished.remove(0))
-
-
-def load_parts() -> None:
-    for part in ("scheduler", "proxy", "engine"):
-        load_definitions(f"snowpond.{part}")
 
 
 @contextmanager

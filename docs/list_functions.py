@@ -5,7 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from snowpond.engine.binder.table_functions import TABLE_FUNCTIONS
-from snowpond.engine.engine import load_definitions
+from snowpond.engine.definitions import load_definitions
 from snowpond.engine.functions.reference import categories, category_of
 from snowpond.engine.functions.table import FUNCTIONS
 

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from dataclasses import field
 from typing import TYPE_CHECKING, TypeAlias
 
-from snowpond.engine.lazy import dataclass
+from snowpond.engine.data import dataclass
 
 if TYPE_CHECKING:
     from snowpond.engine.engine import Engine

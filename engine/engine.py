@@ -1,17 +1,17 @@
 """The engine: one store, its catalog, and the sessions that use them."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
-from functools import cache
-from importlib import import_module
+from functools import partial
 from itertools import count
-from pkgutil import walk_packages
 from threading import RLock
 from typing import Any, Self, TypeVar
 
 from snowpond.engine.catalog.catalog import Catalog
 from snowpond.engine.catalog.objects import CatalogObject, Database, User
 from snowpond.engine.conveniences import Convenience
+from snowpond.engine.definitions import load_definitions
 from snowpond.engine.objects import bootstrap, lifetimes
 from snowpond.engine.sessions.history import KeptResults, QueryHistory
 from snowpond.engine.sessions.plans import Caches
@@ -24,14 +24,16 @@ from snowpond.engine.syntax.names import Ident, Name
 
 T = TypeVar("T")
 
+_LOAD_ENGINE = partial(load_definitions, "snowpond.engine")
+
 
 class Engine:
     """Safe to use from any thread. Each of its sessions belongs to one thread at a time."""
 
-    def __init__(self, settings: Settings) -> None:
-        load_definitions("snowpond.engine")
+    def __init__(self, settings: Settings, load: Callable[[], None] = _LOAD_ENGINE) -> None:
+        """`load` imports all that defines statements and kinds of object."""
         self.settings = settings
-        self.store = Store(settings)
+        self.store = _open_store(settings, meanwhile=load)
         self.clock = self.store.clock
         self.catalog = Catalog(self.store)
         self.locks = Locks()
@@ -104,11 +106,17 @@ class Engine:
         self.close()
 
 
-@cache
-def load_definitions(package: str) -> None:
-    """Import every module of a package: each defines its statements, functions and relations as it loads."""
-    for module in walk_packages(import_module(package).__path__, f"{package}."):
-        import_module(module.name)
+def _open_store(settings: Settings, meanwhile: Callable[[], None]) -> Store:
+    """DuckDB opens without Python's lock, so another core does that while this one loads modules."""
+    with ThreadPoolExecutor(1, thread_name_prefix="snowpond-opening") as pool:
+        opening = pool.submit(Store, settings)
+        try:
+            meanwhile()
+            return opening.result()
+        except BaseException:
+            if opening.exception() is None:
+                opening.result().close()
+            raise
 
 
 def _client_name(text: str) -> Ident:

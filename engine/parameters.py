@@ -5,16 +5,15 @@ from functools import cache
 from zoneinfo import available_timezones
 
 from snowpond.engine.catalog.objects import ParameterValue
+from snowpond.engine.data import Struct
 from snowpond.engine.errors import unsupported
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.settings import Style
 from snowpond.engine.syntax.options import Options
 
 SESSION = "SESSION"
 
 
-@dataclass(frozen=True)
-class Parameter:
+class Parameter(Struct, frozen=True):
     name: str
     default: ParameterValue
     description: str

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from snowpond.engine.data import Struct
 from snowpond.engine.duck.values import batch_rows
 from snowpond.engine.settings import Style
 from snowpond.engine.types import BIGINT, TEXT, SqlType
@@ -18,8 +18,7 @@ Chunk: TypeAlias = "list[Row] | RecordBatch"
 """Some rows of a result: Python values, or Arrow columns of the types in `duck.sql.physical`."""
 
 
-@dataclass(frozen=True, slots=True)
-class Heading:
+class Heading(Struct, frozen=True):
     name: str
     type: SqlType
     quoted: bool = False
@@ -33,8 +32,7 @@ def headings(names: str, types: Mapping[str, SqlType] | None = None) -> tuple[He
     return tuple(Heading(name, (types or {}).get(name, TEXT)) for name in map(str.strip, names.split(",")))
 
 
-@dataclass(slots=True)
-class Result:
+class Result(Struct):
     command: str
     """PostgreSQL's word for the statement: SELECT, INSERT, CREATE TABLE."""
     columns: Sequence[Heading]

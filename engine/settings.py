@@ -6,7 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 
-from snowpond.engine.lazy import dataclass
+from snowpond.engine.data import dataclass
 
 
 class Style(StrEnum):

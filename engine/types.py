@@ -5,10 +5,10 @@ are JSON text in its stored form. The rest are the obvious ones.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from snowpond.engine.data import Struct, replace
 from snowpond.engine.errors import State, invalid, unsupported
 
 MAX_PRECISION = 38
@@ -41,8 +41,7 @@ TEMPORAL_KINDS = TIMESTAMP_KINDS | {Kind.DATE, Kind.TIME}
 JSON_KINDS = frozenset({Kind.VARIANT, Kind.OBJECT, Kind.ARRAY})
 
 
-@dataclass(frozen=True, slots=True)
-class SqlType:
+class SqlType(Struct, frozen=True):
     kind: Kind
     precision: int = 0
     """Digits of a NUMBER, or fractional-second digits of a time."""

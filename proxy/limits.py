@@ -1,6 +1,6 @@
 """What one client may ask of the server. `docs/limits.md` states the same figures."""
 
-from snowpond.engine.lazy import dataclass
+from snowpond.engine.data import dataclass
 
 
 @dataclass(frozen=True, kw_only=True)

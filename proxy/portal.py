@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import field
 
-from snowpond.engine.lazy import dataclass
+from snowpond.engine.data import dataclass
 from snowpond.engine.results import Chunk, Result
 from snowpond.engine.sessions.binds import NO_BINDS, Binds
 from snowpond.engine.statements.dispatch import Description

@@ -14,9 +14,9 @@ from time import monotonic
 from buenavista.core import Connection
 from buenavista.postgres import BuenaVistaServer
 
+from snowpond.engine.data import dataclass
 from snowpond.engine.doorway import Address, Welcome
 from snowpond.engine.engine import Engine
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.settings import Style
 from snowpond.engine.threads import large_stacks
 from snowpond.proxy.client import Client

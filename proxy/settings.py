@@ -6,9 +6,9 @@ from math import ceil
 from typing import Self
 
 from snowpond.engine.catalog.objects import Schema
+from snowpond.engine.data import Struct
 from snowpond.engine.dml.writing import Modification
 from snowpond.engine.errors import SqlError, State, did_you_mean, invalid, unsupported
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.parameters import PARAMETERS
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.statements.dispatch import Definition, Statement
@@ -24,8 +24,7 @@ _NOT_SCHEMAS = ("", "$user", "pg_catalog", "pg_temp")
 _ISOLATION_LEVELS = ("read uncommitted", "read committed", "repeatable read", "serializable")
 
 
-@dataclass(frozen=True)
-class Setting:
+class Setting(Struct, frozen=True):
     name: str
     default: str
     check: Callable[[str], str] | None = None

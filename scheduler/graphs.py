@@ -1,9 +1,11 @@
 """Runs a directed acyclic graph: tasks after their predecessors, dynamic tables after their inputs."""
 
+from __future__ import annotations
+
 from collections.abc import Awaitable, Callable, Collection, Hashable, Mapping
 from typing import TypeVar
 
-import trio
+from snowpond.scheduler import trio
 
 Node = TypeVar("Node", bound=Hashable)
 Outcome = TypeVar("Outcome")

@@ -7,12 +7,11 @@ from concurrent.futures import Executor
 from contextvars import ContextVar, copy_context
 from typing import TypeVar
 
-import trio
-
 from snowpond.engine.catalog.objects import CatalogObject
 from snowpond.engine.engine import Engine
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.threads import large_stacks
+from snowpond.scheduler import trio
 
 T = TypeVar("T")
 

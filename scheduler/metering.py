@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from decimal import Decimal
 from threading import Lock
@@ -10,6 +9,7 @@ from threading import Lock
 from snowpond.engine.binder.relations import system_view
 from snowpond.engine.catalog.objects import ACCOUNT_ID, CatalogObject, Warehouse
 from snowpond.engine.clock import END_OF_TIME
+from snowpond.engine.data import Struct, replace
 from snowpond.engine.ddl.account.warehouses import SIZES
 from snowpond.engine.engine import Engine
 from snowpond.engine.results import Row, headings
@@ -31,8 +31,7 @@ _TYPES = {
 }
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
-class Uptime:
+class Uptime(Struct, frozen=True, kw_only=True):
     """A warehouse, from a resume until it suspends itself."""
 
     warehouse_id: int
@@ -48,8 +47,7 @@ class Uptime:
         return f"{self.warehouse_id} {self.size} {self.start}"
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
-class ServerlessHour:
+class ServerlessHour(Struct, frozen=True, kw_only=True):
     start: datetime
     task_id: int
     path: tuple[str, ...]

@@ -1,11 +1,13 @@
 """Emails and notifications go to the view SNOWPOND.LOCAL.OUTBOX. Nothing leaves the machine."""
 
-from dataclasses import astuple, dataclass
 from datetime import datetime
 from uuid import uuid4
 
+from msgspec.structs import astuple
+
 from snowpond.engine.binder.relations import system_view
 from snowpond.engine.catalog.objects import Integration
+from snowpond.engine.data import Struct
 from snowpond.engine.engine import Engine
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.functions.table import session_function
@@ -18,8 +20,7 @@ from snowpond.engine.types import BOOLEAN, TEXT, TIMESTAMP_LTZ
 _MIME_TYPES = ("text/plain", "text/html")
 
 
-@dataclass(frozen=True, slots=True)
-class Message:
+class Message(Struct, frozen=True):
     sent_at: datetime
     integration: str
     recipients: str | None

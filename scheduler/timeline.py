@@ -3,7 +3,6 @@
 from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import replace
 from datetime import datetime
 from itertools import count
 from operator import itemgetter
@@ -11,6 +10,7 @@ from threading import Lock
 from typing import Generic, TypeVar
 
 from snowpond.engine.clock import END_OF_TIME, EPOCH
+from snowpond.engine.data import replace
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.storage.store import Store
 

@@ -1,17 +1,18 @@
 """Tuning for a process that is snowpond's alone. The Python API leaves its host's settings as they are."""
 
 import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _ALLOCATIONS_PER_COLLECTION = 20_000  # with the default of 700, every statement's trees are searched as they are built
 
 
-def load_everything() -> None:
-    """Import the server. What that makes lives for good, so the garbage collector need never look at it."""
+@contextmanager
+def loading_for_good() -> Iterator[None]:
+    """For imports. What they make lives as long as the process, so the garbage collector need never look at it."""
     gc.disable()
     try:
-        from snowpond.service import load_parts
-
-        load_parts()
+        yield
     finally:
         gc.freeze()
         gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)

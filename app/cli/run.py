@@ -14,7 +14,7 @@ import click
 from click.core import ParameterSource
 
 from snowpond.cli.flags import EngineFlags, engine_flags, engine_settings, flag
-from snowpond.cli.process import load_everything
+from snowpond.cli.process import loading_for_good
 from snowpond.errors import Error
 from snowpond.scripts import ScriptStatement, read_scripts, statements_of
 
@@ -85,13 +85,14 @@ def _read(files: Sequence[str], variables: Mapping[str, str]) -> list[ScriptStat
 @contextmanager
 def _own_server(flags: EngineFlags) -> Iterator[str]:
     """The password keeps the machine's other users out."""
-    load_everything()
-    from snowpond.proxy.server import ListenSettings
-    from snowpond.service import Service
+    with loading_for_good():
+        from snowpond.proxy.server import ListenSettings
+        from snowpond.service import Service
 
     password = secrets.token_hex()
     init = read_scripts([flags["init"]] if flags["init"] else [])
-    with Service(engine_settings(flags, is_local=True), ListenSettings(port=0, password=password), init) as service:
+    listen = ListenSettings(port=0, password=password)
+    with Service(engine_settings(flags, is_local=True), listen, init, loading_for_good) as service:
         yield f"{service.url}?password={password}"
 
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Unpack
 import click
 
 from snowpond.cli.flags import EngineFlags, engine_flags, engine_settings, flag
-from snowpond.cli.process import load_everything
+from snowpond.cli.process import loading_for_good
 from snowpond.engine.settings import Style
 from snowpond.errors import Error
 
@@ -58,10 +58,10 @@ def serve(
     if bool(tls_cert) != bool(tls_key):
         raise click.UsageError("--tls-cert and --tls-key go together.")
 
-    load_everything()
-    from snowpond.proxy.server import ListenSettings
-    from snowpond.scripts import read_scripts
-    from snowpond.service import Service
+    with loading_for_good():
+        from snowpond.proxy.server import ListenSettings
+        from snowpond.scripts import read_scripts
+        from snowpond.service import Service
 
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     logging.getLogger("snowpond").setLevel(logging.INFO)
@@ -70,7 +70,8 @@ def serve(
     )
     try:
         init = read_scripts([flags["init"]] if flags["init"] else [])
-        _serve_until_signalled(Service(engine_settings(flags, is_local=is_local), listen, init), ui_port)
+        service = Service(engine_settings(flags, is_local=is_local), listen, init, loading_for_good)
+        _serve_until_signalled(service, ui_port)
     except Error as error:
         sys.exit(str(error))
 

@@ -1,13 +1,13 @@
 """For the rules in `ABSORBING_JOINS`: the columns to the left of a join, on their way through the new query."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from sqlglot import exp
 
 from snowpond.engine.binder.scope import Entry, Scope, Source
 from snowpond.engine.binder.sources import add_aliased
 from snowpond.engine.binder.typed import Rows, Typed
+from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
 
 

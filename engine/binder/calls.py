@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import field, replace
+from dataclasses import field
 from functools import cached_property
 from typing import Any
 
@@ -21,12 +21,12 @@ from snowpond.engine.binder.terms import name_of
 from snowpond.engine.binder.typed import Typed
 from snowpond.engine.binder.windows import Window
 from snowpond.engine.conversions.rules import cast, coerce
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import PythonFunction
 from snowpond.engine.errors import SqlError, State, invalid, unsupported
 from snowpond.engine.functions.reference import unknown_function
 from snowpond.engine.functions.table import FUNCTIONS, UNBOUND, Accepts, Function, Role
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.trees import FROM_FIRST, FROM_LAST, call_name, is_marked
 from snowpond.engine.types import Kind, SqlType

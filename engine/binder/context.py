@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from itertools import count
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -13,6 +12,7 @@ from sqlglot import exp
 from snowpond.engine.binder.typed import Field, Rows, Typed
 from snowpond.engine.catalog.objects import CatalogObject
 from snowpond.engine.conveniences import Convenience
+from snowpond.engine.data import replace
 from snowpond.engine.duck import sql, values
 from snowpond.engine.errors import SqlError, invalid, unsupported
 from snowpond.engine.results import Heading, Row

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any, TypeVar
 
 from sqlglot import exp
@@ -10,6 +9,7 @@ from sqlglot import exp
 from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.typed import Typed
 from snowpond.engine.conversions.rules import coerce
+from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, unsupported
 from snowpond.engine.syntax.trees import position_of, spelling

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import field, replace
+from dataclasses import field
 
 from sqlglot import exp
 
@@ -11,9 +11,9 @@ from snowpond.engine.binder.layers import has_aggregate, has_window, is_aggregat
 from snowpond.engine.binder.scope import Entry, Scope
 from snowpond.engine.binder.typed import Typed
 from snowpond.engine.conversions.comparing import comparable
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.syntax.names import Ident
 from snowpond.engine.syntax.trees import only, position_of
 

@@ -1,7 +1,6 @@
 """FROM, with its joins."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
 from sqlglot import exp
@@ -13,6 +12,7 @@ from snowpond.engine.binder.scope import Entry, Scope, Source
 from snowpond.engine.binder.sources import add_source
 from snowpond.engine.binder.typed import Typed
 from snowpond.engine.conversions.rules import unified
+from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid, unsupported
 from snowpond.engine.syntax.names import Ident, Name

@@ -8,12 +8,12 @@ The cure is the same: compute the part in a SELECT below, and read it.
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import replace
 
 from sqlglot import exp
 
 from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.typed import Typed
+from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
 
 _ONCE = "once"

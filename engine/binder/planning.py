@@ -14,9 +14,9 @@ from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.typed import Rows
 from snowpond.engine.catalog.objects import Table
 from snowpond.engine.conversions.rules import cast
+from snowpond.engine.data import dataclass
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.values import python_rows
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Chunk, Heading, Result
 from snowpond.engine.sessions.binds import NO_BINDS, Binds
 from snowpond.engine.sessions.plans import LONGEST_CACHED_TEXT, Plan

@@ -1,7 +1,6 @@
 """Binds a query. Each kind of query has a rule under `@binds_query`."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any, TypeVar
 
 from sqlglot import exp
@@ -10,6 +9,7 @@ from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.typed import Rows
 from snowpond.engine.conversions.rules import cast, common_type
+from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid, unsupported
 from snowpond.engine.syntax.names import Ident

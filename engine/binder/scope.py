@@ -10,14 +10,13 @@ from sqlglot import exp
 
 from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.typed import Rows, Typed
+from snowpond.engine.data import Struct, dataclass
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, did_you_mean, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.syntax.names import Ident, Name
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(Struct, frozen=True):
     """A column, an alias, or a parameter of a function or lambda."""
 
     name: str

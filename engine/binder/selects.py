@@ -1,7 +1,6 @@
 """SELECT, and the ORDER BY and LIMIT that any query may have."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -22,6 +21,7 @@ from snowpond.engine.binder.terms import name_of
 from snowpond.engine.binder.typed import Field, Rows, Typed
 from snowpond.engine.binder.windows import named_windows
 from snowpond.engine.conversions.comparing import comparable
+from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, invalid, unsupported
 from snowpond.engine.syntax.names import Ident

@@ -1,7 +1,6 @@
 """UNION, INTERSECT, EXCEPT and VALUES: rows from several places, under common types."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from sqlglot import exp
 
@@ -22,6 +21,7 @@ from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.selects import ordered_and_limited, without_duplicates
 from snowpond.engine.binder.typed import Field, Rows, Typed, literal
 from snowpond.engine.conversions.rules import unified
+from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid, unsupported
 from snowpond.engine.results import Heading

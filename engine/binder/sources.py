@@ -1,7 +1,6 @@
 """One item of FROM: a relation by name, a subquery or a table function."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any, TypeVar
 
 from sqlglot import exp
@@ -15,6 +14,7 @@ from snowpond.engine.binder.terms import name_in_text, name_of
 from snowpond.engine.binder.typed import Rows
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.catalog.objects import Relation
+from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid, unsupported
 from snowpond.engine.results import Heading

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from sqlglot import exp
 
 from snowpond.engine.binder.expressions import bind
 from snowpond.engine.binder.scope import Entry, Scope
+from snowpond.engine.data import replace
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.trees import only, spelling

@@ -13,8 +13,8 @@ from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.typed import Rows, Typed
 from snowpond.engine.catalog.objects import Database
 from snowpond.engine.conversions.rules import cast
+from snowpond.engine.data import dataclass
 from snowpond.engine.errors import SqlError, State, did_you_mean, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Heading, Row
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.types import SqlType

@@ -1,6 +1,5 @@
 """The leaves of an expression: literals, columns, variables and binds. Also casts."""
 
-from dataclasses import replace
 from decimal import Decimal, InvalidOperation
 
 from sqlglot import exp
@@ -9,6 +8,7 @@ from snowpond.engine.binder.expressions import bind, binds
 from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.typed import Typed, literal
 from snowpond.engine.conversions.rules import cast, coerce, try_cast
+from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.values import from_text, to_text
 from snowpond.engine.errors import State, invalid

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any, Final
 
 from snowpond.engine import types
+from snowpond.engine.data import Struct, replace
 from snowpond.engine.duck import sql
 from snowpond.engine.results import Heading
 from snowpond.engine.sessions.plans import Provider
@@ -16,8 +16,7 @@ from snowpond.engine.types import Kind, SqlType
 NOT_LITERAL: Final = object()
 
 
-@dataclass(frozen=True, slots=True)
-class Typed:
+class Typed(Struct, frozen=True):
     """An expression. In DuckDB it has the physical type of `type`, but a NUMBER may be any exact type that fits."""
 
     tree: sql.Tree
@@ -61,8 +60,7 @@ def _type_of(value: sql.Constant) -> SqlType:
     return types.FLOAT
 
 
-@dataclass(frozen=True, slots=True)
-class Field:
+class Field(Struct, frozen=True):
     """A column of some rows: `name` to the user and `slot` to DuckDB."""
 
     name: str
@@ -80,8 +78,7 @@ class Field:
         return Typed(sql.column(self.slot, table), self.type)
 
 
-@dataclass(frozen=True, slots=True)
-class Rows:
+class Rows(Struct, frozen=True):
     """A table or query whose columns have exactly the physical types of its fields. A query has them in order."""
 
     tree: sql.Tree

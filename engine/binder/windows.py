@@ -13,9 +13,9 @@ from snowpond.engine.binder.ordering import sort_key
 from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.typed import Typed
 from snowpond.engine.conversions.comparing import comparable
+from snowpond.engine.data import dataclass
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.syntax.names import Ident
 from snowpond.engine.syntax.trees import only, spelling
 from snowpond.engine.types import NUMERIC_KINDS, TIMESTAMP_KINDS, Kind

@@ -1,14 +1,13 @@
 """How a name finds an object."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import lru_cache
 from typing import Self
 
 from snowpond.engine.catalog.catalog import Catalog, Object
 from snowpond.engine.catalog.objects import ACCOUNT_ID, CatalogObject, Database, Level, Relation, Schema
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.errors import SqlError, State, did_you_mean, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.syntax.names import Ident, Name
 
 _STATES = {Database: State.UNDEFINED_DATABASE, Schema: State.UNDEFINED_SCHEMA}

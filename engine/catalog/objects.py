@@ -10,9 +10,9 @@ from datetime import datetime
 from enum import IntEnum
 from typing import ClassVar, TypeAlias
 
+from snowpond.engine.data import dataclass
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.values import from_text
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.types import Kind, SqlType
 
 ACCOUNT_ID = 0

@@ -14,9 +14,9 @@ from snowpond.engine.changes.operator import (
     named,
     semi_join,
 )
+from snowpond.engine.data import dataclass
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
-from snowpond.engine.lazy import dataclass
 
 
 @dataclass(eq=False)

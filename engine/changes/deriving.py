@@ -15,9 +15,9 @@ from snowpond.engine.changes.joins import Join, OuterJoin
 from snowpond.engine.changes.operator import ID, Operator
 from snowpond.engine.changes.row_by_row import Filter, Lateral, Project, UnionAll, Unnest
 from snowpond.engine.changes.scans import Constant
+from snowpond.engine.data import dataclass
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
-from snowpond.engine.lazy import dataclass
 
 _CLAUSES = frozenset({"expressions", "from_", "joins", "where", "group", "having", "qualify", "distinct"})
 _HARMLESS = frozenset({"with_", "order"})

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from snowpond.engine.changes.operator import ID, Operator, Side, Workings, both_sides, either, every_row, semi_join
+from snowpond.engine.data import dataclass
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
-from snowpond.engine.lazy import dataclass
 
 
 @dataclass(eq=False)

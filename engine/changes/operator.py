@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
+from snowpond.engine.data import dataclass
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
-from snowpond.engine.lazy import dataclass
 
 ID = "_id"
 

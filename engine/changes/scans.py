@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from snowpond.engine.catalog.objects import Table
 from snowpond.engine.changes.operator import ID, Operator, Side, Span, Workings, identified, named, no_row, position
+from snowpond.engine.data import dataclass
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.storage import layout
 
 

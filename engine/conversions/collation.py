@@ -5,9 +5,9 @@ from functools import cache, lru_cache
 
 import duckdb
 
+from snowpond.engine.data import dataclass
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid, unsupported
-from snowpond.engine.lazy import dataclass
 
 _TRIMS = frozenset({"trim", "ltrim", "rtrim"})
 _CONVERSIONS = frozenset({"upper", "lower"})

@@ -3,13 +3,12 @@
 They are DuckDB's own casts wherever those agree with Snowflake's, and `duck.faults` words their errors.
 """
 
-from dataclasses import replace
-
 from sqlglot import exp
 
 from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.typed import Typed
 from snowpond.engine.conversions.rules import conversion
+from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.tags import DOUBLE_DIGITS
 from snowpond.engine.errors import State

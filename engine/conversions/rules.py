@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from decimal import Decimal
 from functools import reduce
 from typing import TypeAlias, TypeVar
@@ -13,6 +12,7 @@ from snowpond.engine import types
 from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.typed import Typed, literal
 from snowpond.engine.conversions.collation import common_collation
+from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, invalid
 from snowpond.engine.types import JSON_KINDS, NUMERIC_KINDS, TEMPORAL_KINDS, TIMESTAMP_KINDS, Kind, SqlType

@@ -1,10 +1,9 @@
 """Conversions to VARCHAR and BINARY, and the ways in which bytes are written as text."""
 
-from dataclasses import replace
-
 from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.typed import Typed
 from snowpond.engine.conversions.rules import conversion
+from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.parameters import define_parameter

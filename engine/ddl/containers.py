@@ -1,12 +1,11 @@
 """Databases and schemas."""
 
-from dataclasses import replace
 from typing import Any, Self
 
 from snowpond.engine.catalog.objects import CatalogObject, Database, Schema
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.ddl import retention
 from snowpond.engine.errors import State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import altering, bootstrap
 from snowpond.engine.objects.cloning import clone
 from snowpond.engine.objects.creating import Header, creates

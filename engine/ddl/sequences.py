@@ -1,6 +1,5 @@
 """Sequences, and the counters behind AUTOINCREMENT."""
 
-from dataclasses import replace
 from threading import Lock
 from typing import Any, Self
 
@@ -13,11 +12,11 @@ from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.terms import name_of
 from snowpond.engine.binder.typed import Typed, literal
 from snowpond.engine.catalog.objects import CatalogObject
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.duck.database import PythonFunction
 from snowpond.engine.engine import Engine
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.functions.table import ANY, function
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import altering, lifetimes
 from snowpond.engine.objects.cloning import Cloning, clone, finish_clone
 from snowpond.engine.objects.creating import Header, creates

@@ -1,7 +1,6 @@
 """Views. A materialized one is always up to date on Snowflake too, so here it is a view with narrower rules."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Self
 
 from sqlglot import exp
@@ -10,10 +9,10 @@ from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.queries import bind_query
 from snowpond.engine.binder.scope import Scope
 from snowpond.engine.catalog.objects import Column, Table, View
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.ddl.tables.columns import ColumnSpec
 from snowpond.engine.ddl.tables.spec import columns_for, read_clustering
 from snowpond.engine.errors import State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import altering
 from snowpond.engine.objects.columns import NoteColumns
 from snowpond.engine.objects.creating import Header, creates

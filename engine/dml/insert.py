@@ -1,7 +1,6 @@
 """INSERT, INSERT OVERWRITE and TRUNCATE."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 
 from sqlglot import exp
 
@@ -16,6 +15,7 @@ from snowpond.engine.binder.set_operations import value_rows, values_of
 from snowpond.engine.binder.typed import Rows, Typed
 from snowpond.engine.catalog.objects import Column, Relation, Table
 from snowpond.engine.conversions.rules import as_number, assign, common_type
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.dml.lifting import lifted, literal_row, placeholders
 from snowpond.engine.dml.numbering import with_ordinals
 from snowpond.engine.dml.writing import (
@@ -31,7 +31,6 @@ from snowpond.engine.dml.writing import (
 )
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Result
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.plans import Plan

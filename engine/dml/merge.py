@@ -1,6 +1,5 @@
 """MERGE: the source is joined to the target, and the first clause that fits each pair says what becomes of it."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 from sqlglot import exp
@@ -11,12 +10,12 @@ from snowpond.engine.binder.grouping import refuse_aggregates
 from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.sources import add_source
 from snowpond.engine.binder.terms import name_of
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.dml.insert import check_count
 from snowpond.engine.dml.update import DUPLICATE_ROW, Target
 from snowpond.engine.dml.writing import SingleDelta, bind_new_value, columns_named, new_row, slotted
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid, unsupported
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.parameters import define_parameter
 from snowpond.engine.results import Result
 from snowpond.engine.statements.dispatch import Statement, statement

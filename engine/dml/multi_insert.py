@@ -12,6 +12,7 @@ from snowpond.engine.binder.scope import Entry, Scope
 from snowpond.engine.binder.selects import row_condition, select_entries
 from snowpond.engine.binder.typed import Rows, Typed
 from snowpond.engine.catalog.objects import Table
+from snowpond.engine.data import dataclass
 from snowpond.engine.dml.insert import check_count, read_column_list, replacing_all
 from snowpond.engine.dml.writing import (
     Modification,
@@ -26,7 +27,6 @@ from snowpond.engine.dml.writing import (
 )
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import STAGING
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Heading, Result
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.plans import Plan

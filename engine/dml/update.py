@@ -14,10 +14,10 @@ from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.sources import add_aliased
 from snowpond.engine.binder.terms import name_of
 from snowpond.engine.catalog.objects import Table
+from snowpond.engine.data import dataclass
 from snowpond.engine.dml.writing import SingleDelta, bind_new_value, columns_named, slotted, stored, writable_table
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.parameters import define_parameter
 from snowpond.engine.results import Result
 from snowpond.engine.statements.dispatch import Statement, statement

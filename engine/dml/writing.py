@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import Any
 
 from sqlglot import exp
@@ -16,9 +15,9 @@ from snowpond.engine.binder.scope import Entry, Scope
 from snowpond.engine.binder.typed import Typed, literal
 from snowpond.engine.catalog.objects import Column, Relation, Table
 from snowpond.engine.conversions.rules import assign
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, did_you_mean, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import lifetimes
 from snowpond.engine.results import Result
 from snowpond.engine.sessions.binds import NO_BINDS, Binds

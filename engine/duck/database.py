@@ -18,10 +18,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import duckdb
 
+from snowpond.engine.data import Struct, dataclass
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.faults import MARK, is_fatal, is_raised_after_commit, translated
 from snowpond.engine.errors import SqlError, State
-from snowpond.engine.lazy import dataclass
 
 if TYPE_CHECKING:
     from pyarrow import RecordBatch, RecordBatchReader
@@ -49,8 +49,7 @@ _CONFIGURATION: dict[str, Any] = {
 }
 
 
-@dataclass(frozen=True)
-class PythonFunction:
+class PythonFunction(Struct, frozen=True):
     """A function that DuckDB calls back, row by row unless `vectorized`. It may raise SqlError."""
 
     name: str

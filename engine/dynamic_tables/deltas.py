@@ -1,7 +1,6 @@
 """The ways in which a refresh can change the stored rows."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from sqlglot import exp
 
@@ -10,6 +9,7 @@ from snowpond.engine.binder.typed import Typed
 from snowpond.engine.changes.by_key import Group
 from snowpond.engine.changes.operator import ID, Side, Workings
 from snowpond.engine.changes.row_by_row import Project
+from snowpond.engine.data import replace
 from snowpond.engine.dml.insert import replacing_all
 from snowpond.engine.dml.writing import new_row, slotted, storage_type
 from snowpond.engine.duck import sql

@@ -15,13 +15,13 @@ from snowpond.engine.catalog.objects import CatalogObject, Relation, Table, View
 from snowpond.engine.changes.deriving import Derivation, Underivable
 from snowpond.engine.changes.operator import Operator, Span
 from snowpond.engine.changes.scans import Scan
+from snowpond.engine.data import dataclass
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
 from snowpond.engine.dynamic_tables import constructs
 from snowpond.engine.dynamic_tables.boundaries import unwrapped
 from snowpond.engine.dynamic_tables.table import DynamicTable
 from snowpond.engine.errors import SqlError, State
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.storage import layout
 from snowpond.engine.streams.records import Source
 from snowpond.engine.syntax.trees import stored_query

@@ -1,7 +1,7 @@
 """One refresh of one table: deciding what it has to do, and doing that in one commit."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import StrEnum
 from typing import NamedTuple, Self
 
@@ -13,6 +13,7 @@ from snowpond.engine.binder.planning import planned
 from snowpond.engine.catalog.objects import Table
 from snowpond.engine.changes.deriving import Underivable
 from snowpond.engine.changes.operator import Side
+from snowpond.engine.data import dataclass
 from snowpond.engine.dml.writing import widened
 from snowpond.engine.dynamic_tables import deltas
 from snowpond.engine.dynamic_tables.query import EARLIER, BoundQuery, span_of

@@ -1,12 +1,12 @@
 """A dynamic table's columns follow its query."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from sqlglot import exp
 
 from snowpond.engine.binder.typed import Field
 from snowpond.engine.catalog.objects import Column
+from snowpond.engine.data import replace
 from snowpond.engine.dml.writing import storage_type
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree

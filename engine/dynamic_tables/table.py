@@ -8,9 +8,9 @@ from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.relations import read_relation, read_table
 from snowpond.engine.binder.typed import Rows
 from snowpond.engine.catalog.objects import CatalogObject, Table
+from snowpond.engine.data import dataclass
 from snowpond.engine.engine import Engine
 from snowpond.engine.errors import SqlError, State
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import lifetimes
 from snowpond.engine.storage.journal import Edit, Journal
 from snowpond.engine.streams.purging import HOLDS

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import chain, count
 
 from sqlglot import exp
@@ -14,6 +13,7 @@ from snowpond.engine.binder.table_functions import TableCall, table_function
 from snowpond.engine.binder.typed import Rows, Typed, literal
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.catalog.objects import ACCOUNT_ID, Database, Schema, Warehouse
+from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, invalid
 from snowpond.engine.functions.table import function, session_function

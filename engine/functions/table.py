@@ -20,8 +20,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Final, TypeAlias, TypeVar
 
 from snowpond.engine.binder.typed import Typed
+from snowpond.engine.data import dataclass
 from snowpond.engine.duck.sql import template
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.types import SqlType
 
 if TYPE_CHECKING:

@@ -15,8 +15,8 @@ from snowpond.engine.binder.table_functions import TableCall, table_function
 from snowpond.engine.binder.typed import Rows
 from snowpond.engine.conversions.datetimes.parsing import parse
 from snowpond.engine.conversions.rules import cast
+from snowpond.engine.data import dataclass
 from snowpond.engine.errors import SqlError, State, invalid, unsupported
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.formats.named import format_of
 from snowpond.engine.loading.formats.options import AUTO, Format
 from snowpond.engine.loading.reading.csv_records import CsvReader

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from sqlglot import exp
 
 from snowpond.engine.binder.expressions import bind
@@ -14,9 +12,9 @@ from snowpond.engine.binder.typed import Field, Rows
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.catalog.objects import Table
 from snowpond.engine.conversions.rules import cast
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.formats.named import format_of, table_format
 from snowpond.engine.loading.formats.options import Format
 from snowpond.engine.loading.reading.problems import first_problem

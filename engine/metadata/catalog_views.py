@@ -1,11 +1,11 @@
 """Defines a view of the catalog once, for INFORMATION_SCHEMA and for ACCOUNT_USAGE."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
 from typing import Any, TypeAlias, TypeVar
 
 from snowpond.engine.binder.relations import BY_TABLE_NAME, system_view
 from snowpond.engine.catalog.objects import ACCOUNT_ID, CatalogObject, Database, Level
+from snowpond.engine.data import replace
 from snowpond.engine.objects.showing import held
 from snowpond.engine.results import Heading, Row
 from snowpond.engine.sessions.session import Session

@@ -7,8 +7,8 @@ from typing import Self
 import msgspec
 
 from snowpond.engine.catalog.objects import Column, Constraint, Level, Table, View
+from snowpond.engine.data import dataclass
 from snowpond.engine.ddl.tables.constraints import FOREIGN_KEY, PRIMARY_KEY, UNIQUE, column_names, referenced, standing
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.metadata.facts import declared_type, default_of, identity_of, lengths, numbering_of
 from snowpond.engine.objects.references import Reference
 from snowpond.engine.objects.showing import Within, held, matches_like, yes_or_no

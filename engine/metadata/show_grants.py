@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from snowpond.engine.catalog.objects import Account, CatalogObject, Database, Grant, Role, Schema, User
+from snowpond.engine.data import dataclass
 from snowpond.engine.ddl.account.grants import OWNERSHIP, read_grantee
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import bootstrap
 from snowpond.engine.objects.references import Reference, read_kind
 from snowpond.engine.results import Heading, Result, headings

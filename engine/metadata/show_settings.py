@@ -4,9 +4,9 @@ from sqlglot import exp
 
 from snowpond.engine.binder.planning import evaluate
 from snowpond.engine.catalog.objects import Account, CatalogObject, Column, ParameterValue, User, View
+from snowpond.engine.data import dataclass
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.functions.context import get_variable
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.metadata.show_columns import described
 from snowpond.engine.objects.references import read_kind
 from snowpond.engine.objects.showing import matches_like

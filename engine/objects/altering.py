@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeAlias
 
 from snowpond.engine.catalog.catalog import Object
 from snowpond.engine.catalog.objects import CatalogObject, Table
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.errors import State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects.creating import already_exists
 from snowpond.engine.objects.properties import Tag, read_tag, tag_values
 from snowpond.engine.parameters import parameter_for, take_parameters

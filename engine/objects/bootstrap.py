@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 from snowpond.engine.catalog.catalog import Object
 from snowpond.engine.catalog.objects import ACCOUNT_ID, Account, CatalogObject, Database, Grant, Role, Schema, Warehouse
 from snowpond.engine.conveniences import Convenience
+from snowpond.engine.data import replace
 from snowpond.engine.syntax.names import Ident, Name
 
 if TYPE_CHECKING:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import field, replace
+from dataclasses import field
 from functools import singledispatch
 from typing import TYPE_CHECKING, Any
 
 from snowpond.engine.catalog.catalog import Object
 from snowpond.engine.catalog.objects import CatalogObject, Level, Schema, Table
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.errors import SqlError, State
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import lifetimes
 from snowpond.engine.objects.creating import Header
 from snowpond.engine.results import Result

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Self, TypeAlias, TypeVar
 
 from snowpond.engine.catalog.objects import Column, Table, View
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.errors import SqlError, State, did_you_mean
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import altering
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.statements.dispatch import Surroundings

@@ -1,9 +1,7 @@
 """COMMENT ON, for any kind of object and for columns."""
 
-from dataclasses import replace
-
 from snowpond.engine.catalog.objects import Table, View
-from snowpond.engine.lazy import dataclass
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.objects.altering import save
 from snowpond.engine.objects.columns import column_named, with_column
 from snowpond.engine.objects.references import Reference, read_kind

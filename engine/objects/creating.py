@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar
 
 from snowpond.engine.catalog.catalog import Object
 from snowpond.engine.catalog.objects import CatalogObject, Table
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.errors import SqlError, State, invalid, unsupported
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import lifetimes
 from snowpond.engine.objects.properties import Properties
 from snowpond.engine.results import Result

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from snowpond.engine.catalog.catalog import Catalog
 from snowpond.engine.catalog.lookup import wrong_kind
 from snowpond.engine.catalog.objects import CatalogObject, Level, Table
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.errors import State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import lifetimes
 from snowpond.engine.objects.creating import Header
 from snowpond.engine.results import Result

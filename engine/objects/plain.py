@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Generic
 
 from snowpond.engine.catalog.catalog import Object
-from snowpond.engine.lazy import dataclass
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.objects.creating import Header, creates
 from snowpond.engine.objects.properties import Properties
 from snowpond.engine.results import Result

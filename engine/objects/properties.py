@@ -7,8 +7,8 @@ from dataclasses import field
 from typing import TYPE_CHECKING, TypedDict
 
 from snowpond.engine.catalog.objects import CatalogObject, ParameterValue
+from snowpond.engine.data import dataclass
 from snowpond.engine.errors import State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.parameters import take_parameters
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options

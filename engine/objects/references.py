@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Self
 
 from snowpond.engine.catalog.objects import KINDS, CatalogObject, Integration, Relation, Table, View
+from snowpond.engine.data import dataclass
 from snowpond.engine.errors import SqlError, State, unsupported
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects.columns import read_type
 from snowpond.engine.sessions.binds import NO_BINDS
 from snowpond.engine.statements.dispatch import Surroundings

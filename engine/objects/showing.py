@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic
 
 from snowpond.engine.catalog.catalog import Object
 from snowpond.engine.catalog.objects import ACCOUNT_ID, CatalogObject, Database, Level, Schema
-from snowpond.engine.lazy import dataclass
+from snowpond.engine.data import dataclass
 from snowpond.engine.objects.dropping import is_restorable
 from snowpond.engine.results import Heading, Result, Row, headings
 from snowpond.engine.sessions.binds import Binds

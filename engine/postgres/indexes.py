@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from snowpond.engine.catalog.objects import CatalogObject, Relation, Table, View
+from snowpond.engine.data import dataclass
 from snowpond.engine.errors import State, invalid, unsupported
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import lifetimes
 from snowpond.engine.objects.columns import column_named
 from snowpond.engine.objects.dropping import dropped

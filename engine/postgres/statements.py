@@ -2,7 +2,7 @@
 
 from snowpond.engine.catalog.lookup import wrong_kind
 from snowpond.engine.catalog.objects import Role, View
-from snowpond.engine.lazy import dataclass
+from snowpond.engine.data import dataclass
 from snowpond.engine.results import Result
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session

@@ -1,12 +1,11 @@
 """CREATE FUNCTION and CREATE PROCEDURE."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.errors import State, invalid, unsupported
 from snowpond.engine.functions.table import FUNCTIONS
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects.columns import read_type
 from snowpond.engine.objects.creating import Header, creates
 from snowpond.engine.objects.properties import Properties

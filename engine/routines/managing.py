@@ -1,11 +1,10 @@
 """ALTER, DROP, SHOW and DESCRIBE of functions and procedures, which go by signature."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
-from snowpond.engine.lazy import dataclass
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.objects import altering, lifetimes
 from snowpond.engine.objects.dropping import dropped
 from snowpond.engine.objects.references import Reference

@@ -11,8 +11,8 @@ from snowpond.engine.binder.typed import Typed
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.catalog.objects import Schema
 from snowpond.engine.conversions.rules import cast, coerce, is_implicit
+from snowpond.engine.data import dataclass
 from snowpond.engine.errors import SqlError, State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.routines.routine import Argument, Routine
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.trees import stored_expression

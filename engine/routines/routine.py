@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, TypeVar
 from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.typed import Rows, Typed
 from snowpond.engine.catalog.objects import CatalogObject
+from snowpond.engine.data import dataclass
 from snowpond.engine.errors import unsupported
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.syntax.scanner import scan
 from snowpond.engine.types import Kind, SqlType
 

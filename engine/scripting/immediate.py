@@ -1,13 +1,12 @@
 """EXECUTE IMMEDIATE of a string."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from sqlglot import exp
 
 from snowpond.engine.binder.planning import evaluate
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.errors import State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Result
 from snowpond.engine.scripting.arguments import read_call
 from snowpond.engine.scripting.procedures.activations import run_child

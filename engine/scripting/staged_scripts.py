@@ -2,15 +2,14 @@
 
 import posixpath
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from decimal import Decimal
 from typing import Any, NamedTuple
 
 from sqlglot import exp
 
 from snowpond.engine.binder.planning import evaluate
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.errors import SqlError, State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.access import staged_text
 from snowpond.engine.results import Heading, Result
 from snowpond.engine.scripting.arguments import read_call

@@ -1,15 +1,15 @@
 """Values that come with a statement: a driver's parameters, or a script's variables. They are never spliced in."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import field
 
+from msgspec import field
+
+from snowpond.engine.data import Struct
 from snowpond.engine.errors import State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.types import Value
 
 
-@dataclass(frozen=True)
-class Binds:
+class Binds(Struct, frozen=True):
     positional: Sequence[Value] = ()
     """For `?` and `:1`."""
     named: Mapping[str, Value] = field(default_factory=dict)

@@ -3,10 +3,10 @@
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from datetime import datetime
 from threading import Lock
 
+from snowpond.engine.data import Struct, replace
 from snowpond.engine.errors import SqlError
 from snowpond.engine.results import Chunk, Result
 from snowpond.engine.storage.store import Store
@@ -18,8 +18,7 @@ _RESULT_BYTES = 48 * 2**20
 _ALL_RESULTS_BYTES = 96 * 2**20
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
-class QueryRecord:
+class QueryRecord(Struct, frozen=True, kw_only=True):
     id: str
     text: str
     command: str

@@ -9,7 +9,7 @@ from dataclasses import field
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
 from snowpond.engine.catalog.objects import CatalogObject
-from snowpond.engine.lazy import dataclass
+from snowpond.engine.data import dataclass
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.types import SqlType

@@ -16,9 +16,9 @@ from snowpond.engine.catalog.catalog import Catalog
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.catalog.objects import CatalogObject, Database, Role, Schema, Warehouse
 from snowpond.engine.conveniences import Convenience
+from snowpond.engine.data import dataclass
 from snowpond.engine.duck.database import Cursor
 from snowpond.engine.errors import NO_ROOM, SqlError, State, disk_full, internal_error, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import lifetimes
 from snowpond.engine.results import Result
 from snowpond.engine.sessions.binds import NO_BINDS, Binds

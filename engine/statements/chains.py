@@ -1,16 +1,15 @@
 """`a ->> b`: statements that run in turn, and read earlier results as `FROM $1`."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from sqlglot import exp
 
 from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.sources import add_aliased, special_source
 from snowpond.engine.binder.table_functions import bind_table_function
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid, unsupported
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Result
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session

@@ -12,8 +12,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import field
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, TypeVar
 
+from snowpond.engine.data import dataclass
 from snowpond.engine.errors import SqlError, State, did_you_mean, invalid, unsupported
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Heading, Result
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.plans import LONGEST_CACHED_TEXT

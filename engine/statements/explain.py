@@ -1,10 +1,10 @@
 """EXPLAIN: the SQL that DuckDB gets, and DuckDB's plan for it. Nothing is run."""
 
 from snowpond.engine.binder.planning import Query
+from snowpond.engine.data import dataclass
 from snowpond.engine.dml.writing import SingleDelta
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import unsupported
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Result, headings
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session

@@ -5,7 +5,7 @@ from sqlglot import exp
 from snowpond.engine.binder.planning import Query, plan_query, planned, run_query
 from snowpond.engine.binder.queries import bind_query
 from snowpond.engine.binder.scope import Scope
-from snowpond.engine.lazy import dataclass
+from snowpond.engine.data import dataclass
 from snowpond.engine.results import Result
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.plans import Plan

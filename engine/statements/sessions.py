@@ -7,8 +7,8 @@ from sqlglot import exp
 from snowpond.engine.binder.planning import evaluate
 from snowpond.engine.binder.relations import is_system_schema
 from snowpond.engine.catalog.objects import CatalogObject, Database, Role, Schema, Warehouse
+from snowpond.engine.data import dataclass
 from snowpond.engine.errors import State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects.bootstrap import mentioned
 from snowpond.engine.parameters import SESSION, parameter_for
 from snowpond.engine.results import Result

@@ -1,7 +1,7 @@
 """BEGIN, COMMIT, ROLLBACK and savepoints."""
 
+from snowpond.engine.data import dataclass
 from snowpond.engine.errors import State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Result
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session

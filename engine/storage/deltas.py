@@ -1,12 +1,13 @@
 """Every write is a delta: rows to end and rows to add. This file turns one into a DuckDB statement."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import NamedTuple
 
 from sqlglot import exp
 
 from snowpond.engine.catalog.objects import Column, Table
+from snowpond.engine.data import dataclass
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
 from snowpond.engine.storage import layout

@@ -5,18 +5,18 @@ rows change together. On disk the edits are an append-only log of JSON documents
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, TypeVar
 
 import msgspec
 
+from snowpond.engine.data import Struct
+
 T = TypeVar("T")
 Key = int | str
 
 
-@dataclass(frozen=True, slots=True)
-class Edit:
+class Edit(Struct, frozen=True):
     collection: str
     key: Key
     record: Any

@@ -1,10 +1,9 @@
 """What an open transaction has written to one table: a log of its deltas, which it reads the table through."""
 
-from dataclasses import dataclass
-
 from sqlglot import exp
 
 from snowpond.engine.catalog.objects import Table
+from snowpond.engine.data import dataclass
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import STAGING, Cursor
 from snowpond.engine.duck.sql import Tree

@@ -4,7 +4,6 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import count
 from threading import Lock, RLock
@@ -13,6 +12,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from snowpond.engine.clock import Clock
+from snowpond.engine.data import Struct
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import Arguments, Cursor
 from snowpond.engine.errors import SqlError
@@ -31,18 +31,16 @@ _LEASE_WHILE_RUNNING = 1_000_000_000
 _LEASE_WHILE_FROZEN = 500
 
 
-@dataclass(frozen=True, slots=True)
-class Step:
+class Step(Struct, frozen=True):
     """One DuckDB statement of a commit."""
 
     statement: str
-    arguments: Arguments = field(default_factory=dict)
+    arguments: Arguments = msgspec.field(default_factory=dict)
     table_id: int | None = None
     """The table whose rows it changes. Such a step takes `$version`, and answers counts of rows."""
 
 
-@dataclass(frozen=True, slots=True)
-class Commit:
+class Commit(Struct, frozen=True):
     version: int
     changed_tables: frozenset[int]
     edits: Sequence[Edit]

@@ -8,10 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from snowpond.engine.catalog.objects import CatalogObject, Table
+from snowpond.engine.data import dataclass
 from snowpond.engine.duck.database import Arguments
 from snowpond.engine.errors import SqlError
 from snowpond.engine.storage.deltas import Counts, Delta

@@ -4,10 +4,10 @@ A frozen clock stands on a whole millisecond, which leaves room for a million co
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from snowpond.engine.clock import EPOCH, MICROSECOND
+from snowpond.engine.data import Struct, dataclass
 
 
 def first_version_at(instant: datetime) -> int:
@@ -22,8 +22,7 @@ def time_of(version: int) -> datetime:
     return EPOCH + timedelta(microseconds=version // 1000)
 
 
-@dataclass(frozen=True, slots=True)
-class Snapshot:
+class Snapshot(Struct, frozen=True):
     """What had been committed at one moment. Commits end in order only within a table, so each has its own version."""
 
     heads: Mapping[int, int]

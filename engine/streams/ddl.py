@@ -1,16 +1,15 @@
 """CREATE, ALTER, DROP, SHOW and DESCRIBE STREAM."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from snowpond.engine.binder.context import Context
 from snowpond.engine.catalog.lookup import wrong_kind
 from snowpond.engine.catalog.objects import CatalogObject, Relation, Table
 from snowpond.engine.changes.operator import Span
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, invalid, unsupported
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.stages.directory import stream_source
 from snowpond.engine.metadata.facts import quoted
 from snowpond.engine.metadata.get_ddl import ddl_of

@@ -13,8 +13,8 @@ from snowpond.engine.binder.expressions import bind
 from snowpond.engine.binder.scope import Scope
 from snowpond.engine.catalog.objects import Table
 from snowpond.engine.conversions.rules import cast
+from snowpond.engine.data import dataclass
 from snowpond.engine.errors import SqlError, State, invalid, unsupported
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects.dropping import retention
 from snowpond.engine.sessions.binds import NO_BINDS, Binds
 from snowpond.engine.sessions.plans import Provider

@@ -1,9 +1,9 @@
 """Forgets the history, and the dropped objects, that nothing can ask for any more."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 
 from snowpond.engine.catalog.objects import CatalogObject, Table
+from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
 from snowpond.engine.engine import Engine
 from snowpond.engine.objects import lifetimes

@@ -1,7 +1,6 @@
 """Reading and consuming a stream."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 
@@ -10,10 +9,10 @@ from snowpond.engine.binder.relations import read_relation
 from snowpond.engine.binder.typed import Rows
 from snowpond.engine.catalog.objects import Relation, Table
 from snowpond.engine.changes.operator import Span
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.engine import Engine
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.functions.table import session_function
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.sessions.plans import Consumable
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.storage import layout

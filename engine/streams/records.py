@@ -1,7 +1,6 @@
 """Change records: what a stream, or CHANGES, shows of a table or view."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from sqlglot import exp
 
@@ -12,10 +11,10 @@ from snowpond.engine.catalog.objects import CatalogObject, Relation, Table, View
 from snowpond.engine.changes.deriving import Derivation, Underivable
 from snowpond.engine.changes.operator import Operator, Side, Span, Workings
 from snowpond.engine.changes.scans import AppendOnlyScan, Scan
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
 from snowpond.engine.errors import SqlError, State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Heading
 from snowpond.engine.storage import layout
 from snowpond.engine.syntax.trees import stored_query

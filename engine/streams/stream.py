@@ -1,11 +1,11 @@
 """A stream is an offset: for each table under its source, the version up to which it has been consumed."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from snowpond.engine.catalog.catalog import Catalog
 from snowpond.engine.catalog.objects import CatalogObject, Relation, Table
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.engine import Engine
 from snowpond.engine.errors import SqlError, State
 from snowpond.engine.objects import lifetimes

@@ -1,9 +1,9 @@
 """Change tracking. Every table keeps its versions anyway, so this only marks how far back changes may be asked for."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from snowpond.engine.catalog.objects import CatalogObject, Table, View
+from snowpond.engine.data import replace
 from snowpond.engine.errors import SqlError, State
 from snowpond.engine.sessions.session import Session
 

@@ -1,15 +1,14 @@
 """Names as Snowflake stores them: upper case unless quoted."""
 
-from dataclasses import dataclass
 from typing import Self
 
 from sqlglot import exp
 
+from snowpond.engine.data import Struct
 from snowpond.engine.errors import State, invalid
 
 
-@dataclass(frozen=True, slots=True)
-class Ident:
+class Ident(Struct, frozen=True):
     text: str
     quoted: bool = False
 
@@ -25,8 +24,7 @@ class Ident:
         return spelled(self.text)
 
 
-@dataclass(frozen=True, slots=True)
-class Name:
+class Name(Struct, frozen=True):
     """A name with its qualifiers, outermost first."""
 
     parts: tuple[Ident, ...]

@@ -1,7 +1,7 @@
 """COPY's options, in the old syntax and the one in parentheses."""
 
+from snowpond.engine.data import dataclass
 from snowpond.engine.errors import State, invalid, unsupported
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.syntax.reader import Reader
 from snowpond.proxy.statements.prepared import read_name
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -14,11 +13,11 @@ from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.typed import Rows
 from snowpond.engine.catalog.objects import Column
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.dml.insert import insertion, read_column_list
 from snowpond.engine.dml.writing import Modification, columns_named, plan_delta, writable_table, write
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, unsupported
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Chunk, Heading, Result
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session

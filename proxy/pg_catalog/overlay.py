@@ -1,7 +1,7 @@
 """The same relations for Snowflake's SQL, so that they can be joined to tables, copied, or read with its functions."""
 
 from snowpond.engine.binder.context import Context
-from snowpond.engine.binder.relations import OVERLAYS, SYSTEM_VIEWS
+from snowpond.engine.binder.relations import SYSTEM_VIEWS
 from snowpond.engine.binder.typed import Rows
 from snowpond.engine.catalog.objects import Database, Relation
 from snowpond.engine.metadata.catalog_views import NAME
@@ -38,6 +38,3 @@ def read_catalog(name: Name, context: Context) -> Rows | None:
             view[0], lambda session, binds: (tuple(row.values()) for row in snowflake_rows(session, database, last))
         )
     return None
-
-
-OVERLAYS.append(read_catalog)

@@ -1,17 +1,18 @@
 """Tells a query on PostgreSQL's catalogs from one of Snowflake's, and runs it."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from sqlglot import exp
 
 from snowpond.engine.catalog.objects import Relation, Schema
+from snowpond.engine.data import dataclass
 from snowpond.engine.errors import SqlError, State
 from snowpond.engine.results import Heading, Result
 from snowpond.engine.routines.routine import UserFunction
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.settings import Style
-from snowpond.engine.statements.dispatch import Description, Statement, first_look, read_statement
+from snowpond.engine.statements.dispatch import Description, Statement, read_statement
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.syntax.tokens import STRINGS
@@ -24,8 +25,6 @@ from snowpond.proxy.pg_catalog.translation.parsing import name_of, parse
 from snowpond.proxy.pg_catalog.translation.plans import CatalogPlan, plan
 from snowpond.proxy.pg_catalog.translation.sources import relation_named
 
-_HINTS = ("pg_", "_schema", "_user", "reg", "_description", "_privilege", "_ident", "quote_", "format_type")
-"""Every word that marks a query as PostgreSQL's holds one of these, and they are quick to look for."""
 _SNOWFLAKE_MAY_KNOW = (State.UNSUPPORTED, State.UNDEFINED_FUNCTION, State.UNDEFINED_COLUMN, State.TYPE_MISMATCH)
 
 
@@ -76,10 +75,7 @@ class CatalogQuery(Statement):
         )
 
 
-@first_look
 def parse_catalog_query(reader: Reader) -> Statement | None:
-    if reader.peek() not in ("SELECT", "WITH", "(") or not any(map(reader.text.lower().__contains__, _HINTS)):
-        return None
     marks = _marks(reader)
     if not marks or (marks == {INFORMATION_SCHEMA} and reader.environment.style is Style.SNOWFLAKE):
         return None

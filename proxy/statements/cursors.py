@@ -1,7 +1,7 @@
 """DECLARE, FETCH, MOVE and CLOSE. A cursor is a portal that SQL made, and it only goes forward."""
 
+from snowpond.engine.data import dataclass
 from snowpond.engine.errors import State, invalid, unsupported
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Result
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session

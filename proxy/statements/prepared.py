@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from snowpond.engine.binder.planning import evaluate
+from snowpond.engine.data import dataclass
 from snowpond.engine.errors import State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Result
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session

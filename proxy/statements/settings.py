@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
+from snowpond.engine.data import dataclass
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.functions.table import session_function
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import lifetimes
 from snowpond.engine.results import Heading, Result, headings
 from snowpond.engine.sessions.binds import Binds

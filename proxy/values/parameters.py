@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import date, datetime, time
 from decimal import Decimal
 from struct import error as StructError
@@ -65,8 +64,7 @@ _ELEMENTS = {element.array_oid: element for element in INPUTS.values()}
 _REFUSED_NAMES = {790: "money", 869: "inet", 1186: "interval", 1266: "timetz"}
 
 
-@dataclass(frozen=True, slots=True)
-class ArrayParameter(SqlType):
+class ArrayParameter(SqlType, frozen=True):
     """The use of a parameter as one of PostgreSQL's arrays, which a driver must be told to send."""
 
     oid: int = 0

@@ -1,6 +1,5 @@
 """Which of PostgreSQL's types stands for each of Snowflake's."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from snowpond.engine.results import Heading
@@ -47,8 +46,7 @@ _BY_KIND = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class PostgresHeading(Heading):
+class PostgresHeading(Heading, frozen=True):
     """A column from PostgreSQL's catalogs, which have types that Snowflake lacks."""
 
     wire: WireType = TEXT

@@ -2,9 +2,10 @@
 
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Self
 
+from snowpond.engine.data import dataclass
 from snowpond.engine.errors import State, invalid, unsupported
 
 _COMMANDS = (

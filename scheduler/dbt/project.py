@@ -1,10 +1,11 @@
 """The DBT PROJECT object, and the dbt that is there to run it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import datetime
 
 from snowpond.engine.catalog.objects import CatalogObject
+from snowpond.engine.data import dataclass
 from snowpond.engine.errors import SqlError, State, unsupported
 from snowpond.engine.syntax.options import Options
 

@@ -1,9 +1,9 @@
 """CREATE, ALTER, DROP, SHOW, DESCRIBE and EXECUTE DBT PROJECT."""
 
 import json
-from dataclasses import dataclass, replace
 from typing import Any
 
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.errors import unsupported
 from snowpond.engine.objects import altering
 from snowpond.engine.objects.creating import Header, creates

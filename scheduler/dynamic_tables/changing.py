@@ -2,17 +2,16 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 from snowpond.engine.binder.context import Context
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.ddl.retention import ChangeRetention
 from snowpond.engine.ddl.tables.changing import SetFields
 from snowpond.engine.dynamic_tables.freezing import check_frozen_region
 from snowpond.engine.dynamic_tables.refreshing import Action
 from snowpond.engine.dynamic_tables.table import DynamicTable
 from snowpond.engine.errors import SqlError, State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import altering
 from snowpond.engine.objects.columns import NoteColumns
 from snowpond.engine.objects.dropping import droppable

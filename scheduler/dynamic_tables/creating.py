@@ -1,11 +1,11 @@
 """CREATE DYNAMIC TABLE."""
 
-from dataclasses import dataclass, replace
 from functools import partial
 
 from snowpond.engine.binder.context import Context
 from snowpond.engine.catalog.objects import Table
 from snowpond.engine.changes.deriving import Underivable
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.ddl.tables.copying import clone_table
 from snowpond.engine.ddl.tables.expressions import check_clustering
 from snowpond.engine.ddl.tables.spec import TableSpec, columns_for

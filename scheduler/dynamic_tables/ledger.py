@@ -1,7 +1,6 @@
 """What is recorded about dynamic tables: the status of each, its refreshes, and the versions of its definition."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 from heapq import merge
@@ -9,8 +8,11 @@ from operator import attrgetter
 from threading import RLock
 from typing import Self
 
+from msgspec import field
+
 from snowpond.engine.catalog.objects import CatalogObject
 from snowpond.engine.clock import END_OF_TIME
+from snowpond.engine.data import Struct, replace
 from snowpond.engine.dynamic_tables.table import DynamicTable, contents
 from snowpond.engine.engine import Engine
 from snowpond.engine.objects import lifetimes
@@ -34,8 +36,7 @@ _EVENTS = {
 }
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
-class RefreshRecord:
+class RefreshRecord(Struct, frozen=True, kw_only=True):
     id: str
     table_id: int
     path: tuple[str, ...]
@@ -55,8 +56,7 @@ class RefreshRecord:
     """The path of a dynamic table that it reads, which was refreshed just before."""
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
-class Definition:
+class Definition(Struct, frozen=True, kw_only=True):
     """A table's place in the graph, from one change to the next."""
 
     table_id: int

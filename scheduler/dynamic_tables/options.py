@@ -1,9 +1,8 @@
 """The options that CREATE and ALTER DYNAMIC TABLE share, and the rules between a table and its inputs."""
 
-from dataclasses import replace
-
 from snowpond.engine.catalog.objects import Warehouse
 from snowpond.engine.conveniences import Convenience
+from snowpond.engine.data import replace
 from snowpond.engine.dynamic_tables.table import DynamicTable
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.objects.bootstrap import mentioned

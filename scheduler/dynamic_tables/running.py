@@ -2,15 +2,14 @@
 
 import logging
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field
 from datetime import timedelta
 from functools import partial
 from time import perf_counter
 from uuid import uuid4
 
-import trio
-
 from snowpond.engine.catalog.objects import Warehouse
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.dynamic_tables.refreshing import Action, Moment, Refresh
 from snowpond.engine.dynamic_tables.table import DynamicTable, contents
 from snowpond.engine.engine import Engine
@@ -21,6 +20,7 @@ from snowpond.engine.sessions.session import Session
 from snowpond.engine.statements.dispatch import Statement
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.syntax.names import Name
+from snowpond.scheduler import trio
 from snowpond.scheduler.dynamic_tables.graph import Graph
 from snowpond.scheduler.dynamic_tables.ledger import SCHEDULED, Ledger, RefreshRecord
 from snowpond.scheduler.graphs import run_graph

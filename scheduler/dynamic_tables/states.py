@@ -4,12 +4,11 @@ Refreshes go on moving a suspended table between the running states, out of sigh
 That hidden state is where it returns when the suspension lifts.
 """
 
-from dataclasses import replace
 from datetime import datetime
 from enum import Enum, auto
 from typing import Final, NamedTuple
 
-from snowpond.engine.lazy import dataclass
+from snowpond.engine.data import dataclass, replace
 
 FAILURES_BEFORE_SUSPENSION = 5
 

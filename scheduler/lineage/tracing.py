@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import field, fields, is_dataclass, replace
+from dataclasses import field, fields, is_dataclass
 from enum import StrEnum
 
 from sqlglot import exp
@@ -12,6 +12,7 @@ from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.terms import name_of
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.catalog.objects import CatalogObject, Relation
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.ddl.tables.copying import CreateClone
 from snowpond.engine.ddl.tables.creating import CreateTable
 from snowpond.engine.dml.insert import Insert, Truncate
@@ -19,7 +20,6 @@ from snowpond.engine.dml.merge import Merge
 from snowpond.engine.dml.multi_insert import MultiInsert
 from snowpond.engine.dml.update import Delete, Update
 from snowpond.engine.errors import SqlError
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.copying.statement import CopyInto
 from snowpond.engine.loading.stages.locations import Reference
 from snowpond.engine.loading.stages.stage import Stage

@@ -1,14 +1,13 @@
 """CREATE, ALTER, DROP and CLONE for pipes."""
 
-from dataclasses import replace
 from datetime import datetime, timedelta
 
 from snowpond.engine.binder.context import Context
 from snowpond.engine.catalog.objects import Integration, Table, User
 from snowpond.engine.conversions.datetimes.parsing import parse
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.functions.table import session_function
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.copying import history
 from snowpond.engine.loading.copying.columns import check_columns
 from snowpond.engine.loading.copying.jobs import CopySpec, Job

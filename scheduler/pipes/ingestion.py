@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
@@ -12,9 +11,9 @@ from uuid import uuid4
 
 from snowpond.engine.catalog.objects import Integration
 from snowpond.engine.clock import iso_time
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.engine import Engine
 from snowpond.engine.errors import SqlError, State
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.copying.history import LOAD_FAILED, Load
 from snowpond.engine.loading.copying.jobs import Job
 from snowpond.engine.loading.copying.loader import load_files

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.catalog.objects import CatalogObject, Relation, Table
+from snowpond.engine.data import dataclass
 from snowpond.engine.engine import Engine
 from snowpond.engine.errors import SqlError
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.copying.jobs import CopySpec, Job
 from snowpond.engine.loading.stages.locations import Location, locate
 from snowpond.engine.loading.stages.stage import Stage

@@ -12,8 +12,8 @@ from time import time
 from typing import NamedTuple
 
 from snowpond.engine.catalog.objects import CatalogObject
+from snowpond.engine.data import dataclass
 from snowpond.engine.engine import Engine
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import lifetimes
 from snowpond.engine.storage.journal import Edit, Journal
 from snowpond.scheduler.pipes.pipe import Pipe

@@ -1,5 +1,7 @@
 """Tells of changes under a set of folders, which may not exist yet and may be made anew."""
 
+from __future__ import annotations
+
 import logging
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -7,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-import trio
+from snowpond.scheduler import trio
 
 _log = logging.getLogger(__name__)
 _LONGEST_DEBOUNCE_MS = 300

@@ -1,13 +1,12 @@
 """What is remembered of each root from one run to the next."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
 from snowpond.engine.catalog.objects import CatalogObject
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.engine import Engine
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import lifetimes
 from snowpond.engine.storage.journal import Edit, Journal
 from snowpond.scheduler.tasks.links import Links

@@ -8,8 +8,8 @@ from zoneinfo import ZoneInfo
 from cronsim import CronSim, CronSimError
 
 from snowpond.engine.clock import EPOCH
+from snowpond.engine.data import dataclass
 from snowpond.engine.errors import SqlError, State
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.parameters import time_zone_named
 
 _INTERVAL = re.compile(r"\s*([0-9]{1,9})\s*(seconds?|minutes?|hours?|s|m|h)\s*", re.IGNORECASE | re.ASCII)

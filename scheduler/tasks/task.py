@@ -1,14 +1,13 @@
 """A task's definition, and its parameters."""
 
 from collections.abc import Container
-from dataclasses import replace
 from datetime import datetime
 from enum import StrEnum
 from typing import Self
 from uuid import NAMESPACE_OID, uuid5
 
 from snowpond.engine.catalog.objects import CatalogObject
-from snowpond.engine.lazy import dataclass
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.parameters import define_parameter
 
 TIMEOUT = "USER_TASK_TIMEOUT_MS"

@@ -10,7 +10,8 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["snowpond"], enable_loader_override=False):
-    from snowpond.engine.engine import Engine, load_definitions
+    from snowpond.engine.definitions import load_definitions
+    from snowpond.engine.engine import Engine
 
     for part in ("engine", "scheduler", "proxy"):
         load_definitions(f"snowpond.{part}")

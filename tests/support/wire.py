@@ -7,7 +7,8 @@ from contextlib import contextmanager
 
 import psycopg
 
-from snowpond.engine.engine import Engine, load_definitions
+from snowpond.engine.definitions import load_definitions
+from snowpond.engine.engine import Engine
 from snowpond.engine.settings import Settings
 from snowpond.proxy.limits import Limits
 from snowpond.proxy.server import ListenSettings, Server

@@ -1,7 +1,6 @@
 """CONNECT BY, as a recursive common table expression that carries each row's level, root values and paths."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
 from sqlglot import exp
@@ -12,6 +11,7 @@ from snowpond.engine.binder.grouping import refuse_aggregates
 from snowpond.engine.binder.joins import sources_read
 from snowpond.engine.binder.scope import Entry, Scope
 from snowpond.engine.binder.typed import Typed, literal
+from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid, unsupported
 from snowpond.engine.functions.table import UNBOUND, function

@@ -1,7 +1,6 @@
 """PIVOT is an aggregate with a filter for each column, and UNPIVOT unnests a list of the columns."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from sqlglot import exp
 
@@ -16,6 +15,7 @@ from snowpond.engine.binder.selects import select_entries
 from snowpond.engine.binder.terms import constant, name_of
 from snowpond.engine.binder.typed import Rows, Typed
 from snowpond.engine.conversions.rules import cast, unified
+from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid, unsupported
 from snowpond.engine.syntax.names import Ident

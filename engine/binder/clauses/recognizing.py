@@ -1,7 +1,6 @@
 """MATCH_RECOGNIZE. DuckDB works out each row's symbols, Python finds the matches, and windows over them measure."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from typing import Any
 
 from sqlglot import exp
@@ -15,6 +14,7 @@ from snowpond.engine.binder.ordering import sort_keys
 from snowpond.engine.binder.scope import Entry, Scope
 from snowpond.engine.binder.sources import add_aliased
 from snowpond.engine.binder.typed import Field, Rows
+from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid, unsupported
 from snowpond.engine.functions.callbacks import callback

@@ -1,7 +1,5 @@
 """SAMPLE, PIVOT and UNPIVOT: clauses that follow an item of FROM, and make other rows of it."""
 
-from dataclasses import replace
-
 from sqlglot import exp
 
 from snowpond.engine.binder.clauses.pivots import pivot, unpivot
@@ -12,6 +10,7 @@ from snowpond.engine.binder.selects import select_entries
 from snowpond.engine.binder.sources import add_aliased, add_source, reshapes_sources
 from snowpond.engine.binder.typed import Rows
 from snowpond.engine.conversions.rules import cast
+from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid, unsupported
 from snowpond.engine.syntax.trees import only, without

@@ -8,8 +8,8 @@ from dataclasses import field
 from itertools import permutations
 from typing import Literal, NamedTuple, TypeAlias
 
+from snowpond.engine.data import dataclass
 from snowpond.engine.errors import SqlError, State, invalid, unsupported
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.syntax.names import Ident
 
 _LEXEME = r'"[^"]+"|\{-|-\}|\w+|\S'

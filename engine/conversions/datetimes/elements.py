@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from snowpond.engine.lazy import dataclass
+from snowpond.engine.data import Struct
 
 MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
@@ -11,8 +11,7 @@ MONTHS = (
 )
 
 
-@dataclass(frozen=True)
-class Element:
+class Element(Struct, frozen=True):
     field: str
     reads: str
     """A regular expression for all that it accepts."""

@@ -7,8 +7,8 @@ from enum import Enum
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from snowpond.engine.data import dataclass
 from snowpond.engine.errors import SqlError, State
-from snowpond.engine.lazy import dataclass
 
 _MAX_DIGITS = 100
 

@@ -1,7 +1,6 @@
 """GRANT and REVOKE. An object keeps the grants on it, and a role keeps who holds it as grants of USAGE."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Self
 
 from snowpond.engine.catalog.objects import (
@@ -15,9 +14,9 @@ from snowpond.engine.catalog.objects import (
     User,
     Warehouse,
 )
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.ddl.account.principals import DatabaseRole
 from snowpond.engine.errors import SqlError, State, did_you_mean, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import bootstrap
 from snowpond.engine.objects.references import Reference, kinds_by_phrase, read_kind
 from snowpond.engine.objects.showing import held

@@ -1,11 +1,10 @@
 """Storage, notification and API integrations. None of them reaches anything outside."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 
 from snowpond.engine.catalog.objects import Integration
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.errors import State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import altering
 from snowpond.engine.objects.dropping import droppable
 from snowpond.engine.objects.plain import CreatePlain, creatable

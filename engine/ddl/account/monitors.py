@@ -1,11 +1,11 @@
 """Resource monitors. No credits are spent, so no trigger ever fires."""
 
 from collections.abc import Mapping
-from dataclasses import field, replace
+from dataclasses import field
 from typing import Self
 
 from snowpond.engine.catalog.objects import CatalogObject, Level, Warehouse
-from snowpond.engine.lazy import dataclass
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.objects import altering
 from snowpond.engine.objects.creating import Header, creates
 from snowpond.engine.objects.dropping import droppable

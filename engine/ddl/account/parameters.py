@@ -1,8 +1,8 @@
 """ALTER ACCOUNT, and the parameters that are accepted because nothing here can tell the difference."""
 
 from snowpond.engine.catalog.objects import Account
+from snowpond.engine.data import dataclass
 from snowpond.engine.ddl.retention import ChangeRetention
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import altering
 from snowpond.engine.parameters import SESSION, define_parameter
 from snowpond.engine.results import Result

@@ -1,12 +1,11 @@
 """Roles and users. They are stored and shown: any session may do anything."""
 
 from collections import Counter
-from dataclasses import replace
 
 from snowpond.engine.catalog.objects import CatalogObject, Level, ParameterValue, Role, User
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.ddl.account.settings import Defaults, changed_settings, shown_settings
 from snowpond.engine.errors import invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import altering, bootstrap
 from snowpond.engine.objects.dropping import Drop, droppable
 from snowpond.engine.objects.plain import creatable

@@ -1,16 +1,15 @@
 """Tags. Any object may carry them: see `objects.properties`."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from typing import Any, Self
 
 import msgspec
 
 from snowpond.engine.binder.table_functions import computed_table_function
 from snowpond.engine.catalog.objects import CatalogObject, Column, Table, View
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.errors import invalid
 from snowpond.engine.functions.table import session_function
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import altering
 from snowpond.engine.objects.columns import column_named
 from snowpond.engine.objects.creating import Header, creates

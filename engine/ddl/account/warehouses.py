@@ -1,12 +1,11 @@
 """Warehouses. They run nothing: their size and idle time feed only the estimates of credits."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Self
 
 from snowpond.engine.catalog.objects import Warehouse
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.ddl.account.settings import Defaults, changed_settings, shown_settings
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import altering
 from snowpond.engine.objects.dropping import droppable
 from snowpond.engine.objects.plain import CreatePlain, creatable

@@ -1,10 +1,10 @@
 """ALTER TABLE, but for its actions on columns, and DROP TABLE."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any, Self
 
 from snowpond.engine.catalog.objects import Constraint, Table, View
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.ddl.retention import ChangeRetention
 from snowpond.engine.ddl.tables import constraints
 from snowpond.engine.ddl.tables.changing_columns import ChangeColumns
@@ -12,7 +12,6 @@ from snowpond.engine.ddl.tables.constraints import CHECK, FOREIGN_KEY, PRIMARY_K
 from snowpond.engine.ddl.tables.expressions import check_clustering
 from snowpond.engine.ddl.tables.spec import read_clustering, read_file_format
 from snowpond.engine.errors import State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import altering
 from snowpond.engine.objects.columns import NoteColumns
 from snowpond.engine.objects.dropping import droppable

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Self, TypeAlias
 
 from snowpond.engine.catalog.lookup import wrong_kind
 from snowpond.engine.catalog.objects import Table
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.ddl.tables.columns import ColumnSpec, read_default
 from snowpond.engine.ddl.tables.constraints import with_constraints
 from snowpond.engine.ddl.tables.reshaping import Reshaping
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import altering
 from snowpond.engine.objects.columns import read_note, read_type
 from snowpond.engine.sessions.session import Session

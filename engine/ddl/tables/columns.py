@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import field, replace
+from dataclasses import field
 from typing import Self
 
 from sqlglot import exp
@@ -11,6 +11,7 @@ from snowpond.engine.binder.context import Context
 from snowpond.engine.catalog.objects import Column, Table
 from snowpond.engine.conversions.collation import collation_named
 from snowpond.engine.conversions.rules import assign
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.ddl.sequences import Identity, Numbering, is_nextval, sequence_of
 from snowpond.engine.ddl.tables.constraints import ConstraintSpec
 from snowpond.engine.ddl.tables.expressions import bind_over, columns_in
@@ -18,7 +19,6 @@ from snowpond.engine.ddl.tables.virtual import as_virtual
 from snowpond.engine.dml.writing import storage_type
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, invalid, unsupported
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects.columns import read_type
 from snowpond.engine.objects.properties import read_tag, tag_values
 from snowpond.engine.parameters import define_parameter

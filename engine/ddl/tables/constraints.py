@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import field, replace
+from dataclasses import field
 from typing import Self
 from uuid import uuid4
 
 from snowpond.engine.catalog.objects import Constraint, Table
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.ddl.tables.expressions import bind_over, columns_in, is_pure
 from snowpond.engine.errors import State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects.columns import column_named
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.syntax.names import Ident, Name

@@ -1,11 +1,12 @@
 """CREATE TABLE ... LIKE and CLONE."""
 
 from collections.abc import Mapping
-from dataclasses import fields, replace
+from dataclasses import fields
 from typing import Any
 
 from snowpond.engine.binder.context import Context
 from snowpond.engine.catalog.objects import Table, View
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.ddl.sequences import Identity
 from snowpond.engine.ddl.tables.expressions import check_clustering
 from snowpond.engine.ddl.tables.spec import TableSpec
@@ -13,7 +14,6 @@ from snowpond.engine.dml.filling import create_table
 from snowpond.engine.dml.writing import storage_type
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import lifetimes
 from snowpond.engine.objects.cloning import Cloning, clone, finish_clone
 from snowpond.engine.objects.creating import Header

@@ -11,6 +11,7 @@ from snowpond.engine.binder.queries import bind_query
 from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.typed import Rows
 from snowpond.engine.catalog.objects import Table
+from snowpond.engine.data import dataclass
 from snowpond.engine.ddl.tables.columns import ColumnSpec
 from snowpond.engine.ddl.tables.copying import CreateClone, CreateLike
 from snowpond.engine.ddl.tables.reconciling import Reconcile
@@ -18,7 +19,6 @@ from snowpond.engine.ddl.tables.spec import TableSpec, columns_for
 from snowpond.engine.dml.filling import create_table
 from snowpond.engine.dml.insert import insertion
 from snowpond.engine.errors import State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects.altering import Alter
 from snowpond.engine.objects.creating import Header, creates
 from snowpond.engine.objects.properties import Properties

@@ -1,8 +1,7 @@
 """CREATE OR ALTER TABLE: the changes that take a table to a new definition, and keep its rows."""
 
-from dataclasses import replace
-
 from snowpond.engine.catalog.objects import Column, Table
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.ddl import retention
 from snowpond.engine.ddl.sequences import Identity
 from snowpond.engine.ddl.tables.columns import ColumnSpec
@@ -11,7 +10,6 @@ from snowpond.engine.ddl.tables.expressions import check_clustering
 from snowpond.engine.ddl.tables.reshaping import Reshaping
 from snowpond.engine.ddl.tables.spec import TableSpec
 from snowpond.engine.errors import invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import altering
 from snowpond.engine.objects.creating import Header
 from snowpond.engine.sessions.session import Session

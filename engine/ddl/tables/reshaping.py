@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import field, replace
+from dataclasses import field
 
 from sqlglot import exp
 
 from snowpond.engine.binder.context import Context
 from snowpond.engine.catalog.objects import Column, Table
 from snowpond.engine.conversions.rules import assign
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.ddl.sequences import is_nextval
 from snowpond.engine.ddl.tables.columns import ColumnSpec, check_name_is_free, with_default
 from snowpond.engine.ddl.tables.expressions import bind_over, columns_in, is_pure, renamed_in
@@ -17,7 +18,6 @@ from snowpond.engine.dml.writing import storage_type
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.values import to_text
 from snowpond.engine.errors import SqlError, State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import altering, lifetimes
 from snowpond.engine.objects.columns import column_named, with_column
 from snowpond.engine.sessions.binds import NO_BINDS

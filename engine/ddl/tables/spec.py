@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import field, replace
+from dataclasses import field
 
 from snowpond.engine.binder.typed import Rows
 from snowpond.engine.catalog.objects import Table
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.ddl.retention import check_retention
 from snowpond.engine.ddl.tables.columns import ColumnSpec
 from snowpond.engine.ddl.tables.constraints import PRIMARY_KEY, ConstraintSpec, with_constraints
 from snowpond.engine.ddl.tables.expressions import check_clustering
 from snowpond.engine.errors import State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects.creating import Header
 from snowpond.engine.objects.properties import Properties
 from snowpond.engine.sessions.session import Session

@@ -1,12 +1,11 @@
 """Virtual columns. They are computed as a row is written, so streams, clones and Time Travel need not know of them."""
 
-from dataclasses import replace
-
 from sqlglot import exp
 
 from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.expressions import bind
 from snowpond.engine.catalog.objects import Column, Table
+from snowpond.engine.data import replace
 from snowpond.engine.ddl.tables.expressions import bind_over, is_pure, table_scope
 from snowpond.engine.dml import writing
 from snowpond.engine.duck import sql

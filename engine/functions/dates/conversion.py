@@ -1,7 +1,5 @@
 """TO_DATE, TO_TIME, TO_TIMESTAMP and their kin, TO_CHAR of dates and times, and time zones."""
 
-from dataclasses import replace
-
 from sqlglot import exp
 
 from snowpond.engine.binder.calls import Call
@@ -14,6 +12,7 @@ from snowpond.engine.conversions.datetimes.settings import mapped_timestamp
 from snowpond.engine.conversions.datetimes.writing import write
 from snowpond.engine.conversions.rules import cast, try_cast
 from snowpond.engine.conversions.temporal import from_epoch
+from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import PythonFunction
 from snowpond.engine.errors import SqlError, State, invalid

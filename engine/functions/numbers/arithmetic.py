@@ -1,9 +1,8 @@
 """Sums, products and remainders, with the precision and scale that Snowflake gives them."""
 
-from dataclasses import replace
-
 from snowpond.engine.binder.calls import Call
 from snowpond.engine.binder.typed import Typed, literal
+from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
 from snowpond.engine.functions.numbers.operands import NUMERIC, in_python, leading_digits, operands, result_type
 from snowpond.engine.functions.table import ANY, function

@@ -15,9 +15,9 @@ from snowpond.engine.binder.joins import ABSORBING_JOINS
 from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.table_functions import TableCall, table_function
 from snowpond.engine.binder.typed import Rows, Typed
+from snowpond.engine.data import dataclass
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import unsupported
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Heading
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.trees import call_name, inside_lateral, located, only

@@ -1,6 +1,5 @@
 """Making strings: joining, padding, repeating, changing case, and code points."""
 
-from dataclasses import replace
 from string import Formatter, whitespace
 
 from sqlglot import exp
@@ -8,6 +7,7 @@ from sqlglot import exp
 from snowpond.engine.binder.calls import Call
 from snowpond.engine.binder.typed import Typed, literal
 from snowpond.engine.conversions.collation import change_case
+from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid, unsupported
 from snowpond.engine.functions.callbacks import callback

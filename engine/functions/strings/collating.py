@@ -1,7 +1,5 @@
 """COLLATE and COLLATION, and the comparison of collated strings."""
 
-from dataclasses import replace
-
 from sqlglot import exp
 
 from snowpond.engine.binder.calls import Call
@@ -9,6 +7,7 @@ from snowpond.engine.binder.typed import Typed
 from snowpond.engine.conversions.collation import collation_named
 from snowpond.engine.conversions.comparing import comparison_key
 from snowpond.engine.conversions.rules import COLLATED
+from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.functions.table import function

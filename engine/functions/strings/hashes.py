@@ -2,11 +2,11 @@
 
 import hashlib
 import uuid
-from dataclasses import replace
 
 from snowpond.engine.binder.calls import Call
 from snowpond.engine.binder.typed import Typed, literal
 from snowpond.engine.conversions.comparing import comparable
+from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.functions.callbacks import callback

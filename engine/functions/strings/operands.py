@@ -1,13 +1,13 @@
 """What string functions take and give: VARCHAR or BINARY, with a length and a collation."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import wraps
 
 from snowpond.engine.binder.calls import Call
 from snowpond.engine.binder.typed import Typed, literal
 from snowpond.engine.conversions.collation import Collation, collation_named
 from snowpond.engine.conversions.rules import collation_of
+from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State
 from snowpond.engine.functions.callbacks import callback

@@ -4,10 +4,10 @@ import re
 
 from snowpond.engine.binder.calls import Call
 from snowpond.engine.binder.typed import Typed
+from snowpond.engine.data import dataclass
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid, unsupported
 from snowpond.engine.functions.callbacks import callback
-from snowpond.engine.lazy import dataclass
 
 _TOKEN = re.compile(r"\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]])*+\]|\(\?|(?:[*+?]|\{[0-9,]+\})\??|.", re.DOTALL)
 _NOTHING = r"[^\s\S]"

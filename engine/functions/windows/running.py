@@ -1,13 +1,12 @@
 """Events counted so far, and shares of a total."""
 
-from dataclasses import replace
-
 from sqlglot import exp
 
 from snowpond.engine.binder.calls import Call
 from snowpond.engine.binder.typed import Typed
 from snowpond.engine.binder.windows import ROWS_SO_FAR
 from snowpond.engine.conversions.comparing import comparable
+from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
 from snowpond.engine.functions.numbers.operands import NUMERIC
 from snowpond.engine.functions.table import ANY, Role, function

@@ -1,7 +1,6 @@
 """From a file's fields to a table's columns: which goes where, how it is converted, and what can go wrong."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from enum import IntEnum
 from functools import cached_property, partial
 
@@ -19,11 +18,11 @@ from snowpond.engine.conversions.rules import cast, holds, is_implicit
 from snowpond.engine.conversions.temporal import STORED_DIGITS
 from snowpond.engine.conversions.text import decoded
 from snowpond.engine.conversions.variants.parsing import parse_json
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.dml.insert import check_count
 from snowpond.engine.dml.writing import columns_named, may_not_fit, narrowed
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.copying.jobs import Job
 from snowpond.engine.loading.reading.batches import ALIAS, Batch, ParquetBatch
 from snowpond.engine.loading.reading.records import Fault

@@ -1,8 +1,7 @@
 """ENABLE_SCHEMA_EVOLUTION: a table that is loaded by name takes on the columns of its files."""
 
-from dataclasses import replace
-
 from snowpond.engine.catalog.objects import Table
+from snowpond.engine.data import replace
 from snowpond.engine.ddl.tables.columns import ColumnSpec
 from snowpond.engine.ddl.tables.reshaping import Reshaping
 from snowpond.engine.errors import invalid

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 
 from snowpond.engine.catalog.objects import CatalogObject, Table
+from snowpond.engine.data import dataclass
 from snowpond.engine.dml.insert import ON_TRUNCATE
 from snowpond.engine.engine import Engine
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.stages.files import StagedFile
 from snowpond.engine.objects import lifetimes
 from snowpond.engine.sessions.session import Session

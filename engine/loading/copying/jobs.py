@@ -9,10 +9,10 @@ from sqlglot import exp
 from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.scope import Scope
 from snowpond.engine.catalog.objects import Column, Table
+from snowpond.engine.data import dataclass
 from snowpond.engine.dml.insert import read_column_list
 from snowpond.engine.dml.writing import columns_named, writable_table
 from snowpond.engine.errors import SqlError, State, invalid, unsupported
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.copying.options import ABORT, CopyOptions
 from snowpond.engine.loading.formats.options import Format
 from snowpond.engine.loading.queries import StageClause, chosen_format, refuse_parsed_header

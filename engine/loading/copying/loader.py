@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 
 from snowpond.engine.catalog.objects import Table
+from snowpond.engine.data import replace
 from snowpond.engine.dml.writing import new_row, plan_delta, slotted, write
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State

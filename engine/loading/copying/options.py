@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from dataclasses import field
 
 from snowpond.engine.catalog.objects import ParameterValue
+from snowpond.engine.data import dataclass
 from snowpond.engine.errors import State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
 

@@ -6,7 +6,6 @@ the rows for nothing. Where nothing can be wrong there is no table, and the file
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import accumulate
 from typing import Any, Self
 from uuid import uuid4
@@ -15,6 +14,7 @@ import msgspec
 from sqlglot import exp
 
 from snowpond.engine.binder.typed import Typed
+from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import STAGING
 from snowpond.engine.errors import SqlError, State

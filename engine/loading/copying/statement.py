@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import accumulate
 
+from snowpond.engine.data import dataclass
 from snowpond.engine.dml.writing import Modification
 from snowpond.engine.errors import SqlError
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.copying import history, validation
 from snowpond.engine.loading.copying.columns import check_columns
 from snowpond.engine.loading.copying.history import LOAD_FAILED, LOADED, Load

@@ -10,10 +10,10 @@ from snowpond.engine.binder.terms import name_of
 from snowpond.engine.binder.typed import Rows
 from snowpond.engine.catalog.objects import Table
 from snowpond.engine.conversions.rules import cast
+from snowpond.engine.data import dataclass
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.values import python_rows
 from snowpond.engine.errors import State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.copying.history import Load
 from snowpond.engine.loading.copying.jobs import Job
 from snowpond.engine.loading.copying.options import CopyOptions

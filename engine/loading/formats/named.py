@@ -1,13 +1,12 @@
 """FILE FORMAT objects, and the FILE_FORMAT option that names one or spells one out."""
 
-from dataclasses import replace
 from typing import Any
 
 import msgspec
 
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.catalog.objects import CatalogObject, Table
-from snowpond.engine.lazy import dataclass
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.loading.formats.options import Format, defaults, take_format
 from snowpond.engine.objects import altering
 from snowpond.engine.objects.cloning import clone

@@ -4,11 +4,10 @@ import codecs
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.errors import State, invalid, unsupported
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.types import TIMESTAMP_KINDS, Kind

@@ -13,10 +13,10 @@ from snowpond.engine.binder.typed import Field, Typed, literal
 from snowpond.engine.conversions.rules import cast
 from snowpond.engine.conversions.variants.parsing import parse_json
 from snowpond.engine.conversions.variants.unpacking import text_of, type_of
+from snowpond.engine.data import dataclass
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.lambdas import once
 from snowpond.engine.errors import State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.formats.options import Format
 from snowpond.engine.types import TEXT, VARIANT, Kind
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, Self
 
-from snowpond.engine.lazy import dataclass
+from snowpond.engine.data import dataclass
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

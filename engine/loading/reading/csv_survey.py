@@ -12,7 +12,7 @@ from dataclasses import field
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
-from snowpond.engine.lazy import dataclass
+from snowpond.engine.data import dataclass
 from snowpond.engine.loading.formats.options import Format
 from snowpond.engine.loading.reading.bits import Places
 from snowpond.engine.loading.reading.csv_records import BLANKS

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from snowpond.engine.data import dataclass
 from snowpond.engine.errors import SqlError, State
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.formats.options import Format
 from snowpond.engine.loading.reading.csv_records import start_of
 from snowpond.engine.loading.reading.records import Fault, Record, size_of

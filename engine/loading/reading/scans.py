@@ -15,10 +15,10 @@ from sqlglot import exp
 from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.typed import Typed
 from snowpond.engine.conversions.variants.parsing import parse_json
+from snowpond.engine.data import dataclass
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.values import from_text, to_text
 from snowpond.engine.errors import SqlError, State
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading import compression
 from snowpond.engine.loading.formats.options import Format
 from snowpond.engine.loading.reading import batches

@@ -8,8 +8,8 @@ from email.utils import format_datetime
 from pathlib import Path
 from typing import ClassVar
 
+from snowpond.engine.data import dataclass
 from snowpond.engine.errors import State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading import compression
 from snowpond.engine.loading.stages.files import Scratch, add_files, list_files, remove_file
 from snowpond.engine.loading.stages.locations import Location, Reference

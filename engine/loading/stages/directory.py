@@ -8,10 +8,10 @@ from sqlglot import exp
 from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.sources import add_aliased, special_source
 from snowpond.engine.catalog.objects import CatalogObject
+from snowpond.engine.data import dataclass
 from snowpond.engine.duck import sql
 from snowpond.engine.engine import Engine
 from snowpond.engine.errors import SqlError, State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.stages.files import list_files
 from snowpond.engine.loading.stages.locations import Reference, locate
 from snowpond.engine.loading.stages.stage import FIRST_REFRESH, Stage, refuse_auto_refresh

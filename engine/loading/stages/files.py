@@ -12,9 +12,9 @@ from tempfile import mkdtemp
 from weakref import finalize
 
 from snowpond.engine.catalog.objects import CatalogObject
+from snowpond.engine.data import dataclass
 from snowpond.engine.engine import Engine
 from snowpond.engine.errors import SqlError, State
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.stages.locations import Location
 from snowpond.engine.loading.stages.paths import file_errors
 from snowpond.engine.objects import lifetimes

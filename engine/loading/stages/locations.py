@@ -10,7 +10,6 @@ import os
 import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from functools import partial
 from hashlib import md5
 from pathlib import Path
@@ -18,9 +17,9 @@ from urllib.parse import unquote
 
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.catalog.objects import CatalogObject, Table, User
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.engine import Engine
 from snowpond.engine.errors import State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.stages import paths
 from snowpond.engine.loading.stages.stage import Stage
 from snowpond.engine.objects import bootstrap, lifetimes

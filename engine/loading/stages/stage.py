@@ -1,16 +1,16 @@
 """STAGE objects."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import field, replace
+from dataclasses import field
 from typing import Any
 
 import msgspec
 
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.catalog.objects import CatalogObject, Integration, ParameterValue
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.engine import Engine
 from snowpond.engine.errors import State, invalid, unsupported
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.copying.options import STAGE_COPY_OPTIONS, stage_copy_options
 from snowpond.engine.loading.formats import named
 from snowpond.engine.loading.formats.named import FileFormat

@@ -6,9 +6,9 @@ from sqlglot import exp
 
 from snowpond.engine.binder.context import Context
 from snowpond.engine.catalog.objects import CatalogObject, Column, Table
+from snowpond.engine.data import dataclass
 from snowpond.engine.dml.writing import new_row, plan_delta, slotted, storage_type, write
 from snowpond.engine.duck import sql
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import lifetimes
 from snowpond.engine.objects.cloning import Cloning, finish_clone
 from snowpond.engine.results import Row, headings

@@ -17,10 +17,10 @@ from snowpond.engine.binder.queries import bind_query
 from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.typed import Rows
 from snowpond.engine.conversions.rules import cast
+from snowpond.engine.data import dataclass
 from snowpond.engine.dml.writing import Modification, consume
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading.queries import chosen_format
 from snowpond.engine.loading.stages.files import Scratch, add_files
 from snowpond.engine.loading.stages.locations import Location, Reference

@@ -14,9 +14,9 @@ from snowpond.engine.conversions.datetimes.writing import write
 from snowpond.engine.conversions.rules import cast
 from snowpond.engine.conversions.text import encoded
 from snowpond.engine.conversions.variants.unpacking import json_text
+from snowpond.engine.data import dataclass
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid, unsupported
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.loading import compression
 from snowpond.engine.loading.formats.options import AUTO, Format
 from snowpond.engine.loading.stages.files import Scratch

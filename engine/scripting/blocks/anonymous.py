@@ -1,8 +1,8 @@
 """A block as a statement."""
 
 import snowpond.engine.statements.transactions  # noqa: F401 - so that our parser of BEGIN is tried before its own
+from snowpond.engine.data import dataclass
 from snowpond.engine.errors import unsupported
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Heading, Result
 from snowpond.engine.scripting.blocks.interpreter import run_block
 from snowpond.engine.scripting.blocks.nodes import Block

@@ -1,10 +1,9 @@
 """Reads the SQL statements and expressions that a block holds."""
 
 from contextlib import suppress
-from dataclasses import replace
 
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.errors import Position, SqlError, State
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.scripting.blocks.nodes import Expression, Formula, Sql
 from snowpond.engine.scripting.blocks.symbols import Symbols
 from snowpond.engine.settings import Style

@@ -1,11 +1,11 @@
 """Runs a block's SQL statements and evaluates its expressions."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from sqlglot import exp
 
 from snowpond.engine.binder.planning import evaluate
+from snowpond.engine.data import replace
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.results import Result
 from snowpond.engine.scripting.blocks.frames import Frame, Variable

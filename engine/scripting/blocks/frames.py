@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import field, replace
+from dataclasses import field
 from typing import TypeAlias, TypeVar
 
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.errors import SqlError, State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Result, Row
 from snowpond.engine.scripting.blocks.nodes import DeclareProcedure, Handler, Sql
 from snowpond.engine.scripting.values import convert, row_values

@@ -5,11 +5,10 @@ there. What then leaves a statement is a `_Transfer`, never an error, so no hand
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from typing import TypeAlias
 
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.errors import SqlError, State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Result
 from snowpond.engine.scripting.blocks import nodes
 from snowpond.engine.scripting.blocks.evaluator import Evaluator

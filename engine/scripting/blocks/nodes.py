@@ -8,8 +8,8 @@ from typing import NamedTuple, TypeAlias
 
 from sqlglot import exp
 
+from snowpond.engine.data import dataclass
 from snowpond.engine.errors import Position
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Heading
 from snowpond.engine.types import SqlType
 

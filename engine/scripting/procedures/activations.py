@@ -7,8 +7,8 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import field
 from typing import NamedTuple
 
+from snowpond.engine.data import dataclass
 from snowpond.engine.errors import SqlError, State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Result
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session

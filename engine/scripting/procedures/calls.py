@@ -1,7 +1,6 @@
 """CALL, of a stored, anonymous, nested or system procedure."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from sqlglot import exp
@@ -10,10 +9,10 @@ from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.expressions import bind
 from snowpond.engine.binder.planning import evaluate, planned
 from snowpond.engine.binder.scope import Scope
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, invalid, unsupported
 from snowpond.engine.functions.table import FUNCTIONS
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects.creating import Header
 from snowpond.engine.results import Heading, Result
 from snowpond.engine.routines.defining import Declaration

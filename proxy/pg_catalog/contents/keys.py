@@ -1,10 +1,10 @@
 """Constraints."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from snowpond.engine.catalog.objects import Column, Constraint, Table
+from snowpond.engine.data import dataclass
 from snowpond.engine.ddl.tables.constraints import CHECK, FOREIGN_KEY, PRIMARY_KEY, SYSTEM_NAME, UNIQUE
 from snowpond.proxy.pg_catalog.contents.classes import INDEXED
 from snowpond.proxy.pg_catalog.contents.registry import Entry, Rows, for_each

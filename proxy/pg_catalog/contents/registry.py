@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from itertools import count
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from snowpond.engine.catalog.catalog import Catalog, Object
 from snowpond.engine.catalog.objects import CatalogObject
+from snowpond.engine.data import dataclass
 from snowpond.engine.postgres.indexes import Index
 from snowpond.engine.sessions.session import Session
 from snowpond.proxy.pg_catalog.schema.names import folded, quoted, shown

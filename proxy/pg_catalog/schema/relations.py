@@ -1,9 +1,9 @@
 """The relations of `pg_catalog` and `information_schema`, with all of PostgreSQL's columns."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cache
 
+from snowpond.engine.data import dataclass
 from snowpond.proxy.pg_catalog.schema.facts import facts
 from snowpond.proxy.pg_catalog.schema.types import PgType, all_types
 

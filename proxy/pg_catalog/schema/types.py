@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
 from functools import cache
 
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.errors import unsupported
 from snowpond.engine.types import SqlType
 from snowpond.proxy.pg_catalog.schema.facts import facts

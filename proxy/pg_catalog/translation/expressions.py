@@ -1,10 +1,10 @@
 """Expressions. A kind of node that has no translation here or in `predicates` is refused."""
 
-from dataclasses import replace
 from functools import singledispatch
 
 from sqlglot import exp
 
+from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid, unsupported
 from snowpond.engine.syntax.trees import call_name, only

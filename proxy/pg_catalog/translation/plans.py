@@ -1,12 +1,12 @@
 """A whole query, with the relations that it reads and the facts about the session that it needs."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 
 from sqlglot import exp
 
 from snowpond.engine.catalog.objects import Database, Schema
+from snowpond.engine.data import dataclass
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import unsupported
 from snowpond.engine.results import Row

@@ -1,10 +1,10 @@
 """Conditions. Where one side is a name, case does not count."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from sqlglot import exp
 
+from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid, unsupported
 from snowpond.engine.syntax.trees import call_name, only

@@ -1,11 +1,11 @@
 """SELECT, VALUES, WITH and the set operations, whole or as subqueries."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from sqlglot import exp
 
+from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid, unsupported
 from snowpond.engine.syntax.trees import only

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import count
 from typing import NamedTuple
 
 from sqlglot import exp
 
+from snowpond.engine.data import dataclass
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, did_you_mean, invalid
 from snowpond.engine.sessions.binds import Binds

@@ -2,12 +2,11 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import replace
 
 from snowpond.engine.conveniences import Convenience
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.errors import SqlError, State, invalid
 from snowpond.engine.functions.table import session_function
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import altering
 from snowpond.engine.objects.altering import Action
 from snowpond.engine.sessions.session import Session

@@ -1,10 +1,9 @@
 """CREATE TASK, with OR REPLACE, OR ALTER and CLONE."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.errors import invalid, unsupported
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects.cloning import Cloning, finish_clone
 from snowpond.engine.objects.creating import Header, creates
 from snowpond.engine.objects.properties import Properties, tag_values

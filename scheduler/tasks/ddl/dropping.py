@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from snowpond.engine.catalog.objects import CatalogObject, Level
+from snowpond.engine.data import dataclass
 from snowpond.engine.engine import Engine
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.objects import lifetimes
 from snowpond.engine.objects.dropping import Drop, droppable
 from snowpond.engine.sessions.session import Session

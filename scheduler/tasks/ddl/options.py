@@ -1,13 +1,13 @@
 """The clauses that CREATE TASK and ALTER TASK share, each checked by itself."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import replace
 from datetime import timedelta
 from itertools import pairwise
 from typing import Any
 
 from snowpond.engine.catalog.objects import User, Warehouse
 from snowpond.engine.conveniences import Convenience
+from snowpond.engine.data import replace
 from snowpond.engine.errors import SqlError, State, invalid, unsupported
 from snowpond.engine.objects.bootstrap import mentioned
 from snowpond.engine.parameters import PARAMETERS, SESSION, take_parameters

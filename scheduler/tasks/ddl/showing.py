@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from snowpond.engine.binder.table_functions import computed_table_function
+from snowpond.engine.data import replace
 from snowpond.engine.metadata.facts import quoted
 from snowpond.engine.metadata.get_ddl import ddl_of
 from snowpond.engine.objects.showing import TERSE, Listing, showable

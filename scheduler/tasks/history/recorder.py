@@ -2,9 +2,9 @@
 
 import logging
 from collections.abc import Hashable, Iterator
-from dataclasses import replace
 from threading import Lock
 
+from snowpond.engine.data import replace
 from snowpond.engine.engine import Engine
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.syntax.names import Name

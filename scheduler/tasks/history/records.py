@@ -1,10 +1,10 @@
 """The stored records of runs."""
 
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 
 from snowpond.engine.clock import EPOCH
+from snowpond.engine.data import Struct
 
 CONDITION_WAS_FALSE = 40003
 """Snowflake's code for a run that WHEN skipped."""
@@ -38,8 +38,7 @@ class Origin(StrEnum):
     MANUAL_RETRY = "MANUAL RETRY"
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
-class Attempt:
+class Attempt(Struct, frozen=True, kw_only=True):
     """What the task runs of one attempt at a graph share. Attempts at the same run share a group."""
 
     database: str
@@ -63,8 +62,7 @@ class Attempt:
         return (self.scheduled_time - EPOCH) // timedelta(milliseconds=1)
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
-class TaskRun:
+class TaskRun(Struct, frozen=True, kw_only=True):
     attempt: Attempt
     task_id: int
     name: str
@@ -91,8 +89,7 @@ class TaskRun:
         return None if self.is_settled else self.error_message
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
-class GraphRun:
+class GraphRun(Struct, frozen=True, kw_only=True):
     attempt: Attempt
     state: RunState
     started: datetime | None = None

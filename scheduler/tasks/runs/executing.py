@@ -1,14 +1,13 @@
 """EXECUTE TASK, with USING CONFIG, AWAIT and RETRY."""
 
 from abc import abstractmethod
-from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 
 from snowpond.engine.conveniences import Convenience
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.engine import Engine
 from snowpond.engine.errors import SqlError, State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.results import Result, headings
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session

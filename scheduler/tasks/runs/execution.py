@@ -1,21 +1,22 @@
 """One task's part in a run: its session, its WHEN and its body, under a deadline."""
 
+from __future__ import annotations
+
 import logging
 from collections.abc import Callable, Mapping
-from dataclasses import field, replace
+from dataclasses import field
 from time import perf_counter
 from uuid import uuid4
 
-import trio
-
 from snowpond.engine.catalog.objects import Warehouse
+from snowpond.engine.data import dataclass, replace
 from snowpond.engine.engine import Engine
 from snowpond.engine.errors import SqlError, State, invalid
-from snowpond.engine.lazy import dataclass
 from snowpond.engine.parameters import PARAMETERS, SESSION
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.syntax.names import Name
+from snowpond.scheduler import trio
 from snowpond.scheduler.jobs import in_worker, unattended_session
 from snowpond.scheduler.metering import Meter
 from snowpond.scheduler.tasks.conditions import holds
@@ -55,7 +56,7 @@ class Execution:
     return_value: str | None = None
     error: SqlError | None = None
     seconds: float = 0.0
-    scope: trio.CancelScope = field(default_factory=trio.CancelScope)
+    scope: trio.CancelScope = field(default_factory=lambda: trio.CancelScope())
 
     async def run(self, timeout: Timeout, on_start: Callable[[TaskRun], object]) -> TaskRun:
         """Gives the final row. `on_start` is told when the body begins."""

@@ -1,7 +1,6 @@
 """Closes the records of the runs that were in progress when the server last stopped."""
 
-from dataclasses import replace
-
+from snowpond.engine.data import replace
 from snowpond.engine.engine import Engine
 from snowpond.engine.storage.journal import Edit
 from snowpond.scheduler.tasks.history.recorder import Past, Recorder

@@ -5,14 +5,13 @@ again, except that a task whose earlier row is settled gives that row instead of
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from functools import partial
 
-import trio
-
+from snowpond.engine.data import replace
 from snowpond.engine.engine import Engine
 from snowpond.engine.errors import SqlError, State
 from snowpond.engine.storage.journal import Edit
+from snowpond.scheduler import trio
 from snowpond.scheduler.graphs import run_graph
 from snowpond.scheduler.jobs import in_worker, unattended_session
 from snowpond.scheduler.tasks.history.recorder import Recorder

@@ -1,7 +1,8 @@
-"""`dataclass`, with its work put off until the class is first used.
+"""The two kinds of class for plain data, and one `replace` for both.
 
-The standard decorator compiles up to six methods for each class. For the hundreds here, of which a run needs few, that
-took longer than all the rest of loading snowpond.
+- `dataclass` is the standard one, with its work put off until the class is first used. That work is compiling up to six
+  methods, and of the hundreds of classes here a run needs few.
+- msgspec's `Struct` is for what every statement makes, or a history keeps by the thousand. It is built in C, and small.
 """
 
 import dataclasses
@@ -10,7 +11,9 @@ from functools import partial
 from threading import RLock
 from typing import TYPE_CHECKING, Any
 
-__all__ = ["dataclass"]
+from msgspec import Struct, structs
+
+__all__ = ["Struct", "dataclass", "replace"]
 
 _FIELDS = "__dataclass_fields__"
 _lock = RLock()
@@ -42,15 +45,17 @@ class _Unfinished:
 def _deferred(target: Any = None, /, **options: bool) -> Any:
     if target is None:
         return partial(_deferred, **options)
-    if options.get("slots"):  # that makes a new class, so it cannot wait
-        return dataclasses.dataclass(target, **options)
     unfinished = _Unfinished(target, options)
     setattr(target, _FIELDS, unfinished)
     target.__new__ = unfinished.new
     return target
 
 
-if TYPE_CHECKING:
-    from dataclasses import dataclass
+def _replace(original: Any, /, **changes: object) -> Any:
+    return (structs.replace if isinstance(original, Struct) else dataclasses.replace)(original, **changes)
+
+
+if TYPE_CHECKING:  # mypy checks the fields only under the standard names
+    from dataclasses import dataclass, replace
 else:
-    dataclass = _deferred
+    dataclass, replace = _deferred, _replace

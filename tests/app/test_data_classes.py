@@ -7,7 +7,7 @@ from threading import Barrier
 import msgspec
 import pytest
 
-from snowpond.engine.lazy import dataclass
+from snowpond.engine.data import dataclass
 
 
 @pytest.fixture
