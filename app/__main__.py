@@ -1,3 +1,11 @@
-from snowpond.cli import main
+from snowpond.process import loading_for_good
 
-main(prog_name="snowpond")
+
+def main() -> None:
+    with loading_for_good():
+        from snowpond import cli
+    cli.main(prog_name="snowpond")
+
+
+if __name__ == "__main__":
+    main()

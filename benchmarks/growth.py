@@ -24,6 +24,7 @@ _STATEMENTS = {
     "CREATE OR REPLACE of a table": "CREATE OR REPLACE TABLE extra (n INT)",
     "A dynamic table's refresh": "INSERT INTO t0 VALUES ({n}, 'row'); ALTER DYNAMIC TABLE totals REFRESH",
     "SHOW TABLES LIKE one name": "SHOW TABLES LIKE 't1'",
+    "SHOW TABLES LIKE a pattern that starts with letters": "SHOW TABLES LIKE 'ext_a%'",
     "One table's INFORMATION_SCHEMA.COLUMNS": "SELECT * FROM information_schema.columns WHERE table_name = 'T1'",
 }
 _FREQUENT_TASK = """

@@ -32,7 +32,7 @@ def _launch(work: str, script: str, target: float | None) -> Figure:
             lambda: running.enter_context(served()).send(script),
             import_libraries,
             target=target,
-            rounds=9,
+            rounds=21,
             prepare=running.close,
         )
 

@@ -1,12 +1,13 @@
 """What an engine is started with."""
 
 from collections.abc import Mapping
-from dataclasses import field
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 
-from snowpond.engine.data import dataclass
+from msgspec import field
+
+from snowpond.engine.data import Struct
 
 
 class Style(StrEnum):
@@ -16,8 +17,7 @@ class Style(StrEnum):
     SNOWFLAKE = "snowflake"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Settings:
+class Settings(Struct, frozen=True, kw_only=True):
     data: Path | None = None
     clock: datetime | None = None
     strict: bool = False

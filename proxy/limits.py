@@ -1,10 +1,9 @@
 """What one client may ask of the server. `docs/limits.md` states the same figures."""
 
-from snowpond.engine.data import dataclass
+from snowpond.engine.data import Struct
 
 
-@dataclass(frozen=True, kw_only=True)
-class Limits:
+class Limits(Struct, frozen=True, kw_only=True):
     connections: int = 300
     sign_in_seconds: float = 30
     sign_in_message_bytes: int = 10_000

@@ -3,11 +3,10 @@
 import hashlib
 import hmac
 import secrets
-import ssl
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from buenavista.postgres import ClientCommand
 
@@ -15,6 +14,9 @@ from snowpond.engine.errors import SqlError, State, unsupported
 from snowpond.proxy.protocol import backend, frontend
 from snowpond.proxy.protocol.channel import Channel
 from snowpond.proxy.protocol.frontend import Fields
+
+if TYPE_CHECKING:
+    from ssl import SSLContext
 
 _CANCEL_REQUEST, _TLS_REQUEST, _GSS_REQUEST = 80877102, 80877103, 80877104
 _SASL_OFFER, _SASL_CONTINUE, _SASL_FINAL = 10, 11, 12
@@ -33,8 +35,10 @@ class Gate:
     def __init__(self, password: str | None, certificate: Path | None, key: Path | None) -> None:
         self._password = password
         self._certificate = ""
-        self._tls: ssl.SSLContext | None = None
+        self._tls: SSLContext | None = None
         if certificate:
+            import ssl
+
             self._certificate = Path(certificate).read_text("ascii", errors="ignore")
             self._tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
             self._tls.load_cert_chain(certificate, key, password="")  # never prompt for one

@@ -14,8 +14,8 @@ import click
 from click.core import ParameterSource
 
 from snowpond.cli.flags import EngineFlags, engine_flags, engine_settings, flag
-from snowpond.cli.process import loading_for_good
 from snowpond.errors import Error
+from snowpond.process import loading_for_good
 from snowpond.scripts import ScriptStatement, read_scripts, statements_of
 
 _INTERRUPTED = 130

@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Unpack
 import click
 
 from snowpond.cli.flags import EngineFlags, engine_flags, engine_settings, flag
-from snowpond.cli.process import loading_for_good
 from snowpond.engine.settings import Style
 from snowpond.errors import Error
+from snowpond.process import loading_for_good
 
 if TYPE_CHECKING:
     from snowpond.service import Service

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import field
 
+from msgspec import field
 from sqlglot import exp
 
 from snowpond.engine.binder.layers import has_aggregate, has_window, is_aggregate, own_nodes
 from snowpond.engine.binder.scope import Entry, Scope
 from snowpond.engine.binder.typed import Typed
 from snowpond.engine.conversions.comparing import comparable
-from snowpond.engine.data import dataclass, replace
+from snowpond.engine.data import Struct, replace
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, invalid
 from snowpond.engine.syntax.names import Ident
@@ -20,8 +20,7 @@ from snowpond.engine.syntax.trees import only, position_of
 _SETS = (exp.Rollup, exp.Cube, exp.GroupingSets)
 
 
-@dataclass
-class Grouping:
+class Grouping(Struct):
     scope: Scope
     keys: dict[sql.Tree, sql.Tree] = field(default_factory=dict)
     """Each grouped value, and what DuckDB groups by to tell its groups apart."""

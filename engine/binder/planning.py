@@ -14,7 +14,7 @@ from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.typed import Rows
 from snowpond.engine.catalog.objects import Table
 from snowpond.engine.conversions.rules import cast
-from snowpond.engine.data import dataclass
+from snowpond.engine.data import Struct
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.values import python_rows
 from snowpond.engine.results import Chunk, Heading, Result
@@ -31,8 +31,7 @@ _FEW_ROWS = 100
 _TINY_TABLE_ROWS = 5_000
 
 
-@dataclass
-class Query:
+class Query(Struct):
     statement: str
     columns: Sequence[Heading]
     is_small: bool

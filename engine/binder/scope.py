@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import field
 from typing import Any
 
+from msgspec import field
 from sqlglot import exp
 
 from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.typed import Rows, Typed
-from snowpond.engine.data import Struct, dataclass
+from snowpond.engine.data import Struct
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, did_you_mean, invalid
 from snowpond.engine.syntax.names import Ident, Name
@@ -25,8 +25,7 @@ class Entry(Struct, frozen=True):
     hidden: bool = False
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(Struct, frozen=True):
     """An item of FROM."""
 
     path: tuple[str, ...]
@@ -41,8 +40,7 @@ class Source:
         return [fold(part) for part in self.path[-len(qualifiers) :]] == [fold(part.text) for part in qualifiers]
 
 
-@dataclass
-class Scope:
+class Scope(Struct):
     context: Context
     outer: Scope | None = None
     sources: list[Source] = field(default_factory=list)

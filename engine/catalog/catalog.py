@@ -1,15 +1,16 @@
 """All objects, in memory, by id and by name. Reading takes no lock."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import count
+from itertools import chain, count
 from threading import RLock
 from typing import TypeVar
 
 import msgspec
 
-from snowpond.engine.catalog.objects import ACCOUNT_ID, KINDS, CatalogObject, ParameterValue, Schema
+from snowpond.engine.catalog.alphabet import Alphabet
+from snowpond.engine.catalog.objects import ACCOUNT_ID, KINDS, CatalogObject, ParameterValue
 from snowpond.engine.parameters import PARAMETERS
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.storage.store import Store
@@ -30,6 +31,7 @@ class Catalog:
         self._children: defaultdict[int, dict[int, CatalogObject]] = defaultdict(dict)
         self._kinds: defaultdict[type[CatalogObject], dict[int, CatalogObject]] = defaultdict(dict)
         self._names: dict[_NameKey, tuple[CatalogObject, ...]] = {}
+        self._alphabet = Alphabet()
         for collection, _, body in store.documents(f"{_COLLECTION}*"):
             self._install(msgspec.json.decode(body, type=KINDS[collection.removeprefix(_COLLECTION)]))
         self._last_id = store.journal("last_object_id", int)
@@ -68,16 +70,13 @@ class Catalog:
 
     def all(self, kind: type[Object], *, dropped: bool = False) -> list[Object]:
         groups = [list(group.values()) for exact, group in list(self._kinds.items()) if issubclass(exact, kind)]
-        found = [each for group in groups for each in group if isinstance(each, kind)]
-        if dropped:
-            return found
-        live = {parent for parent in {each.parent for each in found} if self.live(CatalogObject, parent)}
-        return [each for each in found if each.dropped_on is None and (each.parent in live or each.id == ACCOUNT_ID)]
+        return self._of_kind(kind, chain.from_iterable(groups), dropped)
 
-    def all_named(self, kind: type[Object], name: str) -> list[Object]:
-        """The live objects of a kind that schemas hold, with this name in any letter case."""
-        named = (each for schema in self.all(Schema) for each in self.named(schema.id, kind.NAMESPACE, name))
-        return [each for each in named if isinstance(each, kind)]
+    def all_named(
+        self, kind: type[Object], name: str, *, or_longer: bool = False, dropped: bool = False
+    ) -> list[Object]:
+        """Those of `all` with this name in any letter case, or with one that starts so."""
+        return self._of_kind(kind, map(self._objects.get, self._alphabet.ids(name, or_longer=or_longer)), dropped)
 
     def lineage(self, target: CatalogObject) -> Iterator[CatalogObject]:
         """The object and all that holds it, up to the account."""
@@ -98,10 +97,18 @@ class Catalog:
         values = (each.parameters[name] for each in self.lineage(target) if name in each.parameters)
         return next(values, PARAMETERS[name].default)
 
+    def _of_kind(self, kind: type[Object], candidates: Iterable[CatalogObject | None], dropped: bool) -> list[Object]:
+        found = [each for each in candidates if isinstance(each, kind)]
+        if dropped:
+            return found
+        live = {parent for parent in {each.parent for each in found} if self.live(CatalogObject, parent)}
+        return [each for each in found if each.dropped_on is None and (each.parent in live or each.id == ACCOUNT_ID)]
+
     def _install(self, target: CatalogObject) -> None:
         old = self._objects.get(target.id)
         self._objects[target.id] = self._children[target.parent][target.id] = target
         self._kinds[type(target)][target.id] = target
+        self._alphabet.change(old, target)
         key = _name_key(target)
         self._rename(key, target.id, None if target.dropped_on else target)
         if old and _name_key(old) != key:
@@ -113,6 +120,7 @@ class Catalog:
     def _uninstall(self, object_id: int) -> None:
         if old := self._objects.pop(object_id, None):
             del self._children[old.parent][old.id], self._kinds[type(old)][old.id]
+            self._alphabet.change(old, None)
             self._rename(_name_key(old), old.id, None)
             self.version += 1
 

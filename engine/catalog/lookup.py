@@ -6,15 +6,14 @@ from typing import Self
 
 from snowpond.engine.catalog.catalog import Catalog, Object
 from snowpond.engine.catalog.objects import ACCOUNT_ID, CatalogObject, Database, Level, Relation, Schema
-from snowpond.engine.data import dataclass, replace
+from snowpond.engine.data import Struct, replace
 from snowpond.engine.errors import SqlError, State, did_you_mean, invalid
 from snowpond.engine.syntax.names import Ident, Name
 
 _STATES = {Database: State.UNDEFINED_DATABASE, Schema: State.UNDEFINED_SCHEMA}
 
 
-@dataclass(frozen=True)
-class Lookup:
+class Lookup(Struct, frozen=True):
     """The catalog as seen from one database and schema."""
 
     catalog: Catalog

@@ -5,12 +5,13 @@ default, so that old stores open.
 """
 
 from collections.abc import Mapping
-from dataclasses import field
 from datetime import datetime
 from enum import IntEnum
 from typing import ClassVar, TypeAlias
 
-from snowpond.engine.data import dataclass
+from msgspec import field
+
+from snowpond.engine.data import Struct
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.values import from_text
 from snowpond.engine.types import Kind, SqlType
@@ -29,8 +30,7 @@ class Level(IntEnum):
     SCHEMA = 2
 
 
-@dataclass(frozen=True, kw_only=True)
-class Grant:
+class Grant(Struct, frozen=True, kw_only=True):
     """A privilege on the object that keeps it. It is shown, and never checked."""
 
     privilege: str
@@ -42,8 +42,7 @@ class Grant:
     """The kind of object that it is for, if it is for those that a schema or database will hold."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class CatalogObject:
+class CatalogObject(Struct, frozen=True, kw_only=True):
     KIND: ClassVar[str] = "OBJECT"
     """As SQL spells it."""
     LEVEL: ClassVar[Level] = Level.SCHEMA
@@ -88,14 +87,12 @@ class CatalogObject:
         return None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Account(CatalogObject):
+class Account(CatalogObject, frozen=True, kw_only=True):
     KIND = "ACCOUNT"
     LEVEL = Level.ACCOUNT
 
 
-@dataclass(frozen=True, kw_only=True)
-class Database(CatalogObject):
+class Database(CatalogObject, frozen=True, kw_only=True):
     KIND = "DATABASE"
     LEVEL = Level.ACCOUNT
     UNDROPPABLE = True
@@ -103,8 +100,7 @@ class Database(CatalogObject):
     transient: bool = False
 
 
-@dataclass(frozen=True, kw_only=True)
-class Schema(CatalogObject):
+class Schema(CatalogObject, frozen=True, kw_only=True):
     KIND = "SCHEMA"
     LEVEL = Level.DATABASE
     UNDROPPABLE = True
@@ -113,15 +109,13 @@ class Schema(CatalogObject):
     managed_access: bool = False
 
 
-@dataclass(frozen=True, kw_only=True)
-class Relation(CatalogObject):
+class Relation(CatalogObject, frozen=True, kw_only=True):
     """Anything that FROM can name."""
 
     NAMESPACE = "RELATION"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Column:
+class Column(Struct, frozen=True, kw_only=True):
     id: int
     name: str
     type: SqlType
@@ -148,8 +142,7 @@ class Column:
         return from_text(sql.literal(self.initial), self.type)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Constraint:
+class Constraint(Struct, frozen=True, kw_only=True):
     """A key, which Snowflake stores and shows and does not enforce, or a CHECK."""
 
     kind: str
@@ -166,8 +159,7 @@ class Constraint:
     created_on: datetime | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Table(Relation):
+class Table(Relation, frozen=True, kw_only=True):
     KIND = "TABLE"
     UNDROPPABLE = True
 
@@ -199,8 +191,7 @@ class Table(Relation):
         return tuple(column for column in self.visible_columns if not column.expression)
 
 
-@dataclass(frozen=True, kw_only=True)
-class View(Relation):
+class View(Relation, frozen=True, kw_only=True):
     KIND = "VIEW"
 
     query: str
@@ -221,8 +212,7 @@ class View(Relation):
         return self.columns
 
 
-@dataclass(frozen=True, kw_only=True)
-class Warehouse(CatalogObject):
+class Warehouse(CatalogObject, frozen=True, kw_only=True):
     KIND = "WAREHOUSE"
     LEVEL = Level.ACCOUNT
 
@@ -234,22 +224,19 @@ class Warehouse(CatalogObject):
     """Other options that size compute."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Role(CatalogObject):
+class Role(CatalogObject, frozen=True, kw_only=True):
     KIND = "ROLE"
     LEVEL = Level.ACCOUNT
 
 
-@dataclass(frozen=True, kw_only=True)
-class User(CatalogObject):
+class User(CatalogObject, frozen=True, kw_only=True):
     KIND = "USER"
     LEVEL = Level.ACCOUNT
 
     properties: Mapping[str, ParameterValue] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Integration(CatalogObject):
+class Integration(CatalogObject, frozen=True, kw_only=True):
     KIND = "INTEGRATION"
     LEVEL = Level.ACCOUNT
 

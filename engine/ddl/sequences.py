@@ -41,21 +41,18 @@ _FIXED_START = "The START of a sequence cannot be changed"
 define_parameter("NOORDER_SEQUENCE_AS_DEFAULT", True, "Whether a new sequence is NOORDER unless it says otherwise")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Counter(CatalogObject):
+class Counter(CatalogObject, frozen=True, kw_only=True):
     start: int = 1
     increment: int = 1
     ordered: bool = False
     """Only shown: values always come in order."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Sequence(Counter):
+class Sequence(Counter, frozen=True, kw_only=True):
     KIND = "SEQUENCE"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Identity(Counter):
+class Identity(Counter, frozen=True, kw_only=True):
     """Behind an AUTOINCREMENT column. Its table holds it, so it is cloned and erased with the table."""
 
     KIND = "IDENTITY"

@@ -19,8 +19,7 @@ from snowpond.engine.streams.stream import longest_unread
 FULL: Final = "FULL"
 
 
-@dataclass(frozen=True, kw_only=True)
-class DynamicTable(Table):
+class DynamicTable(Table, frozen=True, kw_only=True):
     """Its first column is hidden. With incremental refresh, that holds the id that the delta rules give each row."""
 
     KIND = "DYNAMIC TABLE"

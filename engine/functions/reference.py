@@ -1,6 +1,5 @@
 """The names in Snowflake's function reference, which tell a function that is not supported from a typo."""
 
-import tomllib
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
@@ -13,6 +12,8 @@ from snowpond.engine.functions.table import FUNCTIONS
 @cache
 def categories() -> Mapping[str, Sequence[str]]:
     """Names by category. One that ends in `*` stands for a family."""
+    import tomllib
+
     listed = tomllib.loads((files("snowpond.engine.functions") / "reference.toml").read_text(encoding="utf-8"))
     return {category: names.split() for category, names in listed.items()}
 

@@ -20,7 +20,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Final, TypeAlias, TypeVar
 
 from snowpond.engine.binder.typed import Typed
-from snowpond.engine.data import dataclass
+from snowpond.engine.data import Struct
 from snowpond.engine.duck.sql import template
 from snowpond.engine.types import SqlType
 
@@ -47,8 +47,7 @@ class Role(StrEnum):
     WINDOW = "window"
 
 
-@dataclass(frozen=True)
-class Function:
+class Function(Struct, dict=True):
     parameters: Sequence[Accepts]
     """The last one repeats, if the lowering takes more."""
     lower: Callable[..., Typed]

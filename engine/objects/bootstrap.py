@@ -26,8 +26,9 @@ def furnish(engine: Engine) -> bool:
         return False
     now = engine.clock.now()
     objects: list[CatalogObject] = [Account(id=ACCOUNT_ID, parent=-1, name="SNOWPOND", created_on=now)]
-    for kind, name in [(Database, DATABASE), (Warehouse, "COMPUTE_WH"), *((Role, role) for role in SYSTEM_ROLES)]:
-        objects += _plain(engine, kind, Ident(name), now)
+    objects += _plain(engine, Database, Ident(DATABASE), now) + _plain(engine, Warehouse, Ident("COMPUTE_WH"), now)
+    for role in SYSTEM_ROLES:
+        objects += _plain(engine, Role, Ident(role), now)
     ids = {each.name: each.id for each in objects if isinstance(each, Role)}
     for index, each in enumerate(objects):
         if senior := _SENIOR_ROLES.get(each.name):

@@ -18,8 +18,7 @@ if TYPE_CHECKING:
     from snowpond.engine.sessions.session import Session
 
 
-@dataclass(frozen=True, kw_only=True)
-class Tag(CatalogObject):
+class Tag(CatalogObject, frozen=True, kw_only=True):
     KIND = "TAG"
 
     allowed_values: tuple[str, ...] = ()

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from snowpond.engine.sessions.session import Session
 
 _OVERLOADED = ("FUNCTION", "PROCEDURE")
-_OTHER_PHRASES = {
+_OTHER_PHRASES: dict[str, type[CatalogObject]] = {
     "MATERIALIZED VIEW": View,
     **{f"{category} INTEGRATION": Integration for category in ("STORAGE", "NOTIFICATION", "API")},
 }

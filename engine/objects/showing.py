@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import takewhile
 from math import inf
 from typing import TYPE_CHECKING, Any, Generic
 
 from snowpond.engine.catalog.catalog import Object
 from snowpond.engine.catalog.objects import ACCOUNT_ID, CatalogObject, Database, Level, Schema
-from snowpond.engine.data import dataclass
+from snowpond.engine.data import Struct, dataclass
 from snowpond.engine.objects.dropping import is_restorable
 from snowpond.engine.results import Heading, Result, Row, headings
 from snowpond.engine.sessions.binds import Binds
@@ -25,8 +26,7 @@ if TYPE_CHECKING:
 TERSE = headings("created_on, name, kind, database_name, schema_name", {"created_on": TIMESTAMP_LTZ})
 
 
-@dataclass(frozen=True)
-class Listing(Generic[Object]):
+class Listing(Struct, Generic[Object], frozen=True):
     """How a kind of object is shown."""
 
     kind: type[Object]
@@ -101,7 +101,7 @@ class Show(Inquiry):
         holder = (self.within or Within(min(kind.LEVEL, Level.DATABASE))).holder(session)
         shown = [
             each
-            for each in (*catalog.all(kind, dropped=self.history), *self.listing.unstored(session))
+            for each in (*self._candidates(session), *self.listing.unstored(session))
             if each.LISTED
             and each.session_id in (None, session.id)
             and (each.dropped_on is None or is_restorable(session, each))
@@ -114,6 +114,13 @@ class Show(Inquiry):
         shown.sort(key=lambda each: (catalog.path(each), -(each.dropped_version or inf)))
         rows = [self.listing.row(session, each, self.columns) for each in shown[: self.limit]]
         return Result.table(self.columns, rows, "SHOW")
+
+    def _candidates(self, session: Session) -> list[CatalogObject]:
+        catalog, kind = session.catalog, self.listing.kind
+        letters = "".join(takewhile(lambda letter: letter not in "%_\\", self.like or ""))
+        if start := letters or self.starts_with:
+            return catalog.all_named(kind, start, or_longer=letters != self.like, dropped=self.history)
+        return catalog.all(kind, dropped=self.history)
 
 
 @dataclass(frozen=True)

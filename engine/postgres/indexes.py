@@ -18,8 +18,7 @@ from snowpond.engine.syntax.reader import Reader
 METHODS = ("BTREE", "HASH", "GIST", "SPGIST", "GIN", "BRIN")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Index(CatalogObject):
+class Index(CatalogObject, frozen=True, kw_only=True):
     KIND = "INDEX"
 
     columns: tuple[int, ...]

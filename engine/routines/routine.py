@@ -30,8 +30,7 @@ class Argument:
     """OUT."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Routine(CatalogObject):
+class Routine(CatalogObject, frozen=True, kw_only=True):
     arguments: tuple[Argument, ...]
     returns: SqlType | None
     """None for RETURNS TABLE."""
@@ -52,13 +51,11 @@ class Routine(CatalogObject):
         return tuple(argument.type.kind for argument in self.arguments)
 
 
-@dataclass(frozen=True, kw_only=True)
-class UserFunction(Routine):
+class UserFunction(Routine, frozen=True, kw_only=True):
     KIND = "FUNCTION"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Procedure(Routine):
+class Procedure(Routine, frozen=True, kw_only=True):
     KIND = "PROCEDURE"
 
 

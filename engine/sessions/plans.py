@@ -9,7 +9,7 @@ from dataclasses import field
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
 from snowpond.engine.catalog.objects import CatalogObject
-from snowpond.engine.data import dataclass
+from snowpond.engine.data import Struct, dataclass
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.types import SqlType
@@ -25,8 +25,7 @@ Provider: TypeAlias = "Callable[[Session, Binds], object]"
 LONGEST_CACHED_TEXT = 20_000
 
 
-@dataclass(frozen=True)
-class Consumable:
+class Consumable(Struct, frozen=True):
     """Something that a write uses up by reading it: a stream."""
 
     target: CatalogObject
@@ -34,8 +33,7 @@ class Consumable:
     """Called under the target's lock, before the write. The edit commits with the rows."""
 
 
-@dataclass(frozen=True)
-class Plan(Generic[T]):
+class Plan(Struct, Generic[T], frozen=True):
     body: T
     providers: Mapping[str, Provider]
     consumables: Sequence[Consumable]

@@ -6,17 +6,18 @@ import logging
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from dataclasses import field
 from threading import Event
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Self
 from uuid import uuid4
 
+from msgspec import field
+
 from snowpond.engine.catalog.catalog import Catalog
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.catalog.objects import CatalogObject, Database, Role, Schema, Warehouse
 from snowpond.engine.conveniences import Convenience
-from snowpond.engine.data import dataclass
+from snowpond.engine.data import Struct
 from snowpond.engine.duck.database import Cursor
 from snowpond.engine.errors import NO_ROOM, SqlError, State, disk_full, internal_error, invalid
 from snowpond.engine.objects import lifetimes
@@ -42,8 +43,7 @@ _log = logging.getLogger(__name__)
 _LONGEST_TIMEOUT_SECONDS = 604_800
 
 
-@dataclass
-class Running:
+class Running(Struct):
     """The statement that a session is running. What it reads of the world, it reads once."""
 
     id: str

@@ -12,7 +12,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import field
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, TypeVar
 
-from snowpond.engine.data import dataclass
+from snowpond.engine.data import Struct, dataclass
 from snowpond.engine.errors import SqlError, State, did_you_mean, invalid, unsupported
 from snowpond.engine.results import Heading, Result
 from snowpond.engine.sessions.binds import Binds
@@ -149,8 +149,7 @@ def refuse_if_read_only(session: Session) -> None:
         raise invalid("Cannot write in a read-only transaction", State.READ_ONLY_TRANSACTION)
 
 
-@dataclass(frozen=True)
-class Surroundings:
+class Surroundings(Struct, frozen=True):
     """A `syntax.reader.Environment`."""
 
     session: Session

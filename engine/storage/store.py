@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
+from functools import partial
 from itertools import count
 from threading import Lock, RLock
 from typing import Any, TypeVar
@@ -82,7 +83,7 @@ class Store:
         if collection not in self._journals:
             with self._mutex:
                 if collection not in self._journals:
-                    decode = msgspec.json.Decoder(record_type).decode
+                    decode = partial(msgspec.json.decode, type=record_type)
                     records = [(key, decode(body)) for _, key, body in self.documents(collection)]
                     self._journals[collection] = Journal(collection, records)
         return self._journals[collection]

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 
 from snowpond.engine.clock import EPOCH, MICROSECOND
-from snowpond.engine.data import Struct, dataclass
+from snowpond.engine.data import Struct
 
 
 def first_version_at(instant: datetime) -> int:
@@ -33,8 +33,7 @@ class Snapshot(Struct, frozen=True):
         return self.heads.get(table_id, self.floor)
 
 
-@dataclass(frozen=True)
-class Horizon:
+class Horizon(Struct, frozen=True):
     """Written ahead of need, so that neither versions nor the clock go back after a crash."""
 
     version: int = 0

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from snowpond.engine.catalog.catalog import Catalog
 from snowpond.engine.catalog.objects import CatalogObject, Relation, Table
-from snowpond.engine.data import dataclass, replace
+from snowpond.engine.data import Struct, replace
 from snowpond.engine.engine import Engine
 from snowpond.engine.errors import SqlError, State
 from snowpond.engine.objects import lifetimes
@@ -13,8 +13,7 @@ from snowpond.engine.objects.dropping import retention
 from snowpond.engine.storage.journal import Edit, Journal
 
 
-@dataclass(frozen=True, kw_only=True)
-class Stream(Relation):
+class Stream(Relation, frozen=True, kw_only=True):
     KIND = "STREAM"
 
     source: int
@@ -25,8 +24,7 @@ class Stream(Relation):
     show_initial_rows: bool = False
 
 
-@dataclass(frozen=True)
-class Offset:
+class Offset(Struct, frozen=True):
     versions: Mapping[int, int]
     renewed_on: datetime
     """When it last moved."""

@@ -1,13 +1,18 @@
 """A client's socket, as whole messages in and buffered bytes out."""
 
+from __future__ import annotations
+
 import select
 import socket
-import ssl
 from contextlib import suppress
 from time import monotonic
+from typing import TYPE_CHECKING
 
 from snowpond.engine.errors import SqlError, State
 from snowpond.proxy.limits import Limits
+
+if TYPE_CHECKING:
+    from ssl import SSLContext
 
 _RECEIVE_BYTES = 64 * 1024
 _FLUSH_BYTES = 64 * 1024
@@ -29,6 +34,7 @@ class Channel:
 
     def __init__(self, connection: socket.socket, limits: Limits) -> None:
         self._socket = connection
+        self.is_encrypted = False
         self._limits = limits
         self._received = bytearray()
         self._peeked: tuple[bytes, bytes] | None = None
@@ -38,11 +44,7 @@ class Channel:
         connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, True)
         connection.settimeout(limits.sign_in_seconds)
 
-    @property
-    def is_encrypted(self) -> bool:
-        return isinstance(self._socket, ssl.SSLSocket)
-
-    def encrypt(self, context: ssl.SSLContext) -> None:
+    def encrypt(self, context: SSLContext) -> None:
         if self._received:  # it would pass for something that came through TLS
             raise violation("Unencrypted data followed the request for TLS")
         self.write(b"S")
@@ -50,6 +52,7 @@ class Channel:
         try:
             self._socket = secure = context.wrap_socket(self._socket, server_side=True, do_handshake_on_connect=False)
             secure.do_handshake()
+            self.is_encrypted = True
         except OSError:
             raise Hangup from None
 

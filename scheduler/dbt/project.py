@@ -19,8 +19,7 @@ class Deployment:
     """By their paths in the project. The profiles have nothing left of how to connect."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class DbtProject(CatalogObject):
+class DbtProject(CatalogObject, frozen=True, kw_only=True):
     KIND = "DBT PROJECT"
 
     live: Deployment

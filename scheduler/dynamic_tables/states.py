@@ -8,7 +8,7 @@ from datetime import datetime
 from enum import Enum, auto
 from typing import Final, NamedTuple
 
-from snowpond.engine.data import dataclass, replace
+from snowpond.engine.data import Struct, replace
 
 FAILURES_BEFORE_SUSPENSION = 5
 
@@ -81,8 +81,7 @@ TRANSITIONS: dict[State, dict[Event, State | None]] = {
 """An event that a state does not list leaves it as it is."""
 
 
-@dataclass(frozen=True)
-class Status:
+class Status(Struct, frozen=True):
     state: State = State.INITIALIZING
     state_if_running: State = State.INITIALIZING
     failures: int = 0

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.catalog.objects import CatalogObject, Relation, Table
-from snowpond.engine.data import dataclass
 from snowpond.engine.engine import Engine
 from snowpond.engine.errors import SqlError
 from snowpond.engine.loading.copying.jobs import CopySpec, Job
@@ -24,8 +23,7 @@ PAUSED = "PIPE_EXECUTION_PAUSED"
 define_parameter(PAUSED, False, "Whether a pipe only queues its files", on=("PIPE", "SCHEMA"))
 
 
-@dataclass(frozen=True, kw_only=True)
-class Pipe(CatalogObject):
+class Pipe(CatalogObject, frozen=True, kw_only=True):
     KIND = "PIPE"
 
     definition: str

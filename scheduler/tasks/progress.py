@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from snowpond.engine.catalog.objects import CatalogObject
-from snowpond.engine.data import dataclass, replace
+from snowpond.engine.data import Struct, dataclass, replace
 from snowpond.engine.engine import Engine
 from snowpond.engine.objects import lifetimes
 from snowpond.engine.storage.journal import Edit, Journal
@@ -23,8 +23,7 @@ class GraphVersion:
     fixed_on: datetime
 
 
-@dataclass(frozen=True, kw_only=True)
-class Progress:
+class Progress(Struct, frozen=True, kw_only=True):
     """Only the scheduler's thread changes it."""
 
     failures: int = 0

@@ -7,7 +7,7 @@ from typing import Self
 from uuid import NAMESPACE_OID, uuid5
 
 from snowpond.engine.catalog.objects import CatalogObject
-from snowpond.engine.data import dataclass, replace
+from snowpond.engine.data import replace
 from snowpond.engine.parameters import define_parameter
 
 TIMEOUT = "USER_TASK_TIMEOUT_MS"
@@ -36,8 +36,7 @@ class Suspension(StrEnum):
     GRANT_OWNERSHIP = "GRANT_OWNERSHIP"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Task(CatalogObject):
+class Task(CatalogObject, frozen=True, kw_only=True):
     KIND = "TASK"
 
     body: str

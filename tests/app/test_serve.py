@@ -127,3 +127,19 @@ def test_a_signal_that_lands_on_another_thread_stops_it():
         assert run_snowpond("run", "--url", server.url, "-", input="SELECT 1").returncode == 0
         server.process.stdin.close()
         assert server.process.wait(15) == 0
+
+
+def test_tables_and_queries_need_no_slow_library():
+    script = """if True:
+        import atexit, sys
+        from snowpond.__main__ import main
+        slow = {"trio", "pyarrow", "numpy", "snowpond.proxy.pg_catalog"}
+        atexit.register(lambda: print(sorted(slow & sys.modules.keys()), flush=True))
+        main()
+    """
+    with ServerProcess(program=[sys.executable, "-c", script]) as server:
+        with psycopg.connect(server.url, autocommit=True) as connection:
+            connection.execute("CREATE TABLE t (n INT); INSERT INTO t VALUES (1), (2)")
+            assert connection.execute("SELECT SUM(n) FROM t").fetchall() == [(3,)]
+        server.process.terminate()
+        assert server.process.stdout.read() == "[]\n"

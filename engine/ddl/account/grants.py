@@ -196,7 +196,7 @@ def parse_grant(reader: Reader) -> Statement:
 def read_grantee(reader: Reader) -> Reference:
     if reader.at("SHARE", "APPLICATION") and reader.peek(1):
         raise reader.refuse("A grant to")
-    kinds = {"ROLE": Role, "USER": User, "DATABASE ROLE": DatabaseRole}
+    kinds: dict[str, type[CatalogObject]] = {"ROLE": Role, "USER": User, "DATABASE ROLE": DatabaseRole}
     return Reference(kinds[reader.accept(*kinds) or "ROLE"], reader.name())
 
 

@@ -1,8 +1,9 @@
 """Resource monitors. No credits are spent, so no trigger ever fires."""
 
 from collections.abc import Mapping
-from dataclasses import field
 from typing import Self
+
+from msgspec import field
 
 from snowpond.engine.catalog.objects import CatalogObject, Level, Warehouse
 from snowpond.engine.data import dataclass, replace
@@ -29,8 +30,7 @@ _OPTIONS = {
 _ACTIONS = {"NOTIFY": "notify_at", "SUSPEND": "suspend_at", "SUSPEND_IMMEDIATE": "suspend_immediately_at"}
 
 
-@dataclass(frozen=True, kw_only=True)
-class ResourceMonitor(CatalogObject):
+class ResourceMonitor(CatalogObject, frozen=True, kw_only=True):
     KIND = "RESOURCE MONITOR"
     LEVEL = Level.ACCOUNT
 

@@ -30,8 +30,7 @@ _CREDENTIALS = ("PASSWORD", "RSA_PUBLIC_KEY", "RSA_PUBLIC_KEY_2")
 _SECONDARY = "DEFAULT_SECONDARY_ROLES"
 
 
-@dataclass(frozen=True, kw_only=True)
-class DatabaseRole(CatalogObject):
+class DatabaseRole(CatalogObject, frozen=True, kw_only=True):
     KIND = "DATABASE ROLE"
     LEVEL = Level.DATABASE
 

@@ -68,7 +68,8 @@ def take_size(options: Options, key: str) -> str | None:
 def configure(session: Session, target: Warehouse, options: Options, unset: set[str]) -> Warehouse:
     options.boolean("WAIT_FOR_COMPLETION")  # a change is complete at once
     own = {"WAREHOUSE_SIZE": "size", "AUTO_SUSPEND": "auto_suspend", "AUTO_RESUME": "auto_resume"}
-    target = replace(target, **{own[name]: getattr(Warehouse, own[name]) for name in unset & own.keys()})
+    plain = Warehouse(id=target.id, parent=target.parent, name=target.name, created_on=target.created_on)
+    target = replace(target, **{own[name]: getattr(plain, own[name]) for name in unset & own.keys()})
     unset -= set(own)
     if "AUTO_SUSPEND" in options:
         seconds = None if options.take_null("AUTO_SUSPEND") else options.integer("AUTO_SUSPEND")

@@ -1,7 +1,6 @@
 """CREATE TABLE ... LIKE and CLONE."""
 
 from collections.abc import Mapping
-from dataclasses import fields
 from typing import Any
 
 from snowpond.engine.binder.context import Context
@@ -106,7 +105,7 @@ def clone_table(new: Table, original: Table, cloning: Cloning) -> Table | None:
 
 def _plain(table: Table) -> Table:
     """An ordinary table's part of any kind of table."""
-    shared = {field.name: getattr(table, field.name) for field in fields(Table)}
+    shared = {name: getattr(table, name) for name in Table.__struct_fields__}
     return Table(**shared | {"columns": table.visible_columns})
 
 

@@ -26,8 +26,7 @@ from snowpond.engine.types import TIMESTAMP_LTZ
 PROPERTY_COLUMNS = "property, property_type, property_value, property_default"
 
 
-@dataclass(frozen=True, kw_only=True)
-class FileFormat(CatalogObject):
+class FileFormat(CatalogObject, frozen=True, kw_only=True):
     KIND = "FILE FORMAT"
 
     format: Format

@@ -1,10 +1,10 @@
 """STAGE objects."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import field
 from typing import Any
 
 import msgspec
+from msgspec import field
 
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.catalog.objects import CatalogObject, Integration, ParameterValue
@@ -34,8 +34,7 @@ from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.types import TIMESTAMP_LTZ
 
 
-@dataclass(frozen=True, kw_only=True)
-class Stage(CatalogObject):
+class Stage(CatalogObject, frozen=True, kw_only=True):
     KIND = "STAGE"
 
     url: str | None = None

@@ -6,7 +6,6 @@ from sqlglot import exp
 
 from snowpond.engine.binder.context import Context
 from snowpond.engine.catalog.objects import CatalogObject, Column, Table
-from snowpond.engine.data import dataclass
 from snowpond.engine.dml.writing import new_row, plan_delta, slotted, storage_type, write
 from snowpond.engine.duck import sql
 from snowpond.engine.objects import lifetimes
@@ -21,8 +20,7 @@ from snowpond.engine.types import BIGINT, TIMESTAMP_TZ
 COLUMNS = headings("RELATIVE_PATH, SIZE, LAST_MODIFIED, MD5, ETAG", {"SIZE": BIGINT, "LAST_MODIFIED": TIMESTAMP_TZ})
 
 
-@dataclass(frozen=True, kw_only=True)
-class TrackedDirectory(Table):
+class TrackedDirectory(Table, frozen=True, kw_only=True):
     """Its parent is the stage. The first stream makes it."""
 
     KIND = "DIRECTORY TABLE"
