@@ -10,6 +10,7 @@ from snowpond.engine.binder.typed import Typed
 from snowpond.engine.conversions.rules import conversion
 from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.halving import in_half_width
 from snowpond.engine.duck.tags import DOUBLE_DIGITS
 from snowpond.engine.errors import State
 from snowpond.engine.types import BIGINT_DIGITS, BOOLEAN, NUMERIC_KINDS, Kind, SqlType
@@ -34,6 +35,8 @@ def to_numeric(context: Context, value: Typed, target: SqlType, trying: bool) ->
     if value.kind is Kind.FLOAT and target.scale and target.precision > DOUBLE_DIGITS:
         text = _FLOAT_TO_NUMBER.format(cast="TRY_CAST" if trying else "CAST", p=target.precision, s=target.scale)
         return sql.template(text, value.tree, 10.0 ** (DOUBLE_DIGITS - target.scale))
+    if target.kind is Kind.NUMBER and target.scale < value.type.scale:
+        return in_half_width(lambda tree: _cast(tree, target, trying), value.type, value.tree)
     return _cast(value.tree, target, trying)
 
 

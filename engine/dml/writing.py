@@ -35,6 +35,13 @@ from snowpond.engine.types import BIGINT_DIGITS, Kind, SqlType
 ROW_GUARDS: list[Callable[[Context, Delta], Delta]] = []
 """Each may make a delta fail on the rows that its table must not have."""
 
+# The first branch only spares DuckDB a division of 128 bits.
+_NARROWING = """
+    CASE WHEN abs(CAST($1 AS DECIMAL(38, 0))) <= 999999999999999999 THEN CAST(CAST($1 AS DECIMAL(18, 0)) AS BIGINT)
+         WHEN $1 NOT BETWEEN -9223372036854775807 AND 9223372036854775807 THEN $2
+         ELSE CAST($1 AS BIGINT) END
+"""
+
 
 @dataclass(frozen=True)
 class Modification(Statement):
@@ -185,10 +192,7 @@ def may_not_fit(target: SqlType, source: SqlType) -> bool:
 
 def narrowed(wide: sql.Tree, column: Column) -> sql.Tree:
     """An integer as a BIGINT. One that does not fit fails with NEEDS_WIDENING."""
-    fitting = (
-        "CASE WHEN $1 NOT BETWEEN -9223372036854775807 AND 9223372036854775807 THEN $2 ELSE CAST($1 AS BIGINT) END"
-    )
-    return sql.template(fitting, wide, sql.fail(State.NEEDS_WIDENING, column.slot))
+    return sql.template(_NARROWING, wide, sql.fail(State.NEEDS_WIDENING, column.slot))
 
 
 def slotted(table: Table, trees: Sequence[sql.Tree]) -> list[sql.Tree]:

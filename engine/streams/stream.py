@@ -35,9 +35,9 @@ class Offset(Struct, frozen=True):
 
 
 def named_source(catalog: Catalog, stream: Stream) -> CatalogObject | None:
-    """What it was created on, unless that was dropped. A directory table goes by its stage."""
+    """What it was created on, unless that was dropped. A part of an object, as a stage's table is, goes by that."""
     source = catalog.live(Relation, stream.source)
-    return catalog.get(source.parent) if source and source.KIND == "DIRECTORY TABLE" else source
+    return catalog.get(source.parent) if source and not source.LISTED else source
 
 
 def offsets(engine: Engine) -> Journal[Offset]:

@@ -1,9 +1,12 @@
 """Sums, products and remainders, with the precision and scale that Snowflake gives them."""
 
+from functools import partial
+
 from snowpond.engine.binder.calls import Call
 from snowpond.engine.binder.typed import Typed, literal
 from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.halving import in_half_width
 from snowpond.engine.functions.numbers.operands import NUMERIC, in_python, leading_digits, operands, result_type
 from snowpond.engine.functions.table import ANY, function
 from snowpond.engine.types import BIGINT_DIGITS, FLOAT, MAX_PRECISION, Kind, number
@@ -50,7 +53,8 @@ def modulo(call: Call, left: Typed, right: Typed) -> Typed:
     if left.type.narrow and right.type.narrow:
         return Typed(sql.template("$1 % $2", left.tree, right.tree), replace(type_, narrow=True))
     # Unless both are of one type, DuckDB may settle on DOUBLE.
-    return Typed(sql.template("$1 % $2", sql.cast(left.tree, type_), sql.cast(right.tree, type_)), type_)
+    alike = sql.cast(left.tree, type_), sql.cast(right.tree, type_)
+    return Typed(in_half_width(partial(sql.template, "$1 % $2"), type_, *alike), type_)
 
 
 @function("-, NEGATE", NUMERIC)

@@ -2,10 +2,12 @@
 
 import decimal
 from decimal import Decimal
+from functools import partial
 
 from snowpond.engine.binder.calls import Call
 from snowpond.engine.binder.typed import Typed, literal
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.halving import in_half_width
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.functions.callbacks import callback
 from snowpond.engine.functions.numbers.operands import EXACT, NUMERIC, as_text, leading_digits
@@ -67,12 +69,17 @@ def _rounded(call: Call, way: str, value: Typed, scale: Typed) -> Typed:
     if places is None or -places > leading_digits(value):
         return Typed(sql.cast(call.python(_round, way, as_text(value), scale.exact()), type_), type_)
     # Rounding to the left of the point may carry into a digit that the type has no room for.
-    roomy = sql.cast(value.tree, number(value.type.precision + (places < 0), value.type.scale))
+    roomy = number(value.type.precision + (places < 0), value.type.scale)
+    compute, tree = partial(_rounded_exactly, way, places), sql.cast(value.tree, roomy)
+    return Typed(compute(tree) if places < 0 else in_half_width(compute, roomy, tree), type_)
+
+
+def _rounded_exactly(way: str, places: int, value: sql.Tree) -> sql.Tree:
     if way not in _OUTWARDS:
-        return Typed(sql.call(way, roomy, places), type_)
+        return sql.call(way, value, places)
     if places == 0:
-        return Typed(sql.call(way, roomy), type_)
-    return Typed(sql.template(_OUTWARDS[way], roomy, places, Decimal(1).scaleb(-places)), type_)
+        return sql.call(way, value)
+    return sql.template(_OUTWARDS[way], value, places, Decimal(1).scaleb(-places))
 
 
 def _rounded_float(way: str, value: sql.Tree, scale: Typed) -> sql.Tree:
