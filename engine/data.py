@@ -2,7 +2,8 @@
 
 - `dataclass` is the standard one, with its work put off until the class is first used. That work is compiling up to six
   methods, and of the hundreds of classes here a run needs few.
-- msgspec's `Struct` is for what every statement makes, or a history keeps by the thousand. It is built in C, and small.
+- msgspec's `Struct` is for what every statement makes, or the catalog and histories keep by the thousand. It is
+  built in C, and small. Its `field` is msgspec's too, and its class does not hold the defaults.
 """
 
 import dataclasses

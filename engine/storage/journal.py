@@ -29,7 +29,7 @@ class Edit(Struct, frozen=True):
 
 
 class Journal(Generic[T]):
-    """Frozen dataclasses by key, oldest first. A field added later needs a default, so that old stores open."""
+    """Frozen records by key, oldest first. A field added later needs a default, so that old stores open."""
 
     def __init__(self, collection: str, records: Iterable[tuple[Key, T]]) -> None:
         self._collection = collection

@@ -7,7 +7,8 @@ from threading import Barrier
 import msgspec
 import pytest
 
-from snowpond.engine.data import dataclass
+from snowpond.engine.data import Struct, dataclass
+from snowpond.engine.definitions import load_definitions
 
 
 @pytest.fixture
@@ -50,3 +51,14 @@ def test_first_use_by_many_threads(child):
 
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(make, range(8))) == list(range(8))
+
+
+def test_no_struct_takes_the_field_of_dataclasses_for_a_default():
+    for part in ("scheduler", "proxy", "engine"):
+        load_definitions(f"snowpond.{part}")
+    pending, mistaken = Struct.__subclasses__(), []
+    while pending:
+        kind = pending.pop()
+        pending += kind.__subclasses__()
+        mistaken += [kind for default in kind.__struct_defaults__ if isinstance(default, dataclasses.Field)]
+    assert mistaken == []
