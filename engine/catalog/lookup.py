@@ -5,9 +5,17 @@ from functools import lru_cache
 from typing import Self
 
 from snowpond.engine.catalog.catalog import Catalog, Object
-from snowpond.engine.catalog.objects import ACCOUNT_ID, CatalogObject, Database, Level, Relation, Schema
+from snowpond.engine.catalog.objects import (
+    ACCOUNT_ID,
+    INFORMATION_SCHEMA,
+    CatalogObject,
+    Database,
+    Level,
+    Relation,
+    Schema,
+)
 from snowpond.engine.data import Struct, replace
-from snowpond.engine.errors import SqlError, State, did_you_mean, invalid
+from snowpond.engine.errors import SqlError, State, did_you_mean, invalid, unsupported
 from snowpond.engine.syntax.names import Ident, Name
 
 _STATES = {Database: State.UNDEFINED_DATABASE, Schema: State.UNDEFINED_SCHEMA}
@@ -39,7 +47,7 @@ class Lookup(Struct, frozen=True):
         try:
             parent = self.parent(kind, name)
         except SqlError as error:
-            if error.state in _STATES.values():
+            if error.state in (*_STATES.values(), State.UNSUPPORTED):
                 return None
             raise
         return self._of_kind(kind, self.child(parent.id, kind, name.last))
@@ -48,6 +56,8 @@ class Lookup(Struct, frozen=True):
         parent = self.parent(kind, name)
         if found := self._of_kind(kind, self.child(parent.id, kind, name.last)):
             return found
+        if kind is Schema and name.last.text == INFORMATION_SCHEMA:
+            raise unsupported(f"Using {INFORMATION_SCHEMA} other than by querying its views")
         full_name = Name.exactly(*self.catalog.path(parent), name.last.text)
         raise SqlError(
             f"{kind.KIND.capitalize()} '{full_name}' does not exist or not authorized.",

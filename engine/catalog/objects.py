@@ -17,6 +17,8 @@ from snowpond.engine.duck.values import from_text
 from snowpond.engine.types import Kind, SqlType
 
 ACCOUNT_ID = 0
+INFORMATION_SCHEMA, INFORMATION_SCHEMA_ID = "INFORMATION_SCHEMA", -1
+"""Every database has one, and none stores it."""
 ParameterValue: TypeAlias = bool | int | str
 
 KINDS: dict[str, type["CatalogObject"]] = {}

@@ -2,7 +2,7 @@
 
 from typing import Any, Self
 
-from snowpond.engine.catalog.objects import CatalogObject, Database, Schema
+from snowpond.engine.catalog.objects import INFORMATION_SCHEMA, INFORMATION_SCHEMA_ID, CatalogObject, Database, Schema
 from snowpond.engine.data import dataclass, replace
 from snowpond.engine.ddl import retention
 from snowpond.engine.errors import State, invalid
@@ -21,8 +21,6 @@ from snowpond.engine.streams.points import Point
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.types import TIMESTAMP_LTZ
-
-INFORMATION_SCHEMA = "INFORMATION_SCHEMA"
 
 
 @dataclass(frozen=True)
@@ -142,10 +140,14 @@ class DescribeContainer(Inquiry):
 
 
 def information_schema(database: Database) -> Schema:
-    """Every database shows one, and none stores it."""
     comment = "Views describing the contents of schemas in this database"
     return Schema(
-        id=-1, parent=database.id, name=INFORMATION_SCHEMA, created_on=database.created_on, owner="", comment=comment
+        id=INFORMATION_SCHEMA_ID,
+        parent=database.id,
+        name=INFORMATION_SCHEMA,
+        created_on=database.created_on,
+        owner="",
+        comment=comment,
     )
 
 

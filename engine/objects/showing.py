@@ -10,7 +10,15 @@ from math import inf
 from typing import TYPE_CHECKING, Any, Generic
 
 from snowpond.engine.catalog.catalog import Object
-from snowpond.engine.catalog.objects import ACCOUNT_ID, CatalogObject, Database, Level, Schema
+from snowpond.engine.catalog.objects import (
+    ACCOUNT_ID,
+    INFORMATION_SCHEMA,
+    INFORMATION_SCHEMA_ID,
+    CatalogObject,
+    Database,
+    Level,
+    Schema,
+)
 from snowpond.engine.data import Struct, dataclass
 from snowpond.engine.objects.dropping import is_restorable
 from snowpond.engine.results import Heading, Result, Row, headings
@@ -78,10 +86,12 @@ class Within:
         kind, current = (Schema, session.schema) if self.level is Level.SCHEMA else (Database, session.database)
         if self.name is None and current is None:
             return Within(Level(self.level - 1)).holder(session)
-        is_bare = self.name and len(self.name.parts) == 1
-        if self.name and is_bare and kind is Schema and not session.lookup.find(Schema, self.name):
-            kind = Database if session.lookup.find(Database, self.name) else Schema
-        return session.lookup.get(kind, self.name or Name.exactly(current or "")).id
+        lookup, name = session.lookup, self.name or Name.exactly(current or "")
+        if kind is Schema and name.last.text == INFORMATION_SCHEMA and lookup.parent(Schema, name):
+            return INFORMATION_SCHEMA_ID
+        if self.name and len(name.parts) == 1 and kind is Schema and not lookup.find(Schema, name):
+            kind = Database if lookup.find(Database, name) else Schema
+        return lookup.get(kind, name).id
 
 
 @dataclass(frozen=True)
