@@ -10,7 +10,7 @@ from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.queries import bind_query
 from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.typed import Field, Rows
-from snowpond.engine.catalog.objects import Database, Relation, Table, View
+from snowpond.engine.catalog.objects import INFORMATION_SCHEMA, Database, Relation, Table, View
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, invalid, unsupported
 from snowpond.engine.results import Heading, Row
@@ -69,7 +69,7 @@ def system_view(name: str, columns: Sequence[Heading]) -> Callable[[ViewRows], V
 
 
 def is_system_schema(database: str | None, schema: str | None) -> bool:
-    return schema == "INFORMATION_SCHEMA" or (database, schema) == ("SNOWFLAKE", "ACCOUNT_USAGE")
+    return schema == INFORMATION_SCHEMA or (database, schema) == ("SNOWFLAKE", "ACCOUNT_USAGE")
 
 
 def read_system_view(name: Name, context: Context, table_name: str | None = None) -> Rows | None:

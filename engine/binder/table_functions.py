@@ -11,7 +11,7 @@ from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.expressions import bind
 from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.typed import Rows, Typed
-from snowpond.engine.catalog.objects import Database
+from snowpond.engine.catalog.objects import INFORMATION_SCHEMA, Database
 from snowpond.engine.conversions.rules import cast
 from snowpond.engine.data import dataclass
 from snowpond.engine.errors import SqlError, State, did_you_mean, invalid
@@ -109,6 +109,8 @@ def result_limit(arguments: Mapping[str, Any], default: int = 100) -> int:
 
 def bind_table_function(name: Name, node: exp.Anonymous, scope: Scope) -> Rows:
     call, key = TableCall(name, node, scope), ".".join(part.text.upper() for part in name.parts[-2:])
+    if key not in TABLE_FUNCTIONS and scope.context.lookup.schema == INFORMATION_SCHEMA:
+        key = f"{INFORMATION_SCHEMA}.{key}"
     if key in TABLE_FUNCTIONS:
         if len(name.parts) > 2 and name.parts[0].text != "SNOWFLAKE":
             scope.context.lookup.get(Database, Name(name.parts[:-2]))
