@@ -9,6 +9,7 @@ from snowpond.engine.javascript.sandbox import Message
 from snowpond.engine.results import Heading, Result
 from snowpond.engine.scripting.faults import code_and_state, is_catchable
 from snowpond.engine.scripting.procedures.activations import run_child
+from snowpond.engine.scripting.telemetry import log
 from snowpond.engine.scripting.values import convert
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session
@@ -44,7 +45,7 @@ class Statements:
             case "format":
                 return {"text": convert(self._session, self._value(*asked["cell"]), TEXT).value}
             case "log":
-                self._session.notice(asked["message"])
+                log(self._session, asked["level"], asked["message"])
                 return {}
         raise unsupported(f"{asked['what']} in a JavaScript procedure")
 

@@ -136,10 +136,3 @@ define_parameter(RETRIES, 0, "How often a failed graph run is tried again", on=_
 define_parameter(TRIGGER_INTERVAL, 30, "The fewest seconds between triggered runs", on=_HOLDERS, bounds=(10, 604_800))
 for _name, _default in ((INITIAL_SIZE, "MEDIUM"), (SMALLEST_SIZE, "XSMALL"), (LARGEST_SIZE, "XXLARGE")):
     define_parameter(_name, _default, "A serverless size, XSMALL to XXLARGE", on=_HOLDERS, normalize=_serverless_size)
-define_parameter(
-    "LOG_LEVEL",
-    "OFF",
-    "The least severe event that goes to the active event table. There is none",
-    on=_HOLDERS,
-    choices=("TRACE", "DEBUG", "INFO", "WARN", "ERROR", "FATAL", "OFF"),
-)

@@ -152,7 +152,7 @@ function telemetry(log) {
   return {
     log(level, message) {
       if (!LOG_LEVELS.includes(level)) throw new Error(`The level must be one of ${LOG_LEVELS.join(", ")}`);
-      if (level !== "off") log(`${level.toUpperCase()}: ${message}`.toWellFormed());
+      if (level !== "off") log(level, `${message}`.toWellFormed());
     },
     addEvent(...given) {
       if (typeof given[0] !== "string" || given.length > 2) throw new Error("addEvent takes a name and attributes");
@@ -165,7 +165,7 @@ function telemetry(log) {
 
 function procedureApi() {
   return {
-    ...telemetry((message) => request("log", { message })),
+    ...telemetry((level, message) => request("log", { level, message })),
     createStatement: (command) => new Statement(command),
     execute: (command) => new ResultSet(request("execute", readCommand(command), "Snowflake.execute")),
   };

@@ -54,6 +54,7 @@ class EmbeddedSql:
         reader.index = part.start
         position, text = reader.position, reader.text_of(part)
         into: list[str] = []
+        self._skip_to_last_link(part)
         if reader.at("SELECT", "WITH", "CALL"):
             reader.skip("INTO", "INSERT INTO", "MERGE INTO", ";")
             first = reader.index
@@ -66,6 +67,13 @@ class EmbeddedSql:
         reader.index = part.stop
         _check_syntax(text, position, reader.environment.style)
         return Sql(position, text, into)
+
+    def _skip_to_last_link(self, part: slice) -> None:
+        """The result of a `->>` chain is that of its last statement, so that is where an INTO stands."""
+        reader = self._reader
+        if reader.at("SHOW", "DESC", "DESCRIBE", "LIST", "LS", "INSERT", "UPDATE", "DELETE", "MERGE", "COPY"):
+            pipes = (index for index in range(part.start, part.stop) if reader.words[index] == "->>")
+            reader.index = max(pipes, default=part.start - 1) + 1
 
 
 class NotKnownYet(Exception):

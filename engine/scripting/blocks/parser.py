@@ -12,7 +12,7 @@ from snowpond.engine.scripting.blocks import nodes
 from snowpond.engine.scripting.blocks.embedded import BeforeRunning, EmbeddedSql
 from snowpond.engine.scripting.blocks.nodes import Block, Body, BuiltInException, DeclaredException, Expression, Node
 from snowpond.engine.scripting.blocks.symbols import Symbol, Symbols
-from snowpond.engine.scripting.telemetry import LOG_FUNCTIONS
+from snowpond.engine.scripting.telemetry import TELEMETRY_FUNCTIONS
 from snowpond.engine.syntax.names import Ident
 from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.syntax.splitter import begins_block
@@ -129,7 +129,7 @@ class _Parser:
         if rule := self.rules.get(reader.peek()):
             reader.advance()
             return rule(at)
-        if reader.peek() in LOG_FUNCTIONS:
+        if reader.peek() in TELEMETRY_FUNCTIONS:
             return nodes.Log(at, self.sql.expression())
         if reader.at("DECLARE") or begins_block(self.sql.words, reader.index):
             return self.inner_block(at)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from snowpond.engine.data import dataclass
 from snowpond.engine.errors import SqlError, State, invalid
 from snowpond.engine.results import Result
+from snowpond.engine.routines.routine import Procedure
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.settings import Style
@@ -33,6 +34,7 @@ class Owner(NamedTuple):
 @dataclass
 class _Activation:
     session: Session
+    procedure: Procedure
     has_owners_rights: bool
     callers: Transaction | None
     is_suspending: bool = False
@@ -97,6 +99,11 @@ class _Stack:
             self.activations[-1].admit(statement)
 
 
+def running_procedure(session: Session) -> Procedure | None:
+    activations = _Stack.of(session).activations
+    return activations[-1].procedure if activations else None
+
+
 def run_child(session: Session, statement: str, binds: Binds) -> Result:
     """Run a statement of a block, a procedure or EXECUTE IMMEDIATE."""
     activations = _Stack.of(session).activations
@@ -122,13 +129,13 @@ def nested(session: Session) -> Iterator[None]:
 
 
 @contextmanager
-def activation(session: Session, owner: Owner | None) -> Iterator[None]:
+def activation(session: Session, procedure: Procedure, owner: Owner | None) -> Iterator[None]:
     """Run a procedure's body, with the rights of `owner` or else the caller's."""
     activations = _Stack.of(session).activations
     if len(activations) >= _DEEPEST_CALL:
         raise invalid(f"Stored procedure calls exceed the maximum nesting depth of {_DEEPEST_CALL}", State.TOO_COMPLEX)
     has_owners_rights = owner is not None or (bool(activations) and activations[-1].has_owners_rights)
-    current = _Activation(session, has_owners_rights, session.transaction)
+    current = _Activation(session, procedure, has_owners_rights, session.transaction)
     with ExitStack() as leaving:
         leaving.enter_context(_in_snowflake_style(session))
         if owner:

@@ -31,6 +31,8 @@ from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.types import NULL, SqlType, Value
 
+_BESIDE_CTE = "A common table expression beside an anonymous procedure"
+
 
 class BoundCall(NamedTuple):
     procedure: Procedure
@@ -156,17 +158,23 @@ def refuse_scoped_table(reader: Reader) -> None:
 
 @first_look
 def parse_anonymous_procedure(reader: Reader) -> Statement | None:
-    if reader.peek() != "WITH" or (reader.peek(2), reader.peek(3)) != ("AS", "PROCEDURE"):
+    if reader.peek() != "WITH" or not _defines_procedure(reader.words):
         return None
     reader.expect("WITH")
     name = Name((reader.identifier(),))
-    reader.expect("AS PROCEDURE")
+    if not reader.accept("AS PROCEDURE"):
+        raise unsupported(_BESIDE_CTE)
     declaration = Declaration.read(reader, Procedure)
     if "execute_as" in declaration.fields:
         raise invalid("An anonymous procedure has caller's rights, and takes no EXECUTE AS", State.SYNTAX)
     if reader.at(","):
-        raise unsupported("A common table expression beside an anonymous procedure")
+        raise unsupported(_BESIDE_CTE)
     reader.expect("CALL")
     if str(called := reader.name()) != str(name):
         raise invalid(f"The WITH clause defines {name}, but the CALL is of {called}", State.UNDEFINED_FUNCTION)
     return CallAnonymous(name, read_call(reader, name.last.text), declaration)
+
+
+def _defines_procedure(words: Sequence[str]) -> bool:
+    """A column may have the alias PROCEDURE, but then no bracket follows."""
+    return "PROCEDURE" in words and ("AS", "PROCEDURE", "(") in zip(words, words[1:], words[2:], strict=False)

@@ -43,7 +43,7 @@ def invoke(session: Session, procedure: Procedure, arguments: Sequence[Variable]
     if procedure.execute_as == "OWNER":
         database, schema, _ = session.catalog.path(procedure)
         owner = Owner(procedure.owner, database, schema)
-    with activation(session, owner):
+    with activation(session, procedure, owner):
         outcome = implementation.call(session, procedure, arguments)
         if procedure.not_null and isinstance(outcome, Value) and outcome.value is None:
             raise invalid(f"NULL result in a non-nullable column: {procedure.name} is NOT NULL", State.NOT_NULL)

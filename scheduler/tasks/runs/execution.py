@@ -13,6 +13,7 @@ from snowpond.engine.data import dataclass, replace
 from snowpond.engine.engine import Engine
 from snowpond.engine.errors import SqlError, State, invalid
 from snowpond.engine.parameters import PARAMETERS, SESSION
+from snowpond.engine.scripting.telemetry import LOG_LEVEL
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.syntax.names import Name
@@ -100,6 +101,7 @@ class Execution:
         session.user = task.user or session.user
         session.attachments[Execution] = self
         own = {key: value for key, value in task.parameters.items() if SESSION in PARAMETERS[key].levels}
+        own[LOG_LEVEL] = self.engine.catalog.parameter(task, LOG_LEVEL)  # it may come from the schema or database
         session.parameters.set(own if session.parameters["AUTOCOMMIT"] else {**own, "AUTOCOMMIT": True})
         return session
 

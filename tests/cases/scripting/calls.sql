@@ -179,3 +179,11 @@ CREATE PROCEDURE p(a STRING) RETURNS INT AS BEGIN RETURN 1; END;
 CREATE OR REPLACE PROCEDURE p(a INT, b STRING DEFAULT 'y') RETURNS INT AS BEGIN RETURN 3; END;
 CALL p(1);
 --> 3
+
+-- case: a common table expression is refused on either side of an anonymous procedure
+WITH c AS (SELECT 1), p AS PROCEDURE () RETURNS INT AS 'BEGIN RETURN 1; END' CALL p();
+--! common table expression beside
+WITH p AS PROCEDURE () RETURNS INT AS 'BEGIN RETURN 1; END', c AS (SELECT 1) CALL p();
+--! common table expression beside
+WITH c AS (SELECT 1 AS procedure) SELECT * FROM c;
+--> 1

@@ -265,3 +265,16 @@ BEGIN SYSTEM$LOG_TRACE('a'); SYSTEM$LOG_DEBUG('b'); SYSTEM$LOG_WARN('c'); SYSTEM
 --~ FATAL: e
 BEGIN SYSTEM$LOG('loud', 'x'); END;
 --! log level
+
+-- case: a log message may be of any type, and trace calls are statements too
+-- source: https://docs.snowflake.com/en/developer-guide/logging-tracing/tracing-snowflake-scripting
+BEGIN SYSTEM$LOG('warning', {'late': 2}); END;
+--~ WARN: ."late":2.
+DECLARE facts OBJECT := {'rows': 3};
+  BEGIN SYSTEM$ADD_EVENT('begun'); SYSTEM$ADD_EVENT('loaded', facts); SYSTEM$SET_SPAN_ATTRIBUTES(facts); RETURN 1; END;
+--> 1
+
+-- case: the last statement of a chain may have INTO
+CREATE TABLE crates (id INT);
+DECLARE found STRING; BEGIN SHOW TABLES ->> SELECT "name" INTO :found FROM $1; RETURN found; END;
+--> CRATES
