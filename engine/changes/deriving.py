@@ -18,6 +18,7 @@ from snowpond.engine.changes.scans import Constant
 from snowpond.engine.data import dataclass
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
+from snowpond.engine.routines.callouts import without_callouts
 
 _CLAUSES = frozenset({"expressions", "from_", "joins", "where", "group", "having", "qualify", "distinct"})
 _HARMLESS = frozenset({"with_", "order"})
@@ -42,7 +43,8 @@ class Derivation:
     constructs: list[str] = field(default_factory=list)
     """What was met beyond projections, filters, inner joins and UNION ALL."""
 
-    def query(self, tree: Tree) -> Operator:
+    def query(self, tree: Tree, *, is_outermost: bool = False) -> Operator:
+        """The outermost select list may call volatile functions: its old values are stored, not computed again."""
         for clause in ("limit", "offset"):
             if tree.args.get(clause):
                 raise Underivable("LIMIT")
@@ -52,16 +54,16 @@ class Derivation:
             for definition in definitions.expressions:
                 self.sources[definition.alias] = self.query(definition.this)
         if isinstance(tree, exp.Subquery):
-            return self.query(tree.this)
+            return self.query(tree.this, is_outermost=is_outermost)
         if isinstance(tree, exp.Table) and tree.name in self.sources:
             return self.sources[tree.name]
         if isinstance(tree, exp.Union) and not tree.args.get("distinct"):
-            return UnionAll([self.query(tree.this), self.query(tree.expression)])
+            return UnionAll([self.query(branch, is_outermost=is_outermost) for branch in (tree.this, tree.expression)])
         if isinstance(tree, exp.Select):
-            return self._select(tree)
+            return self._select(tree, is_outermost)
         raise Underivable(tree.key.upper())
 
-    def _select(self, select: exp.Select) -> Operator:
+    def _select(self, select: exp.Select, is_outermost: bool) -> Operator:
         for clause in {key for key, value in select.args.items() if value} - _CLAUSES - _HARMLESS:
             raise Underivable(clause.upper())
         if not self._reads_tables(select):
@@ -71,7 +73,7 @@ class Derivation:
             raise Underivable("a subquery outside FROM")
         first = select.args["from_"].this
         if select.is_star and len(select.expressions) == 1 and _has_only(select, "expressions", "from_"):
-            return self.query(first)
+            return self.query(first, is_outermost=is_outermost)
         joins = select.args.get("joins") or ()
         columns = _Columns(select, list(_items(first, joins)))
         rows = self._joined(first, joins, columns)
@@ -83,8 +85,9 @@ class Derivation:
         rows = self._filter(rows, parts.pop("having", None))
         rows, parts = self._windows(rows, parts)
         rows = self._filter(rows, parts.pop("qualify", None))
-        outputs = {name: self._steady(tree) for name, tree in parts.items()}
-        return self._distinct(rows, outputs, select) if select.args.get("distinct") else Project(rows, outputs)
+        if select.args.get("distinct"):
+            return self._distinct(rows, {name: self._steady(tree) for name, tree in parts.items()}, select)
+        return Project(rows, {name: self._steady(tree, is_stored=is_outermost) for name, tree in parts.items()})
 
     def _joined(self, first: Tree, joins: Sequence[exp.Join], columns: "_Columns") -> Operator:
         rows = self._source(first, columns)
@@ -123,9 +126,10 @@ class Derivation:
     def _filter(self, rows: Operator, condition: Tree | None) -> Operator:
         if condition is None:
             return rows
-        if sql.is_volatile(condition):
+        varying = without_callouts(condition, volatile_too=False)
+        if sql.is_volatile(varying):
             raise Underivable("SAMPLE, or a filter that is not deterministic")
-        is_timed = self.earlier and condition.find(exp.Placeholder)
+        is_timed = self.earlier and varying.find(exp.Placeholder)
         return Filter(rows, (self.earlier(condition) if self.earlier and is_timed else condition, condition))
 
     def _unnest(self, rows: Operator, parts: Mapping[str, Tree]) -> Operator:
@@ -197,8 +201,9 @@ class Derivation:
     def _by_name(self, names: Mapping[Tree, str]) -> dict[str, Tree]:
         return {name: self._steady(tree) for tree, name in names.items()}
 
-    def _steady(self, tree: Tree) -> Tree:
-        if self.earlier and (sql.is_volatile(tree) or tree.find(exp.Placeholder)):
+    def _steady(self, tree: Tree, *, is_stored: bool = False) -> Tree:
+        varying = without_callouts(tree, volatile_too=is_stored)
+        if self.earlier and (sql.is_volatile(varying) or varying.find(exp.Placeholder)):
             raise Underivable("a function that is not deterministic")
         return tree
 

@@ -22,6 +22,9 @@ from snowpond.engine.dynamic_tables import constructs
 from snowpond.engine.dynamic_tables.boundaries import unwrapped
 from snowpond.engine.dynamic_tables.table import DynamicTable
 from snowpond.engine.errors import SqlError, State
+from snowpond.engine.routines.callouts import without_callouts
+from snowpond.engine.routines.routine import UserFunction, language_of
+from snowpond.engine.scripting.callbacks import CallbackLanguage
 from snowpond.engine.storage import layout
 from snowpond.engine.streams.records import Source
 from snowpond.engine.syntax.trees import stored_query
@@ -40,6 +43,7 @@ class BoundQuery:
     written: Sequence[exp.Expr]
     """The query, and those of the views in it."""
     time_zone: str
+    is_incremental: bool
 
     @classmethod
     def bind(cls, table: DynamicTable, context: Context) -> "BoundQuery":
@@ -52,7 +56,7 @@ class BoundQuery:
             bounded = dict(_relations(filter(None, map(unwrapped, nodes)), context))
         objects = list(context.objects_read.values())
         written = [query, *(stored_query(each.query) for each in objects if isinstance(each, View))]
-        bound = cls(rows, inputs, objects, written, context.session.parameters["TIMEZONE"])
+        bound = cls(rows, inputs, objects, written, context.session.parameters["TIMEZONE"], table.is_incremental)
         _refuse(bound._forbidden())
         with context.expanding(table):
             _refuse(bound._hidden_dynamic_tables(bounded.values(), context))
@@ -72,24 +76,26 @@ class BoundQuery:
 
     @cached_property
     def fingerprint(self) -> str:
-        """It changes when an input, or a column that is used, is replaced."""
+        """It changes when an input, a column that is used or the body of a function is replaced."""
         ids = sorted(each.id for each in self.objects)
-        return sha256(f"{ids} {self.time_zone} {sql.render(self.rows.tree)}".encode()).hexdigest()
+        functions = [each for each in self.objects if isinstance(each, UserFunction)]
+        bodies = "".join(each.body for each in functions if isinstance(language_of(each), CallbackLanguage))
+        return sha256(f"{ids} {self.time_zone} {sql.render(self.rows.tree)}{bodies}".encode()).hexdigest()
 
     @cached_property
     def reads_clock(self) -> bool:
         """Or anything else that changes with no commit to a table."""
-        return self.rows.tree.find(exp.Placeholder) is not None
+        return without_callouts(self.rows.tree, volatile_too=self.is_incremental).find(exp.Placeholder) is not None
 
     def operator(self, context: Context) -> Operator:
         """Raises `Underivable` if the query can only be refreshed in full."""
         for construct in (construct for query in self.written for construct in constructs.full_only(query)):
             raise Underivable(construct)
         for table in self.full_inputs:
-            if not constructs.has_derived_key(stored_query(table.query)):
+            if not (table.frozen_where or constructs.has_derived_key(stored_query(table.query))):
                 raise full_input(table)
         scans: dict[str, Operator] = {layout.present(each.id).name: Scan(each, span_of(each)) for each in self.tables}
-        return Derivation(context.unique, scans, _earlier).query(self.rows.tree)
+        return Derivation(context.unique, scans, _earlier).query(self.rows.tree, is_outermost=True)
 
     def _forbidden(self) -> Iterator[str]:
         for view in self.written[1:]:

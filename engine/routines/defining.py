@@ -82,9 +82,7 @@ class CreateRoutine(Definition):
         header = replace(self.header, signature=routine.signature)
         if header.is_satisfied(session, type(routine)):
             return header.skipped()
-        if isinstance(routine, UserFunction) and routine.name in FUNCTIONS:
-            raise invalid(f"{routine.name} is the name of a built-in function", State.DUPLICATE_OBJECT)
-        _refuse_ambiguity(session, routine)
+        refuse_clash(session, routine)
         language_of(routine).check(session, routine)
         return header.publish(session, header.succeeding(session, routine, self.declaration.properties))
 
@@ -94,7 +92,10 @@ def parse_create_routine(reader: Reader, header: Header) -> Statement:
     return CreateRoutine(header, Declaration.read(reader, UserFunction if header.phrase == "FUNCTION" else Procedure))
 
 
-def _refuse_ambiguity(session: Session, routine: Routine) -> None:
+def refuse_clash(session: Session, routine: Routine) -> None:
+    """No call could tell it from a built-in function, or from one of its overloads."""
+    if isinstance(routine, UserFunction) and routine.name in FUNCTIONS:
+        raise invalid(f"{routine.name} is the name of a built-in function", State.DUPLICATE_OBJECT)
     for other in session.catalog.named(routine.parent, routine.NAMESPACE, routine.name):
         is_overload = other.name == routine.name and other.signature != routine.signature
         if is_overload and isinstance(other, type(routine)) and _shapes(routine) & _shapes(other):

@@ -4,15 +4,18 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any, Self
 
+from snowpond.engine.catalog.objects import CatalogObject
 from snowpond.engine.data import dataclass, replace
 from snowpond.engine.objects import altering, lifetimes
 from snowpond.engine.objects.dropping import dropped
 from snowpond.engine.objects.references import Reference
 from snowpond.engine.objects.showing import Listing, showable, yes_or_no
 from snowpond.engine.results import Result, headings
+from snowpond.engine.routines.defining import refuse_clash
 from snowpond.engine.routines.routine import Argument, Procedure, Routine, UserFunction
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session
+from snowpond.engine.settings import Style
 from snowpond.engine.statements.dispatch import Definition, Inquiry, Statement, statement
 from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.types import BIGINT, TIMESTAMP_LTZ
@@ -35,6 +38,16 @@ class Switch(altering.Action[Routine]):
 
     def apply(self, session: Session, target: Routine) -> None:
         altering.save(session, replace(target, **_SWITCHES[self.words]))
+
+
+@dataclass(frozen=True)
+class Rename(altering.Rename):
+    def apply(self, session: Session, target: CatalogObject) -> None:
+        assert isinstance(target, Routine)
+        stays = len(self.name.parts) == 1 and session.style is Style.POSTGRES
+        parent = target.parent if stays else session.lookup.parent(type(target), self.name).id
+        refuse_clash(session, replace(target, parent=parent, name=self.name.last.text))
+        super().apply(session, target)
 
 
 @dataclass(frozen=True)
@@ -89,7 +102,7 @@ def _listed(arguments: tuple[Argument, ...]) -> str:
 
 def _parse_alter(kind: type[Routine], reader: Reader) -> Statement:
     if_exists, target = bool(reader.accept("IF EXISTS")), Reference.read(reader, kind)
-    parsers = altering.rename, altering.tags, Switch.parse, altering.ChangeOptions.parse
+    parsers = Rename.parse, altering.tags, Switch.parse, altering.ChangeOptions.parse
     return ChangeRoutine(target, if_exists, altering.read_action(reader, kind.KIND, parsers))
 
 

@@ -32,20 +32,22 @@ class Choice(Generic[AnyRoutine]):
 
 
 def overloads(lookup: Lookup, kind: type[AnyRoutine], name: Name) -> list[AnyRoutine]:
-    """The routines of this name, temporary ones first. A bare name is sought along SEARCH_PATH."""
+    """The routines of this name, temporary ones first. A bare name has those of each schema along SEARCH_PATH."""
+    routines: list[AnyRoutine] = []
     for schema in [lookup.find(Schema, Name(name.parts[:-1]))] if len(name.parts) > 1 else lookup.searched_schemas():
         if schema and (found := lookup.child(schema.id, kind, name.last)):
             namesakes = lookup.catalog.named(schema.id, kind.NAMESPACE, found.name)
             visible = [e for e in namesakes if e.name == found.name and e.session_id in (None, lookup.session_id)]
-            return sorted((e for e in visible if isinstance(e, kind)), key=lambda e: (e.session_id is None, e.id))
-    return []
+            routines += sorted((e for e in visible if isinstance(e, kind)), key=lambda e: (e.session_id is None, e.id))
+    return routines
 
 
 def choose(candidates: Sequence[AnyRoutine], nodes: Sequence[exp.Expr], scope: Scope) -> Choice[AnyRoutine]:
-    """The candidate that takes these arguments with the least conversion."""
+    """The candidate that takes these arguments with the least conversion, in the first schema where any does."""
+    schemas = [each.parent for each in candidates]
     values = [bind(_unnamed(node), scope) for node in nodes]
     costs = [
-        (cost, len(each.arguments), index)
+        (schemas.index(each.parent), cost, len(each.arguments), index)
         for index, each in enumerate(candidates)
         if (cost := _cost(each, nodes, values)) is not None
     ]
@@ -54,7 +56,7 @@ def choose(candidates: Sequence[AnyRoutine], nodes: Sequence[exp.Expr], scope: S
         declared = " or ".join(f"{each.name}({', '.join(each.signature)})" for each in candidates)
         message = f"Invalid argument types for {candidates[0].KIND.lower()} '{candidates[0].name}': ({given})"
         raise SqlError(message, State.UNDEFINED_FUNCTION, hint=f"There is {declared}.", code=1044)
-    routine = candidates[min(costs)[2]]
+    routine = candidates[min(costs)[-1]]
     written = dict(zip(_places(routine, nodes) or (), zip(nodes, values, strict=True), strict=True))
     converted = [
         _converted(scope, written[place][1] if place in written else _default(routine, argument, scope), argument)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from sqlglot import exp
+from sqlglot.tokenizer_core import TokenType
 
 from snowpond.engine.binder.calls import USER_FUNCTIONS
 from snowpond.engine.binder.context import Context
@@ -15,6 +16,7 @@ from snowpond.engine.conversions.rules import cast
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.functions.table import FUNCTIONS, Role
+from snowpond.engine.routines.inlining import inlined, refuse_unsteady
 from snowpond.engine.routines.overloads import Choice, are_kin, choose, overloads
 from snowpond.engine.routines.routine import Language, Routine, UserFunction, language, language_of
 from snowpond.engine.sessions.session import Session
@@ -28,8 +30,10 @@ from snowpond.engine.types import JSON_KINDS, Kind, SqlType
 class Sql(Language):
     def check(self, session: Session, routine: Routine) -> None:
         assert isinstance(routine, UserFunction)
-        if not tokenize(routine.body):
+        if not (tokens := tokenize(routine.body)):
             raise invalid(f"The body of function {routine.name} is empty", State.SYNTAX)
+        if tokens[-1].token_type is TokenType.SEMICOLON:
+            raise invalid(f"The body of function {routine.name} must not end in a semicolon", State.SYNTAX)
         context = Context(session)
         unknown = [Typed(sql.cast(exp.Null(), each.type), each.type) for each in routine.arguments]
         (self.value if routine.returns else self.rows)(routine, unknown, Scope(context))
@@ -38,11 +42,13 @@ class Sql(Language):
         assert function.returns
         context = scope.context
         with context.expanding(function):
-            value = bind(_expression(function), _seeing(function, arguments, context))
+            body = _expression(function)
+            value = inlined(function, arguments, lambda given: bind(body, _seeing(function, given, context)))
         return cast(context, value, _result_type(function, function.returns, value.type))
 
     def rows(self, function: UserFunction, arguments: Sequence[Typed], scope: Scope) -> Rows:
         context, declared = scope.context, function.columns
+        refuse_unsteady(function, arguments)
         with context.expanding(function):
             rows = bind_query(stored_query(function.body), _seeing(function, arguments, context))
         if len(rows.fields) != len(declared):

@@ -10,6 +10,7 @@ from snowpond.engine.binder.context import Context
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import PythonFunction
 from snowpond.engine.errors import State, invalid
+from snowpond.engine.routines.callouts import as_callout
 from snowpond.engine.routines.routine import Language, UserFunction, language_of
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.types import BIGINT
@@ -29,8 +30,7 @@ def callback(context: Context, function: UserFunction, inputs: sql.Tree) -> sql.
     name = context.session.engine.service(_provide)
     session_id = context.parameter(BIGINT, lambda session, binds: session.id, callback)
     call = sql.call(name, session_id.tree, function.id, sql.template("CAST(to_json($1) AS VARCHAR)", inputs))
-    call.meta["volatile"] = True
-    return call
+    return as_callout(call, is_immutable=function.volatility == "IMMUTABLE")
 
 
 def text_list(texts: Sequence[sql.Tree]) -> sql.Tree:

@@ -116,11 +116,12 @@ class Tracer:
     def _follow(self, call: Call) -> None:
         """Into a procedure in SQL, if the number of arguments tells which overload is meant."""
         given = len(call.call.expressions)
-        match [
+        fitting = [
             each
             for each in overloads(self.lookup, Procedure, call.name)
             if sum(argument.default is None for argument in each.arguments) <= given <= len(each.arguments)
-        ]:
+        ]
+        match [each for each in fitting if each.parent == fitting[0].parent]:
             case [procedure] if procedure.language == "SQL" and procedure.id not in self.followed:
                 self.followed.add(procedure.id)
                 lookup = self.lookup if procedure.execute_as == "CALLER" else self.lookup.beside(procedure)

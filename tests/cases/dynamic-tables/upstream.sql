@@ -232,3 +232,15 @@ SELECT SYSTEM$ADVANCE_CLOCK('5 days');
 ALTER DYNAMIC TABLE b, gone, onc REFRESH;
 SELECT * FROM b, gone, onc;
 --> 2 | 2 | 2
+
+-- case: an incremental table may read a FULL one that has a frozen region
+-- source: https://docs.snowflake.com/en/user-guide/dynamic-tables/supported-queries
+CREATE TABLE readings AS SELECT column1 AS n FROM VALUES (1), (5);
+CREATE DYNAMIC TABLE whole TARGET_LAG = DOWNSTREAM WAREHOUSE = wh REFRESH_MODE = FULL FROZEN WHERE (n < 3)
+  AS SELECT n FROM readings;
+CREATE DYNAMIC TABLE summed TARGET_LAG = DOWNSTREAM WAREHOUSE = wh REFRESH_MODE = INCREMENTAL
+  AS SELECT SUM(n) AS total FROM whole;
+UPDATE readings SET n = n + 1;
+ALTER DYNAMIC TABLE summed REFRESH;
+SELECT total FROM summed;
+--> 7
