@@ -143,3 +143,11 @@ def test_tables_and_queries_need_no_slow_library():
             assert connection.execute("SELECT SUM(n) FROM t").fetchall() == [(3,)]
         server.process.terminate()
         assert server.process.stdout.read() == "[]\n"
+
+
+def test_many_clients_make_the_first_catalog_query_at_once():
+    for _ in range(4):
+        with ServerProcess() as server, ThreadPoolExecutor(8) as pool:
+            rows(server, "SELECT 1")
+            query = "SELECT relname FROM pg_catalog.pg_class WHERE oid = 1259"
+            assert list(pool.map(rows, [server] * 8, [query] * 8)) == [[("pg_class",)]] * 8

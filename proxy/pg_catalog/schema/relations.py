@@ -1,6 +1,7 @@
 """The relations of `pg_catalog` and `information_schema`, with all of PostgreSQL's columns."""
 
 from collections.abc import Mapping
+from dataclasses import field
 from functools import cache
 
 from snowpond.engine.data import dataclass
@@ -19,12 +20,12 @@ _WORKINGS = {
 }
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class CatalogRelation:
     schema: str
     name: str
     oid: int
-    columns: Mapping[str, PgType]
+    columns: Mapping[str, PgType] = field(compare=False)
     is_view: bool = True
     """A table has no NULL in a column of fixed width, so what a row leaves out there is zero."""
 
