@@ -282,17 +282,26 @@ def _fill_through_lambda(parsed: _Template, fillings: Mapping[str, Filling]) -> 
     }
     reads = {key: call("struct_extract", column("shared"), f"f{key}") for key in shared}
     repeated = {tree: reads[key] for key, tree in shared.items() if key in parsed.repeated}
-    for key in shared.keys() - parsed.repeated:
-        # What can fail stays in its place, where a CASE may guard it, if a lambda can hold it.
-        if can_fail(shared[key]):
-            tree = replaced(shared[key], lambda node: node if isinstance(node, exp.Lambda) else repeated.get(node))
-            if not any(isinstance(node, exp.Select | exp.Window) or "aggregate" in node.meta for node in tree.walk()):
-                reads[key] = tree
-                del shared[key]
+
+    def read_from_outside(node: Tree) -> Tree | None:
+        if node not in repeated and _is_barred_from_lambdas(node):
+            shared[key := f"_{len(repeated)}"] = node
+            repeated[node] = call("struct_extract", column("shared"), f"f{key}")
+        return node if isinstance(node, exp.Lambda) else repeated.get(node)
+
+    # What can fail stays in its place, where a CASE may guard it.
+    for key in [key for key, tree in shared.items() if key not in parsed.repeated and can_fail(tree)]:
+        reads[key] = replaced(shared.pop(key), read_from_outside)
     fields = [exp.PropertyEQ(this=name(f"f{key}"), expression=operand(tree)) for key, tree in shared.items()]
     function = exp.Lambda(this=_fill(parsed.tree, {**fillings, **reads}), expressions=[name("shared")], colon=True)
     packed = call("list_value", exp.Anonymous(this="struct_pack", expressions=fields))
     return call("list_extract", call("list_transform", packed, function), 1)
+
+
+def _is_barred_from_lambdas(node: Tree) -> bool:
+    """Whether this is a window, an aggregate, a subquery, or a comparison with the rows of one."""
+    is_quantified = isinstance(node.args.get("expression"), exp.All | exp.Any) or "query" in node.args
+    return is_quantified or isinstance(node, exp.Subquery | exp.Exists | exp.Window) or "aggregate" in node.meta
 
 
 def is_heavy(filling: Filling) -> bool:

@@ -152,3 +152,13 @@ SELECT SEARCH(body, 'ICE snow'), SEARCH(body, 'warn'), SEARCH((title, body), 'ic
 --> true | false | true | true | true | false | false | NULL
 SELECT SEARCH(id, '1') FROM t;
 --! invalid argument types
+
+-- case: an argument with bounds may be a subquery, or be computed from aggregates
+CREATE TABLE t AS SELECT * FROM VALUES (5), (125) AS t (n);
+SELECT LPAD(n, (SELECT MAX(LENGTH(n)) FROM t), '0'), CHR(IFF(n IN (SELECT 5), 65, 66)) FROM t ORDER BY n;
+--> 005 | A
+--> 125 | B
+SELECT CHR(AVG(n) / 1), RPAD('a', AVG(n) / 30, '.') FROM t;
+--> A | a.
+SELECT CHR((SELECT -1));
+--! not a Unicode code point
