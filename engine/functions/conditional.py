@@ -20,7 +20,7 @@ _NULL = literal(None)
 @function("COALESCE", ANY)
 def coalesce(call: Call, first: Typed, second: Typed, *rest: Typed) -> Typed:
     values = unified(call.context, [first, second, *rest])
-    return Typed(sql.call("coalesce", *(value.tree for value in values)), values[0].type)
+    return Typed(_first_known(*(value.tree for value in values)), values[0].type)
 
 
 @function("NVL, IFNULL", ANY)
@@ -105,6 +105,15 @@ define("BOOLAND", _truth, _truth, returns=BOOLEAN, sql="$1 AND $2")
 define("BOOLOR", _truth, _truth, returns=BOOLEAN, sql="$1 OR $2")
 define("BOOLXOR", _truth, _truth, returns=BOOLEAN, sql="$1 <> $2")
 define("BOOLNOT", _truth, returns=BOOLEAN, sql="NOT $1")
+
+
+def _first_known(first: sql.Tree, *rest: sql.Tree) -> sql.Tree:
+    """DuckDB computes what a COALESCE mentions twice ahead of it, for every row. It leaves a CASE's results alone."""
+    if not rest:
+        return first
+    if sql.is_heavy(first) or not any(sql.can_fail(tree) or tree.find(exp.Div, exp.Mod) for tree in rest):
+        return sql.call("coalesce", first, *rest)
+    return sql.template("CASE WHEN $1 IS NULL THEN $2 ELSE $1 END", first, _first_known(*rest))
 
 
 def _choose(call: Call, conditions: Sequence[sql.Tree], outcomes: Sequence[Typed]) -> Typed:

@@ -39,3 +39,9 @@ SELECT (1, 2) < (1, 3), (1, 2) IN ((1, 3), (1, 2)), 1 NOT IN (2, NULL), '10' BET
 -- case: an array can be spread into an IN list
 SELECT 2 IN (** [1, 2], 3), 'b' IN (** SPLIT('a,b', ',')), -1.5 IN (** ARRAY_CONSTRUCT(-1.5, NULL)), 4 IN (** []);
 --> true | true | true | false
+
+-- case: COALESCE does not divide in a row where it has its value already
+CREATE TABLE t AS SELECT * FROM VALUES (7, 0), (NULL, 4) AS t (price, items);
+SELECT COALESCE(price, 10 / items), NVL(price, SQRT(items * 2 - 4)) FROM t ORDER BY items;
+--> 7 | 7
+--> 2.5 | 2
