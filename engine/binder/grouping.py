@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from msgspec import field
 from sqlglot import exp
 
-from snowpond.engine.binder.layers import has_aggregate, has_window, is_aggregate, own_nodes
+from snowpond.engine.binder.layers import as_written, has_aggregate, has_window, is_aggregate, own_nodes
 from snowpond.engine.binder.scope import Entry, Scope
 from snowpond.engine.binder.typed import Typed
 from snowpond.engine.conversions.comparing import comparable
@@ -47,6 +47,7 @@ class Grouping(Struct):
         return grouping
 
     def add(self, value: Typed) -> sql.Tree:
+        value = as_written(value)
         key = self.keys[value.tree] = refuse_aggregates(group_key(value, self.scope), "GROUP BY")
         return key
 

@@ -34,6 +34,12 @@ def evaluated_once(value: Typed, context: Context) -> Typed:
     return replace(value, tree=shared)
 
 
+def as_written(value: Typed) -> Typed:
+    """`value` as it is bound when written out again, which is unlike a mention of it that is shared for its size."""
+    is_large = value.tree.args.get("is_large") and not sql.is_volatile(value.tree)
+    return replace(value, tree=value.tree.this) if is_large else value
+
+
 def row_position() -> sql.Tree:
     """The number of a row of FROM, from 1. It may stand in any clause of a SELECT."""
     return exp.Window(this=sql.call("row_number"), over="OVER", position=True)

@@ -12,7 +12,7 @@ from snowpond.engine.binder.clauses.recognizing import bind_recognition
 from snowpond.engine.binder.expressions import bind, condition
 from snowpond.engine.binder.grouping import Grouping, first_column_outside, group_key, not_valid, refuse_aggregates
 from snowpond.engine.binder.joins import bind_from
-from snowpond.engine.binder.layers import evaluated_once, has_window, layered
+from snowpond.engine.binder.layers import as_written, evaluated_once, has_window, layered
 from snowpond.engine.binder.ordering import limits, sort_key, sort_keys
 from snowpond.engine.binder.queries import MODIFIERS, bind_query, binds_query
 from snowpond.engine.binder.scope import Entry, Scope
@@ -190,6 +190,6 @@ def _distinct(node: exp.Select, items: Sequence[Entry], order: sql.Tree | None, 
         scope.context.allow_postgres("DISTINCT ON")
         keys = [group_key(item_or_expression(items, key, scope), scope) for key in on.expressions]
         return exp.Distinct(on=exp.Tuple(expressions=keys))
-    if order and (stray := first_column_outside([order], (value.tree for value in values), scope)):
+    if order and (stray := first_column_outside([order], (as_written(value).tree for value in values), scope)):
         raise not_valid(stray, "order by", node.args["order"])
     return without_duplicates(values, scope)

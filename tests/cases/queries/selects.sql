@@ -205,3 +205,11 @@ EXPLAIN DROP TABLE t;
 -- case: a grouped path can be cast
 SELECT v:a::VARCHAR, COUNT(v:b::INT) FROM (SELECT {'a': 'x', 'b': 1} AS v) GROUP BY v:a ORDER BY v:a::VARCHAR;
 --> x | 1
+
+-- case: a long expression that is grouped by position may be written out again
+CREATE TABLE t AS SELECT * FROM VALUES ('2024-01-01 10:00 +01:00', '2024-01-01 09:00 +00:00') AS t (a, b);
+SELECT a::TIMESTAMP_TZ = b::TIMESTAMP_TZ, COUNT(*), RANK() OVER (ORDER BY a::TIMESTAMP_TZ = b::TIMESTAMP_TZ) FROM t
+  GROUP BY 1 HAVING a::TIMESTAMP_TZ = b::TIMESTAMP_TZ ORDER BY a::TIMESTAMP_TZ = b::TIMESTAMP_TZ;
+--> true | 1 | 1
+SELECT DISTINCT a::TIMESTAMP_TZ = b::TIMESTAMP_TZ FROM t ORDER BY a::TIMESTAMP_TZ = b::TIMESTAMP_TZ;
+--> true
