@@ -10,6 +10,7 @@ from sqlglot import exp
 
 from snowpond.engine.binder.expressions import bind
 from snowpond.engine.binder.ordering import sort_key
+from snowpond.engine.binder.predicates import row_of
 from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.typed import Typed
 from snowpond.engine.conversions.comparing import comparable
@@ -65,7 +66,7 @@ class Window:
     @classmethod
     def bind(cls, node: exp.Expr, scope: Scope) -> Window:
         parts = _parts(node, scope)
-        partitions = [bind(each, scope) for each in parts.get("partition_by", ())]
+        partitions = [value for each in parts.get("partition_by", ()) for value in row_of(each, scope)]
         items = parts["order"].expressions if "order" in parts else []
         values = [bind(item.this, scope) for item in items]
         return cls(

@@ -162,3 +162,9 @@ SELECT COUNT(DISTINCT who) OVER (ORDER BY day) FROM VALUES (1, 'a'), (2, 'b'), (
 --> 2
 --> 2
 --> 3
+
+-- case: the keys of a partition may stand in parentheses
+SELECT COUNT(*) OVER (PARTITION BY (a, b)) FROM VALUES (1, 1), (1, 1), (1, 2) AS t (a, b) ORDER BY 1;
+--> 1
+--> 2
+--> 2
