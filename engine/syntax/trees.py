@@ -40,6 +40,16 @@ _SIDES = ("BOTH", "LEADING", "TRAILING")
 _NTH_VALUE_FROM = {
     f") {mark.upper()} {after}": mark for mark in (FROM_FIRST, FROM_LAST) for after in ("OVER", "IGNORE", "RESPECT")
 }
+# For messages, where sqlglot's key or its spelling of the part is not what was written.
+_CLAUSE_NAMES = {
+    "source": "BY SOURCE", "rollup": "WITH ROLLUP", "cube": "WITH CUBE", "totals": "WITH TOTALS", "exclude": "EXCLUDE",
+    "default": "ON CONVERSION ERROR", "format": "FORMAT", "unnest": "UNNEST", "cluster": "CLUSTER BY",
+    "hints": "A table hint", "with_fill": "WITH FILL",
+}  # fmt: skip
+_PLACE_NAMES: dict[type[exp.Expr], str] = {
+    exp.Ordered: "ORDER BY", exp.Order: "ORDER BY", exp.Group: "GROUP BY", exp.WindowSpec: "a window frame",
+    exp.When: "MERGE", exp.CTE: "WITH", exp.TryCast: "TRY_CAST", exp.TableSample: "SAMPLE",
+}  # fmt: skip
 
 # sqlglot would log the text of a statement that it cannot read, which may hold a password.
 logging.getLogger("sqlglot").addFilter(lambda record: "contains unsupported syntax" not in str(record.msg))
@@ -149,9 +159,7 @@ def only(node: exp.Expr, *understood: str) -> None:
     """Refuse whatever else `node` holds, so that no clause is ever dropped."""
     for key, value in node.args.items():
         if value and key not in understood:
-            part = value[0] if isinstance(value, list) else value
-            shown = f" ({spelling(part).strip()[:60]})" if isinstance(part, exp.Expr) else ""
-            raise unsupported(f"{key.strip('_').upper()}{shown} in {node.key.upper()}")
+            raise unsupported(f"{_clause_name(key, value)} {_place_of_clauses(node)}")
 
 
 def data_type(node: exp.Expr) -> SqlType:
@@ -162,6 +170,18 @@ def data_type(node: exp.Expr) -> SqlType:
         raise unsupported(f"The structured type {spelling(node)}")
     name = str(node.args["kind"]).upper() if node.this is exp.DType.USERDEFINED else node.this.name
     return named_type(name, [int(size.name) for size in sizes])
+
+
+def _clause_name(key: str, value: object) -> str:
+    part = value[0] if isinstance(value, list) else value
+    written = spelling(part).strip()[:60] if isinstance(part, exp.Expr) else ""
+    return _CLAUSE_NAMES.get(key) or written or key.strip("_").replace("_", " ").upper()
+
+
+def _place_of_clauses(node: exp.Expr) -> str:
+    if isinstance(node, exp.Table | exp.Subquery | exp.Lateral | exp.TableFromRows) and node.this:
+        return f"on {spelling(node.this)[:60]}"
+    return f"in {_PLACE_NAMES.get(type(node), node.key.upper())}"
 
 
 def _marked(tokens: Sequence[Token], text: str, dialect: Dialect) -> Iterator[Token]:
@@ -214,6 +234,10 @@ def _marked(tokens: Sequence[Token], text: str, dialect: Dialect) -> Iterator[To
         elif callees[-1:] == ["MATCH_RECOGNIZE"] and _words(tokens, index - 2, 2) == "SKIP TO":
             if word_of(token) not in ("NEXT", "FIRST", "LAST"):
                 yield Token(TokenType.VAR, "LAST", token.line, token.col, token.start, token.end)
+        elif "MATCH_RECOGNIZE" in callees and (name := _with_running_or_final(tokens, index)):
+            token, resume = Token(TokenType.VAR, name, token.line, token.col, token.start, token.end), index + 2
+        elif kind is TokenType.WITH and dialect is SNOWFLAKE and _words(tokens, index - 1, 3) == ") WITH ORDINALITY":
+            raise unsupported("WITH ORDINALITY")  # sqlglot would drop it
         elif kind is TokenType.SELECT:
             token = _copy(token, token.text, [str(index)])
         elif kind is TokenType.ALL and _words(tokens, index - 1, 4) in ("UPDATE ALL BY NAME", "INSERT ALL BY NAME"):
@@ -237,6 +261,12 @@ def _trim_arguments(tokens: Sequence[Token], index: int) -> list[tuple[TokenType
         return [*blank, (TokenType.COMMA, ","), (TokenType.VAR, "of"), (TokenType.FARROW, "=>")]
     is_side = before == "(" and word in _SIDES and after not in (",", ")")
     return [(TokenType.VAR, word), (TokenType.FARROW, "=>")] if is_side else []
+
+
+def _with_running_or_final(tokens: Sequence[Token], index: int) -> str | None:
+    """`FINAL LAST(x)` is read as a call of a function whose name is both words."""
+    is_before_call = _is_called(tokens, index + 1) and tokens[index + 1].token_type in (TokenType.VAR, TokenType.FIRST)
+    return _words(tokens, index, 2) if is_before_call and word_of(tokens[index]) in ("RUNNING", "FINAL") else None
 
 
 def _converts_to_number(tokens: Sequence[Token], index: int) -> bool:

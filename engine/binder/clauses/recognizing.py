@@ -113,7 +113,9 @@ def _in_definition(node: exp.Expr, symbol: str, symbols: Collection[str], clause
             if not (spec and is_whole) or part.args.get("partition_by") or part.args.get("order"):
                 raise unsupported(f"A window other than the whole partition ({spelling(part)}) in DEFINE")
             return over(part.this, part.this.name, spec.copy())
-        name = call_name(part) if isinstance(part, exp.Anonymous) else ""
+        stated, name = _called(part)
+        if stated == "FINAL":
+            raise invalid("FINAL is allowed only in MEASURES", State.SYNTAX)
         if name in ("PREV", "FIRST", *_FACT_FUNCTIONS):
             raise unsupported(f"{name} in DEFINE", "Snowflake allows LAG and FIRST_VALUE there.")
         if name == "LAST" and len(part.expressions) == 1:
@@ -127,9 +129,9 @@ def _in_definition(node: exp.Expr, symbol: str, symbols: Collection[str], clause
 def _measure(node: exp.Expr, symbols: Collection[str], scope: Scope, *, is_final: bool) -> Entry:
     if not isinstance(node.this, exp.Alias):
         raise invalid(f"The measure {spelling(node.this)} needs a name", State.SYNTAX)
-    stated = [node.text("window_frame") == "FINAL"] if node.args.get("window_frame") else []
+    first_word = [node.text("window_frame")] if node.args.get("window_frame") else []
 
-    def over_match(name: str, arguments: Sequence[exp.Expr]) -> exp.Expr:
+    def over_match(name: str, arguments: Sequence[exp.Expr], stated: str = "") -> exp.Expr:
         """An aggregate over the rows of the match, or over those of the symbol that its arguments name."""
         named = {_predicate(column, symbols) for each in arguments for column in each.find_all(exp.Column)}
         if len(named) > 1:
@@ -148,7 +150,8 @@ def _measure(node: exp.Expr, symbols: Collection[str], scope: Scope, *, is_final
         window = exp.Window(this=sql.call(_EDGES.get(name, name), first, *others))
         window.set("partition_by", [_fact("part"), _fact("number")])
         window.set("order", exp.Order(expressions=[exp.Ordered(this=_fact("position"))]))
-        end = ("UNBOUNDED", "FOLLOWING") if (stated.pop() if stated else is_final) else ("CURRENT ROW", None)
+        stated = stated or (first_word.pop() if first_word else "FINAL" if is_final else "RUNNING")
+        end = ("UNBOUNDED", "FOLLOWING") if stated == "FINAL" else ("CURRENT ROW", None)
         window.set(
             "spec", exp.WindowSpec(kind="ROWS", start="UNBOUNDED", start_side="PRECEDING", end=end[0], end_side=end[1])
         )
@@ -162,17 +165,26 @@ def _measure(node: exp.Expr, symbols: Collection[str], scope: Scope, *, is_final
         return exp.Column(this=part.this.copy()) if _predicate(part, symbols) else None
 
     def swap(part: exp.Expr) -> exp.Expr | None:
-        name = call_name(part) if isinstance(part, exp.Anonymous) else ""
+        stated, name = _called(part)
         role = FUNCTIONS[name][0].role if name in FUNCTIONS else None
         if name in _EDGES or role is Role.AGGREGATE:
-            return over_match(name, part.expressions)
-        if role is Role.WINDOW or name in ("PREV", "NEXT") or isinstance(part, exp.Window | exp.WithinGroup):
+            return over_match(name, part.expressions, stated)
+        if stated or role is Role.WINDOW or name in ("PREV", "NEXT") or isinstance(part, exp.Window | exp.WithinGroup):
             raise unsupported(f"{spelling(part)} in MEASURES")
         return over_match("LAST", [part]) if _predicate(part, symbols) else plain(part)
 
     is_matched = exp.EQ(this=_fact("number"), expression=_fact("number"))
     name = Ident.of(node.this.args["alias"])
-    return Entry(name.text, bind(sql.case([(is_matched, sql.replaced(node.this.this, swap))]), scope), name.quoted)
+    measure = sql.replaced(node.this.this, swap)
+    if first_word == ["FINAL"] and not is_final:
+        raise invalid(f"FINAL must stand before a function, not {spelling(node.this.this)}", State.SYNTAX)
+    return Entry(name.text, bind(sql.case([(is_matched, measure)]), scope), name.quoted)
+
+
+def _called(node: exp.Expr) -> tuple[str, str]:
+    """The RUNNING or FINAL before a call, and the function's name. Each is empty where there is none."""
+    stated, _, name = (call_name(node) if isinstance(node, exp.Anonymous) else "").rpartition(" ")
+    return stated, name
 
 
 def _key(node: exp.Expr, scope: Scope) -> Entry:

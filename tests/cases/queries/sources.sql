@@ -204,3 +204,13 @@ DELETE FROM t;
 -- source: https://docs.snowflake.com/en/sql-reference/functions/generator
 SELECT (SELECT COUNT(*) FROM TABLE(GENERATOR(ROWCOUNT => NULL))), COUNT(*) FROM TABLE(GENERATOR(ROWCOUNT => 4, TIMELIMIT => 9));
 --> 0 | 4
+
+-- case: a clause is refused in the words that it was written in
+CREATE STAGE s DIRECTORY = (ENABLE = TRUE);
+CREATE TABLE t (i INT);
+SELECT * FROM DIRECTORY(@s) AT (OFFSET => -1);
+--! AT \(OFFSET => -1\) on DIRECTORY.* is not supported
+MERGE INTO t USING t AS u ON TRUE WHEN NOT MATCHED BY SOURCE THEN DELETE;
+--! BY SOURCE in MERGE is not supported
+SELECT * FROM TABLE(FLATTEN([1])) WITH ORDINALITY;
+--! WITH ORDINALITY is not supported
