@@ -89,10 +89,11 @@ class Grouping(Struct):
         return sql.replaced(tree, swap)
 
     def _elements(self, node: exp.Expr, resolve: Callable[[exp.Expr, Scope], Typed]) -> list[sql.Tree]:
+        node = node.unnest() if isinstance(node, exp.Paren) else node
         if isinstance(node, exp.Tuple):
             return [part for each in node.expressions for part in self._elements(each, resolve)]
         if not isinstance(node, _SETS):
-            return [self.add(resolve(node.unnest() if isinstance(node, exp.Paren) else node, self.scope))]
+            return [self.add(resolve(node, self.scope))]
         self.has_sets = True
         members = [self._elements(each, resolve) for each in node.expressions]
         if not members:

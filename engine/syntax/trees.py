@@ -12,6 +12,7 @@ from sqlglot.errors import ErrorLevel, ParseError
 from sqlglot.tokenizer_core import Token, TokenType
 
 from snowpond.engine.errors import Position, SqlError, State, unsupported
+from snowpond.engine.syntax.grouping_sets import with_bracketed_members
 from snowpond.engine.syntax.nesting import CLOSERS, DEEPEST_NESTING, OPENERS, refuse_long_chains, too_deep
 from snowpond.engine.syntax.tokens import SNOWFLAKE, STRINGS, position_in, tokenize, word_of
 from snowpond.engine.types import SqlType, named_type
@@ -32,6 +33,17 @@ _UNRESERVED = frozenset(
     {TokenType.CUBE, TokenType.FETCH, TokenType.LIMIT, TokenType.LOCK, TokenType.OFFSET, TokenType.ROLLUP}
     | {TokenType.TOP, TokenType.WINDOW, TokenType.XOR}
 )
+_ALSO_NAMES = frozenset(
+    {TokenType.ARRAY, TokenType.FILE, TokenType.INTERVAL, TokenType.LIST, TokenType.MAP, TokenType.NULLABLE}
+    | {TokenType.OBJECT, TokenType.RANGE, TokenType.STRUCT, TokenType.UNKNOWN}
+)
+_AFTER_INTERVAL = STRINGS | {
+    TokenType.NUMBER,
+    TokenType.L_PAREN,
+    TokenType.PARAMETER,
+    TokenType.PLACEHOLDER,
+    TokenType.COLON,
+}
 _BEFORE_OPERAND = frozenset(
     {"SELECT", "WHERE", "GROUP BY", "ORDER BY", "PARTITION BY", "AND", "OR", "WHEN", "THEN", "ELSE"}
     | {"(", "[", ",", "||", "=", "<>", "!=", "<", "<=", ">", ">="}
@@ -63,7 +75,7 @@ def parse(tokens: Sequence[Token], text: str, dialect: Dialect = SNOWFLAKE) -> e
     """
     refuse_long_chains(tokens, text)
     try:
-        trees = dialect.parser().parse(list(_marked(tokens, text, dialect)), text)
+        trees = dialect.parser().parse(with_bracketed_members(list(_marked(tokens, text, dialect))), text)
     except ParseError as error:
         raise _syntax_error(error) from error
     except (AttributeError, IndexError, KeyError, TypeError, ValueError) as error:  # sqlglot, on some malformed input
@@ -221,7 +233,9 @@ def _marked(tokens: Sequence[Token], text: str, dialect: Dialect) -> Iterator[To
             continue
         elif kind is TokenType.PLUS and dialect is SNOWFLAKE and _converts_to_number(tokens, index):
             yield (token := Token(TokenType.DASH, "-", token.line, token.col, token.start, token.end))
-        elif kind in _UNRESERVED and _is_plain_name(tokens, index):
+        elif (kind in _UNRESERVED and _is_plain_name(tokens, index)) or (
+            kind in _ALSO_NAMES and dialect is SNOWFLAKE and _is_name_and_no_type(tokens, index)
+        ):
             token = Token(TokenType.VAR, token.text, token.line, token.col, token.start, token.end)
         elif kind is TokenType.HEX_STRING and text[token.start] == "0":
             raise unsupported(f"The hexadecimal number 0x{token.text}", f"For a BINARY, write X'{token.text}'.")
@@ -279,7 +293,17 @@ def _is_plain_name(tokens: Sequence[Token], index: int) -> bool:
     """Whether a word that only sqlglot reserves stands where a column does."""
     before, after = _words(tokens, index - 1, 1), _words(tokens, index + 1, 1)
     starts_clause = index + 1 < len(tokens) and after in ("", "(", "$", ":", "?")
-    return before in _BEFORE_OPERAND and not starts_clause
+    return "." in (before, after) or (before in _BEFORE_OPERAND and not starts_clause)
+
+
+def _is_name_and_no_type(tokens: Sequence[Token], index: int) -> bool:
+    """Whether a type's name is a column or a key, as in `interval - 1`, `range < 5` and `v:unknown`."""
+    before, kind = _words(tokens, index - 1, 1), tokens[index].token_type
+    if kind is TokenType.UNKNOWN:
+        return before in (":", ".")
+    after = tokens[index + 1].token_type if index + 1 < len(tokens) else None
+    is_operand = after not in _AFTER_INTERVAL if kind is TokenType.INTERVAL else after is TokenType.LT
+    return is_operand and before not in ("::", "AS")
 
 
 def _is_inner_from(tokens: Sequence[Token], index: int) -> bool:

@@ -75,3 +75,10 @@ ALTER SESSION SET SEARCH_PATH = 'nowhere';
 -- source: https://docs.snowflake.com/en/sql-reference/functions/lpad
 SELECT LPAD(X'61', 3);
 --! third argument
+
+-- case: a column or a key may be named like a type
+CREATE TABLE plans (interval INT, range INT, file INT, v VARIANT);
+INSERT INTO plans SELECT 3, 1, 9, {'unknown': 5};
+UPDATE plans SET interval = interval + 1 WHERE interval IN (3) AND range < 2 AND NOT file < 2;
+SELECT interval - 1, interval days, v:unknown, '2024-01-01'::DATE + INTERVAL '1 day' FROM plans ORDER BY interval DESC;
+--> 3 | 4 | 5 | 2024-01-02
