@@ -12,7 +12,7 @@ from sqlglot import exp
 from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.expressions import bind, binds, condition
 from snowpond.engine.binder.grouping import as_aggregate
-from snowpond.engine.binder.layers import has_aggregate, has_window
+from snowpond.engine.binder.layers import evaluated_once, has_aggregate, has_window
 from snowpond.engine.binder.ordering import sort_keys
 from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.spreading import spread
@@ -251,6 +251,8 @@ def _try_overload(
     if overload.when and not overload.when(*(each.type for each in positional if isinstance(each, Typed))):
         return None
     _check_clauses(call, overload)
+    if overload.role is not Role.SCALAR:
+        positional = [_drawn_once(call, argument) for argument in positional]
     by_name = dict(zip(overload.signature.parameters, overload.parameters, strict=False))
     return overload.lower(
         call,
@@ -261,6 +263,13 @@ def _try_overload(
 
 def _bound(call: Call, argument: Typed | exp.Expr, accepts: Accepts) -> Typed | exp.Expr:
     return argument if isinstance(argument, Typed) or accepts is UNBOUND else bind(argument, call.scope)
+
+
+def _drawn_once(call: Call, argument: Typed | exp.Expr) -> Typed | exp.Expr:
+    """One of Snowflake's aggregates may be several of DuckDB's, which must all see the same random values."""
+    if isinstance(argument, Typed) and sql.is_volatile(argument.tree):
+        return evaluated_once(argument, call.context)
+    return argument
 
 
 def _coerced(call: Call, argument: Typed | exp.Expr, accepts: Accepts) -> Typed | exp.Expr:

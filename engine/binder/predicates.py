@@ -9,8 +9,10 @@ from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.spreading import spread
 from snowpond.engine.binder.typed import Typed
 from snowpond.engine.conversions.comparing import comparable
-from snowpond.engine.conversions.rules import unified
+from snowpond.engine.conversions.rules import coerce, unified
+from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.lambdas import once
 from snowpond.engine.errors import State, invalid
 from snowpond.engine.syntax.trees import only
 from snowpond.engine.types import BOOLEAN
@@ -66,16 +68,34 @@ def bind_in_list(node: exp.In, scope: Scope) -> Typed:
 @binds(exp.Case)
 def bind_case(node: exp.Case, scope: Scope) -> Typed:
     branches = node.args["ifs"]
-    if node.this:
-        subject = [bind(node.this, scope)]
-        conditions = [compare(exp.EQ, subject, [bind(branch.this, scope)], scope) for branch in branches]
-    else:
-        conditions = [condition(branch.this, scope) for branch in branches]
-    outcomes = [*(branch.args["true"] for branch in branches), node.args.get("default") or exp.Null()]
-    *results, default = unified(scope.context, [bind(outcome, scope) for outcome in outcomes])
-    return Typed(
-        sql.case(zip(conditions, (result.tree for result in results), strict=True), default.tree), default.type
-    )
+    subject = bind(node.this, scope) if node.this else None
+    tests = [bind(branch.this, scope) for branch in branches]
+    written = [*(branch.args["true"] for branch in branches), node.args.get("default") or exp.Null()]
+    outcomes = [bind(outcome, scope) for outcome in written]
+    if subject:
+        return chosen_by_value(exp.EQ, subject, tests, outcomes, scope)
+    return chosen([coerce(scope.context, test, BOOLEAN).tree for test in tests], outcomes, scope)
+
+
+def chosen(conditions: Sequence[sql.Tree], outcomes: Sequence[Typed], scope: Scope) -> Typed:
+    """The last outcome is for when no condition holds."""
+    *results, default = unified(scope.context, outcomes)
+    return Typed(sql.case(zip(conditions, (each.tree for each in results), strict=True), default.tree), default.type)
+
+
+def chosen_by_value(
+    operator: type[exp.Expr], subject: Typed, candidates: Sequence[Typed], outcomes: Sequence[Typed], scope: Scope
+) -> Typed:
+    """The outcome for the first candidate that matches. A random subject is drawn once for them all."""
+    if not sql.is_volatile(subject.tree):
+        return chosen([compare(operator, [subject], [each], scope) for each in candidates], outcomes, scope)
+    values = [subject, *candidates, *unified(scope.context, outcomes)]
+
+    def choose(*trees: sql.Tree) -> sql.Tree:
+        drawn, *rest = (replace(value, tree=tree) for value, tree in zip(values, trees, strict=True))
+        return chosen_by_value(operator, drawn, rest[: len(candidates)], rest[len(candidates) :], scope).tree
+
+    return Typed(once(choose, *(value.exact() for value in values)), values[-1].type)
 
 
 def negated(test: sql.Tree) -> sql.Tree:

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from snowpond.engine.binder.calls import Call
-from snowpond.engine.binder.predicates import compare
+from snowpond.engine.binder.predicates import chosen, chosen_by_value, compare
 from snowpond.engine.binder.typed import Typed, literal
 from snowpond.engine.conversions.comparing import comparable
 from snowpond.engine.conversions.rules import unified
+from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.lambdas import once
 from snowpond.engine.functions.numbers.operands import NUMERIC
 from snowpond.engine.functions.table import ANY, define, function
 from snowpond.engine.types import BOOLEAN, FLOAT, NUMERIC_KINDS, TEXT, Kind
@@ -35,25 +37,30 @@ def zero_if_null(call: Call, value: Typed) -> Typed:
 
 @function("IFF", BOOLEAN, ANY)
 def iff(call: Call, condition: Typed, if_true: Typed, otherwise: Typed) -> Typed:
-    return _choose(call, [condition.tree], [if_true, otherwise])
+    return chosen([condition.tree], [if_true, otherwise], call.scope)
 
 
 @function("NVL2", ANY)
 def if_not_null(call: Call, value: Typed, if_set: Typed, if_null: Typed) -> Typed:
-    return _choose(call, [sql.template("$1 IS NULL", value.tree)], [if_null, if_set])
+    return chosen([sql.template("$1 IS NULL", value.tree)], [if_null, if_set], call.scope)
 
 
 @function("DECODE", ANY)
 def decode(call: Call, value: Typed, search: Typed, result: Typed, *more: Typed) -> Typed:
     *pairs, default = (search, result, *more) if len(more) % 2 else (search, result, *more, _NULL)
-    conditions = [compare(exp.NullSafeEQ, [value], [each], call.scope) for each in pairs[::2]]
-    return _choose(call, conditions, [*pairs[1::2], default])
+    return chosen_by_value(exp.NullSafeEQ, value, pairs[::2], [*pairs[1::2], default], call.scope)
 
 
 @function("NULLIF", ANY)
 def null_if(call: Call, value: Typed, other: Typed) -> Typed:
     if value.kind is Kind.NULL:
         return value
+    if sql.is_volatile(value.tree):  # DuckDB's own would draw it twice
+
+        def unless_equal(drawn: sql.Tree, tree: sql.Tree) -> sql.Tree:
+            return null_if(call, Typed(drawn, value.type), replace(other, tree=tree)).tree
+
+        return Typed(once(unless_equal, value.tree, other.exact()), value.type)
     one, another = comparable(call.context, [value, other], ordered=False)
     if one is value.tree:
         return Typed(sql.call("nullif", one, another), value.type)
@@ -114,12 +121,6 @@ def _first_known(first: sql.Tree, *rest: sql.Tree) -> sql.Tree:
     if sql.is_heavy(first) or not any(sql.can_fail(tree) or tree.find(exp.Div, exp.Mod) for tree in rest):
         return sql.call("coalesce", first, *rest)
     return sql.template("CASE WHEN $1 IS NULL THEN $2 ELSE $1 END", first, _first_known(*rest))
-
-
-def _choose(call: Call, conditions: Sequence[sql.Tree], outcomes: Sequence[Typed]) -> Typed:
-    """The last outcome is for when no condition holds."""
-    *results, default = unified(call.context, outcomes)
-    return Typed(sql.case(zip(conditions, (each.tree for each in results), strict=True), default.tree), default.type)
 
 
 def _candidates(call: Call, first: Typed, rest: Sequence[Typed]) -> list[Typed]:

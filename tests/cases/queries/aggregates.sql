@@ -176,3 +176,18 @@ SELECT MEDIAN(DISTINCT n) FROM t;
 SELECT COUNT(v:k), COUNT(DISTINCT v:k), COUNT(v:k, 1)
   FROM (SELECT PARSE_JSON(column1) AS v FROM VALUES ('{"k": null}'), ('{"k": "null"}'), ('{}'));
 --> 1 | 1 | 1
+
+-- case: a member of ROLLUP or CUBE may be a comparison
+SELECT n > 1, COUNT(*) FROM VALUES (1), (2), (3) AS t (n) GROUP BY ROLLUP (n > 1) ORDER BY 1;
+--> false | 1
+--> true | 2
+--> NULL | 3
+SELECT COUNT(*) FROM (SELECT 1 FROM VALUES (1), (2) AS t (n) GROUP BY CUBE (n IN (1, 2), (n, n IS NULL)));
+--> 6
+
+-- case: an aggregate draws a random argument once for each row
+SELECT VARIANCE(UNIFORM(0, 10, RANDOM())) BETWEEN 9 AND 11, AVG(NULLIF(UNIFORM(1, 2, RANDOM()), 1))
+  FROM TABLE(GENERATOR(ROWCOUNT => 20000));
+--> true | 2
+SELECT ROUND(SUM(share), 3) FROM (SELECT RATIO_TO_REPORT(UNIFORM(1, 99, RANDOM())) OVER () AS share FROM TABLE(GENERATOR(ROWCOUNT => 9)));
+--> 1

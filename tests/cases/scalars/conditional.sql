@@ -45,3 +45,11 @@ CREATE TABLE t AS SELECT * FROM VALUES (7, 0), (NULL, 4) AS t (price, items);
 SELECT COALESCE(price, 10 / items), NVL(price, SQRT(items * 2 - 4)) FROM t ORDER BY items;
 --> 7 | 7
 --> 2.5 | 2
+
+-- case: CASE, DECODE and NULLIF draw a random value once
+SELECT COUNT(CASE UNIFORM(1, 3, RANDOM()) WHEN 1 THEN 'low' WHEN 2 THEN 'mid' WHEN 3 THEN 'high' END),
+    COUNT(DECODE(UNIFORM(1, 2, RANDOM()), NULL, 0, 1, 0.5, '2', (SELECT 7))), MIN(NULLIF(UNIFORM(1, 2, RANDOM()), 1))
+  FROM TABLE(GENERATOR(ROWCOUNT => 500));
+--> 500 | 500 | 2
+SELECT COUNT(DIV0(1, UNIFORM(0, 1, RANDOM()))) FROM TABLE(GENERATOR(ROWCOUNT => 500));
+--> 500
