@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import MAXYEAR, MINYEAR, UTC, datetime, timedelta, timezone
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
@@ -25,9 +25,9 @@ def to_text(value: Any, type_: SqlType) -> str | None:
     if isinstance(value, Decimal):
         return f"{value:f}"
     if type_.kind is Kind.TIMESTAMP_TZ:
-        return f"{value.astimezone(UTC).replace(tzinfo=None)}|{value.utcoffset() // timedelta(minutes=1)}"
+        return f"{_in_utc(value)}|{value.utcoffset() // timedelta(minutes=1)}"
     if type_.kind is Kind.TIMESTAMP_LTZ:
-        return str(value.astimezone(UTC))
+        return f"{_in_utc(value)}+00:00"
     return str(value)
 
 
@@ -81,6 +81,15 @@ def beyond_calendar() -> SqlError:
     return SqlError(
         message, State.INVALID_DATETIME, hint="For an epoch in milliseconds, give TO_TIMESTAMP the scale 3."
     )
+
+
+def _in_utc(moment: datetime) -> str:
+    """Greenwich may be in a year that Python lacks, but the calendar repeats every 400 years."""
+    if moment.year not in (MINYEAR, MAXYEAR):
+        return str(moment.astimezone(UTC).replace(tzinfo=None))
+    years = 400 if moment.year == MINYEAR else -400
+    shifted = moment.replace(year=moment.year + years, tzinfo=None) - (moment.utcoffset() or timedelta())
+    return f"{shifted.year - years:04}-{shifted:%m-%d} {shifted.time()}"
 
 
 def _reader(type_: SqlType) -> Callable[[Any], Any] | None:

@@ -119,10 +119,11 @@ def _as(kind: Kind, moment: datetime, zone: str) -> date | time:
             return moment.time()
         case Kind.TIMESTAMP_NTZ:
             return moment.replace(tzinfo=None)
-    if moment.tzinfo is None:  # by way of UTC, so that a time that the clocks skip moves on
-        moment = moment.replace(tzinfo=ZoneInfo(zone)).astimezone(UTC).astimezone(ZoneInfo(zone))
+    if moment.tzinfo is None:
+        moment = moment.replace(tzinfo=ZoneInfo(zone))
+        with suppress(OverflowError):  # by way of UTC, so that a time that the clocks skip moves on
+            moment = moment.astimezone(UTC).astimezone(ZoneInfo(zone))
     if kind is Kind.TIMESTAMP_TZ:  # it keeps only whole minutes of an offset
         minutes = int((moment.utcoffset() or timedelta()) / timedelta(minutes=1))
         moment = moment.replace(tzinfo=timezone(timedelta(minutes=minutes)))
-    moment.astimezone(UTC)  # it may overflow
     return moment

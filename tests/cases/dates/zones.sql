@@ -70,3 +70,12 @@ CREATE TABLE t (ts TIMESTAMP);
 INSERT INTO t VALUES ('2024-01-01 10:00 +02:00');
 SELECT ts FROM t;
 --> 2024-01-01 10:00:00+02
+
+-- case: the ends of the calendar can be written in any zone
+ALTER SESSION SET TIMEZONE = 'America/Los_Angeles';
+CREATE TABLE versions (valid_to TIMESTAMP_LTZ, with_offset TIMESTAMP_TZ);
+INSERT INTO versions VALUES ('9999-12-31 23:59:59', '9999-12-31 23:59:59.5 -03:00');
+SELECT valid_to::VARCHAR, with_offset::VARCHAR FROM versions WHERE valid_to = '9999-12-31 23:59:59';
+--> 9999-12-31 23:59:59.000 -0800 | 9999-12-31 23:59:59.500 -0300
+SELECT TRY_TO_TIMESTAMP_TZ('0001-01-01 00:00 +09:00')::VARCHAR;
+--> 0001-01-01 00:00:00.000 +0900
