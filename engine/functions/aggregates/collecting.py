@@ -59,7 +59,7 @@ def array_union_agg(call: Call, array: Typed) -> Typed:
     return _array(sql.template("CAST(list_filter($1, lambda v: v <> $2) AS JSON[])", elements, UNDEFINED))
 
 
-@function("OBJECT_AGG", TEXT, ANY, role=Role.AGGREGATE)
+@function("OBJECT_AGG, OBJECTAGG", TEXT, ANY, role=Role.AGGREGATE)
 def object_agg(call: Call, key: Typed, value: Typed) -> Typed:
     call.refuse_frames()
     entries = call.aggregate("list", entry(key.tree, to_variant(call.context, value)))

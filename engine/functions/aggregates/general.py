@@ -33,7 +33,7 @@ def count(call: Call, first: exp.Expr, *others: exp.Expr) -> Typed:
     return _count(call, *values)
 
 
-@function("APPROX_COUNT_DISTINCT, HLL", ANY, role=Role.AGGREGATE, clauses={"DISTINCT"})
+@function("APPROX_COUNT_DISTINCT, APPROXIMATE_COUNT_DISTINCT, HLL", ANY, role=Role.AGGREGATE, clauses={"DISTINCT"})
 def approximate_count(call: Call, first: Typed, *others: Typed) -> Typed:
     """The exact count is a good estimate."""
     call.refuse_frames()
