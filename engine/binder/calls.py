@@ -215,6 +215,8 @@ def resolve_call(call: Call, arguments: Sequence[Typed | exp.Expr]) -> Typed:
     overloads = FUNCTIONS[call.name]
     if overloads[0].role is Role.AGGREGATE and not call.window:
         call.scope = replace(call.scope, aliases_first=False, matches_expressions=False)
+    elif call.name in ("GROUPING", "GROUPING_ID"):  # a name in it means what it does in GROUP BY
+        call.scope = replace(call.scope, aliases_first=False)
     positional: list[Typed | exp.Expr] = []
     named: dict[str, Typed | exp.Expr] = {}
     for argument in arguments:

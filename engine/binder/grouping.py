@@ -58,7 +58,8 @@ class Grouping(Struct):
         return [alias for alias in aliases if alias.name not in usable]
 
     def check(self, trees: Sequence[sql.Tree], written: exp.Expr) -> None:
-        if self.clause is None and not any(map(has_aggregate, trees)):
+        has_one_group = written.args.get("having") and not written.args.get("group")
+        if self.clause is None and not has_one_group and not any(map(has_aggregate, trees)):
             return
         if stray := first_column_outside(trees, self.keys, self.scope):
             raise not_valid(stray, "group by", written)
@@ -69,6 +70,8 @@ class Grouping(Struct):
 
     def shown_entry(self, entry: Entry) -> Entry:
         tree = self.shown(entry.value.tree)
+        if self.has_sets and entry.value.is_literal and any(value is tree for value in self.keys):
+            tree = sql.case([(_is_grouped(self.keys[tree]), tree)])
         return entry if tree is entry.value.tree else replace(entry, value=Typed(tree, entry.value.type))
 
     def shown(self, tree: sql.Tree) -> sql.Tree:
@@ -83,8 +86,7 @@ class Grouping(Struct):
             if key is None:
                 return None
             sample = as_aggregate(sql.call("any_value", node))
-            is_grouped = sql.template("$1 = 0", as_aggregate(sql.call("grouping", key)))
-            return sql.case([(is_grouped, sample)]) if self.has_sets else sample
+            return sql.case([(_is_grouped(key), sample)]) if self.has_sets else sample
 
         return sql.replaced(tree, swap)
 
@@ -137,6 +139,11 @@ def not_valid(column: tuple[str, ...], clause: str, written: exp.Expr) -> SqlErr
     error = SqlError(f"[{'.'.join(column)}] is not a valid {clause} expression", State.GROUPING, code=979)
     mentions = (node for node in written.find_all(exp.Column, bfs=False) if Ident.of(node.this).text == column[-1])
     return error.at(next(map(position_of, mentions), None))
+
+
+def _is_grouped(key: sql.Tree) -> sql.Tree:
+    """Whether the key is in this row's grouping set."""
+    return sql.template("$1 = 0", as_aggregate(sql.call("grouping", key)))
 
 
 def _columns_outside(trees: Iterable[sql.Tree], allowed: set[sql.Tree]) -> Iterator[sql.Tree]:

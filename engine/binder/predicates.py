@@ -29,7 +29,7 @@ def bind_connective(node: exp.Connector, scope: Scope) -> Typed:
 
 @binds(exp.Not)
 def bind_not(node: exp.Not, scope: Scope) -> Typed:
-    return Typed(negated(condition(node.this, scope)), BOOLEAN)
+    return Typed(negated(condition(node.this, scope), scope), BOOLEAN)
 
 
 @binds(exp.Is)
@@ -98,9 +98,9 @@ def chosen_by_value(
     return Typed(once(choose, *(value.exact() for value in values)), values[-1].type)
 
 
-def negated(test: sql.Tree) -> sql.Tree:
-    """DuckDB plans `x NOT LIKE y` far better than `NOT (x LIKE y)`."""
-    if isinstance(test, exp.Like | exp.ILike):
+def negated(test: sql.Tree, scope: Scope) -> sql.Tree:
+    """DuckDB plans `x NOT LIKE y` far better than `NOT (x LIKE y)`, but only that one holds a grouped `x LIKE y`."""
+    if isinstance(test, exp.Like | exp.ILike) and not scope.matches_expressions:
         return type(test)(this=test.this, expression=test.expression, negate=not test.args.get("negate"))
     return exp.Not(this=sql.operand(test))
 

@@ -1,6 +1,7 @@
 """SELECT, and the ORDER BY and LIMIT that any query may have."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -159,17 +160,27 @@ def _late_filters(node: exp.Select, items: Sequence[Entry], grouping: Grouping, 
     having, qualify = node.args.get("having"), node.args.get("qualify")
     if not having and not qualify:
         return {}
-    late = replace(scope, aliases_first=True, aliases=grouping.preferred(scope.aliases))
     clauses: dict[str, sql.Tree] = {}
     if having:
-        clauses["having"] = exp.Having(this=condition(having.this, late))
+        clauses["having"] = exp.Having(this=_late_condition(having.this, grouping, scope))
         if has_window(clauses["having"]):
             raise invalid("Window functions are not allowed in HAVING: use QUALIFY", State.GROUPING)
     if qualify:
-        clauses["qualify"] = exp.Qualify(this=condition(qualify.this, late))
+        clauses["qualify"] = exp.Qualify(this=_late_condition(qualify.this, grouping, scope))
         if not any(map(has_window, (clauses["qualify"], *(item.value.tree for item in items)))):
             raise invalid("Found QUALIFY clause but no window function", State.SYNTAX)
     return clauses
+
+
+def _late_condition(node: exp.Expr, grouping: Grouping, scope: Scope) -> sql.Tree:
+    """An alias hides a column only where that could not be used. In `HAVING YEAR(d) > 0` it can, if that is grouped."""
+    aliases = grouping.preferred(scope.aliases)
+    if grouping.keys and not {alias.name for alias in aliases}.isdisjoint(entry.name for entry in scope.columns):
+        with suppress(SqlError):
+            of_columns = condition(node, scope)
+            if not first_column_outside([of_columns], grouping.keys, scope):
+                return of_columns
+    return condition(node, replace(scope, aliases_first=True, aliases=aliases))
 
 
 def _order(node: exp.Expr, items: Sequence[Entry], scope: Scope) -> exp.Order | None:

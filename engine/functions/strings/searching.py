@@ -56,7 +56,7 @@ def bind_like(node: exp.Expr, scope: Scope) -> Typed | None:
     subject = bind(node.this, scope)
     tests = [apply(node.key.upper(), scope, subject, pattern, *escape).tree for pattern in _patterns(node.expression)]
     tree = sql.all_of(tests) if isinstance(node.expression, exp.All) else sql.any_of(tests)
-    return Typed(negated(tree) if node.args.get("negate") else tree, BOOLEAN)
+    return Typed(negated(tree, scope) if node.args.get("negate") else tree, BOOLEAN)
 
 
 def _patterns(node: exp.Expr) -> list[exp.Expr]:

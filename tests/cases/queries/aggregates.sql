@@ -191,3 +191,37 @@ SELECT VARIANCE(UNIFORM(0, 10, RANDOM())) BETWEEN 9 AND 11, AVG(NULLIF(UNIFORM(1
 --> true | 2
 SELECT ROUND(SUM(share), 3) FROM (SELECT RATIO_TO_REPORT(UNIFORM(1, 99, RANDOM())) OVER () AS share FROM TABLE(GENERATOR(ROWCOUNT => 9)));
 --> 1
+
+-- case: GROUPING means the grouped column, even where an alias hides it
+CREATE TABLE t AS SELECT * FROM VALUES ('west', 1), ('east', 2) AS t (region, n);
+SELECT IFF(GROUPING(region) = 1, 'all', region) AS region, SUM(n) FROM t GROUP BY ROLLUP (region)
+  ORDER BY GROUPING(region), region;
+--> east | 2
+--> west | 1
+--> all | 3
+
+-- case: a constant that is rolled up is NULL in the total
+SELECT 'shop' AS channel, 'shop' AS label, COUNT(*) FROM VALUES (1), (2) GROUP BY ROLLUP (channel) ORDER BY 1;
+--> shop | shop | 2
+--> NULL | shop | 2
+
+-- case: HAVING without GROUP BY makes one group
+SELECT n FROM VALUES (1), (2) AS t (n) HAVING n > 1;
+--! not a valid group by expression
+
+-- case: other names of aggregates
+SELECT APPROXIMATE_COUNT_DISTINCT(n), OBJECTAGG(k, n) FROM VALUES ('a', 1), ('b', 1) AS t (k, n);
+--> 1 | {"a": 1, "b": 1}
+
+-- case: HAVING may repeat a grouped expression whose alias hides its column
+CREATE TABLE t AS SELECT column1::DATE AS d, column2 AS n FROM VALUES ('2024-05-01', 1), ('2025-05-01', 2);
+SELECT YEAR(d) AS d FROM t GROUP BY YEAR(d) HAVING YEAR(d) = 2024;
+--> 2024
+SELECT n + 1 AS n FROM t GROUP BY n + 1 HAVING n + 1 = 3;
+--> 3
+SELECT n + 1 AS n FROM t GROUP BY 1 HAVING n = 2;
+--> 2
+
+-- case: a grouped LIKE may be negated
+SELECT s LIKE 'a%' AS early, NOT early FROM VALUES ('ab'), ('ac') AS t (s) GROUP BY 1;
+--> true | false
