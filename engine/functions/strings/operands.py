@@ -43,8 +43,9 @@ def checked(value: Typed, low: int, high: int, complaint: str) -> sql.Tree:
     """An integer argument that fails the statement if it is out of bounds."""
     if isinstance(value.literal, int) and low <= value.literal <= high:
         return value.tree
-    failure = sql.fail(State.INVALID_ARGUMENT, "Invalid parameter value: ", value.tree, f". Reason: {complaint}")
-    return sql.template("CASE WHEN $1 NOT BETWEEN $2 AND $3 THEN $4 ELSE $1 END", value.exact(), low, high, failure)
+    number = value.exact()
+    failure = sql.fail(State.INVALID_ARGUMENT, "Invalid parameter value: ", number, f". Reason: {complaint}")
+    return sql.template("CASE WHEN $1 NOT BETWEEN $2 AND $3 THEN $4 ELSE $1 END", number, low, high, failure)
 
 
 def made_of(*values: Typed) -> SqlType:

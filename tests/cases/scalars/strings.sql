@@ -160,5 +160,8 @@ SELECT LPAD(n, (SELECT MAX(LENGTH(n)) FROM t), '0'), CHR(IFF(n IN (SELECT 5), 65
 --> 125 | B
 SELECT CHR(AVG(n) / 1), RPAD('a', AVG(n) / 30, '.') FROM t;
 --> A | a.
+SELECT IFF(n IN (SELECT 5), 65, n) AS code, CHR(code) FROM t GROUP BY code ORDER BY code;
+--> 65 | A
+--> 125 | }
 SELECT CHR((SELECT -1));
 --! not a Unicode code point
