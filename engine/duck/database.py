@@ -205,6 +205,8 @@ class Database:
         limits = {"memory_limit": memory_limit} if memory_limit else {}
         self._file = file
         self._configuration = {**_CONFIGURATION, **limits, "temp_directory": str(scratch / "spill")}
+        if file is None:  # it cannot be reopened, so a bug of DuckDB's in one query must not close it for good
+            self._configuration["disable_database_invalidation"] = True
         self._folders = [f"{folder}/" for folder in (scratch, *folders)]
         self._functions: dict[str, PythonFunction] = {}
         self._lock = Lock()
