@@ -1,6 +1,7 @@
 """SELECT, and the ORDER BY and LIMIT that any query may have."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -12,7 +13,7 @@ from snowpond.engine.binder.clauses.recognizing import bind_recognition
 from snowpond.engine.binder.expressions import bind, condition
 from snowpond.engine.binder.grouping import Grouping, first_column_outside, group_key, not_valid, refuse_aggregates
 from snowpond.engine.binder.joins import bind_from
-from snowpond.engine.binder.layers import evaluated_once, has_window, layered
+from snowpond.engine.binder.layers import as_written, evaluated_once, has_window, layered
 from snowpond.engine.binder.ordering import limits, sort_key, sort_keys
 from snowpond.engine.binder.queries import MODIFIERS, bind_query, binds_query
 from snowpond.engine.binder.scope import Entry, Scope
@@ -159,17 +160,27 @@ def _late_filters(node: exp.Select, items: Sequence[Entry], grouping: Grouping, 
     having, qualify = node.args.get("having"), node.args.get("qualify")
     if not having and not qualify:
         return {}
-    late = replace(scope, aliases_first=True, aliases=grouping.preferred(scope.aliases))
     clauses: dict[str, sql.Tree] = {}
     if having:
-        clauses["having"] = exp.Having(this=condition(having.this, late))
+        clauses["having"] = exp.Having(this=_late_condition(having.this, grouping, scope))
         if has_window(clauses["having"]):
             raise invalid("Window functions are not allowed in HAVING: use QUALIFY", State.GROUPING)
     if qualify:
-        clauses["qualify"] = exp.Qualify(this=condition(qualify.this, late))
+        clauses["qualify"] = exp.Qualify(this=_late_condition(qualify.this, grouping, scope))
         if not any(map(has_window, (clauses["qualify"], *(item.value.tree for item in items)))):
             raise invalid("Found QUALIFY clause but no window function", State.SYNTAX)
     return clauses
+
+
+def _late_condition(node: exp.Expr, grouping: Grouping, scope: Scope) -> sql.Tree:
+    """An alias hides a column only where that could not be used. In `HAVING YEAR(d) > 0` it can, if that is grouped."""
+    aliases = grouping.preferred(scope.aliases)
+    if grouping.keys and not {alias.name for alias in aliases}.isdisjoint(entry.name for entry in scope.columns):
+        with suppress(SqlError):
+            of_columns = condition(node, scope)
+            if not first_column_outside([of_columns], grouping.keys, scope):
+                return of_columns
+    return condition(node, replace(scope, aliases_first=True, aliases=aliases))
 
 
 def _order(node: exp.Expr, items: Sequence[Entry], scope: Scope) -> exp.Order | None:
@@ -190,6 +201,6 @@ def _distinct(node: exp.Select, items: Sequence[Entry], order: sql.Tree | None, 
         scope.context.allow_postgres("DISTINCT ON")
         keys = [group_key(item_or_expression(items, key, scope), scope) for key in on.expressions]
         return exp.Distinct(on=exp.Tuple(expressions=keys))
-    if order and (stray := first_column_outside([order], (value.tree for value in values), scope)):
+    if order and (stray := first_column_outside([order], (as_written(value).tree for value in values), scope)):
         raise not_valid(stray, "order by", node.args["order"])
     return without_duplicates(values, scope)

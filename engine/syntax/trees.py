@@ -12,6 +12,7 @@ from sqlglot.errors import ErrorLevel, ParseError
 from sqlglot.tokenizer_core import Token, TokenType
 
 from snowpond.engine.errors import Position, SqlError, State, unsupported
+from snowpond.engine.syntax.grouping_sets import with_bracketed_members
 from snowpond.engine.syntax.nesting import CLOSERS, DEEPEST_NESTING, OPENERS, refuse_long_chains, too_deep
 from snowpond.engine.syntax.tokens import SNOWFLAKE, STRINGS, position_in, tokenize, word_of
 from snowpond.engine.types import SqlType, named_type
@@ -32,6 +33,17 @@ _UNRESERVED = frozenset(
     {TokenType.CUBE, TokenType.FETCH, TokenType.LIMIT, TokenType.LOCK, TokenType.OFFSET, TokenType.ROLLUP}
     | {TokenType.TOP, TokenType.WINDOW, TokenType.XOR}
 )
+_ALSO_NAMES = frozenset(
+    {TokenType.ARRAY, TokenType.FILE, TokenType.INTERVAL, TokenType.LIST, TokenType.MAP, TokenType.NULLABLE}
+    | {TokenType.OBJECT, TokenType.RANGE, TokenType.STRUCT, TokenType.UNKNOWN}
+)
+_AFTER_INTERVAL = STRINGS | {
+    TokenType.NUMBER,
+    TokenType.L_PAREN,
+    TokenType.PARAMETER,
+    TokenType.PLACEHOLDER,
+    TokenType.COLON,
+}
 _BEFORE_OPERAND = frozenset(
     {"SELECT", "WHERE", "GROUP BY", "ORDER BY", "PARTITION BY", "AND", "OR", "WHEN", "THEN", "ELSE"}
     | {"(", "[", ",", "||", "=", "<>", "!=", "<", "<=", ">", ">="}
@@ -40,6 +52,16 @@ _SIDES = ("BOTH", "LEADING", "TRAILING")
 _NTH_VALUE_FROM = {
     f") {mark.upper()} {after}": mark for mark in (FROM_FIRST, FROM_LAST) for after in ("OVER", "IGNORE", "RESPECT")
 }
+# For messages, where sqlglot's key or its spelling of the part is not what was written.
+_CLAUSE_NAMES = {
+    "source": "BY SOURCE", "rollup": "WITH ROLLUP", "cube": "WITH CUBE", "totals": "WITH TOTALS", "exclude": "EXCLUDE",
+    "default": "ON CONVERSION ERROR", "format": "FORMAT", "unnest": "UNNEST", "cluster": "CLUSTER BY",
+    "hints": "A table hint", "with_fill": "WITH FILL",
+}  # fmt: skip
+_PLACE_NAMES: dict[type[exp.Expr], str] = {
+    exp.Ordered: "ORDER BY", exp.Order: "ORDER BY", exp.Group: "GROUP BY", exp.WindowSpec: "a window frame",
+    exp.When: "MERGE", exp.CTE: "WITH", exp.TryCast: "TRY_CAST", exp.TableSample: "SAMPLE",
+}  # fmt: skip
 
 # sqlglot would log the text of a statement that it cannot read, which may hold a password.
 logging.getLogger("sqlglot").addFilter(lambda record: "contains unsupported syntax" not in str(record.msg))
@@ -53,7 +75,7 @@ def parse(tokens: Sequence[Token], text: str, dialect: Dialect = SNOWFLAKE) -> e
     """
     refuse_long_chains(tokens, text)
     try:
-        trees = dialect.parser().parse(list(_marked(tokens, text, dialect)), text)
+        trees = dialect.parser().parse(with_bracketed_members(list(_marked(tokens, text, dialect))), text)
     except ParseError as error:
         raise _syntax_error(error) from error
     except (AttributeError, IndexError, KeyError, TypeError, ValueError) as error:  # sqlglot, on some malformed input
@@ -149,9 +171,7 @@ def only(node: exp.Expr, *understood: str) -> None:
     """Refuse whatever else `node` holds, so that no clause is ever dropped."""
     for key, value in node.args.items():
         if value and key not in understood:
-            part = value[0] if isinstance(value, list) else value
-            shown = f" ({spelling(part).strip()[:60]})" if isinstance(part, exp.Expr) else ""
-            raise unsupported(f"{key.strip('_').upper()}{shown} in {node.key.upper()}")
+            raise unsupported(f"{_clause_name(key, value)} {_place_of_clauses(node)}")
 
 
 def data_type(node: exp.Expr) -> SqlType:
@@ -162,6 +182,18 @@ def data_type(node: exp.Expr) -> SqlType:
         raise unsupported(f"The structured type {spelling(node)}")
     name = str(node.args["kind"]).upper() if node.this is exp.DType.USERDEFINED else node.this.name
     return named_type(name, [int(size.name) for size in sizes])
+
+
+def _clause_name(key: str, value: object) -> str:
+    part = value[0] if isinstance(value, list) else value
+    written = spelling(part).strip()[:60] if isinstance(part, exp.Expr) else ""
+    return _CLAUSE_NAMES.get(key) or written or key.strip("_").replace("_", " ").upper()
+
+
+def _place_of_clauses(node: exp.Expr) -> str:
+    if isinstance(node, exp.Table | exp.Subquery | exp.Lateral | exp.TableFromRows) and node.this:
+        return f"on {spelling(node.this)[:60]}"
+    return f"in {_PLACE_NAMES.get(type(node), node.key.upper())}"
 
 
 def _marked(tokens: Sequence[Token], text: str, dialect: Dialect) -> Iterator[Token]:
@@ -201,7 +233,9 @@ def _marked(tokens: Sequence[Token], text: str, dialect: Dialect) -> Iterator[To
             continue
         elif kind is TokenType.PLUS and dialect is SNOWFLAKE and _converts_to_number(tokens, index):
             yield (token := Token(TokenType.DASH, "-", token.line, token.col, token.start, token.end))
-        elif kind in _UNRESERVED and _is_plain_name(tokens, index):
+        elif (kind in _UNRESERVED and _is_plain_name(tokens, index)) or (
+            kind in _ALSO_NAMES and dialect is SNOWFLAKE and _is_name_and_no_type(tokens, index)
+        ):
             token = Token(TokenType.VAR, token.text, token.line, token.col, token.start, token.end)
         elif kind is TokenType.HEX_STRING and text[token.start] == "0":
             raise unsupported(f"The hexadecimal number 0x{token.text}", f"For a BINARY, write X'{token.text}'.")
@@ -214,6 +248,10 @@ def _marked(tokens: Sequence[Token], text: str, dialect: Dialect) -> Iterator[To
         elif callees[-1:] == ["MATCH_RECOGNIZE"] and _words(tokens, index - 2, 2) == "SKIP TO":
             if word_of(token) not in ("NEXT", "FIRST", "LAST"):
                 yield Token(TokenType.VAR, "LAST", token.line, token.col, token.start, token.end)
+        elif "MATCH_RECOGNIZE" in callees and (name := _with_running_or_final(tokens, index)):
+            token, resume = Token(TokenType.VAR, name, token.line, token.col, token.start, token.end), index + 2
+        elif kind is TokenType.WITH and dialect is SNOWFLAKE and _words(tokens, index - 1, 3) == ") WITH ORDINALITY":
+            raise unsupported("WITH ORDINALITY")  # sqlglot would drop it
         elif kind is TokenType.SELECT:
             token = _copy(token, token.text, [str(index)])
         elif kind is TokenType.ALL and _words(tokens, index - 1, 4) in ("UPDATE ALL BY NAME", "INSERT ALL BY NAME"):
@@ -239,6 +277,12 @@ def _trim_arguments(tokens: Sequence[Token], index: int) -> list[tuple[TokenType
     return [(TokenType.VAR, word), (TokenType.FARROW, "=>")] if is_side else []
 
 
+def _with_running_or_final(tokens: Sequence[Token], index: int) -> str | None:
+    """`FINAL LAST(x)` is read as a call of a function whose name is both words."""
+    is_before_call = _is_called(tokens, index + 1) and tokens[index + 1].token_type in (TokenType.VAR, TokenType.FIRST)
+    return _words(tokens, index, 2) if is_before_call and word_of(tokens[index]) in ("RUNNING", "FINAL") else None
+
+
 def _converts_to_number(tokens: Sequence[Token], index: int) -> bool:
     """Whether this is a unary plus that sqlglot must not drop. Two minus signs do what it does."""
     is_needed = index + 1 < len(tokens) and tokens[index + 1].token_type not in (TokenType.NUMBER, TokenType.INTERVAL)
@@ -249,7 +293,17 @@ def _is_plain_name(tokens: Sequence[Token], index: int) -> bool:
     """Whether a word that only sqlglot reserves stands where a column does."""
     before, after = _words(tokens, index - 1, 1), _words(tokens, index + 1, 1)
     starts_clause = index + 1 < len(tokens) and after in ("", "(", "$", ":", "?")
-    return before in _BEFORE_OPERAND and not starts_clause
+    return "." in (before, after) or (before in _BEFORE_OPERAND and not starts_clause)
+
+
+def _is_name_and_no_type(tokens: Sequence[Token], index: int) -> bool:
+    """Whether a type's name is a column or a key, as in `interval - 1`, `range < 5` and `v:unknown`."""
+    before, kind = _words(tokens, index - 1, 1), tokens[index].token_type
+    if kind is TokenType.UNKNOWN:
+        return before in (":", ".")
+    after = tokens[index + 1].token_type if index + 1 < len(tokens) else None
+    is_operand = after not in _AFTER_INTERVAL if kind is TokenType.INTERVAL else after is TokenType.LT
+    return is_operand and before not in ("::", "AS")
 
 
 def _is_inner_from(tokens: Sequence[Token], index: int) -> bool:
