@@ -13,7 +13,7 @@ from snowpond.engine.binder.clauses.recognizing import bind_recognition
 from snowpond.engine.binder.expressions import bind, condition
 from snowpond.engine.binder.grouping import Grouping, first_column_outside, group_key, not_valid, refuse_aggregates
 from snowpond.engine.binder.joins import bind_from
-from snowpond.engine.binder.layers import as_written, evaluated_once, has_window, layered
+from snowpond.engine.binder.layers import evaluated_once, has_window, layered
 from snowpond.engine.binder.ordering import limits, sort_key, sort_keys
 from snowpond.engine.binder.queries import MODIFIERS, bind_query, binds_query
 from snowpond.engine.binder.scope import Entry, Scope
@@ -43,12 +43,13 @@ def bind_select(node: exp.Select, scope: Scope) -> Rows:
     each_row = scope
     if node.args.get("group") or node.args.get("distinct"):
         scope = replace(scope, matches_expressions=True)
-    items = [entry for item in node.expressions for entry in _bind_item(item, scope)]
+    written = [(item.unalias(), entry) for item in node.expressions for entry in _bind_item(item, scope)]
+    items = [entry for _, entry in written]
     if not items:
         raise SqlError("SELECT with no columns", State.SYNTAX, code=1080)
     if filters:
         clauses["where"] = exp.Where(this=sql.all_of([row_condition(each, each_row, "WHERE") for each in filters]))
-    grouping = Grouping.bind(node.args.get("group"), items, scope, partial(item_or_expression, items))
+    grouping = Grouping.bind(node.args.get("group"), items, scope, partial(_grouped_value, written))
     late = _late_filters(node, items, grouping, scope)
     if order := _order(node, items, scope):
         late["order"] = order
@@ -108,6 +109,14 @@ def item_or_expression(items: Sequence[Entry], node: exp.Expr, scope: Scope) -> 
         if not 1 <= int(node.name) <= len(items):
             raise invalid(f"Position {node.name} is not in the select list", State.UNDEFINED_COLUMN)
     return items[int(node.name) - 1].value
+
+
+def _grouped_value(written: Sequence[tuple[exp.Expr, Entry]], node: exp.Expr, scope: Scope) -> Typed:
+    """A query gets new aliases each time that it is bound, so one that repeats an item is matched as it was written."""
+    value = item_or_expression([entry for _, entry in written], node, scope)
+    if not value.tree.find(exp.Select):
+        return value
+    return next((entry.value for item, entry in written if item == node), value)
 
 
 def _bind_sources(node: exp.Select, scope: Scope) -> tuple[dict[str, Any], list[exp.Expr]]:
@@ -201,6 +210,6 @@ def _distinct(node: exp.Select, items: Sequence[Entry], order: sql.Tree | None, 
         scope.context.allow_postgres("DISTINCT ON")
         keys = [group_key(item_or_expression(items, key, scope), scope) for key in on.expressions]
         return exp.Distinct(on=exp.Tuple(expressions=keys))
-    if order and (stray := first_column_outside([order], (as_written(value).tree for value in values), scope)):
+    if order and (stray := first_column_outside([order], (value.tree.unnest() for value in values), scope)):
         raise not_valid(stray, "order by", node.args["order"])
     return without_duplicates(values, scope)

@@ -56,3 +56,15 @@ SELECT fee(1), toll(1);
 -- case: a semicolon after a body is named as the fault
 CREATE FUNCTION one() RETURNS INT AS 'SELECT 1;';
 --! semicolon
+
+-- case: a call can be repeated in GROUP BY, and after DISTINCT in ORDER BY
+CREATE TABLE t (x INT);
+INSERT INTO t VALUES (1), (2), (3);
+CREATE FUNCTION odd_below(a INT) RETURNS INT AS 'SELECT MAX(x) FROM t WHERE x <= a AND x % 2 = 1';
+SELECT odd_below(x) AS odd, COUNT(*) FROM t GROUP BY odd_below(x) ORDER BY 1;
+--> 1 | 2
+--> 3 | 1
+CREATE FUNCTION parity(a FLOAT) RETURNS FLOAT LANGUAGE JAVASCRIPT AS 'return A % 2';
+SELECT DISTINCT parity(x) FROM t ORDER BY parity(x) DESC;
+--> 1
+--> 0
