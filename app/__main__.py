@@ -2,8 +2,11 @@ from snowpond.process import loading_for_good
 
 
 def main() -> None:
-    with loading_for_good():
-        from snowpond import cli
+    try:
+        with loading_for_good():
+            from snowpond import cli
+    except KeyboardInterrupt:  # from here on, click sees to it
+        raise SystemExit(130) from None
     cli.main(prog_name="snowpond")
 
 

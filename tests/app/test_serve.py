@@ -45,6 +45,17 @@ def test_a_signal_stops_it_cleanly_during_long_work(number):
         assert "Traceback" not in server.log
 
 
+def test_ctrl_c_during_the_first_imports_prints_nothing():
+    program = """
+import signal, sys
+from snowpond.__main__ import main
+sys.addaudithook(lambda event, details: event == "import" and details[0] == "click" and signal.raise_signal(2))
+signal.signal(signal.SIGINT, signal.default_int_handler)
+main()"""
+    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=False)
+    assert (ended.returncode, ended.stderr) == (130, "")
+
+
 def test_a_signal_stops_a_long_init(tmp_path):
     script = tmp_path / "init.sql"
     script.write_text(f"USE WAREHOUSE new_one; {ENDLESS}")
