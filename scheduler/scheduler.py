@@ -73,14 +73,11 @@ class Scheduler:
 
     def spawn(self, work: Callable[[*Arguments], Awaitable[object]], *arguments: *Arguments) -> Job:
         """Start a job, which an advance of the clock waits for. Whatever it raises is logged, and stops nothing."""
-        if self._nursery is None:
-            raise _stopped()
-        job = Job(self._engine, self._workers)
-        self._nursery.start_soon(self._run, job, partial(work, *arguments))
+        job = self._start(partial(work, *arguments))
         self._jobs.add(job)
         return job
 
-    def wait_for(self, session: Session, work: Callable[[], Awaitable[T]]) -> T:
+    def wait_for(self, session: Session, work: Callable[[], Awaitable[T]], *, is_advance: bool = False) -> T:
         """Run `work` as a job for a statement, and give what it returns or raises.
 
         Cancelling the statement cancels the job. If the job needs a lock that the session holds, its SQL fails as a
@@ -100,10 +97,12 @@ class Scheduler:
 
         def begin() -> None:
             if self._nursery:
-                jobs.append(self.spawn(answering))
+                # An advance waits for the spawned jobs, so it must never be among them: not even until it first runs.
+                jobs.append(self._start(answering) if is_advance else self.spawn(answering))
             else:
                 answer.set_exception(_stopped())
 
+        session.running.is_repeatable = False
         self._rouse()
         with self._engine.locks.waiting(session.id, lambda: [each for job in jobs for each in job.blockers()]):
             if not self._soon(begin):
@@ -117,11 +116,17 @@ class Scheduler:
 
     def advance(self, session: Session, span: timedelta) -> datetime:
         """Move the clock, doing in order all that falls due. Gives the new time."""
-        return self.wait_for(session, partial(self._advance, span))
+        return self.wait_for(session, partial(self._advance, span), is_advance=True)
+
+    def _start(self, work: Callable[[], Awaitable[object]]) -> Job:
+        if self._nursery is None:
+            raise _stopped()
+        job = Job(self._engine, self._workers)
+        self._nursery.start_soon(self._run, job, work)
+        return job
 
     async def _advance(self, span: timedelta) -> datetime:
         job, clock = CURRENT_JOB.get(), self._engine.clock
-        self._jobs.discard(job)  # an advance does not wait for itself, or for those in line behind it
         stopping = [each for each in self._sources if each.KEEPS_EVERY_TIME]
         async with self._advancing:
             target = clock.now() + span

@@ -11,6 +11,7 @@ import msgspec
 
 from snowpond.engine.catalog.alphabet import Alphabet
 from snowpond.engine.catalog.objects import ACCOUNT_ID, KINDS, CatalogObject, ParameterValue
+from snowpond.engine.data import replace
 from snowpond.engine.parameters import PARAMETERS
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.storage.store import Store
@@ -42,6 +43,18 @@ class Catalog:
 
     def put(self, target: CatalogObject) -> Edit:
         return Edit(_COLLECTION + target.KIND, target.id, target, partial(self._install, target))
+
+    def put_swapped(self, *pair: CatalogObject) -> list[Edit]:
+        """For two objects that have taken each other's names. At no moment is either name without one of them."""
+
+        def exchange_names() -> None:
+            ids, owners = {each.id for each in pair}, {_name_key(each): each for each in pair}
+            self._names.update(
+                {key: (new, *(old for old in self._names[key] if old.id not in ids)) for key, new in owners.items()}
+            )
+            self._install(pair[0])
+
+        return [replace(self.put(pair[0]), publish=exchange_names), self.put(pair[1])]
 
     def remove(self, target: CatalogObject) -> list[Edit]:
         """Forget the object for good. Its id is never used again."""

@@ -91,7 +91,8 @@ class Counters:
         import pyarrow
 
         counter = self._engine.catalog.get(ids[0].as_py())
-        assert isinstance(counter, Counter)
+        if not isinstance(counter, Counter):
+            raise invalid("A sequence was dropped while the statement ran", State.UNDEFINED_OBJECT)
         values = self.take(counter, len(ids))
         return pyarrow.array(values.start + values.step * numpy.arange(len(values), dtype=numpy.int64))
 

@@ -43,7 +43,6 @@ class Action(StrEnum):
 class _Planned(NamedTuple):
     delta: Delta
     parameters: frozenset[str]
-    fingerprint: str
 
 
 class Moment:
@@ -156,12 +155,11 @@ class Refresh:
             table.refresh_mode,
             table.frozen_where,
             method,
+            self.result.fingerprint,
             tuple((column.id, column.type) for column in table.columns),
         )
-        plan = planned(session, NO_BINDS, key, lambda context: _plan(table, context, method))
-        delta, holes, fingerprint = plan.body
-        if fingerprint != self.result.fingerprint:
-            raise SqlError(f"{table.name}, or an object that it reads, changed during the refresh", State.WRONG_STATE)
+        plan = planned(session, NO_BINDS, key, lambda context: _plan(table, context, method, self.result.fingerprint))
+        delta, holes = plan.body
         arguments = {name: value for name, value in self._arguments(session, plan).items() if name in holes}
         step = Step(delta.applied(), {**arguments, "first": store.reserve_row_ids(table.id)}, table.id)
         edits = []
@@ -182,14 +180,16 @@ class Refresh:
         return arguments
 
 
-def _plan(table: DynamicTable, context: Context, method: Method) -> Plan[_Planned]:
+def _plan(table: DynamicTable, context: Context, method: Method, fingerprint: str) -> Plan[_Planned]:
     query = BoundQuery.bind(table, context)
+    if _fingerprint(table, query) != fingerprint:
+        raise SqlError(f"{table.name}, or an object that it reads, changed during the refresh", State.WRONG_STATE)
     try:
         delta = method(table, query, context)
     except Underivable as construct:
         raise not_incremental(construct) from None
     holes = frozenset(hole.name for hole in delta.rows.find_all(exp.Placeholder))
-    return context.plan(_Planned(delta, holes, _fingerprint(table, query)), delta.rows)
+    return context.plan(_Planned(delta, holes), delta.rows)
 
 
 def _fingerprint(table: DynamicTable, query: BoundQuery) -> str:

@@ -116,8 +116,9 @@ class Swap(Action[CatalogObject]):
             raise invalid(
                 f"Cannot swap {target.name} with {other.name}, which is of another kind", State.WRONG_OBJECT_TYPE
             )
-        pairs = (target, other), (other, target)
-        save(session, *(replace(one, parent=two.parent, name=two.name, quoted=two.quoted) for one, two in pairs))
+        now, pairs = session.engine.clock.now(), ((target, other), (other, target))
+        swapped = (replace(a, parent=b.parent, name=b.name, quoted=b.quoted, altered_on=now) for a, b in pairs)
+        session.engine.store.save(*session.catalog.put_swapped(*swapped))
 
 
 def swap(reader: Reader) -> Swap | None:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from threading import Event
 from time import perf_counter
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 from uuid import uuid4
 
 from msgspec import field
@@ -39,6 +39,8 @@ if TYPE_CHECKING:
 
     from snowpond.engine.engine import Engine
 
+T = TypeVar("T")
+
 _log = logging.getLogger(__name__)
 _LONGEST_TIMEOUT_SECONDS = 604_800
 
@@ -52,6 +54,8 @@ class Running(Struct):
     """The caller reads the result piece by piece."""
     snapshot: Snapshot | None = None
     pinned: dict[int, Any] = field(default_factory=dict)
+    is_repeatable: bool = True
+    """It has done nothing yet that its failure would not undo, such as run another statement."""
 
 
 class Session:
@@ -113,6 +117,7 @@ class Session:
         """
         text = statement if isinstance(statement, str) else statement.text
         outer, start, commit_before = self.running, perf_counter(), self.last_commit
+        outer.is_repeatable = False
         self.running = Running(query_id or str(uuid4()), self.engine.clock.now(), stream)
         result: Result | None = None
         failure: SqlError | None = None
@@ -138,7 +143,7 @@ class Session:
         """What a statement would answer, without running it. A bind of type NULL has its type inferred."""
         with self._supervised():
             self.running = Running("", self.engine.clock.now())
-            return self.parse(text, binds).describe(self, binds)
+            return self._with_current_tables(self.parse(text, binds).describe, binds)
 
     def peek(self, text: str, binds: Binds = NO_BINDS) -> Result:
         """Run a statement that stays out of QUERY_HISTORY, and crowds out no result of RESULT_SCAN."""
@@ -281,11 +286,23 @@ class Session:
         for guard in self.guards:
             guard(statement)
         statement.enter(self)
+        return self._with_current_tables(statement.run, binds)
+
+    def _with_current_tables(self, work: Callable[[Session, Binds], T], binds: Binds) -> T:
+        """Do `work`, and again each time that another session changed a table under it."""
+        changes, running, last_cause = self.engine.store.layout_changes, self.running, ""
         while True:
+            seen = changes.latest
             try:
-                return statement.run(self, binds)
+                return work(self, binds)
             except DefinitionChanged:
-                self.check_cancelled()
+                pass
+            except SqlError as error:
+                cause = str(error.__cause__)  # if it comes twice, it is the statement's own fault
+                if cause == last_cause or not running.is_repeatable or not changes.may_explain(error, since=seen):
+                    raise
+                last_cause = cause
+            self.check_cancelled()
 
     @contextmanager
     def _supervised(self) -> Iterator[None]:

@@ -2,14 +2,16 @@
 
 from sqlglot import exp
 
-from snowpond.engine.catalog.objects import Table
+from snowpond.engine.catalog.objects import Column, Table
 from snowpond.engine.data import dataclass
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import STAGING, Cursor
 from snowpond.engine.duck.sql import Tree
+from snowpond.engine.errors import SqlError, State
 from snowpond.engine.storage import layout
 from snowpond.engine.storage.deltas import KEEP, Delta
 from snowpond.engine.storage.store import Step
+from snowpond.engine.types import Kind
 
 _OWN_COLUMNS = [(layout.ROW, "BIGINT"), ("_step", "BIGINT"), (KEEP, "BOOLEAN"), ("_new", "BOOLEAN")]
 
@@ -34,7 +36,9 @@ class Staging:
     def follow(self, cursor: Cursor, table: Table) -> None:
         """Take on the columns that the table has now. An INSERT holds no lock, so they can change under it."""
         if table.columns != self.table.columns:
-            known = {column.slot for column in self.table.columns}
+            known = {column.slot: column for column in self.table.columns}
+            for column in table.columns:
+                self._check_fit(cursor, known.get(column.slot), column)
             values = [
                 sql.alias(sql.cast(sql.column(c.slot) if c.slot in known else c.filler(), c.type), c.slot)
                 for c in table.columns
@@ -65,9 +69,33 @@ class Staging:
         net = "SELECT _row, _keep, FALSE AS _repeated, $1 FROM $2 WHERE _keep OR NOT _born_here"
         return Step(Delta(table, sql.template(net, slots, self._latest())).applied(), {"first": 0}, table.id)
 
+    def _check_fit(self, cursor: Cursor, old: Column | None, new: Column) -> None:
+        """ALTER TABLE checked, or computed, the column only in the rows that were committed."""
+        if (misfit := _misfit(old, new)) is None:
+            return
+        if cursor.run(sql.template("SELECT 1 FROM $1 WHERE $2 LIMIT 1", self.log, misfit)):
+            message = (
+                f"Column '{new.name}' of table '{self.table.name}' was {'changed' if old else 'added'} by another "
+                "session, and rows that this transaction inserted do not fit it"
+            )
+            raise SqlError(message, State.WRONG_STATE, hint="Roll back, and try again.")
+
     def _latest(self) -> Tree:
         query = (
             "SELECT *, bool_or(_new) OVER (PARTITION BY _row) AS _born_here FROM $1 "
             "QUALIFY _step = max(_step) OVER (PARTITION BY _row)"
         )
         return sql.aliased(sql.template(query, self.log), "latest")
+
+
+def _misfit(old: Column | None, new: Column) -> Tree | None:
+    """The condition for a row, written for `old`, that `new` could not have. None if there can be no such row."""
+    if old is None:
+        needs_value = new.expression or new.sequence or (not new.nullable and new.initial is None)
+        return exp.true() if needs_value else None
+    value, faults = sql.column(new.slot), []
+    if old.nullable and not new.nullable:
+        faults.append(sql.template("$1 IS NULL", value))
+    if new.type.kind is Kind.NUMBER and new.type.precision < old.type.precision:
+        faults.append(sql.template("abs($1) >= $2", value, 10 ** (new.type.precision - new.type.scale)))
+    return exp.or_(*faults) if faults else None

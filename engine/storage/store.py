@@ -21,6 +21,7 @@ from snowpond.engine.settings import Settings
 from snowpond.engine.storage import layout
 from snowpond.engine.storage.folder import Folder
 from snowpond.engine.storage.journal import Edit, Journal, Key
+from snowpond.engine.storage.layout_changes import LayoutChanges
 from snowpond.engine.storage.versions import Horizon, Snapshot, first_version_at, time_of
 
 T = TypeVar("T")
@@ -54,6 +55,7 @@ class Store:
         self.database = self.folder.open()
         self.listeners: list[Callable[[Commit], None]] = []
         """Told of each commit, in the committer's thread. They must be quick, and must not raise."""
+        self.layout_changes = LayoutChanges()
         self._mutex = RLock()
         self._documents_lock = Lock()
         self._latches: defaultdict[int, RLock] = defaultdict(RLock)
@@ -136,7 +138,8 @@ class Store:
     def commit(self, cursor: Cursor | None, steps: Sequence[Step], edits: Sequence[Edit] = ()) -> Commit:
         """Once this returns the changes are durable and visible. If it raises, nothing has changed."""
         tables = {step.table_id for step in steps if step.table_id is not None}
-        with self.latched(*tables):
+        changes_layout = edits and any(step.table_id is None for step in steps)
+        with self.latched(*tables), self.layout_changes.making_one() if changes_layout else nullcontext():
             version = self._leased_version()
             answers = self._write(cursor, steps, edits, version)
             changed = frozenset(

@@ -109,7 +109,8 @@ def _reads_appended_rows(engine: Engine, stream: Stream) -> bool:
 
 def _consume(stream: Stream, bound_as_append_only: bool, session: Session) -> Edit:
     """Another consumer may have committed since this transaction first read, so the first consumption reads anew."""
-    if bound_as_append_only != _reads_appended_rows(session.engine, stream):
+    was_replaced = session.catalog.get(stream.id) is None
+    if was_replaced or bound_as_append_only != _reads_appended_rows(session.engine, stream):
         raise DefinitionChanged
     reading = Reading.pinned(session, stream)
     if not reading.consumed:

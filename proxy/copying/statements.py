@@ -87,6 +87,7 @@ class CopyIn(Modification):
         incoming, count = _Incoming(client), 0
         records = self._records(incoming, [column.name for column in columns])
         is_binary = self.layout.format == "binary"
+        session.running.is_repeatable = False  # the client sends its data once
         client.channel.write(backend.copy_response(inward=True, binary=is_binary, columns=len(columns)))
         with session.atomic():
             batch: list[list[Any]] = []

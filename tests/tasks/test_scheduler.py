@@ -5,8 +5,10 @@ from datetime import UTC, datetime
 
 import psycopg
 import pytest
+import trio
 
 from snowpond import Error, Snowpond
+from snowpond.scheduler.scheduler import Scheduler
 
 HISTORY = "TABLE(INFORMATION_SCHEMA.TASK_HISTORY(RESULT_LIMIT => 10000))"
 
@@ -30,6 +32,28 @@ def test_cancelling_a_statement_ends_its_wait_and_not_the_run(snowpond, statemen
     ]
     assert snowpond.advance("0 seconds") <= datetime(2030, 1, 7, 1, tzinfo=UTC)
     assert snowpond.sql(f"SELECT state FROM {HISTORY}") == [("SCHEDULED",), ("CANCELLED",)]
+
+
+def test_an_advance_does_not_wait_for_one_that_has_yet_to_begin(snowpond, monkeypatch):
+    advance, is_spawned, may_begin = Scheduler._advance, threading.Event(), threading.Event()
+
+    async def first_is_late(scheduler, span):
+        if not is_spawned.is_set():
+            is_spawned.set()
+            while not may_begin.is_set():
+                await trio.sleep(0.01)
+        return await advance(scheduler, span)
+
+    monkeypatch.setattr(Scheduler, "_advance", first_is_late)
+    snowpond.sql("ALTER SESSION SET STATEMENT_TIMEOUT_IN_SECONDS = 10")
+    with psycopg.connect(snowpond.url, autocommit=True) as connection, ThreadPoolExecutor() as pool:
+        late = pool.submit(connection.execute, "SELECT SYSTEM$ADVANCE_CLOCK('1 minute')")
+        is_spawned.wait()
+        try:
+            assert snowpond.advance("1 second") == datetime(2030, 1, 7, 0, 0, 1, tzinfo=UTC)
+        finally:
+            may_begin.set()
+        assert late.result().fetchall() == [(datetime(2030, 1, 7, 0, 1, 1, tzinfo=UTC),)]
 
 
 def test_stopping_interrupts_a_query_and_leaves_no_run_executing(tmp_path):

@@ -1,0 +1,152 @@
+"""Another session's DDL, at the worst moment of a statement or a transaction."""
+
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+
+import psycopg
+import pytest
+
+from snowpond import Error
+from snowpond.engine.catalog.catalog import Catalog
+from snowpond.engine.dynamic_tables.refreshing import Refresh
+from snowpond.engine.sessions.plans import Plan
+from snowpond.engine.storage.layout_changes import LayoutChanges
+from snowpond.engine.storage.transaction import Transaction
+
+DROP_COLUMN = "ALTER TABLE t DROP COLUMN m"
+
+
+@pytest.fixture
+def other(snowpond):
+    snowpond.sql("""
+        CREATE TABLE t (n INT, m INT);
+        CREATE TABLE sink (n INT);
+        CREATE STREAM s ON TABLE t;
+        INSERT INTO t VALUES (1, 2)""")
+    with psycopg.connect(snowpond.url, autocommit=True) as connection:
+        yield connection
+
+
+@pytest.fixture
+def interpose(other, monkeypatch):
+    """The other session runs `text` before the next call of a method: by default, between binding and running."""
+
+    def arrange(text, owner=Plan, name="arguments"):
+        method = getattr(owner, name)
+
+        def preceded(*arguments):
+            monkeypatch.setattr(owner, name, method)
+            other.execute(text)
+            return method(*arguments)
+
+        monkeypatch.setattr(owner, name, preceded)
+
+    return arrange
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "SELECT * FROM t",
+        "INSERT INTO sink SELECT n FROM s; SELECT * FROM sink",
+        "CREATE TABLE copied AS SELECT * FROM t; SELECT * FROM copied",
+        "INSERT ALL INTO sink VALUES (n) SELECT * FROM t; SELECT * FROM sink",
+    ],
+)
+def test_a_statement_is_bound_again_if_a_column_goes(snowpond, interpose, text):
+    interpose(DROP_COLUMN)
+    assert snowpond.sql(text) == [(1,)]
+
+
+def test_a_query_is_bound_again_if_a_column_is_widened(snowpond, interpose):
+    interpose("UPDATE t SET n = 1e30")
+    assert snowpond.sql("SELECT n FROM t") == [(10**30,)]
+
+
+def test_a_reader_waits_for_the_catalog_to_show_what_duckdb_already_does(snowpond, other, monkeypatch):
+    install, may_explain, is_committed, has_failed = Catalog._install, LayoutChanges.may_explain, Event(), Event()
+
+    def install_late(*arguments):
+        is_committed.set()
+        has_failed.wait(10)
+        install(*arguments)
+
+    def note_failure(*arguments, **keywords):
+        has_failed.set()
+        return may_explain(*arguments, **keywords)
+
+    snowpond.sql("SELECT * FROM t")
+    monkeypatch.setattr(Catalog, "_install", install_late)
+    monkeypatch.setattr(LayoutChanges, "may_explain", note_failure)
+    with ThreadPoolExecutor() as pool:
+        pool.submit(other.execute, DROP_COLUMN)
+        is_committed.wait()
+        assert snowpond.sql("SELECT * FROM t") == [(1,)]
+
+
+def test_only_the_statement_that_failed_is_run_again_and_not_its_block(snowpond, interpose):
+    interpose(DROP_COLUMN)
+    with pytest.raises(Error, match="out of range"):
+        snowpond.sql("BEGIN INSERT INTO sink SELECT n FROM s; INSERT INTO sink VALUES (5); SELECT 1000::NUMBER(1); END")
+    assert snowpond.sql("SELECT * FROM sink ORDER BY n") == [(1,), (5,)]
+
+
+def test_a_consumer_goes_on_to_the_stream_that_replaced_its_own(snowpond, interpose):
+    interpose("CREATE OR REPLACE STREAM s ON TABLE t; INSERT INTO t VALUES (7, 8)", Transaction, "lock")
+    assert snowpond.sql("INSERT INTO sink SELECT n FROM s; SELECT * FROM sink") == [(7,)]
+
+
+def test_a_dropped_sequence_is_named_as_the_cause(snowpond, interpose):
+    snowpond.sql("CREATE SEQUENCE ids")
+    interpose("DROP SEQUENCE ids")
+    with pytest.raises(Error, match="A sequence was dropped"):
+        snowpond.sql("SELECT ids.NEXTVAL")
+
+
+@pytest.mark.parametrize(("change", "row"), [(DROP_COLUMN, (1,)), ("ALTER TABLE t ADD COLUMN k INT", (1, 2, None))])
+def test_a_refresh_says_that_its_input_changed_and_the_next_succeeds(snowpond, interpose, change, row):
+    snowpond.sql("""
+        CREATE DYNAMIC TABLE d TARGET_LAG = '1 hour' WAREHOUSE = compute_wh AS SELECT * FROM t;
+        UPDATE t SET n = 1""")
+    interpose(change, Refresh, "run")
+    with pytest.raises(Error, match="changed during the refresh"):
+        snowpond.sql("ALTER DYNAMIC TABLE d REFRESH")
+    assert snowpond.sql("ALTER DYNAMIC TABLE d REFRESH; SELECT * FROM d") == [row]
+
+
+def test_both_names_stand_for_different_tables_throughout_a_swap(snowpond, other, monkeypatch):
+    install, seen = Catalog._install, []
+
+    def install_and_look(catalog, target):
+        install(catalog, target)
+        found = [catalog.named(target.parent, target.NAMESPACE, name) for name in ("T", "SINK")]
+        seen.append({tables[0].id for tables in found if tables})
+
+    monkeypatch.setattr(Catalog, "_install", install_and_look)
+    other.execute("ALTER TABLE t SWAP WITH sink")
+    assert [len(ids) for ids in seen] == [2, 2]
+    assert snowpond.sql("SELECT * FROM sink") == [(1, 2)]
+
+
+@pytest.mark.parametrize(
+    ("change", "rows"),
+    [
+        ("ALTER n SET NOT NULL", []),
+        ("ALTER m SET DATA TYPE NUMBER(2, 0)", []),
+        ("ADD COLUMN k INT NOT NULL", []),
+        ("ADD COLUMN k INT AS (m + 1)", []),
+        ("ADD COLUMN k INT AUTOINCREMENT", []),
+        ("ALTER m SET NOT NULL", [(None, 100)]),
+        ("ALTER m SET DATA TYPE NUMBER(3, 0)", [(None, 100)]),
+        ("ADD COLUMN k INT NOT NULL DEFAULT 4", [(None, 100, 4)]),
+    ],
+)
+def test_uncommitted_rows_commit_only_if_they_fit_the_altered_table(snowpond, other, change, rows):
+    snowpond.sql("DELETE FROM t; BEGIN; INSERT INTO t VALUES (NULL, 100)")
+    other.execute(f"ALTER TABLE t {change}")
+    if rows:
+        snowpond.sql("COMMIT")
+    else:
+        with pytest.raises(Error, match="do not fit"):
+            snowpond.sql("COMMIT")
+    assert snowpond.sql("SELECT * FROM t") == rows
