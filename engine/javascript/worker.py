@@ -44,8 +44,11 @@ def _ask(question: str) -> str:
 
 
 def _send(message: str) -> None:
-    sys.stdout.buffer.write(message.encode() + b"\n")
-    sys.stdout.buffer.flush()
+    try:
+        sys.stdout.buffer.write(message.encode() + b"\n")
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:  # the server was killed, and its log needs no traceback
+        os._exit(1)
 
 
 def _receive() -> str:

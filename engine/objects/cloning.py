@@ -16,7 +16,7 @@ from snowpond.engine.results import Result
 from snowpond.engine.sessions.binds import NO_BINDS, Binds
 from snowpond.engine.storage import layout
 from snowpond.engine.storage.journal import Edit
-from snowpond.engine.storage.versions import time_of
+from snowpond.engine.storage.versions import Snapshot, time_of
 
 if TYPE_CHECKING:
     from snowpond.engine.sessions.session import Session
@@ -35,6 +35,8 @@ class Cloning:
     binds: Binds = field(default_factory=Binds)
     skips_expired: bool = False
     """A table whose history does not reach the point is left out."""
+    snapshot: Snapshot | None = None
+    """Where there is no point. Tables are copied one by one, and a transaction must be in all of them or none."""
     stored_tables: list[int] = field(default_factory=list)
     """Those whose rows are in the store already, and must go again if the statement fails."""
 
@@ -68,6 +70,8 @@ def clone(
     )
     new_ids = {each.id: catalog.new_id() for each in held} | {original.id: identity["id"]}
     cloning = Cloning(session, point, new_ids, binds=binds, skips_expired=skips_expired)
+    if point is None and not isinstance(original, Table):
+        cloning.snapshot = session.engine.store.snapshot()
     fresh: dict[str, Any] = {"altered_on": None, "dropped_on": None, "dropped_version": None}
     try:
         top = finish_clone(replace(original, **{**fresh, "grants": (), **identity, **changes}), original, cloning)

@@ -6,7 +6,7 @@ import logging
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from threading import Event
+from threading import Event, RLock
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 from uuid import uuid4
@@ -92,6 +92,8 @@ class Session:
         self.running: Running = Running("", engine.clock.now())
         self.cancelled: Event = Event()
         self._cursors: set[Cursor] = set()
+        self._interrupting = RLock()
+        """Keeps a cursor from passing to another session just as it is interrupted."""
         self._depth = 0
         engine.sessions[self.id] = self
 
@@ -154,8 +156,9 @@ class Session:
     def cancel(self) -> None:
         """Stop the running statement, from any thread. DuckDB can miss one call, so repeat it until that ends."""
         self.cancelled.set()
-        for cursor in list(self._cursors):
-            cursor.interrupt()
+        with self._interrupting:
+            for cursor in list(self._cursors):
+                cursor.interrupt()
         self.engine.locks.wake()
 
     def check_cancelled(self) -> None:
@@ -216,7 +219,8 @@ class Session:
                 self.check_cancelled()
                 yield cursor
             finally:
-                self._cursors.discard(cursor)
+                with self._interrupting:
+                    self._cursors.discard(cursor)
 
     def snapshot(self) -> Snapshot:
         """What had been committed at BEGIN, or else when the running statement first asked."""

@@ -8,6 +8,7 @@ import pytest
 
 from snowpond import Error
 from snowpond.engine.catalog.catalog import Catalog
+from snowpond.engine.ddl.tables import copying
 from snowpond.engine.dynamic_tables.refreshing import Refresh
 from snowpond.engine.sessions.plans import Plan
 from snowpond.engine.storage.layout_changes import LayoutChanges
@@ -126,6 +127,14 @@ def test_both_names_stand_for_different_tables_throughout_a_swap(snowpond, other
     other.execute("ALTER TABLE t SWAP WITH sink")
     assert [len(ids) for ids in seen] == [2, 2]
     assert snowpond.sql("SELECT * FROM sink") == [(1, 2)]
+
+
+@pytest.mark.parametrize("then", ["SELECT 1", "SELECT SYSTEM$ADVANCE_CLOCK('2 hours')"])
+def test_the_clone_of_a_schema_has_a_transaction_whole_or_not_at_all(snowpond, interpose, then):
+    snowpond.sql("INSERT INTO sink VALUES (1); ALTER SCHEMA public SET DATA_RETENTION_TIME_IN_DAYS = 0")
+    interpose(f"BEGIN; UPDATE t SET n = 2; UPDATE sink SET n = 2; COMMIT; {then}", copying, "_redirected")
+    snowpond.sql("CREATE SCHEMA twin CLONE public")
+    assert snowpond.sql("SELECT t.n - sink.n FROM twin.t, twin.sink") == [(0,)]
 
 
 @pytest.mark.parametrize(

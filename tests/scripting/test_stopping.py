@@ -1,5 +1,8 @@
 """An endless loop ends with its statement, whatever handlers it has."""
 
+import os
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from time import sleep
@@ -83,6 +86,15 @@ def test_looping_javascript_does_not_outlive_the_server(kill):
         assert isinstance(call.exception(), psycopg.OperationalError)
         looping.close()
         wait_until(lambda: not is_running(worker))
+
+
+def test_a_worker_whose_server_is_gone_ends_without_a_traceback():
+    unread, replies = os.pipe()
+    os.close(unread)
+    program = "from snowpond.engine.javascript import worker; worker._send('{}')"
+    ended = subprocess.run([sys.executable, "-c", program], stdout=replies, stderr=subprocess.PIPE, check=False)
+    os.close(replies)
+    assert ended.stderr == b""
 
 
 def is_running(pid):

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
+from snowpond.engine.duck.database import Cursor
 from support.wire import ENDLESS, Raw, connect, is_running, listening, message, query, startup, until
 
 HUGE = f"select '{'x' * 100}' from table(generator(rowcount => 1000000000))"
@@ -146,3 +147,21 @@ def test_closing_the_server_ends_every_connection():
     assert (idle.exchange(), idle.states) == ("E", ["57P01"])
     for each in (idle, busy, stalled, unsigned):
         each.close()
+
+
+def test_a_cursor_that_is_being_interrupted_does_not_pass_to_another_session(server, monkeypatch):
+    is_interrupting, is_released, found_released = threading.Event(), threading.Event(), []
+
+    def interrupt_late(cursor):
+        is_interrupting.set()
+        found_released.append(is_released.wait(0.1))
+
+    monkeypatch.setattr(Cursor, "interrupt", interrupt_late)
+    with server.engine.connect() as session:
+        canceller = threading.Thread(target=session.cancel)
+        with session.cursor():
+            canceller.start()
+            is_interrupting.wait()
+        is_released.set()
+        canceller.join()
+    assert found_released == [False]

@@ -24,6 +24,7 @@ from snowpond.engine.sessions.session import Session
 from snowpond.engine.statements.dispatch import Definition
 from snowpond.engine.storage import layout
 from snowpond.engine.storage.store import Step
+from snowpond.engine.storage.transaction import DefinitionChanged
 from snowpond.engine.streams.points import Point
 from snowpond.engine.syntax.names import Name
 
@@ -91,6 +92,8 @@ def clone_table(new: Table, original: Table, cloning: Cloning) -> Table | None:
         if cloning.skips_expired and error.code == 707:
             return None
         raise
+    if cloning.snapshot:
+        at = cloning.snapshot[original.id]
     rows = layout.present(original.id) if at is None else layout.rows_at(original, sql.literal(at))
     copy = "INSERT INTO $1 SELECT _row, $version, $2 FROM $3"
     statement = sql.template(copy, layout.present(new.id), layout.slots(new), sql.aliased(rows, "original"))
@@ -98,6 +101,9 @@ def clone_table(new: Table, original: Table, cloning: Cloning) -> Table | None:
     with session.cursor() as cursor:
         steps = [*lifetimes.steps(layout.create(new)), Step(sql.render(statement), table_id=new.id)]
         version = store.commit(cursor, steps).version
+    current = session.catalog.live(Table, original.id) or original
+    if at is not None and current.purged_until > max(at, original.purged_until):
+        raise DefinitionChanged  # some of the rows may have been purged before they were copied
     tracked_since = None if new.tracked_since is None else version
     new = replace(new, created_version=version, purged_until=0, tracked_since=tracked_since)
     return _redirected(replace(new, origin=original.origin or original.id), cloning.new_ids)
