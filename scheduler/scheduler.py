@@ -102,7 +102,7 @@ class Scheduler:
             else:
                 answer.set_exception(_stopped())
 
-        session.running.is_repeatable = False
+        session.lasting_effects += 1
         self._rouse()
         with self._engine.locks.waiting(session.id, lambda: [each for job in jobs for each in job.blockers()]):
             if not self._soon(begin):

@@ -54,8 +54,6 @@ class Running(Struct):
     """The caller reads the result piece by piece."""
     snapshot: Snapshot | None = None
     pinned: dict[int, Any] = field(default_factory=dict)
-    is_repeatable: bool = True
-    """It has done nothing yet that its failure would not undo, such as run another statement."""
 
 
 class Session:
@@ -89,6 +87,8 @@ class Session:
         self.has_temporary_objects: bool = False
         self.query_ids: deque[str] = deque(maxlen=10_000)
         self.last_commit: int = 0
+        self.lasting_effects: int = 0
+        """Rises with what a statement's failure would not undo, such as another that it ran. It is then not retried."""
         self.running: Running = Running("", engine.clock.now())
         self.cancelled: Event = Event()
         self._cursors: set[Cursor] = set()
@@ -119,7 +119,7 @@ class Session:
         """
         text = statement if isinstance(statement, str) else statement.text
         outer, start, commit_before = self.running, perf_counter(), self.last_commit
-        outer.is_repeatable = False
+        self.lasting_effects += 1
         self.running = Running(query_id or str(uuid4()), self.engine.clock.now(), stream)
         result: Result | None = None
         failure: SqlError | None = None
@@ -252,6 +252,7 @@ class Session:
     def commit(self) -> None:
         transaction, self.transaction = self.transaction, None
         if transaction:
+            self.lasting_effects += transaction.explicit  # it is over even if this fails
             transaction.commit()
 
     def roll_back(self) -> None:
@@ -294,7 +295,7 @@ class Session:
 
     def _with_current_tables(self, work: Callable[[Session, Binds], T], binds: Binds) -> T:
         """Do `work`, and again each time that another session changed a table under it."""
-        changes, running, last_cause = self.engine.store.layout_changes, self.running, ""
+        changes, effects, last_cause = self.engine.store.layout_changes, self.lasting_effects, ""
         while True:
             seen = changes.latest
             try:
@@ -303,7 +304,7 @@ class Session:
                 pass
             except SqlError as error:
                 cause = str(error.__cause__)  # if it comes twice, it is the statement's own fault
-                if cause == last_cause or not running.is_repeatable or not changes.may_explain(error, since=seen):
+                if cause == last_cause or self.lasting_effects != effects or not changes.may_explain(error, since=seen):
                     raise
                 last_cause = cause
             self.check_cancelled()

@@ -47,6 +47,7 @@ class CopyOut(Statement):
         session.allow_postgres("COPY ... TO STDOUT")
         client, count = Client.of(session, "COPY ... TO STDOUT"), 0
         result = read_query(session, self.query, binds).run(session, binds)
+        session.lasting_effects += 1  # rows that were sent stay sent
         zone = session.parameters["TIMEZONE"]
         is_binary = self.layout.format == "binary"
 
@@ -87,7 +88,7 @@ class CopyIn(Modification):
         incoming, count = _Incoming(client), 0
         records = self._records(incoming, [column.name for column in columns])
         is_binary = self.layout.format == "binary"
-        session.running.is_repeatable = False  # the client sends its data once
+        session.lasting_effects += 1  # the client sends its data once
         client.channel.write(backend.copy_response(inward=True, binary=is_binary, columns=len(columns)))
         with session.atomic():
             batch: list[list[Any]] = []

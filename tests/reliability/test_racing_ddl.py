@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
+import duckdb
 import psycopg
 import pytest
 
@@ -10,11 +11,15 @@ from snowpond import Error
 from snowpond.engine.catalog.catalog import Catalog
 from snowpond.engine.ddl.tables import copying
 from snowpond.engine.dynamic_tables.refreshing import Refresh
+from snowpond.engine.errors import SqlError, State
 from snowpond.engine.sessions.plans import Plan
 from snowpond.engine.storage.layout_changes import LayoutChanges
 from snowpond.engine.storage.transaction import Transaction
+from snowpond.proxy.portal import Portal
+from snowpond.proxy.protocol import backend
 
 DROP_COLUMN = "ALTER TABLE t DROP COLUMN m"
+FAILS_LATE = "SELECT IFF(SEQ4() < 500000, 1, 10)::NUMBER(1) FROM TABLE(GENERATOR(ROWCOUNT => 600000))"
 
 
 @pytest.fixture
@@ -35,10 +40,10 @@ def interpose(other, monkeypatch):
     def arrange(text, owner=Plan, name="arguments"):
         method = getattr(owner, name)
 
-        def preceded(*arguments):
+        def preceded(*arguments, **keywords):
             monkeypatch.setattr(owner, name, method)
             other.execute(text)
-            return method(*arguments)
+            return method(*arguments, **keywords)
 
         monkeypatch.setattr(owner, name, preceded)
 
@@ -90,6 +95,35 @@ def test_only_the_statement_that_failed_is_run_again_and_not_its_block(snowpond,
     with pytest.raises(Error, match="out of range"):
         snowpond.sql("BEGIN INSERT INTO sink SELECT n FROM s; INSERT INTO sink VALUES (5); SELECT 1000::NUMBER(1); END")
     assert snowpond.sql("SELECT * FROM sink ORDER BY n") == [(1,), (5,)]
+
+
+def test_a_failed_commit_is_not_run_again_to_succeed_on_nothing(snowpond, other, monkeypatch):
+    def fail(transaction):
+        monkeypatch.undo()
+        other.execute(DROP_COLUMN)
+        raise SqlError("Changes were lost", State.DISK_FULL) from duckdb.CatalogException("No such table")
+
+    snowpond.sql("BEGIN; INSERT INTO sink VALUES (1)")
+    monkeypatch.setattr(Transaction, "_apply", fail)
+    with pytest.raises(Error, match="were lost"):
+        snowpond.sql("COMMIT")
+
+
+def test_a_cursor_that_failed_is_not_moved_again(snowpond, interpose):
+    snowpond.sql(f"BEGIN; DECLARE late CURSOR FOR {FAILS_LATE}")
+    interpose(DROP_COLUMN, Portal, "take")
+    with pytest.raises(Error, match="out of"):
+        snowpond.sql("MOVE ALL IN late")
+
+
+def test_rows_that_were_copied_out_are_not_sent_again(snowpond, interpose):
+    interpose(DROP_COLUMN, backend, "copy_response")
+    with (
+        psycopg.connect(snowpond.url, autocommit=True) as connection,
+        pytest.raises(psycopg.errors.NumericValueOutOfRange),
+        connection.cursor().copy(f"COPY ({FAILS_LATE}) TO STDOUT") as copy,
+    ):
+        list(copy)
 
 
 def test_a_consumer_goes_on_to_the_stream_that_replaced_its_own(snowpond, interpose):
