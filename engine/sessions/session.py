@@ -6,9 +6,9 @@ import logging
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from threading import Event
+from threading import Event, RLock
 from time import perf_counter
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 from uuid import uuid4
 
 from msgspec import field
@@ -38,6 +38,8 @@ if TYPE_CHECKING:
     from datetime import datetime
 
     from snowpond.engine.engine import Engine
+
+T = TypeVar("T")
 
 _log = logging.getLogger(__name__)
 _LONGEST_TIMEOUT_SECONDS = 604_800
@@ -85,9 +87,13 @@ class Session:
         self.has_temporary_objects: bool = False
         self.query_ids: deque[str] = deque(maxlen=10_000)
         self.last_commit: int = 0
+        self.lasting_effects: int = 0
+        """Rises with what a statement's failure would not undo, such as another that it ran. It is then not retried."""
         self.running: Running = Running("", engine.clock.now())
         self.cancelled: Event = Event()
         self._cursors: set[Cursor] = set()
+        self._interrupting = RLock()
+        """Keeps a cursor from passing to another session just as it is interrupted."""
         self._depth = 0
         engine.sessions[self.id] = self
 
@@ -113,6 +119,7 @@ class Session:
         """
         text = statement if isinstance(statement, str) else statement.text
         outer, start, commit_before = self.running, perf_counter(), self.last_commit
+        self.lasting_effects += 1
         self.running = Running(query_id or str(uuid4()), self.engine.clock.now(), stream)
         result: Result | None = None
         failure: SqlError | None = None
@@ -138,7 +145,7 @@ class Session:
         """What a statement would answer, without running it. A bind of type NULL has its type inferred."""
         with self._supervised():
             self.running = Running("", self.engine.clock.now())
-            return self.parse(text, binds).describe(self, binds)
+            return self._with_current_tables(self.parse(text, binds).describe, binds)
 
     def peek(self, text: str, binds: Binds = NO_BINDS) -> Result:
         """Run a statement that stays out of QUERY_HISTORY, and crowds out no result of RESULT_SCAN."""
@@ -149,8 +156,9 @@ class Session:
     def cancel(self) -> None:
         """Stop the running statement, from any thread. DuckDB can miss one call, so repeat it until that ends."""
         self.cancelled.set()
-        for cursor in list(self._cursors):
-            cursor.interrupt()
+        with self._interrupting:
+            for cursor in list(self._cursors):
+                cursor.interrupt()
         self.engine.locks.wake()
 
     def check_cancelled(self) -> None:
@@ -211,7 +219,8 @@ class Session:
                 self.check_cancelled()
                 yield cursor
             finally:
-                self._cursors.discard(cursor)
+                with self._interrupting:
+                    self._cursors.discard(cursor)
 
     def snapshot(self) -> Snapshot:
         """What had been committed at BEGIN, or else when the running statement first asked."""
@@ -243,6 +252,7 @@ class Session:
     def commit(self) -> None:
         transaction, self.transaction = self.transaction, None
         if transaction:
+            self.lasting_effects += transaction.explicit  # it is over even if this fails
             transaction.commit()
 
     def roll_back(self) -> None:
@@ -281,11 +291,23 @@ class Session:
         for guard in self.guards:
             guard(statement)
         statement.enter(self)
+        return self._with_current_tables(statement.run, binds)
+
+    def _with_current_tables(self, work: Callable[[Session, Binds], T], binds: Binds) -> T:
+        """Do `work`, and again each time that another session changed a table under it."""
+        changes, effects, last_cause = self.engine.store.layout_changes, self.lasting_effects, ""
         while True:
+            seen = changes.latest
             try:
-                return statement.run(self, binds)
+                return work(self, binds)
             except DefinitionChanged:
-                self.check_cancelled()
+                pass
+            except SqlError as error:
+                cause = str(error.__cause__)  # if it comes twice, it is the statement's own fault
+                if cause == last_cause or self.lasting_effects != effects or not changes.may_explain(error, since=seen):
+                    raise
+                last_cause = cause
+            self.check_cancelled()
 
     @contextmanager
     def _supervised(self) -> Iterator[None]:
