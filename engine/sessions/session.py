@@ -43,6 +43,7 @@ T = TypeVar("T")
 
 _log = logging.getLogger(__name__)
 _LONGEST_TIMEOUT_SECONDS = 604_800
+_MOST_RETRIES = 20
 
 
 class Running(Struct):
@@ -295,7 +296,7 @@ class Session:
 
     def _with_current_tables(self, work: Callable[[Session, Binds], T], binds: Binds) -> T:
         """Do `work`, and again each time that another session changed a table under it."""
-        changes, effects, last_cause = self.engine.store.layout_changes, self.lasting_effects, ""
+        changes, effects, causes = self.engine.store.layout_changes, self.lasting_effects, set[str]()
         while True:
             seen = changes.latest
             try:
@@ -304,9 +305,10 @@ class Session:
                 pass
             except SqlError as error:
                 cause = str(error.__cause__)  # if it comes twice, it is the statement's own fault
-                if cause == last_cause or self.lasting_effects != effects or not changes.may_explain(error, since=seen):
+                may_retry = cause not in causes and len(causes) < _MOST_RETRIES and self.lasting_effects == effects
+                if not (may_retry and changes.may_explain(error, since=seen)):
                     raise
-                last_cause = cause
+                causes.add(cause)
             self.check_cancelled()
 
     @contextmanager
