@@ -13,7 +13,7 @@ from dataclasses import field
 from functools import wraps
 from pathlib import Path
 from threading import Lock
-from time import monotonic
+from time import monotonic, sleep
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import duckdb
@@ -33,6 +33,7 @@ STAGING = "staging"
 _log = logging.getLogger(__name__)
 _BATCH_ROWS = 65_536
 _REVOKING_SECONDS = 5
+_PAUSE_FOR_MEMORY_SECONDS = 0.05
 _LOG_BYTES_BEFORE_RETRYING = 16 * 2**20
 _COMMITS_PER_CHECKPOINT = 5_000
 """Recovery from a crash replays the log, in a time that depends on its commits far more than on its bytes.
@@ -71,6 +72,11 @@ class Cursor:
         self._reader: RecordBatchReader | None = None
         self._busy = Lock()
         """Held during each call of DuckDB, so that another thread can close the cursor between two."""
+
+    @property
+    def is_broken(self) -> bool:
+        """Its database must be opened again."""
+        return self._opening.fault is not None
 
     def run(self, statement: str | sql.Tree, arguments: Arguments | None = None) -> list[tuple[Any, ...]]:
         text = statement if isinstance(statement, str) else sql.render(statement)
@@ -146,8 +152,20 @@ class Cursor:
         try:
             self.run("COMMIT")
         except SqlError as error:
-            if not is_raised_after_commit(error.__cause__):
+            # DuckDB can also lack the memory to answer a COMMIT that it has carried out.
+            is_unclear = isinstance(error.__cause__, duckdb.OutOfMemoryException)
+            if self._is_in_transaction() if is_unclear else not is_raised_after_commit(error.__cause__):
                 raise
+
+    def _is_in_transaction(self) -> bool:
+        """Outside one, each statement has an id of its own. Asking needs memory too, so this waits for some."""
+        while True:
+            try:
+                return self.run("SELECT txid_current()") == self.run("SELECT txid_current()")
+            except SqlError as error:
+                if not isinstance(error.__cause__, duckdb.OutOfMemoryException | duckdb.InterruptException):
+                    return True  # the failure has aborted it
+            sleep(_PAUSE_FOR_MEMORY_SECONDS)
 
     def _shorten_log(self) -> None:
         opening = self._opening
@@ -165,6 +183,7 @@ class _Opening:
     root: duckdb.DuckDBPyConnection
     earlier_fault: SqlError | None
     """What broke the opening before this one."""
+    can_reopen: bool = True
     fault: SqlError | None = None
     commits: int = 0
     """Roughly how many there have been since the last checkpoint that we asked for."""
@@ -179,7 +198,7 @@ class _Opening:
         return cursor
 
     def explain(self, error: Exception, statement: str) -> SqlError:
-        if self.fault is None and is_fatal(error):
+        if self.can_reopen and self.fault is None and is_fatal(error):
             self.fault = translated(error)
         if self.fault:
             return SqlError(self.fault.message, self.fault.state, hint=self.fault.hint)
@@ -210,7 +229,7 @@ class Database:
         self._folders = [f"{folder}/" for folder in (scratch, *folders)]
         self._functions: dict[str, PythonFunction] = {}
         self._lock = Lock()
-        self._opening = _Opening(self._connect(), None)
+        self._opening = _Opening(self._connect(), None, can_reopen=file is not None)
 
     @contextmanager
     def cursor(self, time_zone: str = "UTC") -> Iterator[Cursor]:

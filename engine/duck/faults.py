@@ -75,6 +75,11 @@ def is_raised_after_commit(error: BaseException | None) -> bool:
     return str(error).startswith("FATAL Error: Transaction COMMIT succeeded and is durable")
 
 
+def is_stuck_row(error: BaseException | None) -> bool:
+    """A DELETE that runs out of memory can leave its mark on a row for good. Our own deletes never meet."""
+    return str(error).startswith("TransactionContext Error: Conflict on tuple deletion")
+
+
 def translated(error: Exception) -> SqlError:
     """`error` is DuckDB's, or the OSError in which Arrow wraps one."""
     text = str(error).partition("\n\nAt:\n")[0].partition("\n\nLINE ")[0]
@@ -92,6 +97,8 @@ def translated(error: Exception) -> SqlError:
             # `conversions.numbers.read_number` doubles underscores.
             values = [group.replace("__", "_") if state is State.INVALID_TEXT else group for group in match.groups()]
             return SqlError(wording.format(*values), state, code=code)
+    if is_stuck_row(error) or detail.startswith("Current transaction is aborted"):
+        return internal_error()  # whoever meets these expects them, so they are not logged
     if kind in _BY_KIND:
         state, message = _BY_KIND[kind]
         return SqlError(message or detail.partition("\n")[0].partition(" when casting from source column")[0], state)

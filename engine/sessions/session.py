@@ -6,9 +6,10 @@ import logging
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from threading import Event, RLock
 from time import perf_counter
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 from uuid import uuid4
 
 from msgspec import field
@@ -24,11 +25,12 @@ from snowpond.engine.objects import lifetimes
 from snowpond.engine.results import Result
 from snowpond.engine.sessions.binds import NO_BINDS, Binds
 from snowpond.engine.sessions.history import QueryRecord
+from snowpond.engine.sessions.retries import with_retries
 from snowpond.engine.sessions.state import SessionParameters
 from snowpond.engine.settings import Style
 from snowpond.engine.statements import dispatch
-from snowpond.engine.statements.dispatch import Description, Statement
-from snowpond.engine.storage.transaction import DefinitionChanged, Transaction
+from snowpond.engine.statements.dispatch import Definition, Description, Statement
+from snowpond.engine.storage.transaction import Savepoint, Transaction
 from snowpond.engine.storage.versions import Snapshot
 from snowpond.engine.syntax.names import Ident
 from snowpond.engine.syntax.secrets import redacted
@@ -39,11 +41,8 @@ if TYPE_CHECKING:
 
     from snowpond.engine.engine import Engine
 
-T = TypeVar("T")
-
 _log = logging.getLogger(__name__)
 _LONGEST_TIMEOUT_SECONDS = 604_800
-_MOST_RETRIES = 20
 
 
 class Running(Struct):
@@ -146,7 +145,7 @@ class Session:
         """What a statement would answer, without running it. A bind of type NULL has its type inferred."""
         with self._supervised():
             self.running = Running("", self.engine.clock.now())
-            return self._with_current_tables(self.parse(text, binds).describe, binds)
+            return with_retries(self, partial(self.parse(text, binds).describe, self, binds))
 
     def peek(self, text: str, binds: Binds = NO_BINDS) -> Result:
         """Run a statement that stays out of QUERY_HISTORY, and crowds out no result of RESULT_SCAN."""
@@ -254,7 +253,10 @@ class Session:
         transaction, self.transaction = self.transaction, None
         if transaction:
             self.lasting_effects += transaction.explicit  # it is over even if this fails
-            transaction.commit()
+            try:
+                with_retries(self, transaction.apply)
+            finally:
+                transaction.roll_back()
 
     def roll_back(self) -> None:
         transaction, self.transaction = self.transaction, None
@@ -269,7 +271,7 @@ class Session:
             try:
                 yield transaction
             except BaseException:
-                transaction.roll_back_to(savepoint)
+                self._undo(transaction, savepoint)
                 raise
             return
         pinned = dict(self.running.pinned)
@@ -287,29 +289,20 @@ class Session:
         own = self.id if self.has_temporary_objects else None
         return self.catalog.version, self.database, self.schema, self.parameters.key, staged, own
 
+    def _undo(self, transaction: Transaction, savepoint: Savepoint) -> None:
+        try:
+            with_retries(self, partial(transaction.roll_back_to, savepoint))
+        except SqlError as error:
+            transaction.aborted |= error.state in (State.OUT_OF_MEMORY, State.CANCELLED)  # the rows are still staged
+            raise
+
     def _run(self, statement: Statement, binds: Binds) -> Result:
         self.check_cancelled()
         for guard in self.guards:
             guard(statement)
         statement.enter(self)
-        return self._with_current_tables(statement.run, binds)
-
-    def _with_current_tables(self, work: Callable[[Session, Binds], T], binds: Binds) -> T:
-        """Do `work`, and again each time that another session changed a table under it."""
-        changes, effects, causes = self.engine.store.layout_changes, self.lasting_effects, set[str]()
-        while True:
-            seen = changes.latest
-            try:
-                return work(self, binds)
-            except DefinitionChanged:
-                pass
-            except SqlError as error:
-                cause = str(error.__cause__)  # if it comes twice, it is the statement's own fault
-                may_retry = cause not in causes and len(causes) < _MOST_RETRIES and self.lasting_effects == effects
-                if not (may_retry and changes.may_explain(error, since=seen)):
-                    raise
-                causes.add(cause)
-            self.check_cancelled()
+        waits_for_memory = not isinstance(statement, Definition)  # DDL may fail between two commits
+        return with_retries(self, partial(statement.run, self, binds), waits_for_memory=waits_for_memory)
 
     @contextmanager
     def _supervised(self) -> Iterator[None]:

@@ -47,6 +47,12 @@ def definition(target: Tree, own: Sequence[tuple[str, str]], columns: Sequence["
     return exp.Create(this=exp.Schema(this=target, expressions=definitions), kind="TABLE")
 
 
+def rewrite(table_id: int) -> Tree:
+    """The same present rows, in a table that is new to DuckDB."""
+    rows = sql.select([exp.Star()], present(table_id))
+    return exp.Create(this=present(table_id), kind="TABLE", replace=True, expression=rows)
+
+
 def create(table: "Table") -> list[Tree]:
     own = [(ROW, "BIGINT"), (VERSION, "BIGINT")]
     return [

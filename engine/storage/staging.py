@@ -28,7 +28,8 @@ class Staging:
         return exp.Table(this=sql.name(self.name), db=sql.name(STAGING))
 
     def create(self, cursor: Cursor) -> None:
-        cursor.run(layout.definition(self.log, _OWN_COLUMNS, self.table.columns))
+        definition = layout.definition(self.log, _OWN_COLUMNS, self.table.columns)
+        cursor.run(exp.Create(**definition.args, replace=True))  # an earlier one may have lacked the memory to go
 
     def drop(self, cursor: Cursor) -> None:
         cursor.run(layout.drop_table(self.log))

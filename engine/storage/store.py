@@ -16,7 +16,8 @@ from snowpond.engine.clock import Clock
 from snowpond.engine.data import Struct
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import Arguments, Cursor
-from snowpond.engine.errors import SqlError
+from snowpond.engine.duck.faults import is_stuck_row
+from snowpond.engine.errors import SqlError, State
 from snowpond.engine.settings import Settings
 from snowpond.engine.storage import layout
 from snowpond.engine.storage.folder import Folder
@@ -141,7 +142,14 @@ class Store:
         changes_layout = edits and any(step.table_id is None for step in steps)
         with self.latched(*tables), self.layout_changes.making_one() if changes_layout else nullcontext():
             version = self._leased_version()
-            answers = self._write(cursor, steps, edits, version)
+            try:
+                answers = self._write(cursor, steps, edits, version)
+            except SqlError as error:
+                if not is_stuck_row(error.__cause__):
+                    raise
+                for table_id in tables:
+                    self.run(layout.rewrite(table_id))
+                answers = self._write(cursor, steps, edits, version)
             changed = frozenset(
                 step.table_id for step, rows in zip(steps, answers, strict=True) if step.table_id and any(rows[0])
             )
@@ -246,19 +254,32 @@ class Store:
     def _write(
         self, cursor: Cursor | None, steps: Sequence[Step], edits: Sequence[Edit], version: int
     ) -> list[list[tuple[Any, ...]]]:
-        work = [*steps, _inserting(self._documents(edits))] if edits and self.folder.durable else steps
+        documents = self._documents(edits) if self.folder.durable else []
+        work = [*steps, _inserting(documents)] if documents else steps
         if not work:
             return []
-        # A lone statement would lose its answer if the checkpoint after its commit failed.
-        with (
-            nullcontext(cursor) if cursor else self.database.cursor() as writer,
-            writer.transaction() if len(work) > 1 or self.folder.durable else nullcontext(),
-        ):
-            answers = [
-                writer.run(s.statement, {**s.arguments, "version": version} if s.table_id else s.arguments)
-                for s in work
-            ]
+        answers: list[list[tuple[Any, ...]]] = []
+        with nullcontext(cursor) if cursor else self.database.cursor() as writer:
+            try:
+                # A lone statement would lose its answer if the checkpoint after its commit failed.
+                with writer.transaction() if len(work) > 1 or self.folder.durable else nullcontext():
+                    answers = [
+                        writer.run(s.statement, {**s.arguments, "version": version} if s.table_id else s.arguments)
+                        for s in work
+                    ]
+            except SqlError:
+                if not (answers and writer.is_broken and self._holds_commit(version, steps, documents)):
+                    raise
         return answers[: len(steps)]
+
+    def _holds_commit(self, version: int, steps: Sequence[Step], documents: Sequence[Document]) -> bool:
+        """If the database broke during a COMMIT, only the reopened file can tell whether that had taken effect."""
+        try:
+            if documents:
+                return bool(self.run("SELECT 1 FROM documents WHERE serial = $last", {"last": documents[-1][0]}))
+            return any(self.run(layout.last_version(s.table_id)) == [(version,)] for s in steps if s.table_id)
+        except SqlError as error:
+            raise SqlError(f"It is not known whether the change was committed. {error}", State.IO_ERROR) from None
 
     def _documents(self, edits: Sequence[Edit]) -> list[Document]:
         return [[str(next(self._serials)), *edit.document()] for edit in edits]

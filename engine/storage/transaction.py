@@ -101,15 +101,8 @@ class Transaction:
                 for staging in self.staged.values():
                     staging.undo_after(cursor, savepoint.step)
 
-    def commit(self) -> None:
-        """Ends the transaction, whether it succeeds or not."""
-        try:
-            if not self.aborted and (self.staged or self.edits):
-                self._apply()
-        finally:
-            self.roll_back()
-
     def roll_back(self) -> None:
+        """Ends the transaction, and drops whatever was not applied."""
         engine = self.session.engine
         try:
             while self.staged:
@@ -121,7 +114,10 @@ class Transaction:
                 engine.locks.release(self._locked)
                 self._locked = set()
 
-    def _apply(self) -> None:
+    def apply(self) -> None:
+        """Commit all that is staged. If it raises, nothing has changed."""
+        if self.aborted or not (self.staged or self.edits):
+            return
         store = self.session.engine.store
         with store.latched(*self.staged), self.session.cursor() as cursor:
             steps = []

@@ -99,12 +99,13 @@ def test_only_the_statement_that_failed_is_run_again_and_not_its_block(snowpond,
 
 def test_a_failed_commit_is_not_run_again_to_succeed_on_nothing(snowpond, other, monkeypatch):
     def fail(transaction):
-        monkeypatch.undo()
-        other.execute(DROP_COLUMN)
+        if not transaction.staged:
+            return
+        other.execute("ALTER TABLE t DROP COLUMN IF EXISTS m")
         raise SqlError("Changes were lost", State.DISK_FULL) from duckdb.CatalogException("No such table")
 
     snowpond.sql("BEGIN; INSERT INTO sink VALUES (1)")
-    monkeypatch.setattr(Transaction, "_apply", fail)
+    monkeypatch.setattr(Transaction, "apply", fail)
     with pytest.raises(Error, match="were lost"):
         snowpond.sql("COMMIT")
 

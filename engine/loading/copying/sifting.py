@@ -6,6 +6,7 @@ the rows for nothing. Where nothing can be wrong there is no table, and the file
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import accumulate
 from typing import Any, Self
 from uuid import uuid4
@@ -68,7 +69,8 @@ class Sifting:
 
     def __exit__(self, *exception: object) -> None:
         if self._has_table:
-            self._job.session.engine.store.run(layout.drop_table(self._table))
+            with suppress(SqlError):  # the load may have committed, and then has not failed
+                self._job.session.engine.store.run(layout.drop_table(self._table))
 
     def good_rows(self) -> tuple[sql.Tree, list[Typed]]:
         """A query for FILE, ORDINAL and the values of the job's columns, and how to read those from it."""
