@@ -22,7 +22,7 @@ from snowpond.engine.storage.journal import Edit, Journal
 
 SIGHTINGS = "staged_files/"
 """Starts the collection of each edit that tells of a new or changed file."""
-PIECE = 2**18
+PIECE = 2**19
 """How many bytes are read at a time: few enough to stay in the processor's cache."""
 
 
