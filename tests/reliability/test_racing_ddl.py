@@ -111,7 +111,8 @@ def test_a_failed_commit_is_not_run_again_to_succeed_on_nothing(snowpond, other,
 
 
 def test_a_cursor_that_failed_is_not_moved_again(snowpond, interpose):
-    snowpond.sql(f"BEGIN; DECLARE late CURSOR FOR {FAILS_LATE}")
+    ballast = ", ".join(["SEQ8()"] * 12)  # DuckDB computes 10 MiB ahead, and must not meet the fault in DECLARE
+    snowpond.sql(f"BEGIN; DECLARE late CURSOR FOR {FAILS_LATE.replace('SELECT', f'SELECT {ballast},')}")
     interpose(DROP_COLUMN, Portal, "take")
     with pytest.raises(Error, match="out of"):
         snowpond.sql("MOVE ALL IN late")
