@@ -18,7 +18,7 @@ def load_definitions(package: str) -> None:
 
 
 def _modules(package: str) -> Iterator[str]:
-    """As `pkgutil.walk_packages` lists them, in a tenth of its time."""
+    """As `pkgutil.walk_packages` lists them, without the work that it does for each file."""
     [folder] = import_module(package).__path__
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
         name, _, suffix = entry.name.partition(".")

@@ -47,7 +47,7 @@ class Role(StrEnum):
     WINDOW = "window"
 
 
-class Function(Struct, dict=True):
+class Function(Struct, frozen=True, dict=True):
     parameters: Sequence[Accepts]
     """The last one repeats, if the lowering takes more."""
     lower: Callable[..., Typed]

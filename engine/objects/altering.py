@@ -93,10 +93,12 @@ class Rename(Action[CatalogObject]):
     def parse(cls, reader: Reader) -> Self | None:
         return cls(reader.name()) if reader.accept("RENAME TO") else None
 
-    def apply(self, session: Session, target: CatalogObject) -> None:
+    def new_parent(self, session: Session, target: CatalogObject) -> int:
         stays = len(self.name.parts) == 1 and session.style is Style.POSTGRES
-        parent = target.parent if stays else session.lookup.parent(type(target), self.name).id
-        new = self.name.last
+        return target.parent if stays else session.lookup.parent(type(target), self.name).id
+
+    def apply(self, session: Session, target: CatalogObject) -> None:
+        parent, new = self.new_parent(session, target), self.name.last
         for other in session.catalog.named(parent, target.NAMESPACE, new.text):
             if (other.name, other.session_id, other.signature) == (new.text, target.session_id, target.signature):
                 raise already_exists(session, other)

@@ -15,7 +15,6 @@ from snowpond.engine.routines.defining import refuse_clash
 from snowpond.engine.routines.routine import Argument, Procedure, Routine, UserFunction
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.session import Session
-from snowpond.engine.settings import Style
 from snowpond.engine.statements.dispatch import Definition, Inquiry, Statement, statement
 from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.types import BIGINT, TIMESTAMP_LTZ
@@ -44,9 +43,7 @@ class Switch(altering.Action[Routine]):
 class Rename(altering.Rename):
     def apply(self, session: Session, target: CatalogObject) -> None:
         assert isinstance(target, Routine)
-        stays = len(self.name.parts) == 1 and session.style is Style.POSTGRES
-        parent = target.parent if stays else session.lookup.parent(type(target), self.name).id
-        refuse_clash(session, replace(target, parent=parent, name=self.name.last.text))
+        refuse_clash(session, replace(target, parent=self.new_parent(session, target), name=self.name.last.text))
         super().apply(session, target)
 
 

@@ -99,4 +99,4 @@ def _misfit(old: Column | None, new: Column) -> Tree | None:
         faults.append(sql.template("$1 IS NULL", value))
     if new.type.kind is Kind.NUMBER and new.type.precision < old.type.precision:
         faults.append(sql.template("abs($1) >= $2", value, 10 ** (new.type.precision - new.type.scale)))
-    return exp.or_(*faults) if faults else None
+    return sql.any_of(faults) if faults else None
