@@ -6,25 +6,30 @@ from typing import Any, TypeVar
 
 from sqlglot import exp
 
+from snowpond.engine import rule_order
 from snowpond.engine.binder.scope import Scope
 from snowpond.engine.binder.typed import Typed
 from snowpond.engine.conversions.rules import coerce
 from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, unsupported
+from snowpond.engine.rule_order import RuleChain
 from snowpond.engine.syntax.trees import position_of, spelling
 from snowpond.engine.types import BOOLEAN, JSON_KINDS
 
 Rule = TypeVar("Rule", bound=Callable[[Any, Scope], Typed | None])
-_RULES: defaultdict[type[exp.Expr], list[Callable[[Any, Scope], Typed | None]]] = defaultdict(list)
+_RULES: defaultdict[type[exp.Expr], RuleChain[Callable[[Any, Scope], Typed | None]]] = defaultdict(
+    lambda: RuleChain(rule_order.SPECIAL_EXPRESSIONS)
+)
 
 
 def binds(*node_types: type[exp.Expr], special_case: bool = False) -> Callable[[Rule], Rule]:
-    """A `special_case` is tried before the node's general rule, and returns None where it does not apply."""
+    """A `special_case` is tried before the node's general rule, and may return None: see `rule_order`."""
 
     def register(rule: Rule) -> Rule:
         for node_type in node_types:
-            _RULES[node_type].insert(0 if special_case else len(_RULES[node_type]), rule)
+            chain = _RULES[node_type]
+            (chain.add if special_case else chain.set_general)(rule)
         return rule
 
     return register

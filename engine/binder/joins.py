@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlglot import exp
 
+from snowpond.engine import rule_order
 from snowpond.engine.binder.expressions import bind, condition
 from snowpond.engine.binder.grouping import refuse_aggregates
 from snowpond.engine.binder.predicates import compare
@@ -15,12 +16,15 @@ from snowpond.engine.conversions.rules import unified
 from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid, unsupported
+from snowpond.engine.rule_order import RuleChain
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.trees import call_name, conjuncts, located, only, spelling
 from snowpond.engine.types import NUMERIC_KINDS, TEMPORAL_KINDS
 
 _EXPANDING_FUNCTIONS = ("FLATTEN", "SPLIT_TO_TABLE", "STRTOK_SPLIT_TO_TABLE")
-ABSORBING_JOINS: list[Callable[[exp.Join, dict[str, Any], Scope], sql.Tree | None]] = []
+ABSORBING_JOINS: RuleChain[Callable[[exp.Join, dict[str, Any], Scope], sql.Tree | None]] = RuleChain(
+    rule_order.LATERAL_JOINS
+)
 """Rules for a join whose right side needs all the rows to its left.
 
 One that applies gets the `from_` and `joins` so far, points the scope at one item that replaces them, and returns that.

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from sqlglot import exp
 
+from snowpond.engine import rule_order
 from snowpond.engine.binder.calls import qualified_call_name
 from snowpond.engine.binder.queries import aliased_columns, bind_query
 from snowpond.engine.binder.relations import read_relation, read_system_view
@@ -18,18 +19,19 @@ from snowpond.engine.data import replace
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import State, invalid, unsupported
 from snowpond.engine.results import Heading
+from snowpond.engine.rule_order import RuleChain
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.trees import conjuncts, inside_lateral, is_word, located, only, spelling
 from snowpond.engine.types import NULL
 
 Rule = TypeVar("Rule", bound=Callable[[Any, Scope], sql.Tree | None])
-_SPECIAL_SOURCES: list[Callable[[Any, Scope], sql.Tree | None]] = []
+_SPECIAL_SOURCES: RuleChain[Callable[[Any, Scope], sql.Tree | None]] = RuleChain(rule_order.SPECIAL_SOURCES)
 _RESHAPERS: list[Callable[[Any, Scope], sql.Tree | None]] = []
 
 
 def special_source(rule: Rule) -> Rule:
     """The rule sees each item first. It returns None, or adds it to the scope and returns what `Scope.add` gave."""
-    _SPECIAL_SOURCES.append(rule)
+    _SPECIAL_SOURCES.add(rule)
     return rule
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from sqlglot import exp
 
+from snowpond.engine import rule_order
 from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.expressions import bind
 from snowpond.engine.binder.scope import Scope
@@ -16,6 +17,7 @@ from snowpond.engine.conversions.rules import cast
 from snowpond.engine.data import dataclass
 from snowpond.engine.errors import SqlError, State, did_you_mean, invalid
 from snowpond.engine.results import Heading, Row
+from snowpond.engine.rule_order import RuleChain
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.types import SqlType
 
@@ -62,7 +64,7 @@ Lowering = TypeVar("Lowering", bound=Callable[[TableCall], Rows])
 Computation = TypeVar("Computation", bound="Callable[[Session, Mapping[str, Any]], Iterable[Row]]")
 
 TABLE_FUNCTIONS: dict[str, Callable[[TableCall], Rows]] = {}
-USER_TABLE_FUNCTIONS: list[Callable[[TableCall], Rows | None]] = []
+USER_TABLE_FUNCTIONS: RuleChain[Callable[[TableCall], Rows | None]] = RuleChain(rule_order.USER_TABLE_FUNCTIONS)
 """Each is asked about a name that is not in the table."""
 
 

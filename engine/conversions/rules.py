@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from functools import reduce
+from itertools import product
 from typing import TypeAlias, TypeVar
 
 from sqlglot import exp
@@ -47,7 +48,9 @@ _PRECEDENCE = (
 
 def conversion(sources: Iterable[Kind], targets: Iterable[Kind]) -> Callable[[AnyConversion], AnyConversion]:
     def register(convert: AnyConversion) -> AnyConversion:
-        _CONVERSIONS.update({(source, target): convert for target in targets for source in sources})
+        for pair in product(sources, targets):
+            if _CONVERSIONS.setdefault(pair, convert) is not convert:
+                raise ValueError(f"There are two conversions for {pair}")
         return convert
 
     return register

@@ -47,4 +47,4 @@ def _next_values(call: TableCall) -> Rows:
     return Rows(sql.select([sql.alias(value.tree, field.slot)]), [field])
 
 
-ABSORBING_JOINS.append(join_next_values)
+ABSORBING_JOINS.add(join_next_values)

@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlglot import exp
 
+from snowpond.engine import rule_order
 from snowpond.engine.binder.calls import apply
 from snowpond.engine.binder.context import Context
 from snowpond.engine.binder.expressions import bind
@@ -20,6 +21,7 @@ from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, did_you_mean, invalid
 from snowpond.engine.objects import lifetimes
 from snowpond.engine.results import Result
+from snowpond.engine.rule_order import RuleChain
 from snowpond.engine.sessions.binds import NO_BINDS, Binds
 from snowpond.engine.sessions.plans import Plan
 from snowpond.engine.sessions.session import Session
@@ -32,7 +34,7 @@ from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.trees import is_word, stored_expression
 from snowpond.engine.types import BIGINT_DIGITS, Kind, SqlType
 
-ROW_GUARDS: list[Callable[[Context, Delta], Delta]] = []
+ROW_GUARDS: RuleChain[Callable[[Context, Delta], Delta]] = RuleChain(rule_order.ROW_GUARDS)
 """Each may make a delta fail on the rows that its table must not have."""
 
 # The first branch only spares DuckDB a division of 128 bits.

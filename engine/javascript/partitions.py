@@ -85,4 +85,4 @@ def _carried(slot: str, is_key: bool) -> sql.Tree:
     return sql.call("struct_extract", sql.call("list_extract", sql.column("members"), number), slot)
 
 
-ABSORBING_JOINS.append(join_by_partitions)
+ABSORBING_JOINS.add(join_by_partitions)

@@ -12,8 +12,7 @@ from snowpond.engine.loading.formats.named import FileFormat, shown_option
 from snowpond.engine.loading.formats.options import defaults
 from snowpond.engine.loading.stages.stage import Stage
 from snowpond.engine.metadata.catalog_views import Values, catalog_view, typed_headings
-from snowpond.engine.metadata.facts import quoted
-from snowpond.engine.metadata.get_ddl import ddl_of
+from snowpond.engine.objects.ddl_text import ddl_of, quoted
 from snowpond.engine.objects.showing import held
 from snowpond.engine.results import Row
 from snowpond.engine.sessions.session import Session

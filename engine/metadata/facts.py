@@ -3,6 +3,7 @@
 from snowpond.engine.catalog.objects import CatalogObject, Column, Table
 from snowpond.engine.ddl.sequences import Identity
 from snowpond.engine.engine import Engine
+from snowpond.engine.objects.ddl_text import quoted
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.storage import layout
 from snowpond.engine.types import DEFAULT_BINARY_LENGTH, DEFAULT_TEXT_LENGTH, Kind, SqlType
@@ -63,8 +64,3 @@ def lengths(type_: SqlType) -> tuple[int, int] | tuple[None, None]:
         size = type_.length or DEFAULT_TEXT_LENGTH
         return size, max(size, min(size * _BYTES_PER_CHARACTER, DEFAULT_TEXT_LENGTH))
     return None, None
-
-
-def quoted(text: str) -> str:
-    """`text` as a string literal."""
-    return "'" + text.replace("\\", "\\\\").replace("'", "''") + "'"

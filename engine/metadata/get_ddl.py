@@ -1,7 +1,6 @@
-"""GET_DDL. A kind of object registers with `ddl_of`."""
+"""GET_DDL, and the DDL of the kinds of object that `features.ddl` and `features.routines` define."""
 
 from collections.abc import Iterable, Mapping
-from functools import singledispatch
 
 from snowpond.engine.catalog.objects import (
     CatalogObject,
@@ -17,9 +16,9 @@ from snowpond.engine.catalog.objects import (
 from snowpond.engine.ddl.account.warehouses import SIZES
 from snowpond.engine.ddl.sequences import Sequence
 from snowpond.engine.ddl.tables.constraints import SYSTEM_NAME, column_names, referenced, standing
-from snowpond.engine.errors import unsupported
 from snowpond.engine.functions.table import session_function
-from snowpond.engine.metadata.facts import declared_type, default_of, identity_of, numbering_of, quoted
+from snowpond.engine.metadata.facts import declared_type, default_of, identity_of, numbering_of
+from snowpond.engine.objects.ddl_text import ddl_of, quoted
 from snowpond.engine.objects.properties import Tag
 from snowpond.engine.objects.references import referred_to
 from snowpond.engine.routines.managing import null_handling
@@ -30,12 +29,6 @@ from snowpond.engine.types import BOOLEAN, TEXT
 
 _ORDER = (Schema, Tag, Sequence, Table, View, Routine, CatalogObject)
 """What a script must create first comes first."""
-
-
-@singledispatch
-def ddl_of(target: CatalogObject, session: Session, name: str) -> str:
-    """The statement that makes the object again, under `name`, with its semicolon."""
-    raise unsupported(f"GET_DDL of a {target.KIND.lower()}")
 
 
 @session_function("GET_DDL", TEXT, TEXT, BOOLEAN, returns=TEXT)

@@ -1,7 +1,6 @@
 """Functions of the account and the server."""
 
 from importlib.metadata import version
-from threading import TIMEOUT_MAX
 
 import msgspec
 from sqlglot import exp
@@ -11,12 +10,11 @@ from snowpond.engine.binder.typed import Typed, literal
 from snowpond.engine.catalog.objects import Role, User
 from snowpond.engine.ddl.account.grants import roles_held
 from snowpond.engine.ddl.account.principals import SecondaryRoles
-from snowpond.engine.errors import State, invalid
 from snowpond.engine.functions.table import ANY, function, session_function
 from snowpond.engine.objects.bootstrap import DATABASE
 from snowpond.engine.sessions.session import Session
 from snowpond.engine.syntax.names import Name
-from snowpond.engine.types import BIGINT, BOOLEAN, TEXT, TIMESTAMP_KINDS, Kind
+from snowpond.engine.types import BOOLEAN, TEXT, TIMESTAMP_KINDS, Kind
 
 _CONSTANTS = {
     "CURRENT_ACCOUNT": DATABASE,
@@ -24,15 +22,6 @@ _CONSTANTS = {
     "CURRENT_ORGANIZATION_NAME": DATABASE,
     "CURRENT_REGION": "LOCAL",
     "CURRENT_ROLE_TYPE": "ROLE",
-}
-_SECONDS_PER_UNIT = {
-    "DAYS": 86_400,
-    "HOURS": 3600,
-    "MINUTES": 60,
-    "SECONDS": 1,
-    "MILLISECONDS": 1e-3,
-    "MICROSECONDS": 1e-6,
-    "NANOSECONDS": 1e-9,
 }
 _STORAGE = {Kind.FLOAT: "DOUBLE", Kind.BOOLEAN: "SB1", Kind.DATE: "SB4", Kind.TIME: "SB8"}
 
@@ -72,18 +61,6 @@ def _secondary_roles(session: Session) -> list[str]:
 def _roles_of(session: Session, kind: type[Role] | type[User], name: str) -> set[str]:
     holder = session.lookup.find(kind, Name.exactly(name))
     return roles_held(session, holder) if holder else set()
-
-
-@session_function("SYSTEM$WAIT", BIGINT, TEXT, returns=TEXT)
-def wait(session: Session, amount: int | None, unit: str | None = "SECONDS") -> str | None:
-    if amount is None or unit is None:
-        return None
-    if amount < 0 or unit.upper() not in _SECONDS_PER_UNIT:
-        units = ", ".join(_SECONDS_PER_UNIT)
-        raise invalid(f"SYSTEM$WAIT takes an amount of at least 0, and one of {units}", State.INVALID_ARGUMENT)
-    session.cancelled.wait(min(amount * _SECONDS_PER_UNIT[unit.upper()], TIMEOUT_MAX))
-    session.check_cancelled()
-    return f"waited {amount} {unit.lower()}"
 
 
 @function("SYSTEM$TYPEOF", ANY)

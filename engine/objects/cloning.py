@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import field
 from functools import singledispatch
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from snowpond.engine.catalog.catalog import Object
 from snowpond.engine.catalog.objects import CatalogObject, Level, Schema, Table
@@ -20,14 +20,22 @@ from snowpond.engine.storage.versions import Snapshot, time_of
 
 if TYPE_CHECKING:
     from snowpond.engine.sessions.session import Session
-    from snowpond.engine.streams.points import Point
+
+
+class Point(Protocol):
+    """AT or BEFORE, as Time Travel reads it."""
+
+    def version(self, session: Session, table: Table, binds: Binds) -> int:
+        """Refuses a point that the table's history does not reach."""
+
+    def moment(self, session: Session, binds: Binds) -> int:
+        """The version, whether or not any table's history reaches it."""
 
 
 @dataclass
 class Cloning:
     session: Session
     point: Point | None
-    """AT or BEFORE."""
     new_ids: dict[int, int]
     """The id of each clone by that of its original, for all that this statement clones."""
     edits: list[Edit] = field(default_factory=list)

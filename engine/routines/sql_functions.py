@@ -111,10 +111,10 @@ def _call(name: Name, node: exp.Anonymous, scope: Scope) -> Typed | None:
     return value
 
 
-def _call_in_from(call: TableCall) -> Rows | None:
+def call_table_function(call: TableCall) -> Rows | None:
     choice = _chosen(call.name, call.node, call.scope, tabular=True)
     return language_of(choice.routine).rows(choice.routine, choice.values, call.scope) if choice else None
 
 
 USER_FUNCTIONS.append(_call)
-USER_TABLE_FUNCTIONS.append(_call_in_from)
+USER_TABLE_FUNCTIONS.add(call_table_function)

@@ -12,9 +12,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import field
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, TypeVar
 
+from snowpond.engine import rule_order
 from snowpond.engine.data import Struct, dataclass
 from snowpond.engine.errors import SqlError, State, did_you_mean, invalid, unsupported
 from snowpond.engine.results import Heading, Result
+from snowpond.engine.rule_order import RuleChain
 from snowpond.engine.sessions.binds import Binds
 from snowpond.engine.sessions.plans import LONGEST_CACHED_TEXT
 from snowpond.engine.settings import Style
@@ -83,8 +85,10 @@ class Inquiry(Statement):
 Parser: TypeAlias = Callable[[Reader], Statement | None]
 AnyParser = TypeVar("AnyParser", bound=Parser)
 
-_PARSERS: defaultdict[tuple[str, ...], list[Parser]] = defaultdict(list)
-_FIRST_LOOKS: list[Parser] = []
+_PARSERS: defaultdict[tuple[str, ...], RuleChain[Parser]] = defaultdict(
+    lambda: RuleChain(rule_order.SPECIAL_STATEMENTS)
+)
+_FIRST_LOOKS: RuleChain[Parser] = RuleChain(rule_order.WHOLE_STATEMENTS)
 _LONGEST_PHRASE = 5
 _OTHER_VERBS = frozenset(
     {"ALTER", "ANALYZE", "CALL", "COPY", "DESC", "DESCRIBE", "DROP", "EXECUTE", "LISTEN", "LOCK", "NOTIFY", "SHOW"}
@@ -92,15 +96,16 @@ _OTHER_VERBS = frozenset(
 )
 
 
-def statement(*phrases: str) -> Callable[[AnyParser], AnyParser]:
+def statement(*phrases: str, special_case: bool = False) -> Callable[[AnyParser], AnyParser]:
     """The parser starts after the phrase, and may return None to leave the statement to another.
 
-    The longest phrase is tried first, and for one phrase the parser that was defined last.
+    The longest phrase is tried first, and a `special_case` before the phrase's general parser: see `rule_order`.
     """
 
     def register(parser: AnyParser) -> AnyParser:
         for phrase in phrases:
-            _PARSERS[tuple(phrase.split())].insert(0, parser)
+            chain = _PARSERS[tuple(phrase.split())]
+            (chain.add if special_case else chain.set_general)(parser)
         return parser
 
     return register
@@ -108,7 +113,7 @@ def statement(*phrases: str) -> Callable[[AnyParser], AnyParser]:
 
 def first_look(parser: AnyParser) -> AnyParser:
     """For statements that their first words do not give away. The parser sees every one, so it must decline quickly."""
-    _FIRST_LOOKS.append(parser)
+    _FIRST_LOOKS.add(parser)
     return parser
 
 

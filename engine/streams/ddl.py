@@ -11,11 +11,10 @@ from snowpond.engine.data import dataclass, replace
 from snowpond.engine.duck import sql
 from snowpond.engine.errors import SqlError, State, invalid, unsupported
 from snowpond.engine.loading.stages.directory import stream_source
-from snowpond.engine.metadata.facts import quoted
-from snowpond.engine.metadata.get_ddl import ddl_of
 from snowpond.engine.objects import altering
 from snowpond.engine.objects.cloning import Cloning, clone, finish_clone
 from snowpond.engine.objects.creating import Header, creates
+from snowpond.engine.objects.ddl_text import ddl_of, quoted
 from snowpond.engine.objects.dropping import droppable
 from snowpond.engine.objects.properties import Properties
 from snowpond.engine.objects.showing import TERSE, Listing, showable

@@ -84,8 +84,8 @@ def read_query(session: Session, text: str, binds: Binds) -> Statement:
     return query
 
 
-@statement("DECLARE")
-def parse_declare(reader: Reader) -> Statement | None:
+@statement("DECLARE", special_case=True)
+def parse_declare_cursor(reader: Reader) -> Statement | None:
     """Leaves to Scripting a DECLARE that a block follows."""
     if ";" in reader.words or "CURSOR" not in reader.words[2:7]:
         return None

@@ -94,8 +94,8 @@ class Unlisten(Statement):
         return Result.status("UNLISTEN")
 
 
-@statement("SET")
-def parse_set(reader: Reader) -> Statement | None:
+@statement("SET", special_case=True)
+def parse_set_setting(reader: Reader) -> Statement | None:
     """Leaves `SET name = value` to Snowflake's variables, unless the name is a setting's."""
     scope = None if reader.peek(1) in ("=", "TO") else reader.accept("SESSION", "LOCAL")
     local = scope == "LOCAL"

@@ -95,7 +95,7 @@ altering.alterable(DbtProject, altering.rename, altering.tags, ChangeProject.par
 droppable(DbtProject)
 
 
-@statement("ALTER DBT PROJECT")
+@statement("ALTER DBT PROJECT", special_case=True)
 def parse_deploy(reader: Reader) -> Statement | None:
     if_exists, name = bool(reader.accept("IF EXISTS")), reader.name()
     return Deploy(name, if_exists, reader.string()) if reader.accept("DEPLOY FROM") else None

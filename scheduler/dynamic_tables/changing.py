@@ -145,8 +145,8 @@ altering.alterable(
 droppable(DynamicTable)
 
 
-@statement("ALTER DYNAMIC TABLE")
-def parse_refresh(reader: Reader) -> Statement | None:
+@statement("ALTER DYNAMIC TABLE", special_case=True)
+def parse_dynamic_table_refresh(reader: Reader) -> Statement | None:
     if_exists, names = bool(reader.accept("IF EXISTS")), reader.listed(reader.name)
     if not reader.accept("REFRESH"):
         return None

@@ -5,9 +5,9 @@ from typing import Any
 
 from snowpond.engine.catalog.objects import Column
 from snowpond.engine.dynamic_tables.table import DynamicTable, contents
-from snowpond.engine.metadata.facts import declared_type, quoted, row_count
-from snowpond.engine.metadata.get_ddl import ddl_of
+from snowpond.engine.metadata.facts import declared_type, row_count
 from snowpond.engine.metadata.show_columns import parse_describe
+from snowpond.engine.objects.ddl_text import ddl_of, quoted
 from snowpond.engine.objects.showing import Listing, showable
 from snowpond.engine.results import headings
 from snowpond.engine.sessions.session import Session

@@ -185,8 +185,8 @@ altering.alterable(Pipe, altering.tags, ChangePipe.parse)
 droppable(Pipe)
 
 
-@statement("ALTER PIPE")
-def parse_refresh(reader: Reader) -> Statement | None:
+@statement("ALTER PIPE", special_case=True)
+def parse_pipe_refresh(reader: Reader) -> Statement | None:
     if_exists, name = bool(reader.accept("IF EXISTS")), reader.name()
     return (
         Refresh(name, if_exists, Options.read(reader, "ALTER PIPE ... REFRESH")) if reader.accept("REFRESH") else None

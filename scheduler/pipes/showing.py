@@ -5,8 +5,7 @@ import msgspec
 from snowpond.engine.clock import iso_time
 from snowpond.engine.functions.table import session_function
 from snowpond.engine.metadata.catalog_views import Values, catalog_view
-from snowpond.engine.metadata.facts import quoted
-from snowpond.engine.metadata.get_ddl import ddl_of
+from snowpond.engine.objects.ddl_text import ddl_of, quoted
 from snowpond.engine.objects.showing import Listing, showable
 from snowpond.engine.results import headings
 from snowpond.engine.sessions.session import Session

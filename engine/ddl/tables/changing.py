@@ -146,8 +146,8 @@ altering.alterable(
 droppable(Table)
 
 
-@statement("ALTER TABLE")
-def parse_rename(reader: Reader) -> Statement | None:
+@statement("ALTER TABLE", special_case=True)
+def parse_table_rename(reader: Reader) -> Statement | None:
     if_exists, name = bool(reader.accept("IF EXISTS")), reader.name()
     action = altering.rename(reader)
     return RenameTableOrView("TABLE", Table, name, if_exists, action) if action else None

@@ -44,4 +44,4 @@ def checked(context: Context, delta: Delta) -> Delta:
     return Delta(table, sql.select([everything], source), delta.only_inserts)
 
 
-writing.ROW_GUARDS.append(checked)
+writing.ROW_GUARDS.add(checked)

@@ -60,4 +60,4 @@ def _value(context: Context, table: Table, column: Column, rows: sql.Tree) -> tu
         return sql.operand(writing.stored(context, bind(stored_expression(column.expression), scope), column)), source
 
 
-writing.ROW_GUARDS.insert(0, computed)  # before the checks, which may read what it computes
+writing.ROW_GUARDS.add(computed)

@@ -99,4 +99,4 @@ def _may_name_seq(node: exp.Expr, alias: str, query: exp.Expr) -> bool:
     return is_named or isinstance(node, exp.Parameter | exp.DynamicIdentifier)
 
 
-ABSORBING_JOINS.append(join_members)
+ABSORBING_JOINS.add(join_members)

@@ -83,8 +83,8 @@ class Refresh(Definition):
         return Description(_REFRESHED)
 
 
-@statement("ALTER STAGE")
-def parse_refresh(reader: Reader) -> Statement | None:
+@statement("ALTER STAGE", special_case=True)
+def parse_stage_refresh(reader: Reader) -> Statement | None:
     if_exists, name = bool(reader.accept("IF EXISTS")), reader.name()
     return (
         Refresh(name, if_exists, Options.read(reader, "ALTER STAGE ... REFRESH")) if reader.accept("REFRESH") else None

@@ -207,7 +207,7 @@ def _check_room(location: Location, options: UnloadOptions, details: list[tuple[
             raise invalid(f"{message} Use overwrite option to force unloading.", State.DUPLICATE_OBJECT)
 
 
-@statement("COPY INTO")
+@statement("COPY INTO", special_case=True)
 def parse_copy_into_location(reader: Reader) -> Statement | None:
     if not reader.at_string():
         return None

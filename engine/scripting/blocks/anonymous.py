@@ -37,7 +37,7 @@ class AnonymousBlock(Statement):
         return Description([Heading(_COLUMN, TEXT)])
 
 
-@statement("BEGIN", "DECLARE", *CONTROL_FLOW)
+@statement("BEGIN", "DECLARE", *CONTROL_FLOW, special_case=True)
 def parse_block(reader: Reader) -> Statement | None:
     reader.index = 0
     words = [word or "'" for word in reader.words]

@@ -47,4 +47,4 @@ def rows_of_procedure(call: TableCall) -> Rows | None:
     return context.computed_rows(columns, compute)
 
 
-USER_TABLE_FUNCTIONS.append(rows_of_procedure)
+USER_TABLE_FUNCTIONS.add(rows_of_procedure)

@@ -6,8 +6,7 @@ from typing import Any
 
 from snowpond.engine.binder.table_functions import computed_table_function
 from snowpond.engine.data import replace
-from snowpond.engine.metadata.facts import quoted
-from snowpond.engine.metadata.get_ddl import ddl_of
+from snowpond.engine.objects.ddl_text import ddl_of, quoted
 from snowpond.engine.objects.showing import TERSE, Listing, showable
 from snowpond.engine.results import Row, headings
 from snowpond.engine.sessions.session import Session

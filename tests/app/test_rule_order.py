@@ -1,0 +1,50 @@
+"""What SQL means must not depend on the order in which modules are imported."""
+
+import inspect
+import itertools
+
+import pytest
+
+from snowpond.engine import rule_order
+from snowpond.engine.definitions import load_definitions
+from snowpond.engine.functions.table import FUNCTIONS
+from snowpond.engine.rule_order import RuleChain
+
+
+def first(): ...
+def second(): ...
+def general(): ...
+
+
+@pytest.mark.parametrize("added", list(itertools.permutations([first, second, general])))
+def test_a_chain_keeps_the_listed_order(added):
+    chain = RuleChain(("first", "second"))
+    for rule in added:
+        (chain.set_general if rule is general else chain.add)(rule)
+    assert list(chain) == [first, second, general]
+
+
+def test_a_rule_without_a_place_is_refused():
+    chain = RuleChain(("first",))
+    chain.set_general(general)
+    with pytest.raises(ValueError, match=f"Give second its place in {rule_order.__name__}"):
+        chain.add(second)
+    with pytest.raises(ValueError, match="second competes with general"):
+        chain.set_general(second)
+
+
+def takes(overload, count):
+    try:
+        overload.signature.bind(*range(count))
+    except TypeError:
+        return False
+    return True
+
+
+def test_overloads_that_could_take_the_same_call_stand_in_one_module():
+    for part in ("engine", "scheduler", "proxy"):
+        load_definitions(f"snowpond.{part}")
+    for name, overloads in FUNCTIONS.items():
+        for count, is_guarded in itertools.product(range(9), (False, True)):
+            rivals = [each for each in overloads if bool(each.when) == is_guarded and takes(each, count)]
+            assert len({inspect.getmodule(each.signature_of or each.lower) for each in rivals}) <= 1, name
