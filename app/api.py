@@ -83,8 +83,8 @@ class Snowpond:
 
     def __enter__(self) -> Self:
         from snowpond.client import Client
-        from snowpond.engine.settings import Settings
-        from snowpond.proxy.server import ListenSettings
+        from snowpond.engine.base.settings import Settings
+        from snowpond.proxy.postgres.server import ListenSettings
         from snowpond.scripts import read_scripts
         from snowpond.service import Service
 

@@ -8,13 +8,13 @@ from functools import partial
 from threading import Event
 from typing import Self
 
-from snowpond.engine.definitions import load_definitions
-from snowpond.engine.doorway import Doorway
-from snowpond.engine.engine import Engine
-from snowpond.engine.errors import SqlError
-from snowpond.engine.settings import Settings
+from snowpond.engine.base.definitions import load_definitions
+from snowpond.engine.base.errors import SqlError
+from snowpond.engine.base.settings import Settings
+from snowpond.engine.runtime.doorway import Doorway
+from snowpond.engine.runtime.engine import Engine
 from snowpond.errors import Error
-from snowpond.proxy.server import ListenSettings, Server, side_door
+from snowpond.proxy.postgres.server import ListenSettings, Server, side_door
 from snowpond.scheduler.scheduler import Scheduler
 from snowpond.scripts import ScriptStatement
 
@@ -78,7 +78,7 @@ class Service:
 
     def _load_parts(self) -> None:
         with self.loading():
-            for part in ("scheduler", "proxy.copying", "proxy.statements", "engine"):
+            for part in ("scheduler", "proxy.postgres.copying", "proxy.postgres.statements", "engine"):
                 load_definitions(f"snowpond.{part}")
 
     def _bind(self) -> Server:

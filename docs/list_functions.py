@@ -4,10 +4,10 @@ import textwrap
 from collections import defaultdict
 from pathlib import Path
 
-from snowpond.engine.binder.table_functions import TABLE_FUNCTIONS
-from snowpond.engine.definitions import load_definitions
-from snowpond.engine.functions.reference import categories, category_of
-from snowpond.engine.functions.table import FUNCTIONS
+from snowpond.engine.base.definitions import load_definitions
+from snowpond.engine.compiler.binder.function_reference import categories, category_of
+from snowpond.engine.compiler.binder.function_table import FUNCTIONS
+from snowpond.engine.compiler.binder.table_functions import TABLE_FUNCTIONS
 
 PAGE = Path(__file__).with_name("functions.md")
 _OTHER = "Other spellings, and functions for PostgreSQL's clients"

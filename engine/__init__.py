@@ -1,1 +1,1 @@
-"""Snowflake on DuckDB. Start at `engine.Engine` and `sessions.session.Session`."""
+"""Snowflake on DuckDB, in layers that docs/architecture.md lists. Start at `runtime.engine` and `runtime.session`."""

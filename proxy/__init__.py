@@ -1,1 +1,1 @@
-"""PostgreSQL's side of the server: the listener, its messages and its catalog."""
+"""The front ends: each speaks one wire protocol to clients, and runs their statements on the engine."""

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from functools import partial
 
-from snowpond.engine.engine import Engine
-from snowpond.engine.errors import SqlError
-from snowpond.engine.sessions.session import Session
-from snowpond.engine.streams.purging import purge
+from snowpond.engine.base.errors import SqlError
+from snowpond.engine.features.streams.purging import purge
+from snowpond.engine.runtime.engine import Engine
+from snowpond.engine.runtime.session import Session
 from snowpond.scheduler.jobs import SYSTEM_USER, in_worker
 from snowpond.scheduler.sources import Source, source
 

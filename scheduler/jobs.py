@@ -7,10 +7,10 @@ from concurrent.futures import Executor
 from contextvars import ContextVar, copy_context
 from typing import TypeVar
 
-from snowpond.engine.catalog.objects import CatalogObject
-from snowpond.engine.engine import Engine
-from snowpond.engine.sessions.session import Session
-from snowpond.engine.threads import large_stacks
+from snowpond.engine.base.threads import large_stacks
+from snowpond.engine.model.objects import CatalogObject
+from snowpond.engine.runtime.engine import Engine
+from snowpond.engine.runtime.session import Session
 from snowpond.scheduler import trio
 
 T = TypeVar("T")

@@ -6,16 +6,16 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from threading import Lock
 
-from snowpond.engine.binder.relations import system_view
-from snowpond.engine.catalog.objects import ACCOUNT_ID, CatalogObject, Warehouse
-from snowpond.engine.clock import END_OF_TIME
-from snowpond.engine.data import Struct, replace
-from snowpond.engine.ddl.account.warehouses import SIZES
-from snowpond.engine.engine import Engine
-from snowpond.engine.results import Row, headings
-from snowpond.engine.sessions.session import Session
+from snowpond.engine.base.clock import END_OF_TIME
+from snowpond.engine.base.data import Struct, replace
+from snowpond.engine.base.types import BIGINT, TIMESTAMP_LTZ, number
+from snowpond.engine.compiler.binder.relations import system_view
+from snowpond.engine.features.ddl.account.warehouses import SIZES
+from snowpond.engine.model.objects import ACCOUNT_ID, CatalogObject, Warehouse
+from snowpond.engine.model.results import Row, headings
+from snowpond.engine.runtime.engine import Engine
+from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.journal import Edit
-from snowpond.engine.types import BIGINT, TIMESTAMP_LTZ, number
 from snowpond.scheduler.housekeeping import hourly
 
 USAGE_KEPT = timedelta(days=365)

@@ -5,17 +5,17 @@ from uuid import uuid4
 
 from msgspec.structs import astuple
 
-from snowpond.engine.binder.relations import system_view
-from snowpond.engine.catalog.objects import Integration
-from snowpond.engine.data import Struct
-from snowpond.engine.engine import Engine
-from snowpond.engine.errors import State, invalid
-from snowpond.engine.functions.table import session_function
-from snowpond.engine.results import Row, headings
-from snowpond.engine.sessions.session import Session
+from snowpond.engine.base.data import Struct
+from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.types import BOOLEAN, TEXT, TIMESTAMP_LTZ
+from snowpond.engine.compiler.binder.function_table import session_function
+from snowpond.engine.compiler.binder.relations import system_view
+from snowpond.engine.model.objects import Integration
+from snowpond.engine.model.results import Row, headings
+from snowpond.engine.runtime.engine import Engine
+from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.journal import Edit, Journal
 from snowpond.engine.syntax.names import Name
-from snowpond.engine.types import BOOLEAN, TEXT, TIMESTAMP_LTZ
 
 _MIME_TYPES = ("text/plain", "text/html")
 

@@ -18,9 +18,9 @@ from math import inf
 from threading import TIMEOUT_MAX, Event, Thread
 from typing import TypeVar, TypeVarTuple
 
-from snowpond.engine.engine import Engine
-from snowpond.engine.errors import SqlError, State
-from snowpond.engine.sessions.session import Session
+from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.runtime.engine import Engine
+from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.store import Commit
 from snowpond.scheduler import trio
 from snowpond.scheduler.jobs import CURRENT_JOB, Job

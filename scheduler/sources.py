@@ -15,7 +15,7 @@ from abc import ABC, abstractmethod
 from datetime import datetime
 from typing import TYPE_CHECKING, ClassVar, TypeVar
 
-from snowpond.engine.engine import Engine
+from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.storage.store import Commit
 
 if TYPE_CHECKING:

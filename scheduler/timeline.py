@@ -9,8 +9,8 @@ from operator import itemgetter
 from threading import Lock
 from typing import Generic, TypeVar
 
-from snowpond.engine.clock import END_OF_TIME, EPOCH
-from snowpond.engine.data import replace
+from snowpond.engine.base.clock import END_OF_TIME, EPOCH
+from snowpond.engine.base.data import replace
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.storage.store import Store
 

@@ -4,11 +4,11 @@ import re
 from datetime import datetime, timedelta
 from threading import TIMEOUT_MAX
 
-from snowpond.engine.clock import END_OF_TIME
-from snowpond.engine.errors import SqlError, State, invalid
-from snowpond.engine.functions.table import session_function
-from snowpond.engine.sessions.session import Session
-from snowpond.engine.types import BIGINT, TEXT, TIMESTAMP_LTZ
+from snowpond.engine.base.clock import END_OF_TIME
+from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.types import BIGINT, TEXT, TIMESTAMP_LTZ
+from snowpond.engine.compiler.binder.function_table import session_function
+from snowpond.engine.runtime.session import Session
 from snowpond.scheduler.jobs import is_unattended
 from snowpond.scheduler.scheduler import Scheduler
 

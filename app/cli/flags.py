@@ -8,7 +8,7 @@ from typing import Any, TypedDict, TypeVar
 import click
 
 from snowpond.api import instant
-from snowpond.engine.settings import Settings
+from snowpond.engine.base.settings import Settings
 from snowpond.errors import Error
 
 Command = TypeVar("Command", bound=Callable[..., Any])

@@ -86,7 +86,7 @@ def _read(files: Sequence[str], variables: Mapping[str, str]) -> list[ScriptStat
 def _own_server(flags: EngineFlags) -> Iterator[str]:
     """The password keeps the machine's other users out."""
     with loading_for_good():
-        from snowpond.proxy.server import ListenSettings
+        from snowpond.proxy.postgres.server import ListenSettings
         from snowpond.service import Service
 
     password = secrets.token_hex()

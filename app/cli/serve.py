@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Unpack
 import click
 
 from snowpond.cli.flags import EngineFlags, engine_flags, engine_settings, flag
-from snowpond.engine.settings import Style
+from snowpond.engine.base.settings import Style
 from snowpond.errors import Error
 from snowpond.process import loading_for_good
 
@@ -59,7 +59,7 @@ def serve(
         raise click.UsageError("--tls-cert and --tls-key go together.")
 
     with loading_for_good():
-        from snowpond.proxy.server import ListenSettings
+        from snowpond.proxy.postgres.server import ListenSettings
         from snowpond.scripts import read_scripts
         from snowpond.service import Service
 

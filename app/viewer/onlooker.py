@@ -2,11 +2,11 @@
 
 from typing import Any, TypeAlias
 
-from snowpond.engine.engine import Engine
-from snowpond.engine.objects.bootstrap import DATABASE
-from snowpond.engine.sessions.binds import Binds
-from snowpond.engine.sessions.session import Session
-from snowpond.engine.types import TEXT, Value
+from snowpond.engine.base.types import TEXT, Value
+from snowpond.engine.model.binds import Binds
+from snowpond.engine.runtime.bootstrap import DATABASE
+from snowpond.engine.runtime.engine import Engine
+from snowpond.engine.runtime.session import Session
 
 Record: TypeAlias = dict[str, Any]
 

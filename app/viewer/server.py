@@ -19,7 +19,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import msgspec
 
-from snowpond.engine.errors import SqlError, State
+from snowpond.engine.base.errors import SqlError, State
 from snowpond.errors import Error
 from snowpond.service import Service
 from snowpond.viewer.onlooker import Onlooker

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 from functools import partial
 
-from snowpond.engine.errors import SqlError
+from snowpond.engine.base.errors import SqlError
 from snowpond.engine.syntax.names import Name
 from snowpond.viewer.onlooker import Onlooker, Record
 from snowpond.viewer.picture import Edge, Node, Picture, Run, State, full_name, node_id

@@ -1,1 +1,1 @@
-"""The objects that users name, and how a name finds one."""
+"""The catalog of objects that users name, and how a name finds one."""

@@ -3,7 +3,7 @@
 from bisect import bisect_left, insort
 from threading import Lock
 
-from snowpond.engine.catalog.objects import CatalogObject
+from snowpond.engine.model.objects import CatalogObject
 
 _AFTER_ALL = "\U0010ffff"
 

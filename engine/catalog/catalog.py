@@ -9,10 +9,10 @@ from typing import TypeVar
 
 import msgspec
 
+from snowpond.engine.base.data import replace
 from snowpond.engine.catalog.alphabet import Alphabet
-from snowpond.engine.catalog.objects import ACCOUNT_ID, KINDS, CatalogObject, ParameterValue
-from snowpond.engine.data import replace
-from snowpond.engine.parameters import PARAMETERS
+from snowpond.engine.model.objects import ACCOUNT_ID, KINDS, CatalogObject, ParameterValue
+from snowpond.engine.model.parameters import PARAMETERS
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.storage.store import Store
 from snowpond.engine.syntax.names import spelled

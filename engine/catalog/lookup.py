@@ -4,8 +4,10 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Self
 
+from snowpond.engine.base.data import Struct, replace
+from snowpond.engine.base.errors import SqlError, State, did_you_mean, invalid, unsupported
 from snowpond.engine.catalog.catalog import Catalog, Object
-from snowpond.engine.catalog.objects import (
+from snowpond.engine.model.objects import (
     ACCOUNT_ID,
     INFORMATION_SCHEMA,
     CatalogObject,
@@ -14,8 +16,6 @@ from snowpond.engine.catalog.objects import (
     Relation,
     Schema,
 )
-from snowpond.engine.data import Struct, replace
-from snowpond.engine.errors import SqlError, State, did_you_mean, invalid, unsupported
 from snowpond.engine.syntax.names import Ident, Name
 
 _STATES = {Database: State.UNDEFINED_DATABASE, Schema: State.UNDEFINED_SCHEMA}

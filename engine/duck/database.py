@@ -18,10 +18,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import duckdb
 
-from snowpond.engine.data import Struct, dataclass
+from snowpond.engine.base.data import Struct, dataclass
+from snowpond.engine.base.errors import SqlError, State
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.faults import MARK, is_fatal, is_raised_after_commit, translated
-from snowpond.engine.errors import SqlError, State
 
 if TYPE_CHECKING:
     from pyarrow import RecordBatch, RecordBatchReader

@@ -6,7 +6,7 @@ import re
 
 import duckdb
 
-from snowpond.engine.errors import NO_ROOM, SqlError, State, disk_full, internal_error
+from snowpond.engine.base.errors import NO_ROOM, SqlError, State, disk_full, internal_error
 
 MARK = "<snowpond>"
 """Starts a message of our own that travels through DuckDB. A SQLSTATE and the text follow."""

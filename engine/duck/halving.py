@@ -8,9 +8,9 @@ from decimal import Decimal
 
 from sqlglot import exp
 
+from snowpond.engine.base.types import BIGINT_DIGITS, Kind, SqlType
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.lambdas import let
-from snowpond.engine.types import BIGINT_DIGITS, Kind, SqlType
 
 _MOST_PLACES = 12
 

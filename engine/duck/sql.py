@@ -14,10 +14,10 @@ from sqlglot import exp
 from sqlglot.dialects.duckdb import DuckDB
 from sqlglot.errors import ErrorLevel
 
+from snowpond.engine.base.errors import State
+from snowpond.engine.base.types import Kind, SqlType
 from snowpond.engine.duck.faults import MARK
-from snowpond.engine.errors import State
 from snowpond.engine.syntax.trees import parse, parse_expression
-from snowpond.engine.types import Kind, SqlType
 
 Tree: TypeAlias = exp.Expr
 Constant: TypeAlias = str | int | float | Decimal | bool | None

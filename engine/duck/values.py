@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.types import Kind, SqlType
 from snowpond.engine.duck import sql
-from snowpond.engine.errors import SqlError, State
-from snowpond.engine.types import Kind, SqlType
 
 if TYPE_CHECKING:
     from pyarrow import RecordBatch
@@ -58,7 +58,7 @@ def rows_from_text(text: sql.Tree, types: Sequence[SqlType], slots: Sequence[str
 
 
 def python_rows(rows: list[tuple[Any, ...]], types: Sequence[SqlType]) -> list[tuple[Any, ...]]:
-    """Rows that DuckDB fetched, in the values that `engine.types` describes."""
+    """Rows that DuckDB fetched, in the values that `engine.base.types` describes."""
     readers = [_reader(type_) for type_ in types]
     if not any(readers):
         return rows

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
-from snowpond.engine.catalog.objects import Column, Table
-from snowpond.engine.data import dataclass
+from snowpond.engine.base.data import dataclass
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
+from snowpond.engine.model.objects import Column, Table
 from snowpond.engine.storage import layout
 
 KEEP = "_keep"

@@ -7,9 +7,9 @@ from tempfile import mkdtemp
 
 import duckdb
 
+from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.settings import Settings
 from snowpond.engine.duck.database import Cursor, Database
-from snowpond.engine.errors import SqlError, State
-from snowpond.engine.settings import Settings
 
 _DATABASE_FILE = "snowpond.duckdb"
 

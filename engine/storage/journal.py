@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
-from snowpond.engine.data import Struct
+from snowpond.engine.base.data import Struct
 
 T = TypeVar("T")
 Key = int | str

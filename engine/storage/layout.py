@@ -13,7 +13,7 @@ from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
 
 if TYPE_CHECKING:
-    from snowpond.engine.catalog.objects import Column, Table
+    from snowpond.engine.model.objects import Column, Table
 
 ROW = "_row"
 VERSION = "_version"

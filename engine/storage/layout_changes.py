@@ -6,7 +6,7 @@ from threading import Event
 
 import duckdb
 
-from snowpond.engine.errors import SqlError, State
+from snowpond.engine.base.errors import SqlError, State
 
 
 class LayoutChanges:

@@ -6,7 +6,7 @@ from threading import Condition, Event
 from time import monotonic
 from typing import NamedTuple
 
-from snowpond.engine.errors import SqlError, State
+from snowpond.engine.base.errors import SqlError, State
 
 
 class Holder(NamedTuple):

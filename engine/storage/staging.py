@@ -2,16 +2,16 @@
 
 from sqlglot import exp
 
-from snowpond.engine.catalog.objects import Column, Table
-from snowpond.engine.data import dataclass
+from snowpond.engine.base.data import dataclass
+from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.types import Kind
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import STAGING, Cursor
 from snowpond.engine.duck.sql import Tree
-from snowpond.engine.errors import SqlError, State
+from snowpond.engine.model.objects import Column, Table
 from snowpond.engine.storage import layout
 from snowpond.engine.storage.deltas import KEEP, Delta
 from snowpond.engine.storage.store import Step
-from snowpond.engine.types import Kind
 
 _OWN_COLUMNS = [(layout.ROW, "BIGINT"), ("_step", "BIGINT"), (KEEP, "BOOLEAN"), ("_new", "BOOLEAN")]
 

@@ -12,13 +12,13 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from snowpond.engine.clock import Clock
-from snowpond.engine.data import Struct
+from snowpond.engine.base.clock import Clock
+from snowpond.engine.base.data import Struct
+from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.settings import Settings
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import Arguments, Cursor
 from snowpond.engine.duck.faults import is_stuck_row
-from snowpond.engine.errors import SqlError, State
-from snowpond.engine.settings import Settings
 from snowpond.engine.storage import layout
 from snowpond.engine.storage.folder import Folder
 from snowpond.engine.storage.journal import Edit, Journal, Key

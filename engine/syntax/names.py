@@ -4,8 +4,8 @@ from typing import Self
 
 from sqlglot import exp
 
-from snowpond.engine.data import Struct
-from snowpond.engine.errors import State, invalid
+from snowpond.engine.base.data import Struct
+from snowpond.engine.base.errors import State, invalid
 
 
 class Ident(Struct, frozen=True):

@@ -6,7 +6,7 @@ from itertools import pairwise
 from sqlglot.parser import Parser
 from sqlglot.tokenizer_core import Token, TokenType
 
-from snowpond.engine.errors import SqlError, State
+from snowpond.engine.base.errors import SqlError, State
 from snowpond.engine.syntax.tokens import position_in
 
 OPENERS = frozenset({TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE})

@@ -5,8 +5,8 @@ from __future__ import annotations
 from decimal import Decimal, InvalidOperation
 from typing import TypeAlias
 
-from snowpond.engine.data import dataclass
-from snowpond.engine.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.base.data import dataclass
+from snowpond.engine.base.errors import SqlError, State, invalid, unsupported
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.reader import Reader
 

@@ -8,12 +8,12 @@ from typing import Protocol, TypeVar
 from sqlglot import exp
 from sqlglot.tokenizer_core import Token, TokenType
 
-from snowpond.engine.errors import Position, SqlError, State, invalid, unsupported
-from snowpond.engine.settings import Style
+from snowpond.engine.base.errors import Position, SqlError, State, invalid, unsupported
+from snowpond.engine.base.settings import Style
+from snowpond.engine.base.types import TYPES_BY_NAME, SqlType, Value, named_type
 from snowpond.engine.syntax import trees
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.tokens import STRINGS, position_in, tokenize, word_of
-from snowpond.engine.types import TYPES_BY_NAME, SqlType, Value, named_type
 
 T = TypeVar("T")
 _RESERVED = frozenset(

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from snowpond.engine.errors import State, invalid
+from snowpond.engine.base.errors import State, invalid
 from snowpond.engine.syntax.scanner import Lexeme, scan
 
 AFTER_TRANSACTION_BEGIN = frozenset({"", ";", "TRANSACTION", "WORK", "NAME", "ISOLATION", "READ", "DEFERRABLE", "NOT"})

@@ -6,7 +6,7 @@ from sqlglot.dialects.snowflake import Snowflake
 from sqlglot.errors import TokenError
 from sqlglot.tokenizer_core import Token, TokenType
 
-from snowpond.engine.errors import Position, SqlError, State
+from snowpond.engine.base.errors import Position, SqlError, State
 from snowpond.engine.syntax.scanner import Lexeme, dollar_tag, scan
 
 SNOWFLAKE = Snowflake()

@@ -11,11 +11,11 @@ from sqlglot.dialects.dialect import Dialect
 from sqlglot.errors import ErrorLevel, ParseError
 from sqlglot.tokenizer_core import Token, TokenType
 
-from snowpond.engine.errors import Position, SqlError, State, unsupported
+from snowpond.engine.base.errors import Position, SqlError, State, unsupported
+from snowpond.engine.base.types import SqlType, named_type
 from snowpond.engine.syntax.grouping_sets import with_bracketed_members
 from snowpond.engine.syntax.nesting import CLOSERS, DEEPEST_NESTING, OPENERS, refuse_long_chains, too_deep
 from snowpond.engine.syntax.tokens import SNOWFLAKE, STRINGS, position_in, tokenize, word_of
-from snowpond.engine.types import SqlType, named_type
 
 NULLS_PLACED = "nulls placed"
 FROM_FIRST, FROM_LAST = "from first", "from last"

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import field
 from typing import Self
 
-from snowpond.engine.data import dataclass
-from snowpond.engine.errors import State, invalid, unsupported
+from snowpond.engine.base.data import dataclass
+from snowpond.engine.base.errors import State, invalid, unsupported
 
 _COMMANDS = (
     *("build", "compile", "docs generate", "list", "ls", "parse", "run", "run-operation", "seed", "show"),

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from snowpond.engine.doorway import Address
-from snowpond.engine.errors import SqlError, State, invalid, unsupported
-from snowpond.engine.loading.stages.locations import Reference
-from snowpond.engine.loading.stages.paths import file_errors
-from snowpond.engine.sessions.session import Session
+from snowpond.engine.base.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.features.loading.stages.locations import Reference
+from snowpond.engine.features.loading.stages.paths import file_errors
+from snowpond.engine.runtime.doorway import Address
+from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.scheduler.dbt.project import DbtProject, Deployment, require_dbt
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import field
 from datetime import datetime
 
-from snowpond.engine.catalog.objects import CatalogObject
-from snowpond.engine.data import dataclass
-from snowpond.engine.errors import SqlError, State, unsupported
+from snowpond.engine.base.data import dataclass
+from snowpond.engine.base.errors import SqlError, State, unsupported
+from snowpond.engine.model.objects import CatalogObject
 from snowpond.engine.syntax.options import Options
 
 

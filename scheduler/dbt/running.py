@@ -10,9 +10,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, NamedTuple
 
-from snowpond.engine.doorway import Doorway
-from snowpond.engine.errors import SqlError, State, invalid, unsupported
-from snowpond.engine.sessions.session import Session
+from snowpond.engine.base.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.runtime.doorway import Doorway
+from snowpond.engine.runtime.session import Session
 from snowpond.scheduler.dbt.commands import Command
 from snowpond.scheduler.dbt.files import PASSWORD_VARIABLE, lay_out
 from snowpond.scheduler.dbt.project import DbtProject, require_dbt

@@ -3,21 +3,21 @@
 import json
 from typing import Any
 
-from snowpond.engine.data import dataclass, replace
-from snowpond.engine.errors import unsupported
-from snowpond.engine.objects import altering
-from snowpond.engine.objects.creating import Header, creates
-from snowpond.engine.objects.dropping import droppable
-from snowpond.engine.objects.properties import Properties
-from snowpond.engine.objects.showing import DescribeAsShown, Listing, showable
-from snowpond.engine.results import Result, headings
-from snowpond.engine.sessions.binds import Binds
-from snowpond.engine.sessions.session import Session
-from snowpond.engine.statements.dispatch import Definition, Description, Statement, refuse_if_read_only, statement
+from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.errors import unsupported
+from snowpond.engine.base.types import BOOLEAN, TIMESTAMP_LTZ
+from snowpond.engine.commands.objects import altering
+from snowpond.engine.commands.objects.creating import Header, creates
+from snowpond.engine.commands.objects.dropping import droppable
+from snowpond.engine.commands.objects.properties import Properties
+from snowpond.engine.commands.objects.showing import DescribeAsShown, Listing, showable
+from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.results import Result, headings
+from snowpond.engine.runtime.dispatch import Definition, Description, Statement, refuse_if_read_only, statement
+from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
-from snowpond.engine.types import BOOLEAN, TIMESTAMP_LTZ
 from snowpond.scheduler.dbt.commands import Command
 from snowpond.scheduler.dbt.files import read_deployment
 from snowpond.scheduler.dbt.project import DbtProject, installed_version, take_fixed_options

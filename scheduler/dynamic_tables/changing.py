@@ -4,25 +4,25 @@ import json
 from collections.abc import Sequence
 from functools import partial
 
-from snowpond.engine.binder.context import Context
-from snowpond.engine.data import dataclass, replace
-from snowpond.engine.ddl.retention import ChangeRetention
-from snowpond.engine.ddl.tables.changing import SetFields
-from snowpond.engine.dynamic_tables.freezing import check_frozen_region
-from snowpond.engine.dynamic_tables.refreshing import Action
-from snowpond.engine.dynamic_tables.table import DynamicTable
-from snowpond.engine.errors import SqlError, State, invalid
-from snowpond.engine.objects import altering
-from snowpond.engine.objects.columns import NoteColumns
-from snowpond.engine.objects.dropping import droppable
-from snowpond.engine.results import Result, Row, headings
-from snowpond.engine.sessions.binds import Binds
-from snowpond.engine.sessions.session import Session
-from snowpond.engine.statements.dispatch import Description, Statement, statement
+from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.types import BIGINT, TIMESTAMP_LTZ
+from snowpond.engine.commands.objects import altering
+from snowpond.engine.commands.objects.columns import NoteColumns
+from snowpond.engine.commands.objects.dropping import droppable
+from snowpond.engine.compiler.ir.context import Context
+from snowpond.engine.features.ddl.retention import ChangeRetention
+from snowpond.engine.features.ddl.tables.changing import SetFields
+from snowpond.engine.features.dynamic_tables.freezing import check_frozen_region
+from snowpond.engine.features.dynamic_tables.refreshing import Action
+from snowpond.engine.features.dynamic_tables.table import DynamicTable
+from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.results import Result, Row, headings
+from snowpond.engine.runtime.dispatch import Description, Statement, statement
+from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
-from snowpond.engine.types import BIGINT, TIMESTAMP_LTZ
 from snowpond.scheduler.dynamic_tables.graph import Graph
 from snowpond.scheduler.dynamic_tables.ledger import Ledger
 from snowpond.scheduler.dynamic_tables.options import check_lag, read_frozen_region, with_options

@@ -2,32 +2,32 @@
 
 from functools import partial
 
-from snowpond.engine.binder.context import Context
-from snowpond.engine.catalog.objects import Table
-from snowpond.engine.changes.deriving import Underivable
-from snowpond.engine.data import dataclass, replace
-from snowpond.engine.ddl.tables.copying import clone_table
-from snowpond.engine.ddl.tables.expressions import check_clustering
-from snowpond.engine.ddl.tables.spec import TableSpec, columns_for
-from snowpond.engine.dynamic_tables.constructs import unnamed
-from snowpond.engine.dynamic_tables.freezing import check_frozen_region
-from snowpond.engine.dynamic_tables.query import BoundQuery, full_input
-from snowpond.engine.dynamic_tables.refreshing import not_incremental
-from snowpond.engine.dynamic_tables.shape import ROW_ID, following
-from snowpond.engine.dynamic_tables.table import FULL, DynamicTable, contents
-from snowpond.engine.errors import State, invalid, unsupported
-from snowpond.engine.objects import lifetimes
-from snowpond.engine.objects.cloning import Cloning, clone, finish_clone
-from snowpond.engine.objects.creating import Header, creates
-from snowpond.engine.objects.properties import Properties
-from snowpond.engine.results import Result
-from snowpond.engine.sessions.binds import Binds
-from snowpond.engine.sessions.session import Session
-from snowpond.engine.statements.dispatch import Definition, Statement
+from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.commands.objects.cloning import Cloning, clone, finish_clone
+from snowpond.engine.commands.objects.creating import Header, creates
+from snowpond.engine.commands.objects.properties import Properties
+from snowpond.engine.compiler.changes.deriving import Underivable
+from snowpond.engine.compiler.ir.context import Context
+from snowpond.engine.features.ddl.tables.copying import clone_table
+from snowpond.engine.features.ddl.tables.expressions import check_clustering
+from snowpond.engine.features.ddl.tables.spec import TableSpec, columns_for
+from snowpond.engine.features.dynamic_tables.constructs import unnamed
+from snowpond.engine.features.dynamic_tables.freezing import check_frozen_region
+from snowpond.engine.features.dynamic_tables.query import BoundQuery, full_input
+from snowpond.engine.features.dynamic_tables.refreshing import not_incremental
+from snowpond.engine.features.dynamic_tables.shape import ROW_ID, following
+from snowpond.engine.features.dynamic_tables.table import FULL, DynamicTable, contents
+from snowpond.engine.features.time_travel.points import Point
+from snowpond.engine.features.time_travel.tracking import start_tracking
+from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.objects import Table
+from snowpond.engine.model.results import Result
+from snowpond.engine.runtime import lifetimes
+from snowpond.engine.runtime.dispatch import Definition, Statement
+from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage import layout
 from snowpond.engine.storage.journal import Edit
-from snowpond.engine.streams.points import Point
-from snowpond.engine.streams.tracking import start_tracking
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
+from snowpond.engine.base.errors import SqlError
 from snowpond.engine.catalog.catalog import Catalog
 from snowpond.engine.catalog.lookup import Lookup
-from snowpond.engine.catalog.objects import Relation
-from snowpond.engine.dynamic_tables.table import DynamicTable
-from snowpond.engine.errors import SqlError
+from snowpond.engine.features.dynamic_tables.table import DynamicTable
+from snowpond.engine.model.objects import Relation
 from snowpond.engine.syntax.names import Name
 
 

@@ -7,14 +7,14 @@ from datetime import datetime, timedelta
 from itertools import islice
 from typing import Any
 
-from snowpond.engine.binder.relations import system_view
-from snowpond.engine.binder.table_functions import computed_table_function, result_limit
-from snowpond.engine.clock import EPOCH
-from snowpond.engine.dynamic_tables.refreshing import Action
-from snowpond.engine.results import Row, headings
-from snowpond.engine.sessions.session import Session
+from snowpond.engine.base.clock import EPOCH
+from snowpond.engine.base.types import ARRAY, BIGINT, BOOLEAN, OBJECT, TEXT, TIMESTAMP_LTZ
+from snowpond.engine.compiler.binder.relations import system_view
+from snowpond.engine.compiler.binder.table_functions import computed_table_function, result_limit
+from snowpond.engine.features.dynamic_tables.refreshing import Action
+from snowpond.engine.model.results import Row, headings
+from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name, spelled
-from snowpond.engine.types import ARRAY, BIGINT, BOOLEAN, OBJECT, TEXT, TIMESTAMP_LTZ
 from snowpond.scheduler.dynamic_tables.ledger import KEPT, Ledger, RefreshRecord
 
 IDENTITY = "NAME, SCHEMA_NAME, DATABASE_NAME, QUALIFIED_NAME"

@@ -10,12 +10,12 @@ from typing import Self
 
 from msgspec import field
 
-from snowpond.engine.catalog.objects import CatalogObject
-from snowpond.engine.clock import END_OF_TIME
-from snowpond.engine.data import Struct, replace
-from snowpond.engine.dynamic_tables.table import DynamicTable, contents
-from snowpond.engine.engine import Engine
-from snowpond.engine.objects import lifetimes
+from snowpond.engine.base.clock import END_OF_TIME
+from snowpond.engine.base.data import Struct, replace
+from snowpond.engine.features.dynamic_tables.table import DynamicTable, contents
+from snowpond.engine.model.objects import CatalogObject
+from snowpond.engine.runtime import lifetimes
+from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.storage.journal import Edit
 from snowpond.scheduler.dynamic_tables.graph import Graph, inputs_of, reachable
 from snowpond.scheduler.dynamic_tables.states import Event, State, Status

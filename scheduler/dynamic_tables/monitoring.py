@@ -6,12 +6,12 @@ from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import Any
 
-from snowpond.engine.binder.table_functions import computed_table_function, result_limit
-from snowpond.engine.dynamic_tables.table import DynamicTable, contents
-from snowpond.engine.errors import State, invalid
-from snowpond.engine.results import Row, headings
-from snowpond.engine.sessions.session import Session
-from snowpond.engine.types import ARRAY, BIGINT, BOOLEAN, FLOAT, OBJECT, TEXT, TIMESTAMP_LTZ
+from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.types import ARRAY, BIGINT, BOOLEAN, FLOAT, OBJECT, TEXT, TIMESTAMP_LTZ
+from snowpond.engine.compiler.binder.table_functions import computed_table_function, result_limit
+from snowpond.engine.features.dynamic_tables.table import DynamicTable, contents
+from snowpond.engine.model.results import Row, headings
+from snowpond.engine.runtime.session import Session
 from snowpond.scheduler.dynamic_tables.history import IDENTITY, as_json, identity_of, is_called
 from snowpond.scheduler.dynamic_tables.ledger import KEPT, Definition, Ledger, RefreshRecord
 from snowpond.scheduler.dynamic_tables.states import Status

@@ -1,12 +1,12 @@
 """The options that CREATE and ALTER DYNAMIC TABLE share, and the rules between a table and its inputs."""
 
-from snowpond.engine.catalog.objects import Warehouse
-from snowpond.engine.conveniences import Convenience
-from snowpond.engine.data import replace
-from snowpond.engine.dynamic_tables.table import DynamicTable
-from snowpond.engine.errors import State, invalid
-from snowpond.engine.objects.bootstrap import mentioned
-from snowpond.engine.sessions.session import Session
+from snowpond.engine.base.conveniences import Convenience
+from snowpond.engine.base.data import replace
+from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.features.dynamic_tables.table import DynamicTable
+from snowpond.engine.model.objects import Warehouse
+from snowpond.engine.runtime.bootstrap import mentioned
+from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
 from snowpond.scheduler.dynamic_tables.graph import Graph, reachable

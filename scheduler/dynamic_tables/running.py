@@ -8,16 +8,16 @@ from functools import partial
 from time import perf_counter
 from uuid import uuid4
 
-from snowpond.engine.catalog.objects import Warehouse
-from snowpond.engine.data import dataclass, replace
-from snowpond.engine.dynamic_tables.refreshing import Action, Moment, Refresh
-from snowpond.engine.dynamic_tables.table import DynamicTable, contents
-from snowpond.engine.engine import Engine
-from snowpond.engine.errors import SqlError, State
-from snowpond.engine.results import Result
-from snowpond.engine.sessions.binds import Binds
-from snowpond.engine.sessions.session import Session
-from snowpond.engine.statements.dispatch import Statement
+from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.features.dynamic_tables.refreshing import Action, Moment, Refresh
+from snowpond.engine.features.dynamic_tables.table import DynamicTable, contents
+from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.objects import Warehouse
+from snowpond.engine.model.results import Result
+from snowpond.engine.runtime.dispatch import Statement
+from snowpond.engine.runtime.engine import Engine
+from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.syntax.names import Name
 from snowpond.scheduler import trio

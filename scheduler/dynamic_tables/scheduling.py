@@ -8,8 +8,8 @@ from collections.abc import Collection
 from datetime import datetime, timedelta
 from math import floor, log2
 
-from snowpond.engine.clock import EPOCH
-from snowpond.engine.engine import Engine
+from snowpond.engine.base.clock import EPOCH
+from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.storage.store import Commit
 from snowpond.scheduler.dynamic_tables.graph import Graph, reachable
 from snowpond.scheduler.dynamic_tables.ledger import SCHEDULED, STATUSES, Ledger

@@ -3,17 +3,17 @@
 from collections.abc import Mapping
 from typing import Any
 
-from snowpond.engine.catalog.objects import Column
-from snowpond.engine.dynamic_tables.table import DynamicTable, contents
-from snowpond.engine.metadata.facts import declared_type, row_count
-from snowpond.engine.metadata.show_columns import parse_describe
-from snowpond.engine.objects.ddl_text import ddl_of, quoted
-from snowpond.engine.objects.showing import Listing, showable
-from snowpond.engine.results import headings
-from snowpond.engine.sessions.session import Session
-from snowpond.engine.statements.dispatch import statement
+from snowpond.engine.base.types import BIGINT, BOOLEAN, TIMESTAMP_LTZ
+from snowpond.engine.commands.objects.ddl_text import ddl_of, quoted
+from snowpond.engine.commands.objects.showing import Listing, showable
+from snowpond.engine.features.dynamic_tables.table import DynamicTable, contents
+from snowpond.engine.features.metadata.facts import declared_type, row_count
+from snowpond.engine.features.metadata.show_columns import parse_describe
+from snowpond.engine.model.objects import Column
+from snowpond.engine.model.results import headings
+from snowpond.engine.runtime.dispatch import statement
+from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import spelled
-from snowpond.engine.types import BIGINT, BOOLEAN, TIMESTAMP_LTZ
 from snowpond.scheduler.dynamic_tables.ledger import Ledger
 
 _TYPES = {

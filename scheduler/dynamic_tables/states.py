@@ -8,7 +8,7 @@ from datetime import datetime
 from enum import Enum, auto
 from typing import Final, NamedTuple
 
-from snowpond.engine.data import Struct, replace
+from snowpond.engine.base.data import Struct, replace
 
 FAILURES_BEFORE_SUSPENSION = 5
 

@@ -7,34 +7,34 @@ from enum import StrEnum
 
 from sqlglot import exp
 
-from snowpond.engine.binder.context import Context
-from snowpond.engine.binder.scope import Scope
-from snowpond.engine.binder.terms import name_of
+from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.errors import SqlError
 from snowpond.engine.catalog.lookup import Lookup
-from snowpond.engine.catalog.objects import CatalogObject, Relation
-from snowpond.engine.data import dataclass, replace
-from snowpond.engine.ddl.tables.copying import CreateClone
-from snowpond.engine.ddl.tables.creating import CreateTable
-from snowpond.engine.dml.insert import Insert, Truncate
-from snowpond.engine.dml.merge import Merge
-from snowpond.engine.dml.multi_insert import MultiInsert
-from snowpond.engine.dml.update import Delete, Update
-from snowpond.engine.errors import SqlError
-from snowpond.engine.loading.copying.statement import CopyInto
-from snowpond.engine.loading.stages.locations import Reference
-from snowpond.engine.loading.stages.stage import Stage
-from snowpond.engine.loading.unloading.statement import Unload
-from snowpond.engine.routines.overloads import overloads
-from snowpond.engine.routines.routine import Procedure
-from snowpond.engine.scripting.blocks.anonymous import AnonymousBlock
-from snowpond.engine.scripting.blocks.nodes import Sql
-from snowpond.engine.scripting.blocks.parser import body_of
-from snowpond.engine.scripting.immediate import ExecuteImmediate
-from snowpond.engine.scripting.procedures.calls import Call, CallAnonymous
-from snowpond.engine.sessions.session import Session
-from snowpond.engine.statements.chains import Chain
-from snowpond.engine.statements.queries import Select
-from snowpond.engine.statements.sessions import Use
+from snowpond.engine.commands.dml.insert import Insert, Truncate
+from snowpond.engine.commands.dml.merge import Merge
+from snowpond.engine.commands.dml.multi_insert import MultiInsert
+from snowpond.engine.commands.dml.update import Delete, Update
+from snowpond.engine.commands.session.chains import Chain
+from snowpond.engine.commands.session.queries import Select
+from snowpond.engine.commands.session.sessions import Use
+from snowpond.engine.compiler.binder.scope import Scope
+from snowpond.engine.compiler.binder.terms import name_of
+from snowpond.engine.compiler.ir.context import Context
+from snowpond.engine.features.ddl.tables.copying import CreateClone
+from snowpond.engine.features.ddl.tables.creating import CreateTable
+from snowpond.engine.features.loading.copying.statement import CopyInto
+from snowpond.engine.features.loading.stages.locations import Reference
+from snowpond.engine.features.loading.stages.stage import Stage
+from snowpond.engine.features.loading.unloading.statement import Unload
+from snowpond.engine.features.routines.overloads import overloads
+from snowpond.engine.features.routines.routine import Procedure
+from snowpond.engine.features.scripting.blocks.anonymous import AnonymousBlock
+from snowpond.engine.features.scripting.blocks.nodes import Sql
+from snowpond.engine.features.scripting.blocks.parser import body_of
+from snowpond.engine.features.scripting.immediate import ExecuteImmediate
+from snowpond.engine.features.scripting.procedures.calls import Call, CallAnonymous
+from snowpond.engine.model.objects import CatalogObject, Relation
+from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.splitter import only_statement
 from snowpond.scheduler.tasks.runs.executing import Request

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from snowpond.engine.binder.relations import system_view
 from snowpond.engine.catalog.lookup import Lookup
-from snowpond.engine.catalog.objects import CatalogObject, Relation, View
-from snowpond.engine.dynamic_tables.table import DynamicTable
-from snowpond.engine.engine import Engine
-from snowpond.engine.results import Row, headings
-from snowpond.engine.sessions.session import Session
-from snowpond.engine.streams.stream import Stream, named_source
+from snowpond.engine.compiler.binder.relations import system_view
+from snowpond.engine.features.dynamic_tables.table import DynamicTable
+from snowpond.engine.features.time_travel.stream import Stream, named_source
+from snowpond.engine.model.objects import CatalogObject, Relation, View
+from snowpond.engine.model.results import Row, headings
+from snowpond.engine.runtime.engine import Engine
+from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.scheduler.jobs import SYSTEM_USER
 from snowpond.scheduler.lineage.tracing import Link, Tracer

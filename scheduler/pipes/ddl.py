@@ -2,31 +2,31 @@
 
 from datetime import datetime, timedelta
 
-from snowpond.engine.binder.context import Context
-from snowpond.engine.catalog.objects import Integration, Table, User
-from snowpond.engine.conversions.datetimes.parsing import parse
-from snowpond.engine.data import dataclass, replace
-from snowpond.engine.errors import State, invalid
-from snowpond.engine.functions.table import session_function
-from snowpond.engine.loading.copying import history
-from snowpond.engine.loading.copying.columns import check_columns
-from snowpond.engine.loading.copying.jobs import CopySpec, Job
-from snowpond.engine.loading.stages.files import list_files
-from snowpond.engine.objects import altering
-from snowpond.engine.objects.cloning import Cloning, finish_clone
-from snowpond.engine.objects.creating import Header, creates
-from snowpond.engine.objects.dropping import droppable
-from snowpond.engine.objects.properties import Properties
-from snowpond.engine.results import Result, headings
-from snowpond.engine.sessions.binds import NO_BINDS, Binds
-from snowpond.engine.sessions.session import Session
-from snowpond.engine.statements.dispatch import Definition, Description, Statement, statement
+from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.types import TEXT, Kind
+from snowpond.engine.commands.objects import altering
+from snowpond.engine.commands.objects.cloning import Cloning, finish_clone
+from snowpond.engine.commands.objects.creating import Header, creates
+from snowpond.engine.commands.objects.dropping import droppable
+from snowpond.engine.commands.objects.properties import Properties
+from snowpond.engine.compiler.binder.function_table import session_function
+from snowpond.engine.compiler.conversions.datetimes.parsing import parse
+from snowpond.engine.compiler.ir.context import Context
+from snowpond.engine.features.loading.copying import history
+from snowpond.engine.features.loading.copying.columns import check_columns
+from snowpond.engine.features.loading.copying.jobs import CopySpec, Job
+from snowpond.engine.features.loading.stages.files import list_files
+from snowpond.engine.model.binds import NO_BINDS, Binds
+from snowpond.engine.model.objects import Integration, Table, User
+from snowpond.engine.model.results import Result, headings
+from snowpond.engine.runtime.dispatch import Definition, Description, Statement, statement
+from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.syntax.secrets import redacted
-from snowpond.engine.types import TEXT, Kind
 from snowpond.scheduler.outbox import notification_integration
 from snowpond.scheduler.pipes.ingestion import Ingestion
 from snowpond.scheduler.pipes.pipe import PAUSED, Pipe, in_schema_of, why_stopped

@@ -9,19 +9,19 @@ from threading import Lock
 from typing import NamedTuple
 from uuid import uuid4
 
-from snowpond.engine.catalog.objects import Integration
-from snowpond.engine.clock import iso_time
-from snowpond.engine.data import dataclass, replace
-from snowpond.engine.engine import Engine
-from snowpond.engine.errors import SqlError, State
-from snowpond.engine.loading.copying.history import LOAD_FAILED, Load
-from snowpond.engine.loading.copying.jobs import Job
-from snowpond.engine.loading.copying.loader import load_files
-from snowpond.engine.loading.stages.files import SIGHTINGS, find_files
-from snowpond.engine.results import Result
-from snowpond.engine.sessions.binds import Binds
-from snowpond.engine.sessions.session import Session
-from snowpond.engine.statements.dispatch import Statement
+from snowpond.engine.base.clock import iso_time
+from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.features.loading.copying.history import LOAD_FAILED, Load
+from snowpond.engine.features.loading.copying.jobs import Job
+from snowpond.engine.features.loading.copying.loader import load_files
+from snowpond.engine.features.loading.stages.files import SIGHTINGS, find_files
+from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.objects import Integration
+from snowpond.engine.model.results import Result
+from snowpond.engine.runtime.dispatch import Statement
+from snowpond.engine.runtime.engine import Engine
+from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.storage.store import Commit
 from snowpond.engine.syntax.names import Name

@@ -4,17 +4,17 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from snowpond.engine.base.errors import SqlError
 from snowpond.engine.catalog.lookup import Lookup
-from snowpond.engine.catalog.objects import CatalogObject, Relation, Table
-from snowpond.engine.engine import Engine
-from snowpond.engine.errors import SqlError
-from snowpond.engine.loading.copying.jobs import CopySpec, Job
-from snowpond.engine.loading.stages.locations import Location, locate
-from snowpond.engine.loading.stages.stage import Stage
-from snowpond.engine.parameters import define_parameter
-from snowpond.engine.sessions.binds import NO_BINDS
-from snowpond.engine.sessions.session import Session
-from snowpond.engine.statements.dispatch import Surroundings
+from snowpond.engine.features.loading.copying.jobs import CopySpec, Job
+from snowpond.engine.features.loading.stages.locations import Location, locate
+from snowpond.engine.features.loading.stages.stage import Stage
+from snowpond.engine.model.binds import NO_BINDS
+from snowpond.engine.model.objects import CatalogObject, Relation, Table
+from snowpond.engine.model.parameters import define_parameter
+from snowpond.engine.runtime.dispatch import Surroundings
+from snowpond.engine.runtime.engine import Engine
+from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.reader import Reader
 

@@ -11,10 +11,10 @@ from pathlib import Path
 from time import time
 from typing import NamedTuple
 
-from snowpond.engine.catalog.objects import CatalogObject
-from snowpond.engine.data import dataclass
-from snowpond.engine.engine import Engine
-from snowpond.engine.objects import lifetimes
+from snowpond.engine.base.data import dataclass
+from snowpond.engine.model.objects import CatalogObject
+from snowpond.engine.runtime import lifetimes
+from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.storage.journal import Edit, Journal
 from snowpond.scheduler.pipes.pipe import Pipe
 

@@ -2,15 +2,15 @@
 
 import msgspec
 
-from snowpond.engine.clock import iso_time
-from snowpond.engine.functions.table import session_function
-from snowpond.engine.metadata.catalog_views import Values, catalog_view
-from snowpond.engine.objects.ddl_text import ddl_of, quoted
-from snowpond.engine.objects.showing import Listing, showable
-from snowpond.engine.results import headings
-from snowpond.engine.sessions.session import Session
+from snowpond.engine.base.clock import iso_time
+from snowpond.engine.base.types import TEXT, TIMESTAMP_LTZ
+from snowpond.engine.commands.objects.catalog_views import Values, catalog_view
+from snowpond.engine.commands.objects.ddl_text import ddl_of, quoted
+from snowpond.engine.commands.objects.showing import Listing, showable
+from snowpond.engine.compiler.binder.function_table import session_function
+from snowpond.engine.model.results import headings
+from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name, spelled
-from snowpond.engine.types import TEXT, TIMESTAMP_LTZ
 from snowpond.scheduler.pipes.ingestion import Ingestion
 from snowpond.scheduler.pipes.pipe import Pipe, why_stopped
 from snowpond.scheduler.pipes.queue import Queue, Standing

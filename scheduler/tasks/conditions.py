@@ -4,12 +4,12 @@ from functools import lru_cache
 
 from sqlglot import exp
 
-from snowpond.engine.binder.planning import evaluate
-from snowpond.engine.errors import SqlError, State, unsupported
-from snowpond.engine.sessions.session import Session
+from snowpond.engine.base.errors import SqlError, State, unsupported
+from snowpond.engine.base.types import BOOLEAN, NUMERIC_KINDS, Kind
+from snowpond.engine.compiler.binder.planning import evaluate
+from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.trees import call_name, data_type, spelling, stored_expression
-from snowpond.engine.types import BOOLEAN, NUMERIC_KINDS, Kind
 from snowpond.scheduler.tasks.task import Task
 
 _HAS_DATA = "SYSTEM$STREAM_HAS_DATA"

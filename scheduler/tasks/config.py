@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from snowpond.engine.errors import State, invalid
+from snowpond.engine.base.errors import State, invalid
 
 _DECODER = msgspec.json.Decoder(dict[str, Any], float_hook=Decimal)
 _ENCODER = msgspec.json.Encoder(decimal_format="number")

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
-from snowpond.engine.engine import Engine
-from snowpond.engine.errors import SqlError, State
+from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.runtime.engine import Engine
 from snowpond.scheduler.tasks.task import Task
 
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
-from snowpond.engine.catalog.objects import CatalogObject
-from snowpond.engine.data import Struct, dataclass, replace
-from snowpond.engine.engine import Engine
-from snowpond.engine.objects import lifetimes
+from snowpond.engine.base.data import Struct, dataclass, replace
+from snowpond.engine.model.objects import CatalogObject
+from snowpond.engine.runtime import lifetimes
+from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.storage.journal import Edit, Journal
 from snowpond.scheduler.tasks.links import Links
 from snowpond.scheduler.tasks.task import Task

@@ -7,10 +7,10 @@ from zoneinfo import ZoneInfo
 
 from cronsim import CronSim, CronSimError
 
-from snowpond.engine.clock import EPOCH
-from snowpond.engine.data import dataclass
-from snowpond.engine.errors import SqlError, State
-from snowpond.engine.parameters import time_zone_named
+from snowpond.engine.base.clock import EPOCH
+from snowpond.engine.base.data import dataclass
+from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.model.parameters import time_zone_named
 
 _INTERVAL = re.compile(r"\s*([0-9]{1,9})\s*(seconds?|minutes?|hours?|s|m|h)\s*", re.IGNORECASE | re.ASCII)
 _UNITS = {"s": timedelta(seconds=1), "m": timedelta(minutes=1), "h": timedelta(hours=1)}

@@ -6,9 +6,9 @@ from enum import StrEnum
 from typing import Self
 from uuid import NAMESPACE_OID, uuid5
 
-from snowpond.engine.catalog.objects import CatalogObject
-from snowpond.engine.data import replace
-from snowpond.engine.parameters import define_parameter
+from snowpond.engine.base.data import replace
+from snowpond.engine.model.objects import CatalogObject
+from snowpond.engine.model.parameters import define_parameter
 
 TIMEOUT = "USER_TASK_TIMEOUT_MS"
 FAILURE_LIMIT = "SUSPEND_TASK_AFTER_NUM_FAILURES"

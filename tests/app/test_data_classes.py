@@ -7,8 +7,8 @@ from threading import Barrier
 import msgspec
 import pytest
 
-from snowpond.engine.data import Struct, dataclass
-from snowpond.engine.definitions import load_definitions
+from snowpond.engine.base.data import Struct, dataclass
+from snowpond.engine.base.definitions import load_definitions
 
 
 @pytest.fixture

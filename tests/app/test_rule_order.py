@@ -5,10 +5,10 @@ import itertools
 
 import pytest
 
-from snowpond.engine import rule_order
-from snowpond.engine.definitions import load_definitions
-from snowpond.engine.functions.table import FUNCTIONS
-from snowpond.engine.rule_order import RuleChain
+from snowpond.engine.base import rule_order
+from snowpond.engine.base.definitions import load_definitions
+from snowpond.engine.base.rule_order import RuleChain
+from snowpond.engine.compiler.binder.function_table import FUNCTIONS
 
 
 def first(): ...

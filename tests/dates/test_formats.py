@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from snowpond import Snowpond
-from snowpond.engine.conversions.datetimes.elements import ELEMENTS
+from snowpond.engine.compiler.conversions.datetimes.elements import ELEMENTS
 
 TYPES = ("DATE", "TIME", "TIMESTAMP_NTZ", "TIMESTAMP_LTZ", "TIMESTAMP_TZ")
 SEPARATORS = ["-", "/", " ", ", ", '"T"', "%", "."]

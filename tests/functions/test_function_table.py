@@ -5,7 +5,7 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from snowpond.engine.functions.reference import categories
+from snowpond.engine.compiler.binder.function_reference import categories
 
 ROOT = Path(__file__).parents[2]
 LISTING = runpy.run_path(str(ROOT / "docs" / "list_functions.py"))

@@ -6,7 +6,7 @@ import tracemalloc
 import pytest
 
 from snowpond import Error, Snowpond
-from snowpond.engine.loading.reading import csv_records, json_records
+from snowpond.engine.features.loading.reading import csv_records, json_records
 
 
 @pytest.fixture

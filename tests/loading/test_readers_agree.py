@@ -6,10 +6,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from snowpond.engine.loading import compression
-from snowpond.engine.loading.formats.options import Format
-from snowpond.engine.loading.reading import scans
-from snowpond.engine.loading.reading.csv_survey import Survey
+from snowpond.engine.features.loading import compression
+from snowpond.engine.features.loading.formats.options import Format
+from snowpond.engine.features.loading.reading import scans
+from snowpond.engine.features.loading.reading.csv_survey import Survey
 
 USUAL = ["", "1", "22", "é", "x y", r"\N", "n/a", '"a"', '""', '"a,b"', '"a""b"', '"a\nb"', '"n/a"', r"a\b"]
 AWKWARD = [" 1", ' "a"', '"a" ', 'a"b', '"', "\\", "\r", '"a"b', "\ufeff", "#"]

@@ -10,8 +10,8 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["snowpond"], enable_loader_override=False):
-    from snowpond.engine.definitions import load_definitions
-    from snowpond.engine.engine import Engine
+    from snowpond.engine.base.definitions import load_definitions
+    from snowpond.engine.runtime.engine import Engine
 
     for part in ("engine", "scheduler", "proxy"):
         load_definitions(f"snowpond.{part}")
@@ -25,7 +25,7 @@ from scripting import test_fuzzing as scripting
 from wire import test_fuzz as messages
 
 from snowpond import Snowpond
-from snowpond.engine.settings import Settings
+from snowpond.engine.base.settings import Settings
 from support import wire
 
 

@@ -8,9 +8,9 @@ import psycopg
 import pytest
 
 from snowpond import Error, Snowpond
-from snowpond.engine.engine import Engine
-from snowpond.engine.errors import SqlError
-from snowpond.engine.settings import Settings
+from snowpond.engine.base.errors import SqlError
+from snowpond.engine.base.settings import Settings
+from snowpond.engine.runtime.engine import Engine
 
 SECRET = "hush-hush"
 KEYS = f"CREDENTIALS = (AWS_KEY_ID = 'id' AWS_SECRET_KEY = '{SECRET}')"

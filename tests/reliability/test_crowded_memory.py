@@ -55,7 +55,7 @@ def test_transactions_wait_for_memory(pond, fail, words):
 
 
 def test_waiting_ends(pond, fail, monkeypatch):
-    monkeypatch.setattr("snowpond.engine.sessions.retries._PAUSES_FOR_MEMORY", (0, 0))
+    monkeypatch.setattr("snowpond.engine.runtime.retries._PAUSES_FOR_MEMORY", (0, 0))
     fail("INSERT INTO t", times=3)
     with pytest.raises(Error, match="--memory-limit"):
         pond.sql("INSERT INTO t VALUES (2)")

@@ -8,15 +8,15 @@ import psycopg
 import pytest
 
 from snowpond import Error
+from snowpond.engine.base.errors import SqlError, State
 from snowpond.engine.catalog.catalog import Catalog
-from snowpond.engine.ddl.tables import copying
-from snowpond.engine.dynamic_tables.refreshing import Refresh
-from snowpond.engine.errors import SqlError, State
-from snowpond.engine.sessions.plans import Plan
+from snowpond.engine.features.ddl.tables import copying
+from snowpond.engine.features.dynamic_tables.refreshing import Refresh
+from snowpond.engine.runtime.plans import Plan
+from snowpond.engine.runtime.transaction import Transaction
 from snowpond.engine.storage.layout_changes import LayoutChanges
-from snowpond.engine.storage.transaction import Transaction
-from snowpond.proxy.portal import Portal
-from snowpond.proxy.protocol import backend
+from snowpond.proxy.postgres.portal import Portal
+from snowpond.proxy.postgres.protocol import backend
 
 DROP_COLUMN = "ALTER TABLE t DROP COLUMN m"
 FAILS_LATE = "SELECT IFF(SEQ4() < 500000, 1, 10)::NUMBER(1) FROM TABLE(GENERATOR(ROWCOUNT => 600000))"

@@ -8,7 +8,7 @@ import duckdb
 import pytest
 
 from snowpond import Snowpond
-from snowpond.engine.catalog.objects import KINDS
+from snowpond.engine.model.objects import KINDS
 from snowpond.engine.storage import folder
 from support.cases.playing import play
 from support.cases.reading import read_cases

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from snowpond.engine.engine import Engine
-from snowpond.engine.errors import SqlError, State
-from snowpond.engine.settings import Settings
+from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.settings import Settings
+from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.syntax.scanner import scan
 from snowpond.engine.syntax.splitter import split
 

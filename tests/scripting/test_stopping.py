@@ -91,7 +91,7 @@ def test_looping_javascript_does_not_outlive_the_server(kill):
 def test_a_worker_whose_server_is_gone_ends_without_a_traceback():
     unread, replies = os.pipe()
     os.close(unread)
-    program = "from snowpond.engine.javascript import worker; worker._send('{}')"
+    program = "from snowpond.engine.features.javascript import worker; worker._send('{}')"
     ended = subprocess.run([sys.executable, "-c", program], stdout=replies, stderr=subprocess.PIPE, check=False)
     os.close(replies)
     assert ended.stderr == b""

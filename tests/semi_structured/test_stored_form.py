@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from snowpond import Snowpond
-from snowpond.engine.conversions.variants import parsing
+from snowpond.engine.compiler.conversions.variants import parsing
 
 numbers = st.builds(
     lambda digits, scale: Decimal(f"{digits}e-{scale}"), st.integers(-(10**20), 10**20), st.integers(0, 9)

@@ -7,11 +7,11 @@ from contextlib import contextmanager
 
 import psycopg
 
-from snowpond.engine.definitions import load_definitions
-from snowpond.engine.engine import Engine
-from snowpond.engine.settings import Settings
-from snowpond.proxy.limits import Limits
-from snowpond.proxy.server import ListenSettings, Server
+from snowpond.engine.base.definitions import load_definitions
+from snowpond.engine.base.settings import Settings
+from snowpond.engine.runtime.engine import Engine
+from snowpond.proxy.postgres.limits import Limits
+from snowpond.proxy.postgres.server import ListenSettings, Server
 
 AWKWARD = [
     "it's",

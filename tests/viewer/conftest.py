@@ -7,8 +7,8 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 
 from snowpond.client import Client
-from snowpond.engine.settings import Settings
-from snowpond.proxy.server import ListenSettings
+from snowpond.engine.base.settings import Settings
+from snowpond.proxy.postgres.server import ListenSettings
 from snowpond.service import Service
 from snowpond.viewer.server import Viewer
 

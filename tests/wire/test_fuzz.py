@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from snowpond.engine.errors import SqlError
-from snowpond.proxy.copying import reading
-from snowpond.proxy.copying.options import Layout
-from snowpond.proxy.protocol import frontend
-from snowpond.proxy.values.parameters import INPUTS
+from snowpond.engine.base.errors import SqlError
+from snowpond.proxy.postgres.copying import reading
+from snowpond.proxy.postgres.copying.options import Layout
+from snowpond.proxy.postgres.protocol import frontend
+from snowpond.proxy.postgres.values.parameters import INPUTS
 from support import wire
 from support.wire import SYNC, bind, describe, execute, message, parse, query
 

@@ -6,8 +6,8 @@ import pg8000.native
 import psycopg
 import pytest
 
-from snowpond.engine.settings import Style
-from snowpond.proxy.server import side_door
+from snowpond.engine.base.settings import Style
+from snowpond.proxy.postgres.server import side_door
 from support.programs import require
 from support.wire import Raw, connect, listening, query, startup, url_of
 

@@ -3,17 +3,17 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 
-from snowpond.engine.conveniences import Convenience
-from snowpond.engine.data import dataclass, replace
-from snowpond.engine.errors import SqlError, State, invalid
-from snowpond.engine.functions.table import session_function
-from snowpond.engine.objects import altering
-from snowpond.engine.objects.altering import Action
-from snowpond.engine.sessions.session import Session
+from snowpond.engine.base.conveniences import Convenience
+from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.types import TEXT
+from snowpond.engine.commands.objects import altering
+from snowpond.engine.commands.objects.altering import Action
+from snowpond.engine.compiler.binder.function_table import session_function
+from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
-from snowpond.engine.types import TEXT
 from snowpond.scheduler.tasks.ddl import options
 from snowpond.scheduler.tasks.ddl.rules import allow_change, check_change, check_room_for
 from snowpond.scheduler.tasks.links import links_in

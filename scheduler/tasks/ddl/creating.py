@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from snowpond.engine.data import dataclass, replace
-from snowpond.engine.errors import invalid, unsupported
-from snowpond.engine.objects.cloning import Cloning, finish_clone
-from snowpond.engine.objects.creating import Header, creates
-from snowpond.engine.objects.properties import Properties, tag_values
-from snowpond.engine.results import Result
-from snowpond.engine.sessions.binds import Binds
-from snowpond.engine.sessions.session import Session
-from snowpond.engine.statements.dispatch import Definition, Statement
+from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.errors import invalid, unsupported
+from snowpond.engine.commands.objects.cloning import Cloning, finish_clone
+from snowpond.engine.commands.objects.creating import Header, creates
+from snowpond.engine.commands.objects.properties import Properties, tag_values
+from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.results import Result
+from snowpond.engine.runtime.dispatch import Definition, Statement
+from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader

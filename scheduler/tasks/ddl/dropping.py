@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from snowpond.engine.catalog.objects import CatalogObject, Level
-from snowpond.engine.data import dataclass
-from snowpond.engine.engine import Engine
-from snowpond.engine.objects import lifetimes
-from snowpond.engine.objects.dropping import Drop, droppable
-from snowpond.engine.sessions.session import Session
+from snowpond.engine.base.data import dataclass
+from snowpond.engine.commands.objects.dropping import Drop, droppable
+from snowpond.engine.model.objects import CatalogObject, Level
+from snowpond.engine.runtime import lifetimes
+from snowpond.engine.runtime.engine import Engine
+from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.journal import Edit
 from snowpond.scheduler.tasks.ddl.rules import allow_change
 from snowpond.scheduler.tasks.links import links_in

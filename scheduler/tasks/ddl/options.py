@@ -5,13 +5,13 @@ from datetime import timedelta
 from itertools import pairwise
 from typing import Any
 
-from snowpond.engine.catalog.objects import User, Warehouse
-from snowpond.engine.conveniences import Convenience
-from snowpond.engine.data import replace
-from snowpond.engine.errors import SqlError, State, invalid, unsupported
-from snowpond.engine.objects.bootstrap import mentioned
-from snowpond.engine.parameters import PARAMETERS, SESSION, take_parameters
-from snowpond.engine.sessions.session import Session
+from snowpond.engine.base.conveniences import Convenience
+from snowpond.engine.base.data import replace
+from snowpond.engine.base.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.model.objects import User, Warehouse
+from snowpond.engine.model.parameters import PARAMETERS, SESSION, take_parameters
+from snowpond.engine.runtime.bootstrap import mentioned
+from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader

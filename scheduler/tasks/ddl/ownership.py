@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
-from snowpond.engine.catalog.objects import CatalogObject
-from snowpond.engine.ddl.account.grants import ON_GRANT
-from snowpond.engine.sessions.session import Session
+from snowpond.engine.features.ddl.account.grants import ON_GRANT
+from snowpond.engine.model.objects import CatalogObject
+from snowpond.engine.runtime.session import Session
 from snowpond.scheduler.tasks.links import links_in
 from snowpond.scheduler.tasks.task import Suspension, Task
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from snowpond.engine.conveniences import Convenience
-from snowpond.engine.errors import State, invalid
-from snowpond.engine.sessions.session import Session
+from snowpond.engine.base.conveniences import Convenience
+from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.runtime.session import Session
 from snowpond.scheduler.tasks.ddl.options import closes_cycle
 from snowpond.scheduler.tasks.links import Links, links_in
 from snowpond.scheduler.tasks.task import FAILURE_LIMIT, RETRIES, Task

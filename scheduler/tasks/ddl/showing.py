@@ -4,14 +4,14 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from snowpond.engine.binder.table_functions import computed_table_function
-from snowpond.engine.data import replace
-from snowpond.engine.objects.ddl_text import ddl_of, quoted
-from snowpond.engine.objects.showing import TERSE, Listing, showable
-from snowpond.engine.results import Row, headings
-from snowpond.engine.sessions.session import Session
+from snowpond.engine.base.data import replace
+from snowpond.engine.base.types import ARRAY, BOOLEAN, TEXT, TIMESTAMP_LTZ
+from snowpond.engine.commands.objects.ddl_text import ddl_of, quoted
+from snowpond.engine.commands.objects.showing import TERSE, Listing, showable
+from snowpond.engine.compiler.binder.table_functions import computed_table_function
+from snowpond.engine.model.results import Row, headings
+from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name, spelled
-from snowpond.engine.types import ARRAY, BOOLEAN, TEXT, TIMESTAMP_LTZ
 from snowpond.scheduler.tasks.links import links_in
 from snowpond.scheduler.tasks.progress import versions
 from snowpond.scheduler.tasks.task import Overlap, Task

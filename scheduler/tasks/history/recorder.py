@@ -4,8 +4,8 @@ import logging
 from collections.abc import Hashable, Iterator
 from threading import Lock
 
-from snowpond.engine.data import replace
-from snowpond.engine.engine import Engine
+from snowpond.engine.base.data import replace
+from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.syntax.names import Name
 from snowpond.scheduler.housekeeping import hourly

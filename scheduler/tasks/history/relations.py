@@ -7,13 +7,13 @@ from itertools import islice
 from operator import attrgetter
 from typing import Any, TypeVar
 
-from snowpond.engine.binder.relations import system_view
-from snowpond.engine.binder.table_functions import computed_table_function, result_limit
-from snowpond.engine.clock import END_OF_TIME
-from snowpond.engine.errors import State, invalid
-from snowpond.engine.results import Heading, Row, headings
-from snowpond.engine.sessions.session import Session
-from snowpond.engine.types import BIGINT, BOOLEAN, TEXT, TIMESTAMP_LTZ
+from snowpond.engine.base.clock import END_OF_TIME
+from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.types import BIGINT, BOOLEAN, TEXT, TIMESTAMP_LTZ
+from snowpond.engine.compiler.binder.relations import system_view
+from snowpond.engine.compiler.binder.table_functions import computed_table_function, result_limit
+from snowpond.engine.model.results import Heading, Row, headings
+from snowpond.engine.runtime.session import Session
 from snowpond.scheduler.metering import USAGE_KEPT
 from snowpond.scheduler.tasks.history.recorder import ERRORS, Past, Recorder, named, rooted_at
 from snowpond.scheduler.tasks.history.records import GraphRun, RunState, TaskRun

@@ -2,8 +2,8 @@
 
 from datetime import datetime
 
-from snowpond.engine.data import dataclass
-from snowpond.engine.engine import Engine
+from snowpond.engine.base.data import dataclass
+from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.storage.store import Commit
 from snowpond.scheduler import trio
 from snowpond.scheduler.jobs import CURRENT_JOB, Job

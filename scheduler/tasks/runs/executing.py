@@ -4,14 +4,14 @@ from abc import abstractmethod
 from datetime import timedelta
 from functools import partial
 
-from snowpond.engine.conveniences import Convenience
-from snowpond.engine.data import dataclass, replace
-from snowpond.engine.engine import Engine
-from snowpond.engine.errors import SqlError, State, invalid
-from snowpond.engine.results import Result, headings
-from snowpond.engine.sessions.binds import Binds
-from snowpond.engine.sessions.session import Session
-from snowpond.engine.statements.dispatch import Description, Statement, refuse_if_read_only, statement
+from snowpond.engine.base.conveniences import Convenience
+from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.results import Result, headings
+from snowpond.engine.runtime.dispatch import Description, Statement, refuse_if_read_only, statement
+from snowpond.engine.runtime.engine import Engine
+from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.reader import Reader
 from snowpond.scheduler.jobs import CURRENT_JOB, is_unattended

@@ -8,13 +8,13 @@ from dataclasses import field
 from time import perf_counter
 from uuid import uuid4
 
-from snowpond.engine.catalog.objects import Warehouse
-from snowpond.engine.data import dataclass, replace
-from snowpond.engine.engine import Engine
-from snowpond.engine.errors import SqlError, State, invalid
-from snowpond.engine.parameters import PARAMETERS, SESSION
-from snowpond.engine.scripting.telemetry import LOG_LEVEL
-from snowpond.engine.sessions.session import Session
+from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.features.scripting.telemetry import LOG_LEVEL
+from snowpond.engine.model.objects import Warehouse
+from snowpond.engine.model.parameters import PARAMETERS, SESSION
+from snowpond.engine.runtime.engine import Engine
+from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.syntax.names import Name
 from snowpond.scheduler import trio

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Mapping
 
-from snowpond.engine.binder.calls import Call
-from snowpond.engine.binder.typed import Typed
-from snowpond.engine.clock import iso_time
-from snowpond.engine.errors import SqlError, State, did_you_mean, invalid
-from snowpond.engine.functions.table import function, session_function
-from snowpond.engine.sessions.session import Session
+from snowpond.engine.base.clock import iso_time
+from snowpond.engine.base.errors import SqlError, State, did_you_mean, invalid
+from snowpond.engine.base.types import TEXT
+from snowpond.engine.compiler.binder.calls import Call
+from snowpond.engine.compiler.binder.function_table import function, session_function
+from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
-from snowpond.engine.types import TEXT
 from snowpond.scheduler.scheduler import Scheduler
 from snowpond.scheduler.tasks.links import Links
 from snowpond.scheduler.tasks.runs.dispatcher import Dispatcher

@@ -5,9 +5,9 @@ import logging
 from collections.abc import Mapping
 from uuid import uuid4
 
-from snowpond.engine.catalog.objects import ACCOUNT_ID, Integration
-from snowpond.engine.clock import iso_time
-from snowpond.engine.engine import Engine
+from snowpond.engine.base.clock import iso_time
+from snowpond.engine.model.objects import ACCOUNT_ID, Integration
+from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.storage.journal import Edit
 from snowpond.scheduler.outbox import Message, deliver
 from snowpond.scheduler.tasks.history.records import Attempt, GraphRun, TaskRun

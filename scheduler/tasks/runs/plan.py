@@ -5,8 +5,8 @@ from datetime import datetime
 from typing import Self
 from uuid import NAMESPACE_OID, uuid4, uuid5
 
-from snowpond.engine.data import dataclass
-from snowpond.engine.engine import Engine
+from snowpond.engine.base.data import dataclass
+from snowpond.engine.runtime.engine import Engine
 from snowpond.scheduler.tasks.config import merged_config
 from snowpond.scheduler.tasks.history.records import Attempt, Origin, RunState, TaskRun
 from snowpond.scheduler.tasks.links import links_in

@@ -1,7 +1,7 @@
 """Closes the records of the runs that were in progress when the server last stopped."""
 
-from snowpond.engine.data import replace
-from snowpond.engine.engine import Engine
+from snowpond.engine.base.data import replace
+from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.storage.journal import Edit
 from snowpond.scheduler.tasks.history.recorder import Past, Recorder
 from snowpond.scheduler.tasks.history.records import UNNUMBERED_ERROR, GraphRun, RunState, TaskRun

@@ -6,12 +6,12 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from threading import Lock
 
+from snowpond.engine.base.errors import SqlError
 from snowpond.engine.catalog.lookup import Lookup
-from snowpond.engine.catalog.objects import Database, Schema
-from snowpond.engine.engine import Engine
-from snowpond.engine.errors import SqlError
+from snowpond.engine.features.time_travel.stream import Stream
+from snowpond.engine.model.objects import Database, Schema
+from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.storage.store import Commit
-from snowpond.engine.streams.stream import Stream
 from snowpond.scheduler.tasks.conditions import is_triggered, streams_in
 from snowpond.scheduler.tasks.progress import progress_of
 from snowpond.scheduler.tasks.schedules import parse_schedule

@@ -1,0 +1,48 @@
+"""Every difference between the default mode and `--strict`. Use one through `Session.allow`."""
+
+from enum import Enum
+
+from snowpond.engine.base.errors import SqlError, State
+
+
+class Convenience(Enum):
+    """Something that Snowflake refuses and snowpond allows: the refusal, and what happens instead."""
+
+    OTHER_CASE = ("{written} does not exist: names match only in their own letter case", "{found} was used")
+    MISSING_OBJECT = ("{kind} '{name}' does not exist or not authorized", "it was created")
+    MISSING_DATABASE = ("Database '{name}' does not exist or not authorized", "it was created")
+    SHORT_SCHEDULE = ("a SCHEDULE must be at least 10 seconds", "the shorter one is kept")
+    SHORT_LAG = ("a TARGET_LAG must be at least 60 seconds", "the shorter one is kept")
+    EXECUTE_CHILD = ("EXECUTE TASK takes a root task, and {name} is a child", "it ran with what is downstream")
+    UNRESUMED_TASKS = ("suspended tasks are left out of a run", "{names} ran, never having been resumed or suspended")
+    CHANGE_RESUMED_GRAPH = (
+        "the graph cannot be changed, since its root task {root} is not suspended",
+        "the change applies from the next run",
+    )
+    RESUME_MANUAL_TASK = ("task {name} needs a SCHEDULE, AFTER, FINALIZE or WHEN to be resumed", "it was resumed")
+    LOGICAL_TIME = (
+        "the Parquet column {name} is a bare integer unless USE_LOGICAL_TYPE = TRUE",
+        "it was read as a time",
+    )
+    POSTGRES_SYNTAX = ("{what} is not accepted", "it is, for PostgreSQL's clients")
+
+    def notice(self, **details: object) -> str:
+        refusal, instead = self.value
+        return f"On Snowflake, {refusal.format(**details)}. Here {instead.format(**details)}."
+
+    def refusal(self, **details: object) -> SqlError:
+        message = self.value[0].format(**details)
+        return SqlError(
+            message[0].upper() + message[1:],
+            _STATES.get(self, State.INVALID_STATEMENT),
+            hint="This is allowed without --strict.",
+        )
+
+
+_STATES = {
+    Convenience.LOGICAL_TIME: State.UNSUPPORTED,
+    Convenience.OTHER_CASE: State.UNDEFINED_OBJECT,
+    Convenience.MISSING_OBJECT: State.UNDEFINED_OBJECT,
+    Convenience.MISSING_DATABASE: State.UNDEFINED_DATABASE,
+    Convenience.CHANGE_RESUMED_GRAPH: State.WRONG_STATE,
+}

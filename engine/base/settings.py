@@ -1,0 +1,26 @@
+"""What an engine is started with."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+
+from msgspec import field
+
+from snowpond.engine.base.data import Struct
+
+
+class Style(StrEnum):
+    """Whose habits a session follows where PostgreSQL's tools and Snowflake's scripts differ."""
+
+    POSTGRES = "postgres"
+    SNOWFLAKE = "snowflake"
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    data: Path | None = None
+    clock: datetime | None = None
+    strict: bool = False
+    allowed_paths: tuple[Path, ...] = ()
+    mapped_urls: Mapping[str, Path] = field(default_factory=dict)
+    memory_limit: str | None = None

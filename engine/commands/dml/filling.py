@@ -1,0 +1,59 @@
+"""A new table and its first rows. It has no name until it is whole, so a failure leaves nothing behind."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.commands.dml.writing import consume, plan_delta, widened
+from snowpond.engine.commands.objects.creating import Header
+from snowpond.engine.compiler.ir.context import Context
+from snowpond.engine.model.objects import Table
+from snowpond.engine.model.results import Result
+from snowpond.engine.runtime import lifetimes
+from snowpond.engine.runtime.transaction import Transaction
+from snowpond.engine.storage import layout
+from snowpond.engine.storage.deltas import Delta
+from snowpond.engine.storage.journal import Edit
+from snowpond.engine.storage.store import Step
+
+
+def create_table(
+    context: Context,
+    header: Header,
+    table: Table,
+    first_rows: Callable[[Table], Delta] | None = None,
+    also: Iterable[Edit] = (),
+) -> Result:
+    """`first_rows` may be asked again, for a table with a wider column. The streams that it reads are consumed."""
+    session, store = context.session, context.session.engine.store
+    store.commit(None, lifetimes.steps(layout.create(table)))
+    try:
+        with session.atomic() as transaction:
+            edits: Sequence[Edit] = ()
+            if first_rows:
+                table, edits = _fill(context, transaction, table, first_rows)
+            return header.publish(session, table, [*edits, *also])
+    finally:
+        if session.catalog.get(table.id) is None:
+            store.commit(None, lifetimes.steps(layout.drop(table.id)))
+
+
+def _fill(
+    context: Context, transaction: Transaction, table: Table, first_rows: Callable[[Table], Delta]
+) -> tuple[Table, list[Edit]]:
+    session, store = context.session, context.session.engine.store
+    while True:
+        plan = plan_delta(context, first_rows(table))
+        edits = consume(transaction, plan)
+        arguments = {**plan.arguments(session, context.binds), "first": store.reserve_row_ids(table.id)}
+        try:
+            with session.cursor() as cursor:
+                session.last_commit = store.commit(cursor, [Step(plan.body.applied(), arguments, table.id)]).version
+        except SqlError as error:
+            if error.state is not State.NEEDS_WIDENING:
+                raise
+            table, statements = widened(table, error)
+            store.commit(None, lifetimes.steps(statements))
+        else:
+            for notice in plan.notices:
+                session.notice(notice)
+            return table, edits

@@ -1,0 +1,186 @@
+"""What every ALTER shares: finding the object, RENAME, SWAP, tags, the comment and parameters."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeAlias
+
+from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.settings import Style
+from snowpond.engine.catalog.catalog import Object
+from snowpond.engine.commands.objects.creating import already_exists
+from snowpond.engine.commands.objects.properties import Tag, read_tag, tag_values
+from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.objects import CatalogObject, Table
+from snowpond.engine.model.parameters import parameter_for, take_parameters
+from snowpond.engine.model.results import Result
+from snowpond.engine.runtime.dispatch import Definition, Statement, statement
+from snowpond.engine.storage.journal import Edit
+from snowpond.engine.storage.store import Step
+from snowpond.engine.syntax.names import Name
+from snowpond.engine.syntax.options import Options
+from snowpond.engine.syntax.reader import Reader
+
+if TYPE_CHECKING:
+    from snowpond.engine.runtime.session import Session
+
+
+class Action(ABC, Generic[Object]):
+    """One thing that ALTER does. It runs under the catalog's lock, and a table's lock, on the latest definition."""
+
+    @abstractmethod
+    def apply(self, session: Session, target: Object) -> None: ...
+
+
+ActionParser: TypeAlias = Callable[[Reader], Action[Any] | None]
+
+
+def save(session: Session, *changed: CatalogObject, steps: Sequence[Step] = (), also: Iterable[Edit] = ()) -> None:
+    """Commit new definitions of objects, with the DuckDB statements that go with them."""
+    now = session.engine.clock.now()
+    edits = [*(session.catalog.put(replace(each, altered_on=now)) for each in changed), *also]
+    with session.engine.store.latched(*(each.id for each in changed if steps and isinstance(each, Table))):
+        session.engine.store.commit(None, steps, edits)
+
+
+@dataclass(frozen=True)
+class Alter(Definition):
+    phrase: str
+    kind: type[CatalogObject]
+    name: Name
+    if_exists: bool
+    action: Action[Any]
+
+    def run(self, session: Session, binds: Binds) -> Result:
+        lookup = session.lookup
+        if found := (lookup.find if self.if_exists else lookup.get)(self.kind, self.name):
+            with session.atomic() as transaction:
+                if isinstance(found, Table):
+                    transaction.lock(found)
+                with session.catalog.lock:
+                    self.action.apply(
+                        session, session.catalog.live(self.kind, found.id) or lookup.get(self.kind, self.name)
+                    )
+        return Result.status(f"ALTER {self.phrase}")
+
+
+def alterable(kind: type[CatalogObject], *parsers: ActionParser, phrase: str | None = None) -> None:
+    """Define ALTER for a kind. The parsers are tried in order, after the name: put the kind's own before the shared."""
+    words = phrase or kind.KIND
+
+    @statement(f"ALTER {words}")
+    def parse(reader: Reader) -> Statement:
+        if_exists, name = bool(reader.accept("IF EXISTS")), reader.name()
+        return Alter(words, kind, name, if_exists, read_action(reader, words, parsers))
+
+
+def read_action(reader: Reader, phrase: str, parsers: Iterable[ActionParser]) -> Action[Any]:
+    start = reader.index
+    for parser in parsers:
+        if action := parser(reader):
+            return action
+        reader.index = start
+    raise reader.refuse(f"ALTER {phrase}")
+
+
+@dataclass(frozen=True)
+class Rename(Action[CatalogObject]):
+    name: Name
+
+    @classmethod
+    def parse(cls, reader: Reader) -> Self | None:
+        return cls(reader.name()) if reader.accept("RENAME TO") else None
+
+    def new_parent(self, session: Session, target: CatalogObject) -> int:
+        stays = len(self.name.parts) == 1 and session.style is Style.POSTGRES
+        return target.parent if stays else session.lookup.parent(type(target), self.name).id
+
+    def apply(self, session: Session, target: CatalogObject) -> None:
+        parent, new = self.new_parent(session, target), self.name.last
+        for other in session.catalog.named(parent, target.NAMESPACE, new.text):
+            if (other.name, other.session_id, other.signature) == (new.text, target.session_id, target.signature):
+                raise already_exists(session, other)
+        save(session, replace(target, parent=parent, name=new.text, quoted=new.quoted))
+
+
+rename = Rename.parse
+
+
+@dataclass(frozen=True)
+class Swap(Action[CatalogObject]):
+    name: Name
+
+    def apply(self, session: Session, target: CatalogObject) -> None:
+        other = session.lookup.get(type(target), self.name)
+        if other.KIND != target.KIND or other.session_id != target.session_id:
+            raise invalid(
+                f"Cannot swap {target.name} with {other.name}, which is of another kind", State.WRONG_OBJECT_TYPE
+            )
+        now, pairs = session.engine.clock.now(), ((target, other), (other, target))
+        swapped = (replace(a, parent=b.parent, name=b.name, quoted=b.quoted, altered_on=now) for a, b in pairs)
+        session.engine.store.save(*session.catalog.put_swapped(*swapped))
+
+
+def swap(reader: Reader) -> Swap | None:
+    return Swap(reader.name()) if reader.accept("SWAP WITH") else None
+
+
+@dataclass(frozen=True)
+class ChangeTags(Action[CatalogObject]):
+    assigned: Sequence[tuple[Name, str]] = ()
+    removed: Sequence[Name] = ()
+
+    def changed(self, session: Session, values: Mapping[int, str]) -> dict[int, str]:
+        removed = {session.lookup.get(Tag, name).id for name in self.removed}
+        return {tag: value for tag, value in values.items() if tag not in removed} | tag_values(session, self.assigned)
+
+    def apply(self, session: Session, target: CatalogObject) -> None:
+        save(session, replace(target, tags=self.changed(session, target.tags)))
+
+
+def tags(reader: Reader) -> ChangeTags | None:
+    if reader.accept("SET TAG"):
+        return ChangeTags(assigned=reader.listed(lambda: read_tag(reader), before="COLUMN"))
+    return ChangeTags(removed=reader.listed(reader.name, before="COLUMN")) if reader.accept("UNSET TAG") else None
+
+
+@dataclass(frozen=True)
+class ChangeOptions(Action[Object]):
+    """SET and UNSET. A kind with options of its own overrides `take_own`."""
+
+    options: Options
+    unset: frozenset[str] = frozenset()
+
+    @classmethod
+    def parse(cls, reader: Reader) -> ChangeOptions[Object] | None:
+        options = Options("ALTER ... SET", {})
+        if reader.accept("UNSET"):
+            return cls(options, frozenset(reader.listed(reader.word)))
+        return cls(options) if reader.accept("SET") and options.read_more(reader) else None
+
+    def take_own(self, session: Session, target: Object, options: Options, unset: set[str]) -> Object:
+        """Take the kind's own options out of `options` and `unset`, and return the changed object."""
+        return target
+
+    def apply(self, session: Session, target: Object) -> None:
+        save(session, self.changed(session, target))
+
+    def changed(self, session: Session, target: Object) -> Object:
+        options, unset = Options(f"{target.KIND} {target.name}", dict(self.options.values)), set(self.unset)
+        target = self.take_own(session, target, options, unset)
+        comment = options.text("COMMENT") if "COMMENT" in {*options.values, *unset} else target.comment
+        removed = {parameter_for(target.KIND, name).name for name in unset - {"COMMENT"}}
+        parameters = {name: value for name, value in target.parameters.items() if name not in removed}
+        parameters |= take_parameters(options, target.KIND)
+        options.finish()
+        return replace(target, comment=comment, parameters=parameters)
+
+
+def take_switch(key: str, options: Options, unset: set[str]) -> bool | None:
+    """Take a boolean option that UNSET turns off. None if the statement leaves it alone."""
+    if key in unset:
+        unset.remove(key)
+        return False
+    return options.boolean(key)

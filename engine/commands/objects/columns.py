@@ -1,0 +1,82 @@
+"""What the columns of tables and views share: finding one, and changing its comment or tags."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Self, TypeAlias, TypeVar
+
+from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.errors import SqlError, State, did_you_mean
+from snowpond.engine.base.types import Kind, SqlType
+from snowpond.engine.commands.objects import altering
+from snowpond.engine.model.objects import Column, Table, View
+from snowpond.engine.runtime.dispatch import Surroundings
+from snowpond.engine.runtime.session import Session
+from snowpond.engine.syntax.names import Ident
+from snowpond.engine.syntax.reader import Reader
+
+Tabular = TypeVar("Tabular", bound=Table | View)
+Note: TypeAlias = Callable[[Session, Column], Column]
+
+
+def column_named(session: Session, relation: Table | View, name: Ident) -> Column:
+    columns = relation.visible_columns
+    matches = [column for column in columns if column.name.upper() == name.text.upper()]
+    if found := min(matches, key=lambda column: column.name != name.text, default=None):
+        if found.name != name.text:
+            session.found_in_other_case(str(name), str(Ident(found.name)))
+        return found
+    message = f"Invalid identifier '{name}': the column does not exist in {relation.name}"
+    hint = did_you_mean(name.text, (column.name for column in columns))
+    raise SqlError(message, State.UNDEFINED_COLUMN, hint=hint, code=904)
+
+
+def with_column(relation: Tabular, new: Column) -> Tabular:
+    """With `new` in place of the column that has its id."""
+    return replace(relation, columns=tuple(new if old.id == new.id else old for old in relation.columns))
+
+
+def read_type(reader: Reader) -> SqlType:
+    """A declared type. Plain TIMESTAMP is what the session maps it to."""
+    start, type_ = reader.index, reader.data_type()
+    words = reader.words[start : reader.index]
+    if words[0] != "TIMESTAMP" or "ZONE" in words or not isinstance(reader.environment, Surroundings):
+        return type_
+    reader.used_environment = True
+    return replace(type_, kind=Kind(reader.environment.parameter("TIMESTAMP_TYPE_MAPPING")))
+
+
+def read_note(reader: Reader) -> Note | None:
+    """A change of a column's comment or tags, if that is next."""
+    if word := reader.accept("COMMENT", "SET COMMENT", "UNSET COMMENT"):
+        reader.accept("=")
+        comment = None if word == "UNSET COMMENT" else reader.string()
+        return lambda session, column: replace(column, comment=comment)
+    if tags := altering.tags(reader):
+        return lambda session, column: replace(column, tags=tags.changed(session, column.tags))
+    return None
+
+
+@dataclass(frozen=True)
+class NoteColumns(altering.Action[Table | View]):
+    """ALTER COLUMN, where all that it changes are comments and tags."""
+
+    notes: Sequence[tuple[Ident, Note]]
+
+    @classmethod
+    def parse(cls, reader: Reader) -> Self | None:
+        if not reader.accept("ALTER", "MODIFY"):
+            return None
+        closing, notes = reader.accept("("), list[tuple[Ident, Note]]()
+        while not notes or reader.accept(","):
+            reader.accept("COLUMN")
+            name, note = reader.identifier(), read_note(reader)
+            if note is None:
+                return None
+            notes.append((name, note))
+        return cls(notes) if not closing or reader.accept(")") else None
+
+    def apply(self, session: Session, target: Table | View) -> None:
+        for name, note in self.notes:
+            target = with_column(target, note(session, column_named(session, target, name)))
+        altering.save(session, target)

@@ -1,0 +1,164 @@
+"""What every CREATE shares: OR REPLACE, OR ALTER, IF NOT EXISTS, TEMPORARY, and taking a name."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar
+
+from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.base.types import Kind
+from snowpond.engine.catalog.catalog import Object
+from snowpond.engine.commands.objects.properties import Properties
+from snowpond.engine.model.objects import CatalogObject, Table
+from snowpond.engine.model.results import Result
+from snowpond.engine.runtime import lifetimes
+from snowpond.engine.runtime.dispatch import Statement, statement
+from snowpond.engine.storage.journal import Edit
+from snowpond.engine.syntax.names import Name
+from snowpond.engine.syntax.reader import Reader
+
+if TYPE_CHECKING:
+    from snowpond.engine.runtime.session import Session
+
+_MODIFIERS = {
+    **dict.fromkeys(("LOCAL TEMPORARY", "LOCAL TEMP", "GLOBAL TEMPORARY", "GLOBAL TEMP"), "TEMPORARY"),
+    **dict.fromkeys(("TEMPORARY", "TEMP", "VOLATILE"), "TEMPORARY"),
+    **{word: word for word in ("TRANSIENT", "SECURE", "RECURSIVE", "FORCE", "UNLOGGED")},
+}
+
+
+class Identity(TypedDict):
+    """The fields that every new object needs."""
+
+    id: int
+    parent: int
+    name: str
+    quoted: bool
+    created_on: datetime
+    owner: str
+    session_id: int | None
+
+
+@dataclass(frozen=True)
+class Header:
+    """`CREATE [OR ...] [modifiers] phrase [IF NOT EXISTS] name`."""
+
+    phrase: str
+    name: Name
+    modifiers: frozenset[str] = frozenset()
+    or_replace: bool = False
+    or_alter: bool = False
+    if_not_exists: bool = False
+    signature: tuple[Kind, ...] | None = None
+
+    def existing(self, session: Session, kind: type[CatalogObject]) -> CatalogObject | None:
+        """The object that has the name now. It is an error unless the header says what to do about it."""
+        parent, owner = session.lookup.parent(kind, self.name), self._session_id(session)
+        for each in session.catalog.named(parent.id, kind.NAMESPACE, self.name.last.text):
+            if (each.name, each.session_id, each.signature) != (self.name.last.text, owner, self.signature):
+                continue
+            if each.KIND == kind.KIND and (self.or_replace or self.or_alter or self.if_not_exists):
+                return each
+            raise already_exists(session, each)
+        return None
+
+    def is_satisfied(self, session: Session, kind: type[CatalogObject]) -> bool:
+        """Whether IF NOT EXISTS leaves nothing to do. Ask before any slow work."""
+        return self.existing(session, kind) is not None and self.if_not_exists
+
+    def identity(self, session: Session, kind: type[CatalogObject]) -> Identity:
+        return Identity(
+            id=session.catalog.new_id(),
+            parent=session.lookup.parent(kind, self.name).id,
+            name=self.name.last.text,
+            quoted=self.name.last.quoted,
+            created_on=session.engine.clock.now(),
+            owner=session.role,
+            session_id=self._session_id(session),
+        )
+
+    def succeeding(self, session: Session, new: Object, properties: Properties) -> Object:
+        """`new` with what it takes over: under OR ALTER the old object's identity, under COPY GRANTS its grants."""
+        old = self.existing(session, type(new))
+        if old and self.or_alter:
+            kept: dict[str, Any] = {name: getattr(old, name) for name in ("id", "created_on", "owner", "grants")}
+            return replace(new, **kept, tags={**old.tags, **new.tags}, altered_on=new.created_on)
+        return replace(new, grants=old.grants) if old and properties.copy_grants else new
+
+    def publish(self, session: Session, new: CatalogObject, also: Sequence[Edit] = ()) -> Result:
+        """Give `new` the name, in one commit with `also` and with the drop of what it replaces."""
+        with session.catalog.lock:
+            old = self.existing(session, type(new))
+            if old and self.if_not_exists:
+                return self.skipped()
+            session.has_temporary_objects |= new.session_id is not None
+            edits = [*also, session.catalog.put(new if old and old.id == new.id else _inheriting(session, new))]
+            if old and old.id != new.id:
+                if isinstance(new, Table):  # the statement happened when its table began, for BEFORE(STATEMENT => ...)
+                    session.last_commit = max(session.last_commit, new.created_version)
+                lifetimes.drop(
+                    session.engine, old, edits, version=session.last_commit if isinstance(new, Table) else None
+                )
+            else:
+                session.engine.store.save(*edits)
+        return Result.status(f"CREATE {self.phrase}", f"{self.phrase.capitalize()} {new.name} successfully created.")
+
+    def skipped(self) -> Result:
+        return Result.status(f"CREATE {self.phrase}", f"{self.name.last.text} already exists, statement succeeded.")
+
+    def _session_id(self, session: Session) -> int | None:
+        return session.id if "TEMPORARY" in self.modifiers else None
+
+
+def _inheriting(session: Session, new: CatalogObject) -> CatalogObject:
+    """With the future grants of the nearest holder that has any for its kind."""
+    for holder in session.catalog.lineage(new):
+        if not new.grants and (waiting := [grant for grant in holder.grants if grant.future == new.phrase]):
+            return replace(new, grants=tuple(replace(g, future=None, created_on=new.created_on) for g in waiting))
+    return new
+
+
+def already_exists(session: Session, target: CatalogObject) -> SqlError:
+    message = f"{target.KIND.capitalize()} '{session.catalog.qualified(target)}' already exists."
+    return SqlError(message, State.DUPLICATE_OBJECT, code=2002)
+
+
+CreateParser: TypeAlias = Callable[[Reader, Header], Statement]
+AnyCreateParser = TypeVar("AnyCreateParser", bound=CreateParser)
+_CREATABLE: dict[str, tuple[CreateParser, frozenset[str]]] = {}
+
+
+def creates(*phrases: str, allows: Iterable[str] = ()) -> Callable[[AnyCreateParser], AnyCreateParser]:
+    """The parser starts after the name. `allows` lists the modifiers that it acts on, and "OR ALTER"."""
+
+    def register(parser: AnyCreateParser) -> AnyCreateParser:
+        _CREATABLE.update(dict.fromkeys(phrases, (parser, frozenset(allows))))
+        return parser
+
+    return register
+
+
+@statement("CREATE")
+def parse_create(reader: Reader) -> Statement:
+    mode = reader.accept("OR REPLACE", "OR ALTER")
+    modifiers = set()
+    while word := reader.accept(*_MODIFIERS):
+        modifiers.add(_MODIFIERS[word])
+    phrase = reader.accept(*sorted(_CREATABLE, key=len, reverse=True))
+    if phrase is None:
+        if not reader.peek().isidentifier():
+            raise reader.unexpected("a kind of object")
+        raise unsupported(f"CREATE {reader.peek()} {reader.peek(1) if reader.peek(1).isidentifier() else ''}".strip())
+    parser, allowed = _CREATABLE[phrase]
+    for word in sorted((modifiers | {mode} if mode == "OR ALTER" else modifiers) - allowed):
+        raise unsupported(f"CREATE {word} {phrase}")
+    if_not_exists = bool(reader.accept("IF NOT EXISTS"))
+    if mode and if_not_exists:
+        raise invalid(f"The options IF NOT EXISTS and {mode} are incompatible.", State.SYNTAX)
+    reader.refuse_reserved()
+    header = Header(
+        phrase, reader.name(), frozenset(modifiers), mode == "OR REPLACE", mode == "OR ALTER", if_not_exists
+    )
+    return parser(reader, header)

@@ -1,0 +1,119 @@
+"""DROP and UNDROP, for any kind of object."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.catalog.catalog import Catalog
+from snowpond.engine.catalog.lookup import wrong_kind
+from snowpond.engine.commands.objects.creating import Header
+from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.objects import CatalogObject, Level, Table
+from snowpond.engine.model.results import Result
+from snowpond.engine.runtime import lifetimes
+from snowpond.engine.runtime.dispatch import Definition, Statement, statement
+from snowpond.engine.syntax.names import Name
+from snowpond.engine.syntax.reader import Reader
+
+if TYPE_CHECKING:
+    from snowpond.engine.runtime.session import Session
+
+
+def retention(catalog: Catalog, target: CatalogObject) -> timedelta:
+    days = int(catalog.parameter(target, "DATA_RETENTION_TIME_IN_DAYS"))
+    return timedelta(days=min(days, 1) if is_brief(target) else days)
+
+
+def is_brief(target: CatalogObject) -> bool:
+    return target.session_id is not None or getattr(target, "transient", False)
+
+
+def is_restorable(session: Session, target: CatalogObject) -> bool:
+    """Whether it was dropped, and UNDROP can still reach it."""
+    return bool(
+        target.dropped_on and session.engine.clock.now() < target.dropped_on + retention(session.catalog, target)
+    )
+
+
+def dropped(phrase: str, name: Name, existed: bool) -> Result:
+    absent = f"Drop statement executed successfully ({name.last.text} already dropped)."
+    return Result.status(f"DROP {phrase}", f"{name.last.text} successfully dropped." if existed else absent)
+
+
+@dataclass(frozen=True)
+class Drop(Definition):
+    phrase: str
+    kind: type[CatalogObject]
+    names: Sequence[Name]
+    if_exists: bool
+    restrict: bool = False
+
+    def run(self, session: Session, binds: Binds) -> Result:
+        find = session.lookup.find if self.if_exists else session.lookup.get
+        targets = [target for name in self.names if (target := find(self.kind, name))]
+        with session.atomic() as transaction:
+            for target in targets:
+                self.check(session, target)
+                if isinstance(target, Table):
+                    transaction.lock(target)
+            with session.catalog.lock:
+                for target in targets:
+                    if latest := session.catalog.live(self.kind, target.id):
+                        session.last_commit = session.engine.store.next_version()  # for BEFORE(STATEMENT => ...)
+                        lifetimes.drop(session.engine, latest, version=session.last_commit)
+        return dropped(self.phrase, self.names[0], bool(targets))
+
+    def check(self, session: Session, target: CatalogObject) -> None:
+        catalog = session.catalog
+        if target.KIND != self.kind.KIND:
+            raise wrong_kind(catalog, target, self.kind.KIND)
+        if not self.restrict:
+            return
+        for table in catalog.all(Table):
+            referenced = (catalog.get(key.referenced_table) for key in table.constraints if key.referenced_table)
+            if target not in catalog.lineage(table) and any(r and target in catalog.lineage(r) for r in referenced):
+                message = f"Cannot drop {target.name}: a foreign key of {catalog.qualified(table)} refers to it"
+                raise invalid(message, State.DEPENDENT_OBJECTS)
+
+
+@dataclass(frozen=True)
+class Undrop(Definition):
+    kind: type[CatalogObject]
+    name: Name
+
+    def run(self, session: Session, binds: Binds) -> Result:
+        catalog = session.catalog
+        with catalog.lock:
+            Header(self.kind.KIND, self.name).existing(session, self.kind)
+            siblings = catalog.children(session.lookup.parent(self.kind, self.name).id, self.kind, dropped=True)
+            candidates = [
+                each
+                for each in siblings
+                if (each.name, each.KIND) == (self.name.last.text, self.kind.KIND) and is_restorable(session, each)
+            ]
+            if not candidates:
+                message = f"{self.kind.KIND.capitalize()} {self.name} did not exist or was purged."
+                raise invalid(message, State.UNDEFINED_OBJECT)
+            latest = max(candidates, key=lambda each: each.dropped_version or 0)
+            session.engine.store.save(catalog.put(replace(latest, dropped_on=None, dropped_version=None)))
+        message = f"{self.kind.KIND.capitalize()} {latest.name} successfully restored."
+        return Result.status(f"UNDROP {self.kind.KIND}", message)
+
+
+def droppable(kind: type[CatalogObject], *, phrase: str | None = None, drop: type[Drop] = Drop) -> None:
+    """Define DROP for a kind, and UNDROP if it has one."""
+    words = phrase or kind.KIND
+
+    @statement(f"DROP {words}")
+    def parse_drop(reader: Reader) -> Statement:
+        if_exists, names = bool(reader.accept("IF EXISTS")), reader.listed(reader.name)
+        takes_behaviour = kind.LEVEL is Level.SCHEMA or kind.UNDROPPABLE
+        restrict = takes_behaviour and reader.accept("CASCADE", "RESTRICT") == "RESTRICT"
+        return drop(words, kind, names, if_exists, restrict)
+
+    if kind.UNDROPPABLE:
+        statement(f"UNDROP {words}")(lambda reader: Undrop(kind, reader.name()))

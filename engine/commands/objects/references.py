@@ -1,0 +1,92 @@
+"""An object of any kind as a statement names it: `TABLE t`, `FUNCTION f(INT)`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Self
+
+from snowpond.engine.base.data import dataclass
+from snowpond.engine.base.errors import SqlError, State, unsupported
+from snowpond.engine.base.types import TYPES_BY_NAME, Kind
+from snowpond.engine.commands.objects.columns import read_type
+from snowpond.engine.model.binds import NO_BINDS
+from snowpond.engine.model.objects import KINDS, CatalogObject, Integration, Relation, Table, View
+from snowpond.engine.runtime.dispatch import Surroundings
+from snowpond.engine.syntax.names import Name
+from snowpond.engine.syntax.reader import Reader
+
+if TYPE_CHECKING:
+    from snowpond.engine.catalog.lookup import Lookup
+    from snowpond.engine.runtime.session import Session
+
+_OVERLOADED = ("FUNCTION", "PROCEDURE")
+_OTHER_PHRASES: dict[str, type[CatalogObject]] = {
+    "MATERIALIZED VIEW": View,
+    **{f"{category} INTEGRATION": Integration for category in ("STORAGE", "NOTIFICATION", "API")},
+}
+
+
+def kinds_by_phrase() -> dict[str, type[CatalogObject]]:
+    """Longest first, as a reader must try them."""
+    return dict(sorted((KINDS | _OTHER_PHRASES).items(), key=lambda item: -len(item[0])))
+
+
+def read_kind(reader: Reader) -> type[CatalogObject]:
+    kinds = kinds_by_phrase()
+    if phrase := reader.accept(*kinds):
+        return kinds[phrase]
+    words = reader.word(), reader.peek() if reader.peek().startswith(("POLIC", "TABLE", "INTEGRATION")) else ""
+    raise unsupported(f"The kind of object {' '.join(words).strip()}")
+
+
+@dataclass(frozen=True)
+class Reference:
+    kind: type[CatalogObject]
+    name: Name
+    signature: tuple[Kind, ...] | None = None
+
+    @classmethod
+    def read(cls, reader: Reader, kind: type[CatalogObject]) -> Self:
+        name = reader.name()
+        if kind.KIND not in _OVERLOADED:
+            return cls(kind, name)
+        if not reader.at("("):
+            raise reader.unexpected(f"the argument types of {name} in parentheses")
+        return cls(kind, name, tuple(reader.parenthesized(lambda: _read_argument_kind(reader))))
+
+    def find(self, lookup: Lookup) -> CatalogObject | None:
+        """TABLE also finds a view, and VIEW a table."""
+        if self.kind in (Table, View) and isinstance(relation := lookup.find(Relation, self.name), Table | View):
+            return relation
+        if (found := lookup.find(self.kind, self.name)) is None or self.signature is None:
+            return found
+        matches = [
+            each
+            for each in lookup.visible(found.parent, self.kind)
+            if (each.name, each.signature) == (found.name, self.signature)
+        ]
+        return min(matches, key=lambda each: each.session_id is None, default=None)
+
+    def get(self, lookup: Lookup) -> CatalogObject:
+        if found := self.find(lookup):
+            return found
+        namesake = lookup.get(self.kind, self.name)
+        message = f"{self.kind.KIND.capitalize()} '{self.name}({', '.join(self.signature or ())})' does not exist."
+        hint = f"There is {namesake.name}({', '.join(namesake.signature or ())})."
+        raise SqlError(message, State.UNDEFINED_FUNCTION, hint=hint, code=2003)
+
+
+def _read_argument_kind(reader: Reader) -> Kind:
+    if not reader.at(*TYPES_BY_NAME):
+        reader.identifier()  # its name, or the word DEFAULT
+    return read_type(reader).kind
+
+
+def referred_to(session: Session, kind: str, name: str) -> CatalogObject:
+    """The object that a function's arguments name, as in `GET_DDL('file_format', 'f')`."""
+    found = kinds_by_phrase().get(kind.upper().replace("_", " "))
+    if found is None:
+        raise unsupported(f"The kind of object {kind.upper()}")
+    reader = Reader(name, Surroundings(session, NO_BINDS))
+    reference = Reference.read(reader, found)
+    reader.end()
+    return reference.get(session.lookup)

@@ -1,0 +1,1 @@
+"""Queries, EXPLAIN, and the statements that change a session or its transaction."""

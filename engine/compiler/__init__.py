@@ -1,0 +1,1 @@
+"""From Snowflake's queries and expressions to DuckDB's."""

@@ -1,0 +1,49 @@
+"""GENERATOR, and the SEQ functions that number its rows."""
+
+from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.types import BIGINT
+from snowpond.engine.compiler.binder.calls import Call
+from snowpond.engine.compiler.binder.function_table import function
+from snowpond.engine.compiler.binder.layers import row_position
+from snowpond.engine.compiler.binder.table_functions import TableCall, table_function
+from snowpond.engine.compiler.conversions.rules import cast
+from snowpond.engine.compiler.ir.typed import Field, Rows, Typed, literal
+from snowpond.engine.duck import sql
+
+_ROWS_PER_SECOND = 1_000_000
+"""Far fewer than any warehouse generates."""
+_POSITION = ""
+"""The name of a generator's hidden column. No user can write it."""
+
+
+@table_function("GENERATOR")
+def generator(call: TableCall) -> Rows:
+    context, given = call.context, call.arguments("ROWCOUNT", "TIMELIMIT")
+    count, seconds = (
+        context.constant(cast(context, given.get(key, literal(None)), BIGINT), "GENERATOR")
+        for key in ("ROWCOUNT", "TIMELIMIT")
+    )
+    if min(count or 0, seconds or 0) < 0:
+        raise invalid("The arguments of GENERATOR must be constants that are not negative", State.INVALID_ARGUMENT)
+    if seconds is not None and (count is None or count > seconds * _ROWS_PER_SECOND):
+        raise unsupported("GENERATOR that may reach its TIMELIMIT", "Give a ROWCOUNT that is reached first.")
+    count = count or 0
+    field = Field(_POSITION, BIGINT, context.unique("o"), hidden=True)
+    return Rows(sql.template("SELECT $1 FROM range($2)", [sql.alias(sql.column("range"), field.slot)], count), [field])
+
+
+@function("SEQ1, SEQ2, SEQ4, SEQ8", BIGINT)
+def sequence(call: Call, signed: Typed | None = None) -> Typed:
+    sign = call.constant(signed) if signed else 0
+    if sign not in (0, 1):
+        raise invalid(f"The argument of {call.name} must be 0 or 1", State.INVALID_ARGUMENT)
+    match call.scope.columns:
+        case [entry] if entry.name == _POSITION:
+            position = entry.value.tree
+        case _:
+            position = sql.template("$1 - 1", row_position())
+    if call.name == "SEQ8":
+        return Typed(position, BIGINT)
+    half = 2 ** (8 * int(call.name[-1]) - 1)
+    wrapped = "($1 + $2) % (2 * CAST($2 AS BIGINT)) - $2" if sign else "$1 % $2"
+    return Typed(sql.template(wrapped, position, half), BIGINT)

@@ -1,0 +1,106 @@
+"""From a tree to a plan, through the cache, and from a plan to its rows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Hashable, Sequence
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from sqlglot import exp
+
+from snowpond.engine.base.data import Struct
+from snowpond.engine.base.types import SqlType, Value
+from snowpond.engine.compiler.binder.expressions import bind
+from snowpond.engine.compiler.binder.scope import Scope
+from snowpond.engine.compiler.conversions.rules import cast
+from snowpond.engine.compiler.ir.context import Context
+from snowpond.engine.compiler.ir.typed import Rows
+from snowpond.engine.duck import sql
+from snowpond.engine.duck.values import python_rows
+from snowpond.engine.model.binds import NO_BINDS, Binds
+from snowpond.engine.model.objects import Table
+from snowpond.engine.model.results import Chunk, Heading, Result
+from snowpond.engine.runtime.plans import LONGEST_CACHED_TEXT, Plan
+from snowpond.engine.storage import layout
+
+if TYPE_CHECKING:
+    from snowpond.engine.runtime.session import Session
+
+T = TypeVar("T")
+_FEW_ROWS = 100
+_TINY_TABLE_ROWS = 5_000
+
+
+class Query(Struct):
+    statement: str
+    columns: Sequence[Heading]
+    is_small: bool
+    """It is expected to have too few rows to be worth Arrow's cost. If it has more after all, it is run again."""
+    is_repeatable: bool
+    """To run it again does no harm."""
+
+
+def planned(session: Session, binds: Binds, key: Hashable, make: Callable[[Context], Plan[T]]) -> Plan[T]:
+    """The plan for `key`, which is a statement's text or the like, from the cache or else from `make`."""
+    # A driver describes a statement with untyped binds and then runs it with typed ones: both plans are kept.
+    shape = binds.dollars, binds.bare_names, tuple(value.type for value in binds.positional)
+    cache, full_key = session.engine.caches.plans, (key, shape, session.plan_key())
+    plan: Plan[T] | None = cache.get(full_key)
+    if plan is None or not plan.fits(binds):
+        context = Context(session, binds)
+        plan = make(context)
+        if context.reusable and key and not (isinstance(key, str) and len(key) > LONGEST_CACHED_TEXT):
+            cache.put(full_key, plan)
+    for notice in plan.notices:
+        session.notice(notice)
+    return plan
+
+
+def plan_query(context: Context, rows: Rows) -> Plan[Query]:
+    sources, is_repeatable = {table.name for table in rows.tree.find_all(exp.Table)}, not sql.is_volatile(rows.tree)
+    is_small = not sources or (is_repeatable and _are_tiny(context, sources))
+    columns = [field.heading for field in rows.fields]
+    return context.plan(Query(sql.render(rows.tree), columns, is_small, is_repeatable), rows.tree)
+
+
+def run_query(session: Session, plan: Plan[Query], binds: Binds = NO_BINDS, *, stream: bool = False) -> Result:
+    query, arguments = plan.body, plan.arguments(session, binds)
+    if query.is_small or not stream:
+        with session.cursor() as cursor:
+            rows = cursor.first_rows(query.statement, arguments, _FEW_ROWS + 1 if stream else None)
+        if not stream or len(rows) <= _FEW_ROWS:
+            return Result("SELECT", query.columns, [python_rows(rows, [column.type for column in query.columns])])
+    batches = _batches(session, query, arguments)
+    first = list(islice(batches, 2))  # so that most errors come before any row, and a short result frees its cursor
+    query.is_small = query.is_repeatable and sum(map(len, first)) <= _FEW_ROWS
+    return Result("SELECT", query.columns, chain(first, batches) if len(first) == 2 else first, close=batches.close)
+
+
+def evaluate(session: Session, node: exp.Expr, binds: Binds = NO_BINDS, type_: SqlType | None = None) -> Value:
+    """The value of one expression, cast to `type_` if there is one."""
+
+    def make(context: Context) -> Plan[tuple[Any, SqlType, exp.Expr]]:
+        value = bind(node, Scope(context))
+        value = cast(context, value, type_) if type_ else value
+        return context.plan((context.deferred(value, "An expression"), value.type, node), value.tree)
+
+    # The plan holds the node, so its id cannot be used again while the plan is cached.
+    compute, result_type, _ = planned(session, binds, (id(node), type_), make).body
+    return Value(compute(session, binds), result_type)
+
+
+def _are_tiny(context: Context, sources: set[str]) -> bool:
+    """Whether all of these names of DuckDB's are common tables, or tables that cost next to nothing to read."""
+    estimated_rows = context.session.engine.store.estimated_rows
+    stored = {
+        layout.present(each.id).name: each.id for each in context.objects_read.values() if isinstance(each, Table)
+    }
+    return all(
+        name in stored and estimated_rows(stored[name]) <= _TINY_TABLE_ROWS
+        for name in sources - {definition.alias for definition in context.common_tables}
+    )
+
+
+def _batches(session: Session, query: Query, arguments: dict[str, object]) -> Generator[Chunk, None, None]:
+    with session.cursor() as cursor:
+        yield from cursor.batches(query.statement, arguments)

@@ -1,0 +1,128 @@
+"""Logic, comparisons, IN, BETWEEN and CASE."""
+
+from collections.abc import Sequence
+
+from sqlglot import exp
+
+from snowpond.engine.base.data import replace
+from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.types import BOOLEAN
+from snowpond.engine.compiler.binder.expressions import bind, binds, condition
+from snowpond.engine.compiler.binder.scope import Scope
+from snowpond.engine.compiler.binder.spreading import spread
+from snowpond.engine.compiler.conversions.comparing import comparable
+from snowpond.engine.compiler.conversions.rules import coerce, unified
+from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.duck import sql
+from snowpond.engine.duck.lambdas import once
+from snowpond.engine.syntax.trees import only
+
+COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.NullSafeEQ, exp.NullSafeNEQ)
+_EQUALITIES = (exp.EQ, exp.NEQ, exp.NullSafeEQ, exp.NullSafeNEQ)
+
+
+@binds(exp.And, exp.Or)
+def bind_connective(node: exp.Connector, scope: Scope) -> Typed:
+    conditions = [condition(part, scope) for part in node.flatten(unnest=False)]
+    return Typed(sql.all_of(conditions) if isinstance(node, exp.And) else sql.any_of(conditions), BOOLEAN)
+
+
+@binds(exp.Not)
+def bind_not(node: exp.Not, scope: Scope) -> Typed:
+    return Typed(negated(condition(node.this, scope), scope), BOOLEAN)
+
+
+@binds(exp.Is)
+def bind_is(node: exp.Is, scope: Scope) -> Typed | None:
+    only(node, "this", "expression")
+    if isinstance(node.expression, exp.Null):
+        return Typed(exp.Is(this=sql.operand(bind(node.this, scope).tree), expression=exp.Null()), BOOLEAN)
+    if not isinstance(node.expression, exp.Boolean):
+        return None
+    scope.context.allow_postgres("IS TRUE or IS FALSE")
+    return Typed(sql.template("$1 IS NOT DISTINCT FROM $2", condition(node.this, scope), node.expression.this), BOOLEAN)
+
+
+@binds(*COMPARISONS)
+def bind_comparison(node: exp.Expr, scope: Scope) -> Typed:
+    return Typed(compare(type(node), row_of(node.this, scope), row_of(node.expression, scope), scope), BOOLEAN)
+
+
+@binds(exp.Between)
+def bind_between(node: exp.Between, scope: Scope) -> Typed:
+    only(node, "this", "low", "high")
+    operands = [bind(node.args[key], scope) for key in ("this", "low", "high")]
+    return Typed(sql.template("$1 BETWEEN $2 AND $3", *comparable(scope.context, operands, ordered=True)), BOOLEAN)
+
+
+@binds(exp.In)
+def bind_in_list(node: exp.In, scope: Scope) -> Typed:
+    only(node, "this", "expressions")
+    left, candidates = row_of(node.this, scope), [row_of(item, scope) for item in spread(node.expressions, scope)]
+    if len(left) != 1 or not candidates or any(len(row) != 1 for row in candidates):
+        return Typed(sql.any_of([compare(exp.EQ, left, row, scope) for row in candidates]), BOOLEAN)
+    value, *others = comparable(scope.context, [*left, *(row[0] for row in candidates)], ordered=False)
+    return Typed(exp.In(this=sql.operand(value), expressions=others), BOOLEAN)
+
+
+@binds(exp.Case)
+def bind_case(node: exp.Case, scope: Scope) -> Typed:
+    branches = node.args["ifs"]
+    subject = bind(node.this, scope) if node.this else None
+    tests = [bind(branch.this, scope) for branch in branches]
+    written = [*(branch.args["true"] for branch in branches), node.args.get("default") or exp.Null()]
+    outcomes = [bind(outcome, scope) for outcome in written]
+    if subject:
+        return chosen_by_value(exp.EQ, subject, tests, outcomes, scope)
+    return chosen([coerce(scope.context, test, BOOLEAN).tree for test in tests], outcomes, scope)
+
+
+def chosen(conditions: Sequence[sql.Tree], outcomes: Sequence[Typed], scope: Scope) -> Typed:
+    """The last outcome is for when no condition holds."""
+    *results, default = unified(scope.context, outcomes)
+    return Typed(sql.case(zip(conditions, (each.tree for each in results), strict=True), default.tree), default.type)
+
+
+def chosen_by_value(
+    operator: type[exp.Expr], subject: Typed, candidates: Sequence[Typed], outcomes: Sequence[Typed], scope: Scope
+) -> Typed:
+    """The outcome for the first candidate that matches. A random subject is drawn once for them all."""
+    if not sql.is_volatile(subject.tree):
+        return chosen([compare(operator, [subject], [each], scope) for each in candidates], outcomes, scope)
+    values = [subject, *candidates, *unified(scope.context, outcomes)]
+
+    def choose(*trees: sql.Tree) -> sql.Tree:
+        drawn, *rest = (replace(value, tree=tree) for value, tree in zip(values, trees, strict=True))
+        return chosen_by_value(operator, drawn, rest[: len(candidates)], rest[len(candidates) :], scope).tree
+
+    return Typed(once(choose, *(value.exact() for value in values)), values[-1].type)
+
+
+def negated(test: sql.Tree, scope: Scope) -> sql.Tree:
+    """DuckDB plans `x NOT LIKE y` far better than `NOT (x LIKE y)`, but only that one holds a grouped `x LIKE y`."""
+    if isinstance(test, exp.Like | exp.ILike) and not scope.matches_expressions:
+        return type(test)(this=test.this, expression=test.expression, negate=not test.args.get("negate"))
+    return exp.Not(this=sql.operand(test))
+
+
+def row_of(node: exp.Expr, scope: Scope) -> list[Typed]:
+    """The values of `(a, b)`, or the one value of anything else."""
+    return [bind(part, scope) for part in (node.expressions if isinstance(node, exp.Tuple) else [node])]
+
+
+def compare(operator: type[exp.Expr], left: Sequence[Typed], right: Sequence[Typed], scope: Scope) -> sql.Tree:
+    if len(left) != len(right) or not left:
+        raise invalid(f"Cannot compare {len(left)} values with {len(right)}", State.TYPE_MISMATCH)
+    ordered = operator not in _EQUALITIES
+    pairs = [
+        list(map(sql.operand, comparable(scope.context, pair, ordered=ordered)))
+        for pair in zip(left, right, strict=True)
+    ]
+    tests = [operator(this=one, expression=other) for one, other in pairs]
+    if not ordered:
+        return sql.all_of(tests) if operator in (exp.EQ, exp.NullSafeEQ) else sql.any_of(tests)
+    # The first pair that differs decides.
+    result = tests[-1]
+    for (one, other), test in zip(pairs[-2::-1], tests[-2::-1], strict=True):
+        result = sql.case([(exp.EQ(this=one, expression=other), result)], test)
+    return result

@@ -1,0 +1,122 @@
+"""UNION, INTERSECT, EXCEPT and VALUES: rows from several places, under common types."""
+
+from collections.abc import Sequence
+
+from sqlglot import exp
+
+from snowpond.engine.base.data import replace
+from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.types import NULL
+from snowpond.engine.compiler.binder.expressions import bind
+from snowpond.engine.compiler.binder.grouping import refuse_aggregates
+from snowpond.engine.compiler.binder.predicates import compare
+from snowpond.engine.compiler.binder.queries import (
+    MODIFIERS,
+    bind_query,
+    binds_query,
+    branches,
+    check_widths,
+    common_types,
+    converted,
+    united,
+)
+from snowpond.engine.compiler.binder.scope import Scope
+from snowpond.engine.compiler.binder.selects import ordered_and_limited, without_duplicates
+from snowpond.engine.compiler.conversions.rules import unified
+from snowpond.engine.compiler.ir.typed import Field, Rows, Typed, literal
+from snowpond.engine.duck import sql
+from snowpond.engine.model.results import Heading
+from snowpond.engine.syntax.trees import located, only
+
+_MOST_PRINTED_ROWS = 200
+"""More rows of literals reach DuckDB sooner as one parameter than as SQL."""
+
+
+@binds_query(exp.Union)
+def bind_union(node: exp.Union, scope: Scope) -> Rows:
+    only(node, "this", "expression", "distinct", "by_name", *MODIFIERS)
+    operands = [bind_query(branch, scope) for branch in branches(node)]
+    with located(node.expression):
+        rows = united(scope.context, _aligned_by_name(operands, scope) if node.args.get("by_name") else operands)
+    return ordered_and_limited(_distinct(rows, scope) if node.args.get("distinct") else rows, node, scope)
+
+
+@binds_query(exp.Intersect, exp.Except)
+def bind_intersect_or_except(node: exp.SetOperation, scope: Scope) -> Rows:
+    """Both keep the left rows that have, or lack, a match: DuckDB's own would not know of comparison keys."""
+    only(node, "this", "expression", "distinct", *MODIFIERS)
+    if not node.args.get("distinct"):
+        raise unsupported(f"{node.key.upper()} ALL")
+    context, operands = scope.context, [bind_query(branch, scope) for branch in branches(node)]
+    with located(node.expression):
+        check_widths(operands, node.key.upper())
+        types = common_types(operands)
+        left, *others = (converted(context, rows, types) for rows in operands)
+    alias, joins = context.unique("s"), []
+    values = [field.read(alias) for field in left.fields]
+    for rows in others:
+        other = context.unique("s")
+        on = compare(exp.NullSafeEQ, values, [field.read(other) for field in rows.fields], scope)
+        kind = "SEMI" if isinstance(node, exp.Intersect) else "ANTI"
+        joins.append(exp.Join(this=sql.aliased(rows.tree, other), on=on, kind=kind))
+    kept = sql.select(_as_they_are(left, alias), sql.aliased(left.tree, alias), joins=joins)
+    return ordered_and_limited(_distinct(Rows(kept, left.fields), scope), node, scope)
+
+
+@binds_query(exp.Values)
+def bind_values(node: exp.Values, scope: Scope) -> Rows:
+    only(node, "expressions", "alias", "joins")
+    rows = [[bind(cell, scope) for cell in row] for row in value_rows(node)]
+    for cell in (cell for row in rows for cell in row if not cell.is_literal):
+        refuse_aggregates(cell.tree, "VALUES")
+    return values_of([unified(scope.context, column) for column in zip(*rows, strict=True)], scope)
+
+
+def value_rows(node: exp.Values) -> list[list[exp.Expr]]:
+    rows = [row.expressions if isinstance(row, exp.Tuple) else [row] for row in node.expressions]
+    if not rows[0] or any(len(row) != len(rows[0]) for row in rows):
+        raise invalid("All rows of VALUES must have the same number of values", State.SYNTAX)
+    return rows
+
+
+def values_of(columns: list[list[Typed]], scope: Scope) -> Rows:
+    """VALUES, from columns that each have one type."""
+    if len(columns[0]) > _MOST_PRINTED_ROWS and all(cell.is_literal for column in columns for cell in column):
+        rows = list(zip(*([cell.literal for cell in column] for column in columns), strict=True))
+        headings = [Heading(f"COLUMN{position}", column[0].type) for position, column in enumerate(columns, 1)]
+        return scope.context.computed_rows(headings, lambda session, binds: rows)
+    unique = scope.context.unique
+    fields = [Field(f"COLUMN{position}", column[0].type, unique("o")) for position, column in enumerate(columns, 1)]
+    alias = exp.TableAlias(this=sql.name(unique("s")), columns=[sql.name(field.slot) for field in fields])
+    tuples = [exp.Tuple(expressions=[cell.tree for cell in row]) for row in zip(*columns, strict=True)]
+    items = [sql.alias(sql.cast(sql.column(field.slot, alias.name), field.type), field.slot) for field in fields]
+    return Rows(sql.select(items, exp.Values(expressions=tuples, alias=alias)), fields)
+
+
+def _distinct(rows: Rows, scope: Scope) -> Rows:
+    alias = scope.context.unique("s")
+    values = [field.read(alias) for field in rows.fields]
+    distinct = without_duplicates(values, scope)
+    return Rows(sql.select(_as_they_are(rows, alias), sql.aliased(rows.tree, alias), distinct=distinct), rows.fields)
+
+
+def _as_they_are(rows: Rows, alias: str) -> list[sql.Tree]:
+    return [sql.alias(sql.column(field.slot, alias), field.slot) for field in rows.fields]
+
+
+def _aligned_by_name(operands: Sequence[Rows], scope: Scope) -> list[Rows]:
+    """Each with all the columns that any has, in the order of their first appearance."""
+    everyone: dict[str, Field] = {}
+    for rows in operands:
+        names = [field.name for field in rows.fields]
+        for field in rows.fields:
+            if names.count(field.name) > 1:
+                raise invalid(f"Duplicate column name '{field.name}' in UNION BY NAME", State.DUPLICATE_COLUMN)
+            everyone.setdefault(field.name, replace(field, type=NULL, slot=scope.context.unique("o")))
+    aligned = []
+    for rows in operands:
+        alias, own = scope.context.unique("s"), {field.name: field for field in rows.fields}
+        fields = [own.get(name, missing) for name, missing in everyone.items()]
+        items = [sql.alias(f.read(alias).tree if f.name in own else literal(None).exact(), f.slot) for f in fields]
+        aligned.append(Rows(sql.select(items, sql.aliased(rows.tree, alias)), fields))
+    return aligned

@@ -1,0 +1,159 @@
+"""The leaves of an expression: literals, columns, variables and binds. Also casts."""
+
+from decimal import Decimal, InvalidOperation
+
+from sqlglot import exp
+
+from snowpond.engine.base.data import replace
+from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.types import BINARY, BOOLEAN, MAX_PRECISION, TEXT, Kind, Value
+from snowpond.engine.compiler.binder.expressions import bind, binds
+from snowpond.engine.compiler.binder.scope import Scope
+from snowpond.engine.compiler.conversions.rules import cast, coerce, try_cast
+from snowpond.engine.compiler.ir.typed import Typed, literal
+from snowpond.engine.duck import sql
+from snowpond.engine.duck.values import from_text, to_text
+from snowpond.engine.syntax.names import Ident, Name
+from snowpond.engine.syntax.trees import data_type, only, spelling
+
+
+@binds(exp.Literal)
+def bind_literal(node: exp.Literal, scope: Scope) -> Typed:
+    return literal(node.this if node.is_string else _number(node.this))
+
+
+@binds(exp.RawString, exp.National)
+def bind_raw_string(node: exp.Expr, scope: Scope) -> Typed:
+    return literal(node.name)
+
+
+@binds(exp.Null, exp.Boolean)
+def bind_keyword(node: exp.Expr, scope: Scope) -> Typed:
+    return literal(node.this)
+
+
+@binds(exp.Neg, special_case=True)
+def bind_negative_literal(node: exp.Neg, scope: Scope) -> Typed | None:
+    is_number = isinstance(node.this, exp.Literal) and not node.this.is_string
+    return literal(_number("-" + node.this.this)) if is_number else None
+
+
+@binds(exp.HexString)
+def bind_hex_string(node: exp.HexString, scope: Scope) -> Typed:
+    return Typed(sql.call("from_hex", node.name), BINARY)
+
+
+@binds(exp.Paren)
+def bind_parentheses(node: exp.Paren, scope: Scope) -> Typed:
+    while isinstance(node.this, exp.Paren):
+        node = node.this
+    return bind(node.this, scope)
+
+
+@binds(exp.Cast, exp.TryCast)
+def bind_cast(node: exp.Cast, scope: Scope) -> Typed:
+    only(node, "this", "to", "safe", "requires_string", "null_on_text_overflow", "probe_date_format")
+    convert = try_cast if isinstance(node, exp.TryCast) else cast
+    return convert(scope.context, bind(node.this, scope), data_type(node.args["to"]))
+
+
+@binds(exp.ToBoolean)
+def bind_try_cast_to_boolean(node: exp.ToBoolean, scope: Scope) -> Typed:
+    return try_cast(scope.context, bind(node.this, scope), BOOLEAN)
+
+
+@binds(exp.Column, exp.DynamicIdentifier)
+def bind_column(node: exp.Expr, scope: Scope) -> Typed:
+    if node.args.get("join_mark") and not scope.allows_join_marks:
+        raise invalid("(+) is allowed only in the WHERE clause of a join", State.SYNTAX)
+    only(node, "this", "table", "db", "catalog", "join_mark")
+    if isinstance(node.this, exp.Star):
+        raise invalid(f"{spelling(node)} is not allowed here", State.SYNTAX)
+    if isinstance(node, exp.Column) and isinstance(node.this, exp.Parameter):
+        return _by_position(int(node.this.name), [Ident.of(part) for part in node.parts[:-1]], scope)
+    name, context = name_of(node, scope), scope.context
+    if context.binds.bare_names and len(name.parts) <= 2 and not any(each.is_query for each in scope.chain()):
+        key = ".".join(part.text for part in name.parts)
+        if not scope.find(name) and (variable := context.bound(key)):
+            return variable
+    if len(name.parts) == 1 and name.last.text in scope.later_aliases and not scope.find(name):
+        others = {alias: each for alias, each in scope.later_aliases.items() if alias != name.last.text}
+        return bind(scope.later_aliases[name.last.text], replace(scope, later_aliases=others))
+    return scope.get(name).value
+
+
+@binds(exp.Parameter)
+def bind_dollar(node: exp.Parameter, scope: Scope) -> Typed:
+    context = scope.context
+    if node.name.isdecimal():
+        return (context.binds.dollars and context.bound(int(node.name))) or _by_position(int(node.name), [], scope)
+    context.reusable = False
+    return constant(context.session.variable(Ident.of(node.this).text))
+
+
+@binds(exp.Placeholder)
+def bind_placeholder(node: exp.Placeholder, scope: Scope) -> Typed:
+    written = node.this if isinstance(node.this, str) else node.name
+    key = int(written) if written.isdecimal() else written.upper()
+    if (value := scope.context.bound(key)) is None:
+        raise invalid(f"Bind variable :{written} not set.", State.UNDEFINED_PARAMETER)
+    return value
+
+
+def constant(value: Value) -> Typed:
+    """A Python value that is known when binding."""
+    if value.type.kind in (Kind.NUMBER, Kind.TEXT, Kind.BOOLEAN, Kind.NULL) and value.value is not None:
+        return Typed(sql.literal(value.value), value.type, value.value)
+    tree = from_text(sql.literal(to_text(value.value, value.type)), value.type)
+    return Typed(tree, value.type, compute=lambda session, binds: value.value)
+
+
+def name_of(node: exp.Expr, scope: Scope) -> Name:
+    """The name of a column or table, which may be given by `IDENTIFIER(...)`."""
+    if isinstance(node, exp.DynamicIdentifier):
+        return name_in_text(node.this, scope, "IDENTIFIER")
+    if isinstance(node, exp.Identifier):
+        return Name((Ident.of(node),))
+    if isinstance(node, exp.Dot):
+        return Name((*name_of(node.this, scope).parts, *name_of(node.expression, scope).parts))
+    if not isinstance(node, exp.Column | exp.Table):
+        raise invalid(f"Expected a name, but got {spelling(node)}", State.SYNTAX)
+    parts: list[Ident] = []
+    for key in ("catalog", "db", "table", "this"):
+        if (part := node.args.get(key)) is not None:
+            parts += name_of(part, scope).parts if part else [Ident("PUBLIC")]
+    return Name(tuple(parts))
+
+
+def name_in_text(node: exp.Expr, scope: Scope, construct: str) -> Name:
+    return Name.parse(scope.context.constant(coerce(scope.context, bind(node, scope), TEXT), construct) or "")
+
+
+def _by_position(position: int, qualifiers: list[Ident], scope: Scope) -> Typed:
+    nearest = next((each for each in scope.chain() if each.sources), scope)
+    sources = [scope.source(qualifiers)] if qualifiers else nearest.sources
+    if sources and sources[0].by_position and (value := sources[0].by_position(position)):
+        return value
+    entries = [entry for source in sources for entry in source.entries if not entry.hidden]
+    if not 1 <= position <= len(entries):
+        raise invalid(f"Invalid identifier '${position}'", State.UNDEFINED_COLUMN)
+    return entries[position - 1].value
+
+
+def _number(text: str) -> int | Decimal | float:
+    """Snowflake drops a literal's trailing zeros, and reads what NUMBER cannot hold as a FLOAT."""
+    if len(text) < MAX_PRECISION and text.isdecimal():
+        return int(text)
+    try:
+        exact = Decimal(text)
+    except InvalidOperation:
+        raise invalid(f"Invalid number '{text[:60]}'", State.SYNTAX) from None
+    if abs(exact.adjusted()) >= MAX_PRECISION:
+        if text.lstrip("-").isdecimal():
+            raise invalid(f"Integer literal is out of representable range: {text[:60]}", State.OUT_OF_RANGE)
+        return float(text)
+    whole, _, fraction = f"{exact:f}".partition(".")
+    fraction = fraction.rstrip("0")
+    if len(whole.lstrip("-")) + len(fraction) > MAX_PRECISION:
+        return float(text)
+    return Decimal(f"{whole}.{fraction}") if fraction else int(whole)

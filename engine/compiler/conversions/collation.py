@@ -1,0 +1,94 @@
+"""Collations: which one an operation uses, and the key by which it compares strings."""
+
+from collections.abc import Iterable
+from functools import cache, lru_cache
+
+import duckdb
+
+from snowpond.engine.base.data import dataclass
+from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.duck import sql
+
+_TRIMS = frozenset({"trim", "ltrim", "rtrim"})
+_CONVERSIONS = frozenset({"upper", "lower"})
+_NEED_LOCALE = frozenset({"ci", "cs", "ai", "as", "pi", "ps", "fl", "fu"})
+_EXCLUSIVE = (_TRIMS, _CONVERSIONS, {"ci", "cs"}, {"ai", "as"}, {"pi", "ps"}, {"fl", "fu"})
+# An ICU sort key weighs letters, then accents, then case, and ends each level with the byte 01.
+_LEVEL = "(?:..)*?01"
+
+
+@dataclass(frozen=True)
+class Collation:
+    locale: str | None
+    """None compares by code point."""
+    specifiers: frozenset[str]
+
+    @property
+    def ignores_case(self) -> bool:
+        return "ci" in self.specifiers or bool(self.specifiers & _CONVERSIONS)
+
+    def key(self, text: sql.Tree) -> sql.Tree:
+        for specifier in sorted(self.specifiers & (_TRIMS | _CONVERSIONS)):
+            text = sql.call(specifier, text, " ") if specifier in _TRIMS else change_case(specifier, text)
+        if self.locale is None:
+            return text
+        if "pi" in self.specifiers:
+            text = sql.call("regexp_replace", text, r"[\pP\pZ\s]", "", "g")
+        if "ai" not in self.specifiers:
+            return self._weights(text, levels=2 if "ci" in self.specifiers else 3)
+        letters = self._weights(text, levels=1)
+        if "ci" in self.specifiers:
+            return letters
+        return sql.template("$1 || $2", letters, self._weights(sql.call("strip_accents", text), levels=3))
+
+    def folded(self, text: sql.Tree, function: str) -> sql.Tree:
+        """`text` without what this collation ignores, for a search within it."""
+        if "pi" in self.specifiers:
+            raise unsupported(f"{function} with a punctuation-insensitive collation")
+        for trim in self.specifiers & _TRIMS:
+            text = sql.call(trim, text, " ")
+        if "ai" in self.specifiers:
+            text = sql.call("strip_accents", text)
+        return sql.call("lower", text) if self.ignores_case else text
+
+    def _weights(self, text: sql.Tree, levels: int) -> sql.Tree:
+        key = sql.call("hex", sql.call(f"collate_{self.locale}", text))
+        return key if levels == 3 else sql.call("regexp_extract", key, f"^{_LEVEL * levels}")
+
+
+def change_case(to: str, text: sql.Tree) -> sql.Tree:
+    """`to` is upper or lower. DuckDB would turn ß into a capital of its own."""
+    return sql.call(to, sql.call("replace", text, "ß", "SS") if to == "upper" else text)
+
+
+@lru_cache(maxsize=256)
+def collation_named(specification: str) -> Collation:
+    first, *rest = specification.lower().split("-")
+    locale = None if first in _TRIMS | _CONVERSIONS | _NEED_LOCALE else first
+    specifiers = frozenset([first, *rest] if locale is None else rest)
+    is_known = specifiers <= _TRIMS | _CONVERSIONS | _NEED_LOCALE
+    if not is_known or any(len(specifiers & choices) > 1 for choices in _EXCLUSIVE):
+        raise invalid(f"Invalid collation specification '{specification}'", State.INVALID_ARGUMENT)
+    if "fu" in specifiers or (locale == "utf8" and specifiers & _NEED_LOCALE):
+        raise unsupported(f"The collation '{specification}'")
+    if locale in (None, "", "utf8"):
+        return Collation("en" if specifiers & _NEED_LOCALE else None, specifiers)
+    for name in (first, first.partition("_")[0]):
+        if name in _locales():
+            return Collation(name, specifiers)
+    raise unsupported(f"The collation locale '{first}'")
+
+
+def common_collation(specifications: Iterable[str]) -> str:
+    """Of specifications at one level of precedence."""
+    first, *others = {each.lower(): each for each in specifications if each}.values() or [""]
+    if others:
+        raise invalid(f"Incompatible collations: '{others[0]}' and '{first}'", State.TYPE_MISMATCH)
+    return first
+
+
+@cache
+def _locales() -> frozenset[str]:
+    with duckdb.connect() as connection:
+        names = frozenset(name for (name,) in connection.execute("PRAGMA collations").fetchall())
+    return names - {"nocase", "noaccent", "nfc"}

@@ -1,0 +1,172 @@
+"""Which conversions exist, which of them happen unasked, and the type that several values have in common."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
+from functools import reduce
+from itertools import product
+from typing import TypeAlias, TypeVar
+
+from sqlglot import exp
+
+from snowpond.engine.base import types
+from snowpond.engine.base.data import replace
+from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.types import JSON_KINDS, NUMERIC_KINDS, TEMPORAL_KINDS, TIMESTAMP_KINDS, Kind, SqlType
+from snowpond.engine.compiler.conversions.collation import common_collation
+from snowpond.engine.compiler.ir.context import Context
+from snowpond.engine.compiler.ir.typed import Typed, literal
+from snowpond.engine.duck import sql
+
+Conversion: TypeAlias = Callable[[Context, Typed, SqlType, bool], sql.Tree]
+"""`f(context, value, target, trying)`. When `trying`, a value that cannot be converted gives NULL and no error."""
+AnyConversion = TypeVar("AnyConversion", bound=Conversion)
+
+COLLATED = "collated"
+"""In the `meta` of a tree that COLLATE was applied to, whose collation outranks a column's."""
+
+_CONVERSIONS: dict[tuple[Kind, Kind], Conversion] = {}
+_NUMERAL = re.compile(r" *[-+]?[0-9]{1,19}(\.[0-9]{1,19})? *")
+_IMPLICIT: dict[Kind, frozenset[Kind]] = {
+    Kind.NUMBER: NUMERIC_KINDS | {Kind.TEXT, Kind.BOOLEAN, Kind.VARIANT},
+    Kind.FLOAT: NUMERIC_KINDS | {Kind.TEXT, Kind.BOOLEAN, Kind.VARIANT},
+    Kind.BOOLEAN: frozenset({Kind.TEXT, Kind.VARIANT}),
+    Kind.TEXT: NUMERIC_KINDS | TEMPORAL_KINDS | {Kind.BOOLEAN, Kind.VARIANT},
+    Kind.DATE: TIMESTAMP_KINDS | {Kind.TEXT},
+    Kind.TIME: frozenset({Kind.TEXT}),
+    **dict.fromkeys(TIMESTAMP_KINDS, TEMPORAL_KINDS | {Kind.TEXT}),
+    Kind.VARIANT: frozenset(Kind) - {Kind.BINARY},
+    Kind.OBJECT: frozenset({Kind.VARIANT}),
+    Kind.ARRAY: frozenset({Kind.VARIANT}),
+}
+# Of two kinds, the later one is their common type.
+_PRECEDENCE = (
+    *(Kind.NULL, Kind.TEXT, Kind.NUMBER, Kind.FLOAT, Kind.BOOLEAN, Kind.BINARY, Kind.TIME, Kind.DATE),
+    *(Kind.TIMESTAMP_NTZ, Kind.TIMESTAMP_LTZ, Kind.TIMESTAMP_TZ, Kind.OBJECT, Kind.ARRAY, Kind.VARIANT),
+)
+
+
+def conversion(sources: Iterable[Kind], targets: Iterable[Kind]) -> Callable[[AnyConversion], AnyConversion]:
+    def register(convert: AnyConversion) -> AnyConversion:
+        for pair in product(sources, targets):
+            if _CONVERSIONS.setdefault(pair, convert) is not convert:
+                raise ValueError(f"There are two conversions for {pair}")
+        return convert
+
+    return register
+
+
+def cast(context: Context, value: Typed, target: SqlType, *, trying: bool = False) -> Typed:
+    """`value::target`."""
+    if value.bind is not None:
+        context.inferred_types.setdefault(value.bind, target)
+    if value.kind is Kind.NULL or target.kind is Kind.NULL:
+        return Typed(sql.cast(exp.Null(), target), target, None)
+    if holds(target, value.type):
+        is_same_tree = value.type.scale == target.scale
+        return replace(value, type=target) if is_same_tree else Typed(sql.cast(value.tree, target), target)
+    if convert := _CONVERSIONS.get((value.kind, target.kind)):
+        return Typed(convert(context, value, target, trying), target)
+    raise SqlError(f"Cannot convert a value of type {value.type} to {target}", State.TYPE_MISMATCH, code=1007)
+
+
+def try_cast(context: Context, value: Typed, target: SqlType) -> Typed:
+    if value.kind not in (Kind.TEXT, Kind.NULL, target.kind):
+        raise invalid(f"TRY_CAST cannot be used with arguments of types {value.type} and {target}", State.TYPE_MISMATCH)
+    return cast(context, value, target, trying=True)
+
+
+def coerce(context: Context, value: Typed, target: SqlType) -> Typed:
+    """`value` as something of the target's kind, where Snowflake converts unasked."""
+    if value.kind is target.kind:
+        return value
+    if not is_implicit(value.kind, target.kind):
+        raise SqlError(f"Can not convert a value of type {value.type} into expected type {target}", State.TYPE_MISMATCH)
+    return cast(context, value, target)
+
+
+def assign(context: Context, value: Typed, target: SqlType, column: str) -> Typed:
+    """`value` as a column of this type stores it."""
+    is_storable = target.kind not in JSON_KINDS if value.kind is Kind.TEXT else is_implicit(value.kind, target.kind)
+    if not is_storable:
+        raise SqlError(
+            f"Expression type does not match column data type, expecting {target} but got {value.type} "
+            f"for column {column}",
+            State.TYPE_MISMATCH,
+            code=2023,
+        )
+    return cast(context, value, target)
+
+
+def as_number(value: Typed) -> Typed:
+    """A string constant as the number that it spells, with no digit lost. Anything else stays as it is."""
+    if not isinstance(value.literal, str) or not _NUMERAL.fullmatch(value.literal):
+        return value
+    spelled = Decimal(value.literal)
+    return literal(spelled if "." in value.literal else int(spelled))
+
+
+def is_implicit(source: Kind, target: Kind) -> bool:
+    return source in (target, Kind.NULL) or target in _IMPLICIT.get(source, ())
+
+
+def holds(target: SqlType, source: SqlType) -> bool:
+    """Whether every value of `source` is, as it stands, a value of `target`."""
+    if source.kind is not target.kind:
+        return False
+    if target.kind is Kind.NUMBER:
+        fits = target.scale >= source.scale and target.precision - target.scale >= source.precision - source.scale
+        return fits and (source.narrow or not target.narrow)
+    if target.kind in (Kind.TEXT, Kind.BINARY):
+        return target.length is None or (source.length or types.DEFAULT_TEXT_LENGTH) <= target.length
+    return target.precision >= min(source.precision, 6)
+
+
+def common_type(candidates: Iterable[SqlType]) -> SqlType:
+    """The type of CASE, COALESCE, UNION and the like."""
+    return reduce(_common, dict.fromkeys(candidates), types.NULL)
+
+
+def unified(context: Context, values: Sequence[Typed]) -> list[Typed]:
+    values = reconciled(values)
+    target = common_type(value.type for value in values)
+    return [cast(context, value, target) for value in values]
+
+
+def reconciled(values: Sequence[Typed]) -> Sequence[Typed]:
+    """Values that are to be compared or merged, with what their types alone do not settle.
+
+    A string constant beside a number is a number, and all strings have the collation that prevails among them.
+    """
+    if any(value.kind in NUMERIC_KINDS for value in values):
+        return [as_number(value) for value in values]
+    if not (collation := collation_of(values)):
+        return values
+    return [replace(v, type=replace(v.type, collation=collation)) if v.kind is Kind.TEXT else v for v in values]
+
+
+def collation_of(values: Sequence[Typed]) -> str:
+    collated = [value for value in values if value.type.collation]
+    explicit = [value for value in collated if COLLATED in value.tree.meta]
+    return common_collation(value.type.collation for value in explicit or collated)
+
+
+def _common(one: SqlType, other: SqlType) -> SqlType:
+    low, high = sorted((one, other), key=lambda type_: _PRECEDENCE.index(type_.kind))
+    if low.kind is Kind.NULL:
+        return high
+    if high.kind is Kind.VARIANT and low.kind in TEMPORAL_KINDS | {Kind.TEXT}:
+        return low.unbounded()  # these become a VARIANT only by a cast
+    if not is_implicit(low.kind, high.kind):
+        raise invalid(f"The types {one} and {other} are incompatible", State.TYPE_MISMATCH)
+    if high.kind is Kind.NUMBER:
+        low = low if low.kind is Kind.NUMBER else types.number(18, 5)
+        scale = max(low.scale, high.scale)
+        digits = max(low.precision - low.scale, high.precision - high.scale)
+        return replace(
+            types.number(digits + scale, scale, integer=low.integer and high.integer), narrow=low.narrow and high.narrow
+        )
+    if high.kind in (Kind.TEXT, Kind.BINARY):
+        length = low.length and high.length and max(low.length, high.length)
+        return replace(high, length=length, collation=common_collation([low.collation, high.collation]))
+    return replace(high, precision=max(low.precision, high.precision)) if low.kind is high.kind else high

@@ -1,0 +1,212 @@
+"""Conversions from VARIANT, and what a VARIANT holds."""
+
+from sqlglot import exp
+
+from snowpond.engine.base.errors import State
+from snowpond.engine.base.types import (
+    BIGINT,
+    BIGINT_DIGITS,
+    FLOAT,
+    NUMERIC_KINDS,
+    TEMPORAL_KINDS,
+    TEXT,
+    TIMESTAMP_KINDS,
+    TIMESTAMP_NTZ,
+    Kind,
+    SqlType,
+)
+from snowpond.engine.compiler.conversions.datetimes import zones
+from snowpond.engine.compiler.conversions.datetimes.reading import read
+from snowpond.engine.compiler.conversions.numbers import read_number
+from snowpond.engine.compiler.conversions.rules import cast, conversion
+from snowpond.engine.compiler.conversions.temporal import within_precision
+from snowpond.engine.compiler.conversions.text import within_length
+from snowpond.engine.compiler.conversions.variants.packing import UNDEFINED_ELEMENT, to_variant
+from snowpond.engine.compiler.ir.context import Context
+from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.duck import sql
+from snowpond.engine.duck.lambdas import let, once
+from snowpond.engine.duck.tags import MARK, TAGS, Tag
+
+_TAG_AT = len(MARK) + 2
+"""The place of the tag in a VARIANT's text."""
+_NAMES_IN_ERRORS = {Kind.NUMBER: "FIXED", Kind.FLOAT: "REAL"}
+
+
+def elements_of(array: sql.Tree) -> sql.Tree:
+    """A DuckDB list of the elements. It is empty for what is not an array."""
+    return _members(array, "[*]")
+
+
+def values_of(object_: sql.Tree) -> sql.Tree:
+    return _members(object_, ".*")
+
+
+def from_element(element: sql.Tree) -> sql.Tree:
+    """An element of an array as a VARIANT, which may be SQL NULL."""
+    return sql.call("nullif", element, UNDEFINED_ELEMENT)
+
+
+def json_text(variant: sql.Tree) -> sql.Tree:
+    """Compact JSON, as TO_JSON writes it."""
+    return sql.call("regexp_replace", sql.cast(variant, TEXT), TAGS, r"\1", "g")
+
+
+def text_of(variant: sql.Tree) -> sql.Tree:
+    """`variant::VARCHAR`."""
+    return sql.call("regexp_replace", unquoted(variant), rf"^{MARK}F([^|]*)\|.*|{TAGS}", r"\1\2", "g")
+
+
+def is_a(variant: sql.Tree, kind: Kind | Tag) -> sql.Tree:
+    """Whether it is an ARRAY, is an OBJECT, or has that tag."""
+    start = "[" if kind is Kind.ARRAY else "{" if kind is Kind.OBJECT else f'"{MARK}{kind}'
+    return sql.call("prefix", sql.cast(variant, TEXT), start)
+
+
+def type_of(variant: sql.Tree) -> sql.Tree:
+    """The name that TYPEOF gives."""
+    tags = sql.template("substr($1, $2, 1)", sql.cast(variant, TEXT), _TAG_AT)
+    by_tag = exp.Case(this=tags, ifs=[exp.If(this=sql.literal(tag.value), true=sql.literal(tag.name)) for tag in Tag])
+    return sql.template(
+        """CASE left($1, 1)
+            WHEN '"' THEN CASE WHEN prefix($1, $2) THEN $3 ELSE 'VARCHAR' END
+            WHEN '{' THEN 'OBJECT' WHEN '[' THEN 'ARRAY' WHEN 'n' THEN 'NULL_VALUE'
+            WHEN 't' THEN 'BOOLEAN' WHEN 'f' THEN 'BOOLEAN'
+            ELSE CASE contains($1, '.') WHEN true THEN 'DECIMAL' WHEN false THEN 'INTEGER' END END""",
+        *(sql.cast(variant, TEXT), f'"{MARK}', by_tag),
+    )
+
+
+def as_double(variant: sql.Tree) -> sql.Tree:
+    """NULL unless it holds a number."""
+    digits = sql.call("regexp_replace", sql.cast(variant, TEXT), rf'^"{MARK}[NF]([^|]*)\|.*', r"\1")
+    return sql.try_cast(digits, FLOAT)
+
+
+def exact_text(text: sql.Tree) -> sql.Tree:
+    """What a tag keeps. Other text stays as it is."""
+    return sql.call("regexp_replace", text, rf"^{MARK}.([^|]*)\|.*", r"\1")
+
+
+def tagged_temporal(text: sql.Tree, kind: Kind) -> Typed:
+    """The value in a text that has this kind's tag."""
+    type_ = SqlType(kind, 9)
+    if kind not in zones.ZONED_KINDS:
+        return Typed(sql.cast(exact_text(text), type_), type_)
+    utc = sql.cast(exact_text(text), TIMESTAMP_NTZ)
+    if kind is Kind.TIMESTAMP_LTZ:
+        return Typed(zones.from_utc(utc, kind, zones.UTC), type_)
+    hhmm = sql.template("coalesce(TRY_CAST(right($1, 5) AS INTEGER), 0)", text)
+    return Typed(zones.with_offset(utc, zones.minutes_in(hhmm)), type_)
+
+
+@conversion({Kind.ARRAY}, {Kind.TEXT})
+def to_text(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+    return within_length(text_of(value.tree), target, trying)
+
+
+@conversion({Kind.VARIANT}, NUMERIC_KINDS)
+def to_number(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+    def build(variant: sql.Tree) -> sql.Tree:
+        text = unquoted(variant)
+        plain = sql.template("CASE $1 WHEN 'true' THEN '1' WHEN 'false' THEN '0' ELSE $2 END", text, exact_text(text))
+        thorough = read_number(plain, target, trying=True)
+        if target.kind is Kind.NUMBER and target.scale == 0 and target.precision > BIGINT_DIGITS:
+            quick = read_number(text, BIGINT, trying=True)
+        else:
+            quick = read_number(text, target, trying=True)
+        return sql.call("coalesce", sql.cast(quick, target), thorough, _failure(variant, target, trying))
+
+    return let(build, value.tree)
+
+
+@conversion({Kind.VARIANT}, {Kind.BOOLEAN})
+def to_boolean(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+    def build(variant: sql.Tree) -> sql.Tree:
+        text = sql.cast(variant, TEXT)
+        word = cast(context, Typed(unquoted(variant), TEXT), target, trying=True).tree
+        quick = sql.template("CASE $1 WHEN 'true' THEN true WHEN 'false' THEN false END", text)
+        number = sql.template("$1 <> 0", as_double(variant))
+        return sql.call("coalesce", quick, word, number, _failure(variant, target, trying))
+
+    return once(build, value.tree)
+
+
+@conversion({Kind.VARIANT}, {Kind.BINARY})
+def to_binary(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+    return cast(context, Typed(text_of(value.tree), TEXT), target, trying=trying).tree
+
+
+@conversion({Kind.VARIANT}, TEMPORAL_KINDS)
+def to_temporal(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+    kind, zone = target.kind, zones.session_zone(context)
+
+    def from_string(text: sql.Tree, variant: sql.Tree) -> sql.Tree:
+        branches = [
+            (is_a(variant, Tag[source]), cast(context, tagged_temporal(text, source), SqlType(kind, 9)).tree)
+            for source in (sorted(TIMESTAMP_KINDS) if kind in TIMESTAMP_KINDS else [kind])
+        ]
+        if kind in TIMESTAMP_KINDS:
+            is_number = sql.template("$1 IS NOT NULL", as_double(variant))
+            branches.append((is_number, zones.from_utc(_epoch(exact_text(text)), kind, zone)))
+        else:
+            branches.append((sql.template("$1 IS NOT NULL", as_double(variant)), exp.Null()))
+        return sql.case(branches, read(context, Typed(text, TEXT), kind, trying=True))
+
+    def build(variant: sql.Tree) -> sql.Tree:
+        converted = once(lambda text: from_string(text, variant), unquoted(variant))
+        return sql.call("coalesce", converted, _failure(variant, target, trying))
+
+    return within_precision(context, once(build, value.tree), target)
+
+
+@conversion({Kind.VARIANT}, {Kind.OBJECT})
+def to_object(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+    return let(lambda v: sql.case([(is_a(v, Kind.OBJECT), v)], _failure(v, target, trying)), value.tree)
+
+
+@conversion(set(Kind) - {Kind.NULL, Kind.ARRAY}, {Kind.ARRAY})
+def to_array(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+    """What is not an array becomes an array's only element."""
+    return sql.template(
+        "CASE WHEN prefix(CAST($1 AS VARCHAR), '[') THEN $1 WHEN CAST($1 AS VARCHAR) <> 'null' THEN json_array($1) END",
+        to_variant(context, value),
+    )
+
+
+def unquoted(variant: sql.Tree) -> sql.Tree:
+    """A string's content, tag and all, or else the JSON. NULL for JSON null."""
+    return _further("json_extract_string", variant, "")
+
+
+def _members(variant: sql.Tree, wildcard: str) -> sql.Tree:
+    # Without the cast, DuckDB does not know that it is a list if `variant` is a constant NULL.
+    return sql.template("CAST($1 AS JSON[])", _further("json_extract", variant, wildcard))
+
+
+def _further(function: str, variant: sql.Tree, steps: str) -> sql.Tree:
+    """If `variant` is itself found by a path, the two are joined, so that the document is parsed once."""
+    if isinstance(variant, exp.Anonymous) and variant.name == "json_extract":
+        document, path = variant.expressions
+        if path.is_string and path.name.startswith("$"):
+            return sql.call(function, document, path.name + steps)
+    return sql.call(function, variant, "$" + steps)
+
+
+def _epoch(number: sql.Tree) -> sql.Tree:
+    """Its size says whether it counts seconds, or thousandths of them, and so on."""
+    return sql.template(
+        """make_timestamp(CAST(trunc(CAST($1 AS DECIMAL(30, 6)) * CASE
+            WHEN abs(CAST($1 AS DOUBLE)) < 31536e6 THEN 1000000 WHEN abs(CAST($1 AS DOUBLE)) < 31536e9 THEN 1000
+            WHEN abs(CAST($1 AS DOUBLE)) < 31536e12 THEN 1 ELSE 0.001 END) AS BIGINT))""",
+        number,
+    )
+
+
+def _failure(variant: sql.Tree, target: SqlType, trying: bool) -> sql.Tree:
+    """For a VARIANT that could not be converted, unless it is null of either kind."""
+    if trying:
+        return exp.Null()
+    name = _NAMES_IN_ERRORS.get(target.kind, target.kind.value)
+    failure = sql.fail(State.INVALID_TEXT, "Failed to cast variant value ", json_text(variant), f" to {name}")
+    return sql.case([(sql.template("CAST($1 AS VARCHAR) <> 'null'", variant), failure)])

@@ -1,0 +1,123 @@
+"""Aggregates that gather their values into a string, an array or an object."""
+
+from collections.abc import Callable
+
+from sqlglot import exp
+
+from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.types import ARRAY, BIGINT, OBJECT, TEXT
+from snowpond.engine.compiler.binder.calls import Call
+from snowpond.engine.compiler.binder.expressions import bind
+from snowpond.engine.compiler.binder.function_table import ANY, Role, function
+from snowpond.engine.compiler.binder.ordering import sort_key
+from snowpond.engine.compiler.conversions.comparing import comparable
+from snowpond.engine.compiler.conversions.variants.packing import entry, object_of, to_element, to_variant
+from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.duck import sql
+from snowpond.engine.duck.lambdas import each
+from snowpond.engine.duck.tags import UNDEFINED
+from snowpond.engine.syntax.trees import spelling
+
+_MOST_EXTREMES = 1000
+_MOST_COUNTERS = 100_000
+
+
+@function("LISTAGG", ANY, TEXT, role=Role.AGGREGATE, clauses={"DISTINCT", "WITHIN GROUP"})
+def listagg(call: Call, value: Typed, delimiter: Typed | None = None) -> Typed:
+    call.refuse_frames()
+    separator = sql.literal((call.constant(delimiter) if delimiter else None) or "")
+    text = call.coerce(value, TEXT)
+    if call.distinct:
+        joined = sql.call("array_to_string", _distinct(call, value, lambda v: call.coerce(v, TEXT).tree), separator)
+    else:
+        joined = call.aggregate("string_agg", text.tree, separator)
+    return Typed(sql.call("coalesce", joined, ""), text.type.unbounded())
+
+
+@function("ARRAY_AGG, ARRAYAGG", ANY, role=Role.AGGREGATE, clauses={"DISTINCT", "WITHIN GROUP"})
+def array_agg(call: Call, value: Typed) -> Typed:
+    if call.distinct:
+        return _array(_distinct(call, value, lambda v: to_variant(call.context, v)))
+    return _array(call.aggregate("list", to_variant(call.context, value), where=_is_present(value)))
+
+
+@function("ARRAY_UNIQUE_AGG", ANY, role=Role.AGGREGATE)
+def array_unique_agg(call: Call, value: Typed) -> Typed:
+    call.distinct = True
+    return array_agg(call, value)
+
+
+@function("ARRAY_UNION_AGG", ARRAY, role=Role.AGGREGATE)
+def array_union_agg(call: Call, array: Typed) -> Typed:
+    """A multiset union: the second 1 of an array is another member than its first."""
+    numbered = sql.template(
+        "list_transform($1, lambda v, i: row(v, len(list_filter(list_slice($1, 1, i), lambda w: w = v))))",
+        sql.template("CAST(json_extract($1, '$[*]') AS VARCHAR[])", array.tree),
+    )
+    members = sql.template("list_sort(list_distinct(flatten($1)))", call.aggregate("list", numbered))
+    elements = each(members, lambda member: sql.call("struct_extract", member, 1))
+    return _array(sql.template("CAST(list_filter($1, lambda v: v <> $2) AS JSON[])", elements, UNDEFINED))
+
+
+@function("OBJECT_AGG, OBJECTAGG", TEXT, ANY, role=Role.AGGREGATE)
+def object_agg(call: Call, key: Typed, value: Typed) -> Typed:
+    call.refuse_frames()
+    entries = call.aggregate("list", entry(key.tree, to_variant(call.context, value)))
+    return Typed(object_of(sql.call("coalesce", entries, sql.call("list_value"))), OBJECT)
+
+
+@function("MIN_BY, MAX_BY", ANY, ANY, BIGINT, role=Role.AGGREGATE)
+def values_at_extremes(call: Call, value: Typed, by: Typed, most: Typed) -> Typed:
+    [key] = comparable(call.context, [by], ordered=True)
+    name, limit = "arg_min" if call.name == "MIN_BY" else "arg_max", _count(call, most, _MOST_EXTREMES)
+    elements = call.aggregate(name, to_element(call.context, value), key, limit, where=_is_present(by))
+    return Typed(sql.call("to_json", elements), ARRAY)
+
+
+@function("APPROX_TOP_K", ANY, BIGINT, BIGINT, role=Role.AGGREGATE)
+def most_frequent(call: Call, value: Typed, k: Typed | None = None, counters: Typed | None = None) -> Typed:
+    """The counts are exact, as they are with counters enough."""
+    call.refuse_frames()
+    if counters:
+        _count(call, counters, _MOST_COUNTERS)
+    top = sql.template(
+        "list_transform(list_slice(list_sort(list_transform(map_entries($1), "
+        "lambda e: row(-CAST(struct_extract(e, 'value') AS BIGINT), struct_extract(e, 'key')))), 1, $2), "
+        "lambda e: json_array(CAST(struct_extract(e, 2) AS JSON), -struct_extract(e, 1)))",
+        call.aggregate("histogram", sql.cast(to_variant(call.context, value), TEXT)),
+        _count(call, k, _MOST_COUNTERS) if k else 1,
+    )
+    return _array(top)
+
+
+def _distinct(call: Call, value: Typed, convert: Callable[[Typed], sql.Tree]) -> sql.Tree:
+    """A list of the distinct values, converted, in the order of WITHIN GROUP.
+
+    DuckDB orders a DISTINCT aggregate only by its very argument, so the list is sorted afterwards.
+    """
+    order, call.within_group = call.within_group.expressions if call.within_group else [], None
+    for item in order:
+        if bind(item.this, call.scope).tree != value.tree:
+            raise invalid(f"[{spelling(item.this).upper()}] is not a valid order by expression", State.GROUPING)
+    key = sort_key(value, order[0] if order else exp.Ordered(), call.scope)
+    pairs = call.aggregate("list", sql.call("row", key.this, value.exact()), where=_is_present(value))
+    pairs = sql.call("list_sort", pairs, "DESC" if key.args["desc"] else "ASC")
+    if key.this is not value.tree:  # values that differ may have one key
+        unlike_previous = "i = 1 OR struct_extract(p, 1) <> struct_extract(list_extract($1, i - 1), 1)"
+        pairs = sql.template(f"list_filter($1, lambda p, i: {unlike_previous})", pairs)
+    return each(pairs, lambda pair: convert(Typed(sql.call("struct_extract", pair, 2), value.type)))
+
+
+def _array(elements: sql.Tree) -> Typed:
+    return Typed(sql.call("coalesce", sql.call("to_json", elements), sql.cast(sql.literal("[]"), ARRAY)), ARRAY)
+
+
+def _is_present(value: Typed) -> sql.Tree:
+    return sql.template("$1 IS NOT NULL", value.tree)
+
+
+def _count(call: Call, value: Typed, largest: int) -> sql.Tree:
+    count = call.constant(value)
+    if count is None or not 1 <= count <= largest:
+        raise invalid(f"The count given to {call.name} must be from 1 to {largest}", State.INVALID_ARGUMENT)
+    return sql.literal(count)

@@ -1,0 +1,139 @@
+"""Functions that choose between values, and the three-valued logic functions."""
+
+from collections.abc import Sequence
+
+from sqlglot import exp
+
+from snowpond.engine.base.data import replace
+from snowpond.engine.base.types import BOOLEAN, FLOAT, NUMERIC_KINDS, TEXT, Kind
+from snowpond.engine.compiler.binder.calls import Call
+from snowpond.engine.compiler.binder.function_table import ANY, define, function
+from snowpond.engine.compiler.binder.predicates import chosen, chosen_by_value, compare
+from snowpond.engine.compiler.conversions.comparing import comparable
+from snowpond.engine.compiler.conversions.rules import unified
+from snowpond.engine.compiler.functions.numbers.operands import NUMERIC
+from snowpond.engine.compiler.ir.typed import Typed, literal
+from snowpond.engine.duck import sql
+from snowpond.engine.duck.lambdas import once
+
+_NULL = literal(None)
+
+
+@function("COALESCE", ANY)
+def coalesce(call: Call, first: Typed, second: Typed, *rest: Typed) -> Typed:
+    values = unified(call.context, [first, second, *rest])
+    return Typed(_first_known(*(value.tree for value in values)), values[0].type)
+
+
+@function("NVL, IFNULL", ANY)
+def if_null(call: Call, value: Typed, substitute: Typed) -> Typed:
+    return coalesce(call, value, substitute)
+
+
+@function("ZEROIFNULL", NUMERIC)
+def zero_if_null(call: Call, value: Typed) -> Typed:
+    return coalesce(call, value, literal(0))
+
+
+@function("IFF", BOOLEAN, ANY)
+def iff(call: Call, condition: Typed, if_true: Typed, otherwise: Typed) -> Typed:
+    return chosen([condition.tree], [if_true, otherwise], call.scope)
+
+
+@function("NVL2", ANY)
+def if_not_null(call: Call, value: Typed, if_set: Typed, if_null: Typed) -> Typed:
+    return chosen([sql.template("$1 IS NULL", value.tree)], [if_null, if_set], call.scope)
+
+
+@function("DECODE", ANY)
+def decode(call: Call, value: Typed, search: Typed, result: Typed, *more: Typed) -> Typed:
+    *pairs, default = (search, result, *more) if len(more) % 2 else (search, result, *more, _NULL)
+    return chosen_by_value(exp.NullSafeEQ, value, pairs[::2], [*pairs[1::2], default], call.scope)
+
+
+@function("NULLIF", ANY)
+def null_if(call: Call, value: Typed, other: Typed) -> Typed:
+    if value.kind is Kind.NULL:
+        return value
+    if sql.is_volatile(value.tree):  # DuckDB's own would draw it twice
+
+        def unless_equal(drawn: sql.Tree, tree: sql.Tree) -> sql.Tree:
+            return null_if(call, Typed(drawn, value.type), replace(other, tree=tree)).tree
+
+        return Typed(once(unless_equal, value.tree, other.exact()), value.type)
+    one, another = comparable(call.context, [value, other], ordered=False)
+    if one is value.tree:
+        return Typed(sql.call("nullif", one, another), value.type)
+    return Typed(sql.template("CASE WHEN $1 = $2 THEN NULL ELSE $3 END", one, another, value.tree), value.type)
+
+
+@function("NULLIFZERO", NUMERIC)
+def null_if_zero(call: Call, value: Typed) -> Typed:
+    return null_if(call, value, literal(0))
+
+
+@function("EQUAL_NULL", ANY)
+def equal_null(call: Call, left: Typed, right: Typed) -> Typed:
+    return Typed(compare(exp.NullSafeEQ, [left], [right], call.scope), BOOLEAN)
+
+
+@function("GREATEST_IGNORE_NULLS, LEAST_IGNORE_NULLS", ANY)
+def extreme_of_known(call: Call, first: Typed, *rest: Typed) -> Typed:
+    values = _candidates(call, first, rest)
+    return Typed(_extreme(call, values), values[0].type)
+
+
+@function("GREATEST, LEAST", ANY)
+def extreme(call: Call, first: Typed, *rest: Typed) -> Typed:
+    values = _candidates(call, first, rest)
+    # The holes let the template evaluate a volatile argument only once.
+    holes = [Typed(sql.parameter(str(index)), value.type) for index, value in enumerate(values, 1)]
+    unknown = sql.any_of([exp.Is(this=hole.tree, expression=exp.Null()) for hole in holes])
+    body = sql.render(sql.case([(unknown, exp.Null())], _extreme(call, holes)))
+    return Typed(sql.template(body, *(value.tree for value in values)), values[0].type)
+
+
+@function("REGR_VALX", FLOAT)
+def regr_valx(call: Call, y: Typed, x: Typed) -> Typed:
+    return if_not_null(call, y, x, _NULL)
+
+
+@function("REGR_VALY", FLOAT)
+def regr_valy(call: Call, y: Typed, x: Typed) -> Typed:
+    return if_not_null(call, x, y, _NULL)
+
+
+def _truth(call: Call, value: Typed) -> Typed:
+    """These functions round a number before they ask whether it is zero."""
+    return call.coerce(value if value.kind is Kind.BOOLEAN else call.apply("ROUND", value), BOOLEAN)
+
+
+define("BOOLAND", _truth, _truth, returns=BOOLEAN, sql="$1 AND $2")
+define("BOOLOR", _truth, _truth, returns=BOOLEAN, sql="$1 OR $2")
+define("BOOLXOR", _truth, _truth, returns=BOOLEAN, sql="$1 <> $2")
+define("BOOLNOT", _truth, returns=BOOLEAN, sql="NOT $1")
+
+
+def _first_known(first: sql.Tree, *rest: sql.Tree) -> sql.Tree:
+    """DuckDB computes what a COALESCE mentions twice ahead of it, for every row. It leaves a CASE's results alone."""
+    if not rest:
+        return first
+    if sql.is_heavy(first) or not any(sql.can_fail(tree) or tree.find(exp.Div, exp.Mod) for tree in rest):
+        return sql.call("coalesce", first, *rest)
+    return sql.template("CASE WHEN $1 IS NULL THEN $2 ELSE $1 END", first, _first_known(*rest))
+
+
+def _candidates(call: Call, first: Typed, rest: Sequence[Typed]) -> list[Typed]:
+    """If the first is a string, numbers among the rest are taken as strings."""
+    if first.kind is Kind.TEXT:
+        rest = [call.cast(value, TEXT) if value.kind in NUMERIC_KINDS else value for value in rest]
+    return unified(call.context, [first, *rest])
+
+
+def _extreme(call: Call, values: Sequence[Typed]) -> sql.Tree:
+    name = call.name.partition("_")[0].lower()
+    keys = comparable(call.context, values, ordered=True)
+    best = sql.call(name, *keys)
+    if all(key is value.tree for key, value in zip(keys, values, strict=True)):
+        return best
+    return sql.case((sql.template("$1 = $2", key, best), value.tree) for key, value in zip(keys, values, strict=True))

@@ -1,0 +1,123 @@
+"""Functions of the session and the statement."""
+
+import json
+from collections.abc import Sequence
+from itertools import chain, count
+
+from sqlglot import exp
+
+from snowpond.engine.base.data import replace
+from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.settings import Style
+from snowpond.engine.base.types import BIGINT, TEXT, Kind
+from snowpond.engine.catalog.lookup import Lookup
+from snowpond.engine.compiler.binder.calls import Call
+from snowpond.engine.compiler.binder.function_table import function, session_function
+from snowpond.engine.compiler.binder.planning import evaluate
+from snowpond.engine.compiler.binder.relations import is_system_schema
+from snowpond.engine.compiler.binder.table_functions import TableCall, table_function
+from snowpond.engine.compiler.ir.typed import Rows, Typed, literal
+from snowpond.engine.duck import sql
+from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.objects import ACCOUNT_ID, Database, Schema, Warehouse
+from snowpond.engine.model.results import Heading
+from snowpond.engine.runtime.session import Session
+from snowpond.engine.syntax.trees import stored_expression
+
+
+@function("CURRENT_DATABASE, CURRENT_SCHEMA")
+def current_place(call: Call) -> Typed:
+    lookup, item = call.context.lookup, call.node
+    name = _standing(lookup)[call.name == "CURRENT_SCHEMA"]
+    holder = item and (item.parent.parent if isinstance(item.parent, exp.Alias) else item.parent)
+    is_result_column = isinstance(holder, exp.Select) and holder.parent is None and not call.context.definitions
+    if name and is_result_column and call.context.session.style is Style.POSTGRES and name == name.upper():
+        name = name.lower()
+    return Typed(sql.cast(sql.literal(name), TEXT), TEXT, name)
+
+
+@function("CURRENT_SCHEMAS")
+def current_schemas(call: Call) -> Typed:
+    """The search path."""
+    lookup = call.context.lookup
+    names = [lookup.catalog.qualified(schema) for schema in lookup.searched_schemas()]
+    return literal(json.dumps(names, ensure_ascii=False))
+
+
+def _standing(lookup: Lookup) -> tuple[str | None, str | None]:
+    """The current database and schema, unless they were dropped."""
+    if is_system_schema(lookup.database, lookup.schema):
+        return lookup.database, lookup.schema
+    databases = lookup.catalog.named(ACCOUNT_ID, Database.NAMESPACE, lookup.database or "")
+    schemas = [lookup.catalog.named(each.id, Schema.NAMESPACE, lookup.schema or "") for each in databases]
+    return lookup.database if databases else None, lookup.schema if any(schemas) else None
+
+
+@session_function("GETVARIABLE", TEXT, returns=TEXT)
+def get_variable(session: Session, name: str | None) -> str | None:
+    if (variable := session.variables.get(name or "")) is None:
+        return None
+    text: str | None = evaluate(session, stored_expression("?"), Binds([variable]), TEXT).value
+    return text
+
+
+@session_function("CURRENT_USER", returns=TEXT)
+def current_user(session: Session) -> str:
+    return session.user
+
+
+@session_function("CURRENT_ROLE, INVOKER_ROLE", returns=TEXT)
+def current_role(session: Session) -> str:
+    return session.role
+
+
+@session_function("CURRENT_WAREHOUSE", returns=TEXT)
+def current_warehouse(session: Session) -> str | None:
+    return (
+        session.warehouse if session.catalog.named(ACCOUNT_ID, Warehouse.NAMESPACE, session.warehouse or "") else None
+    )
+
+
+@session_function("CURRENT_SESSION", returns=TEXT)
+def current_session(session: Session) -> str:
+    return str(session.id)
+
+
+@session_function("CURRENT_TRANSACTION", returns=TEXT)
+def current_transaction(session: Session) -> str | None:
+    return str(session.transaction.id) if session.transaction and session.in_transaction else None
+
+
+@session_function("LAST_QUERY_ID", BIGINT, returns=TEXT)
+def last_query_id(session: Session, index: int | None = -1) -> str | None:
+    if not index or abs(index) > len(session.query_ids):
+        return None
+    return session.query_ids[index - 1 if index > 0 else index]
+
+
+@table_function("RESULT_SCAN")
+def result_scan(call: TableCall) -> Rows:
+    context = call.context
+    context.reusable = False
+    argument = call.arguments("QUERY_ID").get("QUERY_ID", literal(-1))
+    query_id = context.constant(argument, "RESULT_SCAN")
+    if argument.kind is Kind.NUMBER:
+        query_id = last_query_id(context.session, query_id)
+    engine = context.session.engine
+    if result := engine.results.get(query_id):
+        return context.computed_rows(_told_apart(result.columns), lambda session, binds: result.rows())
+    record = engine.queries.get(query_id)
+    if record is None or record.error_message:
+        raise invalid(f"Statement {query_id} not found, or it has no result because it failed", State.UNDEFINED_OBJECT)
+    message = f"The result of statement {query_id} is no longer kept for RESULT_SCAN"
+    raise SqlError(message, State.UNSUPPORTED, hint="Only recent results of up to 48 MB are. Use CREATE TABLE AS.")
+
+
+def _told_apart(columns: Sequence[Heading]) -> list[Heading]:
+    """A repeated name gets the first of `_1`, `_2` and so on that makes it new."""
+    distinct: dict[str, Heading] = {}
+    for column in columns:
+        names = chain([column.name], (f"{column.name}_{number}" for number in count(1)))
+        name = next(name for name in names if name not in distinct)
+        distinct[name] = replace(column, name=name)
+    return list(distinct.values())

@@ -1,0 +1,81 @@
+"""INTERVAL constants, which can only be added to or taken from a date or time."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+
+from sqlglot import exp
+
+from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.types import TIMESTAMP_NTZ, Kind
+from snowpond.engine.compiler.binder.calls import Call
+from snowpond.engine.compiler.binder.date_arguments import UNITS, Part, part_named, temporal
+from snowpond.engine.compiler.binder.expressions import bind, binds
+from snowpond.engine.compiler.binder.scope import Scope
+from snowpond.engine.compiler.functions.dates.arithmetic import add
+from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.duck import sql
+from snowpond.engine.syntax.trees import spelling
+
+_FIELDS = (Part.YEAR, Part.MONTH, Part.DAY, Part.HOUR, Part.MINUTE, Part.SECOND)
+
+
+@binds(exp.Add, exp.Sub, special_case=True)
+def bind_interval_arithmetic(node: exp.Binary, scope: Scope) -> Typed | None:
+    start, interval = node.this, node.expression.unnest()
+    if isinstance(node, exp.Add) and isinstance(start.unnest(), exp.Interval):
+        start, interval = interval, start.unnest()
+    if not isinstance(interval, exp.Interval):
+        return None
+    call, sign = Call("INTERVAL", scope, node), 1 if isinstance(node, exp.Add) else -1
+    value = temporal(call, bind(start, scope))
+    for count, unit in interval_steps(call, interval):
+        if value.kind is Kind.DATE and unit is Part.DAY and _is_typed_literal(interval):
+            value = call.cast(value, TIMESTAMP_NTZ)
+        value = add(call, unit, sql.literal(sign * count), value)
+    return value
+
+
+@binds(exp.Interval)
+def bind_lone_interval(node: exp.Interval, scope: Scope) -> Typed:
+    raise unsupported(f"{spelling(node)} as a value", hint="Add it to a date or time, or use DATEADD.")
+
+
+def interval_steps(call: Call, node: exp.Interval) -> Iterator[tuple[int, Part]]:
+    """What to add, in order."""
+    text, unit = str(call.constant(bind(node.this, call.scope))), node.args.get("unit")
+    if isinstance(unit, exp.IntervalSpan):
+        yield from _span_steps(call, text, unit)
+        return
+    for term in (f"{text} {unit.name}" if unit else text).split(","):
+        match = re.fullmatch(r"\s*([-+]?)\s*([0-9]{1,18}(?:\.[0-9]+)?)\s*([A-Za-z]*)\s*", term)
+        if match is None:
+            raise _invalid(text)
+        yield _step(match[1] + match[2], part_named(call, match[3] or "SECOND", UNITS))
+
+
+def _is_typed_literal(node: exp.Interval) -> bool:
+    """Whether it is `'3' DAY`, a day-time value, and not the constant `'3 days'`, which sqlglot rewrites to look so."""
+    return node.args.get("unit") is not None and "start" in node.this.meta
+
+
+def _span_steps(call: Call, text: str, span: exp.IntervalSpan) -> Iterator[tuple[int, Part]]:
+    """Such as `'1-2' YEAR TO MONTH` and `'3 04:05' DAY TO MINUTE`."""
+    first, last = (_FIELDS.index(part_named(call, end.name, _FIELDS)) for end in (span.this, span.expression))
+    sign, counts = "-" * text.startswith("-"), re.split("[- :]", text.lstrip("+-"))
+    if len(counts) != last - first + 1 or not all(re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", count) for count in counts):
+        raise _invalid(text)
+    steps = [_step(sign + count, unit) for count, unit in zip(counts, _FIELDS[first:], strict=False)]
+    yield from [(steps[0][0] * 12 + steps[1][0], Part.MONTH)] if (first, last) == (0, 1) else steps
+
+
+def _step(count: str, unit: Part) -> tuple[int, Part]:
+    if "." not in count:
+        return int(count), unit
+    if unit is not Part.SECOND:
+        raise _invalid(f"{count} {unit.name}")
+    return int(Decimal(count) * 1_000_000), Part.MICROSECOND
+
+
+def _invalid(text: str) -> Exception:
+    return invalid(f"Invalid INTERVAL '{text}'", State.INVALID_DATETIME)

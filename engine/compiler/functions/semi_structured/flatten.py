@@ -1,0 +1,138 @@
+"""FLATTEN, SPLIT_TO_TABLE and STRTOK_SPLIT_TO_TABLE."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from sqlglot import exp
+
+from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.types import BIGINT, BOOLEAN, TEXT, VARIANT, Kind, SqlType
+from snowpond.engine.compiler.binder.calls import Call
+from snowpond.engine.compiler.binder.table_functions import TableCall
+from snowpond.engine.compiler.conversions.variants.unpacking import elements_of, is_a, values_of
+from snowpond.engine.compiler.functions.semi_structured.arrays import is_defined
+from snowpond.engine.compiler.functions.semi_structured.paths import follow, semi_structured, steps_in
+from snowpond.engine.compiler.functions.semi_structured.unnesting import MEMBER, Expansion, expander
+from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.duck import sql
+from snowpond.engine.duck.database import PythonFunction
+from snowpond.engine.duck.lambdas import let, once, where
+from snowpond.engine.duck.tags import UNDEFINED
+
+_MODES = {"BOTH": (Kind.ARRAY, Kind.OBJECT), "ARRAY": (Kind.ARRAY,), "OBJECT": (Kind.OBJECT,)}
+_AT_LEAST_ONE = "CASE WHEN len($1) > 0 THEN $1 ELSE list_value(NULL) END"
+_PLAIN_KEY = "[A-Za-z_][A-Za-z0-9_$]*"
+_OF_ARRAY = "list_transform($1, lambda e, place: {'key': CAST(NULL AS VARCHAR), 'place': place - 1, 'value': e})"
+_OF_OBJECT = """list_transform(list_zip(json_keys($1), $2),
+    lambda e: {'key': struct_extract(e, 1), 'place': CAST(NULL AS BIGINT), 'value': struct_extract(e, 2)})"""
+
+
+@expander("FLATTEN")
+def flatten(table: TableCall) -> Expansion:
+    call = Call("FLATTEN", table.scope)
+    given = table.arguments("INPUT", "PATH", "OUTER", "RECURSIVE", "MODE", required=1)
+
+    def option(name: str, type_: SqlType) -> Any:
+        return call.constant(call.coerce(given[name], type_)) if name in given else None
+
+    path, mode = option("PATH", TEXT) or "", option("MODE", TEXT) or "BOTH"
+    if (kinds := _MODES.get(mode.upper())) is None:
+        raise invalid(f"Bad flattening mode '{mode}' (not 'BOTH', 'ARRAY', or 'OBJECT')", State.INVALID_ARGUMENT)
+    whole = follow(semi_structured(call, given["INPUT"]).tree, steps_in(path))
+    if option("RECURSIVE", BOOLEAN):
+        members = call.python(_DESCENDANTS, sql.cast(whole, TEXT), path, mode.upper())
+        this, at = sql.cast(_field("this"), VARIANT), _field("path")
+    else:
+        members, this, at = _members(whole, kinds), exp.Null(), _path(path)
+    expanded = sql.case([(sql.any_of([is_a(whole, kind) for kind in kinds]), whole)])
+    if option("OUTER", BOOLEAN):
+        members = once(lambda members: sql.template(_AT_LEAST_ONE, members), members)
+        at = sql.template("coalesce($1, CASE WHEN expanded IS NOT NULL THEN $2 END)", at, path)
+    columns = {
+        "KEY": Typed(_field("key"), TEXT),
+        "PATH": Typed(at, TEXT),
+        "INDEX": Typed(_field("place"), BIGINT),
+        "VALUE": Typed(sql.cast(_field("value"), VARIANT), VARIANT),
+        "THIS": Typed(sql.call("coalesce", this, sql.column("expanded")), VARIANT),
+    }
+    return Expansion(members, columns, {"expanded": expanded})
+
+
+@expander("SPLIT_TO_TABLE")
+def split_to_table(table: TableCall) -> Expansion:
+    return _parts(table, "SPLIT", required=2)
+
+
+@expander("STRTOK_SPLIT_TO_TABLE")
+def strtok_split_to_table(table: TableCall) -> Expansion:
+    return _parts(table, "STRTOK_TO_ARRAY", required=1)
+
+
+def _parts(table: TableCall, splitter: str, required: int) -> Expansion:
+    given = table.arguments("STRING", "DELIMITER", required=required)
+    array = Call(splitter, table.scope).apply(splitter, *given.values())
+    members = sql.template(_OF_ARRAY, sql.call("json_extract_string", array.tree, "$[*]"))
+    index = sql.template("$1 + 1", _field("place"))
+    return Expansion(members, {"INDEX": Typed(index, BIGINT), "VALUE": Typed(_field("value"), TEXT)})
+
+
+def _members(whole: sql.Tree, kinds: tuple[Kind, ...]) -> sql.Tree:
+    def of_array(elements: sql.Tree) -> sql.Tree:
+        return where(sql.template(_OF_ARRAY, elements), lambda m: is_defined(sql.call("struct_extract", m, "value")))
+
+    def of_either(whole: sql.Tree) -> sql.Tree:
+        def choose(elements: sql.Tree) -> sql.Tree:
+            return sql.case([(sql.template("len($1) > 0", elements), of_array(elements))], _of_object(whole))
+
+        return once(choose, elements_of(whole))
+
+    if len(kinds) > 1:
+        return let(of_either, whole)
+    return of_array(elements_of(whole)) if Kind.ARRAY in kinds else _of_object(whole)
+
+
+def _of_object(whole: sql.Tree) -> sql.Tree:
+    return sql.template(_OF_OBJECT, whole, values_of(whole))
+
+
+def _field(name: str) -> sql.Tree:
+    return sql.call("struct_extract", MEMBER, name)
+
+
+def _path(start: str) -> sql.Tree:
+    return sql.template(
+        """$1 || CASE WHEN $3 IS NULL THEN '[' || $4 || ']'
+            WHEN regexp_full_match($3, $5) THEN $2 || $3 ELSE '[''' || $3 || ''']' END""",
+        *(start, "." if start else "", _field("key"), _field("place"), _PLAIN_KEY),
+    )
+
+
+def _descendants(whole: str | None, path: str, mode: str) -> list[dict[str, Any]]:
+    return list(_walk(whole or "null", path, _MODES[mode]))
+
+
+def _walk(this: str, path: str, kinds: tuple[Kind, ...]) -> Iterator[dict[str, Any]]:
+    members: list[tuple[str | None, int | None, msgspec.Raw]] = []
+    if this[0] == "[" and Kind.ARRAY in kinds:
+        members = [(None, place, raw) for place, raw in enumerate(msgspec.json.decode(this, type=list[msgspec.Raw]))]
+    elif this[0] == "{" and Kind.OBJECT in kinds:
+        members = [(key, None, raw) for key, raw in msgspec.json.decode(this, type=dict[str, msgspec.Raw]).items()]
+    for key, place, raw in members:
+        if (value := bytes(raw).decode()) != UNDEFINED:
+            inner = f"{path}[{place}]" if key is None else _with_key(path, key)
+            yield {"key": key, "place": place, "value": value, "path": inner, "this": this}
+            yield from _walk(value, inner, kinds)
+
+
+def _with_key(path: str, key: str) -> str:
+    return f"{path}.{key}".removeprefix(".") if re.fullmatch(_PLAIN_KEY, key) else f"{path}['{key}']"
+
+
+_DESCENDANTS = PythonFunction(
+    "descendants",
+    _descendants,
+    ("VARCHAR", "VARCHAR", "VARCHAR"),
+    "STRUCT(key VARCHAR, place BIGINT, value VARCHAR, path VARCHAR, this VARCHAR)[]",
+)

@@ -1,0 +1,174 @@
+"""XML. An element is an OBJECT: its name under `@`, its attributes under `@name` and its content under `$`.
+
+The content is one value, or else an array of texts and elements. Under each child's name are its places in that.
+"""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from html import escape
+from typing import Any
+from xml.parsers import expat
+
+from sqlglot import exp
+
+from snowpond.engine.base.errors import SqlError, State, unsupported
+from snowpond.engine.base.types import ARRAY, BIGINT, BOOLEAN, OBJECT, TEXT, VARIANT, Kind, SqlType
+from snowpond.engine.compiler.binder.calls import Call
+from snowpond.engine.compiler.binder.function_table import ANY, function
+from snowpond.engine.compiler.conversions.rules import conversion
+from snowpond.engine.compiler.conversions.text import within_length
+from snowpond.engine.compiler.conversions.variants.packing import to_variant
+from snowpond.engine.compiler.conversions.variants.parsing import stored_number
+from snowpond.engine.compiler.conversions.variants.unpacking import elements_of, text_of
+from snowpond.engine.compiler.functions.semi_structured.paths import follow, semi_structured
+from snowpond.engine.compiler.ir.context import Context
+from snowpond.engine.compiler.ir.typed import Typed, literal
+from snowpond.engine.duck import sql
+from snowpond.engine.duck.database import PythonFunction
+from snowpond.engine.duck.lambdas import let, once, where
+from snowpond.engine.duck.tags import MARK, Tag, json_string
+
+_OBVIOUS_NUMBER = r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?"
+_TYPE_NAMES = {str: "VARCHAR", bool: "BOOLEAN", int: "INTEGER", float: "DECIMAL", list: "ARRAY", dict: "OBJECT"}
+
+
+@function("PARSE_XML", TEXT, BOOLEAN)
+def parse_xml(call: Call, str: Typed, disable_auto_convert: Typed | None = None) -> Typed:
+    element = call.python(_PARSE, str.tree, (disable_auto_convert or literal(False)).tree)
+    return Typed(sql.cast(element, OBJECT), OBJECT)
+
+
+@function("CHECK_XML", TEXT, BOOLEAN)
+def check_xml(call: Call, str: Typed, disable_auto_convert: Typed | None = None) -> Typed:
+    return Typed(call.python(_PROBLEM, str.tree), TEXT)
+
+
+@function("XMLGET", semi_structured, TEXT, BIGINT)
+def xmlget(call: Call, element: Typed, name: Typed, instance: Typed | None = None) -> Typed:
+    def pick(content: sql.Tree, name: sql.Tree, instance: sql.Tree) -> sql.Tree:
+        named = where(content, lambda child: sql.template("""json_extract_string($1, '$."@"') = $2""", child, name))
+        return sql.template("CASE WHEN $2 >= 0 THEN list_extract($1, $2 + 1) END", named, instance)
+
+    content = call.cast(Typed(follow(element.tree, ["$"]), VARIANT), ARRAY)
+    return Typed(once(pick, elements_of(content.tree), name.tree, (instance or literal(0)).exact()), OBJECT)
+
+
+@function("TO_XML", ANY)
+def to_xml(call: Call, value: Typed) -> Typed:
+    return Typed(call.python(_WRITE, sql.cast(to_variant(call.context, value), TEXT)), TEXT)
+
+
+@conversion({Kind.OBJECT, Kind.VARIANT}, {Kind.TEXT})
+def to_text(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+    """An element's text is its XML. What a path finds is taken for JSON, so that its document is parsed only once."""
+    if value.kind is Kind.VARIANT and not isinstance(value.tree, exp.Column | exp.Cast):
+        return within_length(text_of(value.tree), target, trying)
+    context.session.engine.store.database.provide(_WRITE)
+
+    def build(variant: sql.Tree) -> sql.Tree:
+        stored = sql.cast(variant, TEXT)
+        is_element = sql.template("""prefix($1, '{"$":') AND json_exists($1, '$."@"')""", stored)
+        return sql.case([(is_element, sql.call(_WRITE.name, stored))], text_of(variant))
+
+    return within_length(let(build, value.tree), target, trying)
+
+
+class _Reader:
+    def __init__(self, as_text: bool) -> None:
+        self._as_text = as_text
+        self._text: list[str] = []
+        self._open: list[tuple[Mapping[str, str], list[tuple[str | None, str]]]] = [({}, [])]
+        """The attributes and content so far of each unfinished element. Content is a child's name and stored form."""
+
+    def read(self, document: str) -> str:
+        parser = expat.ParserCreate()
+        parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
+        parser.CharacterDataHandler, parser.EntityDeclHandler = self._text.append, self._refuse_entity
+        try:
+            parser.Parse(document, True)
+        except expat.ExpatError as error:
+            raise SqlError(f"Error parsing XML: {error}", State.INVALID_TEXT, code=100100) from None
+        return self._open[0][1][0][1]
+
+    def _start(self, name: str, attributes: Mapping[str, str]) -> None:
+        self._end_text()
+        self._open.append((attributes, []))
+
+    def _end(self, name: str) -> None:
+        self._end_text()
+        attributes, content = self._open.pop()
+        places = defaultdict(list)
+        for place, (child, _) in enumerate(content):
+            if child:
+                places[child].append(str(place))
+        members = {f"@{key}": self._scalar(text) for key, text in attributes.items()}
+        members |= {"@": json_string(name), "$": _one_or_array([stored for _, stored in content] or ['""'])}
+        members |= {child: _one_or_array(found) for child, found in places.items() if len(content) > 1}
+        stored = ",".join(f"{json_string(key)}:{members[key]}" for key in sorted(members))
+        self._open[-1][1].append((name, f"{{{stored}}}"))
+
+    def _end_text(self) -> None:
+        if text := "".join(self._text).strip():
+            self._open[-1][1].append((None, self._scalar(text)))
+        self._text.clear()
+
+    def _scalar(self, text: str) -> str:
+        if not self._as_text and (text in ("true", "false") or re.fullmatch(_OBVIOUS_NUMBER, text)):
+            return stored_number(text) or text
+        return json_string(text)
+
+    def _refuse_entity(self, *declaration: object) -> None:
+        raise unsupported("An entity declaration in XML")
+
+
+def _one_or_array(items: list[str]) -> str:
+    return items[0] if len(items) == 1 else f"[{','.join(items)}]"
+
+
+def _parse(document: str | None, as_text: bool | None) -> str | None:
+    return _Reader(bool(as_text)).read(document.strip()) if document and document.strip() else None
+
+
+def _problem(document: str | None) -> str | None:
+    try:
+        _parse(document, True)
+    except SqlError as error:
+        return error.message.removeprefix("Error parsing XML: ")
+    return None
+
+
+def _write(stored: str | None) -> str | None:
+    return stored and "".join(_markup("SnowflakeData", json.loads(stored)))
+
+
+def _markup(name: str, value: Any) -> Iterator[str]:
+    """What did not come from XML is wrapped in an element of this name, which says its type."""
+    if isinstance(value, dict) and {"@", "$"} <= value.keys():
+        attributes = [f' {key[1:]}="{escape(_shown(text)[1])}"' for key, text in value.items() if "@" < key < "A"]
+        yield f"<{value['@']}{''.join(attributes)}>"
+        for child in value["$"] if isinstance(value["$"], list) else [value["$"]]:
+            yield from _markup("e", child) if isinstance(child, dict) else escape(_shown(child)[1], quote=False)
+        yield f"</{value['@']}>"
+        return
+    type_name, text = _shown(value)
+    yield f'<{name} type="{type_name}">'
+    if isinstance(value, dict | list):
+        for key, member in value.items() if isinstance(value, dict) else (("e", element) for element in value):
+            yield from _markup(key, member)
+    else:
+        yield escape(text, quote=False)
+    yield f"</{name}>"
+
+
+def _shown(value: Any) -> tuple[str, str]:
+    """The name of its type, and its text."""
+    if isinstance(value, str) and value.startswith(MARK):
+        return Tag(value[len(MARK)]).name, value.partition("|")[2]
+    return _TYPE_NAMES.get(type(value), "NULL_VALUE"), value if isinstance(value, str) else json.dumps(value)
+
+
+_PARSE = PythonFunction("parse_xml_text", _parse, ("VARCHAR", "BOOLEAN"), "VARCHAR")
+_PROBLEM = PythonFunction("xml_problem", _problem, ("VARCHAR",), "VARCHAR")
+_WRITE = PythonFunction("xml_text", _write, ("VARCHAR",), "VARCHAR")

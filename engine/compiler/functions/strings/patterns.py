@@ -1,0 +1,87 @@
+"""Snowflake's regular expressions, as DuckDB's RE2 takes them."""
+
+import re
+
+from snowpond.engine.base.data import dataclass
+from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.compiler.binder.callbacks import callback
+from snowpond.engine.compiler.binder.calls import Call
+from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.duck import sql
+
+_TOKEN = re.compile(r"\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]])*+\]|\(\?|(?:[*+?]|\{[0-9,]+\})\??|.", re.DOTALL)
+_NOTHING = r"[^\s\S]"
+
+
+@dataclass(frozen=True)
+class Pattern:
+    call: Call
+    written: Typed
+    flags: str
+    extracts: bool
+
+    @classmethod
+    def of(cls, call: Call, written: Typed, parameters: Typed) -> "Pattern":
+        letters = call.constant(parameters)
+        if letters is None:
+            return cls(call, parameters, "", False)
+        if unknown := sorted(set(letters) - set("cimes")):
+            raise invalid(
+                f"Invalid parameter value: {letters}. Reason: '{unknown[0]}' is unknown", State.INVALID_ARGUMENT
+            )
+        if isinstance(written.literal, str) and "(?" in _TOKEN.findall(written.literal):
+            raise invalid(
+                f"Invalid regular expression: '{written.literal}', no argument for repetition operator: ?",
+                State.INVALID_REGEX,
+            )
+        flags = ("i" if letters.rfind("i") > letters.rfind("c") else "") + "".join(f for f in "ms" if f in letters)
+        return cls(call, written, flags, "e" in letters)
+
+    @property
+    def whole(self) -> sql.Tree:
+        """To match all of a subject."""
+        return self._flagged(self.written.tree)
+
+    @property
+    def within(self) -> sql.Tree:
+        """To search a subject, where an empty pattern finds nothing."""
+        text = self.written.literal
+        if not isinstance(text, str):
+            return self._flagged(sql.template("CASE $1 WHEN '' THEN $2 ELSE $1 END", self.written.tree, _NOTHING))
+        if any(len(token) > 1 and token[0] in "*+?{" and token[-1] == "?" for token in _TOKEN.findall(text)):
+            raise unsupported(f"The non-greedy quantifier in '{text}'", "Snowflake has none either.")
+        return self._flagged(sql.literal(text or _NOTHING))
+
+    def group(self, number: Typed | None) -> sql.Tree:
+        """The group to extract, or NULL if there is no such group. 0 is the whole match."""
+        if number is None and not self.extracts:
+            return sql.literal(0)
+        text = self.written.literal
+        count = (
+            _group_count.function(text) if isinstance(text, str) else self.call.python(_group_count, self.written.tree)
+        )
+        if number is None:
+            return sql.call("least", count, 1)
+        return sql.template("CAST(CASE WHEN $1 BETWEEN 0 AND $2 THEN $1 END AS INT)", number.tree, count)
+
+    def before_group(self, number: int) -> sql.Tree:
+        """The same pattern, with a new first group for all that precedes the given one."""
+        tokens = [*_TOKEN.findall(self.call.constant(self.written) or ""), ""]
+        starts = [index for index, token in enumerate(tokens) if token == "("]
+        start, depths = (
+            starts[number - 1],
+            [tokens[:end].count("(") - tokens[:end].count(")") for end in range(len(tokens))],
+        )
+        following = next((tokens[end] for end in range(start + 1, len(tokens)) if not depths[end]), "")
+        is_one_of_several = any(token == "|" and not depth for token, depth in zip(tokens, depths, strict=True))
+        if depths[start] or is_one_of_several or following[:1] in ("*", "+", "?", "{"):
+            raise unsupported(f"{self.call.name} of a group that is nested, repeated or in an alternative")
+        return self._flagged(sql.literal("".join(["(", *tokens[:start], ")", *tokens[start:]])))
+
+    def _flagged(self, tree: sql.Tree) -> sql.Tree:
+        return sql.template("$1 || $2", f"(?{self.flags})", tree) if self.flags else tree
+
+
+@callback("VARCHAR", returns="INTEGER")
+def _group_count(pattern: str) -> int:
+    return _TOKEN.findall(pattern).count("(")

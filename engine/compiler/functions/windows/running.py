@@ -1,0 +1,33 @@
+"""Events counted so far, and shares of a total."""
+
+from sqlglot import exp
+
+from snowpond.engine.base.data import replace
+from snowpond.engine.base.types import BIGINT, BOOLEAN
+from snowpond.engine.compiler.binder.calls import Call
+from snowpond.engine.compiler.binder.function_table import ANY, Role, function
+from snowpond.engine.compiler.binder.windows import ROWS_SO_FAR
+from snowpond.engine.compiler.conversions.comparing import comparable
+from snowpond.engine.compiler.functions.numbers.operands import NUMERIC
+from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.duck import sql
+
+
+@function("CONDITIONAL_TRUE_EVENT", BOOLEAN, role=Role.WINDOW)
+def true_events(call: Call, happened: Typed) -> Typed:
+    events = sql.call("count", sql.case([(happened.tree, exp.true())]))
+    return Typed(call.unframed_window.over(events, ROWS_SO_FAR), BIGINT)
+
+
+@function("CONDITIONAL_CHANGE_EVENT", ANY, role=Role.WINDOW)
+def change_events(call: Call, value: Typed) -> Typed:
+    [key] = comparable(call.context, [value], ordered=False)
+    changed = sql.template("$1 <> $2", key, call.unframed_window.over(exp.Lag(this=key)))
+    return true_events(call, Typed(changed, BOOLEAN))
+
+
+@function("RATIO_TO_REPORT", NUMERIC, role=Role.WINDOW)
+def ratio_to_report(call: Call, value: Typed) -> Typed:
+    window = call.unframed_window if call.over.order else call.over
+    total = replace(window, order=()).over(sql.call("sum", value.tree))
+    return call.apply("/", value, Typed(sql.call("nullif", total, 0), value.type.unbounded()))

@@ -1,0 +1,1 @@
+"""What the compiler works with: bound expressions and relations, and the context of one compilation."""

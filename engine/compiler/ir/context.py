@@ -1,0 +1,172 @@
+"""What binding one statement has in hand, and what it gathers for the plan."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import count
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from sqlglot import exp
+
+from snowpond.engine.base.conveniences import Convenience
+from snowpond.engine.base.data import replace
+from snowpond.engine.base.errors import SqlError, invalid, unsupported
+from snowpond.engine.base.settings import Style
+from snowpond.engine.base.types import TEXT, Kind, SqlType
+from snowpond.engine.compiler.ir.typed import Field, Rows, Typed
+from snowpond.engine.duck import sql, values
+from snowpond.engine.model.binds import NO_BINDS, Binds
+from snowpond.engine.model.objects import CatalogObject
+from snowpond.engine.model.results import Heading, Row
+from snowpond.engine.runtime.plans import Consumable, Plan, Provider
+
+if TYPE_CHECKING:
+    from snowpond.engine.runtime.session import Session
+
+T = TypeVar("T")
+
+
+class Context:
+    """A plan serves any session with the same `plan_key`.
+
+    So binding may look at the catalog, the current schema and the session's parameters. Anything else (the clock, the
+    user, an offset) goes in through `parameter`, or else the plan must be marked as not `reusable`.
+    """
+
+    def __init__(self, session: Session, binds: Binds = NO_BINDS) -> None:
+        self.session = session
+        self.binds = binds
+        self.lookup = replace(session.lookup, on_other_case=self.found_in_other_case)
+        self.reusable = True
+        self.definitions: list[CatalogObject] = []
+        """The views and functions that are being expanded, outermost first."""
+        self.objects_read: dict[int, CatalogObject] = {}
+        self.consumables: dict[int, Consumable] = {}
+        self.inferred_types: dict[int, SqlType] = {}
+        self.notices: list[str] = []
+        self.common_tables: list[exp.CTE] = []
+        self._numbers = count(1)
+        self._providers: dict[str, Provider] = {}
+        self._parameter_names: dict[Hashable, str] = {}
+        self._bind_types: dict[str | int, SqlType | None] = {}
+
+    def unique(self, prefix: str) -> str:
+        """A name that nothing else in the generated statement has."""
+        return f"{prefix}{next(self._numbers)}"
+
+    def fields(self, headings: Iterable[Heading]) -> list[Field]:
+        return [Field(heading.name, heading.type, self.unique("o"), heading.quoted) for heading in headings]
+
+    def parameter(self, type_: SqlType, compute: Provider, key: Hashable = None) -> Typed:
+        """A value that is computed each time the plan runs. Parameters with one `key` are the same parameter."""
+        name = self._parameter_names.get(key) if key else None
+        if name is None:
+            name = self._parameter_names[key] = self.unique("p")
+            self._providers[name] = lambda session, binds: values.to_text(compute(session, binds), type_)
+        text = sql.parameter(name)
+        if type_.kind in (Kind.BINARY, Kind.TIMESTAMP_TZ):
+            text = sql.cast(text, TEXT)
+        return Typed(values.from_text(text, type_), type_, compute=compute)
+
+    def computed_rows(self, headings: Sequence[Heading], compute: Provider) -> Rows:
+        """Rows of Python values that are computed each time the plan runs."""
+        fields, types = self.fields(headings), [heading.type for heading in headings]
+        given: Any = compute
+        text = self.parameter(TEXT, lambda session, binds: values.rows_to_text(given(session, binds), types))
+        return Rows(values.rows_from_text(text.tree, types, [field.slot for field in fields]), fields)
+
+    def bound(self, key: str | int) -> Typed | None:
+        """The bind with this name or position, if there is one."""
+        value = self.binds.find(key)
+        if not self.definitions:
+            self._bind_types[key] = value.type if value else None
+        if value is None:
+            return None
+        if value.type.kind is Kind.NULL:
+            return Typed(exp.Null(), value.type, None, bind=key if isinstance(key, int) else None)
+        return self.parameter(value.type, lambda session, binds: binds[key].value, ("bind", key))
+
+    def deferred(self, value: Typed, what: str) -> Provider:
+        """Computes an expression that does not depend on any row. `what` names it, in case it does."""
+        if value.is_literal:
+            return lambda session, binds: value.literal
+        if value.compute:
+            return value.compute
+        if not is_constant(value):
+            raise unsupported(f"{what} with a value that depends on the row")
+        plan = self.plan(sql.render(sql.select([value.exact()])), value.tree)
+
+        def compute(session: Session, binds: Binds) -> object:
+            arguments = plan.arguments(session, binds)
+            with session.cursor() as cursor:
+                return values.python_rows(cursor.run(plan.body, arguments), [value.type])[0][0]
+
+        return compute
+
+    def constant(self, value: Typed, what: str) -> Any:
+        """The value of a constant expression, now, for what decides the shape of the statement."""
+        self.reusable &= value.is_literal
+        return self.deferred(value, what)(self.session, self.binds)
+
+    def rows_now(self, query: sql.Tree, types: Sequence[SqlType]) -> list[Row]:
+        """The rows of a query, now, for what decides the shape of the statement."""
+        self.reusable = False
+        needed: list[exp.CTE] = []
+        names = {table.name for table in query.find_all(exp.Table)}
+        for definition in reversed(self.common_tables):
+            if definition.alias in names:
+                needed.insert(0, definition)
+                names.update(table.name for table in definition.find_all(exp.Table))
+        query = sql.with_common_tables(query, needed)
+        arguments = self.plan(None, query).arguments(self.session, self.binds)
+        with self.session.cursor() as cursor:
+            return values.python_rows(cursor.run(query, arguments), types)
+
+    @contextmanager
+    def expanding(self, definition: CatalogObject) -> Iterator[None]:
+        """Bind the stored text of a view or function: it sees its own schema and none of the statement's binds."""
+        if any(outer.id == definition.id for outer in self.definitions):
+            raise invalid(f"{definition.KIND.capitalize()} '{definition.name}' is defined in terms of itself")
+        lookup, binds = self.lookup, self.binds
+        self.lookup, self.binds = lookup.beside(definition), NO_BINDS
+        self.definitions.append(definition)
+        try:
+            yield
+        except SqlError as error:
+            error.position = None  # it is in the stored text, not in the statement
+            raise
+        finally:
+            self.definitions.pop()
+            self.lookup, self.binds = lookup, binds
+
+    def found_in_other_case(self, written: str, found: str) -> None:
+        if self.session.style is Style.SNOWFLAKE and not self.definitions:
+            if self.session.engine.settings.strict:
+                raise Convenience.OTHER_CASE.refusal(written=written, found=found)
+            self.notices.append(Convenience.OTHER_CASE.notice(written=written, found=found))
+
+    def allow_postgres(self, what: str) -> None:
+        """As `Session.allow_postgres`, but kept with the plan."""
+        if self.session.engine.settings.strict:
+            self.notices.append(Convenience.POSTGRES_SYNTAX.notice(what=what))
+
+    def plan(self, body: T, tree: sql.Tree) -> Plan[T]:
+        """`tree` is the SQL in `body`. DuckDB refuses parameters that a statement does not use."""
+        used = {hole.name for hole in tree.find_all(exp.Placeholder)} if self._providers else set()
+        return Plan(
+            body,
+            {name: provider for name, provider in self._providers.items() if name in used},
+            sorted(self.consumables.values(), key=lambda consumable: consumable.target.id),
+            list(dict.fromkeys(self.notices)),
+            dict(self._bind_types),
+            self.inferred_types,
+        )
+
+
+def is_constant(value: Typed) -> bool:
+    """Whether `value` reads no column from outside itself."""
+    return not sql.is_correlated(value.tree) and not any(
+        "aggregate" in node.meta or isinstance(node, exp.Window)
+        for node in value.tree.walk(prune=lambda node: isinstance(node, exp.Select))
+    )

@@ -1,0 +1,92 @@
+"""What binding yields: DuckDB trees that know their Snowflake types."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any, Final
+
+from snowpond.engine.base import types
+from snowpond.engine.base.data import Struct, replace
+from snowpond.engine.base.types import Kind, SqlType
+from snowpond.engine.duck import sql
+from snowpond.engine.model.results import Heading
+from snowpond.engine.runtime.plans import Provider
+
+NOT_LITERAL: Final = object()
+
+
+class Typed(Struct, frozen=True):
+    """An expression. In DuckDB it has the physical type of `type`, but a NUMBER may be any exact type that fits."""
+
+    tree: sql.Tree
+    type: SqlType
+    literal: Any = NOT_LITERAL
+    compute: Provider | None = None
+    """Gives the value without DuckDB, if it is a parameter."""
+    bind: int | None = None
+    """The position of a bind whose type is to be inferred."""
+
+    @property
+    def kind(self) -> Kind:
+        return self.type.kind
+
+    @property
+    def is_literal(self) -> bool:
+        return self.literal is not NOT_LITERAL
+
+    def exact(self) -> sql.Tree:
+        """The tree, in exactly the physical type."""
+        return sql.cast(self.tree, self.type) if self.kind in (Kind.NUMBER, Kind.NULL) else self.tree
+
+
+def literal(value: sql.Constant) -> Typed:
+    return Typed(sql.literal(value), _type_of(value), value)
+
+
+def _type_of(value: sql.Constant) -> SqlType:
+    match value:
+        case None:
+            return types.NULL
+        case bool():
+            return types.BOOLEAN
+        case str():
+            return SqlType(Kind.TEXT, length=max(len(value), 1))
+        case int():
+            return types.number(len(str(abs(value))), integer=True)
+        case Decimal():
+            whole, _, fraction = f"{value:f}".lstrip("-").partition(".")
+            return types.number(len(whole) + len(fraction), len(fraction))
+    return types.FLOAT
+
+
+class Field(Struct, frozen=True):
+    """A column of some rows: `name` to the user and `slot` to DuckDB."""
+
+    name: str
+    type: SqlType
+    slot: str
+    quoted: bool = False
+    hidden: bool = False
+    """`*` leaves it out."""
+
+    @property
+    def heading(self) -> Heading:
+        return Heading(self.name, self.type, self.quoted)
+
+    def read(self, table: str | None = None) -> Typed:
+        return Typed(sql.column(self.slot, table), self.type)
+
+
+class Rows(Struct, frozen=True):
+    """A table or query whose columns have exactly the physical types of its fields. A query has them in order."""
+
+    tree: sql.Tree
+    fields: Sequence[Field]
+
+    def renamed(self, names: Sequence[tuple[str, bool]]) -> Rows:
+        """With these names, and whether each is quoted, for the first columns."""
+        named = [
+            replace(field, name=name, quoted=quoted) for field, (name, quoted) in zip(self.fields, names, strict=False)
+        ]
+        return Rows(self.tree, [*named, *self.fields[len(named) :]])

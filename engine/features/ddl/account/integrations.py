@@ -1,0 +1,99 @@
+"""Storage, notification and API integrations. None of them reaches anything outside."""
+
+from collections.abc import Callable, Mapping
+
+from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.types import TIMESTAMP_LTZ
+from snowpond.engine.commands.objects import altering
+from snowpond.engine.commands.objects.dropping import droppable
+from snowpond.engine.commands.objects.plain import CreatePlain, creatable
+from snowpond.engine.commands.objects.showing import Listing, showable
+from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.objects import Integration
+from snowpond.engine.model.results import Result, headings
+from snowpond.engine.runtime.dispatch import Inquiry, statement
+from snowpond.engine.runtime.session import Session
+from snowpond.engine.syntax.names import Name
+from snowpond.engine.syntax.options import Options, OptionValue, plain_text
+from snowpond.engine.syntax.secrets import SECRET_OPTIONS
+
+_TYPES = {"STORAGE": ("EXTERNAL_STAGE",), "NOTIFICATION": ("EMAIL", "QUEUE", "WEBHOOK"), "API": ("EXTERNAL_API",)}
+_PROPERTIES: Mapping[str, str] = {
+    "STORAGE": "STORAGE_PROVIDER STORAGE_ALLOWED_LOCATIONS STORAGE_BLOCKED_LOCATIONS STORAGE_AWS_ROLE_ARN "
+    "STORAGE_AWS_EXTERNAL_ID STORAGE_AWS_OBJECT_ACL AZURE_TENANT_ID USE_PRIVATELINK_ENDPOINT",
+    "NOTIFICATION": "ALLOWED_RECIPIENTS DEFAULT_RECIPIENTS DEFAULT_SUBJECT DIRECTION NOTIFICATION_PROVIDER "
+    "AWS_SNS_TOPIC_ARN AWS_SNS_ROLE_ARN GCP_PUBSUB_SUBSCRIPTION_NAME GCP_PUBSUB_TOPIC_NAME AZURE_TENANT_ID "
+    "AZURE_STORAGE_QUEUE_PRIMARY_URI AZURE_EVENT_GRID_TOPIC_ENDPOINT USE_PRIVATELINK_ENDPOINT WEBHOOK_BODY_TEMPLATE",
+    "API": "API_PROVIDER API_AWS_ROLE_ARN API_ALLOWED_PREFIXES API_BLOCKED_PREFIXES AZURE_TENANT_ID "
+    "AZURE_AD_APPLICATION_ID GOOGLE_AUDIENCE ALLOWED_AUTHENTICATION_SECRETS",
+}
+
+
+def configure(session: Session, target: Integration, options: Options, unset: set[str]) -> Integration:
+    known = _PROPERTIES[target.category].split()
+    properties = {name: value for name, value in target.properties.items() if name not in unset}
+    properties |= {name: _plain(value) for name in known if (value := options.take(name)) is not None}
+    for name in SECRET_OPTIONS:
+        options.take(name)
+    enabled = options.boolean("ENABLED")
+    target = replace(target, enabled=target.enabled or "ENABLED" in unset if enabled is None else enabled)
+    unset -= {*known, *SECRET_OPTIONS, "ENABLED"}
+    return replace(target, properties=properties)
+
+
+def _plain(value: OptionValue) -> str | tuple[str, ...]:
+    return tuple(map(plain_text, value)) if isinstance(value, tuple) else plain_text(value)
+
+
+def _configure_new(session: Session, target: Integration, options: Options, unset: set[str]) -> Integration:
+    types = _TYPES[target.category]
+    type_ = options.choice("TYPE", *types) or (types[0] if target.category == "API" else None)
+    if type_ is None:
+        raise invalid(f"Missing option TYPE for a {target.category.lower()} integration", State.SYNTAX)
+    return configure(session, replace(target, type=type_), options, unset)
+
+
+class CreateIntegration(CreatePlain[Integration]):
+    def blank(self, session: Session) -> Integration:
+        return Integration(
+            **self.header.identity(session, Integration), category=self.header.phrase.split()[0], type=""
+        )
+
+
+class ChangeIntegration(altering.ChangeOptions[Integration]):
+    take_own = staticmethod(configure)
+
+
+@dataclass(frozen=True)
+class DescribeIntegration(Inquiry):
+    name: Name
+
+    def run(self, session: Session, binds: Binds) -> Result:
+        found = session.lookup.get(Integration, self.name)
+        rows = [("ENABLED", "Boolean", str(found.enabled).lower(), "false")]
+        rows += [
+            (name, "String", value, "") if isinstance(value, str) else (name, "List", ",".join(value), "[]")
+            for name, value in found.properties.items()
+        ]
+        rows.append(("COMMENT", "String", found.comment or "", ""))
+        return Result.table(headings("property, property_type, property_value, property_default"), rows, "DESCRIBE")
+
+
+def _shown(session: Session, integration: Integration) -> dict[str, object]:
+    return {"type": integration.type, "category": integration.category, "enabled": str(integration.enabled).lower()}
+
+
+def _is_of(category: str) -> Callable[[Integration], bool]:
+    return lambda integration: category in ("", integration.category)
+
+
+_COLUMNS = headings("name, type, category, enabled, comment, created_on", {"created_on": TIMESTAMP_LTZ})
+
+creatable(Integration, _configure_new, phrases=[f"{each} INTEGRATION" for each in _TYPES], create=CreateIntegration)
+for _category in ("", *_TYPES):
+    _phrase = f"{_category} INTEGRATION".strip()
+    altering.alterable(Integration, altering.tags, ChangeIntegration.parse, phrase=_phrase)
+    droppable(Integration, phrase=_phrase)
+    showable(f"{_phrase}S", Listing(Integration, _COLUMNS, _shown, includes=_is_of(_category)))
+    statement(f"DESCRIBE {_phrase}", f"DESC {_phrase}")(lambda reader: DescribeIntegration(reader.name()))

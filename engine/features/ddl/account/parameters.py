@@ -1,0 +1,30 @@
+"""ALTER ACCOUNT, and the parameters that are accepted because nothing here can tell the difference."""
+
+from snowpond.engine.base.data import dataclass
+from snowpond.engine.commands.objects import altering
+from snowpond.engine.features.ddl.retention import ChangeRetention
+from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.objects import Account
+from snowpond.engine.model.parameters import SESSION, define_parameter
+from snowpond.engine.model.results import Result
+from snowpond.engine.runtime.dispatch import Definition, Statement, statement
+from snowpond.engine.runtime.session import Session
+from snowpond.engine.syntax.reader import Reader
+
+define_parameter("RESOURCE_MONITOR", "", "The resource monitor of the account. No effect", on=())
+define_parameter("CLIENT_SESSION_KEEP_ALIVE", False, "Whether an idle session lasts. It always does", on=(SESSION,))
+
+
+@dataclass(frozen=True)
+class AlterAccount(Definition):
+    action: altering.Action[Account]
+
+    def run(self, session: Session, binds: Binds) -> Result:
+        with session.catalog.lock:
+            self.action.apply(session, *session.catalog.all(Account))
+        return Result.status("ALTER ACCOUNT")
+
+
+@statement("ALTER ACCOUNT")
+def parse_alter_account(reader: Reader) -> Statement:
+    return AlterAccount(altering.read_action(reader, "ACCOUNT", (altering.tags, ChangeRetention.parse)))

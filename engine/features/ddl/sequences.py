@@ -1,0 +1,230 @@
+"""Sequences, and the counters behind AUTOINCREMENT."""
+
+from threading import Lock
+from typing import Any, Self
+
+from sqlglot import exp
+
+from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.types import INT, TIMESTAMP_LTZ
+from snowpond.engine.commands.objects import altering
+from snowpond.engine.commands.objects.cloning import Cloning, clone, finish_clone
+from snowpond.engine.commands.objects.creating import Header, creates
+from snowpond.engine.commands.objects.dropping import droppable
+from snowpond.engine.commands.objects.properties import Properties
+from snowpond.engine.commands.objects.showing import Listing, showable
+from snowpond.engine.compiler.binder.calls import Call, apply
+from snowpond.engine.compiler.binder.expressions import binds
+from snowpond.engine.compiler.binder.function_table import ANY, function
+from snowpond.engine.compiler.binder.scope import Scope
+from snowpond.engine.compiler.binder.terms import name_of
+from snowpond.engine.compiler.ir.context import Context
+from snowpond.engine.compiler.ir.typed import Typed, literal
+from snowpond.engine.duck.database import PythonFunction
+from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.objects import CatalogObject
+from snowpond.engine.model.parameters import define_parameter
+from snowpond.engine.model.results import Result, headings
+from snowpond.engine.runtime import lifetimes
+from snowpond.engine.runtime.dispatch import Definition, Statement
+from snowpond.engine.runtime.engine import Engine
+from snowpond.engine.runtime.session import Session
+from snowpond.engine.storage.journal import Edit
+from snowpond.engine.syntax.names import Name
+from snowpond.engine.syntax.options import Options
+from snowpond.engine.syntax.reader import Reader
+
+_RANGE = range(-(2**63), 2**63)
+_LEAST_LEASE = 100
+_FIXED_START = "The START of a sequence cannot be changed"
+
+define_parameter("NOORDER_SEQUENCE_AS_DEFAULT", True, "Whether a new sequence is NOORDER unless it says otherwise")
+
+
+class Counter(CatalogObject, frozen=True, kw_only=True):
+    start: int = 1
+    increment: int = 1
+    ordered: bool = False
+    """Only shown: values always come in order."""
+
+
+class Sequence(Counter, frozen=True, kw_only=True):
+    KIND = "SEQUENCE"
+
+
+class Identity(Counter, frozen=True, kw_only=True):
+    """Behind an AUTOINCREMENT column. Its table holds it, so it is cloned and erased with the table."""
+
+    KIND = "IDENTITY"
+    LISTED = False
+
+
+class Counters:
+    """Hands out values. A value ahead of them is saved first, so a restart leaves a gap and never a repeat."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._lock = Lock()
+        self._next: dict[int, int] = {}
+        self.leases = engine.store.journal("counter_leases", int)
+        self.callback = PythonFunction("next_value", self._column, ["BIGINT"], "BIGINT", volatile=True, vectorized=True)
+
+    def next(self, counter: Counter) -> int:
+        """It is settled when the one before it is taken, so a new INCREMENT shows only in the one after."""
+        lease = self.leases.get(counter.id)
+        return self._next.get(counter.id, counter.start if lease is None else lease)
+
+    def take(self, counter: Counter, count: int) -> range:
+        with self._lock:
+            first, step, lease = self.next(counter), counter.increment, self.leases.get(counter.id)
+            values = range(first, first + count * step, step)
+            if values[-1] not in _RANGE:
+                raise invalid(f"The sequence {counter.name} has run out of values", State.OUT_OF_RANGE)
+            if lease is None or (values.stop - lease) * step > 0:
+                ahead = values.stop + step * max(_LEAST_LEASE, 32 * count)
+                self._engine.store.save(self.leases.put(counter.id, ahead if ahead in _RANGE else values.stop))
+            self._next[counter.id] = values.stop
+        return values
+
+    def _column(self, ids: Any) -> Any:
+        import numpy
+        import pyarrow
+
+        counter = self._engine.catalog.get(ids[0].as_py())
+        if not isinstance(counter, Counter):
+            raise invalid("A sequence was dropped while the statement ran", State.UNDEFINED_OBJECT)
+        values = self.take(counter, len(ids))
+        return pyarrow.array(values.start + values.step * numpy.arange(len(values), dtype=numpy.int64))
+
+
+@dataclass(frozen=True)
+class Numbering:
+    """START, INCREMENT and ORDER, as far as they were given."""
+
+    start: int | None = None
+    increment: int | None = None
+    ordered: bool | None = None
+
+    def read_more(self, reader: Reader) -> Self:
+        """With the clauses that are next."""
+        if word := reader.accept("START WITH", "START", "INCREMENT BY", "INCREMENT"):
+            reader.accept("=")
+            key = word.split()[0]
+            return self.having(key, reader.integer()).read_more(reader)
+        if word := reader.accept("ORDER", "NOORDER"):
+            return replace(self, ordered=word == "ORDER").read_more(reader)
+        return self
+
+    def having(self, key: str, value: int) -> Self:
+        if value not in _RANGE or (key, value) == ("INCREMENT", 0):
+            raise invalid(f"Invalid value {value} for the {key} of a sequence", State.INVALID_ARGUMENT)
+        return replace(self, start=value) if key == "START" else replace(self, increment=value)
+
+    def fields(self, session: Session) -> dict[str, Any]:
+        ordered = not session.parameters["NOORDER_SEQUENCE_AS_DEFAULT"] if self.ordered is None else self.ordered
+        return {"start": 1 if self.start is None else self.start, "increment": self.increment or 1, "ordered": ordered}
+
+
+@dataclass(frozen=True)
+class CreateSequence(Definition):
+    header: Header
+    numbering: Numbering
+    properties: Properties
+    source: Name | None = None
+
+    def run(self, session: Session, binds: Binds) -> Result:
+        if self.source:
+            return clone(session, self.header, session.lookup.get(Sequence, self.source))
+        common = self.properties.common(session, self.properties.options.copy())
+        new = Sequence(**self.header.identity(session, Sequence), **common, **self.numbering.fields(session))
+        old = self.header.existing(session, Sequence)
+        if self.header.or_alter and isinstance(old, Sequence) and old.start != new.start:
+            raise invalid(_FIXED_START)
+        return self.header.publish(session, self.header.succeeding(session, new, self.properties))
+
+
+@creates("SEQUENCE", allows={"OR ALTER"})
+def parse_create_sequence(reader: Reader, header: Header) -> Statement:
+    if reader.accept("CLONE"):
+        return CreateSequence(header, Numbering(), Properties(Options("CREATE SEQUENCE", {})), reader.name())
+    reader.accept("WITH")
+    numbering = Numbering().read_more(reader)
+    comment = {"COMMENT": reader.string()} if reader.accept("COMMENT =") else {}
+    return CreateSequence(header, numbering.read_more(reader), Properties(Options("CREATE SEQUENCE", {**comment})))
+
+
+@dataclass(frozen=True)
+class Renumber(altering.Action[Sequence]):
+    numbering: Numbering
+    comment: str | None
+
+    @classmethod
+    def parse(cls, reader: Reader) -> Self | None:
+        reader.accept("SET")
+        numbering = Numbering().read_more(reader)
+        comment = reader.string() if reader.accept("COMMENT =") else None
+        return cls(numbering, comment) if numbering != Numbering() else None
+
+    def apply(self, session: Session, target: Sequence) -> None:
+        if self.numbering.start is not None:
+            raise invalid(_FIXED_START)
+        if self.numbering.ordered and not target.ordered:
+            raise invalid("A sequence cannot be changed from NOORDER to ORDER")
+        ordered = target.ordered and self.numbering.ordered is not False
+        increment, comment = self.numbering.increment or target.increment, self.comment or target.comment
+        altering.save(session, replace(target, increment=increment, ordered=ordered, comment=comment))
+
+
+@function("NEXT VALUE", ANY)
+def next_value(call: Call, counter_id: Typed) -> Typed:
+    engine = call.context.session.engine
+    if not isinstance(counter := engine.catalog.get(counter_id.literal), Counter) or counter.dropped_on:
+        raise invalid("The sequence of a column's default does not exist or not authorized.", State.UNDEFINED_OBJECT)
+    return Typed(call.python(engine.service(Counters).callback, counter_id.tree), replace(INT, narrow=True))
+
+
+@binds(exp.Column, special_case=True)
+def bind_nextval(node: exp.Column, scope: Scope) -> Typed | None:
+    if not is_nextval(node) or scope.find(name_of(node, scope)):
+        return None
+    return apply("NEXT VALUE", scope, literal(sequence_of(node, scope.context).id))
+
+
+def is_nextval(node: exp.Expr) -> bool:
+    return isinstance(node, exp.Column) and node.name.upper() == "NEXTVAL" and bool(node.args.get("table"))
+
+
+def sequence_of(node: exp.Expr, context: Context) -> Sequence:
+    """The sequence in `name.NEXTVAL`."""
+    return context.lookup.get(Sequence, Name(name_of(node, Scope(context)).parts[:-1]))
+
+
+@finish_clone.register
+def _go_on_from_original(new: Counter, original: Counter, cloning: Cloning) -> Counter:
+    counters = cloning.session.engine.service(Counters)
+    cloning.edits.append(counters.leases.put(new.id, counters.next(original)))
+    return new
+
+
+def _forget_lease(engine: Engine, target: CatalogObject) -> list[Edit]:
+    return [engine.service(Counters).leases.remove(target.id)] if isinstance(target, Counter) else []
+
+
+def _shown(session: Session, sequence: Sequence) -> dict[str, object]:
+    return {
+        "next_value": session.engine.service(Counters).next(sequence),
+        "interval": sequence.increment,
+        "ordered": "Y" if sequence.ordered else "N",
+    }
+
+
+_COLUMNS = headings(
+    "name, database_name, schema_name, next_value, interval, created_on, owner, comment, owner_role_type, ordered",
+    {"next_value": INT, "interval": INT, "created_on": TIMESTAMP_LTZ},
+)
+
+lifetimes.ON_ERASE.append(_forget_lease)
+altering.alterable(Sequence, altering.rename, Renumber.parse, altering.ChangeOptions.parse)
+droppable(Sequence)
+showable("SEQUENCES", Listing(Sequence, _COLUMNS, _shown), describes="SEQUENCE")

@@ -1,0 +1,63 @@
+"""Virtual columns. They are computed as a row is written, so streams, clones and Time Travel need not know of them."""
+
+from sqlglot import exp
+
+from snowpond.engine.base.data import replace
+from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.types import BIGINT_DIGITS, Kind
+from snowpond.engine.commands.dml import writing
+from snowpond.engine.compiler.binder.expressions import bind
+from snowpond.engine.compiler.ir.context import Context
+from snowpond.engine.duck import sql
+from snowpond.engine.features.ddl.tables.expressions import bind_over, is_pure, table_scope
+from snowpond.engine.model.objects import Column, Table
+from snowpond.engine.runtime.session import Session
+from snowpond.engine.storage import layout
+from snowpond.engine.storage.deltas import KEEP, Delta
+from snowpond.engine.syntax.trees import stored_expression
+
+
+def as_virtual(session: Session, table: Table, column: Column, text: str) -> Column:
+    """`table` has the columns that the expression may read."""
+    node = stored_expression(text)
+    value = bind_over(session, table, node)
+    if not is_pure(value) or node.find(exp.Select, exp.Parameter):
+        raise invalid(f"Invalid expression [{text}] in virtual column {column.name}: it may depend only on the row")
+    if (value.kind, value.type.scale) != (column.type.kind, column.type.scale) and value.kind is not Kind.NULL:
+        raise SqlError(
+            f"Data type of virtual column does not match the data type of its expression for column '{column.name}'. "
+            f"Expected data type '{column.type}', found '{value.type}'.",
+            State.TYPE_MISMATCH,
+            code=1482,
+        )
+    narrow = column.type.narrow and column.type.precision <= BIGINT_DIGITS
+    return replace(column, expression=text, type=replace(column.type, narrow=narrow))
+
+
+def backfill(session: Session, table: Table, column: Column) -> list[sql.Tree]:
+    """The statements that compute a new column in present and past rows."""
+    statements: list[sql.Tree] = []
+    for rows in (layout.present(table.id), layout.history(table.id)):
+        value, source = _value(Context(session), table, column, rows)
+        statements.append(exp.Update(this=source, expressions=[exp.EQ(this=sql.column(column.slot), expression=value)]))
+    return statements
+
+
+def computed(context: Context, delta: Delta) -> Delta:
+    for column in delta.table.columns:
+        if column.expression:
+            value, source = _value(context, delta.table, column, delta.rows)
+            value = value if delta.only_inserts else sql.case([(sql.column(KEEP), value)])
+            everything = exp.Star(replace=[sql.alias(value, column.slot)])
+            delta = Delta(delta.table, sql.select([everything], source), delta.only_inserts)
+    return delta
+
+
+def _value(context: Context, table: Table, column: Column, rows: sql.Tree) -> tuple[sql.Tree, sql.Tree]:
+    """The column's value, and the item of FROM that it reads."""
+    scope, source = table_scope(context, table, rows)
+    with context.expanding(table):
+        return sql.operand(writing.stored(context, bind(stored_expression(column.expression), scope), column)), source
+
+
+writing.ROW_GUARDS.add(computed)

@@ -1,0 +1,48 @@
+"""FROZEN WHERE: once a table has been filled, no refresh adds, changes or removes a row that meets the condition."""
+
+from sqlglot import exp
+
+from snowpond.engine.base.errors import invalid
+from snowpond.engine.compiler.binder.relations import table_fields
+from snowpond.engine.compiler.binder.scope import Scope
+from snowpond.engine.compiler.binder.selects import row_condition
+from snowpond.engine.compiler.ir.context import Context
+from snowpond.engine.compiler.ir.typed import Rows
+from snowpond.engine.duck import sql
+from snowpond.engine.duck.sql import Tree
+from snowpond.engine.features.dynamic_tables.table import DynamicTable
+from snowpond.engine.storage import layout
+from snowpond.engine.syntax.trees import spelling, stored_expression
+
+
+def thawed(table: DynamicTable, rows: Tree, context: Context) -> Tree:
+    """Those of `rows`, which have the table's slots, that a refresh may touch."""
+    if table.frozen_where is None:
+        return rows
+    scope = Scope(context)
+    source = scope.add(Rows(rows, table_fields(table)), (table.name,))
+    frozen = row_condition(stored_expression(table.frozen_where), scope, "FROZEN WHERE")
+    return sql.select([exp.Star()], source, sql.template("$1 IS NOT TRUE", frozen))
+
+
+def check_frozen_region(table: DynamicTable, context: Context) -> None:
+    """Changes to frozen rows are forgotten, so a row must never thaw by itself."""
+    if table.frozen_where is not None:
+        scope = Scope(context)
+        scope.add(Rows(layout.present(table.id), table_fields(table)), (table.name,))
+        _check(stored_expression(table.frozen_where), scope)
+
+
+def _check(node: exp.Expr, scope: Scope) -> None:
+    if isinstance(node, exp.Paren | exp.And | exp.Or):
+        for part in node.iter_expressions():
+            _check(part, scope)
+        return
+    tree = row_condition(node, scope, "FROZEN WHERE")
+    if node.find(exp.Query) or sql.is_volatile(tree):
+        raise invalid(f"FROZEN WHERE cannot have a subquery or a function that is not deterministic: {spelling(node)}")
+    if tree.find(exp.Placeholder):
+        sides: dict[type, int] = {exp.LT: 1, exp.LTE: 1, exp.GT: -1, exp.GTE: -1}
+        earlier, later = list(tree.iter_expressions())[:: sides[type(tree)]] if type(tree) in sides else (tree, tree)
+        if earlier.find(exp.Placeholder) or sql.is_correlated(later):
+            raise invalid(f"The region of FROZEN WHERE may only grow as time passes: {spelling(node)}")

@@ -1,0 +1,151 @@
+"""A dynamic table's query, bound to today's catalog."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from hashlib import sha256
+
+from sqlglot import exp
+
+from snowpond.engine.base.data import dataclass
+from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.compiler.binder.queries import bind_query
+from snowpond.engine.compiler.binder.scope import Scope
+from snowpond.engine.compiler.binder.terms import name_of
+from snowpond.engine.compiler.changes.deriving import Derivation, Underivable
+from snowpond.engine.compiler.changes.operator import Operator, Span
+from snowpond.engine.compiler.changes.scans import Scan
+from snowpond.engine.compiler.ir.callouts import without_callouts
+from snowpond.engine.compiler.ir.context import Context
+from snowpond.engine.compiler.ir.typed import Rows
+from snowpond.engine.duck import sql
+from snowpond.engine.duck.sql import Tree
+from snowpond.engine.features.dynamic_tables import constructs
+from snowpond.engine.features.dynamic_tables.boundaries import unwrapped
+from snowpond.engine.features.dynamic_tables.table import DynamicTable
+from snowpond.engine.features.routines.callbacks import CallbackLanguage
+from snowpond.engine.features.routines.routine import UserFunction, language_of
+from snowpond.engine.features.streams.records import Source
+from snowpond.engine.model.objects import CatalogObject, Relation, Table, View
+from snowpond.engine.storage import layout
+from snowpond.engine.syntax.trees import stored_query
+
+EARLIER = "_earlier"
+"""Ends the name of a parameter that takes its value at the old data timestamp."""
+
+
+@dataclass(frozen=True)
+class BoundQuery:
+    rows: Rows
+    inputs: Mapping[str, Relation]
+    """What it names itself outside any refresh boundary, by the names as written."""
+    objects: Sequence[CatalogObject]
+    """All that it reads, through views too."""
+    written: Sequence[exp.Expr]
+    """The query, and those of the views in it."""
+    time_zone: str
+    is_incremental: bool
+
+    @classmethod
+    def bind(cls, table: DynamicTable, context: Context) -> "BoundQuery":
+        query = stored_query(table.query)
+        _refuse(constructs.forbidden(query))
+        with context.expanding(table):
+            rows = bind_query(query, Scope(context))
+            nodes = list(query.find_all(exp.Table))
+            inputs = dict(_relations((node for node in nodes if not unwrapped(node)), context))
+            bounded = dict(_relations(filter(None, map(unwrapped, nodes)), context))
+        objects = list(context.objects_read.values())
+        written = [query, *(stored_query(each.query) for each in objects if isinstance(each, View))]
+        bound = cls(rows, inputs, objects, written, context.session.parameters["TIMEZONE"], table.is_incremental)
+        _refuse(bound._forbidden())
+        with context.expanding(table):
+            _refuse(bound._hidden_dynamic_tables(bounded.values(), context))
+        return bound
+
+    @property
+    def tables(self) -> list[Table]:
+        return [each for each in self.objects if isinstance(each, Table)]
+
+    @property
+    def full_inputs(self) -> list[DynamicTable]:
+        return [each for each in self.tables if isinstance(each, DynamicTable) and not each.is_incremental]
+
+    @property
+    def trackable(self) -> list[CatalogObject]:
+        return [each for each in self.objects if each not in self.full_inputs]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """It changes when an input, a column that is used or the body of a function is replaced."""
+        ids = sorted(each.id for each in self.objects)
+        functions = [each for each in self.objects if isinstance(each, UserFunction)]
+        bodies = "".join(each.body for each in functions if isinstance(language_of(each), CallbackLanguage))
+        return sha256(f"{ids} {self.time_zone} {sql.render(self.rows.tree)}{bodies}".encode()).hexdigest()
+
+    @cached_property
+    def reads_clock(self) -> bool:
+        """Or anything else that changes with no commit to a table."""
+        return without_callouts(self.rows.tree, volatile_too=self.is_incremental).find(exp.Placeholder) is not None
+
+    def operator(self, context: Context) -> Operator:
+        """Raises `Underivable` if the query can only be refreshed in full."""
+        for construct in (construct for query in self.written for construct in constructs.full_only(query)):
+            raise Underivable(construct)
+        for table in self.full_inputs:
+            if not (table.frozen_where or constructs.has_derived_key(stored_query(table.query))):
+                raise full_input(table)
+        scans: dict[str, Operator] = {layout.present(each.id).name: Scan(each, span_of(each)) for each in self.tables}
+        return Derivation(context.unique, scans, _earlier).query(self.rows.tree, is_outermost=True)
+
+    def _forbidden(self) -> Iterator[str]:
+        for view in self.written[1:]:
+            yield from constructs.forbidden(view)
+        for each in self.objects:
+            if isinstance(each, View) and each.materialized:
+                yield f"the materialized view {each.name}"
+            elif isinstance(each, Relation) and not isinstance(each, Table | View):
+                yield f"the {each.KIND.lower()} {each.name}"
+            elif each.session_id is not None:
+                yield f"the temporary {each.KIND.lower()} {each.name}"
+
+    def _hidden_dynamic_tables(self, bounded: Iterable[Relation], context: Context) -> Iterator[str]:
+        """The graph knows only what a query names, so it could not refresh these in step."""
+
+        def under(relations: Iterable[Relation]) -> set[int]:
+            return {table.id for each in relations for table in Source.bind(each, context).tables}
+
+        if not (dynamic := [each for each in self.tables if isinstance(each, DynamicTable)]):
+            return
+        named, behind = {each.id for each in self.inputs.values()}, under(bounded)
+        in_views = under(each for each in self.inputs.values() if isinstance(each, View))
+        for each in dynamic:
+            if each.id in in_views or each.id not in named | behind:
+                yield f"a view or function over the dynamic table {each.name}, outside DYNAMIC_TABLE_REFRESH_BOUNDARY"
+            elif each.id in named & behind:
+                yield f"the dynamic table {each.name} both inside and outside DYNAMIC_TABLE_REFRESH_BOUNDARY"
+
+
+def full_input(table: DynamicTable) -> Underivable:
+    return Underivable(f"the dynamic table {table.name}, whose refresh mode is FULL")
+
+
+def span_of(table: Table) -> Span:
+    return Span(sql.parameter(f"old{table.id}"), sql.parameter(f"new{table.id}"))
+
+
+def _relations(nodes: Iterable[exp.Table], context: Context) -> Iterator[tuple[str, Relation]]:
+    for node in nodes:
+        name = name_of(node, Scope(context))
+        if (found := context.lookup.find(Relation, name)) and found.id in context.objects_read:
+            yield str(name), found
+
+
+def _earlier(condition: Tree) -> Tree:
+    return sql.replaced(
+        condition, lambda node: sql.parameter(node.name + EARLIER) if isinstance(node, exp.Placeholder) else None
+    )
+
+
+def _refuse(found: Iterator[str]) -> None:
+    for construct in found:
+        raise SqlError(f"A dynamic table's query cannot use {construct}", State.UNSUPPORTED)

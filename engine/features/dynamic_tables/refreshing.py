@@ -1,0 +1,202 @@
+"""One refresh of one table: deciding what it has to do, and doing that in one commit."""
+
+from collections.abc import Callable
+from dataclasses import field
+from enum import StrEnum
+from typing import NamedTuple, Self
+
+import duckdb
+from sqlglot import exp
+
+from snowpond.engine.base.data import dataclass
+from snowpond.engine.base.errors import SqlError, State, unsupported
+from snowpond.engine.commands.dml.writing import widened
+from snowpond.engine.compiler.binder.planning import planned
+from snowpond.engine.compiler.changes.deriving import Underivable
+from snowpond.engine.compiler.changes.operator import Side
+from snowpond.engine.compiler.ir.context import Context
+from snowpond.engine.features.dynamic_tables import deltas
+from snowpond.engine.features.dynamic_tables.query import EARLIER, BoundQuery, span_of
+from snowpond.engine.features.dynamic_tables.shape import following, reshaping
+from snowpond.engine.features.dynamic_tables.table import Contents, DynamicTable, contents, not_initialized
+from snowpond.engine.features.time_travel.stream import longest_unread
+from snowpond.engine.features.time_travel.tracking import start_tracking
+from snowpond.engine.model.binds import NO_BINDS
+from snowpond.engine.model.objects import Table
+from snowpond.engine.runtime import lifetimes
+from snowpond.engine.runtime.engine import Engine
+from snowpond.engine.runtime.plans import Plan
+from snowpond.engine.runtime.session import Session
+from snowpond.engine.storage.deltas import Counts, Delta
+from snowpond.engine.storage.store import Step
+
+Method = Callable[[DynamicTable, BoundQuery, Context], Delta]
+
+
+class Action(StrEnum):
+    NO_DATA = "NO_DATA"
+    FULL = "FULL"
+    INCREMENTAL = "INCREMENTAL"
+    REINITIALIZE = "REINITIALIZE"
+
+
+class _Planned(NamedTuple):
+    delta: Delta
+    parameters: frozenset[str]
+
+
+class Moment:
+    """A data timestamp, and the version of each base table at it. All the tables of a graph refresh to one."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.instant = engine.clock.now()
+        self._store = engine.store
+        self._snapshot = engine.store.snapshot()
+        self._versions = dict(self._snapshot.heads)
+
+    def version_of(self, table: Table) -> int:
+        if isinstance(table, DynamicTable):  # it has just been refreshed to this moment
+            return self._store.head(table.id)
+        is_newer = table.created_version > self._snapshot.floor
+        return self._versions.setdefault(table.id, self._store.head(table.id) if is_newer else self._snapshot.floor)
+
+
+@dataclass
+class Refresh:
+    """The table need not be in the catalog yet. Then whoever names it must commit `result` too."""
+
+    table: DynamicTable
+    query: BoundQuery
+    held: Contents | None
+    result: Contents
+    counts: Counts = field(default_factory=Counts)
+
+    @classmethod
+    def prepare(cls, session: Session, table: DynamicTable, moment: Moment, refresh_id: str) -> Self:
+        def bind(context: Context) -> Plan[BoundQuery]:
+            query = BoundQuery.bind(table, context)
+            return context.plan(query, query.rows.tree)
+
+        journal = contents(session.engine)
+        query, held = planned(session, NO_BINDS, (table.id, table.query), bind).body, journal.get(table.id)
+        for each in query.tables:
+            if isinstance(each, DynamicTable) and journal.get(each.id) is None:
+                raise not_initialized(session.catalog.qualified(each))
+        old = held.versions if held else {}
+        versions = {each.id: max(moment.version_of(each), old.get(each.id, 0)) for each in query.tables}
+        return cls(table, query, held, Contents(moment.instant, versions, _fingerprint(table, query), refresh_id))
+
+    def changed_inputs(self, engine: Engine) -> list[Table]:
+        old = self.held.versions if self.held else {}
+        return [
+            each
+            for each in self.query.tables
+            if min(engine.store.head(each.id), self.result.versions[each.id]) > old.get(each.id, -1)
+        ]
+
+    def action(self, engine: Engine) -> Action:
+        by_mode = Action.INCREMENTAL if self.table.is_incremental else Action.FULL
+        if self.held is None:
+            return by_mode
+        if not self._can_build_on_held:
+            return Action.REINITIALIZE if self.table.is_incremental else Action.FULL
+        return by_mode if self.query.reads_clock or self.changed_inputs(engine) else Action.NO_DATA
+
+    def run(self, session: Session) -> None:
+        method: Method = deltas.rebuilding if self.held else deltas.filling
+        if self.table.is_incremental and self._can_build_on_held:
+            method = self._incremental_method(session.engine)
+        elif self.table.is_incremental:
+            start_tracking(session, self.query.trackable)
+        with session.atomic() as transaction:
+            transaction.lock(self.table)
+            stored = session.catalog.get(self.table.id) or self.table
+            assert isinstance(stored, DynamicTable)
+            self.table = following(stored, self.query.rows.fields)
+            if (
+                stored.frozen_where
+                and self.held
+                and {c.id for c in stored.columns} - {c.id for c in self.table.columns}
+            ):
+                raise unsupported("Dropping or retyping a column of a dynamic table that has frozen rows")
+            while True:
+                try:
+                    return self._commit(session, stored, method)
+                except SqlError as error:
+                    if error.state is not State.NEEDS_WIDENING:
+                        raise
+                    wider, _ = widened(self.table, error)
+                    assert isinstance(wider, DynamicTable)
+                    self.table = wider
+
+    @property
+    def _can_build_on_held(self) -> bool:
+        """A new column, which a renamed or retyped one is too, has to be filled in every row."""
+        if self.held is None or self.held.fingerprint != self.result.fingerprint:
+            return False
+        return following(self.table, self.query.rows.fields).columns == self.table.columns
+
+    def _incremental_method(self, engine: Engine) -> Method:
+        assert self.held
+        changed = [(each, self.held.versions[each.id]) for each in self.changed_inputs(engine)]
+        for table, version in changed:
+            kept_until = self.held.data_timestamp + longest_unread(engine.catalog, table)
+            if version < table.purged_until or self.result.data_timestamp > kept_until:
+                message = f"The changes to '{table.name}' since the last refresh are past their retention time"
+                raise SqlError(message, State.WRONG_STATE, hint="Create the dynamic table again.", code=2841)
+        lost_rows = any(engine.store.has_history_after(table.id, version) for table, version in changed)
+        return deltas.patching if lost_rows else deltas.accumulating
+
+    def _commit(self, session: Session, stored: DynamicTable, method: Method) -> None:
+        table, store = self.table, session.engine.store
+        key = (
+            table.id,
+            table.query,
+            table.refresh_mode,
+            table.frozen_where,
+            method,
+            self.result.fingerprint,
+            tuple((column.id, column.type) for column in table.columns),
+        )
+        plan = planned(session, NO_BINDS, key, lambda context: _plan(table, context, method, self.result.fingerprint))
+        delta, holes = plan.body
+        arguments = {name: value for name, value in self._arguments(session, plan).items() if name in holes}
+        step = Step(delta.applied(), {**arguments, "first": store.reserve_row_ids(table.id)}, table.id)
+        edits = []
+        if session.catalog.get(table.id):
+            edits.append(contents(session.engine).put(table.id, self.result))
+            edits += [session.catalog.put(table)] if table.columns != stored.columns else []
+        with session.cursor() as cursor:
+            commit = store.commit(cursor, [*lifetimes.steps(reshaping(stored, table)), step], edits)
+        session.last_commit, self.counts = commit.version, Counts(*commit.answers[-1][0])
+
+    def _arguments(self, session: Session, plan: Plan[_Planned]) -> dict[str, object]:
+        arguments: dict[str, object] = {}
+        for side, suffix, state in ((Side.OLD, EARLIER, self.held), (Side.NEW, "", self.result)):
+            if state:
+                session.running.started = state.data_timestamp
+                arguments |= {name + suffix: value for name, value in plan.arguments(session, NO_BINDS).items()}
+                arguments |= {span_of(each)[side].name: state.versions.get(each.id) for each in self.query.tables}
+        return arguments
+
+
+def _plan(table: DynamicTable, context: Context, method: Method, fingerprint: str) -> Plan[_Planned]:
+    query = BoundQuery.bind(table, context)
+    if _fingerprint(table, query) != fingerprint:
+        raise SqlError(f"{table.name}, or an object that it reads, changed during the refresh", State.WRONG_STATE)
+    try:
+        delta = method(table, query, context)
+    except Underivable as construct:
+        raise not_incremental(construct) from None
+    holes = frozenset(hole.name for hole in delta.rows.find_all(exp.Placeholder))
+    return context.plan(_Planned(delta, holes), delta.rows)
+
+
+def _fingerprint(table: DynamicTable, query: BoundQuery) -> str:
+    # The stored identities of rows are values as DuckDB writes them, which another release may do otherwise.
+    return f"{duckdb.__version__} {table.is_incremental} {table.frozen_where} {query.fingerprint}"
+
+
+def not_incremental(construct: Underivable) -> SqlError:
+    message = f"Incremental refresh is not supported for a query with {construct}"
+    return SqlError(message, State.UNSUPPORTED, hint="Use REFRESH_MODE = FULL or AUTO.", code=2711)

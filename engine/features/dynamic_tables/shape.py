@@ -1,0 +1,65 @@
+"""A dynamic table's columns follow its query."""
+
+from collections.abc import Sequence
+
+from sqlglot import exp
+
+from snowpond.engine.base.data import replace
+from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.types import TEXT
+from snowpond.engine.commands.dml.writing import storage_type
+from snowpond.engine.compiler.ir.typed import Field
+from snowpond.engine.duck import sql
+from snowpond.engine.duck.sql import Tree
+from snowpond.engine.features.dynamic_tables.table import DynamicTable
+from snowpond.engine.model.objects import Column
+from snowpond.engine.storage import layout
+
+ROW_ID = Column(id=0, name="", type=TEXT, hidden=True)
+
+
+def following(table: DynamicTable, fields: Sequence[Field]) -> DynamicTable:
+    """The table with columns for these fields. Those that are the same, and in the same order, stay."""
+    old = table.visible_columns
+    if table.declared_types is None:
+        wanted = [Column(id=0, name=each.name, quoted=each.quoted, type=storage_type(each.type)) for each in fields]
+    elif len(fields) == len(old):
+        triples = zip(old, fields, table.declared_types, strict=True)
+        wanted = [c if is_declared else replace(c, type=storage_type(f.type)) for c, f, is_declared in triples]
+    else:
+        message = f"Dynamic table {table.name} declares {len(old)} column(s), but its query produces {len(fields)}"
+        raise invalid(message, State.WRONG_STATE)
+    if len(names := [column.name for column in wanted]) > len(set(names)):
+        raise invalid(f"Duplicate column name '{max(names, key=names.count)}'", State.DUPLICATE_COLUMN)
+    kept, candidates = [], iter(old)
+    for column in wanted:
+        if (same := next((each for each in candidates if _is_same(each, column)), None)) is None:
+            break
+        kept.append(same)
+    added = [replace(column, id=table.last_column_id + offset) for offset, column in enumerate(wanted[len(kept) :], 1)]
+    return replace(table, columns=(ROW_ID, *kept, *added), last_column_id=table.last_column_id + len(added))
+
+
+def reshaping(old: DynamicTable, new: DynamicTable) -> list[Tree]:
+    """The statements that give the stored table the columns of `new`."""
+    before, after = ({column.slot: column for column in table.columns} for table in (old, new))
+    dropped = {column.name: column for slot, column in before.items() if slot not in after}
+    statements = []
+    for slot, column in after.items():
+        if slot not in before:
+            statements += layout.add_column(old.id, column)
+            if (namesake := dropped.get(column.name)) and namesake.type.kind is column.type.kind:
+                statements += layout.alter(old.id, _taking_over(column, namesake))
+        elif column.type != before[slot].type:
+            statements += layout.retype(old.id, column)
+    return statements + [each for column in dropped.values() for each in layout.drop_column(old.id, column)]
+
+
+def _taking_over(column: Column, namesake: Column) -> Tree:
+    """Streams and Time Travel still read the old rows, so their values move to the new column."""
+    values = sql.try_cast(sql.column(namesake.slot), column.type)
+    return exp.AlterColumn(this=sql.name(column.slot), dtype=sql.physical(column.type), using=values)
+
+
+def _is_same(stored: Column, wanted: Column) -> bool:
+    return stored.name == wanted.name and storage_type(stored.type) == storage_type(wanted.type)

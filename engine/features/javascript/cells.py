@@ -1,0 +1,55 @@
+"""Values cross to JavaScript and back as text. `static/values.js` is the other side."""
+
+from datetime import datetime
+from typing import Any
+
+from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.types import JSON_KINDS, TEXT, TIMESTAMP_LTZ, VARIANT, Kind, SqlType, Value
+from snowpond.engine.compiler.binder.planning import evaluate
+from snowpond.engine.compiler.conversions.rules import cast
+from snowpond.engine.compiler.conversions.variants.parsing import parse_json
+from snowpond.engine.compiler.conversions.variants.unpacking import json_text
+from snowpond.engine.compiler.ir.context import Context
+from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.duck import sql
+from snowpond.engine.duck.tags import plain_json
+from snowpond.engine.duck.values import to_text
+from snowpond.engine.features.routines.routine import Routine
+from snowpond.engine.features.scripting.values import convert
+from snowpond.engine.model.binds import Binds
+from snowpond.engine.runtime.session import Session
+from snowpond.engine.syntax.trees import stored_expression
+
+
+def check_types(routine: Routine) -> None:
+    for type_ in (routine.returns, *(each.type for each in (*routine.arguments, *routine.columns))):
+        if type_ and type_.kind is Kind.NUMBER:
+            message = f"Language JAVASCRIPT does not support type '{type_}' for argument or return type."
+            raise SqlError(message, State.TYPE_MISMATCH, hint="Use FLOAT.")
+
+
+def to_cell(value: Any, type_: SqlType) -> str | None:
+    if value is not None and type_.kind in JSON_KINDS:
+        return plain_json(value)
+    return str(value) if isinstance(value, datetime) else to_text(value, type_)
+
+
+def from_cell(session: Session, text: str | None, type_: SqlType) -> Value:
+    if type_.kind in JSON_KINDS:
+        return evaluate(session, stored_expression("PARSE_JSON(:1)"), Binds([Value(text, TEXT)]), type_)
+    return convert(session, Value(text, TEXT), type_)
+
+
+def to_cell_tree(context: Context, value: Typed) -> sql.Tree:
+    """`to_cell`, for DuckDB to do."""
+    if value.kind in JSON_KINDS:
+        return json_text(value.tree)
+    if value.kind is Kind.BINARY:
+        return sql.call("hex", value.tree)
+    return sql.cast((cast(context, value, TIMESTAMP_LTZ) if value.kind is Kind.TIMESTAMP_TZ else value).tree, TEXT)
+
+
+def from_cell_tree(context: Context, text: sql.Tree, type_: SqlType) -> Typed:
+    """`from_cell`, for DuckDB to do."""
+    value = Typed(text, TEXT)
+    return cast(context, Typed(parse_json(context, value), VARIANT) if type_.kind in JSON_KINDS else value, type_)

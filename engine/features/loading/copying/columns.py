@@ -1,0 +1,266 @@
+"""From a file's fields to a table's columns: which goes where, how it is converted, and what can go wrong."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from enum import IntEnum
+from functools import cached_property, partial
+
+from sqlglot import exp
+
+from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.types import (
+    BIGINT_DIGITS,
+    BINARY,
+    JSON_KINDS,
+    NUMERIC_KINDS,
+    TEMPORAL_KINDS,
+    TEXT,
+    VARIANT,
+    Kind,
+    SqlType,
+    named_type,
+)
+from snowpond.engine.commands.dml.insert import check_count
+from snowpond.engine.commands.dml.writing import columns_named, may_not_fit, narrowed
+from snowpond.engine.compiler.binder.expressions import bind
+from snowpond.engine.compiler.binder.scope import Entry, Scope, Source
+from snowpond.engine.compiler.binder.stars import is_star
+from snowpond.engine.compiler.conversions.datetimes.reading import read
+from snowpond.engine.compiler.conversions.datetimes.settings import AUTO, input_format
+from snowpond.engine.compiler.conversions.rules import cast, holds, is_implicit
+from snowpond.engine.compiler.conversions.temporal import STORED_DIGITS
+from snowpond.engine.compiler.conversions.text import decoded
+from snowpond.engine.compiler.conversions.variants.parsing import parse_json
+from snowpond.engine.compiler.ir.context import Context
+from snowpond.engine.compiler.ir.typed import Typed, literal
+from snowpond.engine.duck import sql
+from snowpond.engine.features.loading.copying.jobs import Job
+from snowpond.engine.features.loading.reading.batches import ALIAS, Batch, ParquetBatch
+from snowpond.engine.features.loading.reading.records import Fault
+from snowpond.engine.features.loading.reading.scans import Scan
+from snowpond.engine.model.objects import Column
+from snowpond.engine.syntax.names import Ident
+
+_CODES = {"Date": 100040, "Time": 100108, "Timestamp": 100035, "Boolean value": 100037, "Numeric value": 100038}
+
+
+class Check(IntEnum):
+    """What is tried for each column, in this order."""
+
+    EXPRESSION = 0
+    CONVERSION = 1
+    NOT_NULL = 2
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """The value that one column takes from each record of a batch."""
+
+    job: Job
+    context: Context
+    column: Column
+    value: Typed
+    field: int | None
+    """The CSV field that the value is made from, counted from 0."""
+    type: SqlType
+    """Of the converted value. An integer may be wider than its column, which the write then makes room in."""
+
+    @property
+    def can_fail(self) -> bool:
+        return self._is_tried or not self.column.nullable or not self._always_converts
+
+    def attempt(self) -> sql.Tree:
+        """The value. A transform's is wrapped in a struct, which is NULL if computing it failed."""
+        return sql.template("TRY({'v': $1})", _catchable(self.value.tree)) if self._is_tried else self.value.tree
+
+    def outcome(self, attempt: sql.Tree) -> Typed:
+        return Typed(sql.call("struct_extract", attempt, "v") if self._is_tried else attempt, self.value.type)
+
+    def converted(self, value: Typed) -> Typed:
+        """NULL for a value that cannot be. An integer that is too large for a narrow `type` needs widening."""
+        context, target = self.context, self.type
+        pattern = self.job.format.pattern_for(target.kind)
+        if self._is_foreign(value):
+            value = cast(context, value, VARIANT)
+        if value.kind is Kind.TEXT and target.kind in JSON_KINDS:
+            value = Typed(parse_json(context, value, trying=True), VARIANT)
+        elif pattern and value.kind in (Kind.TEXT, Kind.VARIANT):
+            text = cast(context, value, TEXT)
+            if target.kind is Kind.BINARY:
+                value = Typed(decoded(text.tree, pattern, trying=True), BINARY)
+            else:
+                value = Typed(read(context, text, target.kind, literal(pattern), trying=True), named_type(target.kind))
+        elif self._truncates:
+            return Typed(sql.call("left", cast(context, value, TEXT).tree, target.length), target)
+        if may_not_fit(target, value.type):
+            wide = cast(context, value, replace(target, narrow=False), trying=True)
+            thorough = Typed(narrowed(wide.tree, self.column), target)
+        else:
+            thorough = cast(context, value, target, trying=True)
+        quick = _quick_conversion(context, value.tree, target) if value.kind is Kind.TEXT else None
+        return Typed(sql.call("coalesce", sql.cast(quick, target), thorough.exact()), target) if quick else thorough
+
+    def failures(self, attempt: sql.Tree, converted: sql.Tree) -> Iterator[tuple[Check, sql.Tree]]:
+        value = self.outcome(attempt).tree
+        if self._is_tried:
+            yield Check.EXPRESSION, sql.template("$1 IS NULL", attempt)
+        if self.value.kind in JSON_KINDS:
+            value = sql.template("nullif(CAST($1 AS VARCHAR), 'null')", value)
+        if not self._always_converts:
+            yield Check.CONVERSION, sql.template("$1 IS NULL AND $2 IS NOT NULL", converted, value)
+        if not self.column.nullable:
+            yield Check.NOT_NULL, sql.template("$1 IS NULL", converted)
+
+    def shown(self, value: Typed) -> sql.Tree:
+        return cast(self.context, value, TEXT).tree
+
+    def fault(self, check: Check, text: str | None) -> Fault:
+        """In Snowflake's words. `text` is what `shown` gave."""
+        type_, text = self.column.type, (text or "")[:200]
+        fault = partial(Fault, field=self.field)
+        if check is Check.NOT_NULL:
+            return fault("NULL result in a non-nullable column", 100072, State.NOT_NULL)
+        if type_.kind is Kind.TEXT:
+            message = f"User character length limit ({type_.length}) exceeded by string '{text}'"
+            return fault(message, 100074, State.TOO_LONG)
+        if type_.kind is Kind.NUMBER and text.strip().lstrip("+-").replace(".", "", 1).isdecimal():
+            return fault(f"Numeric value '{text}' is out of range", 100039, State.OUT_OF_RANGE)
+        if type_.kind in JSON_KINDS:
+            return fault(f"Error parsing JSON: '{text}' is not a valid {type_.kind}", 100069, State.INVALID_TEXT)
+        if type_.kind in TEMPORAL_KINDS:
+            noun = type_.kind.partition("_")[0].capitalize()
+            return fault(f"{noun} '{text}' is not recognized", _CODES[noun], State.INVALID_DATETIME)
+        noun = "Numeric value" if type_.kind in NUMERIC_KINDS else f"{type_.kind.capitalize()} value"
+        return fault(f"{noun} '{text}' is not recognized", _CODES.get(noun), State.INVALID_TEXT)
+
+    @property
+    def label(self) -> str:
+        return f'"{self.job.table.name}"["{self.column.name}":{(self.field or 0) + 1}]'
+
+    def _is_foreign(self, value: Typed) -> bool:
+        """A Parquet column of another kind than the table's goes by way of VARIANT, so that only its rows fail."""
+        is_matched = bool(self.job.options.match_by_column_name) and value.kind not in (Kind.TEXT, Kind.VARIANT)
+        return is_matched and not is_implicit(value.kind, self.type.kind)
+
+    @cached_property
+    def _is_tried(self) -> bool:
+        """DuckDB cannot try a subquery or what is volatile, so an error in one ends the statement."""
+        if not self.job.transform or isinstance(self.value.tree, exp.Column) or self.value.kind is Kind.NULL:
+            return False
+        catchable = _catchable(self.value.tree)
+        return not (sql.is_volatile(catchable) or catchable.find(exp.Select))
+
+    @property
+    def _truncates(self) -> bool:
+        return self.type.kind is Kind.TEXT and bool(self.type.length) and self.job.options.truncates
+
+    @property
+    def _always_converts(self) -> bool:
+        return self.value.kind is Kind.NULL or self._truncates or holds(self.type, self.value.type)
+
+
+def assignments(job: Job, scan: Scan, *, wide: bool = False) -> list[list[Assignment]]:
+    """For each batch of the scan, and each column of the job. Integers stay BIGINT, which is quicker, unless `wide`."""
+    sources = [_sources(job, scan, batch) for batch in scan.batches]
+    types = [
+        replace(column.type, narrow=False)
+        if wide and any(may_not_fit(column.type, value.type) for value, _ in across)
+        else column.type
+        for column, across in zip(job.columns, zip(*sources, strict=True), strict=True)
+    ]
+    return [
+        [
+            Assignment(job, scan.context, c, value, field, t)
+            for c, (value, field), t in zip(job.columns, row, types, strict=True)
+        ]
+        for row in sources
+    ]
+
+
+def _sources(job: Job, scan: Scan, batch: Batch) -> list[tuple[Typed, int | None]]:
+    """Each column's value, and the field that it is made from."""
+    context, metadata, scope = scan.context, scan.metadata(), Scope(scan.context)
+    if job.transform:
+        entries = [Entry(name, value, hidden=True) for name, value in metadata.items()]
+        scope.sources.append(Source(job.transform.path, ALIAS, entries, lambda n: batch.field(n, scope) if n else None))
+        scope.columns += entries
+        check_count(job.columns, len(job.transform.items))
+        return [
+            (_bind_item(item, scope, batch, column), _field_used(item))
+            for column, item in zip(job.columns, job.transform.items, strict=True)
+        ]
+    if job.options.match_by_column_name:
+        included, ignore_case = _included(job, context, metadata), job.options.match_by_column_name != "CASE_SENSITIVE"
+        return [
+            (included[c.id], None)
+            if c.id in included
+            else (batch.named(c.name, scope, ignore_case=ignore_case), batch.index_of(c.name, ignore_case))
+            for c in job.columns
+        ]
+    return [(batch.field(index + 1, scope), index) for index in range(len(job.columns))]
+
+
+def check_columns(job: Job) -> None:
+    """Raise what a load would, whatever its files held."""
+    for each in assignments(job, job.scan([]))[0]:
+        each.converted(each.value)
+
+
+def _bind_item(item: exp.Expr, scope: Scope, batch: Batch, column: Column) -> Typed:
+    node = item.this if isinstance(item, exp.Alias) else item
+    value = batch.field(1, scope) if is_star(node) and batch.format.type != "CSV" else bind(node, scope)
+    value = _stored_column(node, scope, batch, value.type if isinstance(node, exp.Cast) else column.type) or value
+    if any("aggregate" in node.meta or isinstance(node, exp.Window) for node in value.tree.walk()):
+        raise invalid("COPY statement only supports simple SELECT from stage statements: no aggregates or windows")
+    if isinstance(item, exp.Alias):
+        scope.aliases.append(Entry(Ident.of(item.args["alias"]).text, value))
+    return value
+
+
+def _stored_column(node: exp.Expr, scope: Scope, batch: Batch, target: SqlType) -> Typed | None:
+    """`$1:name::type` straight from a Parquet column that fits the type, without making the row an object first."""
+    path = node.this if isinstance(node, exp.Cast) else node
+    if not (isinstance(batch, ParquetBatch) and isinstance(path, exp.JSONExtract)):
+        return None
+    holder, keys = path.this.this if isinstance(path.this, exp.Column) else path.this, path.expression.expressions[1:]
+    if not isinstance(holder, exp.Parameter) or holder.name != "1" or len(keys) != 1 or keys[0].this not in batch.names:
+        return None
+    value = batch.column(batch.names.index(keys[0].this), scope)
+    return value if holds(replace(target, narrow=False), value.type) else None
+
+
+def _quick_conversion(context: Context, text: sql.Tree, target: SqlType) -> sql.Tree | None:
+    """DuckDB's own cast, of the commonest spellings only. It is several times quicker than one that knows them all."""
+    if target.kind in NUMERIC_KINDS and target.scale < BIGINT_DIGITS:
+        short = replace(target, precision=min(target.precision, BIGINT_DIGITS), narrow=False)
+        return sql.template("CASE WHEN NOT contains($1, '_') THEN $2 END", text, sql.try_cast(text, short))
+    is_plain = target.kind is Kind.DATE or (target.kind is Kind.TIMESTAMP_NTZ and target.precision >= STORED_DIGITS)
+    if not is_plain or input_format(context, target.kind).upper() != AUTO:
+        return None
+    if target.kind is Kind.DATE:
+        return sql.template("CASE WHEN $1 LIKE '____-__-__' AND $1 >= '1' THEN TRY_CAST($1 AS DATE) END", text)
+    timestamp = "CASE WHEN strlen($1) = 19 AND $1 BETWEEN '1' AND ':' THEN try_strptime($1, '%Y-%m-%d %H:%M:%S') END"
+    return sql.template(timestamp, text)
+
+
+def _field_used(item: exp.Expr) -> int | None:
+    return next((int(each.name) - 1 for each in item.find_all(exp.Parameter) if each.name.isdecimal()), None)
+
+
+def _included(job: Job, context: Context, metadata: Mapping[str, Typed]) -> dict[int, Typed]:
+    sources = job.options.include_metadata
+    for source in set(sources.values()) - set(metadata):
+        raise invalid(f"Invalid identifier '{source}' in INCLUDE_METADATA", State.UNDEFINED_COLUMN)
+    columns: Sequence[Column] = columns_named(context, job.table, [Ident(name) for name in sources])
+    return {column.id: metadata[source] for column, source in zip(columns, sources.values(), strict=True)}
+
+
+def _catchable(tree: sql.Tree) -> sql.Tree:
+    """`tree`, with a cast that fails in place of each `sql.fail`, which DuckDB's TRY refuses to hold."""
+
+    def soften(node: exp.Expr) -> exp.Expr:
+        if isinstance(node, exp.Anonymous) and node.name == "error":
+            return sql.template("CASE WHEN CAST('failed' AS BOOLEAN) THEN NULL END")
+        return node
+
+    return tree.transform(soften)

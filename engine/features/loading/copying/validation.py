@@ -1,0 +1,179 @@
+"""VALIDATION_MODE, and VALIDATE, which reads the files of a past COPY again."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime, timedelta
+from itertools import accumulate
+
+from snowpond.engine.base.data import dataclass
+from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.types import BIGINT, TEXT
+from snowpond.engine.compiler.binder.expressions import bind
+from snowpond.engine.compiler.binder.table_functions import TableCall, table_function
+from snowpond.engine.compiler.binder.terms import name_of
+from snowpond.engine.compiler.conversions.rules import cast
+from snowpond.engine.compiler.ir.typed import Rows
+from snowpond.engine.duck import sql
+from snowpond.engine.duck.values import python_rows
+from snowpond.engine.features.loading.copying.history import Load
+from snowpond.engine.features.loading.copying.jobs import Job
+from snowpond.engine.features.loading.copying.options import CopyOptions
+from snowpond.engine.features.loading.copying.sifting import Sifting
+from snowpond.engine.features.loading.formats.options import Format
+from snowpond.engine.features.loading.reading.problems import Problem
+from snowpond.engine.features.loading.reading.text import legible
+from snowpond.engine.features.loading.stages.files import StagedFile, find_files, not_found
+from snowpond.engine.features.loading.stages.locations import locate
+from snowpond.engine.model.binds import NO_BINDS
+from snowpond.engine.model.objects import Table
+from snowpond.engine.model.results import Heading, Result, Row, headings
+from snowpond.engine.runtime.session import Session
+from snowpond.engine.storage.journal import Edit, Journal
+from snowpond.engine.syntax.names import Name
+
+_ERRORS = headings(
+    "ERROR, FILE, LINE, CHARACTER, BYTE_OFFSET, CATEGORY, CODE, SQL_STATE, COLUMN_NAME, ROW_NUMBER, ROW_START_LINE, "
+    "REJECTED_RECORD",
+    dict.fromkeys(("LINE", "CHARACTER", "BYTE_OFFSET", "CODE", "ROW_NUMBER", "ROW_START_LINE"), BIGINT),
+)
+_MOST_ERRORS = 1_000_000
+_KEPT_FOR = timedelta(days=14)
+_CATEGORIES = {
+    State.BAD_FILE_FORMAT: ("parsing", "22000"),
+    State.INVALID_ENCODING: ("parsing", "22000"),
+    State.INVALID_TEXT: ("conversion", "22018"),
+    State.INVALID_DATETIME: ("conversion", "22007"),
+    State.OUT_OF_RANGE: ("conversion", "22003"),
+    State.TOO_LONG: ("conversion", "54000"),
+    State.NOT_NULL: ("check_constraint", "22000"),
+}
+
+
+class LastLoad:
+    """The key under which a session keeps the query id of its last COPY."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PastCopy:
+    """What it takes to find a COPY's errors again."""
+
+    table: int
+    time: datetime
+    is_transformed: bool
+    stage: int | None
+    url: str | None
+    names: tuple[str, ...]
+    """Of the files that had errors."""
+    format: Format
+    columns: tuple[int, ...]
+    truncates: bool
+    match_by_column_name: str | None
+
+
+def columns(job: Job) -> Sequence[Heading]:
+    if job.options.rows_to_validate is None:
+        return _ERRORS
+    return [
+        Heading(each.name, each.type.unbounded() if each.type.narrow else each.type, each.quoted)
+        for each in job.columns
+    ]
+
+
+def validate(job: Job, files: Sequence[StagedFile]) -> Result:
+    count = job.options.rows_to_validate
+    return Result.table(columns(job), _errors(job, files) if count is None else _first_rows(job, files, count))
+
+
+def keep(job: Job, loads: Sequence[Load]) -> Iterable[Edit]:
+    session, location = job.session, job.location
+    past = PastCopy(
+        table=job.table.id,
+        time=session.running.started,
+        is_transformed=job.transform is not None,
+        stage=location.owner.id if location.owner else None,
+        url=location.url,
+        names=tuple(load.name for load in loads if load.errors_seen),
+        format=job.format,
+        columns=tuple(column.id for column in job.columns),
+        truncates=job.options.truncates,
+        match_by_column_name=job.options.match_by_column_name,
+    )
+    journal = _past_copies(session)
+    yield from (journal.remove(key) for key, each in journal.items() if each.time < past.time - _KEPT_FOR)
+    yield journal.put(session.running.id, past)
+
+
+@table_function("VALIDATE")
+def lower_validate(call: TableCall) -> Rows:
+    context, nodes = call.context, call.nodes("TABLE", "JOB_ID", required=2)
+    name = Name.parse(nodes["TABLE"].name) if nodes["TABLE"].is_string else name_of(nodes["TABLE"], call.scope)
+    table = context.lookup.get(Table, name)
+    job_id = context.deferred(cast(context, bind(nodes["JOB_ID"], call.scope), TEXT), "VALIDATE")
+    return context.computed_rows(
+        _ERRORS, lambda session, binds: _past_errors(session, table, str(job_id(session, binds)))
+    )
+
+
+def _past_errors(session: Session, table: Table, job_id: str) -> Iterator[Row]:
+    query_id = session.attachments.get(LastLoad, "") if job_id.lower() == "_last" else job_id
+    edits = session.transaction.edits if session.transaction else ()
+    past = _past_copies(session).get(query_id) or next(
+        (e.record for e in edits if e.key == query_id and e.record), None
+    )
+    if past is None and (query := session.engine.queries.get(query_id)) and query.text.lstrip()[:4].upper() == "COPY":
+        return  # it was aborted, or found no files
+    if past is None or past.table != table.id:
+        raise invalid(
+            f"We couldn't find a copy for table {table.name} with the job id '{job_id}'", State.UNDEFINED_OBJECT
+        )
+    if past.is_transformed:
+        raise invalid("VALIDATE does not support COPY with transform.")
+    owner = None if past.url or past.stage is None else session.catalog.get(past.stage)
+    if not (owner or past.url):
+        raise invalid("The stage that the COPY read has been dropped", State.UNDEFINED_OBJECT)
+    location = locate(session.engine, owner, past.url or "")
+    options = CopyOptions(truncates=past.truncates, match_by_column_name=past.match_by_column_name)
+    filled = [column for id_ in past.columns for column in table.columns if column.id == id_]
+    files, missing = find_files(location, past.names)
+    yield from _errors(Job(session, NO_BINDS, table, filled, location, past.format, options), files)
+    for name in missing:
+        error = not_found(location, name)
+        yield error.message, location.key(name), None, None, None, "other", error.code, "22000", *[None] * 4
+
+
+def _past_copies(session: Session) -> Journal[PastCopy]:
+    return session.engine.store.journal("copies", PastCopy)
+
+
+def _errors(job: Job, files: Sequence[StagedFile]) -> list[Row]:
+    scan = job.scan(files)
+    if damaged := scan.find_damage():
+        scan = job.scan(files, damaged=damaged)
+    with Sifting(job, scan) as sifting:
+        if (total := sum(sifting.rejected.values())) > _MOST_ERRORS:
+            raise invalid(
+                f"The files have {total:,} errors, and at most {_MOST_ERRORS:,} are listed", State.LIMIT_EXCEEDED
+            )
+        return [_error_row(problem) for index in range(len(scan.files)) for problem in sifting.problems(index)]
+
+
+def _error_row(problem: Problem) -> Row:
+    file, fault, record = problem.file, problem.fault, problem.record
+    category, state = _CATEGORIES.get(fault.state, ("other", "22000"))
+    return (
+        *(fault.message, file.location.key(file.name), problem.line, problem.character, problem.byte_offset),
+        *(category, fault.code, state, problem.column, problem.row, record and record.line),
+        record and legible(record.text),
+    )
+
+
+def _first_rows(job: Job, files: Sequence[StagedFile], count: int) -> list[Row]:
+    scan = job.scan(files, to_first_fault=True)
+    before = accumulate((tally.records for tally in scan.tallies), initial=0)
+    with Sifting(job, scan) as sifting:
+        for index, passed in zip(range(len(files)), before, strict=False):
+            if (problem := next(sifting.problems(index, 1), None)) and passed + (problem.row or 1) <= count:
+                raise problem.error()
+        good, values = sifting.good_rows()
+        query = "SELECT $1 FROM $2 ORDER BY _file, _ordinal LIMIT $3"
+        rows = sifting.run(sql.template(query, [value.tree for value in values], sql.aliased(good, "good"), count))
+    return python_rows(rows, [value.type for value in values])

@@ -1,0 +1,141 @@
+"""Records of files that are alike, as DuckDB scans them."""
+
+import glob
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from sqlglot import exp
+
+from snowpond.engine.base.data import dataclass
+from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.types import TEXT, VARIANT, Kind
+from snowpond.engine.compiler.binder.calls import apply
+from snowpond.engine.compiler.binder.scope import Scope
+from snowpond.engine.compiler.conversions.rules import cast
+from snowpond.engine.compiler.conversions.variants.parsing import parse_json
+from snowpond.engine.compiler.conversions.variants.unpacking import text_of, type_of
+from snowpond.engine.compiler.ir.typed import Field, Typed, literal
+from snowpond.engine.duck import sql
+from snowpond.engine.duck.lambdas import once
+from snowpond.engine.features.loading.formats.options import Format
+
+FILE = "_file"
+"""The file's place in the scan, from 0."""
+RECORD = "_record"
+"""The record's place in its file, from 1."""
+BROKEN = "_broken"
+"""The record could not be read, so its fields mean nothing."""
+ALIAS = "staged"
+_NO_TEXT = Typed(sql.cast(exp.Null(), TEXT), TEXT)
+
+
+@dataclass(frozen=True)
+class Batch(ABC):
+    query: sql.Tree
+    """It yields FILE, RECORD, BROKEN, and what the fields are made of."""
+    format: Format
+    names: Sequence[str]
+    """Of the fields, where all records have the same."""
+
+    @property
+    def source(self) -> sql.Tree:
+        """The item of FROM that the fields are read from."""
+        return sql.aliased(self.query, ALIAS)
+
+    @abstractmethod
+    def field(self, position: int, scope: Scope) -> Typed:
+        """`$position`."""
+
+    @abstractmethod
+    def named(self, name: str, scope: Scope, *, ignore_case: bool) -> Typed:
+        """What MATCH_BY_COLUMN_NAME gives a column of this name."""
+
+    def index_of(self, name: str, ignore_case: bool) -> int | None:
+        """The place of the field with this name, from 0."""
+        folds = (str, str.upper) if ignore_case else (str,)
+        return next((i for fold in folds for i, each in enumerate(self.names) if fold(each) == fold(name)), None)
+
+
+@dataclass(frozen=True)
+class CsvBatch(Batch):
+    width: int
+    read: Callable[[int], sql.Tree]
+
+    def field(self, position: int, scope: Scope) -> Typed:
+        return Typed(self.read(position), TEXT) if position <= self.width else _NO_TEXT
+
+    def named(self, name: str, scope: Scope, *, ignore_case: bool) -> Typed:
+        index = self.index_of(name, ignore_case)
+        return literal(None) if index is None else self.field(index + 1, scope)
+
+
+@dataclass(frozen=True)
+class JsonBatch(Batch):
+    def field(self, position: int, scope: Scope) -> Typed:
+        _check_first(position, self.format)
+        return Typed(own("content"), VARIANT)
+
+    def named(self, name: str, scope: Scope, *, ignore_case: bool) -> Typed:
+        value = apply("GET_IGNORE_CASE" if ignore_case else "GET", scope, self.field(1, scope), literal(name))
+        if not (self.format.trim_space or self.format.null_if):
+            return value
+        choice = "CASE WHEN $1 IS NULL THEN NULL WHEN $2 = 'VARCHAR' THEN to_json($1) ELSE $3 END"
+        cleaned = once(lambda v: sql.template(choice, _cleaned(text_of(v), self.format), type_of(v), v), value.tree)
+        return Typed(cleaned, VARIANT)
+
+
+@dataclass(frozen=True)
+class ParquetBatch(Batch):
+    columns: Sequence[Field]
+
+    def field(self, position: int, scope: Scope) -> Typed:
+        _check_first(position, self.format)
+        pairs = [
+            part
+            for index, column in enumerate(self.columns)
+            for part in (literal(column.name), self.column(index, scope))
+        ]
+        function = "OBJECT_CONSTRUCT_KEEP_NULL" if self.format.use_vectorized_scanner else "OBJECT_CONSTRUCT"
+        return Typed(apply(function, scope, *pairs).tree, VARIANT)
+
+    def named(self, name: str, scope: Scope, *, ignore_case: bool) -> Typed:
+        index = self.index_of(name, ignore_case)
+        value = literal(None) if index is None else self.column(index, scope)
+        if value.kind is Kind.TEXT:
+            return Typed(_cleaned(value.tree, self.format), TEXT)
+        if value.kind is Kind.NULL or not self.format.null_if:
+            return value
+        text = null_if(cast(scope.context, value, TEXT).tree, self.format.null_if)
+        return Typed(sql.template("CASE WHEN $1 IS NOT NULL THEN $2 END", text, value.tree), value.type)
+
+    def column(self, index: int, scope: Scope) -> Typed:
+        value = self.columns[index].read(ALIAS)
+        if value.kind is not Kind.VARIANT:
+            return value
+        return Typed(parse_json(scope.context, Typed(value.tree, TEXT), last_key_wins=True), VARIANT)
+
+
+def own(slot: str) -> sql.Tree:
+    return sql.column(slot, ALIAS)
+
+
+def exact_path(path: Path) -> str:
+    """DuckDB takes every path for a pattern."""
+    return glob.escape(str(path))
+
+
+def null_if(text: sql.Tree, markers: Sequence[str]) -> sql.Tree:
+    if not markers:
+        return text
+    return sql.template("CASE WHEN $1 IN ($2) THEN NULL ELSE $1 END", text, [sql.literal(each) for each in markers])
+
+
+def _cleaned(text: sql.Tree, format_: Format) -> sql.Tree:
+    return null_if(sql.call("trim", text, " \t") if format_.trim_space else text, format_.null_if)
+
+
+def _check_first(position: int, format_: Format) -> None:
+    if position != 1:
+        message = f"Invalid identifier '${position}': the {format_.type} file format produces only the column $1"
+        raise invalid(message, State.UNDEFINED_COLUMN)

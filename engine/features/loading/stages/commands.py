@@ -1,0 +1,168 @@
+"""PUT, GET, LIST and REMOVE."""
+
+import glob
+import shutil
+from abc import abstractmethod
+from collections.abc import Iterable, Sequence
+from email.utils import format_datetime
+from pathlib import Path
+from typing import ClassVar
+
+from snowpond.engine.base.data import dataclass
+from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.types import BIGINT
+from snowpond.engine.features.loading import compression
+from snowpond.engine.features.loading.stages.files import Scratch, add_files, list_files, remove_file
+from snowpond.engine.features.loading.stages.locations import Location, Reference
+from snowpond.engine.features.loading.stages.paths import FILE, file_errors, local_path, written_path
+from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.results import Heading, Result, Row, headings
+from snowpond.engine.runtime.dispatch import Description, Statement, refuse_if_read_only, statement
+from snowpond.engine.runtime.session import Session
+from snowpond.engine.syntax.options import Options
+from snowpond.engine.syntax.reader import Reader
+
+_SIZES = dict.fromkeys(("size", "source_size", "target_size"), BIGINT)
+
+
+@dataclass(frozen=True)
+class FileCommand(Statement):
+    COLUMNS: ClassVar[Sequence[Heading]]
+
+    stage: Reference
+    options: Options
+
+    @abstractmethod
+    def rows(self, session: Session, location: Location, options: Options) -> Iterable[Row]: ...
+
+    def run(self, session: Session, binds: Binds) -> Result:
+        if self.stage.kind is None:
+            raise invalid(f"{self.options.subject} takes a stage such as @my_stage, and not a URL", State.SYNTAX)
+        rows = self.rows(session, self.stage.locate(session), self.options.copy())
+        return Result.table(self.COLUMNS, rows, self.options.subject)
+
+    def describe(self, session: Session, binds: Binds) -> Description:
+        return Description(self.COLUMNS)
+
+
+@dataclass(frozen=True)
+class List(FileCommand):
+    COLUMNS = headings("name, size, md5, last_modified", _SIZES)
+
+    def rows(self, session: Session, location: Location, options: Options) -> Iterable[Row]:
+        for file in list_files(location, _only_pattern(options)):
+            session.check_cancelled()
+            yield file.label, file.size, file.md5(), format_datetime(file.seen_on, usegmt=True)
+
+
+@dataclass(frozen=True)
+class Remove(FileCommand):
+    COLUMNS = headings("name, result")
+
+    def rows(self, session: Session, location: Location, options: Options) -> Iterable[Row]:
+        refuse_if_read_only(session)
+        for file in list_files(location, _only_pattern(options)):
+            remove_file(file)
+            yield file.label, "removed"
+
+
+@dataclass(frozen=True)
+class Put(FileCommand):
+    COLUMNS = headings(
+        "source, target, source_size, target_size, source_compression, target_compression, status, message", _SIZES
+    )
+
+    url: str
+
+    def rows(self, session: Session, location: Location, options: Options) -> Iterable[Row]:
+        refuse_if_read_only(session)
+        _refuse_external(location, options)
+        compresses, overwrites = options.boolean("AUTO_COMPRESS") is not False, options.boolean("OVERWRITE")
+        declared = options.choice("SOURCE_COMPRESSION", "AUTO_DETECT", *compression.EXTENSIONS)
+        options.integer("PARALLEL", 1, 99)
+        options.finish()
+        scratch, rows, uploads = Scratch(session.engine), [], {}
+        for source, path in _matching(session, self.url):
+            session.check_cancelled()
+            with file_errors(source):
+                before = compression.detect(path) if declared in (None, "AUTO_DETECT") else declared
+                packs = compresses and before == compression.NONE
+                target, size = source + ".gz" * packs, 0
+                name = location.below(target).prefix
+                if is_sent := (overwrites or not location.path_of(name).is_file()) and name not in uploads:
+                    uploads[name] = scratch.new_path()
+                    compression.pack(path, uploads[name], "GZIP" if packs else compression.NONE)
+                    size = uploads[name].stat().st_size
+                after, status = "GZIP" if packs else before, "UPLOADED" if is_sent else "SKIPPED"
+                rows.append((source, target, path.stat().st_size, size, before, after, status, ""))
+        add_files(location, list(uploads.items()))
+        return rows
+
+
+@dataclass(frozen=True)
+class Get(FileCommand):
+    COLUMNS = headings("file, size, status, message", _SIZES)
+
+    url: str
+
+    def rows(self, session: Session, location: Location, options: Options) -> Iterable[Row]:
+        _refuse_external(location, options)
+        options.integer("PARALLEL", 1, 99)
+        folder, files = local_path(session.engine, self.url), list_files(location, _only_pattern(options))
+        names = [file.name.rpartition("/")[2] for file in files]
+        if len(set(names)) < len(names):
+            repeated = next(name for name in names if names.count(name) > 1)
+            raise invalid(f"GET keeps no folders, and several of the files are named '{repeated}'", State.IO_ERROR)
+        for file, name in zip(files, names, strict=True):
+            session.check_cancelled()
+            with file_errors(self.url):
+                folder.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file.path, local_path(session.engine, f"{FILE}{folder / name}"))
+            yield name, file.size, "DOWNLOADED", ""
+
+
+def _only_pattern(options: Options) -> str | None:
+    pattern = options.text("PATTERN")
+    options.finish()
+    return pattern
+
+
+def _refuse_external(location: Location, options: Options) -> None:
+    if location.url:
+        raise invalid(f"{options.subject} is not supported with an external stage", State.WRONG_OBJECT_TYPE)
+
+
+def _matching(session: Session, url: str) -> list[tuple[str, Path]]:
+    """The name and real path of each file that a URL with `*` and `?` stands for."""
+    written = written_path(url)
+    fixed = url[: min(f"{url}*".index("*"), f"{url}?".index("?"))]
+    start = fixed.rpartition("/")[0] + "/" if fixed != url else url
+    local_path(session.engine, start + "." * start.endswith("/"))  # before a search can tell what is there
+    with file_errors(url):
+        matches = sorted(glob.glob(written.replace("[", "[[]")))  # noqa: PTH207
+    files = [(Path(match).name, local_path(session.engine, FILE + match)) for match in matches]
+    if files := [(name, path) for name, path in files if path.is_file()]:
+        return files
+    raise invalid(f"File doesn't exist: '{written}'", State.UNDEFINED_FILE)
+
+
+@statement("LIST", "LS")
+def parse_list(reader: Reader) -> Statement:
+    return List(Reference.parse(reader.string()), Options.read(reader, "LIST"))
+
+
+@statement("REMOVE", "RM")
+def parse_remove(reader: Reader) -> Statement:
+    return Remove(Reference.parse(reader.string()), Options.read(reader, "REMOVE"))
+
+
+@statement("PUT")
+def parse_put(reader: Reader) -> Statement:
+    url = reader.string()
+    return Put(Reference.parse(reader.string()), Options.read(reader, "PUT"), url)
+
+
+@statement("GET")
+def parse_get(reader: Reader) -> Statement:
+    stage, url = Reference.parse(reader.string()), reader.string()
+    return Get(stage, Options.read(reader, "GET"), url)

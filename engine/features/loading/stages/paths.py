@@ -1,0 +1,70 @@
+"""The only ways from a URL to the server's disk: `--allow-path` and `--map-url`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from os.path import expanduser, realpath
+from pathlib import Path
+
+from snowpond.engine.base.errors import NO_ROOM, SqlError, State, invalid
+from snowpond.engine.runtime.engine import Engine
+
+FILE = "file://"
+CLOUDS = {"s3": "AWS", "s3gov": "AWS", "s3china": "AWS", "s3compat": "S3COMPAT", "gcs": "GCP", "azure": "AZURE"}
+
+
+def normal_url(url: str) -> str:
+    """`url` with its scheme in lower case, if that is one that a stage can have."""
+    scheme, mark, rest = url.strip().partition("://")
+    if not mark or not rest or "\0" in rest or scheme.lower() not in (*CLOUDS, "file"):
+        message = f"Invalid URL '{url.partition('?')[0]}': it must start with s3://, gcs://, azure:// or file://"
+        raise invalid(message, State.INVALID_ARGUMENT)
+    return f"{scheme.lower()}://{rest}"
+
+
+def written_path(url: str) -> str:
+    """The path in a `file://` URL, unchecked."""
+    return expanduser(url.strip()[len(FILE) :])  # noqa: PTH111 (Path's raises for an unknown user)
+
+
+def local_path(engine: Engine, url: str) -> Path:
+    """The real path of a `file://` URL, which may be relative to the server's working directory."""
+    if not normal_url(url).startswith(FILE):
+        raise invalid(f"Expected a file:// URL, but got '{url}'", State.INVALID_ARGUMENT)
+    path = Path(realpath(written_path(url)))
+    if not any(is_within(engine, path, allowed.resolve()) for allowed in engine.settings.allowed_paths):
+        message = f"'{url}' is outside the folders that --allow-path lets SQL use"
+        raise SqlError(message, State.ACCESS_DENIED, hint="Start snowpond with --allow-path DIR.")
+    return path
+
+
+def mapped_path(engine: Engine, url: str) -> Path:
+    """The real path that stands for a cloud URL. The longest mapped prefix decides."""
+    folders = {normal_url(prefix).rstrip("/") + "/": folder for prefix, folder in engine.settings.mapped_urls.items()}
+    prefix = max((prefix for prefix in folders if f"{url}/".startswith(prefix)), key=len, default=None)
+    if prefix is None:
+        bucket = "/".join(url.split("/")[:3])
+        message = f"No local folder stands for '{url}': start snowpond with --map-url {bucket}=DIR"
+        raise invalid(message, State.UNDEFINED_FILE)
+    folder, parts = folders[prefix].resolve(), url[len(prefix) :].split("/")
+    path = Path(realpath(folder.joinpath(*parts)))
+    if ".." in parts or not is_within(engine, path, folder):
+        raise invalid(f"'{url}' leads outside the folder that --map-url gives it", State.ACCESS_DENIED)
+    return path
+
+
+def is_within(engine: Engine, path: Path, folder: Path) -> bool:
+    """Both are real paths. The store's own files are not within any folder that merely holds the store."""
+    store = engine.store.folder.path
+    return path.is_relative_to(folder) and (not path.is_relative_to(store) or store in folder.parents)
+
+
+@contextmanager
+def file_errors(label: str) -> Iterator[None]:
+    """Speak of the file as the user knows it, whatever the system says of its path."""
+    try:
+        yield
+    except FileNotFoundError:
+        raise invalid(f"File '{label}' was not found", State.UNDEFINED_FILE) from None
+    except OSError as error:
+        state = State.DISK_FULL if error.errno in NO_ROOM else State.IO_ERROR
+        raise invalid(f"Cannot access '{label}': {error.strerror or error}", state) from None

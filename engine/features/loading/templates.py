@@ -1,0 +1,71 @@
+"""What the rows of INFER_SCHEMA are for: USING TEMPLATE and GENERATE_COLUMN_DESCRIPTION."""
+
+import msgspec
+from sqlglot import exp
+
+from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.types import ARRAY, TEXT
+from snowpond.engine.compiler.binder.calls import Call
+from snowpond.engine.compiler.binder.function_table import function
+from snowpond.engine.compiler.binder.planning import plan_query, run_query
+from snowpond.engine.compiler.binder.queries import bind_query
+from snowpond.engine.compiler.binder.scope import Scope
+from snowpond.engine.compiler.ir.context import Context
+from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.duck import sql
+from snowpond.engine.duck.database import PythonFunction
+from snowpond.engine.duck.tags import plain_json
+from snowpond.engine.features.ddl.tables.columns import ColumnSpec
+from snowpond.engine.features.ddl.tables.creating import TEMPLATE_READERS
+from snowpond.engine.features.loading.inference import exact_ident
+from snowpond.engine.model.binds import Binds
+from snowpond.engine.runtime.dispatch import Surroundings
+from snowpond.engine.runtime.session import Session
+from snowpond.engine.syntax.reader import Reader
+
+
+class _Described(msgspec.Struct, rename="upper"):
+    column_name: str
+    type: str
+    nullable: bool
+    expression: str = ""
+
+
+def _described(array: str | None, what: str) -> list[_Described]:
+    try:
+        columns = msgspec.json.decode(plain_json(array or "[]"), type=list[_Described])
+    except msgspec.DecodeError:
+        columns = []
+    if not columns:
+        message = f"{what} needs a non-empty array of objects with COLUMN_NAME, TYPE and NULLABLE"
+        raise SqlError(message, State.INVALID_ARGUMENT, hint="INFER_SCHEMA gives no rows if it finds no files.")
+    return columns
+
+
+def _template_columns(session: Session, binds: Binds, query: exp.Expr) -> list[ColumnSpec]:
+    context = Context(session, binds)
+    rows = list(run_query(session, plan_query(context, bind_query(query, Scope(context))), binds).rows())
+    array = rows[0][0] if len(rows) == 1 and isinstance(rows[0][0], str) else None
+    specs = []
+    for each in _described(array, "USING TEMPLATE"):
+        reader = Reader(each.type, Surroundings(session, binds))
+        specs.append(ColumnSpec(exact_ident(each.column_name), reader.data_type(), nullable=each.nullable))
+        reader.end()
+    return specs
+
+
+@function("GENERATE_COLUMN_DESCRIPTION", ARRAY, TEXT)
+def generate_column_description(call: Call, columns: Typed, kind: Typed) -> Typed:
+    callback = PythonFunction("column_description", _column_description, ("VARCHAR", "VARCHAR"), "VARCHAR")
+    return Typed(call.python(callback, sql.cast(columns.tree, TEXT), kind.tree), TEXT)
+
+
+def _column_description(columns: str | None, kind: str | None) -> str:
+    forms = {"table": '"{0}" {1}', "external_table": '"{0}" {1} AS ({2})', "view": '{2} AS "{0}"'}
+    if (form := forms.get((kind or "").lower())) is None:
+        raise invalid("GENERATE_COLUMN_DESCRIPTION takes 'table', 'external_table' or 'view'", State.INVALID_ARGUMENT)
+    described = _described(columns, "GENERATE_COLUMN_DESCRIPTION")
+    return ",\n".join(form.format(c.column_name.replace('"', '""'), c.type, c.expression) for c in described)
+
+
+TEMPLATE_READERS.append(_template_columns)

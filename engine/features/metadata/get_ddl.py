@@ -1,0 +1,191 @@
+"""GET_DDL, and the DDL of the kinds of object that `features.ddl` and `features.routines` define."""
+
+from collections.abc import Iterable, Mapping
+
+from snowpond.engine.base.types import BOOLEAN, TEXT
+from snowpond.engine.commands.objects.ddl_text import ddl_of, quoted
+from snowpond.engine.commands.objects.properties import Tag
+from snowpond.engine.commands.objects.references import referred_to
+from snowpond.engine.compiler.binder.function_table import session_function
+from snowpond.engine.features.ddl.account.warehouses import SIZES
+from snowpond.engine.features.ddl.sequences import Sequence
+from snowpond.engine.features.ddl.tables.constraints import SYSTEM_NAME, column_names, referenced, standing
+from snowpond.engine.features.metadata.facts import declared_type, default_of, identity_of, numbering_of
+from snowpond.engine.features.routines.managing import null_handling
+from snowpond.engine.features.routines.routine import Argument, Procedure, Routine
+from snowpond.engine.model.objects import (
+    CatalogObject,
+    Column,
+    Constraint,
+    Database,
+    Integration,
+    Schema,
+    Table,
+    View,
+    Warehouse,
+)
+from snowpond.engine.runtime.session import Session
+from snowpond.engine.syntax.names import spelled
+
+_ORDER = (Schema, Tag, Sequence, Table, View, Routine, CatalogObject)
+"""What a script must create first comes first."""
+
+
+@session_function("GET_DDL", TEXT, TEXT, BOOLEAN, returns=TEXT)
+def get_ddl(session: Session, kind: str | None, name: str | None, qualified: bool | None = False) -> str | None:
+    if kind is None or name is None:
+        return None
+    return "\n\n".join(_script(session, referred_to(session, kind, name), bool(qualified)))
+
+
+def _script(session: Session, target: CatalogObject, qualified: bool) -> list[str]:
+    statements = [ddl_of(target, session, session.catalog.qualified(target) if qualified else spelled(target.name))]
+    held = session.catalog.children(target.id, CatalogObject) if isinstance(target, Database | Schema) else []
+    held.sort(key=lambda each: (next(i for i, kind in enumerate(_ORDER) if isinstance(each, kind)), each.name))
+    for each in held:
+        if each.session_id is None and ddl_of.dispatch(type(each)) is not ddl_of.dispatch(object):
+            statements += _script(session, each, qualified)
+    return statements
+
+
+def _words(*parts: object) -> str:
+    return " ".join(part for part in parts if part and isinstance(part, str))
+
+
+def _listed(names: Iterable[str]) -> str:
+    return f"({', '.join(map(spelled, names))})"
+
+
+def _comment(target: CatalogObject) -> str:
+    return "" if target.comment is None else f"COMMENT={quoted(target.comment)}"
+
+
+def _tags(session: Session, values: Mapping[int, str]) -> str:
+    tags = ((session.catalog.live(Tag, tag_id), value) for tag_id, value in values.items())
+    assignments = sorted(f"{session.catalog.qualified(tag)}={quoted(value)}" for tag, value in tags if tag)
+    return f"WITH TAG ({', '.join(assignments)})" if assignments else ""
+
+
+def _column_notes(session: Session, column: Column) -> str:
+    return _words(_tags(session, column.tags), column.comment is not None and f"COMMENT {quoted(column.comment)}")
+
+
+def _block(lines: Iterable[str]) -> str:
+    return "(\n" + ",\n".join(f"\t{line}" for line in lines) + "\n)"
+
+
+@ddl_of.register
+def _container(target: Database | Schema, session: Session, name: str) -> str:
+    access = isinstance(target, Schema) and target.managed_access and "with managed access"
+    kind = _words(target.transient and "TRANSIENT", target.KIND.lower())
+    return _words("create or replace", kind, name, access, _comment(target)) + ";"
+
+
+@ddl_of.register
+def _table(table: Table, session: Session, name: str) -> str:
+    kind = _words("TEMPORARY" if table.session_id else table.transient and "TRANSIENT", "TABLE")
+    lines = [_column(session, column) for column in table.visible_columns]
+    lines += [_constraint(session, table, key) for key in standing(session, table)]
+    clustering = table.cluster_by and f"cluster by {table.cluster_by.removeprefix('LINEAR')}"
+    head = _words("create or replace", kind, name, clustering, _block(lines), _tags(session, table.tags))
+    return f"{head}{_comment(table)}\n;" if table.comment is not None else f"{head};"
+
+
+def _column(session: Session, column: Column) -> str:
+    counter, default = identity_of(session, column), default_of(session, column)
+    return _words(
+        *(spelled(column.name), declared_type(column.type), not column.nullable and "NOT NULL"),
+        counter and f"autoincrement {numbering_of(counter).lower()}",
+        default and f"DEFAULT {default}",
+        column.expression and f"AS ({column.expression})",
+        _column_notes(session, column),
+    )
+
+
+def _constraint(session: Session, table: Table, key: Constraint) -> str:
+    target = referenced(session, key)
+    return _words(
+        not key.name.startswith(SYSTEM_NAME) and f"constraint {spelled(key.name)}",
+        key.kind.lower(),
+        f"({key.condition})" if key.condition else _listed(column_names(table, key.columns)),
+        target
+        and f"references {session.catalog.qualified(target)}{_listed(column_names(target, key.referenced_columns))}",
+        key.rely and "rely",
+    )
+
+
+@ddl_of.register
+def _view(view: View, session: Session, name: str) -> str:
+    kind = _words(
+        view.secure and "secure", view.session_id and "temporary", view.materialized and "materialized", "view"
+    )
+    columns = _block(_words(spelled(column.name), _column_notes(session, column)) for column in view.columns)
+    return (
+        _words("create or replace", kind, name + columns, _tags(session, view.tags), _comment(view), "as", view.query)
+        + ";"
+    )
+
+
+@ddl_of.register
+def _sequence(sequence: Sequence, session: Session, name: str) -> str:
+    numbering = (
+        f"start with {sequence.start} increment by {sequence.increment} {'order' if sequence.ordered else 'noorder'}"
+    )
+    return _words("create or replace sequence", name, numbering, _comment(sequence)) + ";"
+
+
+@ddl_of.register
+def _routine(routine: Routine, session: Session, name: str) -> str:
+    returns = routine.returns or f"TABLE {_arguments(routine.columns)}"
+    lines = (
+        _words("CREATE OR REPLACE", routine.secure and "SECURE", routine.KIND, name + _arguments(routine.arguments)),
+        _words(f"RETURNS {returns}", routine.not_null and "NOT NULL"),
+        f"LANGUAGE {routine.language}",
+        routine.strict and null_handling(routine),
+        routine.volatility == "IMMUTABLE" and routine.volatility,
+        routine.memoizable and "MEMOIZABLE",
+        _comment(routine),
+        isinstance(routine, Procedure) and f"EXECUTE AS {routine.execute_as}",
+        f"AS {quoted(routine.body)};",
+    )
+    return "\n".join(line for line in lines if line and isinstance(line, str))
+
+
+def _arguments(arguments: Iterable[Argument]) -> str:
+    parts = (
+        _words(spelled(each.name), each.output and "OUT", str(each.type), each.default and f"DEFAULT {each.default}")
+        for each in arguments
+    )
+    return f"({', '.join(parts)})"
+
+
+@ddl_of.register
+def _tag(tag: Tag, session: Session, name: str) -> str:
+    allowed = tag.allowed_values and f"allowed_values {', '.join(map(quoted, tag.allowed_values))}"
+    return _words("create or replace tag", name, allowed, _comment(tag)) + ";"
+
+
+def _options(values: Mapping[str, object]) -> str:
+    def literal(value: object) -> str:
+        if isinstance(value, tuple):
+            return f"({', '.join(map(literal, value))})"
+        return quoted(value) if isinstance(value, str) else "NULL" if value is None else str(value).upper()
+
+    return "".join(f"\n\t{name.lower()}={literal(value)}" for name, value in values.items())
+
+
+@ddl_of.register
+def _warehouse(warehouse: Warehouse, session: Session, name: str) -> str:
+    own = {
+        "warehouse_size": SIZES[warehouse.size],
+        "auto_suspend": warehouse.auto_suspend,
+        "auto_resume": warehouse.auto_resume,
+    }
+    options = _options({**own, **warehouse.properties, **warehouse.parameters})
+    return _words(f"create or replace warehouse {name}\nwith{options}", _comment(warehouse)) + "\n;"
+
+
+@ddl_of.register
+def _integration(integration: Integration, session: Session, name: str) -> str:
+    options = _options({"type": integration.type, "enabled": integration.enabled, **integration.properties})
+    return _words(f"CREATE OR REPLACE {integration.category} INTEGRATION {name}{options}", _comment(integration)) + ";"

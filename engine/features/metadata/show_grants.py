@@ -1,0 +1,111 @@
+"""SHOW GRANTS and SHOW FUTURE GRANTS."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, TypeAlias
+
+from snowpond.engine.base.data import dataclass
+from snowpond.engine.base.types import TIMESTAMP_LTZ
+from snowpond.engine.commands.objects.references import Reference, read_kind
+from snowpond.engine.features.ddl.account.grants import OWNERSHIP, read_grantee
+from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.objects import Account, CatalogObject, Database, Grant, Role, Schema, User
+from snowpond.engine.model.results import Heading, Result, headings
+from snowpond.engine.runtime import bootstrap
+from snowpond.engine.runtime.dispatch import Inquiry, Statement, statement
+from snowpond.engine.runtime.session import Session
+from snowpond.engine.syntax.names import Name
+from snowpond.engine.syntax.reader import Reader
+
+Values: TypeAlias = Mapping[str, Any]
+
+_TIMES = {"created_on": TIMESTAMP_LTZ}
+_PRIVILEGES = "created_on, privilege, granted_on, name, granted_to, grantee_name, grant_option"
+_TO_ROLE = headings(f"{_PRIVILEGES}, granted_by", _TIMES)
+_ON = headings(f"{_PRIVILEGES}, granted_by_role_type, granted_by", _TIMES)
+_OF_ROLE = headings("created_on, role, granted_to, grantee_name, granted_by", _TIMES)
+_TO_USER = headings(_PRIVILEGES.replace("name, granted_to", "name, role, granted_to") + ", granted_by", _TIMES)
+_FUTURE = headings("created_on, privilege, grant_on, name, grant_to, grantee_name, grant_option", _TIMES)
+
+
+def every_grant(session: Session) -> Iterator[Values]:
+    """Ownership among them."""
+    catalog = session.catalog
+    roles = {role.name: role.id for role in catalog.all(Role)}
+    for target in sorted(catalog.all(CatalogObject), key=lambda each: (each.KIND, catalog.path(each))):
+        if target.session_id not in (None, session.id) or not target.LISTED:
+            continue
+        grants = sorted(target.grants, key=lambda grant: grant.privilege)
+        is_built_in = isinstance(target, Account) or (
+            isinstance(target, Role) and target.name in bootstrap.SYSTEM_ROLES
+        )
+        if target.owner in roles and not is_built_in:
+            owner, since = roles[target.owner], target.created_on
+            ownership = Grant(
+                privilege=OWNERSHIP, grantee=owner, granted_by=target.owner, created_on=since, grant_option=True
+            )
+            grants.insert(0, ownership)
+        for grant in grants:
+            if grantee := catalog.live(CatalogObject, grant.grantee):
+                yield _values(session, target, grant, grantee)
+
+
+def _values(session: Session, target: CatalogObject, grant: Grant, grantee: CatalogObject) -> Values:
+    name, kind = session.catalog.qualified(target) or target.name, (grant.future or target.phrase).replace(" ", "_")
+    name += f".<{kind}>" if grant.future else "" if target.signature is None else f"({', '.join(target.signature)})"
+    return {
+        **dict.fromkeys(("granted_on", "grant_on"), kind),
+        **dict.fromkeys(("granted_to", "grant_to"), grantee.KIND.replace(" ", "_")),
+        "target": target,
+        "grant": grant,
+        "created_on": grant.created_on,
+        "privilege": grant.privilege,
+        "name": name,
+        "role": name if kind.endswith("ROLE") and grant.privilege != OWNERSHIP else None,
+        "grantee_name": grantee.name,
+        "grant_option": str(grant.grant_option).lower(),
+        "granted_by_role_type": "ROLE",
+        "granted_by": grant.granted_by,
+    }
+
+
+@dataclass(frozen=True)
+class ShowGrants(Inquiry):
+    columns: Sequence[Heading]
+    subject: Callable[[Session], CatalogObject]
+    is_grantee: bool
+    limit: int | None
+
+    def run(self, session: Session, binds: Binds) -> Result:
+        subject = self.subject(session)
+        rows = [
+            tuple(each[column.name] for column in self.columns)
+            for each in every_grant(session)
+            if subject.id == (each["grant"].grantee if self.is_grantee else each["target"].id)
+            and bool(each["grant"].future) == (self.columns is _FUTURE)
+            and (self.columns is not _OF_ROLE or each["role"])
+        ]
+        return Result.table(self.columns, rows[: self.limit], "SHOW")
+
+
+@statement("SHOW GRANTS", "SHOW FUTURE GRANTS")
+def parse_show_grants(reader: Reader) -> Statement:
+    is_future, reference = reader.words[1] == "FUTURE", None
+    word = (
+        reader.expect("TO", "IN DATABASE", "IN SCHEMA") if is_future else reader.accept("ON ACCOUNT", "ON", "TO", "OF")
+    )
+    if word in ("TO", "OF"):
+        reference = read_grantee(reader)
+    elif word in ("ON", "IN DATABASE", "IN SCHEMA"):
+        reference = Reference.read(
+            reader, read_kind(reader) if word == "ON" else Schema if "SCHEMA" in word else Database
+        )
+
+    def subject(session: Session) -> CatalogObject:
+        if word == "ON ACCOUNT":
+            return session.catalog.all(Account)[0]
+        return (reference or Reference(User, Name.exactly(session.user))).get(session.lookup)
+
+    is_grantee = word in ("TO", None)
+    to = _TO_USER if reference is None or reference.kind is User else _TO_ROLE
+    columns = _FUTURE if is_future else to if is_grantee else _OF_ROLE if word == "OF" else _ON
+    return ShowGrants(columns, subject, is_grantee, max(reader.integer(), 0) if reader.accept("LIMIT") else None)

@@ -1,0 +1,84 @@
+"""Functions of the account and the server."""
+
+from importlib.metadata import version
+
+import msgspec
+from sqlglot import exp
+
+from snowpond.engine.base.types import BOOLEAN, TEXT, TIMESTAMP_KINDS, Kind
+from snowpond.engine.compiler.binder.calls import Call
+from snowpond.engine.compiler.binder.function_table import ANY, function, session_function
+from snowpond.engine.compiler.ir.typed import Typed, literal
+from snowpond.engine.features.ddl.account.grants import roles_held
+from snowpond.engine.features.ddl.account.principals import SecondaryRoles
+from snowpond.engine.model.objects import Role, User
+from snowpond.engine.runtime.bootstrap import DATABASE
+from snowpond.engine.runtime.session import Session
+from snowpond.engine.syntax.names import Name
+
+_CONSTANTS = {
+    "CURRENT_ACCOUNT": DATABASE,
+    "CURRENT_ACCOUNT_NAME": DATABASE,
+    "CURRENT_ORGANIZATION_NAME": DATABASE,
+    "CURRENT_REGION": "LOCAL",
+    "CURRENT_ROLE_TYPE": "ROLE",
+}
+_STORAGE = {Kind.FLOAT: "DOUBLE", Kind.BOOLEAN: "SB1", Kind.DATE: "SB4", Kind.TIME: "SB8"}
+
+
+@function(", ".join(_CONSTANTS))
+def constant(call: Call) -> Typed:
+    return literal(_CONSTANTS[call.name])
+
+
+@function("CURRENT_VERSION")
+def current_version(call: Call) -> Typed:
+    return literal(version("snowpond"))
+
+
+@session_function("CURRENT_SECONDARY_ROLES", returns=TEXT)
+def current_secondary_roles(session: Session) -> str:
+    value = session.attachments.get(SecondaryRoles, SecondaryRoles()).value
+    return msgspec.json.encode({"roles": ",".join(_secondary_roles(session)), "value": value}).decode()
+
+
+@session_function("CURRENT_AVAILABLE_ROLES", returns=TEXT)
+def current_available_roles(session: Session) -> str:
+    return msgspec.json.encode(sorted(_roles_of(session, User, session.user) | {session.role})).decode()
+
+
+@session_function("IS_ROLE_IN_SESSION", TEXT, returns=BOOLEAN)
+def is_role_in_session(session: Session, name: str | None) -> bool:
+    return any(name in _roles_of(session, Role, role) for role in (session.role, *_secondary_roles(session)))
+
+
+def _secondary_roles(session: Session) -> list[str]:
+    value = session.attachments.get(SecondaryRoles, SecondaryRoles()).value
+    names = _roles_of(session, User, session.user) if value == "ALL" else set(value.split(","))
+    return sorted(names - {"", "PUBLIC", session.role})
+
+
+def _roles_of(session: Session, kind: type[Role] | type[User], name: str) -> set[str]:
+    holder = session.lookup.find(kind, Name.exactly(name))
+    return roles_held(session, holder) if holder else set()
+
+
+@function("SYSTEM$TYPEOF", ANY)
+def system_typeof(call: Call, value: Typed) -> Typed:
+    """In brackets is how Snowflake would hold the value."""
+    type_, storage = value.type, "SB16" if value.kind in TIMESTAMP_KINDS else _STORAGE.get(value.kind, "LOB")
+    if type_.kind is Kind.NUMBER:
+        known = value.is_literal and value.literal is not None
+        largest = abs(value.literal) * 10**type_.scale if known else 10**type_.precision - 1
+        storage = f"SB{next((size for size in (1, 2, 4, 8) if largest < 2 ** (8 * size - 1)), 16)}"
+    is_unsized = type_.kind is Kind.TEXT and type_.length is None and not isinstance(value.tree, exp.Column)
+    name = "VARCHAR" if is_unsized else type_
+    return literal(f"{name}[{storage}]")
+
+
+@session_function("SYSTEM$CANCEL_QUERY", TEXT, returns=TEXT)
+def cancel_query(session: Session, query_id: str | None) -> str:
+    running = [each for each in list(session.engine.sessions.values()) if each.running.id == query_id]
+    for each in running:
+        each.cancel()
+    return f"query [{query_id}] terminated." if running else "Identified SQL statement is not currently executing."

@@ -1,0 +1,48 @@
+"""REFRESH MATERIALIZED VIEW and SET ROLE."""
+
+from snowpond.engine.base.data import dataclass
+from snowpond.engine.catalog.lookup import wrong_kind
+from snowpond.engine.commands.session.sessions import Use
+from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.objects import Role, View
+from snowpond.engine.model.results import Result
+from snowpond.engine.runtime.dispatch import Statement, statement
+from snowpond.engine.runtime.session import Session
+from snowpond.engine.syntax.names import Name
+from snowpond.engine.syntax.reader import Reader
+
+
+@dataclass(frozen=True)
+class RefreshView(Statement):
+    """There is nothing to do, since a materialized view is never behind."""
+
+    name: Name
+
+    def run(self, session: Session, binds: Binds) -> Result:
+        session.allow_postgres("REFRESH MATERIALIZED VIEW")
+        if not (view := session.lookup.get(View, self.name)).materialized:
+            raise wrong_kind(session.catalog, view, "MATERIALIZED VIEW")
+        return Result.status("REFRESH MATERIALIZED VIEW")
+
+
+class SetRole(Use):
+    def run(self, session: Session, binds: Binds) -> Result:
+        session.allow_postgres("SET ROLE")
+        super().run(session, binds)
+        return Result.status("SET")
+
+
+@statement("REFRESH MATERIALIZED VIEW")
+def parse_refresh(reader: Reader) -> Statement:
+    reader.accept("CONCURRENTLY")
+    name = reader.name()
+    if not reader.done:
+        raise reader.refuse("REFRESH MATERIALIZED VIEW")
+    return RefreshView(name)
+
+
+@statement("SET ROLE")
+def parse_set_role(reader: Reader) -> Statement | None:
+    if reader.at("=", "TO", "NONE"):
+        return None
+    return SetRole(Role, reader.name_or_string())

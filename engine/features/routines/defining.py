@@ -1,0 +1,133 @@
+"""CREATE FUNCTION and CREATE PROCEDURE."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.commands.objects.columns import read_type
+from snowpond.engine.commands.objects.creating import Header, creates
+from snowpond.engine.commands.objects.properties import Properties
+from snowpond.engine.compiler.binder.function_table import FUNCTIONS
+from snowpond.engine.features.routines.routine import Argument, Procedure, Routine, UserFunction, language_of
+from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.results import Result
+from snowpond.engine.runtime.dispatch import Definition, Statement
+from snowpond.engine.runtime.session import Session
+from snowpond.engine.syntax.options import Options
+from snowpond.engine.syntax.reader import Reader
+from snowpond.engine.syntax.secrets import storable
+
+_RUNTIMES = ("PYTHON", "JAVA", "SCALA")
+_SHARED_CLAUSES: Mapping[str, tuple[str, object]] = {
+    "NOT NULL": ("not_null", True),
+    "NULL": ("not_null", False),
+    "CALLED ON NULL INPUT": ("strict", False),
+    "RETURNS NULL ON NULL INPUT": ("strict", True),
+    "STRICT": ("strict", True),
+    "VOLATILE": ("volatility", "VOLATILE"),
+    "IMMUTABLE": ("volatility", "IMMUTABLE"),
+}
+_CLAUSES: Mapping[type[Routine], Mapping[str, tuple[str, object]]] = {
+    UserFunction: {**_SHARED_CLAUSES, "MEMOIZABLE": ("memoizable", True)},
+    Procedure: {**_SHARED_CLAUSES, **{f"EXECUTE AS {who}": ("execute_as", who) for who in ("OWNER", "CALLER")}},
+}
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """All that follows a routine's name."""
+
+    kind: type[Routine]
+    fields: Mapping[str, Any]
+    properties: Properties
+
+    @classmethod
+    def read(cls, reader: Reader, kind: type[Routine]) -> "Declaration":
+        """It ends after a body in quotes. A body without them is the rest of the statement."""
+        subject, clauses = f"CREATE {kind.KIND}", _CLAUSES[kind]
+        fields: dict[str, Any] = {"arguments": _read_arguments(reader, kind)}
+        properties = Properties(Options(subject, {}))
+        while not reader.accept("AS"):
+            if clause := reader.accept(*clauses):
+                fields.update([clauses[clause]])
+            elif reader.accept("RETURNS TABLE"):
+                fields.update(returns=None, columns=tuple(reader.parenthesized(lambda: _read_column(reader))))
+            elif reader.accept("RETURNS"):
+                fields["returns"] = read_type(reader)
+            elif reader.accept("LANGUAGE"):
+                fields["language"] = reader.word()
+                if fields["language"] in _RUNTIMES:
+                    raise unsupported(f"A {kind.KIND.lower()} in LANGUAGE {fields['language']}")
+            elif not properties.read_more(reader):
+                raise reader.refuse(subject)
+        if "returns" not in fields:
+            raise invalid(f"{subject} needs a RETURNS clause", State.SYNTAX)
+        fields["body"] = storable(reader.string() if reader.at_string() else reader.rest())
+        return cls(kind, fields, properties)
+
+    def routine(self, session: Session, header: Header) -> Routine:
+        common = self.properties.common(session, self.properties.options.copy(), self.kind.KIND)
+        identity = header.identity(session, self.kind)
+        return self.kind(**identity, **common, **self.fields, secure="SECURE" in header.modifiers)
+
+
+@dataclass(frozen=True)
+class CreateRoutine(Definition):
+    header: Header
+    declaration: Declaration
+
+    def run(self, session: Session, binds: Binds) -> Result:
+        routine = self.declaration.routine(session, self.header)
+        header = replace(self.header, signature=routine.signature)
+        if header.is_satisfied(session, type(routine)):
+            return header.skipped()
+        refuse_clash(session, routine)
+        language_of(routine).check(session, routine)
+        return header.publish(session, header.succeeding(session, routine, self.declaration.properties))
+
+
+@creates("FUNCTION", "PROCEDURE", allows={"TEMPORARY", "SECURE", "OR ALTER"})
+def parse_create_routine(reader: Reader, header: Header) -> Statement:
+    return CreateRoutine(header, Declaration.read(reader, UserFunction if header.phrase == "FUNCTION" else Procedure))
+
+
+def refuse_clash(session: Session, routine: Routine) -> None:
+    """No call could tell it from a built-in function, or from one of its overloads."""
+    if isinstance(routine, UserFunction) and routine.name in FUNCTIONS:
+        raise invalid(f"{routine.name} is the name of a built-in function", State.DUPLICATE_OBJECT)
+    for other in session.catalog.named(routine.parent, routine.NAMESPACE, routine.name):
+        is_overload = other.name == routine.name and other.signature != routine.signature
+        if is_overload and isinstance(other, type(routine)) and _shapes(routine) & _shapes(other):
+            kind = routine.KIND
+            message = f"Cannot overload {kind} '{routine.name}', as it would cause ambiguous {kind} overloading"
+            raise invalid(message, State.DUPLICATE_OBJECT)
+
+
+def _shapes(routine: Routine) -> set[tuple[str, ...]]:
+    """The lists of types that a call can have, as it leaves out optional arguments."""
+    required = sum(argument.default is None for argument in routine.arguments)
+    return {tuple(routine.signature[:count]) for count in range(required, len(routine.arguments) + 1)}
+
+
+def _read_arguments(reader: Reader, kind: type[Routine]) -> tuple[Argument, ...]:
+    arguments = reader.parenthesized(lambda: _read_argument(reader, kind))
+    for index, argument in enumerate(arguments):
+        if any(earlier.name == argument.name for earlier in arguments[:index]):
+            raise invalid(f"Duplicate argument name '{argument.name}'", State.DUPLICATE_COLUMN)
+        if index and arguments[index - 1].default and not argument.default:
+            raise invalid(f"The required argument {argument.name} must come before those with a DEFAULT", State.SYNTAX)
+    return tuple(arguments)
+
+
+def _read_argument(reader: Reader, kind: type[Routine]) -> Argument:
+    name = reader.identifier()
+    mode = reader.accept("IN", "INPUT", "OUT", "OUTPUT") if kind is Procedure else None
+    type_ = read_type(reader)
+    default = reader.source(",") if reader.accept("DEFAULT") else None
+    return Argument(name=name.text, quoted=name.quoted, type=type_, default=default, output=mode in ("OUT", "OUTPUT"))
+
+
+def _read_column(reader: Reader) -> Argument:
+    name = reader.identifier()
+    return Argument(name=name.text, quoted=name.quoted, type=read_type(reader))

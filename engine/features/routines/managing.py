@@ -1,0 +1,146 @@
+"""ALTER, DROP, SHOW and DESCRIBE of functions and procedures, which go by signature."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any, Self
+
+from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.types import BIGINT, TIMESTAMP_LTZ
+from snowpond.engine.commands.objects import altering
+from snowpond.engine.commands.objects.dropping import dropped
+from snowpond.engine.commands.objects.references import Reference
+from snowpond.engine.commands.objects.showing import Listing, showable, yes_or_no
+from snowpond.engine.features.routines.defining import refuse_clash
+from snowpond.engine.features.routines.routine import Argument, Procedure, Routine, UserFunction
+from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.objects import CatalogObject
+from snowpond.engine.model.results import Result, headings
+from snowpond.engine.runtime import lifetimes
+from snowpond.engine.runtime.dispatch import Definition, Inquiry, Statement, statement
+from snowpond.engine.runtime.session import Session
+from snowpond.engine.syntax.reader import Reader
+
+_SWITCHES: Mapping[str, Mapping[str, Any]] = {
+    "SET SECURE": {"secure": True},
+    "UNSET SECURE": {"secure": False},
+    "EXECUTE AS OWNER": {"execute_as": "OWNER"},
+    "EXECUTE AS CALLER": {"execute_as": "CALLER"},
+}
+
+
+@dataclass(frozen=True)
+class Switch(altering.Action[Routine]):
+    words: str
+
+    @classmethod
+    def parse(cls, reader: Reader) -> Self | None:
+        return cls(words) if (words := reader.accept(*_SWITCHES)) else None
+
+    def apply(self, session: Session, target: Routine) -> None:
+        altering.save(session, replace(target, **_SWITCHES[self.words]))
+
+
+@dataclass(frozen=True)
+class Rename(altering.Rename):
+    def apply(self, session: Session, target: CatalogObject) -> None:
+        assert isinstance(target, Routine)
+        refuse_clash(session, replace(target, parent=self.new_parent(session, target), name=self.name.last.text))
+        super().apply(session, target)
+
+
+@dataclass(frozen=True)
+class ChangeRoutine(Definition):
+    target: Reference
+    if_exists: bool
+    action: altering.Action[Any] | None
+    """None for DROP."""
+
+    def run(self, session: Session, binds: Binds) -> Result:
+        phrase = self.target.kind.KIND
+        with session.catalog.lock:
+            found = (self.target.find if self.if_exists else self.target.get)(session.lookup)
+            if found and self.action:
+                self.action.apply(session, found)
+            elif found:
+                lifetimes.drop(session.engine, found)
+        return Result.status(f"ALTER {phrase}") if self.action else dropped(phrase, self.target.name, bool(found))
+
+
+@dataclass(frozen=True)
+class DescribeRoutine(Inquiry):
+    target: Reference
+
+    def run(self, session: Session, binds: Binds) -> Result:
+        routine = self.target.get(session.lookup)
+        assert isinstance(routine, Routine)
+        rows = [("signature", argument_signature(routine)), ("returns", return_type(routine))]
+        rows.append(("language", routine.language))
+        if routine.language != "SQL":
+            rows += [("null handling", null_handling(routine)), ("volatility", routine.volatility)]
+        if isinstance(routine, Procedure):
+            rows.append(("execute as", routine.execute_as))
+        return Result.table(headings("property, value"), [*rows, ("body", routine.body)], "DESCRIBE")
+
+
+def argument_signature(routine: Routine) -> str:
+    return f"({_listed(routine.arguments)})"
+
+
+def return_type(routine: Routine) -> str:
+    return str(routine.returns) if routine.returns else f"TABLE ({_listed(routine.columns)})"
+
+
+def null_handling(routine: Routine) -> str:
+    return "RETURNS NULL ON NULL INPUT" if routine.strict else "CALLED ON NULL INPUT"
+
+
+def _listed(arguments: tuple[Argument, ...]) -> str:
+    return ", ".join(f"{each.name} {each.type.kind}" for each in arguments)
+
+
+def _parse_alter(kind: type[Routine], reader: Reader) -> Statement:
+    if_exists, target = bool(reader.accept("IF EXISTS")), Reference.read(reader, kind)
+    parsers = Rename.parse, altering.tags, Switch.parse, altering.ChangeOptions.parse
+    return ChangeRoutine(target, if_exists, altering.read_action(reader, kind.KIND, parsers))
+
+
+def _parse_drop(kind: type[Routine], reader: Reader) -> Statement:
+    if_exists = bool(reader.accept("IF EXISTS"))
+    return ChangeRoutine(Reference.read(reader, kind), if_exists, None)
+
+
+def _parse_describe(kind: type[Routine], reader: Reader) -> Statement:
+    return DescribeRoutine(Reference.read(reader, kind))
+
+
+def _shown(session: Session, routine: Routine) -> dict[str, object]:
+    kinds = [f"{'DEFAULT ' * bool(each.default)}{'OUT ' * each.output}{each.type.kind}" for each in routine.arguments]
+    result = routine.returns.kind if routine.returns else return_type(routine)
+    return {
+        **dict.fromkeys(("is_builtin", "is_aggregate", "is_ansi", "valid_for_clustering"), "N"),
+        **dict.fromkeys(("is_external_function", "is_data_metric"), "N"),
+        "min_num_arguments": sum(each.default is None for each in routine.arguments),
+        "max_num_arguments": len(routine.arguments),
+        "arguments": f"{routine.name}({', '.join(kinds)}) RETURN {result}",
+        "description": routine.comment or f"user-defined {routine.KIND.lower()}",
+        "catalog_name": session.catalog.path(routine)[0],
+        "is_table_function": yes_or_no(routine.returns is None),
+        "is_secure": yes_or_no(routine.secure),
+        "language": routine.language,
+        "is_memoizable": yes_or_no(routine.memoizable),
+    }
+
+
+_FUNCTION_COLUMNS = headings(
+    "created_on, name, schema_name, is_builtin, is_aggregate, is_ansi, min_num_arguments, max_num_arguments, "
+    "arguments, description, catalog_name, is_table_function, valid_for_clustering, is_secure, secrets, "
+    "external_access_integrations, is_external_function, language, is_memoizable, is_data_metric",
+    {"created_on": TIMESTAMP_LTZ, "min_num_arguments": BIGINT, "max_num_arguments": BIGINT},
+)
+
+for _kind, _columns in (UserFunction, _FUNCTION_COLUMNS), (Procedure, _FUNCTION_COLUMNS[:14]):
+    statement(f"ALTER {_kind.KIND}")(partial(_parse_alter, _kind))
+    statement(f"DROP {_kind.KIND}")(partial(_parse_drop, _kind))
+    statement(f"DESCRIBE {_kind.KIND}", f"DESC {_kind.KIND}")(partial(_parse_describe, _kind))
+    for _plural in f"{_kind.KIND}S", f"USER {_kind.KIND}S":
+        showable(_plural, Listing(_kind, _columns, _shown))

@@ -1,0 +1,102 @@
+"""Functions and procedures in the catalog, and the languages that they are written in."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+from snowpond.engine.base.data import dataclass
+from snowpond.engine.base.errors import unsupported
+from snowpond.engine.base.types import Kind, SqlType
+from snowpond.engine.compiler.binder.scope import Scope
+from snowpond.engine.compiler.ir.typed import Rows, Typed
+from snowpond.engine.model.objects import CatalogObject
+from snowpond.engine.syntax.scanner import scan
+
+if TYPE_CHECKING:
+    from snowpond.engine.runtime.session import Session
+
+
+@dataclass(frozen=True, kw_only=True)
+class Argument:
+    """A declared argument, or a column of RETURNS TABLE."""
+
+    name: str
+    type: SqlType
+    quoted: bool = False
+    default: str | None = None
+    """An expression, as it was typed."""
+    output: bool = False
+    """OUT."""
+
+
+class Routine(CatalogObject, frozen=True, kw_only=True):
+    arguments: tuple[Argument, ...]
+    returns: SqlType | None
+    """None for RETURNS TABLE."""
+    columns: tuple[Argument, ...] = ()
+    """Those of RETURNS TABLE. A procedure may declare none."""
+    not_null: bool = False
+    language: str = "SQL"
+    body: str
+    strict: bool = False
+    """RETURNS NULL ON NULL INPUT."""
+    volatility: str = "VOLATILE"
+    secure: bool = False
+    memoizable: bool = False
+    execute_as: str = "OWNER"
+
+    @property
+    def signature(self) -> tuple[Kind, ...]:
+        return tuple(argument.type.kind for argument in self.arguments)
+
+
+class UserFunction(Routine, frozen=True, kw_only=True):
+    KIND = "FUNCTION"
+
+
+class Procedure(Routine, frozen=True, kw_only=True):
+    KIND = "PROCEDURE"
+
+
+class Language:
+    """What one language does with a routine's body. Arguments come in their declared order and types."""
+
+    def check(self, session: Session, routine: Routine) -> None:
+        """Refuse a body that is not valid, when the routine is created."""
+
+    def value(self, function: UserFunction, arguments: Sequence[Typed], scope: Scope) -> Typed:
+        """A scalar function's call. The caller sees to STRICT."""
+        raise unsupported(f"A scalar function in {function.language}")
+
+    def rows(self, function: UserFunction, arguments: Sequence[Typed], scope: Scope) -> Rows:
+        """A table function's call."""
+        raise unsupported(f"A table function in {function.language}")
+
+
+AnyLanguage = TypeVar("AnyLanguage", bound=type[Language])
+SCRIPTING = "Snowflake Scripting"
+"""The language of a function that says SQL and whose body is a block."""
+_LANGUAGES: dict[tuple[type[Routine], str], Language] = {}
+
+
+def language(kind: type[Routine], name: str) -> Callable[[AnyLanguage], AnyLanguage]:
+    def register(implementation: AnyLanguage) -> AnyLanguage:
+        _LANGUAGES[kind, name] = implementation()
+        return implementation
+
+    return register
+
+
+def language_of(routine: Routine) -> Language:
+    name = routine.language
+    if isinstance(routine, UserFunction) and name == "SQL" and _is_block(routine.body):
+        name = SCRIPTING
+    if (type(routine), name) not in _LANGUAGES:
+        raise unsupported(f"A {routine.KIND.lower()} in {name}")
+    return _LANGUAGES[type(routine), name]
+
+
+def _is_block(body: str) -> bool:
+    first = next((body[start:end] for _, start, end in scan(body)), "")
+    return first.upper() in ("BEGIN", "DECLARE")

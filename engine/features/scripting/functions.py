@@ -1,0 +1,76 @@
+"""Functions whose body is a block."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import fields
+
+from sqlglot import exp
+
+from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.types import TEXT, Kind, Value
+from snowpond.engine.compiler.binder.scope import Scope
+from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.duck import sql, values
+from snowpond.engine.features.routines.callbacks import CallbackLanguage, callback, text_list
+from snowpond.engine.features.routines.routine import SCRIPTING, Routine, UserFunction, language
+from snowpond.engine.features.scripting.blocks import nodes
+from snowpond.engine.features.scripting.blocks.frames import Variable
+from snowpond.engine.features.scripting.blocks.interpreter import run_block
+from snowpond.engine.features.scripting.blocks.parser import body_of
+from snowpond.engine.features.scripting.blocks.raising import keeping_exceptions_private
+from snowpond.engine.features.scripting.procedures.activations import nested
+from snowpond.engine.features.scripting.values import convert
+from snowpond.engine.model.results import Row
+from snowpond.engine.runtime.session import Session
+
+_NOT_IN_FUNCTIONS = (nodes.Sql, nodes.DeclareResultSet, nodes.DeclareProcedure)
+_AS_TEXT = {
+    Kind.BINARY: "hex($1)",
+    Kind.TIMESTAMP_TZ: "struct_extract($1, 'utc') || '|' || struct_extract($1, 'minutes')",
+}
+
+
+@language(UserFunction, SCRIPTING)
+class ScriptingFunctions(CallbackLanguage):
+    def check(self, session: Session, routine: Routine) -> None:
+        if routine.returns is None:
+            raise invalid("A function whose body is a block cannot return a table")
+        for node in _descendants(body_of(routine)):
+            if isinstance(node, _NOT_IN_FUNCTIONS) or (isinstance(node, nodes.Formula) and node.tree.find(exp.Select)):
+                message = "A function's block can hold no SQL statement, cursor, RESULTSET or procedure"
+                raise invalid(message, State.SYNTAX).at(node.position)
+
+    def value(self, function: UserFunction, arguments: Sequence[Typed], scope: Scope) -> Typed:
+        assert function.returns
+        texts = [sql.cast(sql.template(_AS_TEXT.get(value.kind, "$1"), value.tree), TEXT) for value in arguments]
+        returned = callback(scope.context, function, text_list(texts))
+        return Typed(values.from_text(returned, function.returns), function.returns)
+
+    def run_batch(self, session: Session, function: UserFunction, inputs: Sequence[str]) -> Sequence[str | None]:
+        with nested(session), keeping_exceptions_private():
+            return [_call(session, function, row) for row in _rows(session, function, inputs)]
+
+
+def _call(session: Session, function: UserFunction, row: Row) -> str | None:
+    arguments = {
+        each.name: Variable(Value(value, each.type)) for each, value in zip(function.arguments, row, strict=True)
+    }
+    returned = run_block(session, body_of(function), arguments)
+    assert function.returns and isinstance(returned, Value)
+    return values.to_text(*convert(session, returned, function.returns))
+
+
+def _rows(session: Session, function: UserFunction, inputs: Sequence[str]) -> list[Row]:
+    if not (types := [argument.type for argument in function.arguments]):
+        return [()] * len(inputs)
+    query = values.rows_from_text(sql.parameter("rows"), types, [f"a{index}" for index in range(len(types))])
+    with session.cursor() as cursor:
+        return values.python_rows(cursor.run(query, {"rows": f"[{','.join(inputs)}]"}), types)
+
+
+def _descendants(part: object) -> Iterator[nodes.Node]:
+    if isinstance(part, nodes.Node):
+        yield part
+        part = [getattr(part, field.name) for field in fields(part)]
+    if isinstance(part, list | tuple):
+        for item in part:
+            yield from _descendants(item)

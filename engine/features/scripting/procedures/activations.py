@@ -1,0 +1,173 @@
+"""A running procedure's hold on its session: whose rights apply, and which transaction is whose."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import field
+from typing import NamedTuple
+
+from snowpond.engine.base.data import dataclass
+from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.settings import Style
+from snowpond.engine.commands.session.sessions import AlterSession, SessionChange
+from snowpond.engine.commands.session.transactions import Begin, End, LeaveSavepoint
+from snowpond.engine.features.routines.routine import Procedure
+from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.results import Result
+from snowpond.engine.runtime.dispatch import Definition, Statement
+from snowpond.engine.runtime.session import Session
+from snowpond.engine.runtime.transaction import Transaction
+from snowpond.engine.syntax.splitter import first_word, first_words
+
+_DEEPEST_CALL = 16
+_DEEPEST_CHILD = 40
+_NOT_FOR_OWNERS = ("LIST ", "LS ", "SHOW VARIABLES ", "SHOW PARAMETERS IN SESSION ", "SHOW PARAMETERS FOR SESSION ")
+
+
+class Owner(NamedTuple):
+    role: str
+    database: str
+    schema: str
+
+
+@dataclass
+class _Activation:
+    session: Session
+    procedure: Procedure
+    has_owners_rights: bool
+    callers: Transaction | None
+    is_suspending: bool = False
+    """The caller's transaction is set aside for one of the procedure's own."""
+
+    def admit(self, statement: Statement) -> None:
+        session = self.session
+        if self.has_owners_rights and _is_about_session(statement):
+            kind = "ALTER_SESSION" if isinstance(statement, AlterSession) else first_word(statement.text)
+            message = f"Unsupported statement type '{kind}' in a procedure with owner's rights"
+            raise SqlError(message, State.ACCESS_DENIED, hint="Create it with EXECUTE AS CALLER.", code=90236)
+        if isinstance(statement, AlterSession) and "AUTOCOMMIT" in (*statement.options.values, *statement.unset):
+            raise invalid("AUTOCOMMIT cannot be changed in a stored procedure", State.INVALID_TRANSACTION_STATE)
+        if self.callers is None or session.transaction is not self.callers:
+            return
+        if isinstance(statement, Begin):
+            session.suspended_transactions.append(self.callers)
+            session.transaction, self.is_suspending = None, True
+        elif isinstance(statement, End | LeaveSavepoint | Definition):
+            raise SqlError(
+                "Modifying a transaction that has started at a different scope is not allowed.",
+                State.TRANSACTION_TERMINATION,
+                hint="DDL, COMMIT and ROLLBACK would end the caller's transaction. Call the procedure outside one.",
+            )
+
+    def resume_callers(self) -> None:
+        if self.is_suspending and self.session.transaction is None:
+            self.session.transaction, self.is_suspending = self.session.suspended_transactions.pop(), False
+
+    def abandon_own(self) -> bool:
+        """Roll back the transaction that the procedure left open, and say whether there was one."""
+        is_left_open = self.session.transaction is not None and self.session.transaction is not self.callers
+        try:
+            if is_left_open:
+                self.session.roll_back()
+        finally:
+            self.resume_callers()
+        return is_left_open
+
+
+def _is_about_session(statement: Statement) -> bool:
+    words = first_words(statement.text, 4)
+    return isinstance(statement, SessionChange) or words == "SHOW PARAMETERS" or f"{words} ".startswith(_NOT_FOR_OWNERS)
+
+
+@dataclass
+class _Stack:
+    activations: list[_Activation] = field(default_factory=list)
+    children: list[None] = field(default_factory=list)
+    """A counter that DuckDB's threads can share."""
+
+    @staticmethod
+    def of(session: Session) -> _Stack:
+        stack: _Stack | None = session.attachments.get(_Stack)
+        if stack is None:
+            stack = session.attachments[_Stack] = _Stack()
+            session.guards.append(stack.admit)
+        return stack
+
+    def admit(self, statement: Statement) -> None:
+        if self.activations:
+            self.activations[-1].admit(statement)
+
+
+def running_procedure(session: Session) -> Procedure | None:
+    activations = _Stack.of(session).activations
+    return activations[-1].procedure if activations else None
+
+
+def run_child(session: Session, statement: str, binds: Binds) -> Result:
+    """Run a statement of a block, a procedure or EXECUTE IMMEDIATE."""
+    activations = _Stack.of(session).activations
+    try:
+        with nested(session):
+            return session.execute(statement, binds)
+    finally:
+        if activations:
+            activations[-1].resume_callers()
+
+
+@contextmanager
+def nested(session: Session) -> Iterator[None]:
+    """Bounds recursion that goes through no stored procedure."""
+    children = _Stack.of(session).children
+    if len(children) >= _DEEPEST_CHILD:
+        raise invalid(f"Statements or functions run one another more than {_DEEPEST_CHILD} deep", State.TOO_COMPLEX)
+    children.append(None)
+    try:
+        yield
+    finally:
+        children.pop()
+
+
+@contextmanager
+def activation(session: Session, procedure: Procedure, owner: Owner | None) -> Iterator[None]:
+    """Run a procedure's body, with the rights of `owner` or else the caller's."""
+    activations = _Stack.of(session).activations
+    if len(activations) >= _DEEPEST_CALL:
+        raise invalid(f"Stored procedure calls exceed the maximum nesting depth of {_DEEPEST_CALL}", State.TOO_COMPLEX)
+    has_owners_rights = owner is not None or (bool(activations) and activations[-1].has_owners_rights)
+    current = _Activation(session, procedure, has_owners_rights, session.transaction)
+    with ExitStack() as leaving:
+        leaving.enter_context(_in_snowflake_style(session))
+        if owner:
+            leaving.enter_context(_as_owner(session, owner))
+        if session.transaction:
+            leaving.enter_context(session.atomic())
+        activations.append(current)
+        try:
+            yield
+        finally:
+            activations.pop()
+            was_left_open = current.abandon_own()
+        if was_left_open:
+            message = "Scoped transaction started in stored procedure is incomplete and it was rolled back."
+            raise SqlError(message, State.INVALID_TRANSACTION_STATE, hint="End it with COMMIT or ROLLBACK.", code=90237)
+
+
+@contextmanager
+def _as_owner(session: Session, owner: Owner) -> Iterator[None]:
+    callers = session.role, session.database, session.schema, session.variables
+    (session.role, session.database, session.schema), session.variables = owner, {}
+    try:
+        yield
+    finally:
+        session.role, session.database, session.schema, session.variables = callers
+
+
+@contextmanager
+def _in_snowflake_style(session: Session) -> Iterator[None]:
+    style = session.style
+    session.parameters.set({"CLIENT_STYLE": Style.SNOWFLAKE.value})
+    try:
+        yield
+    finally:
+        session.parameters.set({"CLIENT_STYLE": style.value})

@@ -1,0 +1,73 @@
+"""Runs a stored procedure with its arguments, in whichever language."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.types import NULL, Kind, SqlType, Value
+from snowpond.engine.features.routines.routine import Language, Procedure, Routine, language, language_of
+from snowpond.engine.features.scripting.blocks.frames import Variable
+from snowpond.engine.features.scripting.blocks.interpreter import Outcome, run_block
+from snowpond.engine.features.scripting.blocks.parser import body_of
+from snowpond.engine.features.scripting.blocks.raising import keeping_exceptions_private
+from snowpond.engine.features.scripting.procedures.activations import Owner, activation
+from snowpond.engine.features.scripting.values import conform, convert
+from snowpond.engine.model.results import Heading, Result
+from snowpond.engine.runtime.session import Session
+
+
+class ProcedureLanguage(Language, ABC):
+    @abstractmethod
+    def call(self, session: Session, procedure: Procedure, arguments: Sequence[Variable]) -> Outcome:
+        """Run the body. It may assign to the arguments."""
+
+
+@language(Procedure, "SQL")
+class Scripting(ProcedureLanguage):
+    def check(self, session: Session, routine: Routine) -> None:
+        body_of(routine)
+
+    def call(self, session: Session, procedure: Procedure, arguments: Sequence[Variable]) -> Outcome:
+        names = {declared.name: given for declared, given in zip(procedure.arguments, arguments, strict=True)}
+        with keeping_exceptions_private():
+            return run_block(session, body_of(procedure), names)
+
+
+def invoke(session: Session, procedure: Procedure, arguments: Sequence[Variable]) -> Result:
+    implementation = language_of(procedure)
+    assert isinstance(implementation, ProcedureLanguage)
+    heading = Heading(procedure.name, procedure.returns or NULL, procedure.quoted)
+    if procedure.strict and any(argument.value.value is None for argument in arguments):
+        return answer(session, Value(None, NULL), heading, table_of(procedure))
+    owner = None
+    if procedure.execute_as == "OWNER":
+        database, schema, _ = session.catalog.path(procedure)
+        owner = Owner(procedure.owner, database, schema)
+    with activation(session, procedure, owner):
+        outcome = implementation.call(session, procedure, arguments)
+        if procedure.not_null and isinstance(outcome, Value) and outcome.value is None:
+            raise invalid(f"NULL result in a non-nullable column: {procedure.name} is NOT NULL", State.NOT_NULL)
+        return answer(session, outcome, heading, table_of(procedure))
+
+
+def table_of(procedure: Procedure) -> list[Heading] | None:
+    """The declared columns of a procedure that returns a table."""
+    return None if procedure.returns else [Heading(c.name, c.type, c.quoted) for c in procedure.columns]
+
+
+def answer(session: Session, outcome: Outcome, heading: Heading, table: Sequence[Heading] | None) -> Result:
+    """The result of a CALL: the one column `heading`, or else the rows of a `table`."""
+    if isinstance(outcome, Result):
+        if table is None:
+            raise _mismatch(heading, "a table", heading.type)
+        rows = conform(session, outcome, table) if table else outcome
+        return Result("SELECT", rows.columns, rows.chunks)
+    if table is None:
+        return Result.table([heading], [(convert(session, outcome, heading.type).value,)])
+    if outcome.type.kind is not Kind.NULL:
+        raise _mismatch(heading, f"a value of type {outcome.type}", "TABLE")
+    return Result.table(table or [heading], [])
+
+
+def _mismatch(heading: Heading, given: str, declared: SqlType | str) -> SqlError:
+    return invalid(f"Procedure {heading.name} returned {given}, but declares RETURNS {declared}", State.TYPE_MISMATCH)

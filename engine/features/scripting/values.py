@@ -1,0 +1,58 @@
+"""Converts the values and tables that pass in and out of variables and procedures."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.types import NUMERIC_KINDS, TIMESTAMP_KINDS, Kind, SqlType, Value
+from snowpond.engine.compiler.binder.planning import plan_query, planned, run_query
+from snowpond.engine.compiler.conversions.rules import cast
+from snowpond.engine.compiler.ir.context import Context
+from snowpond.engine.compiler.ir.typed import Rows
+from snowpond.engine.duck import sql
+from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.results import Heading, Result
+from snowpond.engine.runtime.plans import Plan, Provider
+from snowpond.engine.runtime.session import Session
+
+
+def convert(session: Session, value: Value, target: SqlType) -> Value:
+    """`value::target`."""
+    if value.value is None or value.type == target:
+        return Value(value.value, target)
+
+    def make(context: Context) -> Plan[Provider]:
+        converted = cast(context, context.parameter(value.type, lambda session, binds: binds[1].value), target)
+        return context.plan(context.deferred(converted, "A conversion"), converted.tree)
+
+    binds = Binds([value])
+    return Value(planned(session, binds, (convert, value.type, target), make).body(session, binds), target)
+
+
+def single(name: str, value: Value, command: str = "SELECT", *, quoted: bool = False) -> Result:
+    """One row of one column."""
+    return Result.table([Heading(name, value.type, quoted)], [(value.value,)], command)
+
+
+def row_values(result: Result, row: Sequence[Any]) -> list[Value]:
+    return [Value(value, column.type) for value, column in zip(row, result.columns, strict=True)]
+
+
+def conform(session: Session, result: Result, columns: Sequence[Heading]) -> Result:
+    """The rows of `result` under the names and types that a procedure declared."""
+    if len(columns) != len(result.columns) or not all(map(_is_alike, result.columns, columns)):
+        given, declared = (", ".join(str(column.type) for column in side) for side in (result.columns, columns))
+        message = f"Data type of returned table ({given}) does not match expected returned table type ({declared})"
+        raise invalid(message, State.TYPE_MISMATCH)
+    context = Context(session)
+    rows, fields = context.computed_rows(result.columns, lambda session, binds: result.rows()), context.fields(columns)
+    items = [
+        sql.alias(cast(context, source.read(), target.type).exact(), target.slot)
+        for source, target in zip(rows.fields, fields, strict=True)
+    ]
+    return run_query(session, plan_query(context, Rows(sql.select(items, sql.aliased(rows.tree, "returned")), fields)))
+
+
+def _is_alike(given: Heading, declared: Heading) -> bool:
+    kinds = {given.type.kind, declared.type.kind} - {Kind.NULL}
+    return len(kinds) == 1 or kinds <= NUMERIC_KINDS or kinds <= TIMESTAMP_KINDS

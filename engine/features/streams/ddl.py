@@ -1,0 +1,193 @@
+"""CREATE, ALTER, DROP, SHOW and DESCRIBE STREAM."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.base.types import TIMESTAMP_LTZ
+from snowpond.engine.catalog.lookup import wrong_kind
+from snowpond.engine.commands.objects import altering
+from snowpond.engine.commands.objects.cloning import Cloning, clone, finish_clone
+from snowpond.engine.commands.objects.creating import Header, creates
+from snowpond.engine.commands.objects.ddl_text import ddl_of, quoted
+from snowpond.engine.commands.objects.dropping import droppable
+from snowpond.engine.commands.objects.properties import Properties
+from snowpond.engine.commands.objects.showing import TERSE, Listing, showable
+from snowpond.engine.compiler.changes.operator import Span
+from snowpond.engine.compiler.ir.context import Context
+from snowpond.engine.duck import sql
+from snowpond.engine.features.loading.stages.directory import stream_source
+from snowpond.engine.features.streams.records import Source
+from snowpond.engine.features.time_travel.points import Point, check_tracked
+from snowpond.engine.features.time_travel.stream import (
+    Offset,
+    Stream,
+    named_source,
+    offset_of,
+    offsets,
+    renewed_on,
+    stale_after,
+    why_stale,
+)
+from snowpond.engine.features.time_travel.tracking import start_tracking
+from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.objects import CatalogObject, Relation, Table
+from snowpond.engine.model.results import Result, headings
+from snowpond.engine.runtime.dispatch import Definition, Statement
+from snowpond.engine.runtime.session import Session
+from snowpond.engine.syntax.names import Name, spelled
+from snowpond.engine.syntax.reader import Reader
+
+
+@dataclass(frozen=True)
+class CreateStream(Definition):
+    header: Header
+    source_kind: str
+    source: Name
+    point: Point | None
+    properties: Properties
+
+    def run(self, session: Session, binds: Binds) -> Result:
+        if self.header.is_satisfied(session, Stream):
+            return self.header.skipped()
+        options = self.properties.options.copy()
+        append_only, initial_rows = bool(options.boolean("APPEND_ONLY")), bool(options.boolean("SHOW_INITIAL_ROWS"))
+        if options.boolean("INSERT_ONLY"):
+            raise invalid("INSERT_ONLY is for streams on external tables. Use APPEND_ONLY.", State.INVALID_ARGUMENT)
+        common = self.properties.common(session, options)
+        with session.catalog.lock:
+            source = self._bind_source(session, append_only)
+            stream = Stream(
+                **self.header.identity(session, Stream),
+                **common,
+                source=source.relation.id,
+                tables=tuple(table.id for table in source.tables),
+                views=tuple(view.id for view in source.views),
+                append_only=append_only,
+                show_initial_rows=initial_rows,
+            )
+            if self.header.or_alter and isinstance(old := self.header.existing(session, Stream), Stream):
+                return _alter_to(session, old, stream)
+            offset = Offset(self._versions(session, binds, source), session.engine.clock.now(), initial_rows)
+            return self.header.publish(session, stream, [offsets(session.engine).put(stream.id, offset)])
+
+    def _bind_source(self, session: Session, append_only: bool) -> Source:
+        context = Context(session)
+        if self.source_kind == "STAGE":
+            if append_only or self.point:
+                raise invalid("A stream on a stage takes none of APPEND_ONLY, AT and BEFORE", State.INVALID_ARGUMENT)
+            return Source.bind(stream_source(session, self.source), context)
+        relation = session.lookup.get(Relation, self.source)
+        if self.source_kind != relation.KIND:
+            raise wrong_kind(session.catalog, relation, self.source_kind)
+        if append_only and relation.KIND == "DYNAMIC TABLE":
+            raise SqlError("APPEND_ONLY streams are not supported on dynamic tables", State.UNSUPPORTED)
+        source = Source.bind(relation, context)
+        # Only to refuse now a view that could not be read later.
+        source.changes(context, lambda table: Span(sql.literal(0), sql.literal(0)), append_only=append_only)
+        return source
+
+    def _versions(self, session: Session, binds: Binds, source: Source) -> dict[int, int]:
+        if self.point is None:
+            now = start_tracking(session, source.objects)
+            return {table.id: now for table in source.tables}
+        versions = {table.id: self.point.version(session, table, binds) for table in source.tables}
+        for table in source.tables:
+            check_tracked(table, versions[table.id])
+        return versions
+
+
+@dataclass(frozen=True)
+class CloneStream(Definition):
+    header: Header
+    original: Name
+
+    def run(self, session: Session, binds: Binds) -> Result:
+        return clone(session, self.header, session.lookup.get(Stream, self.original), binds=binds)
+
+
+@creates("STREAM", allows={"OR ALTER"})
+def parse_create_stream(reader: Reader, header: Header) -> Statement:
+    if reader.accept("CLONE"):
+        original = reader.name()
+        reader.accept("COPY GRANTS")
+        return CloneStream(header, original)
+    properties = Properties.read(reader, "CREATE STREAM")
+    reader.expect("ON")
+    if other := reader.accept("EXTERNAL TABLE", "EVENT TABLE"):
+        raise unsupported(f"CREATE STREAM ... ON {other}")
+    kind, source, point = reader.expect("TABLE", "VIEW", "DYNAMIC TABLE", "STAGE"), reader.name(), Point.read(reader)
+    while properties.read_more(reader):
+        pass
+    return CreateStream(header, kind, source, point, properties)
+
+
+@finish_clone.register
+def _clone_stream(new: Stream, original: CatalogObject, cloning: Cloning) -> Stream:
+    assert isinstance(original, Stream)
+    engine = cloning.session.engine
+    offset = replace(offset_of(engine, original), renewed_on=renewed_on(engine, original))
+    if any(cloning.twin(table) != table for table in offset.versions):
+        # A table that is cloned along with the stream has no history, so nothing is pending.
+        offset = Offset(
+            dict.fromkeys(map(cloning.twin, offset.versions), engine.store.next_version()), engine.clock.now()
+        )
+    cloning.edits.append(offsets(engine).put(new.id, offset))
+    tables, views = tuple(map(cloning.twin, new.tables)), tuple(map(cloning.twin, new.views))
+    return replace(new, source=cloning.twin(new.source), tables=tables, views=views)
+
+
+@ddl_of.register
+def _ddl(stream: Stream, session: Session, name: str) -> str:
+    source = named_source(session.catalog, stream)
+    if source is None:
+        return f"-- The source of the stream {name} was dropped."
+    source_name = spelled(source.name) if source.parent == stream.parent else session.catalog.qualified(source)
+    options = " append_only = true" if stream.append_only else ""
+    options += " show_initial_rows = true" if stream.show_initial_rows else ""
+    options += f" COMMENT={quoted(stream.comment)}" if stream.comment else ""
+    return f"create or replace stream {name} on {source.KIND.lower()} {source_name}{options};"
+
+
+def _alter_to(session: Session, old: Stream, new: Stream) -> Result:
+    if (old.source, old.append_only, old.show_initial_rows) != (new.source, new.append_only, new.show_initial_rows):
+        raise invalid("CREATE OR ALTER STREAM can change only the comment. Use CREATE OR REPLACE.")
+    altering.save(session, replace(old, comment=new.comment))
+    return Result.status("CREATE STREAM")
+
+
+def _shown(session: Session, stream: Stream) -> Mapping[str, Any]:
+    engine, catalog = session.engine, session.catalog
+    source = named_source(catalog, stream)
+    name = catalog.qualified(source) if source else "No privilege or table dropped"
+    tables: Sequence[Table] = [table for each in stream.tables if (table := catalog.live(Table, each))]
+    reason = why_stale(engine, stream)
+    return {
+        "table_name": name,
+        "tableOn": name,
+        "source_type": source.KIND.title() if source else "View" if stream.views else "Table",
+        "base_tables": name if source and source.KIND == "STAGE" else ", ".join(map(catalog.qualified, tables)),
+        "type": "DELTA",
+        "kind": "DELTA",
+        "stale": "true" if reason else "false",
+        "mode": "APPEND_ONLY" if stream.append_only else "DEFAULT",
+        "stale_after": stale_after(engine, stream),
+        "invalid_reason": f"The stream is stale: {reason}" if reason else "N/A",
+    }
+
+
+STREAMS = Listing(
+    Stream,
+    headings(
+        "created_on, name, database_name, schema_name, owner, comment, table_name, source_type, base_tables, type, "
+        "stale, mode, stale_after, invalid_reason, owner_role_type",
+        {"created_on": TIMESTAMP_LTZ, "stale_after": TIMESTAMP_LTZ},
+    ),
+    _shown,
+    terse=[*TERSE, *headings("tableOn")],
+)
+
+showable("STREAMS", STREAMS, describes="STREAM")
+altering.alterable(Stream, altering.rename, altering.tags, altering.ChangeOptions.parse)
+droppable(Stream)

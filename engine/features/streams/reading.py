@@ -1,0 +1,136 @@
+"""Reading and consuming a stream."""
+
+from collections.abc import Iterator, Mapping
+from datetime import timedelta
+from functools import partial
+
+from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.types import BIGINT, BOOLEAN, TEXT
+from snowpond.engine.compiler.binder.function_table import session_function
+from snowpond.engine.compiler.binder.relations import read_relation
+from snowpond.engine.compiler.changes.operator import Span
+from snowpond.engine.compiler.ir.context import Context
+from snowpond.engine.compiler.ir.typed import Rows
+from snowpond.engine.features.streams.purging import HOLDS
+from snowpond.engine.features.streams.records import BEFORE_ALL_VERSIONS, Source
+from snowpond.engine.features.time_travel.stream import Offset, Stream, check_readable, offset_of, offsets, renew
+from snowpond.engine.model.objects import Relation, Table
+from snowpond.engine.runtime.engine import Engine
+from snowpond.engine.runtime.plans import Consumable
+from snowpond.engine.runtime.session import Session
+from snowpond.engine.runtime.transaction import DefinitionChanged
+from snowpond.engine.storage import layout
+from snowpond.engine.storage.journal import Edit
+from snowpond.engine.storage.versions import first_version_at
+from snowpond.engine.syntax.names import Name
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The versions of each table between which a stream is read. It is the same throughout a transaction."""
+
+    after: Mapping[int, int]
+    until: Mapping[int, int]
+    consumed: bool = False
+
+    @classmethod
+    def pinned(cls, session: Session, stream: Stream) -> "Reading":
+        if stream.id not in session.pinned:
+            session.pinned[stream.id] = cls.now(session, stream)
+        reading: Reading = session.pinned[stream.id]
+        return reading
+
+    @classmethod
+    def now(cls, session: Session, stream: Stream) -> "Reading":
+        check_readable(session.engine, stream)
+        snapshot, offset = session.snapshot(), offset_of(session.engine, stream)
+        if offset.initial_rows:
+            return cls(dict.fromkeys(offset.versions, BEFORE_ALL_VERSIONS), offset.versions)
+        return cls(
+            offset.versions, {table: max(version, snapshot[table]) for table, version in offset.versions.items()}
+        )
+
+
+@read_relation.register
+def read_stream(stream: Stream, context: Context) -> Rows:
+    engine = context.session.engine
+    check_readable(engine, stream)
+    relation = engine.catalog.live(Relation, stream.source)
+    assert relation is not None
+    source = Source.bind(relation, context)
+    if {table.id for table in source.tables} != set(stream.tables):
+        raise invalid(f"Stream '{stream.name}' is stale: its view now reads other tables", State.WRONG_STATE)
+    # Initial rows are the rows as they stand, not as they were first inserted.
+    append_only = _reads_appended_rows(engine, stream)
+    context.reusable &= append_only == stream.append_only
+    context.consumables[stream.id] = Consumable(stream, partial(_consume, stream, append_only))
+
+    def span(table: Table) -> Span:
+        after = context.parameter(BIGINT, lambda session, binds: Reading.pinned(session, stream).after[table.id])
+        until = context.parameter(BIGINT, lambda session, binds: Reading.pinned(session, stream).until[table.id])
+        return Span(after.tree, until.tree)
+
+    return source.changes(context, span, append_only=append_only)
+
+
+def has_data(engine: Engine, stream: Stream) -> bool:
+    """Whether a table beneath has had a commit since the offset. Only SHOW_INITIAL_ROWS has it look at a table."""
+    offset = offset_of(engine, stream)
+    if offset.initial_rows and any(_has_rows(engine, *each) for each in offset.versions.items()):
+        return True
+    return any(engine.store.head(table) > version for table, version in offset.versions.items())
+
+
+@session_function("SYSTEM$STREAM_HAS_DATA", TEXT, returns=BOOLEAN)
+def stream_has_data(session: Session, name: str | None) -> bool | None:
+    if name is None:
+        return None
+    stream = session.lookup.get(Stream, Name.parse(name))
+    check_readable(session.engine, stream)
+    if has_data(session.engine, stream):
+        return True
+    renew(session.engine, stream, at_most_every=timedelta(minutes=1))
+    return False
+
+
+@session_function("SYSTEM$STREAM_GET_TABLE_TIMESTAMP", TEXT, returns=BIGINT)
+def stream_timestamp(session: Session, name: str | None) -> int | None:
+    """The offset, in nanoseconds since the epoch."""
+    if name is None:
+        return None
+    offset = offset_of(session.engine, session.lookup.get(Stream, Name.parse(name)))
+    return max([first_version_at(offset.renewed_on), *offset.versions.values()])
+
+
+def _reads_appended_rows(engine: Engine, stream: Stream) -> bool:
+    return stream.append_only and not offset_of(engine, stream).initial_rows
+
+
+def _consume(stream: Stream, bound_as_append_only: bool, session: Session) -> Edit:
+    """Another consumer may have committed since this transaction first read, so the first consumption reads anew."""
+    was_replaced = session.catalog.get(stream.id) is None
+    if was_replaced or bound_as_append_only != _reads_appended_rows(session.engine, stream):
+        raise DefinitionChanged
+    reading = Reading.pinned(session, stream)
+    if not reading.consumed:
+        reading = session.pinned[stream.id] = replace(Reading.now(session, stream), consumed=True)
+    current = offset_of(session.engine, stream).versions
+    versions = {table: max(version, current[table]) for table, version in reading.until.items()}
+    return offsets(session.engine).put(stream.id, Offset(versions, session.engine.clock.now()))
+
+
+def _held_by_transactions(engine: Engine) -> Iterator[tuple[int, int]]:
+    """What a transaction has read of a stream stays readable, though another has consumed it since."""
+    for session in list(engine.sessions.values()):
+        for transaction in filter(None, [session.transaction, *session.suspended_transactions]):
+            for reading in list(transaction.pinned.values()):
+                if isinstance(reading, Reading):
+                    yield from reading.after.items()
+
+
+def _has_rows(engine: Engine, table_id: int, version: int) -> bool:
+    return bool(engine.store.run(layout.had_rows(table_id, version))[0][0])
+
+
+HOLDS.append(_held_by_transactions)

@@ -1,0 +1,76 @@
+"""AT, BEFORE and CHANGES after a name in FROM."""
+
+from sqlglot import exp
+
+from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.types import BIGINT
+from snowpond.engine.compiler.binder.scope import Scope
+from snowpond.engine.compiler.binder.sources import add_aliased, special_source
+from snowpond.engine.compiler.binder.terms import name_of
+from snowpond.engine.compiler.changes.operator import Span
+from snowpond.engine.compiler.ir.context import Context
+from snowpond.engine.compiler.ir.typed import Rows
+from snowpond.engine.duck import sql
+from snowpond.engine.duck.sql import Tree
+from snowpond.engine.features.streams.records import Source
+from snowpond.engine.features.time_travel.points import Locator, Point, check_tracked
+from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.objects import Relation, Table
+from snowpond.engine.runtime.session import Session
+from snowpond.engine.storage import layout
+from snowpond.engine.syntax.trees import only
+
+
+@special_source
+def read_history(node: exp.Expr, scope: Scope) -> Tree | None:
+    if not isinstance(node, exp.Table) or not (node.args.get("when") or node.args.get("changes")):
+        return None
+    only(node, "this", "db", "catalog", "alias", "joins", "changes" if node.args.get("changes") else "when")
+    context, name = scope.context, name_of(node, scope)
+    if len(name.parts) == 1 and any(name.last.text in each.tables for each in scope.chain()):
+        raise invalid(f"Time travel cannot be used on the common table expression {name}")
+    source = Source.bind(context.lookup.get(Relation, name), context)
+    context.objects_read |= {each.id: each for each in source.objects}
+    if changes := node.args.get("changes"):
+        rows = _changes(source, changes, context)
+    else:
+        rows = _as_it_was(source, Point.of(node.args["when"]).locator(context), context)
+    return add_aliased(rows, context.session.catalog.path(source.relation), node, scope)
+
+
+def _as_it_was(source: Source, point: Locator, context: Context) -> Rows:
+    query = source.rows.tree
+    if isinstance(query, exp.Table):
+        query = sql.select([exp.Star()], query)
+    versions = [(table, _version(point, table, context)) for table in source.tables]
+    return Rows(layout.at_versions(query, versions), source.rows.fields)
+
+
+def _changes(source: Source, clause: exp.Changes, context: Context) -> Rows:
+    information = clause.text("information").upper()
+    if information not in ("DEFAULT", "APPEND_ONLY"):
+        raise invalid(f"CHANGES takes INFORMATION => DEFAULT or APPEND_ONLY, not {information}", State.SYNTAX)
+    if not clause.args.get("at_before"):
+        raise invalid("CHANGES needs a starting point: AT(...) or BEFORE(...)", State.SYNTAX)
+    start = Point.of(clause.args["at_before"]).locator(context)
+    end = Point.of(clause.args["end"]).locator(context) if clause.args.get("end") else None
+
+    def first(session: Session, binds: Binds, table: Table) -> int:
+        check_tracked(table, version := start(session, binds, table))
+        return version
+
+    def last(session: Session, binds: Binds, table: Table) -> int:
+        if end is None:
+            return max(session.snapshot()[table.id], start(session, binds, table))
+        if (version := end(session, binds, table)) < start(session, binds, table):
+            raise invalid("The END of CHANGES is before its start", State.INVALID_ARGUMENT)
+        return version
+
+    def span(table: Table) -> Span:
+        return Span(_version(first, table, context), _version(last, table, context))
+
+    return source.changes(context, span, append_only=information == "APPEND_ONLY")
+
+
+def _version(locator: Locator, table: Table, context: Context) -> Tree:
+    return context.parameter(BIGINT, lambda session, binds: locator(session, binds, table)).tree

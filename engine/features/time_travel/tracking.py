@@ -1,0 +1,32 @@
+"""Change tracking. Every table keeps its versions anyway, so this only marks how far back changes may be asked for."""
+
+from collections.abc import Sequence
+
+from snowpond.engine.base.data import replace
+from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.model.objects import CatalogObject, Table, View
+from snowpond.engine.runtime.session import Session
+
+
+def with_tracking(session: Session, table: Table, on: bool) -> Table:
+    """For a statement that saves the table itself. Tracking that is already on keeps its start."""
+    return replace(table, tracked_since=(table.tracked_since or session.engine.store.next_version()) if on else None)
+
+
+def start_tracking(session: Session, objects: Sequence[CatalogObject]) -> int:
+    """Turn it on in these tables and views. Returns a version that parts their commits so far from all later ones."""
+    catalog, store = session.catalog, session.engine.store
+    with catalog.lock, store.latched(*(each.id for each in objects if isinstance(each, Table))):
+        now = store.next_version()
+        changed: list[CatalogObject] = []
+        for each in (catalog.get(each.id) for each in objects):
+            if isinstance(each, Table) and each.tracked_since is None:
+                if type(each) is not Table:  # a dynamic table that can have it has it from birth
+                    message = f"Change tracking is not supported on '{each.name}', whose refresh mode is FULL"
+                    raise SqlError(message, State.UNSUPPORTED)
+                changed.append(replace(each, tracked_since=now))
+            elif isinstance(each, View) and not each.change_tracking:
+                changed.append(replace(each, change_tracking=True))
+        if changed:
+            store.save(*map(catalog.put, changed))
+        return now

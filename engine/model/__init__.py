@@ -1,0 +1,1 @@
+"""Plain values that the layers pass around: catalog records, parameters, bind values and results."""

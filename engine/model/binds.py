@@ -1,0 +1,33 @@
+"""Values that come with a statement: a driver's parameters, or a script's variables. They are never spliced in."""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec import field
+
+from snowpond.engine.base.data import Struct
+from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.types import Value
+
+
+class Binds(Struct, frozen=True):
+    positional: Sequence[Value] = ()
+    """For `?` and `:1`."""
+    named: Mapping[str, Value] = field(default_factory=dict)
+    """For `:name`, by the name as stored."""
+    dollars: bool = False
+    """`$1` is a parameter too, as it is to PostgreSQL's drivers, and not a column's position."""
+    bare_names: bool = False
+    """A name with no colon is a variable too, outside subqueries, as in Scripting's own expressions."""
+
+    def find(self, key: str | int) -> Value | None:
+        if isinstance(key, str):
+            return self.named.get(key)
+        return self.positional[key - 1] if 1 <= key <= len(self.positional) else None
+
+    def __getitem__(self, key: str | int) -> Value:
+        if (value := self.find(key)) is None:
+            raise invalid(f"Bind variable :{key} not set.", State.UNDEFINED_PARAMETER)
+        return value
+
+
+NO_BINDS = Binds()

@@ -1,0 +1,249 @@
+"""The objects in the catalog. They are frozen: a change is a new value under the same id.
+
+A subclass with a `KIND` of its own is stored and found again without more ado. A field that is added later needs a
+default, so that old stores open.
+"""
+
+from collections.abc import Mapping
+from datetime import datetime
+from enum import IntEnum
+from typing import ClassVar, TypeAlias
+
+from msgspec import field
+
+from snowpond.engine.base.data import Struct
+from snowpond.engine.base.types import Kind, SqlType
+from snowpond.engine.duck import sql
+from snowpond.engine.duck.values import from_text
+
+ACCOUNT_ID = 0
+INFORMATION_SCHEMA, INFORMATION_SCHEMA_ID = "INFORMATION_SCHEMA", -1
+"""Every database has one, and none stores it."""
+ParameterValue: TypeAlias = bool | int | str
+
+KINDS: dict[str, type["CatalogObject"]] = {}
+
+
+class Level(IntEnum):
+    """What holds an object, as the number of qualifiers in its full name."""
+
+    ACCOUNT = 0
+    DATABASE = 1
+    SCHEMA = 2
+
+
+class Grant(Struct, frozen=True, kw_only=True):
+    """A privilege on the object that keeps it. It is shown, and never checked."""
+
+    privilege: str
+    grantee: int
+    granted_by: str
+    created_on: datetime
+    grant_option: bool = False
+    future: str | None = None
+    """The kind of object that it is for, if it is for those that a schema or database will hold."""
+
+
+class CatalogObject(Struct, frozen=True, kw_only=True):
+    KIND: ClassVar[str] = "OBJECT"
+    """As SQL spells it."""
+    LEVEL: ClassVar[Level] = Level.SCHEMA
+    NAMESPACE: ClassVar[str] = ""
+    """Kinds that share one cannot share a name. By default a kind has its own."""
+    UNDROPPABLE: ClassVar[bool] = False
+    """DROP only marks it, and it stays for its retention time."""
+    LISTED: ClassVar[bool] = True
+    """False for a mere part of another object, which no SHOW or catalog view has."""
+
+    id: int
+    parent: int
+    name: str
+    quoted: bool = False
+    created_on: datetime
+    altered_on: datetime | None = None
+    dropped_on: datetime | None = None
+    dropped_version: int | None = None
+    owner: str = "ACCOUNTADMIN"
+    comment: str | None = None
+    tags: Mapping[int, str] = field(default_factory=dict)
+    """Values by the id of their tag."""
+    parameters: Mapping[str, ParameterValue] = field(default_factory=dict)
+    """Those set on this object. `Catalog.parameter` finds inherited ones too."""
+    grants: tuple[Grant, ...] = ()
+    session_id: int | None = None
+    """The session of a temporary object."""
+
+    def __init_subclass__(cls) -> None:
+        if "KIND" in vars(cls):
+            KINDS[cls.KIND] = cls
+            cls.NAMESPACE = cls.NAMESPACE or cls.KIND
+
+    @property
+    def phrase(self) -> str:
+        """Its kind, as GRANT tells kinds apart."""
+        return self.KIND
+
+    @property
+    def signature(self) -> tuple[Kind, ...] | None:
+        """What tells apart the overloads of one name, for the kinds that have them."""
+        return None
+
+
+class Account(CatalogObject, frozen=True, kw_only=True):
+    KIND = "ACCOUNT"
+    LEVEL = Level.ACCOUNT
+
+
+class Database(CatalogObject, frozen=True, kw_only=True):
+    KIND = "DATABASE"
+    LEVEL = Level.ACCOUNT
+    UNDROPPABLE = True
+
+    transient: bool = False
+
+
+class Schema(CatalogObject, frozen=True, kw_only=True):
+    KIND = "SCHEMA"
+    LEVEL = Level.DATABASE
+    UNDROPPABLE = True
+
+    transient: bool = False
+    managed_access: bool = False
+
+
+class Relation(CatalogObject, frozen=True, kw_only=True):
+    """Anything that FROM can name."""
+
+    NAMESPACE = "RELATION"
+
+
+class Column(Struct, frozen=True, kw_only=True):
+    id: int
+    name: str
+    type: SqlType
+    quoted: bool = False
+    nullable: bool = True
+    default: str | None = None
+    """An expression, as it was typed."""
+    sequence: int | None = None
+    """The id of the sequence behind AUTOINCREMENT or `DEFAULT s.NEXTVAL`."""
+    initial: str | None = None
+    """The value, as `duck.values.to_text` writes it, in rows that are older than the column."""
+    expression: str | None = None
+    """What computes a virtual column, as it was typed."""
+    comment: str | None = None
+    tags: Mapping[int, str] = field(default_factory=dict)
+    hidden: bool = False
+    """Ours: stored and versioned like any other, but no user can name it."""
+
+    @property
+    def slot(self) -> str:
+        return f"c{self.id}"
+
+    def filler(self) -> sql.Tree:
+        return from_text(sql.literal(self.initial), self.type)
+
+
+class Constraint(Struct, frozen=True, kw_only=True):
+    """A key, which Snowflake stores and shows and does not enforce, or a CHECK."""
+
+    kind: str
+    name: str
+    columns: tuple[int, ...]
+    referenced_table: int | None = None
+    referenced_columns: tuple[int, ...] = ()
+    condition: str | None = None
+    """A CHECK's expression, as it was typed."""
+    rely: bool = False
+    rules: Mapping[str, str] = field(default_factory=dict)
+    """The other properties that were declared, such as ON DELETE."""
+    comment: str | None = None
+    created_on: datetime | None = None
+
+
+class Table(Relation, frozen=True, kw_only=True):
+    KIND = "TABLE"
+    UNDROPPABLE = True
+
+    columns: tuple[Column, ...]
+    """In the order of the physical table. A column's id is never used again."""
+    last_column_id: int = 0
+    constraints: tuple[Constraint, ...] = ()
+    transient: bool = False
+    cluster_by: str | None = None
+    reclusters: bool = True
+    created_version: int = 0
+    """Time Travel reaches no further back."""
+    purged_until: int = 0
+    """Rows that ended at or before this version may be gone."""
+    tracked_since: int | None = None
+    """The version at which change tracking was turned on."""
+    origin: int | None = None
+    """The first table of a line of clones, all of which share their row ids."""
+    schema_evolution: bool = False
+    file_format: str | None = None
+    """STAGE_FILE_FORMAT's options, as they were typed."""
+
+    @property
+    def visible_columns(self) -> tuple[Column, ...]:
+        return tuple(column for column in self.columns if not column.hidden)
+
+    @property
+    def writable_columns(self) -> tuple[Column, ...]:
+        return tuple(column for column in self.visible_columns if not column.expression)
+
+
+class View(Relation, frozen=True, kw_only=True):
+    KIND = "VIEW"
+
+    query: str
+    text: str
+    """The whole CREATE statement."""
+    columns: tuple[Column, ...]
+    secure: bool = False
+    materialized: bool = False
+    change_tracking: bool = False
+    cluster_by: str | None = None
+
+    @property
+    def phrase(self) -> str:
+        return "MATERIALIZED VIEW" if self.materialized else self.KIND
+
+    @property
+    def visible_columns(self) -> tuple[Column, ...]:
+        return self.columns
+
+
+class Warehouse(CatalogObject, frozen=True, kw_only=True):
+    KIND = "WAREHOUSE"
+    LEVEL = Level.ACCOUNT
+
+    size: str = "XSMALL"
+    auto_suspend: int | None = 600
+    auto_resume: bool = True
+    suspended: bool = False
+    properties: Mapping[str, ParameterValue] = field(default_factory=dict)
+    """Other options that size compute."""
+
+
+class Role(CatalogObject, frozen=True, kw_only=True):
+    KIND = "ROLE"
+    LEVEL = Level.ACCOUNT
+
+
+class User(CatalogObject, frozen=True, kw_only=True):
+    KIND = "USER"
+    LEVEL = Level.ACCOUNT
+
+    properties: Mapping[str, ParameterValue] = field(default_factory=dict)
+
+
+class Integration(CatalogObject, frozen=True, kw_only=True):
+    KIND = "INTEGRATION"
+    LEVEL = Level.ACCOUNT
+
+    category: str
+    """STORAGE, NOTIFICATION or API."""
+    type: str
+    enabled: bool = True
+    properties: Mapping[str, str | tuple[str, ...]] = field(default_factory=dict)

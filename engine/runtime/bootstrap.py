@@ -1,0 +1,73 @@
+"""The objects that exist without being created."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from snowpond.engine.base.conveniences import Convenience
+from snowpond.engine.base.data import replace
+from snowpond.engine.catalog.catalog import Object
+from snowpond.engine.model.objects import ACCOUNT_ID, Account, CatalogObject, Database, Grant, Role, Schema, Warehouse
+from snowpond.engine.syntax.names import Ident, Name
+
+if TYPE_CHECKING:
+    from snowpond.engine.runtime.engine import Engine
+    from snowpond.engine.runtime.session import Session
+
+DATABASE = "SNOWPOND"
+SYSTEM_ROLES = ("ACCOUNTADMIN", "ORGADMIN", "PUBLIC", "SECURITYADMIN", "SYSADMIN", "USERADMIN")
+_SENIOR_ROLES = {"SYSADMIN": "ACCOUNTADMIN", "SECURITYADMIN": "ACCOUNTADMIN", "USERADMIN": "SECURITYADMIN"}
+
+
+def furnish(engine: Engine) -> bool:
+    """Give a new store its first objects. Says whether it was new."""
+    if engine.catalog.get(ACCOUNT_ID):
+        return False
+    now = engine.clock.now()
+    objects: list[CatalogObject] = [Account(id=ACCOUNT_ID, parent=-1, name="SNOWPOND", created_on=now)]
+    objects += _plain(engine, Database, Ident(DATABASE), now) + _plain(engine, Warehouse, Ident("COMPUTE_WH"), now)
+    for role in SYSTEM_ROLES:
+        objects += _plain(engine, Role, Ident(role), now)
+    ids = {each.name: each.id for each in objects if isinstance(each, Role)}
+    for index, each in enumerate(objects):
+        if senior := _SENIOR_ROLES.get(each.name):
+            held = Grant(privilege="USAGE", grantee=ids[senior], granted_by="", created_on=now)
+            objects[index] = replace(each, grants=(held,))
+    engine.store.save(*map(engine.catalog.put, objects))
+    return True
+
+
+def ensure(session: Session, kind: type[Object], name: Ident) -> Object:
+    """The account's object of this name, which is created if it is missing."""
+    engine, full_name = session.engine, Name((name,))
+    if found := session.lookup.find(kind, full_name):
+        return found
+    with engine.catalog.lock:
+        if not session.lookup.find(kind, full_name):
+            engine.store.save(*map(engine.catalog.put, _plain(engine, kind, name, engine.clock.now())))
+        return session.lookup.get(kind, full_name)
+
+
+def mentioned(session: Session, kind: type[Object], name: Name) -> Object:
+    """A warehouse or role that a statement names. Outside `--strict`, one that is missing is created."""
+    if found := session.lookup.find(kind, name):
+        return found
+    session.allow(Convenience.MISSING_OBJECT, kind=kind.KIND.lower(), name=name)
+    return ensure(session, kind, name.last)
+
+
+def public_schema(engine: Engine, database: Database) -> Schema:
+    return Schema(
+        id=engine.catalog.new_id(),
+        parent=database.id,
+        name="PUBLIC",
+        created_on=database.created_on,
+        owner=database.owner,
+        transient=database.transient,
+    )
+
+
+def _plain(engine: Engine, kind: type[CatalogObject], name: Ident, now: datetime) -> list[CatalogObject]:
+    made = kind(id=engine.catalog.new_id(), parent=ACCOUNT_ID, name=name.text, quoted=name.quoted, created_on=now)
+    return [made, public_schema(engine, made)] if isinstance(made, Database) else [made]

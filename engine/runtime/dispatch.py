@@ -1,0 +1,183 @@
+"""From a statement's first words to its parser.
+
+To add a statement, write a frozen `Statement` and a parser under `@statement("FIRST WORDS")`, in any module of the
+engine. CREATE, ALTER, DROP and SHOW of a kind of object have shorter ways, in `engine.commands.objects`.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import field
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, TypeVar
+
+from snowpond.engine.base import rule_order
+from snowpond.engine.base.data import Struct, dataclass
+from snowpond.engine.base.errors import SqlError, State, did_you_mean, invalid, unsupported
+from snowpond.engine.base.rule_order import RuleChain
+from snowpond.engine.base.settings import Style
+from snowpond.engine.base.types import SqlType, Value
+from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.results import Heading, Result
+from snowpond.engine.runtime.plans import LONGEST_CACHED_TEXT
+from snowpond.engine.syntax.reader import Reader
+from snowpond.engine.syntax.tokens import with_quoted_names_upper
+
+if TYPE_CHECKING:
+    from snowpond.engine.runtime.session import Session
+
+
+@dataclass(frozen=True)
+class Description:
+    columns: Sequence[Heading] | None = None
+    """None if clients get no rows."""
+    bind_types: Mapping[int, SqlType] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Statement(ABC):
+    """Parsed, and not yet tied to any session. It may be run many times."""
+
+    ENDS_TRANSACTIONS: ClassVar[bool] = False
+
+    text: str = field(default="", init=False, compare=False)
+    """As it was typed. The history shows it, and plans are cached by it."""
+
+    def typed_as(self, text: str) -> Self:
+        """Gives a new statement its text, so that no parser has to. Call it before the statement is shared."""
+        object.__setattr__(self, "text", text)
+        return self
+
+    @abstractmethod
+    def run(self, session: Session, binds: Binds) -> Result: ...
+
+    def describe(self, session: Session, binds: Binds) -> Description:
+        """Changes nothing. A statement that shows rows must override it."""
+        return Description()
+
+    def enter(self, session: Session) -> None:
+        """What happens to the session's transaction before the statement runs."""
+        if session.transaction and session.transaction.aborted and not self.ENDS_TRANSACTIONS:
+            raise invalid("The transaction was aborted by an error. Roll it back.", State.ABORTED_TRANSACTION)
+
+
+@dataclass(frozen=True)
+class Definition(Statement):
+    """DDL: it commits the open transaction, and cannot be rolled back."""
+
+    def enter(self, session: Session) -> None:
+        super().enter(session)
+        refuse_if_read_only(session)
+        if transaction := session.transaction:  # CREATE TABLE AS still reads a stream as of BEGIN
+            session.running.snapshot, session.running.pinned = transaction.snapshot, transaction.pinned
+        session.commit()
+
+
+@dataclass(frozen=True)
+class Inquiry(Statement):
+    """A quick statement that only reads, such as SHOW. So it can be described by running it."""
+
+    def describe(self, session: Session, binds: Binds) -> Description:
+        return Description(self.run(session, binds).columns)
+
+
+Parser: TypeAlias = Callable[[Reader], Statement | None]
+AnyParser = TypeVar("AnyParser", bound=Parser)
+
+_PARSERS: defaultdict[tuple[str, ...], RuleChain[Parser]] = defaultdict(
+    lambda: RuleChain(rule_order.SPECIAL_STATEMENTS)
+)
+_FIRST_LOOKS: RuleChain[Parser] = RuleChain(rule_order.WHOLE_STATEMENTS)
+_LONGEST_PHRASE = 5
+_OTHER_VERBS = frozenset(
+    {"ALTER", "ANALYZE", "CALL", "COPY", "DESC", "DESCRIBE", "DROP", "EXECUTE", "LISTEN", "LOCK", "NOTIFY", "SHOW"}
+    | {"UNDROP", "VACUUM"}
+)
+
+
+def statement(*phrases: str, special_case: bool = False) -> Callable[[AnyParser], AnyParser]:
+    """The parser starts after the phrase, and may return None to leave the statement to another.
+
+    The longest phrase is tried first, and a `special_case` before the phrase's general parser: see `rule_order`.
+    """
+
+    def register(parser: AnyParser) -> AnyParser:
+        for phrase in phrases:
+            chain = _PARSERS[tuple(phrase.split())]
+            (chain.add if special_case else chain.set_general)(parser)
+        return parser
+
+    return register
+
+
+def first_look(parser: AnyParser) -> AnyParser:
+    """For statements that their first words do not give away. The parser sees every one, so it must decline quickly."""
+    _FIRST_LOOKS.add(parser)
+    return parser
+
+
+def parse(session: Session, text: str, binds: Binds) -> Statement:
+    if session.parameters["QUOTED_IDENTIFIERS_IGNORE_CASE"]:
+        text = with_quoted_names_upper(text)
+    key = text, session.style, binds.dollars
+    if cached := session.engine.caches.statements.get(key):
+        return cached
+    reader = Reader(text, Surroundings(session, binds))
+    parsed = read_statement(reader)
+    if not reader.used_environment and len(text) <= LONGEST_CACHED_TEXT:
+        session.engine.caches.statements.put(key, parsed)
+    return parsed
+
+
+def read_statement(reader: Reader, *, first_looks: bool = True) -> Statement:
+    """Parse all that the reader holds."""
+    attempts = [(0, parser) for parser in _FIRST_LOOKS if first_looks]
+    for size in range(min(_LONGEST_PHRASE, len(reader.words)), 0, -1):
+        attempts += [(size, parser) for parser in _PARSERS.get(tuple(reader.words[:size]), ())]
+    for size, parser in attempts:
+        reader.index = size
+        if parsed := parser(reader):
+            reader.end()
+            return parsed.typed_as(reader.text)
+    reader.index = 0
+    raise _unknown(reader)
+
+
+def is_verb(word: str) -> bool:
+    """Whether a statement can start with `word`."""
+    return any(phrase[0] == word for phrase in _PARSERS)
+
+
+def refuse_if_read_only(session: Session) -> None:
+    if session.transaction and session.transaction.read_only:
+        raise invalid("Cannot write in a read-only transaction", State.READ_ONLY_TRANSACTION)
+
+
+class Surroundings(Struct, frozen=True):
+    """A `syntax.reader.Environment`."""
+
+    session: Session
+    binds: Binds
+
+    @property
+    def style(self) -> Style:
+        return self.session.style
+
+    def variable(self, name: str) -> Value:
+        return self.session.variable(name)
+
+    def parameter(self, name: str) -> Any:
+        return self.session.parameters[name]
+
+    def bound(self, key: str | int) -> Value:
+        return self.binds[key]
+
+
+def _unknown(reader: Reader) -> SqlError:
+    verbs = {phrase[0] for phrase in _PARSERS}
+    if reader.peek() in verbs | _OTHER_VERBS:
+        return unsupported(" ".join(word for word in reader.words[:3] if word.isidentifier()))
+    error = reader.unexpected()
+    error.hint = did_you_mean(reader.peek(), verbs)
+    return error

@@ -1,0 +1,123 @@
+"""The engine: one store, its catalog, and the sessions that use them."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+from functools import partial
+from itertools import count
+from threading import RLock
+from typing import Any, Self, TypeVar
+
+from snowpond.engine.base.conveniences import Convenience
+from snowpond.engine.base.definitions import load_definitions
+from snowpond.engine.base.settings import Settings, Style
+from snowpond.engine.catalog.catalog import Catalog
+from snowpond.engine.model.objects import CatalogObject, Database, User
+from snowpond.engine.runtime import bootstrap, lifetimes
+from snowpond.engine.runtime.history import KeptResults, QueryHistory
+from snowpond.engine.runtime.plans import Caches
+from snowpond.engine.runtime.session import Session
+from snowpond.engine.runtime.timeouts import Timeouts
+from snowpond.engine.storage.locks import Locks
+from snowpond.engine.storage.store import Store
+from snowpond.engine.syntax.names import Ident, Name
+
+T = TypeVar("T")
+
+_LOAD_ENGINE = partial(load_definitions, "snowpond.engine")
+
+
+class Engine:
+    """Safe to use from any thread. Each of its sessions belongs to one thread at a time."""
+
+    def __init__(self, settings: Settings, load: Callable[[], None] = _LOAD_ENGINE) -> None:
+        """`load` imports all that defines statements and kinds of object."""
+        self.settings = settings
+        self.store = _open_store(settings, meanwhile=load)
+        self.clock = self.store.clock
+        self.catalog = Catalog(self.store)
+        self.locks = Locks()
+        self.caches = Caches()
+        self.queries = QueryHistory(self.store)
+        self.results = KeptResults()
+        self.timeouts = Timeouts()
+        self.sessions: dict[int, Session] = {}
+        self.session_ids = count(self._last_session_id() + 1)
+        self._services: dict[Any, Any] = {}
+        self._services_lock = RLock()
+        self.is_new = bootstrap.furnish(self)
+        lifetimes.clear_leftovers(self)
+
+    def connect(
+        self,
+        user: str = "snowpond",
+        database: str = bootstrap.DATABASE,
+        *,
+        style: Style = Style.SNOWFLAKE,
+        on_notice: Callable[[str], None] = lambda message: None,
+    ) -> Session:
+        """A client's session. For unattended work, make a `Session` directly."""
+        session = Session(self, user="", style=Style.POSTGRES, on_notice=on_notice)
+        try:
+            session.user = bootstrap.ensure(session, User, _client_name(user)).name
+            name = _client_name(database)
+            if not session.lookup.find(Database, Name((name,))):
+                session.allow(Convenience.MISSING_DATABASE, name=name.text)
+            session.use(bootstrap.ensure(session, Database, name))
+        except BaseException:
+            session.close()
+            raise
+        session.parameters.set({"CLIENT_STYLE": style.value})
+        return session
+
+    def service(self, factory: Callable[["Engine"], T]) -> T:
+        """This engine's one `factory(engine)`, made on first need. It is how other parts keep state of their own."""
+        with self._services_lock:
+            if factory not in self._services:
+                self._services[factory] = factory(self)
+            service: T = self._services[factory]
+            return service
+
+    def move_clock(self, instant: datetime) -> None:
+        self.clock.move_to(instant)
+        self.store.save_clock()
+
+    def cancel_all(self) -> None:
+        for session in list(self.sessions.values()):
+            session.cancel()
+
+    def close(self) -> None:
+        """Call it once no statement is running."""
+        for session in list(self.sessions.values()):
+            session.close()
+        self.timeouts.close()
+        self.queries.flush()
+        self.store.close()
+
+    def _last_session_id(self) -> int:
+        """So that a new session inherits neither the history nor the temporary objects of one before a restart."""
+        owners = [each.session_id or 0 for each in self.catalog.all(CatalogObject, dropped=True)]
+        return max([0, *owners, *(record.session_id for record in self.queries.all())])
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+def _open_store(settings: Settings, meanwhile: Callable[[], None]) -> Store:
+    """DuckDB opens without Python's lock, so another core does that while this one loads modules."""
+    with ThreadPoolExecutor(1, thread_name_prefix="snowpond-opening") as pool:
+        opening = pool.submit(Store, settings)
+        try:
+            meanwhile()
+            return opening.result()
+        except BaseException:
+            if opening.exception() is None:
+                opening.result().close()
+            raise
+
+
+def _client_name(text: str) -> Ident:
+    return Ident.written(text, quoted=not text.isidentifier())

@@ -1,0 +1,117 @@
+"""Past statements, for QUERY_HISTORY and Time Travel, and their results, for RESULT_SCAN."""
+
+from collections import OrderedDict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import datetime
+from threading import Lock
+
+from snowpond.engine.base.data import Struct, replace
+from snowpond.engine.base.errors import SqlError
+from snowpond.engine.model.results import Chunk, Result
+from snowpond.engine.storage.store import Store
+
+_QUERIES_KEPT = 20_000
+_QUERIES_PER_FLUSH = 500
+_TEXT_KEPT = 10_000
+_RESULT_BYTES = 48 * 2**20
+_ALL_RESULTS_BYTES = 96 * 2**20
+
+
+class QueryRecord(Struct, frozen=True, kw_only=True):
+    id: str
+    text: str
+    command: str
+    session_id: int
+    user: str
+    role: str
+    database: str | None
+    schema: str | None
+    warehouse: str | None
+    tag: str
+    started: datetime
+    ended: datetime
+    elapsed_ms: float
+    rows: int | None
+    error_code: str | None
+    error_message: str | None
+    version: int
+    """Of the commit that it made, or else of the last commit before it ended."""
+    committed: bool
+
+
+class QueryHistory:
+    """Written to disk in batches, so a crash loses the latest records."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._saved = store.journal("queries", QueryRecord)
+        self._recent: dict[str, QueryRecord] = {}
+        self._lock = Lock()
+
+    def add(self, record: QueryRecord) -> None:
+        if len(record.text) > _TEXT_KEPT:
+            record = replace(record, text=record.text[:_TEXT_KEPT])
+        self._recent[record.id] = record
+        if len(self._recent) % _QUERIES_PER_FLUSH == 0:
+            self.flush()
+
+    def get(self, query_id: str) -> QueryRecord | None:
+        return self._recent.get(query_id) or self._saved.get(query_id)
+
+    def all(self) -> list[QueryRecord]:
+        """Oldest first."""
+        with self._lock:
+            return [*self._saved.values(), *list(self._recent.values())]
+
+    def flush(self) -> None:
+        with self._lock, suppress(SqlError):  # a full disk must not fail a statement that wrote nothing
+            recent, saved = list(self._recent.values()), self._saved.values()
+            expired = saved[: max(0, len(saved) + len(recent) - _QUERIES_KEPT)]
+            self._store.save(*(self._saved.remove(r.id) for r in expired), *(self._saved.put(r.id, r) for r in recent))
+            for record in recent:
+                del self._recent[record.id]
+
+
+class KeptResults:
+    """The latest results, under a budget of bytes."""
+
+    def __init__(self) -> None:
+        self._results: OrderedDict[str, tuple[Result, int]] = OrderedDict()
+        self._bytes = 0
+        self._lock = Lock()
+
+    def get(self, query_id: str) -> Result | None:
+        kept = self._results.get(query_id)
+        return kept[0] if kept else None
+
+    def keep(self, result: Result) -> None:
+        """Keep `result`. A streamed one is kept once it has been read to its end."""
+        if isinstance(result.chunks, list):
+            self._add(replace(result), sum(map(_size, result.chunks)))
+        else:
+            result.chunks = self._copying(replace(result), result.chunks)
+
+    def _copying(self, result: Result, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
+        copies: list[Chunk] = []
+        size = 0
+        for chunk in chunks:
+            size += _size(chunk)
+            copies = [*copies, chunk] if size <= _RESULT_BYTES else []
+            yield chunk
+        self._add(replace(result, chunks=copies, close=lambda: None), size)
+
+    def _add(self, result: Result, size: int) -> None:
+        if size > _RESULT_BYTES:
+            return
+        with self._lock:
+            self._results[result.query_id] = result, size + 2048
+            self._bytes += size + 2048
+            while self._bytes > _ALL_RESULTS_BYTES:
+                self._bytes -= self._results.popitem(last=False)[1][1]
+
+
+def _size(chunk: Chunk) -> int:
+    if isinstance(chunk, list):
+        return sum(64 + (len(value) if isinstance(value, str | bytes) else 0) for row in chunk for value in row)
+    return int(chunk.get_total_buffer_size())

@@ -1,0 +1,134 @@
+"""Snowflake's transactions, over DuckDB's.
+
+Each statement is a DuckDB transaction of its own that writes only to staging tables. That gives READ COMMITTED, and
+undoes a failed statement alone. COMMIT then applies everything in one. A lone statement skips the staging.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from snowpond.engine.base.data import dataclass
+from snowpond.engine.base.errors import SqlError
+from snowpond.engine.duck.database import Arguments
+from snowpond.engine.model.objects import CatalogObject, Table
+from snowpond.engine.storage.deltas import Counts, Delta
+from snowpond.engine.storage.journal import Edit
+from snowpond.engine.storage.locks import Holder
+from snowpond.engine.storage.staging import Staging
+from snowpond.engine.storage.store import Step
+from snowpond.engine.storage.versions import Snapshot
+
+if TYPE_CHECKING:
+    from snowpond.engine.runtime.session import Session
+
+
+class DefinitionChanged(Exception):
+    """A table changed shape after the statement was bound. The session binds it again."""
+
+
+class Savepoint(NamedTuple):
+    step: int
+    edits: int
+
+
+@dataclass
+class Transaction:
+    session: Session
+    id: int
+    explicit: bool
+    """It lasts until COMMIT or ROLLBACK, and not just for one statement."""
+    snapshot: Snapshot | None = None
+    """What had been committed at BEGIN. Streams end there."""
+    name: str | None = None
+    read_only: bool = False
+    aborted: bool = False
+    edits: list[Edit] = field(default_factory=list)
+    """Edits that commit with the rows."""
+    staged: dict[int, Staging] = field(default_factory=dict)
+    savepoints: list[tuple[str, Savepoint]] = field(default_factory=list)
+    pinned: dict[int, Any] = field(default_factory=dict)
+    _locked: set[int] = field(default_factory=set)
+    _step: int = 0
+
+    def lock(self, target: CatalogObject) -> None:
+        """Wait until no other transaction has `target`, and keep it until this one ends."""
+        if target.id not in self._locked:
+            session = self.session
+            session.engine.locks.acquire(
+                target.id,
+                f"{target.KIND.capitalize()} '{session.catalog.qualified(target)}'",
+                Holder(session.id, self.id),
+                timeout=session.parameters["LOCK_TIMEOUT"],
+                cancelled=session.cancelled,
+            )
+            self._locked.add(target.id)
+
+    def stage(self, delta: Delta, arguments: Arguments) -> Counts:
+        table = self._unchanged(delta.table)
+        with self.session.cursor() as cursor:
+            if table.id not in self.staged:
+                staging = Staging(f"s{self.session.id}_{len(self.session.suspended_transactions)}_{table.id}", table)
+                staging.create(cursor)
+                self.staged[table.id] = staging
+            staging = self.staged[table.id]
+            staging.follow(cursor, table)
+            staging.only_inserts &= delta.only_inserts
+            self._step += 1
+            own = {"first": self.session.engine.store.reserve_row_ids(table.id), "step": self._step}
+            [counts] = cursor.run(delta.staged(staging.log), {**arguments, **own})
+        return Counts(*counts)
+
+    def commit_at_once(self, delta: Delta, arguments: Arguments, edits: Sequence[Edit]) -> Counts:
+        store, table_id = self.session.engine.store, delta.table.id
+        with store.latched(table_id), self.session.cursor() as cursor:
+            self._unchanged(delta.table)
+            step = Step(delta.applied(), {**arguments, "first": store.reserve_row_ids(table_id)}, table_id)
+            commit = store.commit(cursor, [step], edits)
+        self.session.last_commit = commit.version
+        return Counts(*commit.answers[0][0])
+
+    def savepoint(self) -> Savepoint:
+        return Savepoint(self._step, len(self.edits))
+
+    def roll_back_to(self, savepoint: Savepoint) -> None:
+        del self.edits[savepoint.edits :]
+        if self._step > savepoint.step:
+            with self.session.engine.store.database.cursor() as cursor:
+                for staging in self.staged.values():
+                    staging.undo_after(cursor, savepoint.step)
+
+    def roll_back(self) -> None:
+        """Ends the transaction, and drops whatever was not applied."""
+        engine = self.session.engine
+        try:
+            while self.staged:
+                _, staging = self.staged.popitem()
+                with suppress(SqlError), engine.store.database.cursor() as cursor:  # a broken database loses it anyway
+                    staging.drop(cursor)
+        finally:
+            if self._locked:
+                engine.locks.release(self._locked)
+                self._locked = set()
+
+    def apply(self) -> None:
+        """Commit all that is staged. If it raises, nothing has changed."""
+        if self.aborted or not (self.staged or self.edits):
+            return
+        store = self.session.engine.store
+        with store.latched(*self.staged), self.session.cursor() as cursor:
+            steps = []
+            for table_id, staging in self.staged.items():
+                if isinstance(table := self.session.catalog.get(table_id), Table):
+                    staging.follow(cursor, table)
+                    steps.append(staging.commit_step())
+            self.session.last_commit = store.commit(cursor, steps, self.edits).version
+
+    def _unchanged(self, table: Table) -> Table:
+        current = self.session.catalog.get(table.id)
+        if not isinstance(current, Table) or current.dropped_on or current.columns != table.columns:
+            raise DefinitionChanged
+        return current

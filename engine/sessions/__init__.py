@@ -1,1 +1,0 @@
-"""A session, and what it remembers between statements."""

@@ -1,1 +1,0 @@
-"""The statements, a file for each subject. `dispatch` says how to add one."""

@@ -1,0 +1,1 @@
+"""PostgreSQL's side of the server: the listener, its messages and its catalog."""

@@ -1,0 +1,1 @@
+"""PostgreSQL's COPY FROM STDIN and COPY TO STDOUT. Snowflake's COPY INTO is in `engine.features.loading`."""

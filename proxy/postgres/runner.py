@@ -1,0 +1,136 @@
+"""Runs a portal's statement, and sends its rows and its command tag."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+
+from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.commands.dml.writing import Modification
+from snowpond.engine.commands.session.queries import Select
+from snowpond.engine.model.results import Heading, Result
+from snowpond.proxy.postgres.client import Client
+from snowpond.proxy.postgres.portal import Portal
+from snowpond.proxy.postgres.prepared import ResultChanged
+from snowpond.proxy.postgres.protocol import backend
+from snowpond.proxy.postgres.protocol.frontend import for_each
+from snowpond.proxy.postgres.values import types as wire
+from snowpond.proxy.postgres.values.rows import RowWriter
+
+_UNANNOUNCED_ROWS = (
+    "The statement ran, but its rows were not sent: the driver asked for their columns before they were known. "
+    "Read them with RESULT_SCAN(LAST_QUERY_ID())."
+)
+
+
+class Runner:
+    def __init__(self, client: Client) -> None:
+        self._client, self._session, self._channel = client, client.session, client.channel
+        self._batch: str | None = None
+        """The statement whose repeats the open transaction was begun for."""
+
+    def execute(
+        self,
+        portal: Portal,
+        limit: int | None = None,
+        *,
+        describing: bool = False,
+        simple: bool = False,
+        batching: bool = False,
+    ) -> bool:
+        """Says whether the portal was read to its end. If `batching`, the client may send the statement again."""
+        if portal.text != self._batch:
+            self.end_batch(commit=True)
+        result = portal.result or (self._run(portal, batching) if portal.text else None)
+        columns = result.columns if result and result.shown else None
+        if describing:
+            portal.told = None
+            if columns is not None:
+                formats = for_each(portal.binary, len(columns))
+                self._channel.write(backend.row_description(columns, self._session.style, formats))
+            elif not simple:
+                self._channel.write(backend.NO_DATA)
+        if result is None:
+            self._channel.write(backend.EMPTY_QUERY)
+            return True
+        count = result.affected
+        if columns is not None and portal.told and portal.told.columns is None:
+            self._session.notice(_UNANNOUNCED_ROWS)
+        elif columns is not None:
+            count = self._send_rows(portal, columns, limit)
+            if count == limit and portal.has_more():
+                return False
+        self._channel.write(backend.command_complete(result.command, count))
+        return True
+
+    @contextmanager
+    def script(self, texts: Sequence[str]) -> Iterator[None]:
+        """Runs the DML that dbt sends as one query, such as a DELETE and its INSERT, in one transaction.
+
+        dbt began one for them, and does not know that creating its temporary table committed that.
+        """
+        session = self._session
+        is_from_dbt = len(texts) > 1 and self._client.settings.get("application_name") == "dbt"
+        if not (is_from_dbt and self._commits_each and all(self._modifies(Portal(text)) for text in texts)):
+            yield
+            return
+        session.begin()
+        try:
+            yield
+        except BaseException:
+            session.roll_back()
+            raise
+        session.commit()
+
+    @property
+    def _commits_each(self) -> bool:
+        return self._session.transaction is None and self._session.parameters["AUTOCOMMIT"]
+
+    def end_batch(self, *, commit: bool) -> None:
+        if self._batch is not None:
+            self._batch = None
+            (self._session.commit if commit else self._session.roll_back)()
+
+    def _run(self, portal: Portal, batching: bool) -> Result:
+        session = self._session
+        if batching and self._commits_each and self._modifies(portal):
+            self._batch = portal.text
+            session.begin()
+        result = session.execute(portal.text, portal.binds, stream=True)
+        if result.command in ("COMMIT", "ROLLBACK") and session.transaction is None:
+            self._client.close_cursors(even_held=False)
+        return portal.open(result)
+
+    def _modifies(self, portal: Portal) -> bool:
+        return isinstance(self._session.parse(portal.text, portal.binds), Modification)
+
+    def _send_rows(self, portal: Portal, columns: Sequence[Heading], limit: int | None) -> int:
+        writer = RowWriter(columns, self._formats(portal, columns), self._session.parameters["TIMEZONE"])
+        count = 0
+        with closing(writer.stream(portal.take(limit))) as encoded:
+            for rows, messages in encoded:
+                self._client.check_cancelled()
+                self._channel.write(messages)
+                count += rows
+        return count
+
+    def _formats(self, portal: Portal, columns: Sequence[Heading]) -> list[bool]:
+        if portal.told is None:
+            return for_each(portal.binary, len(columns))
+        told = portal.told.columns or ()
+        if (fitted := _fitted(for_each(portal.binary, len(told)), columns, told)) is not None:
+            return fitted
+        if isinstance(self._session.parse(portal.text, portal.binds), Select):
+            raise ResultChanged  # the driver will run it again, which only a query can bear
+        raise SqlError(_UNANNOUNCED_ROWS, State.UNSUPPORTED)
+
+
+def _fitted(formats: Sequence[bool], columns: Sequence[Heading], told: Sequence[Heading]) -> list[bool] | None:
+    """The formats in which the client will read each value rightly, given the types that it was told of."""
+    if len(told) != len(columns):
+        return None
+    fitted = []
+    for is_binary, column, promised in zip(formats, columns, told, strict=True):
+        actual, expected = wire.sent_as(column), wire.sent_as(promised)
+        if is_binary and actual != expected and expected not in (wire.TEXT, wire.VARCHAR):
+            return None
+        fitted.append(is_binary and actual == expected)  # text is the same in both formats
+    return fitted
