@@ -39,6 +39,9 @@ class Runner:
         """Says whether the portal was read to its end. If `batching`, the client may send the statement again."""
         if portal.text != self._batch:
             self.end_batch(commit=True)
+        if portal.result and not portal.result.shown:
+            raise SqlError("The portal's statement has already run", State.WRONG_STATE)
+        is_first_run = portal.result is None
         result = portal.result or (self._run(portal, batching) if portal.text else None)
         columns = result.columns if result and result.shown else None
         if describing:
@@ -51,13 +54,14 @@ class Runner:
         if result is None:
             self._channel.write(backend.EMPTY_QUERY)
             return True
-        count = result.affected
+        count = result.affected if is_first_run or result.affected is None else 0
         if columns is not None and portal.told and portal.told.columns is None:
             self._session.notice(_UNANNOUNCED_ROWS)
         elif columns is not None:
-            count = self._send_rows(portal, columns, limit)
-            if count == limit and portal.has_more():
+            sent = self._send_rows(portal, columns, limit)
+            if sent == limit and portal.has_more():
                 return False
+            count = sent if count is None else count
         self._channel.write(backend.command_complete(result.command, count))
         return True
 

@@ -51,6 +51,19 @@ def test_copy_moves_files_both_ways(psql, snowpond, tmp_path):
     assert (tmp_path / "out.csv").read_text() == data
 
 
+def test_copy_into_has_a_tag_that_psql_can_read(psql):
+    done = psql(
+        r"""
+        create table t as select * from values (1), (2), (3);
+        copy into @~/out from t \g /dev/null
+        \echo :ROW_COUNT
+        copy into t from @~/out \g /dev/null
+        \echo :ROW_COUNT
+        """
+    )
+    assert (done.stdout.splitlines(), done.stderr) == (["CREATE TABLE", "3", "3"], "")
+
+
 def test_ctrl_c_cancels():
     with listening() as server:
         command = [require("psql"), "-X", url_of(server), "-c", ENDLESS]

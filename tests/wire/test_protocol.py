@@ -61,7 +61,7 @@ def test_portals_stay_open_side_by_side(raw):
 
 def test_a_portal_runs_once(raw, db):
     raw.exchange(parse("insert into t values (9, '')"), bind(), execute(), execute(), SYNC)
-    assert count(db) == 4
+    assert (raw.tags, raw.states, count(db)) == (["INSERT 0 1"], ["55000"], 4)
 
 
 def test_after_an_error_all_is_skipped_until_sync(raw, db):

@@ -12,7 +12,8 @@ from snowpond.proxy.postgres.prepared import ResultChanged
 from snowpond.proxy.postgres.values.types import modifier_of, sent_as
 
 _FIELD = Struct("!IhIhih")
-_COUNTED = {"INSERT": "INSERT 0", **{c: c for c in ("SELECT", "UPDATE", "DELETE", "MERGE", "FETCH", "MOVE", "COPY")}}
+_COUNTED = {c: c for c in ("SELECT", "UPDATE", "DELETE", "MERGE", "FETCH", "MOVE", "COPY")}
+_COUNTED |= {"INSERT": "INSERT 0", "COPY INTO": "COPY"}
 
 
 def message(code: bytes, body: bytes = b"") -> bytes:
