@@ -20,6 +20,7 @@ from snowpond.engine.base.settings import Style
 from snowpond.engine.base.types import SqlType, Value
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Heading, Result
+from snowpond.engine.model.statement_kinds import UNKNOWN, StatementKind
 from snowpond.engine.runtime.plans import LONGEST_CACHED_TEXT
 from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.syntax.tokens import with_quoted_names_upper
@@ -48,6 +49,10 @@ class Statement(ABC):
         """Gives a new statement its text, so that no parser has to. Call it before the statement is shared."""
         object.__setattr__(self, "text", text)
         return self
+
+    @property
+    def statement_kind(self) -> StatementKind:
+        return UNKNOWN
 
     @abstractmethod
     def run(self, session: Session, binds: Binds) -> Result: ...

@@ -18,6 +18,7 @@ from snowpond.engine.features.dynamic_tables.refreshing import Action
 from snowpond.engine.features.dynamic_tables.table import DynamicTable
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result, Row, headings
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Description, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
@@ -41,6 +42,8 @@ _REFRESHED = headings(
 class ManualRefresh(Statement):
     names: Sequence[Name]
     if_exists: bool
+
+    statement_kind = StatementKind(Verb.ALTER, "DYNAMIC TABLE")
 
     def run(self, session: Session, binds: Binds) -> Result:
         if session.in_transaction:

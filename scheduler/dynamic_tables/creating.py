@@ -23,6 +23,7 @@ from snowpond.engine.features.time_travel.tracking import start_tracking
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Table
 from snowpond.engine.model.results import Result
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime import lifetimes
 from snowpond.engine.runtime.dispatch import Definition, Statement
 from snowpond.engine.runtime.session import Session
@@ -48,6 +49,10 @@ class CreateDynamicTable(Definition):
     spec: TableSpec
     frozen_where: str | None
     query: str
+
+    @property
+    def statement_kind(self) -> StatementKind:
+        return StatementKind(Verb.CREATE, self.header.phrase)
 
     def run(self, session: Session, binds: Binds) -> Result:
         if self.header.is_satisfied(session, DynamicTable):
@@ -133,6 +138,10 @@ class CloneDynamicTable(Definition):
     original: Name
     point: Point | None
     properties: Properties
+
+    @property
+    def statement_kind(self) -> StatementKind:
+        return StatementKind(Verb.CREATE, self.header.phrase)
 
     def run(self, session: Session, binds: Binds) -> Result:
         original, options = session.lookup.get(DynamicTable, self.original), self.properties.options.copy()

@@ -15,6 +15,7 @@ from snowpond.engine.features.dynamic_tables.table import DynamicTable, contents
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Warehouse
 from snowpond.engine.model.results import Result
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Statement
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session
@@ -44,6 +45,8 @@ class _Refreshing(Statement):
     """As a statement, a refresh has a query id, a timeout and a row in QUERY_HISTORY."""
 
     refresh: Refresh
+
+    statement_kind = StatementKind(Verb.REFRESH, "DYNAMIC TABLE")
 
     def run(self, session: Session, binds: Binds) -> Result:
         self.refresh.run(session)

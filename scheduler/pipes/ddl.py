@@ -20,6 +20,7 @@ from snowpond.engine.features.loading.stages.files import list_files
 from snowpond.engine.model.binds import NO_BINDS, Binds
 from snowpond.engine.model.objects import Integration, Table, User
 from snowpond.engine.model.results import Result, headings
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Definition, Description, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.journal import Edit
@@ -43,6 +44,10 @@ class CreatePipe(Definition):
     properties: Properties
     spec: CopySpec
     definition: str
+
+    @property
+    def statement_kind(self) -> StatementKind:
+        return StatementKind(Verb.CREATE, self.header.phrase)
 
     def run(self, session: Session, binds: Binds) -> Result:
         if self.header.is_satisfied(session, Pipe):
@@ -142,6 +147,8 @@ class Refresh(Definition):
     name: Name
     if_exists: bool
     options: Options
+
+    statement_kind = StatementKind(Verb.ALTER, "PIPE")
 
     def run(self, session: Session, binds: Binds) -> Result:
         engine, options = session.engine, self.options.copy()

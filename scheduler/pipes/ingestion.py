@@ -19,6 +19,7 @@ from snowpond.engine.features.loading.stages.files import SIGHTINGS, find_files
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Integration
 from snowpond.engine.model.results import Result
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Statement
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session
@@ -169,6 +170,8 @@ class Ingestion(Source):
 class _PipeLoad(Statement):
     pipe: Pipe
     queued: Mapping[str, Entry]
+
+    statement_kind = StatementKind(Verb.COPY)
 
     def run(self, session: Session, binds: Binds) -> Result:
         job, queue, name = self.pipe.job(session), Queue(session.engine, self.pipe), session.catalog.path(self.pipe)

@@ -18,6 +18,7 @@ from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.duck import sql
 from snowpond.engine.model.parameters import define_parameter
 from snowpond.engine.model.results import Result
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Statement, statement
 from snowpond.engine.storage.deltas import KEEP, Counts, Delta
 from snowpond.engine.syntax.names import Ident
@@ -36,6 +37,8 @@ class Clause(NamedTuple):
 @dataclass(frozen=True)
 class Merge(SingleDelta):
     tree: exp.Expr
+
+    statement_kind = StatementKind(Verb.MERGE)
 
     @property
     def whens(self) -> list[exp.When]:

@@ -7,6 +7,7 @@ from snowpond.engine.commands.objects.references import Reference, read_kind
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Table, View
 from snowpond.engine.model.results import Result
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Definition, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Ident, Name
@@ -19,6 +20,8 @@ class Comment(Definition):
     column: Ident | None
     if_exists: bool
     comment: str | None
+
+    statement_kind = StatementKind(Verb.COMMENT)
 
     def run(self, session: Session, binds: Binds) -> Result:
         with session.catalog.lock:

@@ -24,6 +24,7 @@ from snowpond.engine.model.objects import (
     Schema,
 )
 from snowpond.engine.model.results import Heading, Result, Row, headings
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Inquiry, Statement, statement
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.reader import Reader
@@ -106,6 +107,8 @@ class Show(Inquiry):
     limit: int | None
     after: str | None
 
+    statement_kind = StatementKind(Verb.SHOW)
+
     def run(self, session: Session, binds: Binds) -> Result:
         catalog, kind = session.catalog, self.listing.kind
         holder = (self.within or Within(min(kind.LEVEL, Level.DATABASE))).holder(session)
@@ -139,6 +142,8 @@ class DescribeAsShown(Inquiry):
 
     listing: Listing[Any]
     name: Name
+
+    statement_kind = StatementKind(Verb.DESCRIBE)
 
     def run(self, session: Session, binds: Binds) -> Result:
         listing = self.listing

@@ -14,6 +14,7 @@ from snowpond.engine.compiler.binder.table_functions import bind_table_function
 from snowpond.engine.duck import sql
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Description, Inquiry, Statement, first_look, is_verb
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
@@ -28,6 +29,8 @@ class Chain(Statement):
     ENDS_TRANSACTIONS = True  # or not: that is for each link to say
 
     links: Sequence[str]
+
+    statement_kind = StatementKind(Verb.MULTI_STATEMENT)
 
     def run(self, session: Session, binds: Binds) -> Result:
         return replace(session.execute(self.links[-1], self._run_all_but_last(session, binds)))

@@ -8,6 +8,7 @@ from snowpond.engine.compiler.binder.planning import Query
 from snowpond.engine.duck import sql
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result, headings
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Description, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.reader import Reader
@@ -18,6 +19,8 @@ _COLUMNS = headings("plan")
 @dataclass(frozen=True)
 class Explain(Statement):
     subject: str
+
+    statement_kind = StatementKind(Verb.EXPLAIN)
 
     def run(self, session: Session, binds: Binds) -> Result:
         subject = self._parsed(session, binds)

@@ -14,6 +14,7 @@ from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import CatalogObject, Database, Role, Schema, Warehouse
 from snowpond.engine.model.parameters import SESSION, parameter_for
 from snowpond.engine.model.results import Result
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.bootstrap import mentioned
 from snowpond.engine.runtime.dispatch import Statement, statement
 from snowpond.engine.runtime.session import Session
@@ -34,6 +35,8 @@ class Use(SessionChange):
     kind: type[CatalogObject]
     name: Name
 
+    statement_kind = StatementKind(Verb.USE)
+
     def run(self, session: Session, binds: Binds) -> Result:
         *_, database, last = session.database, *(part.text for part in self.name.parts)
         if self.kind in (Warehouse, Role):
@@ -53,6 +56,8 @@ class AlterSession(SessionChange):
     options: Options
     unset: Sequence[str] = ()
 
+    statement_kind = StatementKind(Verb.ALTER_SESSION)
+
     def run(self, session: Session, binds: Binds) -> Result:
         options = self.options.copy()
         values = {name: parameter_for(SESSION, name).take(options) for name in self.options.values}
@@ -71,6 +76,8 @@ class AlterSession(SessionChange):
 class SetVariables(SessionChange):
     names: Sequence[str]
     source: exp.Expr
+
+    statement_kind = StatementKind(Verb.SET)
 
     def run(self, session: Session, binds: Binds) -> Result:
         values = self._values(session, binds)
@@ -93,6 +100,8 @@ class SetVariables(SessionChange):
 @dataclass(frozen=True)
 class UnsetVariables(SessionChange):
     names: Sequence[str]
+
+    statement_kind = StatementKind(Verb.UNSET)
 
     def run(self, session: Session, binds: Binds) -> Result:
         for name in self.names:

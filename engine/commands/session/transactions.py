@@ -4,6 +4,7 @@ from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import State, invalid
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.runtime.transaction import Transaction
@@ -18,6 +19,8 @@ class Begin(Statement):
     name: str | None = None
     read_only: bool = False
 
+    statement_kind = StatementKind(Verb.BEGIN)
+
     def run(self, session: Session, binds: Binds) -> Result:
         if session.transaction is None:
             transaction = session.begin()
@@ -31,6 +34,10 @@ class End(Statement):
 
     commits: bool
 
+    @property
+    def statement_kind(self) -> StatementKind:
+        return StatementKind(Verb.COMMIT if self.commits else Verb.ROLLBACK)
+
     def run(self, session: Session, binds: Binds) -> Result:
         if self.commits and not (session.transaction and session.transaction.aborted):
             session.commit()
@@ -42,6 +49,8 @@ class End(Statement):
 @dataclass(frozen=True)
 class MakeSavepoint(Statement):
     name: str
+
+    statement_kind = StatementKind(Verb.OTHER, "SAVEPOINT")
 
     def run(self, session: Session, binds: Binds) -> Result:
         transaction = _open_transaction(session)
@@ -55,6 +64,10 @@ class LeaveSavepoint(Statement):
 
     name: str
     undoes: bool
+
+    @property
+    def statement_kind(self) -> StatementKind:
+        return StatementKind(Verb.ROLLBACK) if self.undoes else StatementKind(Verb.OTHER, "RELEASE")
 
     def run(self, session: Session, binds: Binds) -> Result:
         if session.transaction is None and not self.undoes:  # DDL has committed it, unknown to the driver

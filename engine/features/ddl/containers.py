@@ -17,6 +17,7 @@ from snowpond.engine.features.time_travel.points import Point
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import INFORMATION_SCHEMA, INFORMATION_SCHEMA_ID, CatalogObject, Database, Schema
 from snowpond.engine.model.results import Result, headings
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime import bootstrap
 from snowpond.engine.runtime.dispatch import Definition, Inquiry, Statement, statement
 from snowpond.engine.runtime.session import Session
@@ -33,6 +34,10 @@ class CreateContainer(Definition):
     source: Name | None
     point: Point | None
     skips_expired: bool
+
+    @property
+    def statement_kind(self) -> StatementKind:
+        return StatementKind(Verb.CREATE, self.header.phrase)
 
     def run(self, session: Session, binds: Binds) -> Result:
         if self.header.is_satisfied(session, self.kind):
@@ -131,6 +136,8 @@ class ManageAccess(altering.Action[Schema]):
 class DescribeContainer(Inquiry):
     kind: type[CatalogObject]
     name: Name
+
+    statement_kind = StatementKind(Verb.DESCRIBE)
 
     def run(self, session: Session, binds: Binds) -> Result:
         found = session.lookup.get(self.kind, self.name)

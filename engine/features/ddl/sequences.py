@@ -26,6 +26,7 @@ from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import CatalogObject
 from snowpond.engine.model.parameters import define_parameter
 from snowpond.engine.model.results import Result, headings
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime import lifetimes
 from snowpond.engine.runtime.dispatch import Definition, Statement
 from snowpond.engine.runtime.engine import Engine
@@ -132,6 +133,10 @@ class CreateSequence(Definition):
     numbering: Numbering
     properties: Properties
     source: Name | None = None
+
+    @property
+    def statement_kind(self) -> StatementKind:
+        return StatementKind(Verb.CREATE, self.header.phrase)
 
     def run(self, session: Session, binds: Binds) -> Result:
         if self.source:

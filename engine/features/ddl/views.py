@@ -23,6 +23,7 @@ from snowpond.engine.features.time_travel.tracking import with_tracking
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Column, Table, View
 from snowpond.engine.model.results import Result
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Definition, Statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.options import Options
@@ -44,6 +45,10 @@ class CreateView(Definition):
     properties: Properties
     cluster_by: str | None
     query: str
+
+    @property
+    def statement_kind(self) -> StatementKind:
+        return StatementKind(Verb.CREATE, self.header.phrase)
 
     def run(self, session: Session, binds: Binds) -> Result:
         if self.header.is_satisfied(session, View):

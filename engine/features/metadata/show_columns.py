@@ -22,6 +22,7 @@ from snowpond.engine.features.metadata.facts import declared_type, default_of, i
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Column, Constraint, Level, Table, View
 from snowpond.engine.model.results import Result, Row, headings
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Inquiry, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
@@ -78,6 +79,8 @@ def _relation(session: Session, name: Name) -> Table | View:
 class DescribeRelation(Inquiry):
     name: Name
 
+    statement_kind = StatementKind(Verb.DESCRIBE)
+
     def run(self, session: Session, binds: Binds) -> Result:
         return described(session, _relation(session, self.name))
 
@@ -114,6 +117,8 @@ def parse_describe_by_name(reader: Reader) -> Statement | None:
 class ShowColumns(Inquiry):
     like: str | None
     relations: Relations
+
+    statement_kind = StatementKind(Verb.SHOW)
 
     def run(self, session: Session, binds: Binds) -> Result:
         rows = [
@@ -159,6 +164,8 @@ def _type_document(column: Column) -> str:
 class ShowKeys(Inquiry):
     word: str
     relations: Relations
+
+    statement_kind = StatementKind(Verb.SHOW)
 
     def run(self, session: Session, binds: Binds) -> Result:
         chosen = {each.id: each for each in self.relations.found(session) if isinstance(each, Table)}

@@ -10,6 +10,7 @@ from snowpond.engine.features.ddl.account.grants import OWNERSHIP, read_grantee
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Account, CatalogObject, Database, Grant, Role, Schema, User
 from snowpond.engine.model.results import Heading, Result, headings
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime import bootstrap
 from snowpond.engine.runtime.dispatch import Inquiry, Statement, statement
 from snowpond.engine.runtime.session import Session
@@ -74,6 +75,8 @@ class ShowGrants(Inquiry):
     subject: Callable[[Session], CatalogObject]
     is_grantee: bool
     limit: int | None
+
+    statement_kind = StatementKind(Verb.SHOW)
 
     def run(self, session: Session, binds: Binds) -> Result:
         subject = self.subject(session)

@@ -14,6 +14,7 @@ from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Account, CatalogObject, Column, ParameterValue, User, View
 from snowpond.engine.model.parameters import PARAMETERS, SESSION, Parameter
 from snowpond.engine.model.results import Result, Row, headings
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Inquiry, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
@@ -33,6 +34,10 @@ class ShowParameters(Inquiry):
     kind: type[CatalogObject] | None
     """None for the session."""
     name: Name | None
+
+    @property
+    def statement_kind(self) -> StatementKind:
+        return StatementKind(Verb.SHOW, "PARAMETERS" if self.kind else "SESSION PARAMETERS")
 
     def run(self, session: Session, binds: Binds) -> Result:
         target = self._target(session)
@@ -74,6 +79,8 @@ def parse_show_parameters(reader: Reader) -> Statement:
 class ShowVariables(Inquiry):
     like: str | None
 
+    statement_kind = StatementKind(Verb.SHOW, "VARIABLES")
+
     def run(self, session: Session, binds: Binds) -> Result:
         names = {Kind.NUMBER: "fixed", Kind.FLOAT: "real", Kind.TEXT: "text", Kind.NULL: "text"}
         rows = []
@@ -94,6 +101,8 @@ def parse_show_variables(reader: Reader) -> Statement:
 @dataclass(frozen=True)
 class DescribeResult(Inquiry):
     query_id: exp.Expr
+
+    statement_kind = StatementKind(Verb.DESCRIBE)
 
     def run(self, session: Session, binds: Binds) -> Result:
         query_id = evaluate(session, self.query_id, binds, TEXT).value

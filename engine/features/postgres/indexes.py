@@ -9,6 +9,7 @@ from snowpond.engine.commands.objects.dropping import dropped
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import CatalogObject, Relation, Table, View
 from snowpond.engine.model.results import Result
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime import lifetimes
 from snowpond.engine.runtime.dispatch import Definition, Statement, statement
 from snowpond.engine.runtime.session import Session
@@ -42,6 +43,8 @@ class CreateIndex(Definition):
     unique: bool
     method: str
 
+    statement_kind = StatementKind(Verb.CREATE, "INDEX")
+
     def run(self, session: Session, binds: Binds) -> Result:
         session.allow_postgres("CREATE INDEX")
         with session.catalog.lock:
@@ -74,6 +77,8 @@ class CreateIndex(Definition):
 class DropIndex(Definition):
     name: Name
     if_exists: bool
+
+    statement_kind = StatementKind(Verb.DROP, "INDEX")
 
     def run(self, session: Session, binds: Binds) -> Result:
         session.allow_postgres("DROP INDEX")

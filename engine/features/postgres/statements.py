@@ -6,6 +6,7 @@ from snowpond.engine.commands.session.sessions import Use
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Role, View
 from snowpond.engine.model.results import Result
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
@@ -18,6 +19,8 @@ class RefreshView(Statement):
 
     name: Name
 
+    statement_kind = StatementKind(Verb.REFRESH, "MATERIALIZED VIEW")
+
     def run(self, session: Session, binds: Binds) -> Result:
         session.allow_postgres("REFRESH MATERIALIZED VIEW")
         if not (view := session.lookup.get(View, self.name)).materialized:
@@ -26,6 +29,8 @@ class RefreshView(Statement):
 
 
 class SetRole(Use):
+    statement_kind = StatementKind(Verb.SET)
+
     def run(self, session: Session, binds: Binds) -> Result:
         session.allow_postgres("SET ROLE")
         super().run(session, binds)

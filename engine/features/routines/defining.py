@@ -12,6 +12,7 @@ from snowpond.engine.compiler.binder.function_table import FUNCTIONS
 from snowpond.engine.features.routines.routine import Argument, Procedure, Routine, UserFunction, language_of
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Definition, Statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.options import Options
@@ -76,6 +77,10 @@ class Declaration:
 class CreateRoutine(Definition):
     header: Header
     declaration: Declaration
+
+    @property
+    def statement_kind(self) -> StatementKind:
+        return StatementKind(Verb.CREATE, self.header.phrase)
 
     def run(self, session: Session, binds: Binds) -> Result:
         routine = self.declaration.routine(session, self.header)

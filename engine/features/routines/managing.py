@@ -15,6 +15,7 @@ from snowpond.engine.features.routines.routine import Argument, Procedure, Routi
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import CatalogObject
 from snowpond.engine.model.results import Result, headings
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime import lifetimes
 from snowpond.engine.runtime.dispatch import Definition, Inquiry, Statement, statement
 from snowpond.engine.runtime.session import Session
@@ -55,6 +56,10 @@ class ChangeRoutine(Definition):
     action: altering.Action[Any] | None
     """None for DROP."""
 
+    @property
+    def statement_kind(self) -> StatementKind:
+        return StatementKind(Verb.ALTER if self.action else Verb.DROP, self.target.kind.KIND)
+
     def run(self, session: Session, binds: Binds) -> Result:
         phrase = self.target.kind.KIND
         with session.catalog.lock:
@@ -69,6 +74,8 @@ class ChangeRoutine(Definition):
 @dataclass(frozen=True)
 class DescribeRoutine(Inquiry):
     target: Reference
+
+    statement_kind = StatementKind(Verb.DESCRIBE)
 
     def run(self, session: Session, binds: Binds) -> Result:
         routine = self.target.get(session.lookup)

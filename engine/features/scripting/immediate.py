@@ -12,6 +12,7 @@ from snowpond.engine.features.scripting.arguments import read_call
 from snowpond.engine.features.scripting.procedures.activations import run_child
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Description, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.reader import Reader
@@ -22,6 +23,8 @@ from snowpond.engine.syntax.splitter import only_statement
 class ExecuteImmediate(Statement):
     source: exp.Expr
     using: Sequence[exp.Expr]
+
+    statement_kind = StatementKind(Verb.CALL)
 
     def run(self, session: Session, binds: Binds) -> Result:
         return replace(run_child(session, *self._resolved(session, binds)))

@@ -17,6 +17,7 @@ from snowpond.engine.features.scripting.procedures.activations import run_child
 from snowpond.engine.features.scripting.values import single
 from snowpond.engine.model.binds import NO_BINDS, Binds
 from snowpond.engine.model.results import Heading, Result
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Description, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.reader import Reader
@@ -38,6 +39,8 @@ class ExecuteFile(Statement):
     path: str
     using: Sequence[exp.Expr]
     dry_run: bool
+
+    statement_kind = StatementKind(Verb.CALL)
 
     def run(self, session: Session, binds: Binds) -> Result:
         parent: _RunningFile | None = session.attachments.get(_RunningFile)

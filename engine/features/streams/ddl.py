@@ -34,6 +34,7 @@ from snowpond.engine.features.time_travel.tracking import start_tracking
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import CatalogObject, Relation, Table
 from snowpond.engine.model.results import Result, headings
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Definition, Statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name, spelled
@@ -47,6 +48,10 @@ class CreateStream(Definition):
     source: Name
     point: Point | None
     properties: Properties
+
+    @property
+    def statement_kind(self) -> StatementKind:
+        return StatementKind(Verb.CREATE, self.header.phrase)
 
     def run(self, session: Session, binds: Binds) -> Result:
         if self.header.is_satisfied(session, Stream):
@@ -102,6 +107,10 @@ class CreateStream(Definition):
 class CloneStream(Definition):
     header: Header
     original: Name
+
+    @property
+    def statement_kind(self) -> StatementKind:
+        return StatementKind(Verb.CREATE, self.header.phrase)
 
     def run(self, session: Session, binds: Binds) -> Result:
         return clone(session, self.header, session.lookup.get(Stream, self.original), binds=binds)

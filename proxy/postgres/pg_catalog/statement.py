@@ -12,6 +12,7 @@ from snowpond.engine.features.routines.routine import UserFunction
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Relation, Schema
 from snowpond.engine.model.results import Heading, Result
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Description, Statement, read_statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Ident, Name
@@ -36,6 +37,8 @@ class CatalogQuery(Statement):
     otherwise: Statement | None
     """The same text read as Snowflake's SQL, if it can be."""
     _plans: dict[tuple[SqlType, ...], CatalogPlan] = field(default_factory=dict, compare=False)
+
+    statement_kind = StatementKind(Verb.SELECT)
 
     def run(self, session: Session, binds: Binds) -> Result:
         chosen = self._chosen(session, binds)

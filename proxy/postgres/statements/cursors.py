@@ -5,6 +5,7 @@ from snowpond.engine.base.errors import State, invalid, unsupported
 from snowpond.engine.commands.session.queries import Select
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Description, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.reader import Reader
@@ -20,6 +21,8 @@ class Declare(Statement):
     name: str
     query: str
     is_held: bool
+
+    statement_kind = StatementKind(Verb.OTHER, "DECLARE CURSOR")
 
     def run(self, session: Session, binds: Binds) -> Result:
         session.allow_postgres("DECLARE ... CURSOR outside a block")
@@ -43,6 +46,10 @@ class Fetch(Statement):
     count: int | None
     is_move: bool
 
+    @property
+    def statement_kind(self) -> StatementKind:
+        return StatementKind(Verb.OTHER, "MOVE" if self.is_move else "FETCH")
+
     def run(self, session: Session, binds: Binds) -> Result:
         portal, result = self._opened(session)
         session.lasting_effects += 1  # the cursor does not go back
@@ -65,6 +72,10 @@ class Fetch(Statement):
 class Close(Statement):
     name: str | None
     """None for all of them."""
+
+    @property
+    def statement_kind(self) -> StatementKind:
+        return StatementKind(Verb.OTHER, "CLOSE CURSOR" if self.name else "CLOSE CURSOR ALL")
 
     def run(self, session: Session, binds: Binds) -> Result:
         client = Client.of(session, "A cursor")

@@ -10,6 +10,7 @@ from snowpond.engine.base.types import Kind, Value
 from snowpond.engine.compiler.binder.planning import evaluate
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Description, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.reader import Reader
@@ -24,6 +25,8 @@ class Prepare(Statement):
     oids: Sequence[int]
     body: str
 
+    statement_kind = StatementKind(Verb.OTHER, "PREPARE")
+
     def run(self, session: Session, binds: Binds) -> Result:
         session.allow_postgres("PREPARE")
         prepared = Prepared(session, self.body, self.oids)
@@ -36,6 +39,8 @@ class Prepare(Statement):
 class Execute(Statement):
     name: str
     arguments: Sequence[exp.Expr]
+
+    statement_kind = StatementKind(Verb.OTHER, "EXECUTE")
 
     def run(self, session: Session, binds: Binds) -> Result:
         prepared = Client.of(session, "EXECUTE").statement(self.name)
@@ -55,6 +60,10 @@ class Execute(Statement):
 class Deallocate(Statement):
     name: str | None
     """None for all of them."""
+
+    @property
+    def statement_kind(self) -> StatementKind:
+        return StatementKind(Verb.OTHER, "DEALLOCATE" if self.name else "DEALLOCATE ALL")
 
     def run(self, session: Session, binds: Binds) -> Result:
         client = Client.of(session, "DEALLOCATE")

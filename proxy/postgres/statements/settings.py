@@ -11,6 +11,7 @@ from snowpond.engine.commands.session.transactions import read_transaction_modes
 from snowpond.engine.compiler.binder.function_table import session_function
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Heading, Result, headings
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime import lifetimes
 from snowpond.engine.runtime.dispatch import Inquiry, Statement, statement
 from snowpond.engine.runtime.session import Session
@@ -29,17 +30,23 @@ _PHRASES = {
 class SetSettings(SessionChange):
     values: Mapping[str, str | None]
     local: bool = False
-    command: str = "SET"
+    verb: str = "SET"
+
+    @property
+    def statement_kind(self) -> StatementKind:
+        return StatementKind(Verb.OTHER, self.verb)
 
     def run(self, session: Session, binds: Binds) -> Result:
-        session.allow_postgres(f"{self.command} of one of PostgreSQL's settings")
+        session.allow_postgres(f"{self.verb} of one of PostgreSQL's settings")
         for name, value in self.values.items():
             ClientSettings.of(session).set(name, value, local=self.local)
-        return Result.status(self.command)
+        return Result.status(self.verb)
 
 
 @dataclass(frozen=True)
 class ResetAll(SessionChange):
+    statement_kind = StatementKind(Verb.OTHER, "RESET")
+
     def run(self, session: Session, binds: Binds) -> Result:
         session.allow_postgres("RESET")
         ClientSettings.of(session).reset_all()
@@ -50,6 +57,8 @@ class ResetAll(SessionChange):
 class ShowSetting(Inquiry):
     name: str | None
     """None for all of them."""
+
+    statement_kind = StatementKind(Verb.SHOW)
 
     def run(self, session: Session, binds: Binds) -> Result:
         session.allow_postgres("SHOW of one of PostgreSQL's settings")
@@ -67,6 +76,10 @@ class Discard(SessionChange):
     """A pool sends DISCARD ALL so that the connection's next user finds it as new."""
 
     what: str
+
+    @property
+    def statement_kind(self) -> StatementKind:
+        return StatementKind(Verb.OTHER, f"DISCARD {self.what}")
 
     def run(self, session: Session, binds: Binds) -> Result:
         session.allow_postgres("DISCARD")
@@ -88,6 +101,8 @@ class Discard(SessionChange):
 @dataclass(frozen=True)
 class Unlisten(Statement):
     """LISTEN is refused, so there is never anything to stop."""
+
+    statement_kind = StatementKind(Verb.OTHER, "UNLISTEN")
 
     def run(self, session: Session, binds: Binds) -> Result:
         session.allow_postgres("UNLISTEN")
@@ -129,7 +144,7 @@ def parse_reset(reader: Reader) -> Statement:
     if reader.accept("ALL"):
         return ResetAll()
     phrase = reader.accept(*_PHRASES)
-    return SetSettings({_PHRASES[phrase] if phrase else reader.identifier().text.lower(): None}, command="RESET")
+    return SetSettings({_PHRASES[phrase] if phrase else reader.identifier().text.lower(): None}, verb="RESET")
 
 
 @statement("DISCARD")

@@ -9,6 +9,7 @@ from snowpond.engine.commands.objects.creating import Header, creates
 from snowpond.engine.commands.objects.properties import Properties, tag_values
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Definition, Statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
@@ -31,6 +32,10 @@ class CreateTask(Definition):
     body: str
     original: Name | None
     """What it is a clone of. The other clauses then override the original's."""
+
+    @property
+    def statement_kind(self) -> StatementKind:
+        return StatementKind(Verb.CREATE, self.header.phrase)
 
     def run(self, session: Session, binds: Binds) -> Result:
         body = self.body and options.checked_body(session, self.body)

@@ -9,6 +9,7 @@ from snowpond.engine.base.data import dataclass, replace
 from snowpond.engine.base.errors import SqlError, State, invalid
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result, headings
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Description, Statement, refuse_if_read_only, statement
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session
@@ -38,6 +39,8 @@ class Request(Statement):
     name: Name
     written: str
     awaits: bool
+
+    statement_kind = StatementKind(Verb.EXECUTE, "TASK")
 
     @abstractmethod
     def make_run(self, engine: Engine, plan: Plan) -> Run:

@@ -21,6 +21,7 @@ from snowpond.engine.model.objects import (
     Warehouse,
 )
 from snowpond.engine.model.results import Result
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime import bootstrap
 from snowpond.engine.runtime.dispatch import Definition, Statement, statement
 from snowpond.engine.runtime.session import Session
@@ -109,6 +110,10 @@ class ChangeGrants(Definition):
     grant_option: bool = False
     """WITH GRANT OPTION, or GRANT OPTION FOR."""
     revokes_current: bool = False
+
+    @property
+    def statement_kind(self) -> StatementKind:
+        return StatementKind(Verb(self.verb))
 
     def run(self, session: Session, binds: Binds) -> Result:
         with session.catalog.lock:

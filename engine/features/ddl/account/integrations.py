@@ -12,6 +12,7 @@ from snowpond.engine.commands.objects.showing import Listing, showable
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Integration
 from snowpond.engine.model.results import Result, headings
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Inquiry, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
@@ -68,6 +69,8 @@ class ChangeIntegration(altering.ChangeOptions[Integration]):
 @dataclass(frozen=True)
 class DescribeIntegration(Inquiry):
     name: Name
+
+    statement_kind = StatementKind(Verb.DESCRIBE)
 
     def run(self, session: Session, binds: Binds) -> Result:
         found = session.lookup.get(Integration, self.name)

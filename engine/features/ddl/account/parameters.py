@@ -7,6 +7,7 @@ from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Account
 from snowpond.engine.model.parameters import SESSION, define_parameter
 from snowpond.engine.model.results import Result
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Definition, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.reader import Reader
@@ -18,6 +19,8 @@ define_parameter("CLIENT_SESSION_KEEP_ALIVE", False, "Whether an idle session la
 @dataclass(frozen=True)
 class AlterAccount(Definition):
     action: altering.Action[Account]
+
+    statement_kind = StatementKind(Verb.ALTER, "ACCOUNT")
 
     def run(self, session: Session, binds: Binds) -> Result:
         with session.catalog.lock:

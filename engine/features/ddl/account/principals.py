@@ -14,6 +14,7 @@ from snowpond.engine.features.ddl.account.settings import Defaults, changed_sett
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import CatalogObject, Level, ParameterValue, Role, User
 from snowpond.engine.model.results import Result, headings
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime import bootstrap
 from snowpond.engine.runtime.dispatch import Inquiry, Statement, statement
 from snowpond.engine.runtime.session import Session
@@ -47,6 +48,8 @@ class SecondaryRoles:
 class UseSecondaryRoles(SessionChange):
     word: str | None
     names: list[Name]
+
+    statement_kind = StatementKind(Verb.USE)
 
     def run(self, session: Session, binds: Binds) -> Result:
         named = ",".join(bootstrap.mentioned(session, Role, name).name for name in self.names)
@@ -112,6 +115,8 @@ def user_settings(session: Session, user: User) -> dict[str, object]:
 @dataclass(frozen=True)
 class DescribeUser(Inquiry):
     name: Name
+
+    statement_kind = StatementKind(Verb.DESCRIBE)
 
     def run(self, session: Session, binds: Binds) -> Result:
         user = session.lookup.get(User, self.name)

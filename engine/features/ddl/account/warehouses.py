@@ -14,6 +14,7 @@ from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Warehouse
 from snowpond.engine.model.parameters import SESSION, define_parameter
 from snowpond.engine.model.results import Result, headings
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Definition, Inquiry, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
@@ -117,6 +118,8 @@ class Switch(altering.Action[Warehouse]):
 class DescribeWarehouse(Inquiry):
     name: Name
 
+    statement_kind = StatementKind(Verb.DESCRIBE)
+
     def run(self, session: Session, binds: Binds) -> Result:
         found = session.lookup.get(Warehouse, self.name)
         columns = headings("created_on, name, kind", {"created_on": TIMESTAMP_LTZ})
@@ -126,6 +129,8 @@ class DescribeWarehouse(Inquiry):
 @dataclass(frozen=True)
 class AlterCurrentWarehouse(Definition):
     action: altering.Action[Warehouse]
+
+    statement_kind = StatementKind(Verb.ALTER, "WAREHOUSE")
 
     def run(self, session: Session, binds: Binds) -> Result:
         name = Name.exactly(session.warehouse or "")

@@ -20,6 +20,7 @@ from snowpond.engine.features.time_travel.points import Point
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Table, View
 from snowpond.engine.model.results import Result
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime import lifetimes
 from snowpond.engine.runtime.dispatch import Definition
 from snowpond.engine.runtime.session import Session
@@ -34,6 +35,10 @@ class CreateLike(Definition):
     header: Header
     spec: TableSpec
     source: Name
+
+    @property
+    def statement_kind(self) -> StatementKind:
+        return StatementKind(Verb.CREATE, self.header.phrase)
 
     def run(self, session: Session, binds: Binds) -> Result:
         if self.header.is_satisfied(session, Table):
@@ -63,6 +68,10 @@ class CreateClone(Definition):
     spec: TableSpec
     source: Name
     point: Point | None
+
+    @property
+    def statement_kind(self) -> StatementKind:
+        return StatementKind(Verb.CREATE, self.header.phrase)
 
     def run(self, session: Session, binds: Binds) -> Result:
         if self.header.is_satisfied(session, Table):

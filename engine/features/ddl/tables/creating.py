@@ -25,6 +25,7 @@ from snowpond.engine.features.time_travel.points import Point
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Table
 from snowpond.engine.model.results import Result
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Definition, Statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.journal import Edit
@@ -41,6 +42,10 @@ class CreateTable(Definition):
     spec: TableSpec
     query: exp.Expr | None = None
     template: exp.Expr | None = None
+
+    @property
+    def statement_kind(self) -> StatementKind:
+        return StatementKind(Verb.CREATE, "TABLE", "AS SELECT" if self.query else "")
 
     def run(self, session: Session, binds: Binds) -> Result:
         if self.header.is_satisfied(session, Table):

@@ -16,6 +16,7 @@ from snowpond.engine.features.loading.copying.loader import load_files, loading_
 from snowpond.engine.features.loading.stages.files import StagedFile, find_files, list_files, not_found, remove_file
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result, Row, headings
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Description, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.journal import Edit
@@ -34,6 +35,8 @@ _NO_FILES = headings("status")
 @dataclass(frozen=True)
 class CopyInto(Modification):
     spec: CopySpec
+
+    statement_kind = StatementKind(Verb.COPY)
 
     def run(self, session: Session, binds: Binds) -> Result:
         job = self.spec.job(session, binds)

@@ -17,6 +17,7 @@ from snowpond.engine.features.loading.formats.options import Format, defaults, t
 from snowpond.engine.model.binds import NO_BINDS, Binds
 from snowpond.engine.model.objects import CatalogObject, Table
 from snowpond.engine.model.results import Result, Row, headings
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Definition, Inquiry, Statement, Surroundings, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
@@ -85,6 +86,10 @@ class CreateFileFormat(Definition):
     properties: Properties
     original: Name | None
 
+    @property
+    def statement_kind(self) -> StatementKind:
+        return StatementKind(Verb.CREATE, self.header.phrase)
+
     def run(self, session: Session, binds: Binds) -> Result:
         if self.original:
             return clone(session, self.header, session.lookup.get(FileFormat, self.original))
@@ -112,6 +117,8 @@ class ChangeFormat(altering.ChangeOptions[FileFormat]):
 @dataclass(frozen=True)
 class DescribeFileFormat(Inquiry):
     name: Name
+
+    statement_kind = StatementKind(Verb.DESCRIBE)
 
     def run(self, session: Session, binds: Binds) -> Result:
         rows = format_properties(session.lookup.get(FileFormat, self.name).format)

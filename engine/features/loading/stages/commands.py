@@ -17,6 +17,7 @@ from snowpond.engine.features.loading.stages.locations import Location, Referenc
 from snowpond.engine.features.loading.stages.paths import FILE, file_errors, local_path, written_path
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Heading, Result, Row, headings
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Description, Statement, refuse_if_read_only, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.options import Options
@@ -49,6 +50,8 @@ class FileCommand(Statement):
 class List(FileCommand):
     COLUMNS = headings("name, size, md5, last_modified", _SIZES)
 
+    statement_kind = StatementKind(Verb.LIST)
+
     def rows(self, session: Session, location: Location, options: Options) -> Iterable[Row]:
         for file in list_files(location, _only_pattern(options)):
             session.check_cancelled()
@@ -58,6 +61,8 @@ class List(FileCommand):
 @dataclass(frozen=True)
 class Remove(FileCommand):
     COLUMNS = headings("name, result")
+
+    statement_kind = StatementKind(Verb.REMOVE)
 
     def rows(self, session: Session, location: Location, options: Options) -> Iterable[Row]:
         refuse_if_read_only(session)
@@ -73,6 +78,8 @@ class Put(FileCommand):
     )
 
     url: str
+
+    statement_kind = StatementKind(Verb.PUT)
 
     def rows(self, session: Session, location: Location, options: Options) -> Iterable[Row]:
         refuse_if_read_only(session)
@@ -104,6 +111,8 @@ class Get(FileCommand):
     COLUMNS = headings("file, size, status, message", _SIZES)
 
     url: str
+
+    statement_kind = StatementKind(Verb.GET)
 
     def rows(self, session: Session, location: Location, options: Options) -> Iterable[Row]:
         _refuse_external(location, options)

@@ -23,6 +23,7 @@ from snowpond.engine.features.loading.stages.tracking import (
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import CatalogObject
 from snowpond.engine.model.results import Result, Row, headings
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime import lifetimes
 from snowpond.engine.runtime.dispatch import Definition, Description, Statement, statement
 from snowpond.engine.runtime.engine import Engine
@@ -53,6 +54,8 @@ class Refresh(Definition):
     name: Name
     if_exists: bool
     options: Options
+
+    statement_kind = StatementKind(Verb.ALTER, "STAGE")
 
     def run(self, session: Session, binds: Binds) -> Result:
         options, rows = self.options.copy(), []

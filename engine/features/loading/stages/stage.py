@@ -25,6 +25,7 @@ from snowpond.engine.features.loading.stages.tracking import tracked_directory
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import CatalogObject, Integration, ParameterValue
 from snowpond.engine.model.results import Result, headings
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Definition, Inquiry, Statement, statement
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session
@@ -120,6 +121,10 @@ class CreateStage(Definition):
     header: Header
     properties: Properties
 
+    @property
+    def statement_kind(self) -> StatementKind:
+        return StatementKind(Verb.CREATE, self.header.phrase)
+
     def run(self, session: Session, binds: Binds) -> Result:
         options = self.properties.options.copy()
         stage = _configured(session, Stage(**self.header.identity(session, Stage)), options)
@@ -140,6 +145,10 @@ class CreateStage(Definition):
 class CloneStage(Definition):
     header: Header
     original: Name
+
+    @property
+    def statement_kind(self) -> StatementKind:
+        return StatementKind(Verb.CREATE, self.header.phrase)
 
     def run(self, session: Session, binds: Binds) -> Result:
         original = session.lookup.get(Stage, self.original)
@@ -175,6 +184,8 @@ def _check_same_type(old: Stage, new: Stage) -> None:
 @dataclass(frozen=True)
 class DescribeStage(Inquiry):
     name: Name
+
+    statement_kind = StatementKind(Verb.DESCRIBE)
 
     def run(self, session: Session, binds: Binds) -> Result:
         stage, row = session.lookup.get(Stage, self.name), named.property_row

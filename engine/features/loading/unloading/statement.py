@@ -30,6 +30,7 @@ from snowpond.engine.features.loading.stages.stage import take_access
 from snowpond.engine.features.loading.unloading.writers import Writer, writer_for
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Heading, Result, headings
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Description, Statement, statement
 from snowpond.engine.runtime.plans import Plan
 from snowpond.engine.runtime.session import Session
@@ -151,6 +152,8 @@ class Unload(Modification):
     query: exp.Expr
     partition: exp.Expr | None
     options: Options
+
+    statement_kind = StatementKind(Verb.UNLOAD)
 
     def run(self, session: Session, binds: Binds) -> Result:
         context, given = Context(session, binds), self.options.copy()

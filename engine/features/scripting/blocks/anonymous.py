@@ -11,6 +11,7 @@ from snowpond.engine.features.scripting.blocks.raising import keeping_exceptions
 from snowpond.engine.features.scripting.values import single
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Heading, Result
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Description, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.reader import Reader
@@ -23,6 +24,8 @@ _COLUMN = "anonymous block"
 class AnonymousBlock(Statement):
     block: Block
     has_question_marks: bool
+
+    statement_kind = StatementKind(Verb.CALL)
 
     def run(self, session: Session, binds: Binds) -> Result:
         if binds.positional and self.has_question_marks:

@@ -25,6 +25,7 @@ from snowpond.engine.features.scripting.procedures.invoking import answer, invok
 from snowpond.engine.features.scripting.values import convert, single
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Heading, Result
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Description, Statement, first_look, statement
 from snowpond.engine.runtime.plans import Plan, Provider
 from snowpond.engine.runtime.session import Session
@@ -75,6 +76,8 @@ class BoundCall(NamedTuple):
 class Call(Statement):
     name: Name
     call: exp.Anonymous
+
+    statement_kind = StatementKind(Verb.CALL)
 
     def run(self, session: Session, binds: Binds) -> Result:
         frame = binds.named if isinstance(binds.named, Frame) and len(self.name.parts) == 1 else Frame()
@@ -133,6 +136,8 @@ class CallAnonymous(Call):
 @dataclass(frozen=True)
 class CallSystemFunction(Statement):
     call: exp.Anonymous
+
+    statement_kind = StatementKind(Verb.CALL)
 
     def run(self, session: Session, binds: Binds) -> Result:
         return single(self.call.name, evaluate(session, self.call, binds))
