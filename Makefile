@@ -29,7 +29,7 @@ guard: .venv/installed
 	git archive $(or $(FROM),$(error Give a commit or tag: make guard FROM=v0.1.0)) | tar -x -C $(EARLIER)
 	$(BIN)/uv venv --quiet --python $(BIN)/python $(EARLIER)/.venv
 	$(BIN)/uv pip install --quiet --python $(EARLIER)/.venv/bin/python '$(EARLIER)[dbt]'
-	EARLIER_RELEASE=$(EARLIER) $(BIN)/pytest tests/reliability/test_stored_format.py
+	EARLIER_RELEASE=$(EARLIER) $(BIN)/pytest tests/reliability/test_stored_format.py tests/reliability/test_upgraded_loads.py
 
 # mypy and import-linter need the folders where they are installed: under the one name snowpond.
 lint: .venv/installed

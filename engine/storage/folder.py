@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import mkdtemp
+from time import time_ns
 
 import duckdb
 
@@ -18,7 +19,11 @@ def _create_documents(cursor: Cursor) -> None:
     cursor.run("CREATE TABLE documents (serial BIGINT, collection VARCHAR, key VARCHAR, body VARCHAR)")
 
 
-MIGRATIONS: Sequence[Callable[[Cursor], None]] = (_create_documents,)
+def _allow_new_checksums(cursor: Cursor) -> None:
+    """Staged files are hashed anew as they are met. An earlier release would load them again, and so must refuse."""
+
+
+MIGRATIONS: Sequence[Callable[[Cursor], None]] = (_create_documents, _allow_new_checksums)
 """Item n takes a store from format n to format n + 1. A released one never changes."""
 
 
@@ -31,6 +36,8 @@ class Folder:
         self.scratch = self.path / "snowpond.scratch"
         """For files that need not outlive the server."""
         self.stages = self.path / "snowpond.stages"
+        self.opened_ns = time_ns()
+        """By the machine's clock, as the times of files are."""
         self._settings = settings
 
     def open(self) -> Database:

@@ -31,7 +31,7 @@ from snowpond.engine.syntax.secrets import redacted
 from snowpond.scheduler.outbox import notification_integration
 from snowpond.scheduler.pipes.ingestion import Ingestion
 from snowpond.scheduler.pipes.pipe import PAUSED, Pipe, in_schema_of, why_stopped
-from snowpond.scheduler.pipes.queue import Queue, Standing
+from snowpond.scheduler.pipes.queue import FileState, Queue
 
 _REFUSED_OPTIONS = ("FILES", "FORCE", "PURGE", "SIZE_LIMIT", "RETURN_FAILED_ONLY", "VALIDATION_MODE")
 _REFRESHED = headings("File, Status")
@@ -91,7 +91,7 @@ def _passing_over(session: Session, pipe: Pipe) -> list[Edit]:
     """Only files that arrive from now on load by themselves."""
     queue = Queue(session.engine, pipe)
     present = queue.present()
-    return queue.put({name: present[name] for name in present if queue.accepts(name)}, Standing.PASSED_OVER)
+    return queue.put({name: present[name] for name in present if queue.accepts(name)}, FileState.PASSED_OVER)
 
 
 def _take_error_integration(session: Session, options: Options) -> str | None:
@@ -163,14 +163,16 @@ class Refresh(Definition):
         location, ingestion = pipe.location(engine), engine.service(Ingestion)
         table = session.lookup.beside(pipe).get(Table, Name.parse(pipe.table))
         files = [
-            file for file in list_files(location.below(prefix) if prefix else location) if file.seen_on >= earliest
+            file
+            for file in list_files(location.below(prefix) if prefix else location)
+            if file.version.seen_on >= earliest
         ]
         names = [file.name for file in history.not_yet_loaded(session, table, files, uncertain=True)]
         with ingestion.queueing:
             queue = Queue(engine, pipe)
             present = queue.present()
             sent = {name: present[name] for name in names if name in present and queue.accepts(name)}
-            engine.store.save(*queue.put(sent, Standing.QUEUED))
+            engine.store.save(*queue.put(sent, FileState.QUEUED))
         ingestion.look_at(pipe)
         start = location.prefix.rpartition("/")[0] + "/"
         return Result.table(_REFRESHED, [(name.removeprefix(start), "SENT") for name in sent], "ALTER PIPE")

@@ -1,7 +1,7 @@
 """The source of pipes' work: it notices files, queues them, and loads them."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
@@ -15,7 +15,8 @@ from snowpond.engine.base.errors import SqlError, State
 from snowpond.engine.features.loading.copying.history import LOAD_FAILED, Load
 from snowpond.engine.features.loading.copying.jobs import Job
 from snowpond.engine.features.loading.copying.loader import load_files
-from snowpond.engine.features.loading.stages.files import SIGHTINGS, find_files
+from snowpond.engine.features.loading.stages.files import find_files
+from snowpond.engine.features.loading.stages.versions import VERSIONS
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Integration
 from snowpond.engine.model.results import Result
@@ -29,9 +30,10 @@ from snowpond.engine.syntax.names import Name
 from snowpond.scheduler.housekeeping import hourly
 from snowpond.scheduler.jobs import in_worker, unattended_session
 from snowpond.scheduler.outbox import Message, deliver
+from snowpond.scheduler.pipes.pending import PendingNames
 from snowpond.scheduler.pipes.pipe import Pipe, Stop, is_paused, why_stopped
-from snowpond.scheduler.pipes.queue import Entry, Queue, Standing
-from snowpond.scheduler.pipes.watching import FolderWatcher
+from snowpond.scheduler.pipes.queue import FileState, PipeFile, Queue
+from snowpond.scheduler.pipes.watching import FolderWatcher, is_folder
 from snowpond.scheduler.sources import Source, source
 
 _FILES_PER_LOAD = 200
@@ -57,7 +59,8 @@ class Ingestion(Source):
         self._due = dict.fromkeys((pipe.id for pipe in engine.catalog.all(Pipe)), engine.clock.now())
         self._running: set[int] = set()
         self._stalls: dict[int, _Stall] = {}
-        self._watcher = FolderWatcher(self._watched_folders, self._look_at_all)
+        self._pending = PendingNames()
+        self._watcher = FolderWatcher(self._watched_folders, self._notice_paths)
 
     def next_due(self) -> datetime | None:
         return min(self._due_times().values(), default=None)
@@ -70,7 +73,12 @@ class Ingestion(Source):
                 self.scheduler.spawn(self._run, pipe_id)
 
     def notice(self, commit: Commit) -> bool:
-        if not any(edit.collection.startswith(("catalog/", SIGHTINGS)) for edit in commit.edits):
+        if any(edit.collection.startswith("catalog/") for edit in commit.edits):
+            self._pending.reset()
+        elif names := [str(edit.key) for edit in commit.edits if edit.collection.startswith(VERSIONS)]:
+            for pipe in self.engine.catalog.all(Pipe):
+                self._pending.add(pipe.id, names if pipe.auto_ingest else ())
+        else:
             return False
         return self._look_at_all()
 
@@ -88,12 +96,18 @@ class Ingestion(Source):
         """Queue the files that have arrived, and say whether others are still being written."""
         if not pipe.auto_ingest or why_stopped(self.engine, pipe):
             return False
-        with self.queueing:
-            queue = Queue(self.engine, pipe)
-            whole, are_more_coming = queue.arrivals()
-            if whole:
-                self.engine.store.save(*queue.put(whole, Standing.QUEUED))
-        return are_more_coming
+        names, is_unwatched = self._pending.take(pipe.id), pipe.url and self.engine.clock.frozen
+        try:
+            with self.queueing:
+                queue = Queue(self.engine, pipe)
+                whole, unfinished = queue.arrivals(None if is_unwatched else names)
+                if whole:
+                    self.engine.store.save(*queue.put(whole, FileState.QUEUED))
+        except SqlError:
+            self._pending.reset()
+            raise
+        self._pending.add(pipe.id, unfinished)
+        return bool(unfinished)
 
     def hindrance(self, pipe: Pipe) -> Stop | None:
         """Why the pipe would not load a queued file now."""
@@ -116,7 +130,7 @@ class Ingestion(Source):
             due |= {
                 pipe.id: clock.now()
                 for pipe in self._listening()
-                if Queue(self.engine, pipe).arrivals().whole and pipe.id not in self._stalls
+                if Queue(self.engine, pipe).may_have_arrivals() and pipe.id not in self._stalls
             }
         return {pipe_id: instant for pipe_id, instant in due.items() if pipe_id not in self._running}
 
@@ -126,6 +140,16 @@ class Ingestion(Source):
 
     def _watched_folders(self) -> set[Path]:
         return {pipe.location(self.engine).folder for pipe in self._listening()}
+
+    def _notice_paths(self, paths: Collection[Path] | None) -> None:
+        """A folder that was moved in is one change, whatever it holds."""
+        if paths is None or any(map(is_folder, paths)):
+            self._pending.reset()
+        else:
+            for pipe in self._listening():
+                folder = pipe.location(self.engine).folder
+                self._pending.add(pipe.id, [p.relative_to(folder).as_posix() for p in paths if folder in p.parents])
+        self._look_at_all()
 
     def _look_at_all(self) -> bool:
         pipes = self.engine.catalog.all(Pipe)
@@ -153,7 +177,7 @@ class Ingestion(Source):
                     self._due.setdefault(pipe.id, stall.retry_at)
                 return
             self._stalls.pop(pipe.id, None)
-            if queued := Queue(self.engine, pipe).entries(Standing.QUEUED):
+            if queued := Queue(self.engine, pipe).entries(FileState.QUEUED):
                 session.execute(_PipeLoad(pipe, dict(queued[:_FILES_PER_LOAD])).typed_as(pipe.definition))
                 self._due[pipe.id] = clock.now()
         except SqlError as error:
@@ -169,7 +193,7 @@ class Ingestion(Source):
 @dataclass(frozen=True)
 class _PipeLoad(Statement):
     pipe: Pipe
-    queued: Mapping[str, Entry]
+    queued: Mapping[str, PipeFile]
 
     statement_kind = StatementKind(Verb.COPY)
 
@@ -180,7 +204,7 @@ class _PipeLoad(Statement):
         def consequences(loads: Sequence[Load]) -> Iterator[Edit]:
             yield from queue.forget(gone)
             for load in loads:
-                standing = Standing.FAILED if load.status == LOAD_FAILED else Standing.LOADED
+                standing = FileState.FAILED if load.status == LOAD_FAILED else FileState.LOADED
                 yield from queue.put({load.name: self.queued[load.name].written}, standing)
             yield from _notifications(job, self.pipe, [load for load in loads if load.errors_seen])
 

@@ -1,6 +1,5 @@
 """What a pipe knows of the files in its stage, by name. It is durable, so a restart neither loses nor repeats one."""
 
-import os
 import signal
 import sys
 from collections.abc import Iterable, Iterator, Mapping
@@ -12,6 +11,9 @@ from time import time
 from typing import NamedTuple
 
 from snowpond.engine.base.data import dataclass
+from snowpond.engine.features.loading.stages.files import with_versions
+from snowpond.engine.features.loading.stages.locations import Location
+from snowpond.engine.features.loading.stages.versions import FileVersion, versions_in
 from snowpond.engine.model.objects import CatalogObject
 from snowpond.engine.runtime import lifetimes
 from snowpond.engine.runtime.engine import Engine
@@ -23,7 +25,7 @@ QUIET_SECONDS = 2.0
 _REMEMBERED_FOR = timedelta(days=14)
 
 
-class Standing(StrEnum):
+class FileState(StrEnum):
     PASSED_OVER = "passed over"
     """It was there before the pipe. It arrives if it is written again."""
     QUEUED = "queued"
@@ -32,30 +34,35 @@ class Standing(StrEnum):
 
 
 @dataclass(frozen=True)
-class Entry:
-    standing: Standing
+class PipeFile:
+    standing: FileState
     since: datetime
     written: int
-    """The file system's time of the file's last change."""
+    """The id of the file's version."""
 
     def bars_reloading(self, now: datetime) -> bool:
-        if self.standing in (Standing.LOADED, Standing.FAILED):
+        if self.standing in (FileState.LOADED, FileState.FAILED):
             return now < self.since + _REMEMBERED_FOR
-        return self.standing is Standing.QUEUED
+        return self.standing is FileState.QUEUED
+
+    def is_superseded_by(self, version: FileVersion) -> bool:
+        """A version that came while the name was barred is ignored for good, like the notification of it in a cloud."""
+        return version.id != self.written and not self.bars_reloading(version.seen_on)
 
 
 class Arrivals(NamedTuple):
     whole: Mapping[str, int]
-    """When each was written, by name."""
-    are_more_coming: bool
+    """The ids of their versions, by name."""
+    unfinished: list[str]
+    """The names of files that are still being written."""
 
 
 class Queue:
     def __init__(self, engine: Engine, pipe: Pipe) -> None:
         self._engine, self._pipe = engine, pipe
-        self._entries: Journal[Entry] = engine.store.journal(f"pipe_files/{pipe.id}", Entry)
+        self._entries: Journal[PipeFile] = engine.store.journal(f"pipe_files/{pipe.id}", PipeFile)
 
-    def entries(self, standing: Standing) -> list[tuple[str, Entry]]:
+    def entries(self, standing: FileState) -> list[tuple[str, PipeFile]]:
         """Oldest first."""
         found = ((str(name), entry) for name, entry in self._entries.items() if entry.standing is standing)
         return sorted(found, key=lambda pair: (pair[1].since, pair[0]))
@@ -64,42 +71,64 @@ class Queue:
         entry = self._entries.get(name)
         return entry is None or not entry.bars_reloading(self._engine.clock.now())
 
-    def arrivals(self) -> Arrivals:
-        """Files that are new to the pipe. Whoever advances a frozen clock has finished writing, so none waits then."""
-        whole, are_more_coming = {}, False
-        for name, path, status in self._files():
-            entry = self._entries.get(name)
-            if self.accepts(name) and (entry is None or entry.written != status.st_ctime_ns):
-                is_fresh = abs(time() - status.st_ctime) < QUIET_SECONDS and not self._engine.clock.frozen
-                if self._pipe.url and (is_fresh or _is_open_for_writing(path)):
-                    are_more_coming = True
-                else:
-                    whole[name] = status.st_ctime_ns
-        return Arrivals(whole, are_more_coming)
+    def arrivals(self, names: Iterable[str] | None = None) -> Arrivals:
+        """Files that are new to the pipe, among these names or else in its whole location."""
+        location, whole, unfinished = self._pipe.location(self._engine), [], []
+        for name, path in self._candidates(location, names):
+            if self._is_being_written(path):
+                unfinished.append(name)
+            else:
+                whole.append((name, path))
+        files = with_versions(location, whole)
+        return Arrivals({f.name: f.version.id for f in files if self._is_new(f.name, f.version)}, unfinished)
+
+    def may_have_arrivals(self) -> bool:
+        """It reads no file's content, and records nothing."""
+        candidates = self._candidates(self._pipe.location(self._engine), None)
+        return not all(self._is_being_written(path) for _, path in candidates)
 
     def present(self) -> dict[str, int]:
-        """When each of the pipe's files was written, by name."""
-        return {name: status.st_ctime_ns for name, _, status in self._files()}
+        """The id of the version of each of the pipe's files, by name."""
+        location = self._pipe.location(self._engine)
+        return {file.name: file.version.id for file in with_versions(location, self._files(location))}
 
-    def put(self, files: Mapping[str, int], standing: Standing) -> list[Edit]:
+    def put(self, files: Mapping[str, int], standing: FileState) -> list[Edit]:
         now = self._engine.clock.now()
-        return [self._entries.put(name, Entry(standing, now, written)) for name, written in files.items()]
+        return [self._entries.put(name, PipeFile(standing, now, written)) for name, written in files.items()]
 
     def forget(self, names: Iterable[str]) -> list[Edit]:
         return [self._entries.remove(name) for name in names]
 
     def obsolete(self) -> list[str]:
         """The names of files that have gone, and that the pipe would now load if they came again."""
-        present = self.present()
+        present = dict(self._files(self._pipe.location(self._engine)))
         return [str(name) for name, _ in self._entries.items() if name not in present and self.accepts(str(name))]
 
-    def _files(self) -> Iterator[tuple[str, Path, os.stat_result]]:
-        location = self._pipe.location(self._engine)
-        matches = self._pipe.matcher(location)
-        for name, path in location.walk():
+    def _files(self, location: Location, names: Iterable[str] | None = None) -> Iterator[tuple[str, Path]]:
+        matches, found = self._pipe.matcher(location), location.walk() if names is None else location.find(names)
+        return ((name, path) for name, path in found if matches(name))
+
+    def _candidates(self, location: Location, names: Iterable[str] | None) -> Iterator[tuple[str, Path]]:
+        """The files that are new to the pipe, or have been touched since their version was recorded."""
+        versions = versions_in(self._engine, location.identity)
+        for name, path in self._files(location, names):
+            version = versions.get(name)
             with suppress(OSError):
-                if matches(name):
-                    yield name, path, path.stat()
+                if version is None or self._is_new(name, version) or not version.is_untouched(path.stat()):
+                    yield name, path
+
+    def _is_new(self, name: str, version: FileVersion) -> bool:
+        entry = self._entries.get(name)
+        return entry is None or entry.is_superseded_by(version)
+
+    def _is_being_written(self, path: Path) -> bool:
+        """Whoever advances a frozen clock has finished writing, so only a running one waits for quiet."""
+        if not self._pipe.url:
+            return False
+        with suppress(OSError):
+            if not self._engine.clock.frozen and abs(time() - path.stat().st_ctime) < QUIET_SECONDS:
+                return True
+        return _is_open_for_writing(path)
 
 
 def _is_open_for_writing(path: Path) -> bool:
@@ -121,7 +150,7 @@ def _forget_all(engine: Engine, target: CatalogObject) -> Iterable[Edit]:
     if not isinstance(target, Pipe):
         return []
     queue = Queue(engine, target)
-    return queue.forget(name for standing in Standing for name, _ in queue.entries(standing))
+    return queue.forget(name for standing in FileState for name, _ in queue.entries(standing))
 
 
 lifetimes.ON_ERASE.append(_forget_all)

@@ -13,21 +13,21 @@ from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name, spelled
 from snowpond.scheduler.pipes.ingestion import Ingestion
 from snowpond.scheduler.pipes.pipe import Pipe, why_stopped
-from snowpond.scheduler.pipes.queue import Queue, Standing
+from snowpond.scheduler.pipes.queue import FileState, Queue
 
 
 @session_function("SYSTEM$PIPE_STATUS", TEXT, returns=TEXT)
 def pipe_status(session: Session, name: str | None) -> str:
     engine, pipe = session.engine, session.lookup.get(Pipe, Name.parse(name or ""))
     ingestion, queue = engine.service(Ingestion), Queue(engine, pipe)
-    stop, pending = ingestion.hindrance(pipe), [(name, entry.since) for name, entry in queue.entries(Standing.QUEUED)]
+    stop, pending = ingestion.hindrance(pipe), [(name, entry.since) for name, entry in queue.entries(FileState.QUEUED)]
     if engine.clock.frozen and pipe.auto_ingest and not why_stopped(engine, pipe):
         pending += [(name, engine.clock.now()) for name in sorted(queue.arrivals().whole)]
     status: dict[str, object] = {"executionState": stop.state if stop else "RUNNING"}
     if pending:
         status |= {"oldestPendingFilePath": pending[0][0], "oldestFileTimestamp": iso_time(pending[0][1])}
     status["pendingFileCount"] = len(pending)
-    for path, entry in queue.entries(Standing.LOADED)[-1:]:
+    for path, entry in queue.entries(FileState.LOADED)[-1:]:
         status |= {"lastIngestedTimestamp": iso_time(entry.since), "lastIngestedFilePath": path}
     return msgspec.json.encode(status | ({"error": stop.error} if stop and stop.error else {})).decode()
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -22,9 +22,11 @@ class _Target(NamedTuple):
 
 
 class FolderWatcher:
-    """It belongs to the scheduler's thread."""
+    """It belongs to the scheduler's thread. `on_change` gets the changed paths, or None if any may have changed."""
 
-    def __init__(self, folders: Callable[[], Iterable[Path]], on_change: Callable[[], object]) -> None:
+    def __init__(
+        self, folders: Callable[[], Iterable[Path]], on_change: Callable[[Collection[Path] | None], object]
+    ) -> None:
         self._folders, self._on_change = folders, on_change
         self._targets: frozenset[_Target] = frozenset()
         self._scope: trio.CancelScope | None = None
@@ -44,7 +46,7 @@ class FolderWatcher:
                         paths = [target.path for target in self._targets if target.recursive is recursive]
                         await nursery.start(self._watch, paths, recursive, stop)
                     await trio.lowlevel.checkpoint()
-                    self._on_change()  # for what happened while nothing was watching
+                    self._on_change(None)  # for what happened while nothing was watching
                     await trio.sleep_forever()
                 finally:
                     stop.set()  # a cancel scope does not reach the threads that watch
@@ -60,24 +62,24 @@ class FolderWatcher:
         for polling in (None, True):
             try:
                 async for changes in watch(stop_event=stop, force_polling=polling, ignore_permission_denied=True):
-                    self._on_change()
+                    self._on_change({Path(path) for _, path in changes})
                     if self._scope and changes & removals:  # the watch has gone with its folder
                         self._scope.cancel()
             except* (OSError, RuntimeError) as errors:
                 remedy = "" if polling else ", so they are polled"
                 _log.warning("Cannot watch the folders of pipes%s: %s", remedy, errors.exceptions[0])
             await trio.lowlevel.checkpoint()
-            self._on_change()
+            self._on_change(None)
 
     def _wanted(self) -> frozenset[_Target]:
         targets = set()
         for folder in self._folders():
-            nearest = next(path for path in (folder, *folder.parents) if _is_folder(path))
+            nearest = next(path for path in (folder, *folder.parents) if is_folder(path))
             targets.add(_Target(nearest, recursive=nearest == folder))
         return frozenset(targets)
 
 
-def _is_folder(path: Path) -> bool:
+def is_folder(path: Path) -> bool:
     with suppress(OSError):
         return path.is_dir()
     return False

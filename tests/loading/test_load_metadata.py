@@ -8,7 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
-from snowpond import Snowpond
+from snowpond import Error, Snowpond
+from snowpond.engine.features.loading.copying import statement
+from snowpond.engine.features.loading.copying.loader import load_files
 from snowpond.scheduler.pipes import queue
 
 
@@ -80,3 +82,59 @@ def test_a_pipe_follows_a_folder_that_is_made_anew(tmp_path, monkeypatch):
             while pond.sql("SELECT MAX(n) FROM t") != [(n,)]:
                 time.sleep(0.05)
         assert pond.sql("SELECT SUM(n) FROM t") == [(6,)]
+
+
+def test_a_restored_backup_and_a_chmod_load_nothing_again(tmp_path):
+    folder = tmp_path / "in"
+    folder.mkdir()
+    (folder / "early.csv").write_text("1\n")
+    state = "SELECT (SELECT SUM(n) FROM t), (SELECT COUNT(*) FROM arrivals), MAX(last_modified) FROM DIRECTORY(@own)"
+    go_on = "COPY INTO t FROM @own; COPY INTO t FROM @inbox/late; ALTER STAGE own REFRESH"
+    with Snowpond(data=tmp_path / "store", allow_paths=[folder]) as pond:
+        pond.sql(f"""
+            CREATE TABLE t (n INT);
+            CREATE STAGE inbox URL = 'file://{folder}/';
+            ALTER ACCOUNT SET MAX_DATA_EXTENSION_TIME_IN_DAYS = 90;
+            CREATE STAGE own DIRECTORY = (ENABLE = TRUE);
+            PUT file://{folder}/early.csv @own;
+            ALTER STAGE own REFRESH;
+            CREATE STREAM arrivals ON STAGE own;
+            CREATE PIPE outer_feed AUTO_INGEST = TRUE AS COPY INTO t FROM @inbox;
+            CREATE PIPE inner_feed AUTO_INGEST = TRUE AS COPY INTO t FROM @own
+        """)
+        (folder / "late.csv").write_text("10\n")
+        pond.sql(go_on)
+        pond.advance("70 days")
+        before = pond.sql(state)
+        assert before[0][:2] == (21, 0)
+        for file in (*folder.iterdir(), *(tmp_path / "store").rglob("*.gz")):
+            file.chmod(0o600)
+        pond.advance("1 minute")
+        assert pond.sql(f"{go_on}; {state}") == before
+    shutil.copytree(tmp_path / "store", tmp_path / "restored", copy_function=shutil.copy)
+    shutil.copytree(folder.rename(tmp_path / "saved"), folder, copy_function=shutil.copy)
+    with Snowpond(data=tmp_path / "restored", allow_paths=[folder]) as pond:
+        pond.advance("1 minute")
+        assert pond.sql(f"{go_on}; {state}") == before
+
+
+def test_a_pipe_takes_a_rewritten_file_only_if_its_name_was_free_at_the_time(dock):
+    dock.drop("early.csv", "1\n")
+    dock.sql("CREATE TABLE t (n INT); CREATE PIPE feed AUTO_INGEST = TRUE AS COPY INTO t FROM @inbox")
+    for content, wait, total in ("10", "1 day", 10), ("200", "20 days", 10), ("3000", "1 day", 3010):
+        dock.drop("daily.csv", content)
+        dock.advance(wait)
+        dock.advance("1 minute")
+        assert dock.sql("SELECT SUM(n) FROM t") == [(total,)]
+    dock.drop("early.csv", "1\n")
+    dock.advance("1 minute")
+    assert dock.sql("SELECT SUM(n) FROM t") == [(3011,)]
+
+
+def test_a_file_that_is_replaced_during_its_load_is_not_loaded_twice(dock, monkeypatch):
+    dock.drop("a.csv", "1\n")
+    with monkeypatch.context() as patch:
+        patch.setattr(statement, "load_files", lambda *a, **k: dock.drop("a.csv", "22\n") and load_files(*a, **k))
+        with pytest.raises(Error, match=r"a\.csv' changed while it was being read"):
+            dock.sql("CREATE TABLE t (n INT); COPY INTO t FROM @inbox")
+    assert dock.sql("COPY INTO t FROM @inbox; SELECT n FROM t") == [(22,)]

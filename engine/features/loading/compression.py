@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from snowpond.engine.base.errors import SqlError, State
-from snowpond.engine.features.loading.stages.files import PIECE
+from snowpond.engine.features.loading.stages.paths import PIECE
 
 NONE = "NONE"
 EXTENSIONS = {

@@ -1,5 +1,6 @@
 """Load metadata: what became of each file that was copied into a table. It commits with the rows."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 
@@ -55,20 +56,19 @@ def not_yet_loaded(
 ) -> list[StagedFile]:
     """Whether an old file was loaded is `uncertain` once the table's loads of that time may have been forgotten."""
     loads, horizon = loads_of(session, table), session.running.started - _REMEMBERED_FOR
-    known = {(each.file, each.checksum): each for each in loads if not each.pipe and each.time >= horizon}
-    again = (LOAD_FAILED, PARTIALLY_LOADED) if partly_loaded else (LOAD_FAILED,)
-    loaded = {
-        (each.file, each.checksum)
-        for each in loads
-        if not each.pipe and each.time >= horizon and each.status not in again
-    }
+    attempts: defaultdict[str, list[Load]] = defaultdict(list)
+    for load in loads:
+        if not load.pipe and load.time >= horizon:
+            attempts[load.file].append(load)
+    retried = {LOAD_FAILED, PARTIALLY_LOADED} if partly_loaded else {LOAD_FAILED}
     has_forgotten = bool(loads) and loads[0].time < horizon and not uncertain
-    return [
-        file
-        for file in files
-        if (key := (file.identity, file.checksum)) not in loaded
-        and (key in known or not has_forgotten or file.seen_on >= horizon)
-    ]
+
+    def is_due(file: StagedFile) -> bool:
+        if statuses := {load.status for load in attempts[file.identity] if file.has_checksum(load.checksum)}:
+            return statuses <= retried
+        return not has_forgotten or file.version.seen_on >= horizon
+
+    return list(filter(is_due, files))
 
 
 def remember(session: Session, table: Table, loads: Sequence[Load]) -> list[Edit]:

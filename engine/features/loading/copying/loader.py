@@ -47,6 +47,7 @@ def _load(
     context, table = scan.context, job.table
     with Sifting(job, scan, with_checks=True) as sifting:
         loads = [amend(_outcome(job, scan, sifting, index)) for index in range(len(files))]
+        _refuse_replaced(files)
         if shape:
             save_evolution(shape, before)
         rows, values = sifting.good_rows()
@@ -87,13 +88,21 @@ def loading_turn(session: Session, table: Table) -> Iterator[None]:
         engine.locks.release([metadata.id])
 
 
+def _refuse_replaced(files: Sequence[StagedFile]) -> None:
+    """New rows under the old checksum would be loaded a second time."""
+    for file in files:
+        if file.was_replaced():
+            hint = "Nothing was loaded. Run the COPY again once the file is complete."
+            raise SqlError(f"File '{file.label}' changed while it was being read", State.IO_ERROR, hint=hint)
+
+
 def _outcome(job: Job, scan: Scan, sifting: Sifting, index: int) -> Load:
     file, tally, on_error = scan.files[index], scan.tallies[index], job.options.on_error
     errors, limit = 1 if tally.failure else sifting.rejected[index], on_error.limit(tally.records)
     is_skipped = bool(errors) and errors >= min(limit, tally.records)
     load = Load(
         file=file.identity,
-        checksum=file.checksum,
+        checksum=file.version.checksum,
         name=file.name,
         label=file.label,
         size=file.size,

@@ -13,7 +13,13 @@ from snowpond.engine.features.loading.copying.columns import check_columns
 from snowpond.engine.features.loading.copying.history import LOAD_FAILED, LOADED, Load
 from snowpond.engine.features.loading.copying.jobs import CopySpec, Job
 from snowpond.engine.features.loading.copying.loader import load_files, loading_turn
-from snowpond.engine.features.loading.stages.files import StagedFile, find_files, list_files, not_found, remove_file
+from snowpond.engine.features.loading.stages.files import (
+    StagedFile,
+    find_files,
+    list_files,
+    not_found,
+    remove_unless_replaced,
+)
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result, Row, headings
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
@@ -92,7 +98,7 @@ def _purge(session: Session, files: Sequence[StagedFile]) -> None:
     def remove() -> None:
         for file in files:
             with suppress(SqlError):  # as on Snowflake, a file that cannot be removed does not fail its load
-                remove_file(file)
+                remove_unless_replaced(file)
 
     if session.transaction:
         session.transaction.edits.append(Edit("stages", session.running.id, None, remove))

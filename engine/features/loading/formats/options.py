@@ -89,6 +89,8 @@ _OPTIONS: Mapping[str, tuple[str, ...]] = {
 }
 _UNREAD_TYPES = ("AVRO", "ORC", "XML")
 _STREAM_COMPRESSIONS = (AUTO, "GZIP", "BZ2", "BROTLI", "ZSTD", "DEFLATE", "RAW_DEFLATE", "NONE")
+_PARQUET_COMPRESSIONS = (AUTO, "SNAPPY", "LZO", "NONE", "GZIP", "BROTLI", "ZSTD", "LZ4")
+"""A file names its own. The last four are not documented, but Snowflake's `write_pandas` sends GZIP."""
 _CODECS = {"IBM424": "cp424", "IBM949": "cp949", "KOI8R": "koi8_r", "ISO2022JP": "iso2022_jp"}
 _CONTROLS = {"\\t": "\t", "\\n": "\n", "\\r": "\r", "\\r\\n": "\r\n", "\\\\": "\\"}
 _LONGEST_DELIMITER = 20
@@ -120,7 +122,7 @@ def _taker(base: Format, key: str) -> Callable[[Options, str], Any]:
         case "ESCAPE" | "ESCAPE_UNENCLOSED_FIELD" | "FIELD_OPTIONALLY_ENCLOSED_BY":
             return lambda options, key: _characters(options, key, 1)
         case "COMPRESSION":
-            choices = (AUTO, "SNAPPY", "LZO", "NONE") if base.type == "PARQUET" else _STREAM_COMPRESSIONS
+            choices = _PARQUET_COMPRESSIONS if base.type == "PARQUET" else _STREAM_COMPRESSIONS
             return lambda options, key: options.choice(key, *choices)
         case "BINARY_FORMAT":
             return lambda options, key: (options.choice(key, "HEX", "BASE64", "UTF8", "UTF-8") or "").replace("-", "")

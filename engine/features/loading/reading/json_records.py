@@ -15,7 +15,7 @@ from snowpond.engine.duck.tags import plain_json
 from snowpond.engine.features.loading.formats.options import Format
 from snowpond.engine.features.loading.reading.records import LONGEST_RECORD, Fault, Record, size_of, too_long
 from snowpond.engine.features.loading.reading.text import decoded, encoding_fault, legible
-from snowpond.engine.features.loading.stages.files import PIECE
+from snowpond.engine.features.loading.stages.paths import PIECE
 
 _GAP = re.compile(r"[ \t\r\n,]*")
 _TOKEN = re.compile(

@@ -135,9 +135,9 @@ class Scan:
         return {
             "METADATA$FILENAME": self._by_file([file.location.key(file.name) for file in files], TEXT),
             "METADATA$FILE_ROW_NUMBER": Typed(own(batches.RECORD), BIGINT),
-            "METADATA$FILE_CONTENT_KEY": self._by_file([file.checksum for file in files], TEXT),
+            "METADATA$FILE_CONTENT_KEY": self._by_file([file.version.checksum for file in files], TEXT),
             "METADATA$FILE_LAST_MODIFIED": self._by_file(
-                [f.seen_on.replace(tzinfo=None) for f in files], TIMESTAMP_NTZ
+                [f.version.seen_on.replace(tzinfo=None) for f in files], TIMESTAMP_NTZ
             ),
             "METADATA$START_SCAN_TIME": self.context.parameter(TIMESTAMP_LTZ, lambda session, binds: started),
         }

@@ -55,7 +55,7 @@ class List(FileCommand):
     def rows(self, session: Session, location: Location, options: Options) -> Iterable[Row]:
         for file in list_files(location, _only_pattern(options)):
             session.check_cancelled()
-            yield file.label, file.size, file.md5(), format_datetime(file.seen_on, usegmt=True)
+            yield file.label, file.size, file.md5(), format_datetime(file.version.seen_on, usegmt=True)
 
 
 @dataclass(frozen=True)

@@ -135,7 +135,8 @@ def _enabled(stage: Stage) -> Stage:
 
 def _present(engine: Engine, stage: Stage, path: str) -> dict[str, Registered]:
     return {
-        file.name: Registered(file.size, file.seen_on, file.md5()) for file in list_files(locate(engine, stage, path))
+        file.name: Registered(file.size, file.version.seen_on, file.md5())
+        for file in list_files(locate(engine, stage, path))
     }
 
 

@@ -1,40 +1,28 @@
-"""Staged files: finding, dating, adding and removing them."""
+"""Staged files: finding, adding and removing them."""
 
 import hashlib
 import shutil
-import zlib
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from datetime import datetime
 from functools import lru_cache, partial
 from pathlib import Path
 from tempfile import mkdtemp
+from threading import Lock
 from weakref import finalize
 
 from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.features.loading.stages import legacy_checksums
 from snowpond.engine.features.loading.stages.locations import Location
 from snowpond.engine.features.loading.stages.paths import file_errors
+from snowpond.engine.features.loading.stages.versions import FileVersion, checksum_of, current_version, versions_in
 from snowpond.engine.model.objects import CatalogObject
 from snowpond.engine.runtime import lifetimes
 from snowpond.engine.runtime.engine import Engine
-from snowpond.engine.storage.journal import Edit, Journal
+from snowpond.engine.storage.journal import Edit
 
-SIGHTINGS = "staged_files/"
-"""Starts the collection of each edit that tells of a new or changed file."""
-PIECE = 2**19
-"""How many bytes are read at a time: few enough to stay in the processor's cache."""
-
-
-@dataclass(frozen=True)
-class Sighting:
-    """A file as it was when the engine first saw it."""
-
-    size: int
-    written: int
-    """The file system's time of the last change, which only says whether to look again."""
-    checksum: str
-    seen_on: datetime
+_REPLACING = Lock()
+"""Keeps a PUT from coming between PURGE's look at a file and its removal."""
 
 
 @dataclass(frozen=True)
@@ -42,9 +30,11 @@ class StagedFile:
     location: Location
     name: str
     path: Path
-    size: int
-    checksum: str
-    seen_on: datetime
+    version: FileVersion
+
+    @property
+    def size(self) -> int:
+        return self.version.size
 
     @property
     def label(self) -> str:
@@ -57,7 +47,22 @@ class StagedFile:
 
     def md5(self) -> str:
         with file_errors(self.label):
-            return _md5(self.path, self.checksum)
+            return _md5(self.path, self.version.checksum)
+
+    def has_checksum(self, checksum: str) -> bool:
+        """Whether a load that recorded `checksum` was of this content."""
+        version = self.version
+        if not legacy_checksums.is_legacy(checksum):
+            return checksum == version.checksum
+        with file_errors(self.label):
+            legacy = version.legacy_checksum or legacy_checksums.reliable_checksum_of(self.path, version.checksum)
+        return checksum == legacy
+
+    def was_replaced(self) -> bool:
+        """Whether its name now has other content than when it was found."""
+        with file_errors(self.label), suppress(FileNotFoundError):
+            return not self.version.is_untouched(self.path.stat()) and checksum_of(self.path) != self.version.checksum
+        return False
 
 
 class Scratch:
@@ -79,18 +84,34 @@ class Scratch:
 def list_files(location: Location, pattern: str | None = None) -> list[StagedFile]:
     """In the order of their names."""
     present, matches = dict(location.walk()), location.matcher(pattern)
-    journal = _sightings(location.engine, location.identity)
+    journal = versions_in(location.engine, location.identity)
     gone = [name for name, _ in journal.items() if str(name).startswith(location.prefix) and name not in present]
-    chosen = sorted((name, path) for name, path in present.items() if matches(name))
-    return _sighted(location, chosen, [journal.remove(name) for name in gone])
+    if gone:
+        location.engine.store.note(*map(journal.remove, gone))
+    return with_versions(location, sorted((name, path) for name, path in present.items() if matches(name)))
 
 
 def find_files(location: Location, names: Iterable[str]) -> tuple[list[StagedFile], list[str]]:
     """The files with exactly these names, and the names that no file has."""
-    present, wanted = dict(location.walk()), list(dict.fromkeys(names))
-    files = _sighted(location, [(name, present[name]) for name in wanted if name in present], [])
+    wanted = list(dict.fromkeys(names))
+    files = with_versions(location, location.find(wanted))
     found = {file.name for file in files}
     return files, [name for name in wanted if name not in found]
+
+
+def with_versions(location: Location, found: Iterable[tuple[str, Path]], *, are_new: bool = False) -> list[StagedFile]:
+    """The files of these names and paths that still exist. Any new version is recorded."""
+    engine, files, edits = location.engine, [], []
+    journal = versions_in(engine, location.identity)
+    for name, path in found:
+        with file_errors(location.label(name)), suppress(FileNotFoundError):
+            known = journal.get(name)
+            if (version := current_version(engine, path, known, is_new=are_new)) is not known:
+                edits.append(journal.put(name, version))
+            files.append(StagedFile(location, name, path, version))
+    if edits:
+        engine.store.note(*edits)
+    return files
 
 
 def not_found(location: Location, name: str) -> SqlError:
@@ -99,14 +120,19 @@ def not_found(location: Location, name: str) -> SqlError:
 
 def add_files(location: Location, sources: Sequence[tuple[str, Path]]) -> None:
     """Move finished files from scratch into the stage, under these names."""
-    targets = [(name, location.path_of(name)) for name, _ in sources]
-    for (name, target), (_, source) in zip(targets, sources, strict=True):
-        with file_errors(location.label(name)):
-            target.parent.mkdir(parents=True, exist_ok=True)
-            if target.is_dir():
-                target.rmdir()
-            shutil.move(source, target)
-    _sighted(location, targets, [])
+    targets, moved = [(name, location.path_of(name)) for name, _ in sources], 0
+    # What is about to be replaced may have only a legacy checksum, and must be told from its successor.
+    with_versions(location, location.find(name for name, _ in sources))
+    try:
+        for (name, target), (_, source) in zip(targets, sources, strict=True):
+            with file_errors(location.label(name)), _REPLACING:
+                target.parent.mkdir(parents=True, exist_ok=True)
+                if target.is_dir():
+                    target.rmdir()
+                shutil.move(source, target)
+            moved += 1
+    finally:
+        with_versions(location, targets[:moved], are_new=True)
 
 
 def remove_file(file: StagedFile) -> None:
@@ -117,28 +143,10 @@ def remove_file(file: StagedFile) -> None:
         (location.path_of(folder) / last if location.url else file.path).unlink(missing_ok=True)
 
 
-def _sighted(location: Location, found: Iterable[tuple[str, Path]], edits: list[Edit]) -> list[StagedFile]:
-    engine, files = location.engine, []
-    journal, now = _sightings(engine, location.identity), engine.clock.now()
-    for name, path in found:
-        with file_errors(location.label(name)), suppress(FileNotFoundError):
-            status, known = path.stat(), journal.get(name)
-            if known is None or (known.size, known.written) != (status.st_size, status.st_ctime_ns):
-                known = Sighting(status.st_size, status.st_ctime_ns, _checksum(path), now)
-                edits.append(journal.put(name, known))
-            files.append(StagedFile(location, name, path, known.size, known.checksum, known.seen_on))
-    if edits:
-        engine.store.note(*edits)
-    return files
-
-
-def _checksum(path: Path) -> str:
-    """A CRC and the size. An MD5 would take half as long as loading the file."""
-    crc = 0
-    with path.open("rb") as file:
-        for piece in iter(partial(file.read, PIECE), b""):
-            crc = zlib.crc32(piece, crc)
-        return f"{crc:08x}{file.tell():012x}"
+def remove_unless_replaced(file: StagedFile) -> None:
+    with _REPLACING:
+        if dict(file.location.find([file.name])).get(file.name) == file.path and not file.was_replaced():
+            remove_file(file)
 
 
 @lru_cache(maxsize=4096)
@@ -147,15 +155,11 @@ def _md5(path: Path, checksum: str) -> str:
         return hashlib.file_digest(file, partial(hashlib.md5, usedforsecurity=False)).hexdigest()
 
 
-def _sightings(engine: Engine, identity: str) -> Journal[Sighting]:
-    return engine.store.journal(SIGHTINGS + identity, Sighting)
-
-
-def _forget_sightings(engine: Engine, owner: CatalogObject) -> Iterable[Edit]:
+def _forget_versions(engine: Engine, owner: CatalogObject) -> Iterable[Edit]:
     if not (engine.store.folder.stages / str(owner.id)).exists():
         return []
-    journal = _sightings(engine, str(owner.id))
+    journal = versions_in(engine, str(owner.id))
     return [journal.remove(name) for name, _ in journal.items()]
 
 
-lifetimes.ON_ERASE.append(_forget_sightings)
+lifetimes.ON_ERASE.append(_forget_versions)

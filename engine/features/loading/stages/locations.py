@@ -1,7 +1,7 @@
 """`@stage/path` and URLs, and the files that they stand for.
 
-A path is the start of a name, as in a cloud's object store. It is never joined to a folder to find files: the folder is
-walked and the names are compared, so no path can lead out of it.
+A path is the start of a name, as in a cloud's object store. It is compared with the names of the files in a folder,
+and each file's real path is checked, so no path can lead out of the folder.
 """
 
 from __future__ import annotations
@@ -97,22 +97,38 @@ class Location:
             folders[:] = [part for part in folders if self._may_hold(f"{start}{self._name_of(part)}/", here / part)]
             for file in files:
                 name = start + self._name_of(file)
-                if name.startswith(self.prefix) and _is_text(name):
-                    path = Path(os.path.realpath(here / file))
-                    if paths.is_within(self.engine, path, self.folder) and path.is_file():
-                        yield name, path
+                if path := self._real_file(name, here / file):
+                    yield name, path
+
+    def find(self, names: Iterable[str]) -> Iterator[tuple[str, Path]]:
+        """What `walk` would give for these names, without reading any folder."""
+        for name in names:
+            parts = self._parts_of(name)
+            if "\0" not in name and _SPECIAL_PARTS.keys().isdisjoint(parts):
+                entry = self.folder.joinpath(*parts)
+                if os.path.realpath(entry.parent) == str(entry.parent) and (path := self._real_file(name, entry)):
+                    yield name, path
 
     def path_of(self, name: str) -> Path:
         """Where a file of this name is, or would be."""
         if "\0" in name:
             raise invalid("A file's name cannot hold a null character", State.INVALID_ARGUMENT)
-        parts = name.split("/")
-        if not self.url:
-            parts = [_SPECIAL_PARTS.get(part) or part.replace("%", "%25") for part in parts]
+        parts = self._parts_of(name)
         path = Path(os.path.realpath(self.folder.joinpath(*parts)))
         if ".." in parts or not paths.is_within(self.engine, path, self.folder):
             raise invalid(f"'{self.label(name)}' leads outside the stage", State.ACCESS_DENIED)
         return path
+
+    def _real_file(self, name: str, entry: Path) -> Path | None:
+        if not (name.startswith(self.prefix) and _is_text(name)):
+            return None
+        path = Path(os.path.realpath(entry))
+        is_file = paths.is_within(self.engine, path, self.folder) and os.path.isfile(path)  # noqa: PTH113 (never raises)
+        return path if is_file else None
+
+    def _parts_of(self, name: str) -> list[str]:
+        parts = name.split("/")
+        return parts if self.url else [_SPECIAL_PARTS.get(part) or part.replace("%", "%25") for part in parts]
 
     def _name_of(self, part: str) -> str:
         return part if self.url else "" if part == "%" else unquote(part)
@@ -143,10 +159,10 @@ class Reference:
         name, path = head[1], text[head.end() :]
         if name == "~":
             return cls(User, None, path)
-        table = re.fullmatch(r'((?:"[^"]*"|[^"%])*\.)?%(.+)', name)
-        return (
-            cls(Table, Name.parse((table[1] or "") + table[2]), path) if table else cls(Stage, Name.parse(name), path)
-        )
+        # A table's stage is `schema.%table`, or `schema."%TABLE"`.
+        if table := re.fullmatch(r'((?:"[^"]*"|[^"%])*\.|)("?)%(.+)', name):
+            return cls(Table, Name.parse("".join(table.groups())), path)
+        return cls(Stage, Name.parse(name), path)
 
     def owner(self, session: Session, lookup: Lookup) -> CatalogObject | None:
         if self.kind is None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from os.path import expanduser, realpath
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from snowpond.engine.runtime.engine import Engine
 
 FILE = "file://"
 CLOUDS = {"s3": "AWS", "s3gov": "AWS", "s3china": "AWS", "s3compat": "S3COMPAT", "gcs": "GCP", "azure": "AZURE"}
+PIECE = 2**19
+"""How many bytes are read at a time: few enough to stay in the processor's cache."""
 
 
 def normal_url(url: str) -> str:
@@ -56,6 +59,11 @@ def is_within(engine: Engine, path: Path, folder: Path) -> bool:
     """Both are real paths. The store's own files are not within any folder that merely holds the store."""
     store = engine.store.folder.path
     return path.is_relative_to(folder) and (not path.is_relative_to(store) or store in folder.parents)
+
+
+def pieces_of(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        yield from iter(partial(file.read, PIECE), b"")
 
 
 @contextmanager

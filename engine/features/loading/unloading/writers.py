@@ -133,8 +133,8 @@ class _ParquetWriter(Writer):
         return self.format.snappy_compression and self.format.compression != compression.NONE
 
     def columns(self, context: Context, values: Sequence[Typed]) -> list[sql.Tree]:
-        if self.format.compression == "LZO":
-            raise unsupported("Unloading with COMPRESSION = LZO")
+        if self.format.compression not in (AUTO, "SNAPPY", compression.NONE):
+            raise unsupported(f"Unloading to Parquet with COMPRESSION = {self.format.compression}")
         if any(value.kind in (Kind.TIMESTAMP_LTZ, Kind.TIMESTAMP_TZ) for value in values):
             raise invalid("TIMESTAMP_TZ and TIMESTAMP_LTZ types are not supported for unloading to Parquet")
         return [json_text(value.tree) if value.kind in JSON_KINDS else value.exact() for value in values]
