@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple, Self
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_MOST_PROCEDURES_SHOWN = 5
 
 
 class State(StrEnum):
@@ -95,6 +96,8 @@ class SqlError(Exception):
         self.hint = hint
         self.code = code
         self.position: Position | None = None
+        self.procedures: tuple[str, ...] = ()
+        """The stored procedures that were running, innermost first."""
 
     def at(self, position: Position | None) -> Self:
         """Say where it happened. The first, innermost place is kept."""
@@ -107,9 +110,10 @@ class SqlError(Exception):
         return f"{self.code:06}" if self.code else self.state.value
 
     def __str__(self) -> str:
-        if self.position is None:
-            return self.message
-        return f"{self.message} (line {self.position.line} at position {self.position.column})"
+        places = [f"in procedure {name}" for name in self.procedures[:_MOST_PROCEDURES_SHOWN]]
+        if self.position:
+            places.append(f"line {self.position.line} at position {self.position.column}")
+        return f"{self.message} ({', '.join(places)})" if places else self.message
 
 
 def unsupported(what: str, hint: str | None = None) -> SqlError:

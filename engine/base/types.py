@@ -9,7 +9,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from snowpond.engine.base.data import Struct, replace
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import SqlError, State, did_you_mean, invalid, unsupported
 
 MAX_PRECISION = 38
 BIGINT_DIGITS = 18
@@ -123,13 +123,19 @@ _SPELLINGS = {
     ARRAY: "ARRAY",
 }
 TYPES_BY_NAME = {name: type_ for type_, names in _SPELLINGS.items() for name in names.split(", ")}
+_MISSING_TYPES = {"DECFLOAT", "FILE", "GEOGRAPHY", "GEOMETRY", "INTERVAL", "MAP", "UUID", "VECTOR"} - set(TYPES_BY_NAME)
+"""Those that Snowflake has, and snowpond does not."""
 
 
 def named_type(name: str, sizes: Sequence[int] = ()) -> SqlType:
     """The type that is written `name(sizes)`."""
     base = TYPES_BY_NAME.get(name)
-    if base is None:
+    if name in _MISSING_TYPES:
         raise unsupported(f"The data type {name}")
+    if base is None:
+        raise SqlError(
+            f"Unknown data type '{name}'", State.UNDEFINED_OBJECT, hint=did_you_mean(name, TYPES_BY_NAME), code=2040
+        )
     match base.kind, sizes:
         case _, []:
             return base

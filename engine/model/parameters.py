@@ -5,10 +5,10 @@ from functools import cache
 from zoneinfo import available_timezones
 
 from snowpond.engine.base.data import Struct
-from snowpond.engine.base.errors import unsupported
 from snowpond.engine.base.settings import Style
 from snowpond.engine.model.objects import ParameterValue
 from snowpond.engine.syntax.options import Options
+from snowpond.engine.syntax.reference import unknown_option
 
 SESSION = "SESSION"
 
@@ -58,7 +58,9 @@ def define_parameter(
 
 def parameter_for(level: str, name: str) -> Parameter:
     if name not in PARAMETERS or level not in PARAMETERS[name].levels:
-        raise unsupported(f"The {level.lower()} parameter {name}")
+        raise unknown_option(
+            name, f"the {level.lower()}", (key for key, each in PARAMETERS.items() if level in each.levels)
+        )
     return PARAMETERS[name]
 
 

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, TypeVar
 
 from snowpond.engine.base import rule_order
 from snowpond.engine.base.data import Struct, dataclass
-from snowpond.engine.base.errors import SqlError, State, did_you_mean, invalid, unsupported
+from snowpond.engine.base.errors import SqlError, State, invalid, unsupported
 from snowpond.engine.base.rule_order import RuleChain
 from snowpond.engine.base.settings import Style
 from snowpond.engine.base.types import SqlType, Value
@@ -22,6 +22,7 @@ from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Heading, Result
 from snowpond.engine.model.statement_kinds import UNKNOWN, StatementKind
 from snowpond.engine.runtime.plans import LONGEST_CACHED_TEXT
+from snowpond.engine.syntax import reference
 from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.syntax.tokens import with_quoted_names_upper
 
@@ -95,10 +96,6 @@ _PARSERS: defaultdict[tuple[str, ...], RuleChain[Parser]] = defaultdict(
 )
 _FIRST_LOOKS: RuleChain[Parser] = RuleChain(rule_order.WHOLE_STATEMENTS)
 _LONGEST_PHRASE = 5
-_OTHER_VERBS = frozenset(
-    {"ALTER", "ANALYZE", "CALL", "COPY", "DESC", "DESCRIBE", "DROP", "EXECUTE", "LISTEN", "LOCK", "NOTIFY", "SHOW"}
-    | {"UNDROP", "VACUUM"}
-)
 
 
 def statement(*phrases: str, special_case: bool = False) -> Callable[[AnyParser], AnyParser]:
@@ -142,11 +139,18 @@ def read_statement(reader: Reader, *, first_looks: bool = True) -> Statement:
         attempts += [(size, parser) for parser in _PARSERS.get(tuple(reader.words[:size]), ())]
     for size, parser in attempts:
         reader.index = size
-        if parsed := parser(reader):
-            reader.end()
-            return parsed.typed_as(reader.text)
+        try:
+            if parsed := parser(reader):
+                reader.end()
+                return parsed.typed_as(reader.text)
+        except SqlError as error:
+            # The parser of `DESC name` also gets `DESC SECRET s`, which is another command and no slip.
+            command = reference.command_name(reader.words) if error.state is State.SYNTAX and size else None
+            if command and len(command.split()) > size and reader.words[0] != "CREATE":
+                raise unsupported(command) from None
+            raise
     reader.index = 0
-    raise _unknown(reader)
+    raise reader.unknown_command(_PARSERS)
 
 
 def is_verb(word: str) -> bool:
@@ -177,12 +181,3 @@ class Surroundings(Struct, frozen=True):
 
     def bound(self, key: str | int) -> Value:
         return self.binds[key]
-
-
-def _unknown(reader: Reader) -> SqlError:
-    verbs = {phrase[0] for phrase in _PARSERS}
-    if reader.peek() in verbs | _OTHER_VERBS:
-        return unsupported(" ".join(word for word in reader.words[:3] if word.isidentifier()))
-    error = reader.unexpected()
-    error.hint = did_you_mean(reader.peek(), verbs)
-    return error

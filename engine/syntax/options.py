@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+from dataclasses import field
 from decimal import Decimal, InvalidOperation
 from typing import TypeAlias
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.base.errors import SqlError, State, invalid
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.reader import Reader
+from snowpond.engine.syntax.reference import unknown_option
 
 OptionValue: TypeAlias = "str | int | Decimal | bool | Name | tuple[OptionValue, ...] | Options"
 """A string, number, TRUE or FALSE, bare word or name, `(a, b)` or `(NAME = value ...)`."""
+
+_AFTER_OPTIONS = ("AS", "WHEN", "WITH", ")", ",")
+"""These end a list of options, so an option that they follow was left blank."""
 
 
 @dataclass
@@ -19,6 +24,8 @@ class Options:
     subject: str
     """What the options belong to, for messages."""
     values: dict[str, OptionValue]
+    _asked: set[str] = field(default_factory=set, init=False, compare=False, repr=False)
+    """The names that were looked for, to suggest one for a misspelt option."""
 
     @classmethod
     def read(cls, reader: Reader, subject: str) -> Options:
@@ -44,12 +51,14 @@ class Options:
         return True
 
     def __contains__(self, key: str) -> bool:
+        self._asked.add(key)
         return key in self.values
 
     def copy(self) -> Options:
         return Options(self.subject, dict(self.values))
 
     def take(self, key: str) -> OptionValue | None:
+        self._asked.add(key)
         return self.values.pop(key, None)
 
     def take_null(self, key: str) -> bool:
@@ -112,7 +121,7 @@ class Options:
 
     def finish(self) -> None:
         for key in self.values:
-            raise unsupported(f"The option {key} of {self.subject}")
+            raise unknown_option(key, self.subject, self._asked.copy())
 
 
 def read_value(reader: Reader, key: str) -> OptionValue:
@@ -134,6 +143,8 @@ def read_value(reader: Reader, key: str) -> OptionValue:
         return nested
     if reader.at("("):
         return tuple(reader.parenthesized(lambda: read_value(reader, key)))
+    if reader.done or reader.at(*_AFTER_OPTIONS) or reader.peek(1) == "=":
+        raise reader.unexpected(f"a value for {key}")
     return reader.name()
 
 

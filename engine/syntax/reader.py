@@ -1,17 +1,17 @@
 """A cursor over one statement's tokens, for the statements that sqlglot does not parse."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Protocol, TypeVar
 
 from sqlglot import exp
 from sqlglot.tokenizer_core import Token, TokenType
 
-from snowpond.engine.base.errors import Position, SqlError, State, invalid, unsupported
+from snowpond.engine.base.errors import Position, SqlError, State, did_you_mean, invalid, unsupported
 from snowpond.engine.base.settings import Style
 from snowpond.engine.base.types import TYPES_BY_NAME, SqlType, Value, named_type
-from snowpond.engine.syntax import trees
+from snowpond.engine.syntax import reference, trees
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.tokens import STRINGS, position_in, tokenize, word_of
 
@@ -93,14 +93,46 @@ class Reader:
             raise self.unexpected()
 
     def unexpected(self, expected: str = "") -> SqlError:
+        """The error for what is next: a refusal if it is a clause that Snowflake has, or else a syntax error."""
+        if refusal := self._missing_clause():
+            return refusal
         return trees.unexpected(self.token, self.text, expected)
 
     def refuse(self, where: str) -> SqlError:
-        """Refuse by name the clause that is next."""
-        words = [word for word in (self.peek(ahead) for ahead in range(3)) if word.isidentifier()]
+        """Refuse by name the clause that is next. It is for a caller that has recognised the clause."""
         if not self.peek().isidentifier():
             return self.unexpected()
-        return unsupported(f"{where} ... {' '.join(words)}").at(self.position)
+        clause = reference.missing_clause(self.words, self.index) or self.peek()
+        return unsupported(f"{where} ... {clause}").at(self.position)
+
+    def unknown_command(self, parsed: Iterable[Sequence[str]] = ()) -> SqlError:
+        """The error for a statement that no parser takes. `parsed` are the first words of those that one does.
+
+        A syntax error is placed at the first word with which no command goes on.
+        """
+        if command := reference.command_name(self.words, postgres=self.environment.style is Style.POSTGRES):
+            return unsupported(command)
+        rests = [*parsed, *map(str.split, reference.commands())]
+        if self.index:  # past the verb and its modifiers
+            rests = [words[1:] for words in rests if words[0] == self.words[0]]
+        while longer := [words[1:] for words in rests if words and words[0] == self.peek()]:
+            rests, self.index = longer, self.index + 1
+        error = self.unexpected()
+        error.hint = error.hint or did_you_mean(self.peek(), (words[0] for words in rests if words))
+        return error
+
+    def unknown_kind(self) -> SqlError:
+        """The error for a kind of object that is next, and that snowpond does not have."""
+        if kind := reference.longest_phrase(reference.kinds(), self.words[self.index :]):
+            return unsupported(f"The kind of object {kind}").at(self.position)
+        error = self.unexpected("a kind of object")
+        error.hint = did_you_mean(self.peek(), reference.kinds())
+        return error
+
+    def _missing_clause(self) -> SqlError | None:
+        if clause := reference.missing_clause(self.words, self.index):
+            return unsupported(f"{reference.command_name(self.words) or self.words[0]} ... {clause}").at(self.position)
+        return None
 
     def word(self) -> str:
         if not self.peek().replace("$", "_").isidentifier() or self.peek() == "$":
@@ -163,6 +195,8 @@ class Reader:
         return sign * int(self.advance().text)
 
     def data_type(self) -> SqlType:
+        if not self.at(*_TYPE_NAMES) and (refusal := self._missing_clause()):
+            raise refusal
         name = self.accept(*_TYPE_NAMES) or self.word()
         if name in ("ARRAY", "OBJECT", "MAP", "VECTOR") and self.at("("):
             raise unsupported(f"The structured type {name}(...)")

@@ -48,6 +48,10 @@ _BEFORE_OPERAND = frozenset(
     {"SELECT", "WHERE", "GROUP BY", "ORDER BY", "PARTITION BY", "AND", "OR", "WHEN", "THEN", "ELSE"}
     | {"(", "[", ",", "||", "=", "<>", "!=", "<", "<=", ">", ">="}
 )
+_STATEMENT_STARTS = frozenset(
+    {"ALTER", "CALL", "COPY", "CREATE", "DELETE", "DROP", "EXECUTE", "GRANT", "INSERT", "MERGE", "REVOKE", "SELECT"}
+    | {"SHOW", "TRUNCATE", "UPDATE", "USE"}
+)
 _SIDES = ("BOTH", "LEADING", "TRAILING")
 _NTH_VALUE_FROM = {
     f") {mark.upper()} {after}": mark for mark in (FROM_FIRST, FROM_LAST) for after in ("OVER", "IGNORE", "RESPECT")
@@ -349,11 +353,22 @@ def unexpected(token: Token | None, text: str, expected: str = "") -> SqlError:
         return SqlError(f"Syntax error: unexpected end of statement{wanted}", State.SYNTAX)
     # A string may be a password.
     found = "string" if token.token_type in STRINGS else f"'{token.text}'"
-    return SqlError(f"Syntax error: unexpected {found}{wanted}", State.SYNTAX).at(position_in(text, token.start))
+    hint = _semicolon_hint(word_of(token))
+    return SqlError(f"Syntax error: unexpected {found}{wanted}", State.SYNTAX, hint=hint).at(
+        position_in(text, token.start)
+    )
+
+
+def _semicolon_hint(word: str) -> str | None:
+    return f"If {word} starts another statement, put a semicolon before it." if word in _STATEMENT_STARTS else None
 
 
 def _syntax_error(error: ParseError) -> SqlError:
     detail = error.errors[0] if error.errors else {}
     near = detail.get("highlight") or ""
     position = Position(detail.get("line") or 1, max((detail.get("col") or 0) - len(near), 0))
-    return SqlError(f"Syntax error: unexpected '{near[:60]}'" if near else "Syntax error", State.SYNTAX).at(position)
+    return SqlError(
+        f"Syntax error: unexpected '{near[:60]}'" if near else "Syntax error",
+        State.SYNTAX,
+        hint=_semicolon_hint(near.upper()),
+    ).at(position)

@@ -154,5 +154,5 @@ def parse_dynamic_table_refresh(reader: Reader) -> Statement | None:
     if not reader.accept("REFRESH"):
         return None
     if not reader.done:
-        raise reader.refuse("ALTER DYNAMIC TABLE ... REFRESH")
+        raise reader.unexpected()
     return ManualRefresh(names, if_exists)

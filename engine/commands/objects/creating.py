@@ -143,14 +143,14 @@ def creates(*phrases: str, allows: Iterable[str] = ()) -> Callable[[AnyCreatePar
 @statement("CREATE")
 def parse_create(reader: Reader) -> Statement:
     mode = reader.accept("OR REPLACE", "OR ALTER")
+    if not mode and reader.accept("OR"):
+        raise reader.unexpected("REPLACE or ALTER")
     modifiers = set()
     while word := reader.accept(*_MODIFIERS):
         modifiers.add(_MODIFIERS[word])
     phrase = reader.accept(*sorted(_CREATABLE, key=len, reverse=True))
     if phrase is None:
-        if not reader.peek().isidentifier():
-            raise reader.unexpected("a kind of object")
-        raise unsupported(f"CREATE {reader.peek()} {reader.peek(1) if reader.peek(1).isidentifier() else ''}".strip())
+        raise reader.unknown_command()
     parser, allowed = _CREATABLE[phrase]
     for word in sorted((modifiers | {mode} if mode == "OR ALTER" else modifiers) - allowed):
         raise unsupported(f"CREATE {word} {phrase}")

@@ -5,12 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Self
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import SqlError, State, unsupported
+from snowpond.engine.base.errors import SqlError, State, did_you_mean, unsupported
 from snowpond.engine.base.types import TYPES_BY_NAME, Kind
 from snowpond.engine.commands.objects.columns import read_type
 from snowpond.engine.model.binds import NO_BINDS
 from snowpond.engine.model.objects import KINDS, CatalogObject, Integration, Relation, Table, View
 from snowpond.engine.runtime.dispatch import Surroundings
+from snowpond.engine.syntax import reference as snowflake_reference
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.reader import Reader
 
@@ -34,8 +35,7 @@ def read_kind(reader: Reader) -> type[CatalogObject]:
     kinds = kinds_by_phrase()
     if phrase := reader.accept(*kinds):
         return kinds[phrase]
-    words = reader.word(), reader.peek() if reader.peek().startswith(("POLIC", "TABLE", "INTEGRATION")) else ""
-    raise unsupported(f"The kind of object {' '.join(words).strip()}")
+    raise reader.unknown_kind()
 
 
 @dataclass(frozen=True)
@@ -83,9 +83,13 @@ def _read_argument_kind(reader: Reader) -> Kind:
 
 def referred_to(session: Session, kind: str, name: str) -> CatalogObject:
     """The object that a function's arguments name, as in `GET_DDL('file_format', 'f')`."""
-    found = kinds_by_phrase().get(kind.upper().replace("_", " "))
+    found = kinds_by_phrase().get(phrase := kind.upper().replace("_", " "))
     if found is None:
-        raise unsupported(f"The kind of object {kind.upper()}")
+        if phrase == "POLICY" or phrase in snowflake_reference.kinds():
+            raise unsupported(f"The kind of object {phrase}")
+        raise SqlError(
+            f"Invalid object type: '{kind}'", State.INVALID_ARGUMENT, hint=did_you_mean(phrase, kinds_by_phrase())
+        )
     reader = Reader(name, Surroundings(session, NO_BINDS))
     reference = Reference.read(reader, found)
     reader.end()

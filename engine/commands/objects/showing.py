@@ -168,7 +168,7 @@ def showable(plural: str, listing: Listing[Any], *, describes: str | None = None
         limit = max(reader.integer(), 0) if reader.accept("LIMIT") else None
         after = reader.string() if limit is not None and reader.accept("FROM") else None
         if not reader.done:
-            raise reader.refuse(f"SHOW {plural}")
+            raise reader.unexpected()
         return Show(listing, columns, history, like, within, starts_with, filters, limit, after)
 
     if describes:

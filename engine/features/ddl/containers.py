@@ -93,7 +93,7 @@ def parse_create_container(reader: Reader, header: Header) -> Statement:
     managed_access = kind is Schema and bool(reader.accept("WITH MANAGED ACCESS"))
     while not reader.done:
         if not properties.read_more(reader):
-            raise reader.refuse(f"CREATE {header.phrase}")
+            raise reader.unexpected()
     return CreateContainer(header, kind, properties, managed_access, source, point, skips_expired)
 
 

@@ -127,7 +127,7 @@ def parse_create_view(reader: Reader, header: Header) -> Statement:
         elif header.phrase != "VIEW" and reader.accept("CLUSTER BY"):
             cluster_by = read_clustering(reader)
         elif not properties.read_more(reader):
-            raise reader.refuse(f"CREATE {header.phrase}")
+            raise reader.unexpected()
     start = reader.index
     reader.tree()  # so that a syntax error has its place in the statement
     query = reader.text_of(slice(start, reader.index))

@@ -103,7 +103,7 @@ def described(session: Session, relation: Table | View) -> Result:
 def parse_describe(reader: Reader) -> Statement:
     name = reader.name()
     if not reader.accept("TYPE = COLUMNS") and not reader.done:
-        raise reader.refuse("DESCRIBE TABLE")
+        raise reader.unexpected()
     return DescribeRelation(name)
 
 

@@ -57,11 +57,11 @@ class Declaration:
             elif reader.accept("RETURNS"):
                 fields["returns"] = read_type(reader)
             elif reader.accept("LANGUAGE"):
-                fields["language"] = reader.word()
+                fields["language"] = reader.expect("SQL", "JAVASCRIPT", *_RUNTIMES)
                 if fields["language"] in _RUNTIMES:
                     raise unsupported(f"A {kind.KIND.lower()} in LANGUAGE {fields['language']}")
             elif not properties.read_more(reader):
-                raise reader.refuse(subject)
+                raise reader.unexpected()
         if "returns" not in fields:
             raise invalid(f"{subject} needs a RETURNS clause", State.SYNTAX)
         fields["body"] = storable(reader.string() if reader.at_string() else reader.rest())

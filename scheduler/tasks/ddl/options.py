@@ -7,7 +7,7 @@ from typing import Any
 
 from snowpond.engine.base.conveniences import Convenience
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.base.errors import SqlError, State, invalid
 from snowpond.engine.model.objects import User, Warehouse
 from snowpond.engine.model.parameters import PARAMETERS, SESSION, take_parameters
 from snowpond.engine.runtime.bootstrap import mentioned
@@ -15,6 +15,7 @@ from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
+from snowpond.engine.syntax.reference import unknown_option
 from snowpond.engine.syntax.secrets import storable
 from snowpond.scheduler.outbox import notification_integration
 from snowpond.scheduler.tasks.conditions import check_condition
@@ -84,7 +85,7 @@ def with_options(session: Session, task: Task, given: Options, unset: Collection
             fields[field] = take(session, task, options, key) if key in options else None
     for key in set(unset) - set(_FIELDS):
         if key not in PARAMETERS or PARAMETERS[key].levels.isdisjoint((Task.KIND, SESSION)):
-            raise unsupported(f"The option {key} of {options.subject}")
+            raise unknown_option(key, options.subject, _FIELDS)
     for key in {"SEARCH_PATH", "CLIENT_STYLE"}.intersection(options.values):
         raise invalid(f"The parameter {key} cannot be set on a task")
     parameters = take_parameters(options, Task.KIND, SESSION)

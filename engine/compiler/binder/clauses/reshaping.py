@@ -3,7 +3,7 @@
 from sqlglot import exp
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import State, invalid
 from snowpond.engine.base.types import FLOAT
 from snowpond.engine.compiler.binder.clauses.pivots import pivot, unpivot
 from snowpond.engine.compiler.binder.expressions import bind
@@ -38,7 +38,7 @@ def _sample(node: exp.Expr, source: sql.Tree, scope: Scope) -> Rows:
     only(node, "method", *_LARGEST)
     method, from_ = node.text("method").upper(), exp.From(this=source)
     if method not in ("", "BERNOULLI", "ROW", "SYSTEM", "BLOCK"):
-        raise unsupported(f"The sampling method {method}")
+        raise invalid(f"Syntax error: unexpected '{method}', expected BERNOULLI, ROW, SYSTEM or BLOCK", State.SYNTAX)
     given = {key: _number(node.args[key], largest, scope) for key, largest in _LARGEST.items() if node.args.get(key)}
     if "size" in given:
         if "seed" in given or method in ("SYSTEM", "BLOCK"):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Self
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import SqlError, State, did_you_mean, invalid
+from snowpond.engine.base.errors import SqlError, State, did_you_mean, invalid, unsupported
 from snowpond.engine.commands.objects.references import Reference, kinds_by_phrase, read_kind
 from snowpond.engine.commands.objects.showing import held
 from snowpond.engine.features.ddl.account.principals import DatabaseRole
@@ -26,6 +26,8 @@ from snowpond.engine.runtime import bootstrap
 from snowpond.engine.runtime.dispatch import Definition, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.reader import Reader
+from snowpond.engine.syntax.reference import kinds as snowflake_kinds
+from snowpond.engine.syntax.reference import longest_phrase, plural
 
 ALL, OWNERSHIP, USAGE = "ALL", "OWNERSHIP", "USAGE"
 ON_GRANT: list[Callable[[Session, Mapping[int, CatalogObject]], Iterable[CatalogObject]]] = []
@@ -74,7 +76,7 @@ class Securables:
         if reader.accept("ACCOUNT"):
             return cls(None)
         if bulk := reader.accept(ALL, "FUTURE"):
-            phrase = reader.expect(*(f"{each}S" for each in (*_ABSENT_KINDS, *kinds_by_phrase()))).removesuffix("S")
+            phrase = _read_plural_kind(reader)
             holder = Database if reader.expect("IN DATABASE", "IN SCHEMA") == "IN DATABASE" else Schema
             return cls(Reference(holder, reader.name()), bulk, phrase)
         is_bare = reader.peek(1) in (".", "TO", "FROM")
@@ -203,6 +205,17 @@ def read_grantee(reader: Reader) -> Reference:
         raise reader.refuse("A grant to")
     kinds: dict[str, type[CatalogObject]] = {"ROLE": Role, "USER": User, "DATABASE ROLE": DatabaseRole}
     return Reference(kinds[reader.accept(*kinds) or "ROLE"], reader.name())
+
+
+def _read_plural_kind(reader: Reader) -> str:
+    """Reads `FILE FORMATS`, and gives `FILE FORMAT`."""
+    kinds = {plural(kind): kind for kind in snowflake_kinds()}
+    phrase = longest_phrase(kinds, reader.words[reader.index :])
+    if phrase is None:
+        raise reader.unexpected("a kind of object in the plural, such as TABLES")
+    if kinds[phrase] not in (*_ABSENT_KINDS, *kinds_by_phrase()):
+        raise unsupported(f"A grant on {phrase}")
+    return kinds[reader.expect(phrase)]
 
 
 def _read_privilege(reader: Reader) -> str:

@@ -110,7 +110,7 @@ def _read_alteration(reader: Reader) -> Change:
     if note := read_note(reader):
         return lambda shape: shape.put(note(shape.session, shape.column(name)))
     if not reader.accept("SET DATA TYPE", "TYPE") and reader.at("SET", "UNSET", "DROP"):
-        raise reader.refuse("ALTER COLUMN")
+        raise reader.unexpected()
     type_ = read_type(reader)
     type_ = replace(type_, collation=reader.string()) if reader.accept("COLLATE") else type_
     return lambda shape: shape.set_type(shape.column(name), type_)

@@ -93,7 +93,7 @@ class ColumnSpec:
             self.expression = _without_parentheses(reader.source(*_AFTER_DEFAULT, "VIRTUAL"))
             reader.accept("VIRTUAL")
         else:
-            raise reader.refuse(f"The column {self.name}")
+            raise reader.unexpected()
 
     def added_to(self, session: Session, table: Table, edits: list[Edit]) -> Table:
         """The table with this column last, less its constraints. What must commit with it is put in `edits`."""

@@ -75,7 +75,7 @@ class CreateTable(Definition):
 def parse_create_table(reader: Reader, header: Header) -> Statement:
     spec = TableSpec(Properties(Options("CREATE TABLE", {})))
     spec.read_more(reader)
-    if header.or_alter and not reader.done:
+    if header.or_alter and reader.at("AS", "CLONE", "LIKE", "USING TEMPLATE"):
         raise reader.refuse("CREATE OR ALTER TABLE")
     if not spec.columns and (form := reader.accept("LIKE", "CLONE")):
         source, point = reader.name(), Point.read(reader) if form == "CLONE" else None
@@ -90,7 +90,7 @@ def parse_create_table(reader: Reader, header: Header) -> Statement:
         spec.read_more(reader)
         return CreateTable(header, spec, template=template)
     if not reader.done:
-        raise reader.refuse("CREATE TABLE")
+        raise reader.unexpected()
     if not spec.columns:
         raise reader.unexpected("a list of columns")
     return CreateTable(header, spec)

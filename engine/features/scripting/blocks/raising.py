@@ -17,6 +17,7 @@ class Raised(SqlError):
         name = kind.name if isinstance(kind, DeclaredException) else kind.value
         message = f"Uncaught exception of type '{name}' on line {at.line} at position {at.column} : {cause.message}"
         super().__init__(message, cause.state, hint=cause.hint, code=cause.code)
+        self.procedures = cause.procedures
         self.kind = kind
         self.cause = cause
 
@@ -54,4 +55,6 @@ def keeping_exceptions_private() -> Iterator[None]:
     try:
         yield
     except Raised as raised:
-        raise SqlError(raised.message, raised.state, hint=raised.hint, code=raised.code) from raised
+        error = SqlError(raised.message, raised.state, hint=raised.hint, code=raised.code)
+        error.procedures = raised.procedures
+        raise error from raised

@@ -1,7 +1,8 @@
 """Runs a stored procedure with its arguments, in whichever language."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from snowpond.engine.base.errors import SqlError, State, invalid
 from snowpond.engine.base.types import NULL, Kind, SqlType, Value
@@ -43,11 +44,21 @@ def invoke(session: Session, procedure: Procedure, arguments: Sequence[Variable]
     if procedure.execute_as == "OWNER":
         database, schema, _ = session.catalog.path(procedure)
         owner = Owner(procedure.owner, database, schema)
-    with activation(session, procedure, owner):
+    with _named_in_errors(procedure), activation(session, procedure, owner):
         outcome = implementation.call(session, procedure, arguments)
         if procedure.not_null and isinstance(outcome, Value) and outcome.value is None:
             raise invalid(f"NULL result in a non-nullable column: {procedure.name} is NOT NULL", State.NOT_NULL)
         return answer(session, outcome, heading, table_of(procedure))
+
+
+@contextmanager
+def _named_in_errors(procedure: Procedure) -> Iterator[None]:
+    """An error's line number is of little use without the procedure whose line it is."""
+    try:
+        yield
+    except SqlError as error:
+        error.procedures += (procedure.name,)
+        raise
 
 
 def table_of(procedure: Procedure) -> list[Heading] | None:
