@@ -1,72 +1,79 @@
-"""All objects, in memory, by id and by name. Reading takes no lock."""
+"""All objects, in memory, by id and by name. Reading takes no lock.
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+The engine's catalog always shows the latest state, so two reads of it can disagree. Whatever resolves several names
+reads a `snapshot` of it instead.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain, count
-from threading import RLock
+from operator import eq
 from typing import TypeVar
 
 import msgspec
 
-from snowpond.engine.base.data import replace
-from snowpond.engine.catalog.alphabet import Alphabet
+from snowpond.engine.base.data import Struct
+from snowpond.engine.catalog.indexes import Indexes, name_key
+from snowpond.engine.catalog.lock import CatalogLock
+from snowpond.engine.catalog.undo_log import OldValues
 from snowpond.engine.model.objects import ACCOUNT_ID, KINDS, CatalogObject, ParameterValue
 from snowpond.engine.model.parameters import PARAMETERS
-from snowpond.engine.storage.journal import Edit
+from snowpond.engine.storage.journal import Edit, Journal
 from snowpond.engine.storage.store import Store
 from snowpond.engine.syntax.names import spelled
 
 Object = TypeVar("Object", bound=CatalogObject)
-_NameKey = tuple[int, str, str]
 _COLLECTION = "catalog/"
 
 
-class Catalog:
-    def __init__(self, store: Store) -> None:
-        self.lock = RLock()
-        """Held from reading an object to committing its change. Take it last of the locks, and before any latch."""
-        self.version = 0
-        """Rises with every change, so that what was derived from the catalog can be kept until then."""
-        self._objects: dict[int, CatalogObject] = {}
-        self._children: defaultdict[int, dict[int, CatalogObject]] = defaultdict(dict)
-        self._kinds: defaultdict[type[CatalogObject], dict[int, CatalogObject]] = defaultdict(dict)
-        self._names: dict[_NameKey, tuple[CatalogObject, ...]] = {}
-        self._alphabet = Alphabet()
+class Catalog(Struct, frozen=True, eq=False):
+    lock: CatalogLock
+    _indexes: Indexes
+    _ids: Iterator[int]
+    _last_id: Journal[int]
+    _old_values: OldValues | None = None
+    """Only a snapshot has them."""
+
+    @classmethod
+    def open(cls, store: Store) -> Catalog:
+        indexes, last_id = Indexes(), store.journal("last_object_id", int)
         for collection, _, body in store.documents(f"{_COLLECTION}*"):
-            self._install(msgspec.json.decode(body, type=KINDS[collection.removeprefix(_COLLECTION)]))
-        self._last_id = store.journal("last_object_id", int)
-        self._ids = count(max([self._last_id.get(0) or 0, *self._objects]) + 1)
+            indexes.install(msgspec.json.decode(body, type=KINDS[collection.removeprefix(_COLLECTION)]))
+        indexes.undo_log.end_commit()
+        store.after_edits.append(indexes.undo_log.end_commit)
+        return cls(CatalogLock(), indexes, count(max([last_id.get(0) or 0, *indexes.by_id]) + 1), last_id)
+
+    def snapshot(self) -> Catalog:
+        """The catalog as of the last commit, which later commits do not change. Taking it copies nothing."""
+        if self._old_values:
+            return self
+        return Catalog(self.lock, self._indexes, self._ids, self._last_id, OldValues(self._indexes.undo_log.committed))
+
+    @property
+    def version(self) -> int:
+        """Rises with every change, so that what was derived from the catalog can be kept until then."""
+        return (self._old_values or self._indexes.undo_log.committed).version
 
     def new_id(self) -> int:
         return next(self._ids)
 
     def put(self, target: CatalogObject) -> Edit:
-        return Edit(_COLLECTION + target.KIND, target.id, target, partial(self._install, target))
-
-    def put_swapped(self, *pair: CatalogObject) -> list[Edit]:
-        """For two objects that have taken each other's names. At no moment is either name without one of them."""
-
-        def exchange_names() -> None:
-            ids, owners = {each.id for each in pair}, {_name_key(each): each for each in pair}
-            self._names.update(
-                {key: (new, *(old for old in self._names[key] if old.id not in ids)) for key, new in owners.items()}
-            )
-            self._install(pair[0])
-
-        return [replace(self.put(pair[0]), publish=exchange_names), self.put(pair[1])]
+        return Edit(_COLLECTION + target.KIND, target.id, target, partial(self._indexes.install, target))
 
     def remove(self, target: CatalogObject) -> list[Edit]:
         """Forget the object for good. Its id is never used again."""
-        forget = Edit(_COLLECTION + target.KIND, target.id, None, partial(self._uninstall, target.id))
+        forget = Edit(_COLLECTION + target.KIND, target.id, None, partial(self._indexes.uninstall, target.id))
         return [forget, self._last_id.put(0, self.new_id())]
 
     def get(self, object_id: int) -> CatalogObject | None:
         """The object with this id, even if it was dropped."""
-        return self._objects.get(object_id)
+        latest = self._indexes.by_id.get(object_id)
+        return self._old_values.by_id().get(object_id, latest) if self._old_values else latest
 
     def live(self, kind: type[Object], object_id: int) -> Object | None:
-        found = self._objects.get(object_id)
+        found = self.get(object_id)
         return found if isinstance(found, kind) and self.is_live(found) else None
 
     def is_live(self, target: CatalogObject) -> bool:
@@ -75,32 +82,43 @@ class Catalog:
 
     def named(self, parent: int, namespace: str, name: str) -> tuple[CatalogObject, ...]:
         """The objects of this name in any letter case, other sessions' temporary ones among them."""
-        return self._names.get((parent, namespace, name.upper()), ())
+        key = parent, namespace, name.upper()
+        latest = self._indexes.by_name.get(key, ())
+        return self._rewound(latest, lambda old: name_key(old) == key and old.dropped_on is None)
 
     def children(self, parent: int, kind: type[Object], *, dropped: bool = False) -> list[Object]:
-        children = list(self._children.get(parent, {}).values())
+        latest = tuple(self._indexes.by_parent.get(parent, {}).values())
+        children = self._rewound(latest, lambda old: old.parent == parent)
         return [child for child in children if isinstance(child, kind) and (dropped or child.dropped_on is None)]
 
     def all(self, kind: type[Object], *, dropped: bool = False) -> list[Object]:
-        groups = [list(group.values()) for exact, group in list(self._kinds.items()) if issubclass(exact, kind)]
-        return self._of_kind(kind, chain.from_iterable(groups), dropped)
+        by_kind = self._indexes.by_kind.copy()
+        groups = [list(group.values()) for exact, group in by_kind.items() if issubclass(exact, kind)]
+        return self._of_kind(kind, self._rewound(tuple(chain.from_iterable(groups)), lambda old: True), dropped)
 
     def all_named(
         self, kind: type[Object], name: str, *, or_longer: bool = False, dropped: bool = False
     ) -> list[Object]:
         """Those of `all` with this name in any letter case, or with one that starts so."""
-        return self._of_kind(kind, map(self._objects.get, self._alphabet.ids(name, or_longer=or_longer)), dropped)
+        ids, matches = self._indexes.sorted_names.ids(name, or_longer=or_longer), str.startswith if or_longer else eq
+        latest = tuple(filter(None, map(self._indexes.by_id.get, ids)))
+        return self._of_kind(kind, self._rewound(latest, lambda old: matches(old.name.upper(), name.upper())), dropped)
 
     def lineage(self, target: CatalogObject) -> Iterator[CatalogObject]:
         """The object and all that holds it, up to the account."""
         each: CatalogObject | None = target
         while each:
             yield each
-            each = self._objects.get(each.parent)
+            each = self.get(each.parent)
 
     def path(self, target: CatalogObject) -> tuple[str, ...]:
         """The parts of the object's full name."""
         return tuple(each.name for each in self.lineage(target) if each.id != ACCOUNT_ID)[::-1]
+
+    def has_moved(self, object_id: int, *, since: Catalog) -> bool:
+        """Whether the object's full name is not the one that it has in the earlier snapshot `since`."""
+        now, then = self.get(object_id), since.get(object_id)
+        return now is not None and then is not None and self.path(now) != since.path(then)
 
     def qualified(self, target: CatalogObject) -> str:
         return ".".join(map(spelled, self.path(target)))
@@ -110,40 +128,18 @@ class Catalog:
         values = (each.parameters[name] for each in self.lineage(target) if name in each.parameters)
         return next(values, PARAMETERS[name].default)
 
-    def _of_kind(self, kind: type[Object], candidates: Iterable[CatalogObject | None], dropped: bool) -> list[Object]:
+    def _of_kind(self, kind: type[Object], candidates: Iterable[CatalogObject], dropped: bool) -> list[Object]:
         found = [each for each in candidates if isinstance(each, kind)]
         if dropped:
             return found
         live = {parent for parent in {each.parent for each in found} if self.live(CatalogObject, parent)}
         return [each for each in found if each.dropped_on is None and (each.parent in live or each.id == ACCOUNT_ID)]
 
-    def _install(self, target: CatalogObject) -> None:
-        old = self._objects.get(target.id)
-        self._objects[target.id] = self._children[target.parent][target.id] = target
-        self._kinds[type(target)][target.id] = target
-        self._alphabet.change(old, target)
-        key = _name_key(target)
-        self._rename(key, target.id, None if target.dropped_on else target)
-        if old and _name_key(old) != key:
-            self._rename(_name_key(old), old.id, None)
-        if old and old.parent != target.parent:
-            del self._children[old.parent][old.id]
-        self.version += 1
-
-    def _uninstall(self, object_id: int) -> None:
-        if old := self._objects.pop(object_id, None):
-            del self._children[old.parent][old.id], self._kinds[type(old)][old.id]
-            self._alphabet.change(old, None)
-            self._rename(_name_key(old), old.id, None)
-            self.version += 1
-
-    def _rename(self, key: _NameKey, object_id: int, target: CatalogObject | None) -> None:
-        others = tuple(each for each in self._names.get(key, ()) if each.id != object_id)
-        if target or others:
-            self._names[key] = (target, *others) if target else others
-        else:
-            self._names.pop(key, None)
-
-
-def _name_key(target: CatalogObject) -> _NameKey:
-    return target.parent, target.NAMESPACE, target.name.upper()
+    def _rewound(
+        self, latest: tuple[CatalogObject, ...], belongs: Callable[[CatalogObject], bool]
+    ) -> tuple[CatalogObject, ...]:
+        """An index's answer as it was at the snapshot. `belongs` says whether an old value was part of that answer."""
+        if not (self._old_values and (changed := self._old_values.by_id().copy())):
+            return latest
+        unchanged = (each for each in latest if each.id not in changed)
+        return *unchanged, *(old for old in changed.values() if old and belongs(old))

@@ -22,7 +22,7 @@ _STATES = {Database: State.UNDEFINED_DATABASE, Schema: State.UNDEFINED_SCHEMA}
 
 
 class Lookup(Struct, frozen=True):
-    """The catalog as seen from one database and schema."""
+    """A snapshot of the catalog, as seen from one database and schema."""
 
     catalog: Catalog
     database: str | None
@@ -31,6 +31,11 @@ class Lookup(Struct, frozen=True):
     on_other_case: Callable[[str, str], None]
     """Told what was written and what was found, when they match only in another letter case."""
     search_path: str = "$current"
+
+    @classmethod
+    def for_definition(cls, catalog: Catalog, target: CatalogObject) -> Self:
+        """For the names in the definition of `target`, outside any session."""
+        return cls(catalog.snapshot(), None, None, 0, lambda written, found: None).beside(target)
 
     def beside(self, target: CatalogObject) -> Self:
         """Look-up as the definition of a view or function does it: from its own schema."""

@@ -35,9 +35,10 @@ class Engine:
         self.settings = settings
         self.store = _open_store(settings, meanwhile=load)
         self.clock = self.store.clock
-        self.catalog = Catalog(self.store)
+        self.catalog = Catalog.open(self.store)
         self.locks = Locks()
-        self.caches = Caches()
+        self.caches = Caches(self.catalog)
+        self.store.after_edits.append(self.caches.drop_outdated_plans)
         self.queries = QueryHistory(self.store)
         self.results = KeptResults()
         self.timeouts = Timeouts()

@@ -5,17 +5,19 @@ from __future__ import annotations
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import field
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
-from snowpond.engine.base.data import Struct, dataclass
+from snowpond.engine.base.data import Struct
 from snowpond.engine.base.types import SqlType
+from snowpond.engine.catalog.catalog import Catalog
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import CatalogObject
+from snowpond.engine.runtime.transaction import DefinitionChanged
 from snowpond.engine.storage.journal import Edit
 
 if TYPE_CHECKING:
     from snowpond.engine.runtime.dispatch import Statement
+    from snowpond.engine.runtime.engine import Engine
     from snowpond.engine.runtime.session import Session
 
 T = TypeVar("T")
@@ -23,6 +25,7 @@ Provider: TypeAlias = "Callable[[Session, Binds], object]"
 """Gives a parameter its value, each time that the plan runs."""
 
 LONGEST_CACHED_TEXT = 20_000
+_CACHE_SIZE = 1024
 
 
 class Consumable(Struct, frozen=True):
@@ -31,6 +34,26 @@ class Consumable(Struct, frozen=True):
     target: CatalogObject
     consume: Callable[[Session], Edit]
     """Called under the target's lock, before the write. The edit commits with the rows."""
+
+
+class TablesBound(Struct, frozen=True):
+    """The tables that a statement's names stood for, and when they did."""
+
+    ids: Sequence[int]
+    catalog: Catalog
+    version: int
+    """Of the store's latest commit."""
+
+    def check_current(self, engine: Engine) -> None:
+        """Have the statement bound again if a table has since been both renamed and written.
+
+        After `ALTER TABLE live SWAP WITH old; TRUNCATE old`, it would otherwise find LIVE empty, which it never was.
+        """
+        if engine.catalog.version != self.catalog.version:
+            latest = engine.catalog.snapshot()
+            moved = (table_id for table_id in self.ids if latest.has_moved(table_id, since=self.catalog))
+            if any(engine.store.snapshot()[table_id] > self.version for table_id in moved):
+                raise DefinitionChanged
 
 
 class Plan(Struct, Generic[T], frozen=True):
@@ -42,15 +65,19 @@ class Plan(Struct, Generic[T], frozen=True):
     """The binds that it uses, and the names that it looked for in vain. It holds only while they have these types."""
     inferred_types: Mapping[int, SqlType]
     """What positional binds of unknown type were used as."""
+    tables: TablesBound
 
     def arguments(self, session: Session, binds: Binds) -> dict[str, object]:
-        return {key: provide(session, binds) for key, provide in self.providers.items()}
+        if not self.providers:
+            return {}
+        with session.catalog_snapshot():
+            return {key: provide(session, binds) for key, provide in self.providers.items()}
 
     def fits(self, binds: Binds) -> bool:
         return all((value.type if (value := binds.find(key)) else None) == t for key, t in self.bind_types.items())
 
 
-class Recent(Generic[T]):
+class LruCache(Generic[T]):
     """A mapping that forgets what was used least recently. Racing threads cost at worst a miss."""
 
     def __init__(self, capacity: int) -> None:
@@ -71,7 +98,13 @@ class Recent(Generic[T]):
                 self._items.popitem(last=False)
 
 
-@dataclass
 class Caches:
-    statements: Recent[Statement] = field(default_factory=lambda: Recent(1024))
-    plans: Recent[Plan[Any]] = field(default_factory=lambda: Recent(1024))
+    def __init__(self, catalog: Catalog) -> None:
+        self.statements: LruCache[Statement] = LruCache(_CACHE_SIZE)
+        self.plans: LruCache[Plan[Any]] = LruCache(_CACHE_SIZE)
+        self._catalog, self._catalog_version = catalog, catalog.version
+
+    def drop_outdated_plans(self) -> None:
+        """A plan of an earlier catalog is never used again, and its snapshot would keep the undo log growing."""
+        if self._catalog_version != self._catalog.version:
+            self.plans, self._catalog_version = LruCache(_CACHE_SIZE), self._catalog.version

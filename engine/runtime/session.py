@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from threading import Event, RLock
 from time import perf_counter
@@ -26,7 +26,7 @@ from snowpond.engine.model.binds import NO_BINDS, Binds
 from snowpond.engine.model.objects import CatalogObject, Database, Role, Schema, Warehouse
 from snowpond.engine.model.results import Result
 from snowpond.engine.runtime import dispatch, lifetimes
-from snowpond.engine.runtime.dispatch import Definition, Description, Statement
+from snowpond.engine.runtime.dispatch import Definition, Description, Inquiry, Statement
 from snowpond.engine.runtime.history import QueryRecord
 from snowpond.engine.runtime.retries import with_retries
 from snowpond.engine.runtime.state import SessionParameters
@@ -51,6 +51,8 @@ class Running(Struct):
     started: datetime
     streamed: bool = False
     """The caller reads the result piece by piece."""
+    catalog: Catalog | None = None
+    """Set within `Session.catalog_snapshot`."""
     snapshot: Snapshot | None = None
     pinned: dict[int, Any] = field(default_factory=dict)
 
@@ -66,7 +68,6 @@ class Session:
     ) -> None:
         self.id: int = next(engine.session_ids)
         self.engine: Engine = engine
-        self.catalog: Catalog = engine.catalog
         self.notice = on_notice
         self.user = user
         self.role = "ACCOUNTADMIN"
@@ -101,9 +102,25 @@ class Session:
         return Style(self.parameters["CLIENT_STYLE"])
 
     @property
+    def catalog(self) -> Catalog:
+        """The latest catalog, except within `catalog_snapshot`. Whoever holds its lock always reads the latest."""
+        snapshot = self.running.catalog
+        return self.engine.catalog if snapshot is None or snapshot.lock.is_held_by_this_thread else snapshot
+
+    @contextmanager
+    def catalog_snapshot(self) -> Iterator[None]:
+        """In the block, the running statement sees one state of the catalog, whatever other sessions commit."""
+        running, outer = self.running, self.running.catalog
+        running.catalog = self.catalog.snapshot()
+        try:
+            yield
+        finally:
+            running.catalog = outer
+
+    @property
     def lookup(self) -> Lookup:
         path = self.parameters["SEARCH_PATH"]
-        return Lookup(self.catalog, self.database, self.schema, self.id, self.found_in_other_case, path)
+        return Lookup(self.catalog.snapshot(), self.database, self.schema, self.id, self.found_in_other_case, path)
 
     @property
     def in_transaction(self) -> bool:
@@ -282,11 +299,11 @@ class Session:
             raise
         self.commit()
 
-    def plan_key(self) -> Hashable:
+    def plan_key(self, catalog: Catalog) -> Hashable:
         """All that binding may depend on, besides the statement and the types of its binds."""
         staged = tuple(s.name for s in self.transaction.staged.values()) if self.transaction else ()
         own = self.id if self.has_temporary_objects else None
-        return self.catalog.version, self.database, self.schema, self.parameters.key, staged, own
+        return catalog.version, self.database, self.schema, self.parameters.key, staged, own
 
     def _undo(self, transaction: Transaction, savepoint: Savepoint) -> None:
         try:
@@ -301,7 +318,11 @@ class Session:
             guard(statement)
         statement.enter(self)
         waits_for_memory = not isinstance(statement, Definition)  # DDL may fail between two commits
-        return with_retries(self, partial(statement.run, self, binds), waits_for_memory=waits_for_memory)
+        return with_retries(self, partial(self._attempt, statement, binds), waits_for_memory=waits_for_memory)
+
+    def _attempt(self, statement: Statement, binds: Binds) -> Result:
+        with self.catalog_snapshot() if isinstance(statement, Inquiry) else nullcontext():
+            return statement.run(self, binds)
 
     @contextmanager
     def _supervised(self) -> Iterator[None]:

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 
 class DefinitionChanged(Exception):
-    """A table changed shape after the statement was bound. The session binds it again."""
+    """An object changed its shape or its name after the statement was bound. The session binds it again."""
 
 
 class Savepoint(NamedTuple):
@@ -122,13 +122,15 @@ class Transaction:
         with store.latched(*self.staged), self.session.cursor() as cursor:
             steps = []
             for table_id, staging in self.staged.items():
-                if isinstance(table := self.session.catalog.get(table_id), Table):
+                if isinstance(table := self.session.engine.catalog.get(table_id), Table):
                     staging.follow(cursor, table)
                     steps.append(staging.commit_step())
             self.session.last_commit = store.commit(cursor, steps, self.edits).version
 
     def _unchanged(self, table: Table) -> Table:
-        current = self.session.catalog.get(table.id)
+        current = self.session.engine.catalog.get(table.id)
         if not isinstance(current, Table) or current.dropped_on or current.columns != table.columns:
+            raise DefinitionChanged
+        if (current.parent, current.name) != (table.parent, table.name):
             raise DefinitionChanged
         return current

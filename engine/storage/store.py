@@ -56,6 +56,8 @@ class Store:
         self.database = self.folder.open()
         self.listeners: list[Callable[[Commit], None]] = []
         """Told of each commit, in the committer's thread. They must be quick, and must not raise."""
+        self.after_edits: list[Callable[[], None]] = []
+        """Called once all the edits of a commit have taken effect, before those of another commit do."""
         self.layout_changes = LayoutChanges()
         self._mutex = RLock()
         self._documents_lock = Lock()
@@ -128,8 +130,7 @@ class Store:
                 if not self._unwritten:
                     _log.warning("History is kept in memory until it can be written. %s", error)
                 self._unwritten += self._documents(edits)
-                for edit in edits:
-                    edit.publish()
+                self._publish(edits)
             self._announce(Commit(self.latest_version, frozenset(), edits, []))
         else:
             if self._unwritten:
@@ -158,8 +159,7 @@ class Store:
                 for step, rows in zip(steps, answers, strict=True):
                     if step.table_id and step.table_id in self._sizes:
                         self._sizes[step.table_id] += rows[0][0]
-                for edit in edits:
-                    edit.publish()
+                self._publish(edits)
         return self._announce(Commit(version, changed, edits, answers))
 
     @contextmanager
@@ -229,6 +229,12 @@ class Store:
         finally:
             self.database.close()
             self.folder.close()
+
+    def _publish(self, edits: Sequence[Edit]) -> None:
+        for edit in edits:
+            edit.publish()
+        for callback in self.after_edits:
+            callback()
 
     def _announce(self, commit: Commit) -> Commit:
         for listener in self.listeners:

@@ -86,7 +86,7 @@ class Deploy(Definition):
             live = read_deployment(session, self.source)
             _compile_if_asked(session, replace(project, live=live))
             with session.catalog.lock:
-                latest = session.catalog.live(DbtProject, project.id) or lookup.get(DbtProject, self.name)
+                latest = session.catalog.live(DbtProject, project.id) or session.lookup.get(DbtProject, self.name)
                 altering.save(session, replace(latest, live=live))
         return Result.status("ALTER DBT PROJECT")
 

@@ -51,7 +51,7 @@ def inputs_of(catalog: Catalog, table: DynamicTable) -> Iterator[Relation]:
     """Those that exist. A missing one is for the refresh to report."""
     if not catalog.is_live(table):  # its schema is still being cloned
         return
-    lookup = Lookup(catalog, None, None, 0, lambda written, found: None).beside(table)
+    lookup = Lookup.for_definition(catalog, table)
     for name in table.input_names:
         with suppress(SqlError):
             if found := lookup.find(Relation, Name.parse(name)):

@@ -49,7 +49,7 @@ def _rows(session: Session) -> Iterator[Row]:
 
 
 def _links(session: Session, subject: CatalogObject) -> list[tuple[Link, CatalogObject]]:
-    lookup = Lookup(session.catalog, None, None, session.id, lambda written, found: None).beside(subject)
+    lookup = Lookup.for_definition(session.catalog, subject)
     tracer = Tracer(session, lookup, searches_public=isinstance(subject, Task))
     by_id: list[tuple[Link, int]] = []
     match subject:

@@ -75,7 +75,7 @@ def why_stopped(engine: Engine, pipe: Pipe) -> Stop | None:
         return Stop("STOPPED_STAGE_ALTERED", "The URL of the pipe's stage was changed: create the pipe again")
     if pipe.is_clone:
         return Stop("STOPPED_CLONED")
-    lookup = Lookup(catalog, None, None, 0, lambda written, found: None).beside(pipe)
+    lookup = Lookup.for_definition(catalog, pipe)
     try:
         if not isinstance(lookup.find(Relation, Name.parse(pipe.table)), Table):
             return Stop("STOPPED_MISSING_TABLE", f"Table '{pipe.table}' does not exist or not authorized.")

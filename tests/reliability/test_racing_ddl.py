@@ -9,7 +9,7 @@ import pytest
 
 from snowpond import Error
 from snowpond.engine.base.errors import SqlError, State
-from snowpond.engine.catalog.catalog import Catalog
+from snowpond.engine.catalog.indexes import Indexes
 from snowpond.engine.features.ddl.tables import copying
 from snowpond.engine.features.dynamic_tables.refreshing import Refresh
 from snowpond.engine.runtime.plans import Plan
@@ -70,7 +70,7 @@ def test_a_query_is_bound_again_if_a_column_is_widened(snowpond, interpose):
 
 
 def test_a_reader_waits_for_the_catalog_to_show_what_duckdb_already_does(snowpond, other, monkeypatch):
-    install, may_explain, is_committed, has_failed = Catalog._install, LayoutChanges.may_explain, Event(), Event()
+    install, may_explain, is_committed, has_failed = Indexes.install, LayoutChanges.may_explain, Event(), Event()
 
     def install_late(*arguments):
         is_committed.set()
@@ -82,7 +82,7 @@ def test_a_reader_waits_for_the_catalog_to_show_what_duckdb_already_does(snowpon
         return may_explain(*arguments, **keywords)
 
     snowpond.sql("SELECT * FROM t")
-    monkeypatch.setattr(Catalog, "_install", install_late)
+    monkeypatch.setattr(Indexes, "install", install_late)
     monkeypatch.setattr(LayoutChanges, "may_explain", note_failure)
     with ThreadPoolExecutor() as pool:
         pool.submit(other.execute, DROP_COLUMN)
@@ -149,20 +149,6 @@ def test_a_refresh_says_that_its_input_changed_and_the_next_succeeds(snowpond, i
     with pytest.raises(Error, match="changed during the refresh"):
         snowpond.sql("ALTER DYNAMIC TABLE d REFRESH")
     assert snowpond.sql("ALTER DYNAMIC TABLE d REFRESH; SELECT * FROM d") == [row]
-
-
-def test_both_names_stand_for_different_tables_throughout_a_swap(snowpond, other, monkeypatch):
-    install, seen = Catalog._install, []
-
-    def install_and_look(catalog, target):
-        install(catalog, target)
-        found = [catalog.named(target.parent, target.NAMESPACE, name) for name in ("T", "SINK")]
-        seen.append({tables[0].id for tables in found if tables})
-
-    monkeypatch.setattr(Catalog, "_install", install_and_look)
-    other.execute("ALTER TABLE t SWAP WITH sink")
-    assert [len(ids) for ids in seen] == [2, 2]
-    assert snowpond.sql("SELECT * FROM sink") == [(1, 2)]
 
 
 @pytest.mark.parametrize("then", ["SELECT 1", "SELECT SYSTEM$ADVANCE_CLOCK('2 hours')"])

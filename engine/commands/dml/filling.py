@@ -44,6 +44,7 @@ def _fill(
     while True:
         plan = plan_delta(context, first_rows(table))
         edits = consume(transaction, plan)
+        plan.tables.check_current(session.engine)
         arguments = {**plan.arguments(session, context.binds), "first": store.reserve_row_ids(table.id)}
         try:
             with session.cursor() as cursor:

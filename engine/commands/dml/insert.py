@@ -77,7 +77,7 @@ class Deleting:
 
     def rows(self, table: Table, outer: Scope) -> sql.Tree:
         scope, context = outer.inner(), outer.context
-        path = (self.alias.text,) if self.alias else context.session.catalog.path(table)
+        path = (self.alias.text,) if self.alias else context.catalog.path(table)
         source = scope.add(read_table(table, context), path)
         return sql.select([sql.column(layout.ROW)], source, row_condition(self.condition, scope, "DELETING WHERE"))
 
@@ -92,9 +92,11 @@ class Insert(SingleDelta):
 
     def run(self, session: Session, binds: Binds) -> Result:
         if not self.overwrite and (cells := literal_row(self.source)):
-            context = Context(session)
-            if values := lifted(context, cells, self._target(context)[1]):
-                plan = planned(session, values, (Insert, self.table, *self.columns), self._plan_any_row)
+            with session.catalog_snapshot():
+                context = Context(session)
+                values = lifted(context, cells, self._target(context)[1])
+                plan = values and planned(session, values, (Insert, self.table, *self.columns), self._plan_any_row)
+            if values and plan:
                 return self.answer(write(session, plan, values))
         return super().run(session, binds)
 
@@ -130,7 +132,7 @@ class Truncate(Modification):
 
     def run(self, session: Session, binds: Binds) -> Result:
         context = Context(session)
-        if not self.if_exists or session.lookup.find(Relation, self.table):
+        if not self.if_exists or context.lookup.find(Relation, self.table):
             table = writable_table(context, self.table)
             edits = [edit for consequence in ON_TRUNCATE for edit in consequence(session, table)]
             write(session, plan_delta(context, replacing_all(context, table)), also=edits)

@@ -71,6 +71,7 @@ class MultiInsert(Modification):
                 for plan in sorted(plans, key=lambda plan: plan.body.table.id):
                     transaction.lock(plan.body.table)
             transaction.edits += consume(transaction, filling)
+            filling.tables.check_current(session.engine)
             try:
                 arguments = filling.arguments(session, binds)
                 with session.cursor() as cursor:

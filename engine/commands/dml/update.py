@@ -51,7 +51,7 @@ class Target:
         only(node, "this", "db", "catalog", "alias")
         context = scope.context
         table = writable_table(context, name_of(node, scope))
-        tree = add_aliased(read_table(table, context), context.session.catalog.path(table), node, scope)
+        tree = add_aliased(read_table(table, context), context.catalog.path(table), node, scope)
         return cls(table, tree, scope.sources[-1].alias)
 
     @property

@@ -87,6 +87,7 @@ def write(session: Session, plan: Plan[Delta], binds: Binds = NO_BINDS, also: Se
         if not delta.only_inserts:
             transaction.lock(delta.table)
         edits = [*consume(transaction, plan), *also]
+        plan.tables.check_current(session.engine)
         arguments = plan.arguments(session, binds)
         if is_alone:
             return transaction.commit_at_once(delta, arguments, edits)
@@ -134,7 +135,7 @@ def widened(table: Table, error: SqlError) -> tuple[Table, list[sql.Tree]]:
 def writable_table(context: Context, name: Name) -> Table:
     target = context.lookup.get(Relation, name)
     if type(target) is not Table:
-        message = f"'{context.session.catalog.qualified(target)}' is a {target.KIND.lower()}, which is read-only"
+        message = f"'{context.catalog.qualified(target)}' is a {target.KIND.lower()}, which is read-only"
         raise invalid(message, State.WRONG_OBJECT_TYPE)
     return target
 

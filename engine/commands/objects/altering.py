@@ -17,6 +17,7 @@ from snowpond.engine.model.objects import CatalogObject, Table
 from snowpond.engine.model.parameters import parameter_for, take_parameters
 from snowpond.engine.model.results import Result
 from snowpond.engine.runtime.dispatch import Definition, Statement, statement
+from snowpond.engine.runtime.transaction import DefinitionChanged
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.storage.store import Step
 from snowpond.engine.syntax.names import Name
@@ -60,9 +61,10 @@ class Alter(Definition):
                 if isinstance(found, Table):
                     transaction.lock(found)
                 with session.catalog.lock:
-                    self.action.apply(
-                        session, session.catalog.live(self.kind, found.id) or lookup.get(self.kind, self.name)
-                    )
+                    latest = session.catalog.live(self.kind, found.id)
+                    if latest is None or session.catalog.has_moved(found.id, since=lookup.catalog):
+                        raise DefinitionChanged
+                    self.action.apply(session, latest)
         return Result.status(f"ALTER {self.phrase}")
 
 
@@ -120,7 +122,7 @@ class Swap(Action[CatalogObject]):
             )
         now, pairs = session.engine.clock.now(), ((target, other), (other, target))
         swapped = (replace(a, parent=b.parent, name=b.name, quoted=b.quoted, altered_on=now) for a, b in pairs)
-        session.engine.store.save(*session.catalog.put_swapped(*swapped))
+        session.engine.store.save(*map(session.catalog.put, swapped))
 
 
 def swap(reader: Reader) -> Swap | None:

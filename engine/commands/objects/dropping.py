@@ -16,6 +16,7 @@ from snowpond.engine.model.objects import CatalogObject, Level, Table
 from snowpond.engine.model.results import Result
 from snowpond.engine.runtime import lifetimes
 from snowpond.engine.runtime.dispatch import Definition, Statement, statement
+from snowpond.engine.runtime.transaction import DefinitionChanged
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.reader import Reader
 
@@ -53,7 +54,8 @@ class Drop(Definition):
     restrict: bool = False
 
     def run(self, session: Session, binds: Binds) -> Result:
-        find = session.lookup.find if self.if_exists else session.lookup.get
+        lookup = session.lookup
+        find = lookup.find if self.if_exists else lookup.get
         targets = [target for name in self.names if (target := find(self.kind, name))]
         with session.atomic() as transaction:
             for target in targets:
@@ -61,6 +63,8 @@ class Drop(Definition):
                 if isinstance(target, Table):
                     transaction.lock(target)
             with session.catalog.lock:
+                if any(session.catalog.has_moved(target.id, since=lookup.catalog) for target in targets):
+                    raise DefinitionChanged
                 for target in targets:
                     if latest := session.catalog.live(self.kind, target.id):
                         session.last_commit = session.engine.store.next_version()  # for BEFORE(STATEMENT => ...)

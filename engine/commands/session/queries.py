@@ -22,7 +22,9 @@ class Select(Statement):
         return planned(session, binds, self.text, lambda c: plan_query(c, bind_query(self.tree, Scope(c))))
 
     def run(self, session: Session, binds: Binds) -> Result:
-        return run_query(session, self.plan(session, binds), binds, stream=session.running.streamed)
+        plan = self.plan(session, binds)
+        plan.tables.check_current(session.engine)
+        return run_query(session, plan, binds, stream=session.running.streamed)
 
     def describe(self, session: Session, binds: Binds) -> Description:
         plan = self.plan(session, binds)

@@ -50,7 +50,7 @@ def read_view(view: View, context: Context) -> Rows:
             raise
     if len(rows.fields) != len(view.columns):
         counts = f"declared {len(view.columns)} column(s), but its query produces {len(rows.fields)}"
-        raise invalid(f"View definition for '{context.session.catalog.qualified(view)}' {counts}", State.WRONG_STATE)
+        raise invalid(f"View definition for '{context.catalog.qualified(view)}' {counts}", State.WRONG_STATE)
     return rows.renamed([(column.name, column.quoted) for column in view.columns])
 
 

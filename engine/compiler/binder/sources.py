@@ -110,7 +110,7 @@ def _named(name: Name, scope: Scope, table_name: str | None = None) -> tuple[Row
         return Rows(sql.select([sql.alias(sql.cast(exp.Null(), NULL), field.slot)]), [field]), ("DUAL",)
     relation = _on_search_path(name, context.lookup)
     context.objects_read[relation.id] = relation
-    return read_relation(relation, context), context.session.catalog.path(relation)
+    return read_relation(relation, context), context.catalog.path(relation)
 
 
 def _on_search_path(name: Name, lookup: Lookup) -> Relation:

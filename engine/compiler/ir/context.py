@@ -17,9 +17,9 @@ from snowpond.engine.base.types import TEXT, Kind, SqlType
 from snowpond.engine.compiler.ir.typed import Field, Rows, Typed
 from snowpond.engine.duck import sql, values
 from snowpond.engine.model.binds import NO_BINDS, Binds
-from snowpond.engine.model.objects import CatalogObject
+from snowpond.engine.model.objects import CatalogObject, Table
 from snowpond.engine.model.results import Heading, Row
-from snowpond.engine.runtime.plans import Consumable, Plan, Provider
+from snowpond.engine.runtime.plans import Consumable, Plan, Provider, TablesBound
 
 if TYPE_CHECKING:
     from snowpond.engine.runtime.session import Session
@@ -38,6 +38,8 @@ class Context:
         self.session = session
         self.binds = binds
         self.lookup = replace(session.lookup, on_other_case=self.found_in_other_case)
+        self.catalog = self.lookup.catalog
+        """A snapshot, so that all the statement's names are resolved in one state of the catalog."""
         self.reusable = True
         self.definitions: list[CatalogObject] = []
         """The views and functions that are being expanded, outermost first."""
@@ -46,6 +48,7 @@ class Context:
         self.inferred_types: dict[int, SqlType] = {}
         self.notices: list[str] = []
         self.common_tables: list[exp.CTE] = []
+        self._bound_at = session.engine.store.latest_version
         self._numbers = count(1)
         self._providers: dict[str, Provider] = {}
         self._parameter_names: dict[Hashable, str] = {}
@@ -154,6 +157,7 @@ class Context:
     def plan(self, body: T, tree: sql.Tree) -> Plan[T]:
         """`tree` is the SQL in `body`. DuckDB refuses parameters that a statement does not use."""
         used = {hole.name for hole in tree.find_all(exp.Placeholder)} if self._providers else set()
+        tables = [each.id for each in self.objects_read.values() if isinstance(each, Table)]
         return Plan(
             body,
             {name: provider for name, provider in self._providers.items() if name in used},
@@ -161,6 +165,7 @@ class Context:
             list(dict.fromkeys(self.notices)),
             dict(self._bind_types),
             self.inferred_types,
+            TablesBound(tables, self.catalog, self._bound_at),
         )
 
 

@@ -77,7 +77,7 @@ def read_dynamic_table(table: DynamicTable, context: Context) -> Rows:
     if contents(context.session.engine).get(table.id) is None:
         context.reusable = False
         if not is_input:  # a refresh fills its inputs first
-            raise not_initialized(context.session.catalog.qualified(table))
+            raise not_initialized(context.catalog.qualified(table))
     return read_table(table, context)
 
 

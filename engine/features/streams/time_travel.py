@@ -35,7 +35,7 @@ def read_history(node: exp.Expr, scope: Scope) -> Tree | None:
         rows = _changes(source, changes, context)
     else:
         rows = _as_it_was(source, Point.of(node.args["when"]).locator(context), context)
-    return add_aliased(rows, context.session.catalog.path(source.relation), node, scope)
+    return add_aliased(rows, context.catalog.path(source.relation), node, scope)
 
 
 def _as_it_was(source: Source, point: Locator, context: Context) -> Rows:

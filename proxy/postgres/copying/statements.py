@@ -19,7 +19,7 @@ from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.compiler.ir.typed import Rows
 from snowpond.engine.duck import sql
 from snowpond.engine.model.binds import Binds
-from snowpond.engine.model.objects import Column
+from snowpond.engine.model.objects import Column, Table
 from snowpond.engine.model.results import Chunk, Heading, Result
 from snowpond.engine.runtime.dispatch import Statement, statement
 from snowpond.engine.runtime.session import Session
@@ -97,11 +97,11 @@ class CopyIn(Modification):
                     raise reading.bad_data(f"Row {count} has {len(record)} fields, but COPY expects {len(columns)}")
                 batch.append(record)
                 if incoming.size >= _BATCH_BYTES:
-                    self._insert(session, columns, batch)
+                    self._insert(session, table.id, columns, batch)
                     batch, incoming.size = [], 0
             for _ in incoming:  # after an end mark, the client may still give up
                 pass
-            self._insert(session, columns, batch)
+            self._insert(session, table.id, columns, batch)
         return Result.counts("COPY", {"number of rows copied": count}, count)
 
     def _records(self, pieces: Iterable[bytes], names: list[str]) -> Iterator[list[Any]]:
@@ -116,11 +116,13 @@ class CopyIn(Modification):
         )
         return islice(records, layout.header, None)
 
-    def _insert(self, session: Session, columns: Sequence[Column], batch: list[list[Any]]) -> None:
+    def _insert(self, session: Session, table_id: int, columns: Sequence[Column], batch: list[list[Any]]) -> None:
         given = [self._decode(batch, index, column.type) for index, column in enumerate(columns)]
         while batch:
             context = Context(session)
-            table = writable_table(context, self.table)
+            table = context.catalog.live(Table, table_id)  # by id, or a SWAP would split the rows between two tables
+            if table is None:
+                raise SqlError(f"Table '{self.table}' was dropped during the COPY", State.UNDEFINED_TABLE)
             present = columns_named(context, table, [Ident(column.name) for column in columns])
             rows = context.computed_rows([Heading("", type_) for type_ in given], lambda session, binds: batch)
             with suppress(DefinitionChanged):  # running the statement again would ask for the data again

@@ -118,7 +118,7 @@ class Timetable:
         return task if task and task.is_root and task.is_resumed else None
 
     def _watched_tables(self, root: Task) -> list[int]:
-        lookup = Lookup(self._engine.catalog, None, None, 0, lambda written, found: None).beside(root)
+        lookup = Lookup.for_definition(self._engine.catalog, root)
         tables: list[int] = []
         for name in streams_in(root.condition or ""):
             with suppress(SqlError):  # the check will fail, and its row will say why

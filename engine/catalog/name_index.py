@@ -8,7 +8,7 @@ from snowpond.engine.model.objects import CatalogObject
 _AFTER_ALL = "\U0010ffff"
 
 
-class Alphabet:
+class NameIndex:
     def __init__(self) -> None:
         self._entries: list[tuple[str, int]] = []
         self._lock = Lock()
@@ -23,7 +23,7 @@ class Alphabet:
     def ids(self, name: str, *, or_longer: bool) -> list[int]:
         """Of the objects with this name in any letter case, or with one that starts so."""
         first = name.upper()
-        beyond = first + (_AFTER_ALL if or_longer else "\0")
+        end = first + (_AFTER_ALL if or_longer else "\0")
         with self._lock:
-            entries = self._entries[bisect_left(self._entries, (first,)) : bisect_left(self._entries, (beyond,))]
+            entries = self._entries[bisect_left(self._entries, (first,)) : bisect_left(self._entries, (end,))]
         return [object_id for _, object_id in entries]
