@@ -299,11 +299,11 @@ class Session:
             raise
         self.commit()
 
-    def plan_key(self, catalog: Catalog) -> Hashable:
+    def plan_key(self) -> Hashable:
         """All that binding may depend on, besides the statement and the types of its binds."""
         staged = tuple(s.name for s in self.transaction.staged.values()) if self.transaction else ()
         own = self.id if self.has_temporary_objects else None
-        return catalog.version, self.database, self.schema, self.parameters.key, staged, own
+        return self.catalog.version, self.database, self.schema, self.parameters.key, staged, own
 
     def _undo(self, transaction: Transaction, savepoint: Savepoint) -> None:
         try:

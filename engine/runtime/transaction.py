@@ -6,7 +6,7 @@ undoes a failed statement alone. COMMIT then applies everything in one. A lone s
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import field
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -33,6 +33,7 @@ class DefinitionChanged(Exception):
 class Savepoint(NamedTuple):
     step: int
     edits: int
+    undo_actions: int
 
 
 @dataclass
@@ -51,6 +52,10 @@ class Transaction:
     staged: dict[int, Staging] = field(default_factory=dict)
     savepoints: list[tuple[str, Savepoint]] = field(default_factory=list)
     pinned: dict[int, Any] = field(default_factory=dict)
+    undo_actions: list[Callable[[], None]] = field(default_factory=list)
+    """Each takes back a change outside the store, such as PostgreSQL's SET. A rollback calls them, last first."""
+    end_actions: list[Callable[[], None]] = field(default_factory=list)
+    """Called when the transaction has ended, either way."""
     _locked: set[int] = field(default_factory=set)
     _step: int = 0
 
@@ -92,10 +97,12 @@ class Transaction:
         return Counts(*commit.answers[0][0])
 
     def savepoint(self) -> Savepoint:
-        return Savepoint(self._step, len(self.edits))
+        return Savepoint(self._step, len(self.edits), len(self.undo_actions))
 
     def roll_back_to(self, savepoint: Savepoint) -> None:
         del self.edits[savepoint.edits :]
+        while len(self.undo_actions) > savepoint.undo_actions:
+            self.undo_actions.pop()()
         if self._step > savepoint.step:
             with self.session.engine.store.database.cursor() as cursor:
                 for staging in self.staged.values():
@@ -113,11 +120,19 @@ class Transaction:
             if self._locked:
                 engine.locks.release(self._locked)
                 self._locked = set()
+        for actions in (self.undo_actions, self.end_actions):
+            while actions:
+                actions.pop()()
 
     def apply(self) -> None:
         """Commit all that is staged. If it raises, nothing has changed."""
-        if self.aborted or not (self.staged or self.edits):
+        if self.aborted:
             return
+        if self.staged or self.edits:
+            self._store()
+        self.undo_actions.clear()
+
+    def _store(self) -> None:
         store = self.session.engine.store
         with store.latched(*self.staged), self.session.cursor() as cursor:
             steps = []

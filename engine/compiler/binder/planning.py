@@ -44,14 +44,14 @@ def planned(session: Session, binds: Binds, key: Hashable, make: Callable[[Conte
     """The plan for `key`, which is a statement's text or the like, from the cache or else from `make`."""
     # A driver describes a statement with untyped binds and then runs it with typed ones: both plans are kept.
     shape = binds.dollars, binds.bare_names, tuple(value.type for value in binds.positional)
-    cache, full_key = session.engine.caches.plans, (key, shape, session.plan_key(session.catalog))
+    cache, full_key = session.engine.caches.plans, (key, shape, session.plan_key())
     plan: Plan[T] | None = cache.get(full_key)
     if plan is None or not plan.fits(binds):
         with session.catalog_snapshot():
-            context = Context(session, binds)
+            context, full_key = Context(session, binds), (key, shape, session.plan_key())
             plan = make(context)
         if context.reusable and key and not (isinstance(key, str) and len(key) > LONGEST_CACHED_TEXT):
-            cache.put((key, shape, session.plan_key(context.catalog)), plan)
+            cache.put(full_key, plan)
     for notice in plan.notices:
         session.notice(notice)
     return plan
