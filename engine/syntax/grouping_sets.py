@@ -1,30 +1,43 @@
-"""sqlglot reads no comparison as a member of ROLLUP or CUBE, unless it is in parentheses."""
+"""sqlglot reads no comparison as a member of ROLLUP, CUBE or GROUPING SETS, unless it is in parentheses."""
+
+from collections.abc import Iterator
 
 from sqlglot.tokenizer_core import Token, TokenType
 
 from snowpond.engine.syntax.nesting import CLOSERS, OPENERS
 
-_SETS = frozenset({TokenType.ROLLUP, TokenType.CUBE})
+_SETS = frozenset({TokenType.ROLLUP, TokenType.CUBE, TokenType.GROUPING_SETS})
 
 
 def with_bracketed_members(tokens: list[Token]) -> list[Token]:
     """`ROLLUP (a, b > 1)` as `ROLLUP ((a), (b > 1))`."""
-    if not any(token.token_type in _SETS for token in tokens):
+    lists = [index + 1 for index, token in enumerate(tokens) if token.token_type in _SETS]
+    if not lists:
         return tokens
-    result: list[Token] = []
-    open_brackets: list[bool] = []  # whether each holds such members
-    for token, following in zip(tokens, [*tokens[1:], tokens[-1]], strict=True):
-        kind = token.token_type
-        opener, closer = (
-            Token(type_, text, token.line, token.col, token.start, token.end)
-            for type_, text in ((TokenType.L_PAREN, "("), (TokenType.R_PAREN, ")"))
-        )
-        if kind in OPENERS:
-            holds_members = bool(result) and result[-1].token_type in _SETS and following.token_type not in CLOSERS
-            open_brackets.append(holds_members)
-            result += [token, opener] if holds_members else [token]
-        elif kind in CLOSERS and open_brackets:
-            result += [closer, token] if open_brackets.pop() else [token]
-        else:
-            result += [closer, token, opener] if kind is TokenType.COMMA and open_brackets[-1:] == [True] else [token]
+    members = {
+        start: end
+        for opener in lists
+        for start, end in _members(tokens, opener)
+        if start < end and tokens[start].token_type not in _SETS
+    }
+    ends, result = set(members.values()), []
+    for index, token in enumerate(tokens):
+        if index in ends:
+            result.append(Token(TokenType.R_PAREN, ")", token.line, token.col, token.start, token.end))
+        if index in members:
+            result.append(Token(TokenType.L_PAREN, "(", token.line, token.col, token.start, token.end))
+        result.append(token)
     return result
+
+
+def _members(tokens: list[Token], opener: int) -> Iterator[tuple[int, int]]:
+    """Where each item of the list that opens at this index starts, and where the token after it is."""
+    start, depth = opener + 1, 0
+    for index in range(opener, len(tokens)):
+        kind = tokens[index].token_type
+        depth += (kind in OPENERS) - (kind in CLOSERS)
+        if depth <= 0 or (depth == 1 and kind is TokenType.COMMA):
+            yield start, index
+            start = index + 1
+        if depth <= 0:
+            return

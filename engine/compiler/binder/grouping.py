@@ -57,9 +57,11 @@ class Grouping(Struct):
         usable = {entry.name for entry in self.scope.columns if not grouped or entry.value.tree in self.keys}
         return [alias for alias in aliases if alias.name not in usable]
 
+    def forms_groups(self, trees: Iterable[sql.Tree]) -> bool:
+        return self.clause is not None or any(map(has_aggregate, trees))
+
     def check(self, trees: Sequence[sql.Tree], written: exp.Expr) -> None:
-        has_one_group = written.args.get("having") and not written.args.get("group")
-        if self.clause is None and not has_one_group and not any(map(has_aggregate, trees)):
+        if not self.forms_groups(trees):
             return
         if stray := first_column_outside(trees, self.keys, self.scope):
             raise not_valid(stray, "group by", written)

@@ -46,12 +46,13 @@ def bind_with(clause: exp.With, scope: Scope) -> list[exp.CTE]:
     """Make the common table expressions visible in `scope`. RECURSIVE makes no difference, as on Snowflake."""
     only(clause, "expressions", "recursive")
     definitions = []
-    for cte in clause.expressions:
+    for index, cte in enumerate(clause.expressions):
         with located(cte):
             only(cte, "this", "alias")
             name, label = Ident.of(cte.args["alias"].this), scope.context.unique("w")
             if name.text in scope.tables:
-                raise invalid(f"Duplicate name '{name}' in WITH", State.DUPLICATE_OBJECT)
+                _check_repetition(cte, name, clause.expressions[:index])
+                continue
             rows = _bind_recursive(cte, name, label, scope)
             is_recursive = rows is not None
             rows = rows or aliased_columns(bind_query(cte.this, scope), cte.args["alias"])
@@ -113,6 +114,14 @@ def converted(context: Context, rows: Rows, types: Sequence[SqlType]) -> Rows:
         return Rows(rows.tree, fields)
     items = [sql.alias(value.exact(), field.slot) for value, field in zip(values, fields, strict=True)]
     return Rows(sql.select(items, sql.aliased(rows.tree, alias)), fields)
+
+
+def _check_repetition(cte: exp.CTE, name: Ident, earlier: Sequence[exp.CTE]) -> None:
+    """Snowflake lets a name be defined twice, and does not say which definition counts. So they must not differ."""
+    names = [Ident.of(each.args["alias"].this) for each in earlier]
+    first = [each.text for each in names].index(name.text)
+    if earlier[first] != cte or any(_reads(cte.this, each) for each in names[first:]):
+        raise unsupported(f"The duplicate name '{name}' in WITH, for two different queries,", "Rename one of them.")
 
 
 def _bind_recursive(cte: exp.CTE, name: Ident, label: str, scope: Scope) -> Rows | None:

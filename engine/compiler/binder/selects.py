@@ -61,7 +61,11 @@ def bind_select(node: exp.Select, scope: Scope) -> Rows:
         late["order"] = order
     if distinct := _distinct(node, items, order, scope):
         late["distinct"] = distinct
-    grouping.check([*(item.value.tree for item in items), *late.values()], node)
+    computed = [*(item.value.tree for item in items), *late.values()]
+    grouping.check(computed, node)
+    if "having" in late and not grouping.forms_groups(computed):  # then it filters rows
+        tests = [clause.this for clause in (clauses.get("where"), late.pop("having")) if clause]
+        clauses["where"] = exp.Where(this=sql.all_of(tests))
     clauses |= {key: grouping.shown(tree) for key, tree in late.items()}
     items = [grouping.shown_entry(item) for item in items]
     return select_entries(items, scope, group=grouping.clause, **clauses, **limits(node, scope))

@@ -15,6 +15,8 @@ _NEED_LOCALE = frozenset({"ci", "cs", "ai", "as", "pi", "ps", "fl", "fu"})
 _EXCLUSIVE = (_TRIMS, _CONVERSIONS, {"ci", "cs"}, {"ai", "as"}, {"pi", "ps"}, {"fl", "fu"})
 # An ICU sort key weighs letters, then accents, then case, and ends each level with the byte 01.
 _LEVEL = "(?:..)*?01"
+_LATIN_GREEK_CYRILLIC = "".join(filter(str.isalpha, map(chr, (*range(0x530), *range(0x1E00, 0x1F00)))))
+_PRIVATE_USE = 0xF0000
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,11 @@ class Collation:
             raise unsupported(f"{function} with a punctuation-insensitive collation")
         for trim in self.specifiers & _TRIMS:
             text = sql.call(trim, text, " ")
+        if self.locale and self.specifiers & {"ai", "ci"}:
+            text = sql.call("translate", text, *_own_letters(self))
+        return self.folded_in_any_locale(text)
+
+    def folded_in_any_locale(self, text: sql.Tree) -> sql.Tree:
         if "ai" in self.specifiers:
             text = sql.call("strip_accents", text)
         return sql.call("lower", text) if self.ignores_case else text
@@ -85,6 +92,28 @@ def common_collation(specifications: Iterable[str]) -> str:
     if others:
         raise invalid(f"Incompatible collations: '{others[0]}' and '{first}'", State.TYPE_MISMATCH)
     return first
+
+
+@cache
+def _own_letters(collation: Collation) -> tuple[str, str]:
+    """The letters that a locale folds in its own way, and a stand-in for each.
+
+    Under `en-ci-ai`, ø is an o though it has no accent to strip, so it becomes one. Under `es-ci-ai`, ñ is no n, so it
+    and Ñ become a private-use character, which stripping leaves alone.
+    """
+    letter = sql.column("letter")
+    folded = collation.folded_in_any_locale(letter)
+    query = sql.template(
+        "SELECT $1, $2, $3, $4 FROM (SELECT unnest(string_split($5, '')) AS letter) ORDER BY letter",
+        *(letter, collation.key(letter), folded, collation.key(folded), _LATIN_GREEK_CYRILLIC),
+    )
+    with duckdb.connect() as connection:
+        rows = connection.execute(sql.render(query)).fetchall()
+    stand_ins: dict[str, str] = {}
+    for each, key, usual, usual_key in rows:
+        stand_ins.setdefault(key, usual if usual_key == key else chr(_PRIVATE_USE + ord(each)))
+    own = {each: stand_ins[key] for each, key, usual, _ in rows if stand_ins[key] != usual}
+    return "".join(own), "".join(own.values())
 
 
 @cache

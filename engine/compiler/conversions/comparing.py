@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from snowpond.engine.base.types import FLOAT, JSON_KINDS, VARIANT, Kind, SqlType, number
+from snowpond.engine.base.types import BIGINT_DIGITS, FLOAT, JSON_KINDS, MAX_PRECISION, VARIANT, Kind, SqlType, number
 from snowpond.engine.compiler.conversions.rules import cast, common_type, reconciled
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.compiler.ir.typed import Typed
@@ -30,6 +30,8 @@ def comparable(context: Context, values: Sequence[Typed], *, ordered: bool) -> l
     values = reconciled(values)
     target = _compared_as([value.type for value in values])
     converted = [v if v.kind is target.kind else cast(context, v, target.unbounded()) for v in values]
+    if target.kind is Kind.NUMBER:
+        return _number_keys(converted)
     key = _KEYS.get(target.kind)
     return [key(value, ordered) if key else value.tree for value in converted]
 
@@ -37,6 +39,27 @@ def comparable(context: Context, values: Sequence[Typed], *, ordered: bool) -> l
 @comparison_key(Kind.TIMESTAMP_TZ)
 def instant(value: Typed, ordered: bool) -> sql.Tree:
     return sql.call("struct_extract", value.tree, "utc")
+
+
+def _number_keys(values: Sequence[Typed]) -> list[sql.Tree]:
+    """DuckDB compares at the largest scale, which may leave too few of the 38 digits before the point."""
+    scale = max(value.type.scale for value in values)
+    room = MAX_PRECISION - scale
+    *others, longest = sorted(values, key=_whole_digits)
+    if _whole_digits(longest) <= room:
+        return [value.tree for value in values]
+    if _whole_digits(others[-1]) < room:  # what does not fit is beyond all the others, and so is the bound
+        bounded = "coalesce($1, CAST(sign($2) AS DECIMAL(1, 0)) * $3)"
+        bound = sql.cast(sql.literal(10 ** (room - 1)), number(scale=scale))
+        key = sql.template(bounded, sql.try_cast(longest.tree, number(scale=scale)), longest.tree, bound)
+        return [key if value is longest else value.tree for value in values]
+    parts = f"row(CAST(trunc($1) AS DECIMAL(38, 0)), CAST($1 - trunc($1) AS DECIMAL(38, {scale})))"
+    return [sql.template(f"CASE WHEN $1 IS NOT NULL THEN {parts} END", value.exact()) for value in values]
+
+
+def _whole_digits(value: Typed) -> int:
+    digits = value.type.precision - value.type.scale
+    return min(digits, BIGINT_DIGITS + 1) if value.type.narrow else digits
 
 
 def _compared_as(types: Sequence[SqlType]) -> SqlType:

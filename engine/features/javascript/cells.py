@@ -8,11 +8,9 @@ from snowpond.engine.base.types import JSON_KINDS, TEXT, TIMESTAMP_LTZ, VARIANT,
 from snowpond.engine.compiler.binder.planning import evaluate
 from snowpond.engine.compiler.conversions.rules import cast
 from snowpond.engine.compiler.conversions.variants.parsing import parse_json
-from snowpond.engine.compiler.conversions.variants.unpacking import json_text
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.compiler.ir.typed import Typed
 from snowpond.engine.duck import sql
-from snowpond.engine.duck.tags import plain_json
 from snowpond.engine.duck.values import to_text
 from snowpond.engine.features.routines.routine import Routine
 from snowpond.engine.features.scripting.values import convert
@@ -29,9 +27,8 @@ def check_types(routine: Routine) -> None:
 
 
 def to_cell(value: Any, type_: SqlType) -> str | None:
-    if value is not None and type_.kind in JSON_KINDS:
-        return plain_json(value)
-    return str(value) if isinstance(value, datetime) else to_text(value, type_)
+    is_as_stored = isinstance(value, datetime) or (value is not None and type_.kind in JSON_KINDS)
+    return str(value) if is_as_stored else to_text(value, type_)
 
 
 def from_cell(session: Session, text: str | None, type_: SqlType) -> Value:
@@ -42,8 +39,6 @@ def from_cell(session: Session, text: str | None, type_: SqlType) -> Value:
 
 def to_cell_tree(context: Context, value: Typed) -> sql.Tree:
     """`to_cell`, for DuckDB to do."""
-    if value.kind in JSON_KINDS:
-        return json_text(value.tree)
     if value.kind is Kind.BINARY:
         return sql.call("hex", value.tree)
     return sql.cast((cast(context, value, TIMESTAMP_LTZ) if value.kind is Kind.TIMESTAMP_TZ else value).tree, TEXT)

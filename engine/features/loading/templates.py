@@ -30,6 +30,15 @@ class _Described(msgspec.Struct, rename="upper"):
     nullable: bool
     expression: str = ""
 
+    def definition(self, kind: str) -> str:
+        name = self.column_name.replace('"', '""')
+        rest = {
+            "table": self.type if self.nullable else f"{self.type} NOT NULL",
+            "external_table": f"{self.type} AS ({self.expression})",
+            "view": "",
+        }
+        return f'"{name}" {rest[kind]}'
+
 
 def _described(array: str | None, what: str) -> list[_Described]:
     try:
@@ -61,11 +70,9 @@ def generate_column_description(call: Call, columns: Typed, kind: Typed) -> Type
 
 
 def _column_description(columns: str | None, kind: str | None) -> str:
-    forms = {"table": '"{0}" {1}', "external_table": '"{0}" {1} AS ({2})', "view": '{2} AS "{0}"'}
-    if (form := forms.get((kind or "").lower())) is None:
+    if (kind := (kind or "").lower()) not in ("table", "external_table", "view"):
         raise invalid("GENERATE_COLUMN_DESCRIPTION takes 'table', 'external_table' or 'view'", State.INVALID_ARGUMENT)
-    described = _described(columns, "GENERATE_COLUMN_DESCRIPTION")
-    return ",\n".join(form.format(c.column_name.replace('"', '""'), c.type, c.expression) for c in described)
+    return ",\n".join(column.definition(kind) for column in _described(columns, "GENERATE_COLUMN_DESCRIPTION"))
 
 
 TEMPLATE_READERS.append(_template_columns)

@@ -205,9 +205,24 @@ SELECT 'shop' AS channel, 'shop' AS label, COUNT(*) FROM VALUES (1), (2) GROUP B
 --> shop | shop | 2
 --> NULL | shop | 2
 
--- case: HAVING without GROUP BY makes one group
-SELECT n FROM VALUES (1), (2) AS t (n) HAVING n > 1;
+-- case: HAVING without GROUP BY makes one group if anything is aggregated, and else filters rows
+SELECT n FROM VALUES (1), (2) AS t (n) HAVING SUM(n) > 1;
 --! not a valid group by expression
+SELECT n * 10 AS tens, COUNT(*) OVER () FROM VALUES (1), (2), (3) AS t (n) WHERE n < 3 HAVING tens NOT IN (SELECT 10);
+--> 20 | 1
+
+-- case: a comparison needs no parentheses in GROUPING SETS
+SELECT n > 1, n < 3, COUNT(*) FROM VALUES (1), (2), (3) AS t (n)
+  GROUP BY GROUPING SETS (n > 1, (n > 1, n < 3), ROLLUP (n < 3), ()) HAVING COUNT(*) > 1 ORDER BY 1, 2;
+--> true | NULL | 2
+--> NULL | true | 2
+--> NULL | NULL | 3
+--> NULL | NULL | 3
+
+-- case: the deviation of NUMBERs is the root of their rounded variance
+-- source: https://docs.snowflake.com/en/sql-reference/functions/stddev_pop
+SELECT ROUND(STDDEV_POP(n), 9), ROUND(STDDEV_POP(n::FLOAT), 9), STDDEV(n), STDDEV(DISTINCT 1) FROM VALUES (6), (10), (14) AS t (n);
+--> 3.265986375 | 3.265986324 | 4 | NULL
 
 -- case: other names of aggregates
 SELECT APPROXIMATE_COUNT_DISTINCT(n), OBJECTAGG(k, n) FROM VALUES ('a', 1), ('b', 1) AS t (k, n);

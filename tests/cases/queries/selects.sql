@@ -167,6 +167,11 @@ WITH r (n) AS (SELECT 1 UNION ALL SELECT 2 UNION ALL SELECT n * 10 FROM r WHERE 
 --> 133
 WITH a AS (SELECT 1), a AS (SELECT 2) SELECT * FROM a;
 --! duplicate name
+WITH a AS (SELECT 1 AS n), b AS (SELECT 2 AS m), a AS (SELECT 1 AS n) SELECT n + m FROM a, b;
+--> 3
+CREATE TABLE a AS SELECT 1 AS n;
+WITH a AS (SELECT n + 1 AS n FROM a), a AS (SELECT n + 1 AS n FROM a) SELECT * FROM a;
+--! duplicate name
 
 -- case: a CTE may hide the table that it reads
 CREATE TABLE t (n INT);

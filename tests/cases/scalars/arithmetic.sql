@@ -168,3 +168,16 @@ SELECT MIN(n), MAX(n), COUNT(*) FROM cents;
 --> -9223372036854775808 | 1000000000000000000 | 7
 SELECT n::NUMBER(15, 0) FROM t WHERE n = 999999999999999.99;
 --! Numeric value .* is out of range
+
+-- case: numbers can be compared although no type holds them all
+CREATE TABLE t (big NUMBER(38, 0), fine NUMBER(38, 10));
+INSERT INTO t VALUES (1000000000000000000000000000000, 9999999999999999999999999999.9999999999),
+  (-1000000000000000000000000000000, -0.5), (2, 2), (-1, -1.5), (NULL, 1);
+SELECT big > fine, big = fine, big > 1.0000000005, big IN (2.0000000000, 0.1234567891), fine BETWEEN -big AND big FROM t ORDER BY big;
+--> false | false | false | false | false
+--> true | false | false | false | false
+--> false | true | true | true | true
+--> true | false | true | false | true
+--> NULL | NULL | NULL | NULL | NULL
+SELECT COUNT(*), COUNT_IF(a.big IN (SELECT fine FROM t)), COUNT_IF(a.big >= ALL (SELECT fine FROM t)) FROM t AS a JOIN t AS b ON a.big = b.fine;
+--> 1 | 1 | 0

@@ -43,3 +43,10 @@ SELECT COLLATE('a', 'en-ci-cs');
 --! Invalid collation
 SELECT COLLATE('a', 'klingon');
 --! klingon.* not supported
+
+-- case: a search within a string follows the locale's letters
+-- source: https://docs.snowflake.com/en/sql-reference/functions/contains
+SELECT CONTAINS(COLLATE('AÑO', 'es-ci-ai'), 'ano'), CONTAINS(COLLATE('AÑO', 'es-ci-ai'), 'ñó'), CONTAINS(COLLATE('año', 'en-ci-ai'), 'ano'),
+  STARTSWITH(COLLATE('Łódź', 'en-ci-ai'), 'lodz'), STARTSWITH(COLLATE('Łódź', 'pl-ci-ai'), 'lodz'), POSITION('a', COLLATE('äa', 'sv-ci-ai')),
+  ENDSWITH(COLLATE('KAPI', 'tr-ci'), 'ı'), ENDSWITH(COLLATE('KAPI', 'tr-ci'), 'i'), COLLATE('Øre', 'en-ci-ai') LIKE 'o_e';
+--> false | true | true | true | false | 2 | true | false | true

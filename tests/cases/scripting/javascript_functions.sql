@@ -77,3 +77,21 @@ SELECT n.team, n.name, so_far FROM names n, TABLE(letters(n.name)) WHERE so_far 
 SELECT * FROM TABLE(letters('abc'));
 --> 3
 --> -3
+
+-- case: dates, bytes and special numbers keep their types inside a VARIANT
+-- source: https://docs.snowflake.com/en/developer-guide/udf/javascript/udf-javascript-introduction
+CREATE FUNCTION made() RETURNS VARIANT LANGUAGE JAVASCRIPT
+  AS 'return {at: new Date(1500), whole: new Date(0), bytes: new Uint8Array([1, 171]), far: -Infinity}';
+SELECT TYPEOF(made():at), made():bytes::BINARY = X'01AB', made():far::FLOAT < -1e308,
+  TO_JSON(made():at) = TO_JSON(TO_TIMESTAMP_LTZ(1500, 3)::VARIANT), made():whole = TO_TIMESTAMP_LTZ(0)::VARIANT;
+--> TIMESTAMP_LTZ | true | true | true | true
+CREATE FUNCTION seen(v ARRAY) RETURNS STRING LANGUAGE JAVASCRIPT
+  AS 'return [V[0].getDate(), V[1].getTime(), V[2][0], V[3], V[4] + 1, V[5] === undefined].join()';
+SELECT seen(['2030-01-07'::DATE, '1970-01-01 02:00:01 +02:00'::TIMESTAMP_TZ, X'FF', 'NaN'::FLOAT, 1.5::FLOAT, NULL]);
+--> 7,1000,255,NaN,2.5,true
+CREATE PROCEDURE shown() RETURNS STRING LANGUAGE JAVASCRIPT AS $$
+  const rows = snowflake.execute({sqlText: "SELECT ['2030-01-07'::DATE]"});
+  rows.next();
+  return `${rows.getColumnValueAsString(1)} ${rows.getColumnValue(1)[0].getFullYear()}` $$;
+CALL shown();
+--> ["2030-01-07"] 2030

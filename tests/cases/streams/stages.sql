@@ -58,3 +58,18 @@ CREATE STREAM s ON STAGE st APPEND_ONLY = TRUE;
 CREATE STREAM s ON STAGE st;
 ALTER STAGE st SET DIRECTORY = (ENABLE = TRUE AUTO_REFRESH = TRUE);
 --! AUTO_REFRESH
+
+-- case: the streams on an external stage work in a clone of its schema
+-- server: --allow-path {dir}
+-- file: in/a.csv
+--| 1
+CREATE STAGE outer_files URL = 'file://{dir}/in/' DIRECTORY = (ENABLE = TRUE);
+CREATE STAGE inner_files DIRECTORY = (ENABLE = TRUE);
+CREATE STREAM arrivals ON STAGE outer_files;
+CREATE STREAM uploads ON STAGE inner_files;
+CREATE SCHEMA twin CLONE public;
+ALTER STAGE twin.outer_files REFRESH;
+SELECT relative_path, METADATA$ACTION FROM twin.arrivals;
+--> a.csv | INSERT
+SELECT COUNT(*) FROM public.arrivals;
+--> 0

@@ -15,9 +15,10 @@ _KURTOSIS_SCALE = 12
 _INTERPOLATED_DIGITS = 3
 
 
-@function("STDDEV, STDDEV_SAMP, STDDEV_POP", FLOAT, role=Role.AGGREGATE, clauses={"DISTINCT"})
+@function("STDDEV, STDDEV_SAMP, STDDEV_POP", NUMERIC, role=Role.AGGREGATE, clauses={"DISTINCT"})
 def deviation(call: Call, value: Typed) -> Typed:
-    return Typed(call.aggregate(call.name.lower(), value.tree), FLOAT)
+    """The variance of NUMBERs is rounded to its scale before the root is taken."""
+    return Typed(sql.call("sqrt", call.cast(variance(call, value), FLOAT).tree), FLOAT)
 
 
 @function(

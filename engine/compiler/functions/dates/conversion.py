@@ -85,6 +85,8 @@ def in_time_zone(call: Call, zone: Typed, value: Typed) -> Typed:
 
 @function("CONVERT_TIMEZONE", time_zone, time_zone, dated)
 def between_time_zones(call: Call, source: Typed, target: Typed, value: Typed) -> Typed:
+    if value.kind is Kind.TIMESTAMP_TZ:  # it has a zone of its own
+        raise call.bad_types(source, target, value)
     utc = zones.utc_in(source.tree, zones.wall_of(call.context, value))
     return Typed(zones.wall_in(target.tree, utc), TIMESTAMP_NTZ)
 

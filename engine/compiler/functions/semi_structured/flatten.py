@@ -8,12 +8,12 @@ import msgspec
 from sqlglot import exp
 
 from snowpond.engine.base.errors import State, invalid
-from snowpond.engine.base.types import BIGINT, BOOLEAN, TEXT, VARIANT, Kind, SqlType
+from snowpond.engine.base.types import BIGINT, BOOLEAN, JSON_KINDS, TEXT, VARIANT, Kind, SqlType
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.table_functions import TableCall
 from snowpond.engine.compiler.conversions.variants.unpacking import elements_of, is_a, values_of
 from snowpond.engine.compiler.functions.semi_structured.arrays import is_defined
-from snowpond.engine.compiler.functions.semi_structured.paths import follow, semi_structured, steps_in
+from snowpond.engine.compiler.functions.semi_structured.paths import follow, steps_in
 from snowpond.engine.compiler.functions.semi_structured.unnesting import MEMBER, Expansion, expander
 from snowpond.engine.compiler.ir.typed import Typed
 from snowpond.engine.duck import sql
@@ -40,7 +40,9 @@ def flatten(table: TableCall) -> Expansion:
     path, mode = option("PATH", TEXT) or "", option("MODE", TEXT) or "BOTH"
     if (kinds := _MODES.get(mode.upper())) is None:
         raise invalid(f"Bad flattening mode '{mode}' (not 'BOTH', 'ARRAY', or 'OBJECT')", State.INVALID_ARGUMENT)
-    whole = follow(semi_structured(call, given["INPUT"]).tree, steps_in(path))
+    if given["INPUT"].kind not in (*JSON_KINDS, Kind.NULL):
+        raise call.bad_types(given["INPUT"])
+    whole = follow(call.cast(given["INPUT"], VARIANT).tree, steps_in(path))
     if option("RECURSIVE", BOOLEAN):
         members = call.python(_DESCENDANTS, sql.cast(whole, TEXT), path, mode.upper())
         this, at = sql.cast(_field("this"), VARIANT), _field("path")

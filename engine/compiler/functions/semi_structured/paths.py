@@ -23,8 +23,8 @@ _STEP = r"""\s*(?:[.:]?\s*(?:"((?:[^"]|"")*)"|([^\s.:\[\]"']+))|\[\s*(?:([0-9]{1
 
 
 def semi_structured(call: Call, value: Typed) -> Typed:
-    """A VARIANT, an OBJECT or an ARRAY."""
-    if value.kind not in (*JSON_KINDS, Kind.NULL):
+    """A VARIANT, an OBJECT or an ARRAY, or what becomes a VARIANT without a cast."""
+    if value.kind not in (*JSON_KINDS, *NUMERIC_KINDS, Kind.BOOLEAN, Kind.NULL):
         raise call.bad_types(value)
     return call.cast(value, VARIANT)
 

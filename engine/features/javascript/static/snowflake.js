@@ -109,7 +109,8 @@ class ResultSet extends Described {
 
   getColumnValueAsString(key) {
     const [text, { kind }] = this.#cell(key);
-    if (text === null || ["VARCHAR", "NUMBER", ...JSON_KINDS].includes(kind)) return text;
+    if (text === null || kind === "VARCHAR" || kind === "NUMBER") return text;
+    if (JSON_KINDS.includes(kind)) return withoutTags(text);
     return request("format", { cell: [text, kind] }, "ResultSet.getColumnValueAsString").text;
   }
 

@@ -4,6 +4,11 @@ const { parse, stringify } = JSON;
 const JSON_KINDS = ["VARIANT", "OBJECT", "ARRAY"];
 const MOMENT = /^(\d+)-(\d+)-(\d+)(?: (\d+):(\d+):(\d+)(?:\.(\d+))?)?(?:([+-])(\d+)(?::(\d+))?(?::(\d+))?)?$/;
 const SPECIAL_NUMBERS = { inf: Infinity, "-inf": -Infinity };
+// In a VARIANT, what JSON lacks is a string `<MARK><tag><exact>|<shown>`: see `duck/tags.py`.
+const MARK = "\ufdd0\ufdef";
+const TAGGED_KINDS = {
+  N: "NUMBER", F: "FLOAT", B: "BINARY", D: "DATE", T: "TIME", W: "TIMESTAMP_NTZ", L: "TIMESTAMP_LTZ", Z: "TIMESTAMP_TZ",
+};
 
 const isTimestamp = (kind) => kind.startsWith("TIMESTAMP");
 const padded = (number, width = 2) => String(number).padStart(width, "0");
@@ -52,12 +57,12 @@ function fromCell(text, kind) {
   if (kind === "BOOLEAN") return text.toLowerCase() === "true";
   if (kind === "BINARY") return Uint8Array.from(text.match(/../g) ?? [], (pair) => parseInt(pair, 16));
   if (kind === "DATE" || isTimestamp(kind)) return new Date(readMoment(text).milliseconds);
-  return JSON_KINDS.includes(kind) ? parse(text) : text;
+  return JSON_KINDS.includes(kind) ? parse(text, text.includes(MARK) ? untagged : undefined) : text;
 }
 
 function toCell(value, kind) {
   if (value === undefined || (value === null && kind !== "VARIANT")) return null;
-  if (JSON_KINDS.includes(kind)) return stringify(value, withoutUndefined) ?? null;
+  if (JSON_KINDS.includes(kind)) return stringify(value, tagged) ?? null;
   if (kind === "NUMBER" || kind === "FLOAT") return String(Number(value)).replace("Infinity", "inf");
   if (kind === "BOOLEAN") return String(Boolean(value));
   if (kind === "BINARY") {
@@ -67,7 +72,33 @@ function toCell(value, kind) {
   return kind !== "VARCHAR" && value instanceof Date ? writeMoment(value, kind) : String(value).toWellFormed();
 }
 
-function withoutUndefined(key, value) {
+function untagged(key, value) {
+  if (typeof value !== "string" || !value.startsWith(MARK)) return value;
+  const [tag, [exact]] = [value[MARK.length], value.slice(MARK.length + 1).split("|")];
+  return tag === "U" ? undefined : fromCell("LZ".includes(tag) ? `${exact}+00` : exact, TAGGED_KINDS[tag]);
+}
+
+/** A stored VARIANT, as TO_JSON writes it. */
+const withoutTags = (text) => text.replace(new RegExp(`"${MARK}[NFU][^|]*\\|([^"]*)"|${MARK}.[^|]*\\|`, "g"), "$1");
+
+/** The tag, exact text and shown text of a value that JSON lacks. */
+function tagOf(value) {
+  if (value instanceof Uint8Array) {
+    const digits = toCell(value, "BINARY").toUpperCase();
+    return ["B", digits, digits];
+  }
+  if (value instanceof Date) {
+    const [day, time, zone] = writeMoment(value, "TIMESTAMP_LTZ").split(" ");
+    const utc = value.toISOString().replace("T", " ").replace(/\.?0*Z$/, "");
+    return ["L", utc, `${day} ${time.slice(0, 12)} ${zone === "+00:00" ? "Z" : zone.replace(":", "")}`];
+  }
+  const isSpecial = typeof value === "number" && !Number.isFinite(value);
+  return isSpecial ? ["F", toCell(value, "FLOAT").toLowerCase(), String(value)] : null;
+}
+
+function tagged(key, value) {
+  const parts = tagOf(this[key]); // `value` has been through toJSON
+  if (parts) return `${MARK}${parts[0]}${parts[1]}|${parts[2]}`;
   if (typeof value === "string") return value.toWellFormed();
   return Array.isArray(value) ? value.filter((item) => item !== undefined) : value;
 }

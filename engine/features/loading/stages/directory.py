@@ -5,8 +5,9 @@ from datetime import datetime
 
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass
+from snowpond.engine.base.data import dataclass, replace
 from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.commands.objects.cloning import Cloning, finish_clone
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.sources import add_aliased, special_source
 from snowpond.engine.duck import sql
@@ -28,6 +29,7 @@ from snowpond.engine.runtime import lifetimes
 from snowpond.engine.runtime.dispatch import Definition, Description, Statement, statement
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session
+from snowpond.engine.storage import layout
 from snowpond.engine.storage.journal import Edit, Journal, Key
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
@@ -120,6 +122,17 @@ def stream_source(session: Session, name: Name) -> TrackedDirectory:
     if tracked := tracked_directory(session, stage):
         return tracked
     return start_tracking_directory(session, stage, _rows(_directory(session.engine, stage).items()))
+
+
+@finish_clone.register
+def _start_empty(copy: TrackedDirectory, original: TrackedDirectory, cloning: Cloning) -> TrackedDirectory | None:
+    """A cloned stage has an empty directory, so its streams report each file at its first REFRESH."""
+    stage = cloning.session.catalog.get(original.parent)
+    if not (isinstance(stage, Stage) and stage.url):  # an internal stage is not cloned
+        return None
+    cloning.stored_tables.append(copy.id)
+    version = cloning.session.engine.store.commit(None, lifetimes.steps(layout.create(copy))).version
+    return replace(copy, created_version=version, tracked_since=version, purged_until=0)
 
 
 def _rows(files: Iterable[tuple[Key, Registered]]) -> list[Row]:

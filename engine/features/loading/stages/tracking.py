@@ -6,7 +6,6 @@ from sqlglot import exp
 
 from snowpond.engine.base.types import BIGINT, TIMESTAMP_TZ
 from snowpond.engine.commands.dml.writing import new_row, plan_delta, slotted, storage_type, write
-from snowpond.engine.commands.objects.cloning import Cloning, finish_clone
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.duck import sql
 from snowpond.engine.model.objects import CatalogObject, Column, Table
@@ -66,8 +65,3 @@ def record_files(session: Session, table: TrackedDirectory, files: Sequence[Row]
         sql.any_of([exp.NullSafeNEQ(this=a, expression=b) for a, b in zip(new, old, strict=True)]),
     )
     write(session, plan_delta(context, Delta(table, rows)), also=also)
-
-
-@finish_clone.register
-def _leave_out(copy: TrackedDirectory, original: TrackedDirectory, cloning: Cloning) -> None:
-    """A cloned stage has an empty directory, and its streams must be created again."""
