@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Mapping
+from functools import partial
 from math import ceil
 from typing import Self
 
-from snowpond.engine.base.data import Struct
+from snowpond.engine.base.data import Struct, replace
 from snowpond.engine.base.errors import SqlError, State, did_you_mean, invalid, unsupported
 from snowpond.engine.commands.dml.writing import Modification
 from snowpond.engine.model.objects import Schema
@@ -36,12 +37,18 @@ class Setting(Struct, frozen=True):
     """The client is told of every change."""
 
 
+class _Change(Struct, frozen=True):
+    setting: Setting
+    before: str
+    after: str
+
+
 class ClientSettings:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._values: dict[str, str] = {}
         self._initial: dict[str, str] = {}
-        self._before_local: dict[str, str] = {}
+        self._local: dict[str, _Change] = {}
         self._told: dict[str, str] = {}
         self._told_under: object = None
         self.idle_seconds = float("inf")
@@ -71,7 +78,7 @@ class ClientSettings:
         return setting.read(self._session) if setting.read else self._values.get(setting.name, setting.default)
 
     def set(self, name: str, value: str | None, *, local: bool = False) -> None:
-        """None is the value at the start. A `local` one lasts until the transaction ends."""
+        """None is the value at the start. A `local` one lasts until the transaction ends. ROLLBACK undoes either."""
         setting = find(name)
         if setting.check is None:
             raise invalid(f'The setting "{setting.name}" cannot be changed', State.WRONG_STATE)
@@ -80,23 +87,24 @@ class ClientSettings:
             value = None if value is None else setting.check(value)
         except ValueError:
             raise unsupported(f"The value '{value}' for {setting.name}") from None
+        before, locals_before = self.get(name), dict(self._local)
+        self._write(setting, value)
+        change = _Change(setting, before, self.get(name))
+        earlier_local = self._local.pop(setting.name, None)
         if local:
-            self._before_local.setdefault(setting.name, self.get(name))
-        else:
-            self._before_local.pop(setting.name, None)
-        if setting.write:
-            setting.write(self._session, value)
-        self._values[setting.name] = setting.default if value is None else value
-        self._told_under = None
-        self.idle_seconds = _seconds(self.get("idle_in_transaction_session_timeout")) or float("inf")
+            self._local[setting.name] = replace(change, before=earlier_local.before) if earlier_local else change
+        if transaction := self._session.transaction:
+            transaction.undo_actions.append(partial(self._undo, change, locals_before))
+            if local and transaction.explicit:
+                transaction.end_actions.append(self.end_transaction)
 
     def reset_all(self) -> None:
         for name in list(self._values):
             self.set(name, None)
 
     def end_transaction(self) -> None:
-        while self._before_local:
-            self.set(*self._before_local.popitem())
+        while self._local:
+            self._take_back(self._local.popitem()[1])
 
     def news(self) -> dict[str, str]:
         """The reported settings that the client has not been told the present values of."""
@@ -106,6 +114,22 @@ class ClientSettings:
         changed = {name: value for name, value in present.items() if self._told.get(name) != value}
         self._told, self._told_under = present, self._session.parameters.key
         return changed
+
+    def _write(self, setting: Setting, value: str | None) -> None:
+        if setting.write:
+            setting.write(self._session, value)
+        self._values[setting.name] = setting.default if value is None else value
+        self._told_under = None
+        self.idle_seconds = _seconds(self.get("idle_in_transaction_session_timeout")) or float("inf")
+
+    def _undo(self, change: _Change, locals_before: dict[str, _Change]) -> None:
+        self._take_back(change)
+        self._local = locals_before
+
+    def _take_back(self, change: _Change) -> None:
+        """Unless USE or ALTER SESSION has changed the setting since: no transaction undoes those."""
+        if self.get(change.setting.name) == change.after:
+            self._write(change.setting, change.before)
 
     def _guard(self, statement: Statement) -> None:
         if self._values.get("default_transaction_read_only") == "on" and isinstance(
@@ -201,7 +225,7 @@ def _search_path(session: Session) -> str:
 
 def _use_search_path(session: Session, value: str | None) -> None:
     """A session has one current schema: the first on the path that exists."""
-    entries = (entry.strip() for entry in (value or "public").split(","))
+    entries = (entry.strip() for entry in ("public" if value is None else value).split(","))
     names = [Name.parse(entry) for entry in entries if entry.strip('"') not in _NOT_SCHEMAS]
     schemas = [schema for name in names if (schema := session.lookup.find(Schema, name))]
     if len(schemas) > 1:

@@ -65,6 +65,37 @@ def test_the_search_path_is_the_current_schema_and_a_local_one_ends_with_its_tra
     assert one(db, "show search_path") == '"Other"'
 
 
+def test_a_setting_follows_its_transaction(db):
+    db.execute("create schema a; create schema b; create schema c")
+    for script, schema in {
+        "set search_path = a; rollback": "public",
+        "set search_path = a; set search_path = b; commit": "b",
+        "select set_config('search_path', 'a', false); rollback": "public",
+        "set search_path = a; savepoint s; set search_path = b; rollback to s; commit": "a",
+        "savepoint s; set search_path = a; release s; rollback": "public",
+        "savepoint s; set local search_path = a; rollback to s": "public",
+        "set local search_path = a; savepoint s; set search_path = b; rollback to s; commit": "public",
+        "set search_path = a; set local search_path = b; set local search_path = c; commit": "a",
+        "set local search_path = a; set search_path = b; commit": "b",
+        "set search_path = a; create or replace table t (i int); rollback": "a",
+        "use schema a; set search_path = b; rollback": "a",
+        "set search_path = a; use schema b; rollback": "b",
+        "commit; set search_path = ''; begin; set search_path = a; rollback": None,
+    }.items():
+        cursor = db.execute(f"rollback; use schema public; begin; {script}; select current_schema()")
+        while cursor.nextset():
+            pass
+        assert cursor.fetchone() == (schema,), script
+
+
+def test_a_rollback_reports_the_settings_that_it_restores(db):
+    db.execute("set application_name = 'kept'")
+    with db.transaction(force_rollback=True):
+        db.execute("reset all; set time zone 'Asia/Tokyo'; set statement_timeout = '5s'")
+    assert [db.info.parameter_status(name) for name in ("application_name", "TimeZone")] == ["kept", "UTC"]
+    assert one(db, "show statement_timeout") == "0"
+
+
 def test_a_statement_timeout_cancels(db):
     db.execute("set statement_timeout = 100")
     with pytest.raises(errors.QueryCanceled):
