@@ -11,7 +11,7 @@ _lock = RLock()
 
 @cache
 def load_definitions(package: str) -> None:
-    """Import every module of a package, in the order of their names."""
+    """Import every module of a package, except those of a subpackage that sets `LOADED_ON_FIRST_USE`."""
     with _lock:
         for module in _modules(package):
             import_module(module)
@@ -24,5 +24,9 @@ def _modules(package: str) -> Iterator[str]:
         name, _, suffix = entry.name.partition(".")
         if suffix == "py" and name != "__init__":
             yield f"{package}.{name}"
-        elif not suffix and os.path.exists(f"{entry.path}/__init__.py"):  # noqa: PTH110
+        elif (
+            not suffix
+            and os.path.exists(f"{entry.path}/__init__.py")  # noqa: PTH110
+            and not getattr(import_module(f"{package}.{name}"), "LOADED_ON_FIRST_USE", False)
+        ):
             yield from _modules(f"{package}.{name}")

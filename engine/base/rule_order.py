@@ -8,7 +8,7 @@ functions' names, and a rule that is not listed cannot be added.
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Generic, TypeVar
 
-WHOLE_STATEMENTS = ("parse_anonymous_procedure", "parse_chain", "parse_query")
+WHOLE_STATEMENTS = ("parse_anonymous_procedure", "parse_chain", "parse_catalog_query")
 """Parsers that see every statement, before the parser of its first words."""
 
 SPECIAL_STATEMENTS = (

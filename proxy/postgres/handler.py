@@ -14,12 +14,9 @@ from typing import TYPE_CHECKING
 
 from buenavista.postgres import BuenaVistaHandler, ClientCommand
 
-from snowpond.engine.base.errors import SqlError, State, internal_error, unsupported
-from snowpond.engine.model.results import Heading
-from snowpond.engine.runtime.dispatch import Description
+from snowpond.engine.api import Description, Heading, SqlError, State, internal_error, unsupported
+from snowpond.engine.features.postgres.api import Portal, Prepared, statements_of
 from snowpond.proxy.postgres.client import Client
-from snowpond.proxy.postgres.portal import Portal
-from snowpond.proxy.postgres.prepared import Prepared, statements_of
 from snowpond.proxy.postgres.protocol import backend, frontend
 from snowpond.proxy.postgres.protocol.channel import Channel, Hangup, violation
 from snowpond.proxy.postgres.runner import Runner
@@ -43,7 +40,7 @@ class Handler(BuenaVistaHandler):  # type: ignore[misc]
         self.limits = self.server.settings.limits
         self.channel = self.wfile = Channel(self.request, self.limits)
         self.client: Client | None = None
-        self._has_seat = False
+        self._holds_slot = False
         self.server.handlers.add(self)
 
     def handle(self) -> None:
@@ -51,10 +48,10 @@ class Handler(BuenaVistaHandler):  # type: ignore[misc]
             if client := self.handle_startup():
                 self._serve(client)
         except SqlError as error:
-            self._say_farewell(error)
+            self._send_fatal(error)
         except Hangup as hangup:
             stopping = SqlError("The server is shutting down", State.SHUTDOWN)
-            self._say_farewell(stopping if self.server.closing else hangup.reason)
+            self._send_fatal(stopping if self.server.closing else hangup.reason)
 
     def finish(self) -> None:
         try:
@@ -62,8 +59,8 @@ class Handler(BuenaVistaHandler):  # type: ignore[misc]
                 del self.server.ctxts[self.client.process_id]
                 self.client.close()
         finally:
-            if self._has_seat:
-                self.server.seats.release()
+            if self._holds_slot:
+                self.server.connection_slots.release()
             self.channel.close()
             self.server.handlers.discard(self)
 
@@ -74,8 +71,8 @@ class Handler(BuenaVistaHandler):  # type: ignore[misc]
             if target and secrets.compare_digest(target.secret_key.to_bytes(4), given.secret_key.to_bytes(4)):
                 target.cancel()
             return None
-        self._has_seat = self.server.seats.acquire(blocking=False)
-        if not self._has_seat:
+        self._holds_slot = self.server.connection_slots.acquire(blocking=False)
+        if not self._holds_slot:
             raise SqlError(f"Too many connections: the limit is {self.limits.connections}", State.TOO_MANY_CONNECTIONS)
         self.send_authentication_ok()
         user, style = given["user"], self.server.settings.style
@@ -114,7 +111,7 @@ class Handler(BuenaVistaHandler):  # type: ignore[misc]
         prepared = client.statement(message.statement)
         prepared.refresh(client.session)
         binds = prepared.binds(client.session, message.values, message.binary_values)
-        client.add_portal(message.portal, Portal(prepared.text, binds, message.binary_results, prepared.told))
+        client.add_portal(message.portal, Portal(prepared.text, binds, message.binary_results, prepared.described))
         self.send_bind_complete()
 
     def handle_describe(self, client: Client, payload: bytes) -> None:
@@ -129,13 +126,13 @@ class Handler(BuenaVistaHandler):  # type: ignore[misc]
         code, body = self._comes_next(client)
         if code == ClientCommand.EXECUTE and frontend.execute(body).portal == name:
             # It is about to run anyway, and only then is it known what a CALL or a block answers.
-            self.handle_execute(client, self.channel.next_message(client.patience)[1], describing=True)
+            self.handle_execute(client, self.channel.next_message(client.idle_timeout)[1], describing=True)
             return
         if portal.result:
-            portal.told = Description(portal.result.columns if portal.result.shown else None)
+            portal.described = Description(portal.result.columns if portal.result.shown else None)
         else:
-            portal.told = client.session.describe(portal.text, portal.binds) if portal.text else Description()
-        self._describe(client, portal.told.columns, portal.binary)
+            portal.described = client.session.describe(portal.text, portal.binds) if portal.text else Description()
+        self._describe(client, portal.described.columns, portal.binary)
 
     def handle_execute(self, client: Client, payload: bytes, *, describing: bool = False) -> None:
         name, limit = frontend.execute(payload)
@@ -170,7 +167,7 @@ class Handler(BuenaVistaHandler):  # type: ignore[misc]
             client.settings.end_transaction()
             for name in [name for name, portal in client.portals.items() if not portal.is_cursor]:
                 client.close_portal(name)
-        self.send_parameter_status(client.settings.news())
+        self.send_parameter_status(client.settings.unreported_changes())
         super().send_ready_for_query(client)
         self.channel.flush()
 
@@ -187,7 +184,7 @@ class Handler(BuenaVistaHandler):  # type: ignore[misc]
             _FUNCTION_CALL: self.handle_function_call,
         }
         while True:
-            code, body = self.channel.next_message(client.patience)
+            code, body = self.channel.next_message(client.idle_timeout)
             if code == ClientCommand.TERMINATE:
                 return
             if self.server.closing:
@@ -209,7 +206,7 @@ class Handler(BuenaVistaHandler):  # type: ignore[misc]
 
     def _comes_next(self, client: Client) -> tuple[bytes, bytes]:
         """Waiting for it is safe: a client that wants an answer must first send Sync or Flush."""
-        return self.channel.peek_message(client.patience)
+        return self.channel.peek_message(client.idle_timeout)
 
     def _describe(self, client: Client, columns: Sequence[Heading] | None, binary: Sequence[bool]) -> None:
         if columns is None:
@@ -223,7 +220,7 @@ class Handler(BuenaVistaHandler):  # type: ignore[misc]
             with suppress(Hangup):  # the statement may be anywhere, and the next read will tell
                 self.channel.write(backend.notice(text))
 
-    def _say_farewell(self, reason: SqlError | None) -> None:
+    def _send_fatal(self, reason: SqlError | None) -> None:
         if reason:
             with suppress(Hangup):
                 self.channel.write(backend.error(reason, "FATAL"))

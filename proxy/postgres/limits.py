@@ -1,6 +1,6 @@
 """What one client may ask of the server. `docs/limits.md` states the same figures."""
 
-from snowpond.engine.base.data import Struct
+from msgspec import Struct
 
 
 class Limits(Struct, frozen=True, kw_only=True):

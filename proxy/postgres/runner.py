@@ -3,17 +3,12 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 
-from snowpond.engine.base.errors import SqlError, State
-from snowpond.engine.commands.dml.writing import Modification
-from snowpond.engine.commands.session.queries import Select
-from snowpond.engine.model.results import Heading, Result
+from snowpond.engine.api import Heading, Result, SqlError, State, StatementKind, Verb
+from snowpond.engine.features.postgres.api import TEXT, VARCHAR, Portal, ResultChanged, is_atomic_script, sent_as
 from snowpond.proxy.postgres.client import Client
-from snowpond.proxy.postgres.portal import Portal
-from snowpond.proxy.postgres.prepared import ResultChanged
+from snowpond.proxy.postgres.encoding.rows import RowWriter
 from snowpond.proxy.postgres.protocol import backend
 from snowpond.proxy.postgres.protocol.frontend import for_each
-from snowpond.proxy.postgres.values import types as wire
-from snowpond.proxy.postgres.values.rows import RowWriter
 
 _UNANNOUNCED_ROWS = (
     "The statement ran, but its rows were not sent: the driver asked for their columns before they were known. "
@@ -45,7 +40,7 @@ class Runner:
         result = portal.result or (self._run(portal, batching) if portal.text else None)
         columns = result.columns if result and result.shown else None
         if describing:
-            portal.told = None
+            portal.described = None
             if columns is not None:
                 formats = for_each(portal.binary, len(columns))
                 self._channel.write(backend.row_description(columns, self._session.style, formats))
@@ -55,7 +50,7 @@ class Runner:
             self._channel.write(backend.EMPTY_QUERY)
             return True
         count = result.affected if is_first_run or result.affected is None else 0
-        if columns is not None and portal.told and portal.told.columns is None:
+        if columns is not None and portal.described and portal.described.columns is None:
             self._session.notice(_UNANNOUNCED_ROWS)
         elif columns is not None:
             sent = self._send_rows(portal, columns, limit)
@@ -67,13 +62,9 @@ class Runner:
 
     @contextmanager
     def script(self, texts: Sequence[str]) -> Iterator[None]:
-        """Runs the DML that dbt sends as one query, such as a DELETE and its INSERT, in one transaction.
-
-        dbt began one for them, and does not know that creating its temporary table committed that.
-        """
+        """Around the statements of one simple query. They commit one by one, except for some of dbt's."""
         session = self._session
-        is_from_dbt = len(texts) > 1 and self._client.settings.get("application_name") == "dbt"
-        if not (is_from_dbt and self._commits_each and all(self._modifies(Portal(text)) for text in texts)):
+        if not (self._commits_each and is_atomic_script(session, texts)):
             yield
             return
         session.begin()
@@ -95,7 +86,7 @@ class Runner:
 
     def _run(self, portal: Portal, batching: bool) -> Result:
         session = self._session
-        if batching and self._commits_each and self._modifies(portal):
+        if batching and self._commits_each and self._kind(portal).is_dml:
             self._batch = portal.text
             session.begin()
         result = session.execute(portal.text, portal.binds, stream=True)
@@ -103,8 +94,8 @@ class Runner:
             self._client.close_cursors(even_held=False)
         return portal.open(result)
 
-    def _modifies(self, portal: Portal) -> bool:
-        return isinstance(self._session.parse(portal.text, portal.binds), Modification)
+    def _kind(self, portal: Portal) -> StatementKind:
+        return self._session.parse(portal.text, portal.binds).statement_kind
 
     def _send_rows(self, portal: Portal, columns: Sequence[Heading], limit: int | None) -> int:
         writer = RowWriter(columns, self._formats(portal, columns), self._session.parameters["TIMEZONE"])
@@ -117,24 +108,24 @@ class Runner:
         return count
 
     def _formats(self, portal: Portal, columns: Sequence[Heading]) -> list[bool]:
-        if portal.told is None:
+        if portal.described is None:
             return for_each(portal.binary, len(columns))
-        told = portal.told.columns or ()
-        if (fitted := _fitted(for_each(portal.binary, len(told)), columns, told)) is not None:
+        described = portal.described.columns or ()
+        if (fitted := _fitted(for_each(portal.binary, len(described)), columns, described)) is not None:
             return fitted
-        if isinstance(self._session.parse(portal.text, portal.binds), Select):
+        if self._kind(portal).verb is Verb.SELECT:
             raise ResultChanged  # the driver will run it again, which only a query can bear
         raise SqlError(_UNANNOUNCED_ROWS, State.UNSUPPORTED)
 
 
-def _fitted(formats: Sequence[bool], columns: Sequence[Heading], told: Sequence[Heading]) -> list[bool] | None:
+def _fitted(formats: Sequence[bool], columns: Sequence[Heading], described: Sequence[Heading]) -> list[bool] | None:
     """The formats in which the client will read each value rightly, given the types that it was told of."""
-    if len(told) != len(columns):
+    if len(described) != len(columns):
         return None
     fitted = []
-    for is_binary, column, promised in zip(formats, columns, told, strict=True):
-        actual, expected = wire.sent_as(column), wire.sent_as(promised)
-        if is_binary and actual != expected and expected not in (wire.TEXT, wire.VARCHAR):
+    for is_binary, column, promised in zip(formats, columns, described, strict=True):
+        actual, expected = sent_as(column), sent_as(promised)
+        if is_binary and actual != expected and expected not in (TEXT, VARCHAR):
             return None
         fitted.append(is_binary and actual == expected)  # text is the same in both formats
     return fitted

@@ -7,18 +7,14 @@ import socket
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import field
+from dataclasses import dataclass, field
 from pathlib import Path
 from time import monotonic
 
 from buenavista.core import Connection
 from buenavista.postgres import BuenaVistaServer
 
-from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.settings import Style
-from snowpond.engine.base.threads import large_stacks
-from snowpond.engine.runtime.doorway import Address, Welcome
-from snowpond.engine.runtime.engine import Engine
+from snowpond.engine.api import Address, Engine, Style, Welcome, large_stacks
 from snowpond.proxy.postgres.client import Client
 from snowpond.proxy.postgres.handler import Handler
 from snowpond.proxy.postgres.limits import Limits
@@ -53,7 +49,7 @@ class Server(BuenaVistaServer):  # type: ignore[misc]
         self.welcome = welcome
         self.settings = settings
         self.gate = Gate(settings.password, settings.tls_cert, settings.tls_key)
-        self.seats = threading.Semaphore(settings.limits.connections)
+        self.connection_slots = threading.Semaphore(settings.limits.connections)
         self.address_family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
         super().__init__((settings.host, settings.port), Connection())
         self.RequestHandlerClass = Handler
@@ -62,7 +58,7 @@ class Server(BuenaVistaServer):  # type: ignore[misc]
         self.handlers: set[Handler] = set()
         self._connections: list[threading.Thread] = []
         self._listening = threading.Thread(target=self._listen, name="snowpond-listener", daemon=True)
-        self._alarm, self._ringer = socket.socketpair()
+        self._wake_reader, self._wake_writer = socket.socketpair()
 
     def start(self) -> None:
         self._listening.start()
@@ -70,10 +66,10 @@ class Server(BuenaVistaServer):  # type: ignore[misc]
     def close(self) -> None:
         """Cancel what is running, end every connection, and wait for their threads."""
         self.closing = True
-        self._ringer.close()
+        self._wake_writer.close()
         if self._listening.is_alive():
             self._listening.join()
-        self._alarm.close()
+        self._wake_reader.close()
         self.server_close()
         start = monotonic()
         while (alive := self._live_connections()) and (waited := monotonic() - start) < _CLOSING_SECONDS:
@@ -105,7 +101,7 @@ class Server(BuenaVistaServer):  # type: ignore[misc]
     def _listen(self) -> None:
         with selectors.DefaultSelector() as selector:
             selector.register(self.socket, selectors.EVENT_READ)
-            selector.register(self._alarm, selectors.EVENT_READ)
+            selector.register(self._wake_reader, selectors.EVENT_READ)
             while not self.closing:
                 if selector.select(_WATCH_SECONDS if self._live_connections() else None):
                     self.handle_request()

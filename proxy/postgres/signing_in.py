@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from buenavista.postgres import ClientCommand
 
-from snowpond.engine.base.errors import SqlError, State, unsupported
+from snowpond.engine.api import SqlError, State, unsupported
+from snowpond.engine.features.postgres.api import Fields, decoded, malformed
 from snowpond.proxy.postgres.protocol import backend, frontend
 from snowpond.proxy.postgres.protocol.channel import Channel
-from snowpond.proxy.postgres.protocol.frontend import Fields
 
 if TYPE_CHECKING:
     from ssl import SSLContext
@@ -75,15 +75,15 @@ class Gate:
         channel.write(backend.authentication(_SASL_OFFER, b"".join(map(backend.string, [*mechanisms, ""]))))
         first = Fields(_answer(channel))
         if (mechanism := first.string()) not in mechanisms:
-            raise frontend.malformed("the client chose a way to sign in that was not offered")
+            raise malformed("the client chose a way to sign in that was not offered")
         try:
             exchange = self._exchange(mechanism, binding)
             # libpq leaves the name empty, which scramp refuses. The proof is over what was really sent.
-            opening = frontend.decoded(first.value() or b"")
+            opening = decoded(first.value() or b"")
             exchange.set_client_first(opening.replace(",n=,", ",n=unnamed,", 1))
             exchange.client_first_bare = opening.split(",", 2)[2]
             channel.write(backend.authentication(_SASL_CONTINUE, exchange.get_server_first().encode()))
-            exchange.set_client_final(frontend.decoded(_answer(channel)))
+            exchange.set_client_final(decoded(_answer(channel)))
             channel.write(backend.authentication(_SASL_FINAL, exchange.get_server_final().encode()))
         except (ScramException, ValueError, LookupError):
             raise SqlError(f'password authentication failed for user "{user}"', State.INVALID_PASSWORD) from None
@@ -122,5 +122,5 @@ class Gate:
 def _answer(channel: Channel) -> bytes:
     code, body = channel.read_message()
     if code != ClientCommand.PASSWORD_MESSAGE:
-        raise frontend.malformed("expected a password")
+        raise malformed("expected a password")
     return body

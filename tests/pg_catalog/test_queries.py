@@ -4,8 +4,8 @@ import psycopg
 import pytest
 
 from snowpond import Snowpond
-from snowpond.proxy.postgres.pg_catalog.schema.relations import all_relations
-from snowpond.proxy.postgres.pg_catalog.translation.calls import overloads
+from snowpond.engine.features.postgres.pg_catalog.schema.relations import all_relations
+from snowpond.engine.features.postgres.pg_catalog.translation.calls import overloads
 from support.shop import SHOP
 
 KEY = "FROM pg_index WHERE indexrelid = 'sales.orders_pkey'::regclass"

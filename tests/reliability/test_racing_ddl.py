@@ -12,10 +12,10 @@ from snowpond.engine.base.errors import SqlError, State
 from snowpond.engine.catalog.indexes import Indexes
 from snowpond.engine.features.ddl.tables import copying
 from snowpond.engine.features.dynamic_tables.refreshing import Refresh
+from snowpond.engine.features.postgres.portal import Portal
 from snowpond.engine.runtime.plans import Plan
 from snowpond.engine.runtime.transaction import Transaction
 from snowpond.engine.storage.layout_changes import LayoutChanges
-from snowpond.proxy.postgres.portal import Portal
 from snowpond.proxy.postgres.protocol import backend
 
 DROP_COLUMN = "ALTER TABLE t DROP COLUMN m"

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 
 import psycopg
 
-from snowpond.engine.base.definitions import load_definitions
 from snowpond.engine.base.settings import Settings
 from snowpond.engine.runtime.engine import Engine
 from snowpond.proxy.postgres.limits import Limits
@@ -31,7 +30,6 @@ SYNC = b"S\0\0\0\4"
 
 @contextmanager
 def listening(limits=None, strict=False, **settings):
-    load_definitions("snowpond.proxy")
     with Engine(Settings(strict=strict)) as engine:
         server = Server(engine, ListenSettings(port=0, limits=Limits(**limits or {}), **settings))
         server.start()

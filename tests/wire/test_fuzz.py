@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from snowpond.engine.base.errors import SqlError
+from snowpond.engine.features.postgres.statements.copy_options import CopyFormat
+from snowpond.engine.features.postgres.values.parameters import INPUTS
 from snowpond.proxy.postgres.copying import reading
-from snowpond.proxy.postgres.copying.options import Layout
 from snowpond.proxy.postgres.protocol import frontend
-from snowpond.proxy.postgres.values.parameters import INPUTS
 from support import wire
 from support.wire import SYNC, bind, describe, execute, message, parse, query
 
@@ -72,9 +72,9 @@ def test_copy_data_reads_the_same_however_it_is_cut(text, size, escape):
         except SqlError as error:
             return error.state
 
-    data, layout = text.encode(), Layout("csv", ",", "", False, '"', escape, *[frozenset()] * 3)
+    data, copy_format = text.encode(), CopyFormat("csv", ",", "", False, '"', escape, *[frozenset()] * 3)
     for read in (
-        lambda pieces: reading.text_records(pieces, layout),
-        lambda pieces: reading.csv_records(pieces, layout, [False], [False]),
+        lambda pieces: reading.text_records(pieces, copy_format),
+        lambda pieces: reading.csv_records(pieces, copy_format, [False], [False]),
     ):
         assert outcome(read, [data[at : at + size] for at in range(0, len(data), size)]) == outcome(read, [data])

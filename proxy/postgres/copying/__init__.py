@@ -1,1 +1,1 @@
-"""PostgreSQL's COPY FROM STDIN and COPY TO STDOUT. Snowflake's COPY INTO is in `engine.features.loading`."""
+"""The data of `COPY ... FROM STDIN` and `COPY ... TO STDOUT`: text, CSV and binary."""

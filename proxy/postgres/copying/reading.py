@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from snowpond.engine.base.errors import SqlError, State, invalid
-from snowpond.proxy.postgres.copying.options import Layout
-from snowpond.proxy.postgres.protocol.frontend import decoded
+from snowpond.engine.api import SqlError, State, invalid
+from snowpond.engine.features.postgres.api import CopyFormat, decoded
 
 SIGNATURE = b"PGCOPY\n\xff\r\n\0"
 _END_MARK = "\\."
@@ -18,8 +17,8 @@ def bad_data(message: str) -> SqlError:
     return invalid(message, State.BAD_FILE_FORMAT)
 
 
-def text_records(pieces: Iterable[bytes], layout: Layout) -> Iterator[list[str | None]]:
-    delimiter, null = layout.delimiter, layout.null
+def text_records(pieces: Iterable[bytes], copy_format: CopyFormat) -> Iterator[list[str | None]]:
+    delimiter, null = copy_format.delimiter, copy_format.null
     field = re.compile(rf"(?:\A|{re.escape(delimiter)})((?:[^\\{re.escape(delimiter)}]++|\\.)*+)", re.DOTALL)
     lines = _lines(pieces)
     for line in lines:
@@ -39,20 +38,20 @@ def text_records(pieces: Iterable[bytes], layout: Layout) -> Iterator[list[str |
 
 
 def csv_records(
-    pieces: Iterable[bytes], layout: Layout, force_null: Sequence[bool], force_not_null: Sequence[bool]
+    pieces: Iterable[bytes], copy_format: CopyFormat, force_null: Sequence[bool], force_not_null: Sequence[bool]
 ) -> Iterator[list[str | None]]:
     def is_null(index: int, was_quoted: bool) -> bool:
         return index < len(force_null) and (force_null[index] if was_quoted else not force_not_null[index])
 
-    null, lines = layout.null, _lines(pieces)
+    null, lines = copy_format.null, _lines(pieces)
     for line in lines:
-        if layout.quote in line:
-            fields = _quoted_fields(line, lines, layout)
+        if copy_format.quote in line:
+            fields = _quoted_fields(line, lines, copy_format)
             yield [None if text == null and is_null(i, quoted) else text for i, (text, quoted) in enumerate(fields)]
         elif (line := line.removesuffix("\r")) == _END_MARK:
             return
         else:
-            texts = enumerate(line.split(layout.delimiter))
+            texts = enumerate(line.split(copy_format.delimiter))
             yield [None if text == null and is_null(index, False) else text for index, text in texts]
 
 
@@ -106,17 +105,17 @@ def _unescaped(raw: str) -> str:
     return decoded(_ESCAPE.sub(meaning, raw.encode())) if "\\" in raw else raw
 
 
-def _quoted_fields(line: str, lines: Iterator[str], layout: Layout) -> list[tuple[str, bool]]:
+def _quoted_fields(line: str, lines: Iterator[str], copy_format: CopyFormat) -> list[tuple[str, bool]]:
     """Each field, and whether any of it was quoted. One may go on in the next `lines`."""
-    quote, escape = re.escape(layout.quote), re.escape(layout.escape)
+    quote, escape = re.escape(copy_format.quote), re.escape(copy_format.escape)
     escaped = re.compile(f"{escape}([{escape}{quote}])")
     inside = re.compile(f"(?:[^{escape}{quote}]++|{escape}[{escape}{quote}]|(?!{quote}){escape})*+")
     fields: list[tuple[str, bool]] = []
     text, was_quoted, offset = "", False, 0
     while True:
-        opening = line.find(layout.quote, offset)
+        opening = line.find(copy_format.quote, offset)
         first, *others = (line[offset:opening] if opening >= 0 else line[offset:].removesuffix("\r")).split(
-            layout.delimiter
+            copy_format.delimiter
         )
         text += first
         for other in others:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from snowpond.engine.model.results import Chunk, Heading
-from snowpond.proxy.postgres.copying.options import Layout, marked
+from snowpond.engine.api import Chunk, Heading
+from snowpond.engine.features.postgres.api import CopyFormat, marked
 from snowpond.proxy.postgres.copying.reading import SIGNATURE
+from snowpond.proxy.postgres.encoding.rows import RowWriter
 from snowpond.proxy.postgres.protocol.backend import message
-from snowpond.proxy.postgres.values.rows import RowWriter
 
 _DATA = b"d"
 _CONTROLS = {b"\b": b"b", b"\f": b"f", b"\n": b"n", b"\r": b"r", b"\t": b"t", b"\v": b"v"}
@@ -25,16 +25,16 @@ def binary_data(chunks: Iterable[Chunk], headings: Sequence[Heading], zone: str)
 
 
 def text_data(
-    chunks: Iterable[Chunk], headings: Sequence[Heading], zone: str, names: list[str], layout: Layout
+    chunks: Iterable[Chunk], headings: Sequence[Heading], zone: str, names: list[str], copy_format: CopyFormat
 ) -> Iterator[bytes]:
     writer, null, delimiter = (
         RowWriter(headings, [False] * len(headings), zone),
-        layout.null.encode(),
-        layout.delimiter.encode(),
+        copy_format.null.encode(),
+        copy_format.delimiter.encode(),
     )
-    shields = [_shield(layout, always) for always in marked(layout.force_quote, names)]
-    if layout.header:
-        shield = _shield(layout, always=False)
+    shields = [_shield(copy_format, always) for always in marked(copy_format.force_quote, names)]
+    if copy_format.header:
+        shield = _shield(copy_format, always=False)
         yield message(_DATA, delimiter.join(shield(name.encode()) for name in names) + b"\n")
     for chunk in chunks:
         columns = [
@@ -44,14 +44,14 @@ def text_data(
         yield b"".join([message(_DATA, delimiter.join(row) + b"\n") for row in zip(*columns, strict=True)])
 
 
-def _shield(layout: Layout, always: bool) -> Callable[[bytes], bytes]:
+def _shield(copy_format: CopyFormat, always: bool) -> Callable[[bytes], bytes]:
     """Escapes or quotes a value, so that it cannot be taken for a delimiter, a NULL or the end of the data."""
-    delimiter, quote, escape = layout.delimiter.encode(), layout.quote.encode(), layout.escape.encode()
-    if layout.format == "text":
+    delimiter, quote, escape = copy_format.delimiter.encode(), copy_format.quote.encode(), copy_format.escape.encode()
+    if copy_format.format == "text":
         special = re.compile(b"[%s]" % re.escape(b"".join([*_CONTROLS, b"\\", delimiter])))
         return lambda cell: special.sub(lambda found: b"\\" + _CONTROLS.get(found[0], found[0]), cell)
     special, inner = (re.compile(b"[%s]" % re.escape(signs)) for signs in (delimiter + quote + b"\r\n", quote + escape))
-    reserved = layout.null.encode(), b"\\."
+    reserved = copy_format.null.encode(), b"\\."
 
     def quoted(cell: bytes) -> bytes:
         if always or cell in reserved or special.search(cell):

@@ -5,11 +5,8 @@ from struct import Struct
 
 from buenavista.postgres import ServerResponse
 
-from snowpond.engine.base.errors import SqlError
-from snowpond.engine.base.settings import Style
-from snowpond.engine.model.results import Heading
-from snowpond.proxy.postgres.prepared import ResultChanged
-from snowpond.proxy.postgres.values.types import modifier_of, sent_as
+from snowpond.engine.api import Heading, SqlError, Style
+from snowpond.engine.features.postgres.api import ResultChanged, header_of, modifier_of, sent_as
 
 _FIELD = Struct("!IhIhih")
 _COUNTED = {c: c for c in ("SELECT", "UPDATE", "DELETE", "MERGE", "FETCH", "MOVE", "COPY")}
@@ -58,7 +55,7 @@ def row_description(columns: Sequence[Heading], style: Style, binary: Sequence[b
     for column, is_binary in zip(columns, binary, strict=True):
         type_ = sent_as(column)
         parts += (
-            string(column.label(style)),
+            string(header_of(column, style)),
             _FIELD.pack(0, 0, type_.oid, type_.size, modifier_of(column.type), is_binary),
         )
     return message(ServerResponse.ROW_DESCRIPTION, b"".join(parts))

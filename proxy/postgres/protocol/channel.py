@@ -8,7 +8,7 @@ from contextlib import suppress
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.api import SqlError, State
 from snowpond.proxy.postgres.limits import Limits
 
 if TYPE_CHECKING:
@@ -60,15 +60,15 @@ class Channel:
         self._sign_in_deadline = None
         self._socket.settimeout(self._limits.stall_seconds)
 
-    def next_message(self, patience: float) -> tuple[bytes, bytes]:
-        """The type and body of a message, once all of it has come. It must start within `patience` seconds."""
-        message, self._peeked = self.peek_message(patience), None
+    def next_message(self, idle_timeout: float) -> tuple[bytes, bytes]:
+        """The type and body of a message, once all of it has come. It must start within `idle_timeout` seconds."""
+        message, self._peeked = self.peek_message(idle_timeout), None
         return message
 
-    def peek_message(self, patience: float) -> tuple[bytes, bytes]:
+    def peek_message(self, idle_timeout: float) -> tuple[bytes, bytes]:
         if self._peeked is None:
             if not self._received:
-                self._await_data(patience)
+                self._await_data(idle_timeout)
             self._peeked = self.read_message()
         return self._peeked
 

@@ -1,0 +1,56 @@
+"""All that a front end may import of the engine. An import-linter contract holds it to that.
+
+    session = engine.connect(user, database, on_notice=print)
+    for piece in split(script):
+        session.describe(piece.text, binds)                       # its columns and bind types, without running it
+        result = session.execute(piece.text, binds, stream=True)  # raises SqlError, and nothing else
+        result.kind, result.columns, result.chunks                # a chunk is a list of rows, or an Arrow batch
+    session.close()
+
+A session belongs to one thread at a time, but any thread may call `session.cancel()`.
+"""
+
+from snowpond.engine.base.errors import SqlError, State, internal_error, invalid, unsupported
+from snowpond.engine.base.settings import Style
+from snowpond.engine.base.threads import large_stacks
+from snowpond.engine.base.types import JSON_KINDS, Kind, SqlType, Value
+from snowpond.engine.duck.tags import plain_json_column
+from snowpond.engine.duck.values import batch_rows, beyond_calendar
+from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.results import Chunk, Heading, Result, Row
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
+from snowpond.engine.runtime.dispatch import Description
+from snowpond.engine.runtime.doorway import Address, Welcome
+from snowpond.engine.runtime.engine import Engine
+from snowpond.engine.runtime.session import Session
+from snowpond.engine.syntax.splitter import split
+
+__all__ = [
+    "JSON_KINDS",
+    "Address",
+    "Binds",
+    "Chunk",
+    "Description",
+    "Engine",
+    "Heading",
+    "Kind",
+    "Result",
+    "Row",
+    "Session",
+    "SqlError",
+    "SqlType",
+    "State",
+    "StatementKind",
+    "Style",
+    "Value",
+    "Verb",
+    "Welcome",
+    "batch_rows",
+    "beyond_calendar",
+    "internal_error",
+    "invalid",
+    "large_stacks",
+    "plain_json_column",
+    "split",
+    "unsupported",
+]

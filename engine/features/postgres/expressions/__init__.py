@@ -1,0 +1,1 @@
+"""Expressions and functions that only PostgreSQL has."""

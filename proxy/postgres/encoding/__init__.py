@@ -1,0 +1,1 @@
+"""Encodes a result's rows as messages."""

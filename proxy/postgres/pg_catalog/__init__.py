@@ -1,1 +1,0 @@
-"""PostgreSQL's catalogs, made from ours and queried in PostgreSQL's SQL."""

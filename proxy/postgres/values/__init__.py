@@ -1,1 +1,0 @@
-"""Snowflake's values in PostgreSQL's text and binary formats."""
