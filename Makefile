@@ -4,13 +4,19 @@ BIN := .venv/bin
 TREE := build/tree
 EARLIER := $(CURDIR)/build/earlier
 
-.PHONY: run test soak fuzz guard lint format bench superset clean
+.PHONY: run test test-lowest soak fuzz guard lint format bench superset clean
 
 run: .venv/installed
 	$(BIN)/snowpond serve --init examples/orders --ui-port 8433
 
 test: .venv/installed
 	$(BIN)/pytest -n auto --dist loadfile
+
+# The tests, with the oldest version of each dependency that pyproject.toml allows. ONLY names some files.
+test-lowest: | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-lowest
+	$(BIN)/uv pip install --quiet --python .venv-lowest/bin/python --resolution lowest-direct --editable '.[dbt]' --group dev
+	.venv-lowest/bin/pytest $(or $(ONLY),-n auto --dist loadfile)
 
 # Kill the server again and again under load, and check what it kept.
 soak: .venv/installed

@@ -58,13 +58,9 @@ def _decoded(name: str, content: bytes) -> str:
         raise Error(message, hint="Save it as UTF-8.", place=f"{name}:{line}") from error
     if "\0" in text:  # libpq would cut the statement short there
         line = text.count("\n", 0, text.index("\0")) + 1
-        raise Error("The file holds a NUL character", place=f"{name}:{line}")
+        raise Error("The file holds a NUL character", hint="Save it as UTF-8.", place=f"{name}:{line}")
     return text
 
 
 def _encoding_of(content: bytes) -> str:
-    for mark, encoding in _MARKED_ENCODINGS.items():
-        if content.startswith(mark):
-            return encoding
-    # A script starts with an ASCII character, and in UTF-16 half of that is zero.
-    return {0: "utf-16-be", 1: "utf-16-le"}.get(content.find(b"\0", 0, 2), "utf-8-sig")
+    return next((encoding for mark, encoding in _MARKED_ENCODINGS.items() if content.startswith(mark)), "utf-8-sig")

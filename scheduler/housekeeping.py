@@ -1,11 +1,11 @@
 """Chores that are done about once in an hour of the clock, such as forgetting what is past its retention."""
 
-import logging
 from collections.abc import Callable
 from datetime import datetime, timedelta
 from functools import partial
 
 from snowpond.engine.base.errors import SqlError
+from snowpond.engine.base.logs import get_logger
 from snowpond.engine.features.streams.purging import purge
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session
@@ -14,7 +14,7 @@ from snowpond.scheduler.sources import Source, source
 
 Chore = Callable[[Engine], object]
 
-_log = logging.getLogger(__name__)
+_log = get_logger(__name__)
 _PERIOD = timedelta(hours=1)
 _CHORES: list[Chore] = [purge]
 

@@ -7,7 +7,6 @@ next, and waits at each until all jobs have ended. trio starts only once there i
 
 from __future__ import annotations
 
-import logging
 import sys
 from collections.abc import Awaitable, Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -19,6 +18,7 @@ from threading import TIMEOUT_MAX, Event, Thread
 from typing import TypeVar, TypeVarTuple
 
 from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.logs import get_logger
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.store import Commit
@@ -29,7 +29,7 @@ from snowpond.scheduler.sources import SOURCES, Source
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
-_log = logging.getLogger(__name__)
+_log = get_logger(__name__)
 _PAUSE_AFTER_FAULT_SECONDS = 1.0
 _CANCEL_LATENCY_SECONDS = 0.05
 

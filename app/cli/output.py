@@ -1,10 +1,11 @@
 """Prints a result. Values are the text that the server sent, so no digit or offset is lost on the way."""
 
-import csv
 import json
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
+from io import TextIOWrapper
+from itertools import chain
 from typing import Any, TypeAlias
 
 import psycopg
@@ -14,30 +15,38 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from snowpond.engine.base.logs import visible
+
 Cursor: TypeAlias = psycopg.Cursor[Any]
 
 _NUMBERS = frozenset(psycopg.postgres.types[name].oid for name in ("int2", "int4", "int8", "numeric", "float8"))
 _BOOLEAN = psycopg.postgres.types["bool"].oid
 _JSON = psycopg.postgres.types["json"].oid
-_VISIBLE_CONTROLS = {code: repr(chr(code))[1:-1] for code in (*range(32), *range(127, 160)) if chr(code) != "\n"}
+_JSON_ESCAPES = {code: f"\\u{code:04x}" for code in (*range(127, 160), 0x2028, 0x2029)}
+"""Control characters and line breaks that JSON allows bare."""
+
+
+def set_encoding() -> None:
+    """A file or a pipe gets UTF-8 whatever the locale. A terminal gets an escape for a character that it lacks."""
+    assert isinstance(sys.stdout, TextIOWrapper)
+    sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
 
 
 def print_table(cursor: Cursor) -> None:
     if cursor.description is None:
         print(cursor.statusmessage, flush=True)
         return
-    names = [column.name.translate(_VISIBLE_CONTROLS) for column in cursor.description]
+    names = [visible(column.name) for column in cursor.description]
     numeric = [column.type_code in _NUMBERS for column in cursor.description]
-    rows = [[cell and cell.translate(_VISIBLE_CONTROLS) for cell in row] for row in _text_rows(cursor)]
+    rows = [[cell and visible(cell) for cell in row] for row in _text_rows(cursor)]
     (_draw_table if sys.stdout.isatty() else _write_table)(names, numeric, rows)
     print(f"({len(rows)} row{'' if len(rows) == 1 else 's'})\n", flush=True)
 
 
 def print_csv(cursor: Cursor) -> None:
     if cursor.description is not None:
-        writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(column.name for column in cursor.description)
-        writer.writerows(_text_rows(cursor))
+        for row in chain([[column.name for column in cursor.description]], _text_rows(cursor)):
+            print(",".join(map(_csv_field, row)))
         sys.stdout.flush()
 
 
@@ -51,7 +60,7 @@ def print_json(cursor: Cursor) -> None:
         ", ".join(f"{key}: {_json_value(cell, type_)}" for key, cell, type_ in zip(keys, row, types, strict=True))
         for row in _text_rows(cursor)
     )
-    print("[" + ", ".join(f"{{{members}}}" for members in objects) + "]", flush=True)
+    print("[" + ", ".join(f"{{{members}}}" for members in objects).translate(_JSON_ESCAPES) + "]", flush=True)
 
 
 PRINTERS: Mapping[str, Callable[[Cursor], None]] = {"table": print_table, "csv": print_csv, "json": print_json}
@@ -84,13 +93,20 @@ def _draw_table(names: list[str], numeric: list[bool], rows: list[list[str | Non
 
 def _write_table(names: list[str], numeric: list[bool], rows: list[list[str | None]]) -> None:
     """Plain, never folded, and a line to a row."""
-    cells = [names, *(["NULL" if cell is None else cell.replace("\n", "\\n") for cell in row] for row in rows)]
+    cells = [["NULL" if cell is None else cell.replace("\n", "\\n") for cell in row] for row in (names, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     cells.insert(1, ["-" * width for width in widths])
     for row in cells:
         gaps = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
         padded = (gap + cell if right else cell + gap for cell, gap, right in zip(row, gaps, numeric, strict=True))
         print(" | ".join(padded).rstrip())
+
+
+def _csv_field(text: str | None) -> str:
+    """As PostgreSQL writes it: NULL is nothing, and an empty string is `""`. The `csv` module writes the two alike."""
+    if text is None:
+        return ""
+    return '"' + text.replace('"', '""') + '"' if not text or any(char in text for char in ',"\r\n') else text
 
 
 def _json_value(text: str | None, type_: int) -> str:

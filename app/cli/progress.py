@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.text import Text
 
 from snowpond.client import Client
+from snowpond.engine.base.logs import visible
 from snowpond.errors import Error
 from snowpond.scripts import ScriptStatement
 
@@ -48,7 +49,7 @@ class Progress:
         with self._console.status("") as status, suppress(Error):
             while not ended.is_set():
                 detail = f"the clock is at {self._clock()}" if moves_clock else " ".join(statement.text.split())[:60]
-                status.update(Text(f"{statement.place}  {monotonic() - started:.0f} s  {detail}"))
+                status.update(Text(f"{statement.place}  {monotonic() - started:.0f} s  {visible(detail)}"))
                 ended.wait(_REFRESH_SECONDS)
 
     def _clock(self) -> str:

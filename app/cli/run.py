@@ -14,6 +14,7 @@ import click
 from click.core import ParameterSource
 
 from snowpond.cli.flags import EngineFlags, engine_flags, engine_settings, flag
+from snowpond.engine.base.logs import visible
 from snowpond.errors import Error
 from snowpond.process import loading_for_good
 from snowpond.scripts import ScriptStatement, read_scripts, statements_of
@@ -66,7 +67,7 @@ def run(
         with nullcontext(url) if url else _own_server(flags) as address:
             failures = _run_all(address, statements, format_, keep_going=keep_going)
     except Error as error:
-        sys.exit(str(error))
+        sys.exit(visible(str(error)))
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
     sys.exit(1 if failures else 0)
@@ -98,10 +99,11 @@ def _own_server(flags: EngineFlags) -> Iterator[str]:
 
 def _run_all(url: str, statements: Sequence[ScriptStatement], format_: str, *, keep_going: bool) -> int:
     """Returns how many failed."""
-    from snowpond.cli.output import PRINTERS
+    from snowpond.cli.output import PRINTERS, set_encoding
     from snowpond.cli.progress import Progress
     from snowpond.client import Client
 
+    set_encoding()
     failures = 0
     notices: list[str] = []
     with closing(Client(url, notices.append)) as client, closing(Progress(url)) as progress:
@@ -112,12 +114,12 @@ def _run_all(url: str, statements: Sequence[ScriptStatement], format_: str, *, k
                 PRINTERS[format_](cursor)
             except Error as error:
                 failures += 1
-                click.echo(error, err=True)
+                click.echo(visible(str(error)), err=True)
                 if client.is_lost or not keep_going:
                     return failures
             finally:
                 while notices:
-                    click.echo(f"NOTICE ({statement.place}): {notices.pop(0)}", err=True)
+                    click.echo(visible(f"NOTICE ({statement.place}): {notices.pop(0)}"), err=True)
         if client.in_transaction:
             click.echo("NOTICE: The script left a transaction open, and it was rolled back.", err=True)
     return failures

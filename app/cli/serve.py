@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Unpack
 import click
 
 from snowpond.cli.flags import EngineFlags, engine_flags, engine_settings, flag
+from snowpond.engine.base.logs import get_logger, visible
 from snowpond.engine.base.settings import Style
 from snowpond.errors import Error
 from snowpond.process import loading_for_good
@@ -64,7 +65,7 @@ def serve(
         from snowpond.service import Service
 
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
-    logging.getLogger("snowpond").setLevel(logging.INFO)
+    get_logger("snowpond").setLevel(logging.INFO)
     listen = ListenSettings(
         host=host, port=port, password=password or None, tls_cert=tls_cert, tls_key=tls_key, style=Style(client_style)
     )
@@ -73,7 +74,7 @@ def serve(
         service = Service(engine_settings(flags, is_local=is_local), listen, init, loading_for_good)
         _serve_until_signalled(service, ui_port)
     except Error as error:
-        sys.exit(str(error))
+        sys.exit(visible(str(error)))
 
 
 def _serve_until_signalled(service: Service, ui_port: int | None) -> None:

@@ -2,7 +2,6 @@
 
 import hmac
 import ipaddress
-import logging
 import selectors
 import socket
 import ssl
@@ -20,12 +19,13 @@ from urllib.parse import parse_qs, urlsplit
 import msgspec
 
 from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.logs import get_logger
 from snowpond.errors import Error
 from snowpond.service import Service
 from snowpond.viewer.onlooker import Onlooker
 from snowpond.viewer.survey import survey
 
-_log = logging.getLogger(__name__)
+_log = get_logger(__name__)
 _FILES = {f"/{path.name}": path for path in Path(__file__).with_name("static").iterdir()}
 _FILES["/"] = _FILES["/index.html"]
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}

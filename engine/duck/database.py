@@ -6,7 +6,6 @@ this reports it, and whoever next asks for a cursor opens the file again. What w
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import field
@@ -20,6 +19,7 @@ import duckdb
 
 from snowpond.engine.base.data import Struct, dataclass
 from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.logs import get_logger
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.faults import MARK, is_fatal, is_raised_after_commit, translated
 
@@ -30,7 +30,7 @@ Arguments: TypeAlias = Mapping[str, object]
 
 STAGING = "staging"
 """An attached in-memory database. Unlike a TEMP table, what is in it can be seen from every cursor."""
-_log = logging.getLogger(__name__)
+_log = get_logger(__name__)
 _BATCH_ROWS = 65_536
 _REVOKING_SECONDS = 5
 _PAUSE_FOR_MEMORY_SECONDS = 0.05

@@ -1,17 +1,17 @@
 """Turns DuckDB's errors into ours, without a word of the SQL that we generated."""
 
-import logging
 import os
 import re
 
 import duckdb
 
 from snowpond.engine.base.errors import NO_ROOM, SqlError, State, disk_full, internal_error
+from snowpond.engine.base.logs import get_logger
 
 MARK = "<snowpond>"
 """Starts a message of our own that travels through DuckDB. A SQLSTATE and the text follow."""
 
-_log = logging.getLogger(__name__)
+_log = get_logger(__name__)
 _NUMERAL = r"\s*[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?\s*"
 _BAD_REGEX = (
     "missing [])]|unexpected [)]|invalid (?:escape sequence|character class|repetition size|perl operator)"

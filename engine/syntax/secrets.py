@@ -1,7 +1,14 @@
-"""Keeps credentials out of the log, the history and the store."""
+"""Keeps credentials out of the log, the history and the store.
+
+`redacted` is for text that is only shown, and hides all that looks like a credential. `storable` is for code that will
+be run, and must not change what it does: it hides the password in a string after EXECUTE IMMEDIATE, and
+leaves the same string alone after RETURN.
+"""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
 
 from snowpond.engine.syntax.scanner import Lexeme, Span, dollar_tag, scan
 
@@ -13,9 +20,10 @@ SECRET_OPTIONS = frozenset(
 _SECRET_IN_DDL = frozenset({"PASSWORD", "SECRET_STRING"})
 """In a query these are columns."""
 _HOLDERS = frozenset({"USER", "ROLE", "SECRET", "ACCOUNT"})
-_SECRET_WORDS = ("PASSWORD", "SECRET", "TOKEN", "_KEY", "WEBHOOK")
+_SECRET_WORDS = ("PASSWORD", "SECRET", "TOKEN", "_KEY", "WEBHOOK", "SIG=", "SIGNATURE=")
 _DEEPEST_STRING = 10
-_HIDDEN = "'☺☺☺☺☺'"
+_MASK = "☺☺☺☺☺"
+_HIDDEN = f"'{_MASK}'"
 _ANY_SECRET = "|".join(sorted(SECRET_OPTIONS | _SECRET_IN_DDL))
 # A body may be JavaScript, or SQL that builds SQL, so these look at plain text and not at tokens.
 _TAKES_SECRETS = r"""(?isx) \b (?: CREDENTIALS | ENCRYPTION ) \s* = \s* \( [^)]*
@@ -24,12 +32,38 @@ _TAKES_SECRETS = r"""(?isx) \b (?: CREDENTIALS | ENCRYPTION ) \s* = \s* \( [^)]*
 _SECRET_VALUE = rf"""(?ix)
     (?P<option> \b (?: {_ANY_SECRET} ) [\s=(]* (?P<quote> \\*' | '{{2,4}} | \$\$ ) )
     (?! [\s|,.)\]}}] | \+ (?! [\w/+]{{30}} ) )  # the quote ends a piece, and code joins the value on
-    [^'"\\]+? (?= (?P=quote) | \$\$ | $ )"""
+    (?P<value> [^'"\\]+? ) (?= (?P=quote) | \$\$ | $ )"""
+_PLACEHOLDER = r"\$?\{+[\w\s]*\}+|<%?[\w\s]+%?>|%(?:\(\w+\))?s|:\w+|\?"
+"""Stands in a template where other code will put the value."""
+_SIGNED = (
+    r"(?<=[?&])(?P<option>(?:sig|(?:x-amz-|x-goog-)?(?:signature|credential|security-token)|awsaccesskeyid)=)"
+    rf"(?P<value>[\w%+/=.~-]+|{_MASK})"
+)
+_CLOUD_URL = r"""(?i)\b(?:azure|gcs|s3\w*)://[^\s'"]+"""
+_RUNS_TEXT = frozenset({"IMMEDIATE", "EXECUTE", "CREATESTATEMENT", "SQL", "CALL", "PROCEDURE", "URL", "COPY"})
+"""A string may be run as SQL, or used as a location, only near one of these words."""
+_TAKES_DATA = frozenset({"RETURN", "INSERT", "UPDATE", "MERGE", "SELECT"})
+_QUOTED = frozenset({Lexeme.STRING, Lexeme.DOLLAR_STRING, Lexeme.QUOTED_NAME})
+
+
+class _Credential(NamedTuple):
+    """Where its option's name starts in a text, and where its value starts and ends."""
+
+    option: int
+    start: int
+    end: int
+
+
+def without_signature(url: str) -> str:
+    """A signed URL without its query, all of which belongs to the credential."""
+    return url.partition("?")[0] if re.search(_SIGNED, url, re.IGNORECASE) else url
 
 
 def storable(body: str) -> str:
-    """The body of a task or routine, without the credentials that it spells out. It does the same as before."""
-    return re.sub(_TAKES_SECRETS, lambda clause: re.sub(_SECRET_VALUE, r"\g<option>☺☺☺☺☺", clause[0]), body)
+    """The body of a task, routine or pipe, without the credentials that it spells out. It does the same as before."""
+    secrets = list(_spelled_out(body))
+    data = list(_data_strings(body)) if secrets else []
+    return _hidden(body, (each for each in secrets if not any(start < each.option < end for _, start, end in data)))
 
 
 def redacted(text: str, depth: int = 0) -> str:
@@ -39,10 +73,39 @@ def redacted(text: str, depth: int = 0) -> str:
         return text
     if depth > _DEEPEST_STRING:
         return _HIDDEN
-    text = storable(text)
+    text = _hidden(text, _spelled_out(text))
+    text = re.sub(_SIGNED, rf"\g<option>{_MASK}", text, flags=re.IGNORECASE)
+    return _spliced(text, _replacements(text, list(scan(text)), depth))
+
+
+def _spelled_out(text: str) -> Iterator[_Credential]:
+    for holder, secret in ((_TAKES_SECRETS, _SECRET_VALUE), (_CLOUD_URL, f"(?i){_SIGNED}")):
+        for clause in re.finditer(holder, text):
+            for match in re.finditer(secret, clause[0]):
+                if not re.fullmatch(_PLACEHOLDER, match["value"]):
+                    yield _Credential(*(clause.start() + place for place in (match.start(), *match.span("value"))))
+
+
+def _data_strings(body: str) -> Iterator[Span]:
+    """The strings that the body will not run: all if it runs no text, and otherwise those that it returns or stores."""
+    statements = [list(spans) for _, spans in groupby(scan(body), lambda span: body[span.start] == ";")]
+    words = [{body[start:end].upper() for kind, start, end in spans if kind is Lexeme.WORD} for spans in statements]
+    runs_text = any(each & _RUNS_TEXT for each in words)
+    for spans, own in zip(statements, words, strict=True):
+        is_data = own & _TAKES_DATA and not own & _RUNS_TEXT
+        for span in spans:
+            if span.lexeme in _QUOTED and (is_data or not runs_text):
+                yield span
+
+
+def _hidden(text: str, credentials: Iterable[_Credential]) -> str:
+    return _spliced(text, ((start, end, _MASK) for _, start, end in sorted(credentials)))
+
+
+def _spliced(text: str, replacements: Iterable[tuple[int, int, str]]) -> str:
     parts: list[str] = []
     done = 0
-    for start, end, shown in _replacements(text, list(scan(text)), depth):
+    for start, end, shown in replacements:
         if start >= done:
             parts += [text[done:start], shown]
             done = end

@@ -18,9 +18,9 @@ from snowpond.scheduler.dbt.files import PASSWORD_VARIABLE, lay_out
 from snowpond.scheduler.dbt.project import DbtProject, require_dbt
 from snowpond.scheduler.jobs import CURRENT_JOB
 
-# With -P, no file of the project can be imported.
-_DBT = (sys.executable, "-P", "-c", "from dbt.cli.main import cli; cli(prog_name='dbt')")
-_INHERITED = ("PATH", "PYTHONPATH", "PYTHONHOME", "HOME", "LD_LIBRARY_PATH", "SYSTEMROOT", "TMPDIR")
+_DBT = (sys.executable, "-c", "from dbt.cli.main import cli; cli(prog_name='dbt')")
+_SEARCH_PATHS = ("PATH", "PYTHONPATH", "LD_LIBRARY_PATH")
+_INHERITED = ("PYTHONHOME", "HOME", "SYSTEMROOT", "TMPDIR")
 _SETTINGS = {
     "DO_NOT_TRACK": "1",
     "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
@@ -29,6 +29,7 @@ _SETTINGS = {
     "DBT_LOG_FORMAT": "json",
     "DBT_LOG_LEVEL_FILE": "none",
     "DBT_USE_COLORS": "false",
+    "PYTHONSAFEPATH": "1",  # neither dbt nor a process that it starts can import a file of the project
     "PYTHONUTF8": "1",
 }
 _CANCEL_LATENCY_SECONDS = 0.05
@@ -81,11 +82,10 @@ def run_dbt(session: Session, project: DbtProject, command: Command) -> str:
 
 
 def _call(session: Session, words: list[str], folder: Path, variables: Mapping[str, str], output: IO[bytes]) -> int:
-    inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
     with subprocess.Popen(
         [*_DBT, *words],
         cwd=folder,
-        env={**inherited, **variables},
+        env={**_inherited_variables(), **variables},
         stdin=subprocess.DEVNULL,
         stdout=output,
         stderr=output,
@@ -98,6 +98,15 @@ def _call(session: Session, words: list[str], folder: Path, variables: Mapping[s
         finally:
             process.kill()
     return process.returncode
+
+
+def _inherited_variables() -> dict[str, str]:
+    """A relative folder in a search path is left out, since for dbt it would lie in the project."""
+    variables = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    for name in _SEARCH_PATHS:
+        if folders := [each for each in os.environ.get(name, "").split(os.pathsep) if Path(each).is_absolute()]:
+            variables[name] = os.pathsep.join(folders)
+    return variables
 
 
 def _lines(output: Iterable[str]) -> Iterator[Line]:

@@ -1,6 +1,5 @@
 """One graph run: some tables, and all that is upstream of them, refreshed to one data timestamp."""
 
-import logging
 from collections.abc import Mapping
 from dataclasses import field
 from datetime import timedelta
@@ -10,6 +9,7 @@ from uuid import uuid4
 
 from snowpond.engine.base.data import dataclass, replace
 from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.logs import get_logger
 from snowpond.engine.features.dynamic_tables.refreshing import Action, Moment, Refresh
 from snowpond.engine.features.dynamic_tables.table import DynamicTable, contents
 from snowpond.engine.model.binds import Binds
@@ -28,7 +28,7 @@ from snowpond.scheduler.graphs import run_graph
 from snowpond.scheduler.jobs import in_worker, unattended_session
 from snowpond.scheduler.metering import Meter
 
-_log = logging.getLogger(__name__)
+_log = get_logger(__name__)
 
 
 @dataclass

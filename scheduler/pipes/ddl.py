@@ -27,7 +27,7 @@ from snowpond.engine.storage.journal import Edit
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
-from snowpond.engine.syntax.secrets import redacted
+from snowpond.engine.syntax.secrets import storable
 from snowpond.scheduler.outbox import notification_integration
 from snowpond.scheduler.pipes.ingestion import Ingestion
 from snowpond.scheduler.pipes.pipe import PAUSED, Pipe, in_schema_of, why_stopped
@@ -60,7 +60,7 @@ class CreatePipe(Definition):
             raise invalid("A pipe loads from a named stage or a table's stage that is not temporary")
         pipe = Pipe(
             **identity,
-            definition=redacted(self.definition),
+            definition=storable(self.definition),
             table=str(self.spec.table),
             stage=owner.id,
             url=job.location.stage.url if job.location.stage else None,

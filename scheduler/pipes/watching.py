@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from snowpond.engine.base.logs import get_logger
 from snowpond.scheduler import trio
 
-_log = logging.getLogger(__name__)
+_log = get_logger(__name__)
 _LONGEST_DEBOUNCE_MS = 300
 
 

@@ -38,6 +38,27 @@ def test_csv_and_json_print_only_rows_and_lose_no_digit(snowpond):
     ]
 
 
+@pytest.mark.parametrize(
+    ("format_", "printed"),
+    [
+        ("csv", 'A,B,C,D\n"old\rmac","",,zoë\x9b\n'),
+        ("json", '[{"A": "old\\rmac", "B": "", "C": null, "D": "zoë\\u009b"}]\n'),
+        (
+            "table",
+            "A        | B | C    | D\n-------- | - | ---- | -------\nold\\rmac |   | NULL | zoë\\x9b\n(1 row)\n\n",
+        ),
+    ],
+)
+def test_text_stays_text_in_any_locale(snowpond, format_, printed):
+    script = r"SELECT 'old\rmac' a, '' b, NULL c, 'zoë\u009b' d; SELECT '\x1b[2J'::INT".encode()
+    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+    ended = run_snowpond(
+        "run", "-", "--url", snowpond.url, "--format", format_, input=script, text=False, env=ascii_only
+    )
+    assert ended.stdout.decode() == printed
+    assert rb"'\x1b[2J'" in ended.stderr
+
+
 def test_a_folder_runs_in_name_order_and_stops_at_the_first_failure(snowpond, tmp_path):
     (tmp_path / "2.sql").write_text("INSERT INTO t VALUES (1);\n\n-- next\nSELECT nn FROM t;\nINSERT INTO t VALUES (2)")
     (tmp_path / "1.sql").write_text("CREATE OR REPLACE TABLE t (n INT)")
@@ -70,7 +91,7 @@ def test_a_bad_template_runs_nothing(snowpond, tmp_path, template, complaint):
     assert snowpond.sql("SHOW TABLES") == []
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
 @pytest.mark.parametrize("line_end", ["\r\n", "\r"])
 def test_a_script_runs_the_same_however_it_was_saved(snowpond, tmp_path, encoding, line_end):
     (tmp_path / "s.sql").write_bytes(SCRIPT.replace("\n", line_end).encode(encoding))
@@ -78,10 +99,12 @@ def test_a_script_runs_the_same_however_it_was_saved(snowpond, tmp_path, encodin
     assert snowpond.sql("SELECT * FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()))") == ROWS
 
 
-def test_another_encoding_is_not_guessed(snowpond, tmp_path):
-    (tmp_path / "s.sql").write_bytes(SCRIPT.encode("cp1252"))
-    with pytest.raises(Error, match=r"s\.sql:2: The file is not valid UTF-8"):
-        snowpond.run(tmp_path / "s.sql")
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le", "utf-16-be"])
+def test_an_encoding_without_a_mark_is_not_guessed(snowpond, tmp_path, encoding):
+    for script in (SCRIPT, SCRIPT.replace("ë", "e" if "16" in encoding else "é")):
+        (tmp_path / "s.sql").write_bytes(script.encode(encoding))
+        with pytest.raises(Error, match=r"s\.sql:[12]: .*\n  Save it as UTF-8"):
+            snowpond.run(tmp_path / "s.sql")
 
 
 def test_a_terminal_shows_the_clock_during_a_long_advance(snowpond):

@@ -49,6 +49,45 @@ def test_no_path_or_link_leads_outside_a_stage(dock, outside):
     assert outside.read_text() == "private\n"
 
 
+def test_put_tells_nothing_of_what_is_outside(dock, outside):
+    dock.drop("a.csv", "a\n")
+    (dock.root / "link").symlink_to(outside.parent)
+    for path in ("*/../../outside/*", "*/../../*/*.csv", "l*/*", "l*/private.csv", "l*/missing.csv"):
+        with pytest.raises(Error) as refusal:
+            dock.sql(f"PUT file://{dock.root}/{path} @~")
+        assert refusal.value.message == f"File doesn't exist: '{dock.root}/{path}'"
+    assert [row[0] for row in dock.sql(f"PUT file://{dock.root}/*/?.csv @~")] == ["a.csv"]
+
+
+def test_no_pattern_takes_exponential_time(dock):
+    dock.drop("a" * 100 + ".json", "")
+    assert dock.sql("LIST @inbox PATTERN = '([a-z0-9_]+/?)*[.]csv'") == []
+    with pytest.raises(Error, match="doesn't exist"):
+        dock.sql(f"PUT file://{dock.folder}/{'*a' * 30}*b @~")
+
+
+def test_the_signature_in_a_url_is_not_kept(dock):
+    url = "s3://bucket/raw/?sv=2030-01-01&sig=hunter2%3D&sp=r"
+    dock.sql(f"""
+        CREATE STAGE lake URL = '{url}'; CREATE TABLE t (n INT); COPY INTO @lake FROM (SELECT 7);
+        CREATE TASK k AS COPY INTO t FROM '{url}'; EXECUTE TASK k;
+        CREATE PROCEDURE p() RETURNS INT AS $$ BEGIN ALTER STAGE lake SET URL = '{url}'; END $$; CALL p()
+    """)
+    assert dock.sql("SELECT n FROM t") == [(7,)]
+    for mistake in (
+        f"LIST '{url}'",
+        f"PUT '{url}' @lake",
+        f"CREATE STAGE x URL = '{url.replace('bucket', 'b')}'; LS @x",
+    ):
+        with pytest.raises(Error):
+            dock.sql(mistake)
+    views = [
+        f"SELECT * FROM snowflake.account_usage.{view}" for view in ("query_history", "procedures", "copy_history")
+    ]
+    for query in ("SHOW STAGES", "DESC STAGE lake", "SELECT GET_DDL('task', 'k')", *views):
+        assert "hunter2" not in str(dock.sql(query))
+
+
 def test_dots_are_literal_in_an_internal_stage(dock):
     dock.sql(f"CREATE STAGE own; PUT file://{dock.drop('a.csv', 'a')} @own/../../50%/")
     assert dock.sql("SELECT METADATA$FILENAME, $1 FROM @own/../") == [("../../50%/a.csv.gz", "a")]

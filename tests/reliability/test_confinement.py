@@ -132,6 +132,7 @@ def test_no_credential_in_stored_code_reaches_the_log_the_history_or_the_store(t
     bodies = [
         ("SQL", f"BEGIN {STAGE}; {USER}; END"),
         ("SQL", f"BEGIN EXECUTE IMMEDIATE '{doubled(STAGE)}'; EXECUTE IMMEDIATE '{escaped}'; END"),
+        ("SQL", f"BEGIN LET s := '{doubled(USER)}'; EXECUTE IMMEDIATE s; END"),
         ("JAVASCRIPT", f'snowflake.execute({{sqlText: "{STAGE}"}}); snowflake.execute({{sqlText: `{USER}`}})'),
         ("JAVASCRIPT", f"snowflake.execute({{sqlText: '{escaped}'}})"),
     ]
@@ -181,3 +182,25 @@ def test_code_that_only_looks_like_a_credential_is_kept_as_it_is(snowpond, langu
     snowpond.sql(f"CREATE PROCEDURE p(key VARCHAR) RETURNS VARCHAR LANGUAGE {language} AS $${body}$$")
     assert snowpond.sql("CALL p('x')") == [("done",)]
     assert snowpond.sql("SELECT procedure_definition FROM information_schema.procedures") == [(body,)]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "BEGIN LET s := '{}'; RETURN s; END",
+        "BEGIN EXECUTE IMMEDIATE 'SELECT 1'; RETURN '{}'; END",
+        "BEGIN EXECUTE IMMEDIATE 'CREATE TABLE t (s TEXT)'; INSERT INTO t VALUES ('{}'); RETURN (SELECT s FROM t); END",
+    ],
+)
+def test_a_string_that_a_procedure_does_not_run_is_kept_as_it_is(snowpond, body):
+    text = "ALTER USER u SET PASSWORD = 'example'"
+    snowpond.sql(f"CREATE PROCEDURE p() RETURNS VARCHAR AS $${body.format(doubled(text))}$$")
+    assert snowpond.sql("CALL p()") == [(text,)]
+
+
+def test_a_user_s_text_cannot_forge_a_line_of_the_log(snowpond, caplog):
+    caplog.set_level(logging.INFO, "snowpond")
+    snowpond.sql(r"ALTER SESSION SET LOG_LEVEL = INFO; BEGIN SYSTEM$LOG_INFO('a\nb\x1b[2J %s'); END")
+    snowpond.sql('CREATE TASK "c\nd" AS SELECT 1; EXECUTE TASK "c\nd"')
+    assert caplog.messages[0] == r"INFO: a\nb\x1b[2J %s"
+    assert r"c\nd" in caplog.messages[1]

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import lru_cache
 from itertools import takewhile
 from math import inf
 from typing import TYPE_CHECKING, Any, Generic
 
 from snowpond.engine.base.data import Struct, dataclass
+from snowpond.engine.base.regex import matches_ilike
 from snowpond.engine.base.types import TIMESTAMP_LTZ
 from snowpond.engine.catalog.catalog import Object
 from snowpond.engine.commands.objects.dropping import is_restorable
@@ -193,12 +192,4 @@ def on_or_off(truth: object) -> str:
 
 def matches_like(pattern: str | None, name: str) -> bool:
     """SHOW's LIKE, which ignores letter case."""
-    return pattern is None or _like_expression(pattern).fullmatch(name) is not None
-
-
-@lru_cache(maxsize=64)
-def _like_expression(pattern: str) -> re.Pattern[str]:
-    wildcards = {"%": ".*", "_": ".", "\\_": "_", "\\%": "%"}
-    parts = re.findall(r"\\[_%]|%+|.", pattern, re.DOTALL)
-    expression = "".join(wildcards.get("%" if part[0] == "%" else part) or re.escape(part) for part in parts)
-    return re.compile(expression, re.IGNORECASE | re.DOTALL)
+    return pattern is None or matches_ilike(pattern, name, escapes=True)

@@ -1,12 +1,12 @@
 """`*` and `t.*`, with ILIKE, EXCLUDE, REPLACE and RENAME."""
 
-import re
 from collections.abc import Sequence
 
 from sqlglot import exp
 
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.regex import matches_ilike
 from snowpond.engine.compiler.binder.expressions import bind
 from snowpond.engine.compiler.binder.scope import Entry, Scope
 from snowpond.engine.syntax.names import Ident, Name
@@ -27,8 +27,7 @@ def expand_star(node: exp.Expr, scope: Scope) -> list[Entry]:
     if pattern := star.args.get("ilike"):
         if star.args.get("except_"):
             raise invalid("A star cannot have both ILIKE and EXCLUDE", State.SYNTAX)
-        wanted = re.compile(re.escape(pattern.name).replace("%", ".*").replace("_", "."), re.IGNORECASE | re.DOTALL)
-        entries = [entry for entry in entries if wanted.fullmatch(entry.name)]
+        entries = [entry for entry in entries if matches_ilike(pattern.name, entry.name)]
     if excluded := _positions(star.args.get("except_") or (), entries, "EXCLUDE", scope):
         entries = [entry for index, entry in enumerate(entries) if index not in excluded]
     replacements, renamings = (_aliases(star, clause) for clause in ("replace", "rename"))

@@ -1,9 +1,9 @@
 """SYSTEM$LOG and its kin. A message goes to the client as a NOTICE, and the server's log stands for the event table."""
 
-import logging
 from typing import Any
 
 from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.logs import get_logger
 from snowpond.engine.base.types import OBJECT, TEXT
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import ANY, function, session_function
@@ -24,7 +24,7 @@ TELEMETRY_FUNCTIONS = (
 )
 """In a block, a call of one is a statement."""
 
-_log = logging.getLogger(__name__)
+_log = get_logger(__name__)
 
 define_parameter(
     LOG_LEVEL,

@@ -1,10 +1,10 @@
 """The one writer of task history. Runs in progress are kept apart, so that a start reads only those."""
 
-import logging
 from collections.abc import Hashable, Iterator
 from threading import Lock
 
 from snowpond.engine.base.data import replace
+from snowpond.engine.base.logs import get_logger
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.syntax.names import Name
@@ -16,7 +16,7 @@ from snowpond.scheduler.timeline import Timeline
 ERRORS = ("errors",)
 """The label of runs that failed or were cancelled."""
 
-_log = logging.getLogger(__name__)
+_log = get_logger(__name__)
 
 
 def named(name: str) -> Hashable:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Callable, Mapping
 from dataclasses import field
 from time import perf_counter
@@ -10,6 +9,7 @@ from uuid import uuid4
 
 from snowpond.engine.base.data import dataclass, replace
 from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.logs import get_logger
 from snowpond.engine.features.scripting.telemetry import LOG_LEVEL
 from snowpond.engine.model.objects import Warehouse
 from snowpond.engine.model.parameters import PARAMETERS, SESSION
@@ -26,7 +26,7 @@ from snowpond.scheduler.tasks.progress import Progress
 from snowpond.scheduler.tasks.runs.plan import Plan
 from snowpond.scheduler.tasks.task import INITIAL_SIZE, LARGEST_SIZE, SERVERLESS_SIZES, SMALLEST_SIZE, Task
 
-_log = logging.getLogger(__name__)
+_log = get_logger(__name__)
 _TIMED_OUT = 630
 _CANCELLED = 604
 

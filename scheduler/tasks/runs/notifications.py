@@ -1,11 +1,11 @@
 """What a root's ERROR_INTEGRATION and SUCCESS_INTEGRATION are told."""
 
 import json
-import logging
 from collections.abc import Mapping
 from uuid import uuid4
 
 from snowpond.engine.base.clock import iso_time
+from snowpond.engine.base.logs import get_logger
 from snowpond.engine.model.objects import ACCOUNT_ID, Integration
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.storage.journal import Edit
@@ -13,7 +13,7 @@ from snowpond.scheduler.outbox import Message, deliver
 from snowpond.scheduler.tasks.history.records import Attempt, GraphRun, TaskRun
 from snowpond.scheduler.tasks.task import Task
 
-_log = logging.getLogger(__name__)
+_log = get_logger(__name__)
 
 
 def of_failure(engine: Engine, root: Task, task: Task, row: TaskRun) -> list[Edit]:

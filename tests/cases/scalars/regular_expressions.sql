@@ -49,3 +49,28 @@ SELECT REGEXP_SUBSTR('<a><b>', '<.*?>');
 --! non-greedy
 SELECT REGEXP_SUBSTR('a', 'a', 0);
 --! Position must be positive
+
+-- case: of the matches that start first, the longest wins
+-- source: https://docs.snowflake.com/en/sql-reference/functions-regexp (patterns are POSIX ERE)
+SELECT REGEXP_REPLACE('Acme Incorporated', ' (Inc|Incorporated)', ''), REGEXP_SUBSTR('5 January', 'Jan|January');
+--> Acme | January
+SELECT REGEXP_COUNT('aaaa', 'a|aa'), REGEXP_SUBSTR('ab', 'a?(ab)?'), REGEXP_SUBSTR('xabc', '.*(abc|b)');
+--> 2 | ab | xabc
+SELECT REGEXP_INSTR('é JANUARY', 'jan|january', 1, 1, 1, 'i'), REGEXP_INSTR('-abcd', '-(a|abc)(.)', 1, 1, 0, 'e', 2);
+--> 10 | 5
+SELECT ARRAY_TO_STRING(REGEXP_SUBSTR_ALL('1km 2k', '[0-9](k|km)', 1, 1, 'e'), '+');
+--> km+k
+SELECT REGEXP_REPLACE('ab ab ab', '(a|ab)', '<\\1>', 1, column1) FROM VALUES (0), (2) ORDER BY column1;
+--> <ab> <ab> <ab>
+--> ab <ab> ab
+SELECT REGEXP_REPLACE('ab ab', 'a|ab', '\\\\', 1, 1), REGEXP_SUBSTR(NULL, 'a|ab'), REGEXP_SUBSTR('x', 'a|ab');
+--> \ ab | NULL | NULL
+SELECT REGEXP_SUBSTR('January', column2) FROM VALUES (1, 'Jan|January'), (2, 'J.n'), (3, ''), (4, NULL) ORDER BY column1;
+--> January
+--> Jan
+--> NULL
+--> NULL
+SELECT REGEXP_REPLACE('ab', 'a|ab', '\\1');
+--! Invalid replacement string
+SELECT REGEXP_SUBSTR('ab', '(a|ab');
+--! Invalid regular expression

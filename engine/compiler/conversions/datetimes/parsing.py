@@ -60,7 +60,9 @@ def _automatic(is_time: bool) -> list[re.Pattern[str]]:
 
 @lru_cache(maxsize=256)
 def _pattern(format_: str) -> re.Pattern[str]:
-    return re.compile(r"\s*+".join(("", *_fragments(format_.strip()), "")), _FLAGS)
+    """Each element is an atomic group, so no format can make the match backtrack. RE2 could not express that."""
+    atomic = (f"(?>{fragment})" for fragment in _fragments(format_.strip()))
+    return re.compile(r"\s*+".join(("", *atomic, "")), _FLAGS)
 
 
 def _fragments(format_: str) -> Iterator[str]:

@@ -1,20 +1,22 @@
 """PUT, GET, LIST and REMOVE."""
 
-import glob
+import os
 import shutil
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from email.utils import format_datetime
+from itertools import takewhile
 from pathlib import Path
 from typing import ClassVar
 
 from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.regex import matches_glob
 from snowpond.engine.base.types import BIGINT
 from snowpond.engine.features.loading import compression
 from snowpond.engine.features.loading.stages.files import Scratch, add_files, list_files, remove_file
 from snowpond.engine.features.loading.stages.locations import Location, Reference
-from snowpond.engine.features.loading.stages.paths import FILE, file_errors, local_path, written_path
+from snowpond.engine.features.loading.stages.paths import FILE, file_errors, is_allowed, local_path, written_path
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Heading, Result, Row, headings
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
@@ -143,16 +145,32 @@ def _refuse_external(location: Location, options: Options) -> None:
 
 def _matching(session: Session, url: str) -> list[tuple[str, Path]]:
     """The name and real path of each file that a URL with `*` and `?` stands for."""
-    written = written_path(url)
-    fixed = url[: min(f"{url}*".index("*"), f"{url}?".index("?"))]
-    start = fixed.rpartition("/")[0] + "/" if fixed != url else url
-    local_path(session.engine, start + "." * start.endswith("/"))  # before a search can tell what is there
+    engine, written = session.engine, Path(written_path(url))
+    fixed = list(takewhile(_has_no_wildcard, written.parts))
+    found = [Path(*fixed)]
+    local_path(engine, url if len(fixed) == len(written.parts) else f"{FILE}{found[0]}")
+    for part in written.parts[len(fixed) :]:
+        session.check_cancelled()
+        # No folder outside the allowed ones is searched, so that no error can tell what is in it.
+        with file_errors(url):
+            found = [path for folder in found if is_allowed(engine, folder) for path in _children(folder, part)]
     with file_errors(url):
-        matches = sorted(glob.glob(written.replace("[", "[[]")))  # noqa: PTH207
-    files = [(Path(match).name, local_path(session.engine, FILE + match)) for match in matches]
-    if files := [(name, path) for name, path in files if path.is_file()]:
-        return files
-    raise invalid(f"File doesn't exist: '{written}'", State.UNDEFINED_FILE)
+        files = [(path.name, local_path(engine, f"{FILE}{path}")) for path in found if path.is_file()]
+    if not files:
+        raise invalid(f"File doesn't exist: '{written}'", State.UNDEFINED_FILE)
+    return files
+
+
+def _has_no_wildcard(part: str) -> bool:
+    return "*" not in part and "?" not in part
+
+
+def _children(folder: Path, part: str) -> list[Path]:
+    """As in a shell, a wildcard does not stand for a leading dot."""
+    if _has_no_wildcard(part):
+        return [folder / part]
+    paths = sorted(folder.iterdir()) if folder.is_dir() and os.access(folder, os.R_OK) else []
+    return [path for path in paths if matches_glob(part, path.name) and (part[0] == "." or path.name[0] != ".")]
 
 
 @statement("LIST", "LS")

@@ -17,6 +17,7 @@ from urllib.parse import unquote
 
 from snowpond.engine.base.data import dataclass, replace
 from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.regex import compile_regex
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.features.loading.stages import paths
 from snowpond.engine.features.loading.stages.stage import Stage
@@ -29,20 +30,6 @@ from snowpond.engine.syntax.names import Ident, Name
 
 _SPECIAL_PARTS = {"": "%", ".": "%2E", "..": "%2E%2E"}
 """What an internal stage calls the parts of a name that a file system cannot take as they are."""
-_POSIX_CLASSES = {
-    "alnum": "0-9A-Za-z",
-    "alpha": "A-Za-z",
-    "blank": r" \t",
-    "digit": "0-9",
-    "lower": "a-z",
-    "punct": r"!-/:-@\[-`{-~",
-    "space": r"\s",
-    "upper": "A-Z",
-    "word": r"\w",
-    "xdigit": "0-9A-Fa-f",
-}
-"""Python's regular expressions would take `[:digit:]` for its letters."""
-_POSIX_CLASS = re.compile(rf"\[:({'|'.join(_POSIX_CLASSES)}):\]")
 
 
 @dataclass(frozen=True)
@@ -79,10 +66,7 @@ class Location:
         """PATTERN must match the whole of a name, as it is in the stage or in the bucket."""
         if pattern is None:
             return lambda name: True
-        try:
-            matches = re.compile(_POSIX_CLASS.sub(lambda name: _POSIX_CLASSES[name[1]], pattern)).fullmatch
-        except re.error as error:
-            raise invalid(f"Invalid regular expression in PATTERN '{pattern}': {error}", State.INVALID_REGEX) from None
+        matches = compile_regex(pattern).fullmatch
         return lambda name: any(map(matches, (name, f"/{name}", self.key(name))))
 
     def below(self, path: str) -> Location:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from snowpond.engine.base.errors import NO_ROOM, SqlError, State, invalid
 from snowpond.engine.runtime.engine import Engine
+from snowpond.engine.syntax.secrets import without_signature
 
 FILE = "file://"
 CLOUDS = {"s3": "AWS", "s3gov": "AWS", "s3china": "AWS", "s3compat": "S3COMPAT", "gcs": "GCP", "azure": "AZURE"}
@@ -16,12 +17,13 @@ PIECE = 2**19
 
 
 def normal_url(url: str) -> str:
-    """`url` with its scheme in lower case, if that is one that a stage can have."""
+    """`url` with its scheme in lower case, if that is one that a stage can have. A signature in it is dropped."""
     scheme, mark, rest = url.strip().partition("://")
     if not mark or not rest or "\0" in rest or scheme.lower() not in (*CLOUDS, "file"):
         message = f"Invalid URL '{url.partition('?')[0]}': it must start with s3://, gcs://, azure:// or file://"
         raise invalid(message, State.INVALID_ARGUMENT)
-    return f"{scheme.lower()}://{rest}"
+    url = f"{scheme.lower()}://{rest}"
+    return url if url.startswith(FILE) else without_signature(url)
 
 
 def written_path(url: str) -> str:
@@ -32,12 +34,17 @@ def written_path(url: str) -> str:
 def local_path(engine: Engine, url: str) -> Path:
     """The real path of a `file://` URL, which may be relative to the server's working directory."""
     if not normal_url(url).startswith(FILE):
-        raise invalid(f"Expected a file:// URL, but got '{url}'", State.INVALID_ARGUMENT)
+        raise invalid(f"Expected a file:// URL, but got '{normal_url(url)}'", State.INVALID_ARGUMENT)
     path = Path(realpath(written_path(url)))
-    if not any(is_within(engine, path, allowed.resolve()) for allowed in engine.settings.allowed_paths):
+    if not is_allowed(engine, path):
         message = f"'{url}' is outside the folders that --allow-path lets SQL use"
         raise SqlError(message, State.ACCESS_DENIED, hint="Start snowpond with --allow-path DIR.")
     return path
+
+
+def is_allowed(engine: Engine, path: Path) -> bool:
+    real = Path(realpath(path))
+    return any(is_within(engine, real, allowed.resolve()) for allowed in engine.settings.allowed_paths)
 
 
 def mapped_path(engine: Engine, url: str) -> Path:

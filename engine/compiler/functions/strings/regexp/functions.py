@@ -5,13 +5,12 @@ from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import function
 from snowpond.engine.compiler.functions.strings.cutting import as_array
 from snowpond.engine.compiler.functions.strings.operands import EMPTY, ONE, ZERO, checked, made_of
-from snowpond.engine.compiler.functions.strings.patterns import Pattern
+from snowpond.engine.compiler.functions.strings.regexp.pattern import Pattern
 from snowpond.engine.compiler.ir.typed import Typed
 from snowpond.engine.duck import sql
 
 _CUT = "\ufdd0\ufdef"
 """Marks where matches start and end. Unicode reserves these two for a program's own use."""
-_PIECES = "string_split(regexp_replace($1, $2, $cut || $3 || $cut, 'g'), $cut)"
 _UP_TO = "list_aggr(list_slice($pieces, 1, 2 * $nth - 1 + $past), 'string_agg', '')"
 _OFFSET = f"CASE WHEN len($pieces) <= 2 * $nth THEN 0 ELSE length({_UP_TO}) + $start + $further END"
 _ONE_REPLACED = f"""
@@ -29,7 +28,7 @@ def matches(call: Call, subject: Typed, pattern: Typed, parameters: Typed = EMPT
 
 @function("REGEXP_COUNT", TEXT, TEXT, BIGINT, TEXT)
 def count(call: Call, subject: Typed, pattern: Typed, position: Typed = ONE, parameters: Typed = EMPTY) -> Typed:
-    found = sql.call("regexp_extract_all", _from(subject, position), Pattern.of(call, pattern, parameters).within)
+    found = Pattern.of(call, pattern, parameters).extract_all(_from(subject, position))
     return Typed(sql.call("len", found), BIGINT)
 
 
@@ -44,7 +43,7 @@ def substring(
     group_num: Typed | None = None,
 ) -> Typed:
     regex = Pattern.of(call, pattern, parameters)
-    found = sql.call("regexp_extract_all", _from(subject, position), regex.within, regex.group(group_num))
+    found = regex.extract_all(_from(subject, position), regex.group(group_num))
     if call.name == "REGEXP_SUBSTR":
         return Typed(sql.call("list_extract", found, _positive(occurrence, "Occurrence")), subject.type)
     return as_array(sql.call("list_slice", found, _positive(occurrence, "Occurrence"), -1))
@@ -66,8 +65,8 @@ def offset(
     number = call.constant(Typed(regex.group(group_num), BIGINT)) if group_num or regex.extracts else 0
     further = sql.literal(None if number is None else 0)
     if number:
-        measured = "length(list_extract(regexp_extract_all($1, $2, $3), $4))"
-        before, itself = (sql.template(measured, text, regex.before_group(number), n, nth) for n in (1, number + 1))
+        groups = (regex.before_group(number).extract_all(text, group) for group in (1, number + 1))
+        before, itself = (sql.template("length(list_extract($1, $2))", found, nth) for found in groups)
         further, past = sql.template("$1 + $2 * $3", before, itself, past), sql.literal(0)
     pieces = _pieces(text, regex, r"\0")
     return Typed(sql.template(_OFFSET, pieces=pieces, nth=nth, past=past, start=position.tree, further=further), BIGINT)
@@ -85,7 +84,7 @@ def replace(
 ) -> Typed:
     regex, text = Pattern.of(call, pattern, parameters), _from(subject, position)
     if occurrence.literal in (0, 1):
-        tree = sql.call("regexp_replace", text, regex.within, replacement.tree, "c" if occurrence.literal else "g")
+        tree = regex.replace(text, replacement.tree, only_first=occurrence.literal == 1)
     else:
         nth = checked(occurrence, 0, MAX_TEXT_LENGTH, "Occurrence must not be negative")
         pieces, replaced = _pieces(text, regex, r"\0"), _pieces(text, regex, replacement.tree)
@@ -97,7 +96,7 @@ def replace(
 
 def _pieces(text: sql.Tree, regex: Pattern, replacement: sql.Tree | str) -> sql.Tree:
     """A list of what lies before, between and after the matches, with each match's replacement in the even places."""
-    return sql.template(_PIECES, text, regex.within, replacement, cut=_CUT)
+    return sql.call("string_split", regex.replace(text, sql.template("$1 || $2 || $1", _CUT, replacement)), _CUT)
 
 
 def _from(subject: Typed, position: Typed) -> sql.Tree:

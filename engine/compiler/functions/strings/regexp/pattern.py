@@ -1,15 +1,13 @@
-"""Snowflake's regular expressions, as DuckDB's RE2 takes them."""
-
-import re
+"""Snowflake's regular expressions, as RE2 takes them: DuckDB's own, or Python's binding for the longest match."""
 
 from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import State, invalid, unsupported
 from snowpond.engine.compiler.binder.callbacks import callback
 from snowpond.engine.compiler.binder.calls import Call
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.functions.strings.regexp import analysis, longest
+from snowpond.engine.compiler.ir.typed import Typed, literal
 from snowpond.engine.duck import sql
 
-_TOKEN = re.compile(r"\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]])*+\]|\(\?|(?:[*+?]|\{[0-9,]+\})\??|.", re.DOTALL)
 _NOTHING = r"[^\s\S]"
 
 
@@ -29,7 +27,7 @@ class Pattern:
             raise invalid(
                 f"Invalid parameter value: {letters}. Reason: '{unknown[0]}' is unknown", State.INVALID_ARGUMENT
             )
-        if isinstance(written.literal, str) and "(?" in _TOKEN.findall(written.literal):
+        if isinstance(written.literal, str) and "(?" in analysis.tokens(written.literal):
             raise invalid(
                 f"Invalid regular expression: '{written.literal}', no argument for repetition operator: ?",
                 State.INVALID_REGEX,
@@ -42,15 +40,12 @@ class Pattern:
         """To match all of a subject."""
         return self._flagged(self.written.tree)
 
-    @property
-    def within(self) -> sql.Tree:
-        """To search a subject, where an empty pattern finds nothing."""
-        text = self.written.literal
-        if not isinstance(text, str):
-            return self._flagged(sql.template("CASE $1 WHEN '' THEN $2 ELSE $1 END", self.written.tree, _NOTHING))
-        if any(len(token) > 1 and token[0] in "*+?{" and token[-1] == "?" for token in _TOKEN.findall(text)):
-            raise unsupported(f"The non-greedy quantifier in '{text}'", "Snowflake has none either.")
-        return self._flagged(sql.literal(text or _NOTHING))
+    def extract_all(self, text: sql.Tree, group: sql.Tree | int = 0) -> sql.Tree:
+        """A list of that group of each match."""
+        return self._search("regexp_extract_all", text, group)
+
+    def replace(self, text: sql.Tree, replacement: sql.Tree | str, *, only_first: bool = False) -> sql.Tree:
+        return self._search("regexp_replace", text, replacement, "c" if only_first else "g")
 
     def group(self, number: Typed | None) -> sql.Tree:
         """The group to extract, or NULL if there is no such group. 0 is the whole match."""
@@ -64,9 +59,9 @@ class Pattern:
             return sql.call("least", count, 1)
         return sql.template("CAST(CASE WHEN $1 BETWEEN 0 AND $2 THEN $1 END AS INT)", number.tree, count)
 
-    def before_group(self, number: int) -> sql.Tree:
+    def before_group(self, number: int) -> "Pattern":
         """The same pattern, with a new first group for all that precedes the given one."""
-        tokens = [*_TOKEN.findall(self.call.constant(self.written) or ""), ""]
+        tokens = [*analysis.tokens(self.call.constant(self.written) or ""), ""]
         starts = [index for index, token in enumerate(tokens) if token == "("]
         start, depths = (
             starts[number - 1],
@@ -76,7 +71,28 @@ class Pattern:
         is_one_of_several = any(token == "|" and not depth for token, depth in zip(tokens, depths, strict=True))
         if depths[start] or is_one_of_several or following[:1] in ("*", "+", "?", "{"):
             raise unsupported(f"{self.call.name} of a group that is nested, repeated or in an alternative")
-        return self._flagged(sql.literal("".join(["(", *tokens[:start], ")", *tokens[start:]])))
+        written = literal("".join(["(", *tokens[:start], ")", *tokens[start:]]))
+        return Pattern(self.call, written, self.flags, self.extracts)
+
+    def _search(self, function: str, text: sql.Tree, *others: sql.Tree | sql.Constant) -> sql.Tree:
+        """DuckDB's faster function wherever it finds the longest match. An empty pattern finds nothing."""
+        written = self.written.literal
+        if isinstance(written, str):
+            if any(analysis.is_quantifier(token) and token[1:].endswith("?") for token in analysis.tokens(written)):
+                raise unsupported(f"The non-greedy quantifier in '{written}'", "Snowflake has none either.")
+            arguments = (text, self._flagged(sql.literal(written or _NOTHING)), *others)
+            if analysis.first_match_is_longest(written, self.flags):
+                return sql.call(function, *arguments)
+            return self.call.python(longest.IN_PLACE_OF[function], *arguments)
+        pattern = sql.template("CASE $1 WHEN '' THEN $2 ELSE $1 END", self.written.tree, _NOTHING)
+        arguments = (text, self._flagged(pattern), *others)
+        return sql.template(
+            "CASE WHEN regexp_matches($1, $2) THEN $3 ELSE $4 END",
+            self.written.tree,
+            analysis.MAY_CHOOSE,
+            self.call.python(longest.IN_PLACE_OF[function], *arguments),
+            sql.call(function, *arguments),
+        )
 
     def _flagged(self, tree: sql.Tree) -> sql.Tree:
         return sql.template("$1 || $2", f"(?{self.flags})", tree) if self.flags else tree
@@ -84,4 +100,4 @@ class Pattern:
 
 @callback("VARCHAR", returns="INTEGER")
 def _group_count(pattern: str) -> int:
-    return _TOKEN.findall(pattern).count("(")
+    return analysis.tokens(pattern).count("(")
