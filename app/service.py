@@ -78,7 +78,7 @@ class Service:
 
     def _load_parts(self) -> None:
         with self.loading():
-            for part in ("scheduler", "proxy.postgres.copying", "proxy.postgres.statements", "engine"):
+            for part in ("scheduler", "engine"):
                 load_definitions(f"snowpond.{part}")
 
     def _bind(self) -> Server:
