@@ -24,6 +24,7 @@ FROM_FIRST, FROM_LAST = "from first", "from last"
 _AFTER_SELECT_LIST = frozenset(
     {"FROM", "WHERE", "GROUP BY", "HAVING", "QUALIFY", "ORDER BY", "LIMIT", "UNION", "INTERSECT", "EXCEPT", "MINUS"}
 )
+_QUANTIFIED_LIKE = frozenset({"LIKE ANY", "LIKE ALL", "ILIKE ANY", "ILIKE ALL"})
 # sqlglot gives these a grammar of their own, though Snowflake calls them like any other function.
 _PLAIN_CALLS = frozenset(
     {"ARG_MAX", "ARG_MIN", "CEIL", "CHR", "DATE_PART", "DECODE", "FLOOR", "INITCAP", "JSON_OBJECT", "LISTAGG"}
@@ -256,6 +257,9 @@ def _marked(tokens: Sequence[Token], text: str, dialect: Dialect) -> Iterator[To
             token, resume = Token(TokenType.VAR, name, token.line, token.col, token.start, token.end), index + 2
         elif kind is TokenType.WITH and dialect is SNOWFLAKE and _words(tokens, index - 1, 3) == ") WITH ORDINALITY":
             raise unsupported("WITH ORDINALITY")  # sqlglot would drop it
+        elif kind is TokenType.NOT and dialect is SNOWFLAKE and _words(tokens, index + 1, 2) in _QUANTIFIED_LIKE:
+            # sqlglot reads `NOT x LIKE ANY (...)`, and PostgreSQL means something else by it.
+            raise unsupported(f"NOT {_words(tokens, index + 1, 2)}", "Write NOT x LIKE ANY (...), as Snowflake does.")
         elif kind is TokenType.SELECT:
             token = _copy(token, token.text, [str(index)])
         elif kind is TokenType.ALL and _words(tokens, index - 1, 4) in ("UPDATE ALL BY NAME", "INSERT ALL BY NAME"):

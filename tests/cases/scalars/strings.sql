@@ -165,3 +165,10 @@ SELECT IFF(n IN (SELECT 5), 65, n) AS code, CHR(code) FROM t GROUP BY code ORDER
 --> 125 | }
 SELECT CHR((SELECT -1));
 --! not a Unicode code point
+
+-- case: NOT goes before the subject of LIKE ANY
+-- source: https://docs.snowflake.com/en/sql-reference/functions/like_any
+SELECT NOT 'a' LIKE ANY ('a', 'b');
+--> false
+SELECT 'a' NOT ILIKE ANY ('a', 'b');
+--! NOT ILIKE ANY is not supported

@@ -29,3 +29,7 @@ CREATE TABLE t AS SELECT PARSE_XML('<a><b k="1">x</b></a>')::VARIANT AS v UNION 
 SELECT XMLGET(v, 'b')::VARCHAR, TO_VARCHAR(v) FROM t ORDER BY 1;
 --> <b k="1">x</b> | <a><b k="1">x</b></a>
 --> NULL | {"$":1}
+
+-- case: an element that a path finds in another's content is XML as text
+SELECT x:"$"[1]::VARCHAR, GET(x, '$')[0]:"$"::VARCHAR FROM (SELECT PARSE_XML('<a><b>1</b><c k="v">2</c></a>') AS x);
+--> <c k="v">2</c> | 1

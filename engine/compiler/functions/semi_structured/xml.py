@@ -62,8 +62,8 @@ def to_xml(call: Call, value: Typed) -> Typed:
 
 @conversion({Kind.OBJECT, Kind.VARIANT}, {Kind.TEXT})
 def to_text(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
-    """An element's text is its XML. What a path finds is taken for JSON, so that its document is parsed only once."""
-    if value.kind is Kind.VARIANT and not isinstance(value.tree, exp.Column | exp.Cast):
+    """An element's text is its XML."""
+    if value.kind is Kind.VARIANT and not _may_be_element(value.tree):
         return within_length(text_of(value.tree), target, trying)
     context.session.engine.store.database.provide(_WRITE)
 
@@ -73,6 +73,12 @@ def to_text(context: Context, value: Typed, target: SqlType, trying: bool) -> sq
         return sql.case([(is_element, sql.call(_WRITE.name, stored))], text_of(variant))
 
     return within_length(let(build, value.tree), target, trying)
+
+
+def _may_be_element(variant: sql.Tree) -> bool:
+    """What a path finds outside any `"$"` is taken for JSON, so that its document is parsed only once."""
+    is_in_content = any('."$"' in path.name for path in variant.find_all(exp.Literal))
+    return is_in_content or isinstance(variant, exp.Column | exp.Cast)
 
 
 class _Reader:
