@@ -209,7 +209,7 @@ class _PipeLoad(Statement):
             yield from _notifications(job, self.pipe, [load for load in loads if load.errors_seen])
 
         def signed(load: Load) -> Load:
-            return replace(load, pipe=name, received_on=self.queued[load.name].since)
+            return replace(load, pipe=name, pipe_id=self.pipe.id, received_on=self.queued[load.name].since)
 
         loads = load_files(job, files, amend=signed, also=consequences)
         return Result("COPY INTO", (), [], affected=sum(load.rows_loaded for load in loads))

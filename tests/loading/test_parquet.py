@@ -2,6 +2,7 @@
 
 import io
 from datetime import datetime
+from decimal import Decimal
 
 import psycopg
 import pyarrow
@@ -79,8 +80,54 @@ def test_nanoseconds_are_cut_off(dock, type_, nanoseconds, shown):
     assert [str(value) for (value,) in dock.sql("SELECT v FROM t")] == [shown]
 
 
-def test_nested_binary_is_text_or_refused(dock):
-    dock.drop("a.parquet", written([{"b": b"ab"}]))
-    with pytest.raises(Error, match="Binary data within the nested Parquet column v is not supported"):
-        dock.sql(f"CREATE TABLE t (v VARIANT); {copy('BINARY_AS_TEXT = FALSE')}")
-    assert dock.sql(f"{copy()}; SELECT v:b::STRING FROM t") == [("ab",)]
+def test_nested_values_keep_their_types(dock):
+    stored = {"b": b"ab", "B": [NOON.date()], "at": NOON, "n": Decimal("12345678901234567.25"), "f": 0.5}
+    dock.drop("a.parquet", written([stored]))
+    dock.sql(f"CREATE TABLE t (v VARIANT); {copy('BINARY_AS_TEXT = FALSE USE_LOGICAL_TYPE = TRUE')}")
+    assert dock.sql("SELECT TYPEOF(v:b), TYPEOF(v:B[0]), TYPEOF(v:at), v:n::STRING, TYPEOF(v:f) FROM t") == [
+        ("BINARY", "DATE", "TIMESTAMP_NTZ", "12345678901234567.25", "DOUBLE")
+    ]
+    assert dock.sql(f"TRUNCATE t; {copy()}; SELECT v:b::STRING FROM t") == [("ab",)]
+
+
+@pytest.mark.parametrize(
+    ("is_vectorized", "shown"),
+    [
+        (False, '{"l":[{"x":1},{}],"m":{"key_value":[{"key":1,"value":"a"},{"key":2}]}}'),
+        (True, '{"l":[{"x":1},null,{"x":null}],"m":{"1":"a","2":null},"n":null}'),
+    ],
+)
+def test_each_scanner_has_its_shape_for_maps_and_nulls(dock, is_vectorized, shown):
+    whole, text = pyarrow.int32(), pyarrow.string()
+    fields = {"l": pyarrow.list_(pyarrow.struct({"x": whole})), "m": pyarrow.map_(whole, text), "n": text}
+    stored = {"l": [{"x": 1}, None, {}], "m": [(1, "a"), (2, None)]}
+    dock.drop("a.parquet", written([stored, None], pyarrow.struct(fields)))
+    dock.sql(f"CREATE TABLE t (v VARIANT); {copy(f'USE_VECTORIZED_SCANNER = {is_vectorized}')}")
+    assert dock.sql("SELECT TO_JSON(v) FROM t ORDER BY 1") == [(shown,), (None,)]
+
+
+def test_a_decimal_of_too_many_digits_is_refused_where_it_is_used(dock):
+    dock.drop("a.parquet", written([Decimal("1.5")], pyarrow.decimal256(50, 1)))
+    dock.sql(f"CREATE FILE FORMAT p TYPE = PARQUET; CREATE TABLE t (other INT); {copy()}")
+    inferring = "SELECT * FROM TABLE(INFER_SCHEMA(LOCATION => '@inbox', FILE_FORMAT => 'p'))"
+    for statement in f"CREATE OR REPLACE TABLE t (v STRING); {copy()}", inferring:
+        with pytest.raises(Error, match=r"DECIMAL\(50, 1\) of Parquet column 'v' is not supported"):
+            dock.sql(statement)
+
+
+def test_a_valid_file_that_duckdb_cannot_read_is_not_called_damaged(dock):
+    table = pyarrow.table({"v": pyarrow.array([Decimal("1.5")], pyarrow.decimal128(20, 1))})
+    parquet.write_table(table, dock.drop("a.parquet", ""), use_dictionary=False, use_byte_stream_split=True)
+    with pytest.raises(Error, match=r"BYTE_STREAM_SPLIT of Parquet column 'v' is not supported"):
+        dock.sql(f"CREATE TABLE t (v FLOAT); {copy()}")
+
+
+def test_an_unloaded_array_is_a_list_that_loads_back(dock):
+    dock.sql(f"""
+        CREATE TABLE t (v ARRAY);
+        COPY INTO @inbox/a FROM (SELECT [1, 'a', {{'k': [2]}}] AS v UNION ALL SELECT NULL)
+            FILE_FORMAT = (TYPE = PARQUET) HEADER = TRUE SINGLE = TRUE;
+        {copy()}
+    """)
+    assert pyarrow.types.is_list(parquet.read_schema(dock.folder / "a").field("V").type)
+    assert dock.sql("SELECT TO_JSON(v) FROM t ORDER BY 1") == [('[1,"a",{"k":[2]}]',), (None,)]

@@ -95,3 +95,29 @@ def test_parquet_keeps_its_types_and_nesting(dock):
     ]
     dock.sql("TRUNCATE t; COPY INTO t (id, seen) FROM (SELECT f.$1:id::INT, $1:seen FROM @inbox/a f)")
     assert dock.sql("SELECT id, seen FROM t ORDER BY id") == [(1, datetime(2030, 1, 7, 9, 30)), (2**40, None)]
+
+
+@pytest.mark.parametrize("is_strict", [True, False])
+def test_a_first_line_that_is_no_header_is_refused_for_what_it_is(dock, is_strict):
+    dock.sql(f"""
+        CREATE TABLE people (id INT, name STRING, born DATE);
+        CREATE FILE FORMAT named PARSE_HEADER = TRUE ERROR_ON_COLUMN_COUNT_MISMATCH = {is_strict}
+    """)
+    inferring = "SELECT * FROM TABLE(INFER_SCHEMA(LOCATION => '@inbox', FILE_FORMAT => 'named', IGNORE_CASE => TRUE))"
+    loading = "COPY INTO people FROM @inbox FILE_FORMAT = named MATCH_BY_COLUMN_NAME = CASE_INSENSITIVE"
+    for start, cause in {
+        "id,name,name": "duplicate column name 'name'",
+        "id,name,Name": "Duplicate column names 'name' and 'Name'",
+        ",name,born": "column 1 has an empty name",
+        "Members,,\nid,name,born": "line 1 is a title",
+        "Members\n\nid,name,born": "line 1 is a title",
+        "sep=,\nid,name,born": "note of the delimiter",
+        "# exported, by hand\nid,name,born": "line 1 is a comment",
+        "\nid,name,born": "line 1 is blank",
+    }.items():
+        dock.drop("people.csv", f"{start}\n{TEXT}")
+        for statement in inferring, loading:
+            with pytest.raises(Error, match=cause):
+                dock.sql(statement)
+    dock.drop("people.csv", f"#,name,born\n{TEXT}")
+    assert dock.sql(f"{loading}; SELECT name FROM people ORDER BY born") == [("Zoë",), ("Åsa",)]

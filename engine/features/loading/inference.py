@@ -20,7 +20,10 @@ from snowpond.engine.compiler.conversions.rules import cast
 from snowpond.engine.compiler.ir.typed import Rows
 from snowpond.engine.features.loading.formats.named import format_of
 from snowpond.engine.features.loading.formats.options import AUTO, Format
-from snowpond.engine.features.loading.reading.csv_records import CsvReader
+from snowpond.engine.features.loading.reading.batches import ambiguous
+from snowpond.engine.features.loading.reading.csv_headers import check_header
+from snowpond.engine.features.loading.reading.csv_records import CsvReader, width_mismatch
+from snowpond.engine.features.loading.reading.hints import delimiter_hint
 from snowpond.engine.features.loading.reading.json_records import JsonReader
 from snowpond.engine.features.loading.reading.parquet import parquet_shape
 from snowpond.engine.features.loading.reading.problems import Problem, problem_at
@@ -92,8 +95,12 @@ def infer_columns(
     """By name, in the order in which they first appear."""
     columns: dict[str, Inferred] = {}
     for file in files:
+        in_file: dict[str, tuple[int, str]] = {}
         for position, sample in _samples(session, file, format_, most_records, skip_bad):
             name = sample.name.upper() if ignore_case else sample.name
+            first_position, first_name = in_file.setdefault(name, (position, sample.name))
+            if position != first_position and format_.type != "JSON":
+                raise Problem.of_file(file, ambiguous([first_name, sample.name])).error()
             column = columns.get(name) or columns.setdefault(name, Inferred(name, position))
             column.found, column.nullable = _common(column.found, sample.type), column.nullable or sample.nullable
             column.files[file.location.key(file.name)] = None
@@ -108,17 +115,24 @@ def _samples(
     try:
         if format_.type == "PARQUET":
             for index, column in enumerate(parquet_shape(session, file, format_)[0]):
+                column.check_readable()
                 is_integer = column.type.kind is Kind.NUMBER and not column.type.scale
                 yield index, _Sample(column.name, types.number() if is_integer else column.type, column.nullable)
             return
         with file_errors(file.label):
+            if format_.parse_header:
+                check_header(file.path, format_)
             reader = CsvReader(file.path, format_) if format_.type == "CSV" else JsonReader(file.path, format_)
-            header = reader.header if isinstance(reader, CsvReader) else None
-            yield from enumerate(_Sample(name, NULL) for name in header or ())
+            header = reader.header if isinstance(reader, CsvReader) else ()
+            yield from enumerate(_Sample(name, NULL) for name in header)
+            if hint := delimiter_hint(format_, header):
+                session.notice(f"'{file.label}' has a single column. {hint}")
             for row, record in enumerate(islice(reader, most_records), 1):
                 session.check_cancelled()
-                if record.fault and not skip_bad:
-                    problem = problem_at(format_, file, row, record, record.fault)
+                is_wider = header and len(record.value) > len(header) and format_.error_on_column_count_mismatch
+                fault = record.fault or (width_mismatch(record, len(header), format_) if is_wider else None)
+                if fault and not skip_bad:
+                    problem = problem_at(format_, file, row, record, fault)
                     break
                 samples = (
                     set() if record.fault else set(enumerate(_record_samples(record.value, format_, header))) - seen
@@ -132,7 +146,7 @@ def _samples(
     raise problem.error()
 
 
-def _record_samples(value: Any, format_: Format, header: Sequence[str] | None) -> Iterator[_Sample]:
+def _record_samples(value: Any, format_: Format, header: Sequence[str]) -> Iterator[_Sample]:
     if format_.type == "CSV":
         names = header or (f"c{position}" for position in range(1, len(value) + 1))
         return (_Sample(name, _type_of_text(text)) for name, text in zip(names, value, strict=False))

@@ -14,7 +14,7 @@ from snowpond.engine.features.loading.copying.history import Load, loads_of
 from snowpond.engine.features.loading.formats.named import FileFormat, shown_option
 from snowpond.engine.features.loading.formats.options import defaults
 from snowpond.engine.features.loading.stages.stage import Stage
-from snowpond.engine.model.objects import ACCOUNT_ID, Database, Table
+from snowpond.engine.model.objects import ACCOUNT_ID, CatalogObject, Database, Table
 from snowpond.engine.model.results import Row
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
@@ -47,7 +47,8 @@ def copy_history(session: Session, arguments: Mapping[str, Any]) -> Iterator[Row
     start, end = max(arguments["START_TIME"] or now, now - _SHOWN_FOR), arguments.get("END_TIME") or now
     pipe = tuple(part.text for part in Name.parse(name).parts) if (name := arguments.get("PIPE_NAME")) else None
     for load in loads_of(session, table):
-        if start <= load.time <= end and (pipe is None or load.pipe[-len(pipe) :] == pipe):
+        is_of_dropped_pipe = load.pipe_id is not None and session.catalog.live(CatalogObject, load.pipe_id) is None
+        if not is_of_dropped_pipe and start <= load.time <= end and (pipe is None or load.pipe[-len(pipe) :] == pipe):
             yield _copy_row(session, table, load)
 
 

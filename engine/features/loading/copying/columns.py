@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import SqlError, State, invalid
 from snowpond.engine.base.types import (
     BIGINT_DIGITS,
     BINARY,
@@ -30,7 +30,7 @@ from snowpond.engine.compiler.conversions.datetimes.settings import AUTO, input_
 from snowpond.engine.compiler.conversions.rules import cast, holds, is_implicit
 from snowpond.engine.compiler.conversions.temporal import STORED_DIGITS
 from snowpond.engine.compiler.conversions.text import decoded
-from snowpond.engine.compiler.conversions.variants.parsing import parse_json
+from snowpond.engine.compiler.conversions.variants.parsing import parse_json, stored_form
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.compiler.ir.typed import Typed, literal
 from snowpond.engine.duck import sql
@@ -83,7 +83,7 @@ class Assignment:
         if self._is_foreign(value):
             value = cast(context, value, VARIANT)
         if value.kind is Kind.TEXT and target.kind in JSON_KINDS:
-            value = Typed(parse_json(context, value, trying=True), VARIANT)
+            value = Typed(parse_json(context, value, trying=True, every_key=True), VARIANT)
         elif pattern and value.kind in (Kind.TEXT, Kind.VARIANT):
             text = cast(context, value, TEXT)
             if target.kind is Kind.BINARY:
@@ -116,7 +116,8 @@ class Assignment:
 
     def fault(self, check: Check, text: str | None) -> Fault:
         """In Snowflake's words. `text` is what `shown` gave."""
-        type_, text = self.column.type, (text or "")[:200]
+        type_, whole = self.column.type, text or ""
+        text = whole[:200]
         fault = partial(Fault, field=self.field)
         if check is Check.NOT_NULL:
             return fault("NULL result in a non-nullable column", 100072, State.NOT_NULL)
@@ -126,6 +127,10 @@ class Assignment:
         if type_.kind is Kind.NUMBER and text.strip().lstrip("+-").replace(".", "", 1).isdecimal():
             return fault(f"Numeric value '{text}' is out of range", 100039, State.OUT_OF_RANGE)
         if type_.kind in JSON_KINDS:
+            try:
+                stored_form(whole)
+            except SqlError as error:
+                return fault(error.message, 100069, State.INVALID_TEXT)
             return fault(f"Error parsing JSON: '{text}' is not a valid {type_.kind}", 100069, State.INVALID_TEXT)
         if type_.kind in TEMPORAL_KINDS:
             noun = type_.kind.partition("_")[0].capitalize()

@@ -42,6 +42,7 @@ class Load:
     hint: str | None = None
     pipe: tuple[str, ...] = ()
     """The full name of the pipe that loaded it."""
+    pipe_id: int | None = None
     received_on: datetime | None = None
     """When that pipe learned of it."""
 

@@ -12,6 +12,7 @@ from snowpond.engine.features.loading.copying.evolution import evolution, evolve
 from snowpond.engine.features.loading.copying.history import LOAD_FAILED, LOADED, PARTIALLY_LOADED, Load
 from snowpond.engine.features.loading.copying.jobs import Job
 from snowpond.engine.features.loading.copying.sifting import Sifting
+from snowpond.engine.features.loading.reading.hints import delimiter_hint
 from snowpond.engine.features.loading.reading.scans import Scan
 from snowpond.engine.features.loading.stages.files import StagedFile
 from snowpond.engine.model.objects import Table
@@ -58,12 +59,7 @@ def _load(
         edits = [*history.remember(job.session, table, loads), *also(loads)]
         delta = Delta(table, query, only_inserts=True, is_numbered=True)
         write(job.session, plan_delta(context, delta), job.binds, edits)
-    for file, tally in zip(files, scan.tallies, strict=True):
-        if tally.starts_with_array and job.options.match_by_column_name:
-            context.notices.append(
-                f"'{file.label}' holds an array, which matches no column: set STRIP_OUTER_ARRAY = TRUE."
-            )
-    for notice in context.notices:
+    for notice in (*context.notices, *_unmatched(job, scan)):
         job.session.notice(notice)
     return loads
 
@@ -86,6 +82,19 @@ def loading_turn(session: Session, table: Table) -> Iterator[None]:
         yield
     finally:
         engine.locks.release([metadata.id])
+
+
+def _unmatched(job: Job, scan: Scan) -> Iterator[str]:
+    """Notices for files that MATCH_BY_COLUMN_NAME turns into rows of NULLs, as it does on Snowflake."""
+    if not (matching := job.options.match_by_column_name):
+        return
+    for file, tally in zip(scan.files, scan.tallies, strict=True):
+        if tally.starts_with_array:
+            yield f"'{file.label}' holds an array, which matches no column: set STRIP_OUTER_ARRAY = TRUE."
+    for batch in scan.batches:
+        if batch.names and all(batch.index_of(c.name, matching != "CASE_SENSITIVE") is None for c in job.columns):
+            names, hint = ", ".join(batch.names)[:80], delimiter_hint(job.format, batch.names) or ""
+            yield f"A file's columns ({names}) match none of {job.table.name}, so its rows are NULL. {hint}".strip()
 
 
 def _refuse_replaced(files: Sequence[StagedFile]) -> None:

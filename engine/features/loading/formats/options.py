@@ -63,6 +63,14 @@ class Format:
         """Python's name for the encoding."""
         return _codec(self.encoding)
 
+    @property
+    def reads_logical_types(self) -> bool:
+        return self.use_logical_type or self.use_vectorized_scanner
+
+    @property
+    def reads_binary_as_text(self) -> bool:
+        return self.binary_as_text and not self.use_vectorized_scanner
+
     def pattern_for(self, kind: Kind) -> str | None:
         """How values of this kind are spelled in the file, unless the session's way applies."""
         patterns = {Kind.DATE: self.date_format, Kind.TIME: self.time_format, Kind.BINARY: self.binary_format}

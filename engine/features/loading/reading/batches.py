@@ -2,23 +2,26 @@
 
 import glob
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import SqlError, State, invalid
 from snowpond.engine.base.types import TEXT, VARIANT, Kind
 from snowpond.engine.compiler.binder.calls import apply
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.conversions.rules import cast
-from snowpond.engine.compiler.conversions.variants.parsing import parse_json
 from snowpond.engine.compiler.conversions.variants.unpacking import text_of, type_of
-from snowpond.engine.compiler.ir.typed import Field, Typed, literal
+from snowpond.engine.compiler.ir.typed import Typed, literal
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.lambdas import once
 from snowpond.engine.features.loading.formats.options import Format
+from snowpond.engine.features.loading.reading.parquet_schema import ParquetColumn
+from snowpond.engine.features.loading.reading.parquet_values import ParquetValues
 
 FILE = "_file"
 """The file's place in the scan, from 0."""
@@ -53,8 +56,20 @@ class Batch(ABC):
 
     def index_of(self, name: str, ignore_case: bool) -> int | None:
         """The place of the field with this name, from 0."""
-        folds = (str, str.upper) if ignore_case else (str,)
-        return next((i for fold in folds for i, each in enumerate(self.names) if fold(each) == fold(name)), None)
+        exact, folded = self._places
+        places = exact.get(name) or (folded.get(name.upper(), []) if ignore_case else [])
+        if len(places) > 1:
+            raise ambiguous([self.names[place] for place in places])
+        return places[0] if places else None
+
+    @cached_property
+    def _places(self) -> tuple[dict[str, list[int]], dict[str, list[int]]]:
+        """By name, and by name in upper case."""
+        exact, folded = defaultdict(list), defaultdict(list)
+        for place, name in enumerate(self.names):
+            exact[name].append(place)
+            folded[name.upper()].append(place)
+        return exact, folded
 
 
 @dataclass(frozen=True)
@@ -87,7 +102,7 @@ class JsonBatch(Batch):
 
 @dataclass(frozen=True)
 class ParquetBatch(Batch):
-    columns: Sequence[Field]
+    columns: Sequence[ParquetColumn]
 
     def field(self, position: int, scope: Scope) -> Typed:
         _check_first(position, self.format)
@@ -110,10 +125,17 @@ class ParquetBatch(Batch):
         return Typed(sql.template("CASE WHEN $1 IS NOT NULL THEN $2 END", text, value.tree), value.type)
 
     def column(self, index: int, scope: Scope) -> Typed:
-        value = self.columns[index].read(ALIAS)
-        if value.kind is not Kind.VARIANT:
-            return value
-        return Typed(parse_json(scope.context, Typed(value.tree, TEXT), last_key_wins=True), VARIANT)
+        column = self.columns[index]
+        column.check_readable()
+        return ParquetValues(scope.context, self.format.use_vectorized_scanner).value(column, own(f"f{index + 1}"))
+
+
+def ambiguous(names: Sequence[str]) -> SqlError:
+    """For columns of one file that would be taken for the same."""
+    hint = "Rename one of them" + (", or match names with their case." if len(set(names)) > 1 else ".")
+    return SqlError(
+        f"Duplicate column names '{names[0]}' and '{names[1]}' in a file", State.DUPLICATE_COLUMN, hint=hint
+    )
 
 
 def own(slot: str) -> sql.Tree:

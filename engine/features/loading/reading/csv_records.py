@@ -38,7 +38,7 @@ class CsvReader:
         self._unenclosed = re.compile(f"(?:{outer}(?:{delimiter}|{outer})|(?!{delimiter}|{outer}\\Z).)*+", re.DOTALL)
         self._escaped_inside = re.compile(f"(?:{inner}|{quote}(?={quote}))({quote}|{inner})")
         self._escaped_outside = re.compile(f"{outer}({delimiter}|{outer}|\\A{quote or '(?!)'})")
-        self.header = self._read_header() if format_.parse_header else None
+        self.header_record = next(iter(self), None) if format_.parse_header else None
         self._nulls = frozenset((*format_.null_if, *[""] * format_.empty_field_as_null))
 
     def __iter__(self) -> Iterator[Record]:
@@ -64,9 +64,10 @@ class CsvReader:
                 record = record._replace(fault=fault)
             yield record
 
-    def _read_header(self) -> tuple[str, ...]:
-        first = next(iter(self), None)
-        return tuple(legible(name or "") for name in first.value) if first else ()
+    @property
+    def header(self) -> tuple[str, ...]:
+        """The columns' names, under PARSE_HEADER."""
+        return tuple(self.header_record.value) if self.header_record else ()
 
     def _careful(self, text: str, ending: str) -> Record:
         line, offset = self._line_number, self._offset
@@ -176,3 +177,11 @@ def start_of(record: Record, field: int, format_: Format) -> int:
         return record.starts[field] if field < len(record.starts) else len(record.text)
     before = record.text.split(format_.field_delimiter, field)[:field]
     return min(sum(len(each) + len(format_.field_delimiter) for each in before), len(record.text))
+
+
+def width_mismatch(record: Record, width: int, format_: Format) -> Fault:
+    count, what = len(record.value), "its header" if format_.parse_header else "the corresponding table"
+    if not record.text:
+        return Fault("End of record reached while expected to parse a column: the line is blank", 100068, field=1)
+    message = f"Number of columns in file ({count}) does not match that of {what} ({width})"
+    return Fault(message, 100080, field=min(count, width))

@@ -24,11 +24,13 @@ from snowpond.engine.features.loading import compression
 from snowpond.engine.features.loading.formats.options import Format
 from snowpond.engine.features.loading.reading import batches
 from snowpond.engine.features.loading.reading.batches import Batch, CsvBatch, JsonBatch, own
-from snowpond.engine.features.loading.reading.csv_records import CsvReader
+from snowpond.engine.features.loading.reading.csv_headers import check_header
+from snowpond.engine.features.loading.reading.csv_records import CsvReader, width_mismatch
 from snowpond.engine.features.loading.reading.csv_survey import LONGEST_LINE, Survey
 from snowpond.engine.features.loading.reading.json_records import JsonReader
-from snowpond.engine.features.loading.reading.parquet import ParquetColumn, parquet_batch, parquet_damage, parquet_shape
-from snowpond.engine.features.loading.reading.records import Fault, Record
+from snowpond.engine.features.loading.reading.parquet import parquet_batch, parquet_damage, parquet_shape
+from snowpond.engine.features.loading.reading.parquet_schema import ParquetColumn
+from snowpond.engine.features.loading.reading.records import Record
 from snowpond.engine.features.loading.reading.text import compression_of, decoded
 from snowpond.engine.features.loading.stages.files import Scratch, StagedFile
 from snowpond.engine.features.loading.stages.paths import file_errors
@@ -149,6 +151,8 @@ class Scan:
 
     def _add(self, index: int, file: StagedFile) -> None:
         self.context.session.check_cancelled()
+        if self.format.parse_header:
+            check_header(file.path, self.format)
         if self.format.type == "PARQUET":
             columns, self.tallies[index].records = parquet_shape(self.context.session, file, self.format)
             self._parquet[columns][index] = file
@@ -159,7 +163,7 @@ class Scan:
         if self.format.type == "JSON":
             return (), self._watched(JsonReader(file.path, self.format), None)
         reader = CsvReader(file.path, self.format)
-        return reader.header or (), self._watched(reader, self._expected_width(reader.header))
+        return reader.header, self._watched(reader, self._expected_width(reader.header))
 
     def _expected_width(self, header: Sequence[str] | None) -> int | None:
         return (len(header) if header else self._width) if self.format.error_on_column_count_mismatch else None
@@ -169,7 +173,7 @@ class Scan:
             if number % _RECORDS_BETWEEN_CHECKS == 0:
                 self.context.session.check_cancelled()
             if width and len(record.value) != width and not record.fault:
-                record = record._replace(fault=_mismatch(record, width, self.format))
+                record = record._replace(fault=width_mismatch(record, width, self.format))
             yield record
 
     def _spool_for(self, header: tuple[str, ...]) -> Path:
@@ -268,11 +272,3 @@ class Scan:
 
 def _has_bare_returns(file: StagedFile, format_: Format) -> bool:
     return format_.type == "CSV" and "\r" in next(decoded(file.path, format_)).replace("\r\n", "").strip()
-
-
-def _mismatch(record: Record, width: int, format_: Format) -> Fault:
-    count, what = len(record.value), "its header" if format_.parse_header else "the corresponding table"
-    if not record.text:
-        return Fault("End of record reached while expected to parse a column: the line is blank", 100068, field=1)
-    message = f"Number of columns in file ({count}) does not match that of {what} ({width})"
-    return Fault(message, 100080, field=min(count, width))

@@ -137,13 +137,19 @@ class _ParquetWriter(Writer):
             raise unsupported(f"Unloading to Parquet with COMPRESSION = {self.format.compression}")
         if any(value.kind in (Kind.TIMESTAMP_LTZ, Kind.TIMESTAMP_TZ) for value in values):
             raise invalid("TIMESTAMP_TZ and TIMESTAMP_LTZ types are not supported for unloading to Parquet")
-        return [json_text(value.tree) if value.kind in JSON_KINDS else value.exact() for value in values]
+        return list(map(self._column, values))
+
+    def _column(self, value: Typed) -> sql.Tree:
+        """An ARRAY is a LIST of JSON texts. Any other VARIANT is one text."""
+        if value.kind is Kind.ARRAY:
+            return sql.template("CAST(json_extract($1, '$[*]') AS VARCHAR[])", json_text(value.tree))
+        return json_text(value.tree) if value.kind in JSON_KINDS else value.exact()
 
     def write(self, batches: Iterator[RecordBatch], path: Path, scratch: Scratch) -> None:
         from pyarrow.parquet import ParquetWriter
 
         names = list(self.names) if self.has_header else [f"_COL_{index}" for index in range(len(self.names))]
-        named = (batch.rename_columns(names) for batch in batches)
+        named = (_with_json_elements(batch).rename_columns(names) for batch in batches)
         first = next(named)
         codec = "snappy" if self._is_snappy else "none"
         # Only an adjusted time is marked as one for readers that know no logical types.
@@ -151,6 +157,16 @@ class _ParquetWriter(Writer):
             for batch in chain([first], named):
                 self.input_bytes += batch.nbytes
                 file.write_batch(batch)
+
+
+def _with_json_elements(batch: RecordBatch) -> RecordBatch:
+    """Marked as JSON, the elements of a list load back as what they were."""
+    import pyarrow
+
+    of_json = pyarrow.list_(pyarrow.json_())
+    return batch.cast(
+        pyarrow.schema(f.with_type(of_json) if pyarrow.types.is_list(f.type) else f for f in batch.schema)
+    )
 
 
 def writer_for(format_: Format, fields: Sequence[Field], *, header: bool) -> Writer:
