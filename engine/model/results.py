@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from snowpond.engine.base.data import Struct
-from snowpond.engine.base.settings import Style
 from snowpond.engine.base.types import BIGINT, TEXT, SqlType
 from snowpond.engine.duck.values import batch_rows
+from snowpond.engine.model.statement_kinds import UNKNOWN, StatementKind
 
 if TYPE_CHECKING:
     from pyarrow import RecordBatch
@@ -19,12 +19,11 @@ Chunk: TypeAlias = "list[Row] | RecordBatch"
 
 
 class Heading(Struct, frozen=True):
+    """A column of a result."""
+
     name: str
     type: SqlType
     quoted: bool = False
-
-    def label(self, style: Style) -> str:
-        return self.name if self.quoted or style is Style.SNOWFLAKE else self.name.lower()
 
 
 def headings(names: str, types: Mapping[str, SqlType] | None = None) -> tuple[Heading, ...]:
@@ -33,30 +32,33 @@ def headings(names: str, types: Mapping[str, SqlType] | None = None) -> tuple[He
 
 
 class Result(Struct):
-    command: str
-    """PostgreSQL's word for the statement: SELECT, INSERT, CREATE TABLE."""
+    """A statement's rows as Snowflake gives them, so DML has one row of counts, and DDL one of status."""
+
     columns: Sequence[Heading]
     chunks: Iterable[Chunk]
     """A list, unless the result is streamed: then it can be read once."""
     shown: bool = True
-    """False if clients get only the command tag, and the rows are there for RESULT_SCAN."""
+    """False for a row of counts or status, which a protocol that reports those in another way leaves out."""
     affected: int | None = None
+    """The number of rows that the statement wrote."""
     query_id: str = ""
+    kind: StatementKind = UNKNOWN
+    """The session fills it in. A statement that only runs another, as EXECUTE IMMEDIATE does, passes on that one's."""
     close: Callable[[], None] = lambda: None
     """Frees a streamed result that will not be read to its end."""
 
     @classmethod
-    def table(cls, columns: Sequence[Heading], rows: Iterable[Row], command: str = "SELECT") -> Result:
-        return cls(command, columns, [list(rows)])
+    def table(cls, columns: Sequence[Heading], rows: Iterable[Row], command: str = "") -> Result:
+        return cls(columns, [list(rows)])
 
     @classmethod
-    def status(cls, command: str, message: str = "Statement executed successfully.") -> Result:
-        return cls(command, headings("status"), [[(message,)]], shown=False)
+    def status(cls, message: str = "Statement executed successfully.") -> Result:
+        return cls(headings("status"), [[(message,)]], shown=False)
 
     @classmethod
-    def counts(cls, command: str, counts: Mapping[str, int], affected: int) -> Result:
+    def counts(cls, counts: Mapping[str, int], affected: int) -> Result:
         columns = [Heading(name, BIGINT) for name in counts]
-        return cls(command, columns, [[tuple(counts.values())]], shown=False, affected=affected)
+        return cls(columns, [[tuple(counts.values())]], shown=False, affected=affected)
 
     def rows(self) -> Iterator[Row]:
         for chunk in self.chunks:

@@ -20,7 +20,7 @@ from snowpond.engine.base.settings import Style
 from snowpond.engine.base.types import SqlType, Value
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Heading, Result
-from snowpond.engine.model.statement_kinds import UNKNOWN, StatementKind
+from snowpond.engine.model.statement_kinds import StatementKind
 from snowpond.engine.runtime.plans import LONGEST_CACHED_TEXT
 from snowpond.engine.syntax import reference
 from snowpond.engine.syntax.reader import Reader
@@ -52,8 +52,9 @@ class Statement(ABC):
         return self
 
     @property
+    @abstractmethod
     def statement_kind(self) -> StatementKind:
-        return UNKNOWN
+        """Most statements have only one, and give it as a class attribute."""
 
     @abstractmethod
     def run(self, session: Session, binds: Binds) -> Result: ...

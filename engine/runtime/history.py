@@ -22,6 +22,7 @@ class QueryRecord(Struct, frozen=True, kw_only=True):
     id: str
     text: str
     command: str
+    """Its `StatementKind`, in words."""
     session_id: int
     user: str
     role: str

@@ -25,6 +25,7 @@ from snowpond.engine.duck.database import Cursor
 from snowpond.engine.model.binds import NO_BINDS, Binds
 from snowpond.engine.model.objects import CatalogObject, Database, Role, Schema, Warehouse
 from snowpond.engine.model.results import Result
+from snowpond.engine.model.statement_kinds import UNKNOWN, StatementKind
 from snowpond.engine.runtime import dispatch, lifetimes
 from snowpond.engine.runtime.dispatch import Definition, Description, Inquiry, Statement
 from snowpond.engine.runtime.history import QueryRecord
@@ -51,6 +52,7 @@ class Running(Struct):
     started: datetime
     streamed: bool = False
     """The caller reads the result piece by piece."""
+    kind: StatementKind = UNKNOWN
     catalog: Catalog | None = None
     """Set within `Session.catalog_snapshot`."""
     snapshot: Snapshot | None = None
@@ -313,12 +315,16 @@ class Session:
             raise
 
     def _run(self, statement: Statement, binds: Binds) -> Result:
+        self.running.kind = kind = statement.statement_kind
         self.check_cancelled()
         for guard in self.guards:
             guard(statement)
         statement.enter(self)
         waits_for_memory = not isinstance(statement, Definition)  # DDL may fail between two commits
-        return with_retries(self, partial(self._attempt, statement, binds), waits_for_memory=waits_for_memory)
+        result = with_retries(self, partial(self._attempt, statement, binds), waits_for_memory=waits_for_memory)
+        if result.kind is UNKNOWN:
+            result.kind = kind
+        return result
 
     def _attempt(self, statement: Statement, binds: Binds) -> Result:
         with self.catalog_snapshot() if isinstance(statement, Inquiry) else nullcontext():
@@ -373,7 +379,7 @@ class Session:
             QueryRecord(
                 id=self.running.id,
                 text=redacted(text),
-                command=result.command if result else "UNKNOWN",
+                command=str(result.kind if result else self.running.kind),
                 session_id=self.id,
                 user=self.user,
                 role=self.role,

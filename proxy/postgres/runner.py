@@ -9,6 +9,7 @@ from snowpond.proxy.postgres.client import Client
 from snowpond.proxy.postgres.encoding.rows import RowWriter
 from snowpond.proxy.postgres.protocol import backend
 from snowpond.proxy.postgres.protocol.frontend import for_each
+from snowpond.proxy.postgres.protocol.tags import command_tag
 
 _UNANNOUNCED_ROWS = (
     "The statement ran, but its rows were not sent: the driver asked for their columns before they were known. "
@@ -57,7 +58,7 @@ class Runner:
             if sent == limit and portal.has_more():
                 return False
             count = sent if count is None else count
-        self._channel.write(backend.command_complete(result.command, count))
+        self._channel.write(backend.command_complete(command_tag(result.kind, count or 0)))
         return True
 
     @contextmanager
@@ -90,7 +91,7 @@ class Runner:
             self._batch = portal.text
             session.begin()
         result = session.execute(portal.text, portal.binds, stream=True)
-        if result.command in ("COMMIT", "ROLLBACK") and session.transaction is None:
+        if result.kind.verb in (Verb.COMMIT, Verb.ROLLBACK) and session.transaction is None:
             self._client.close_cursors(even_held=False)
         return portal.open(result)
 

@@ -13,6 +13,7 @@ from snowpond.engine.commands.objects.properties import Properties
 from snowpond.engine.commands.objects.showing import DescribeAsShown, Listing, showable
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result, headings
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Definition, Description, Statement, refuse_if_read_only, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
@@ -51,6 +52,10 @@ class CreateProject(Definition):
     source: str
     properties: Properties
 
+    @property
+    def statement_kind(self) -> StatementKind:
+        return StatementKind(Verb.CREATE, self.header.phrase)
+
     def run(self, session: Session, binds: Binds) -> Result:
         if self.header.is_satisfied(session, DbtProject):
             return self.header.skipped()
@@ -80,6 +85,8 @@ class Deploy(Definition):
     if_exists: bool
     source: str
 
+    statement_kind = StatementKind(Verb.ALTER, "DBT PROJECT")
+
     def run(self, session: Session, binds: Binds) -> Result:
         lookup = session.lookup
         if project := (lookup.find if self.if_exists else lookup.get)(DbtProject, self.name):
@@ -88,7 +95,7 @@ class Deploy(Definition):
             with session.catalog.lock:
                 latest = session.catalog.live(DbtProject, project.id) or session.lookup.get(DbtProject, self.name)
                 altering.save(session, replace(latest, live=live))
-        return Result.status("ALTER DBT PROJECT")
+        return Result.status()
 
 
 altering.alterable(DbtProject, altering.rename, altering.tags, ChangeProject.parse)
@@ -106,6 +113,8 @@ class ExecuteProject(Statement):
     name: Name
     if_exists: bool
     options: Options
+
+    statement_kind = StatementKind(Verb.EXECUTE, "DBT PROJECT")
 
     def describe(self, session: Session, binds: Binds) -> Description:
         return Description(_OUTCOME)

@@ -60,7 +60,7 @@ class ManualRefresh(Statement):
         for error in filter(None, (outcomes[each].error for each in ids)):
             raise error
         with_data = sum(each.record.action != Action.NO_DATA for each in outcomes.values())
-        return Result.table(_REFRESHED, [_row(outcomes[each], with_data) for each in ids], "ALTER DYNAMIC TABLE")
+        return Result.table(_REFRESHED, [_row(outcomes[each], with_data) for each in ids])
 
     def describe(self, session: Session, binds: Binds) -> Description:
         return Description(_REFRESHED)

@@ -34,6 +34,7 @@ from snowpond.engine.duck import sql
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Column, Relation, Table
 from snowpond.engine.model.results import Result
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Statement, statement
 from snowpond.engine.runtime.plans import Plan
 from snowpond.engine.runtime.session import Session
@@ -90,6 +91,8 @@ class Insert(SingleDelta):
     overwrite: bool
     deleting: Deleting | None = None
 
+    statement_kind = StatementKind(Verb.INSERT)
+
     def run(self, session: Session, binds: Binds) -> Result:
         if not self.overwrite and (cells := literal_row(self.source)):
             with session.catalog_snapshot():
@@ -114,7 +117,7 @@ class Insert(SingleDelta):
         return replacing_all(context, table, added.rows) if self.overwrite else added
 
     def answer(self, counts: Counts) -> Result:
-        return Result.counts("INSERT", {"number of rows inserted": counts.inserted}, counts.inserted)
+        return Result.counts({"number of rows inserted": counts.inserted}, counts.inserted)
 
     def _target(self, context: Context) -> tuple[Table, Sequence[Column]]:
         table = writable_table(context, self.table)
@@ -130,13 +133,15 @@ class Truncate(Modification):
     table: Name
     if_exists: bool
 
+    statement_kind = StatementKind(Verb.TRUNCATE, "TABLE")
+
     def run(self, session: Session, binds: Binds) -> Result:
         context = Context(session)
         if not self.if_exists or context.lookup.find(Relation, self.table):
             table = writable_table(context, self.table)
             edits = [edit for consequence in ON_TRUNCATE for edit in consequence(session, table)]
             write(session, plan_delta(context, replacing_all(context, table)), also=edits)
-        return Result.status("TRUNCATE TABLE")
+        return Result.status()
 
 
 def insertion(context: Context, table: Table, columns: Sequence[Column], rows: Rows) -> Delta:

@@ -87,7 +87,7 @@ class Merge(SingleDelta):
         actions = {type(when.args["then"]) for when in self.whens}
         names = {exp.Insert: "inserted", exp.Update: "updated", exp.Var: "deleted"}
         shown = {f"number of rows {name}": getattr(counts, name) for action, name in names.items() if action in actions}
-        return Result.counts("MERGE", shown, sum(shown.values()))
+        return Result.counts(shown, sum(shown.values()))
 
 
 @statement("MERGE INTO")

@@ -30,6 +30,7 @@ from snowpond.engine.duck.database import STAGING
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Table
 from snowpond.engine.model.results import Heading, Result
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Description, Statement, statement
 from snowpond.engine.runtime.plans import Plan
 from snowpond.engine.runtime.session import Session
@@ -59,6 +60,8 @@ class MultiInsert(Modification):
     source: exp.Expr
     only_first: bool
     overwrite: bool
+
+    statement_kind = StatementKind(Verb.MULTI_TABLE_INSERT)
 
     def run(self, session: Session, binds: Binds) -> Result:
         scratch = exp.Table(this=sql.name(f"m{uuid4().hex}"), db=sql.name(STAGING))
@@ -159,4 +162,4 @@ def _answer(counts: Sequence[tuple[str, int]]) -> Result:
         f"number of rows inserted into {name}" if len(counts) > 1 else "number of rows inserted" for name, _ in counts
     ]
     row = tuple(count for _, count in counts)
-    return Result("INSERT", [Heading(name, BIGINT) for name in names], [[row]], shown=False, affected=sum(row))
+    return Result([Heading(name, BIGINT) for name in names], [[row]], shown=False, affected=sum(row))

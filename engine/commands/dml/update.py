@@ -27,6 +27,7 @@ from snowpond.engine.duck import sql
 from snowpond.engine.model.objects import Table
 from snowpond.engine.model.parameters import define_parameter
 from snowpond.engine.model.results import Result
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Statement, statement
 from snowpond.engine.storage import layout
 from snowpond.engine.storage.deltas import KEEP, REPEATED, Counts, Delta
@@ -84,6 +85,8 @@ class Target:
 class Update(SingleDelta):
     tree: exp.Expr
 
+    statement_kind = StatementKind(Verb.UPDATE)
+
     def delta(self, context: Context) -> Delta:
         only(self.tree, "this", "expressions", "from_", "where")
         scope = Scope(context)
@@ -99,12 +102,14 @@ class Update(SingleDelta):
 
     def answer(self, counts: Counts) -> Result:
         names = {"number of rows updated": counts.updated, "number of multi-joined rows updated": counts.repeated}
-        return Result.counts("UPDATE", names, counts.updated)
+        return Result.counts(names, counts.updated)
 
 
 @dataclass(frozen=True)
 class Delete(SingleDelta):
     tree: exp.Expr
+
+    statement_kind = StatementKind(Verb.DELETE)
 
     def delta(self, context: Context) -> Delta:
         only(self.tree, "this", "using", "where")
@@ -116,7 +121,7 @@ class Delete(SingleDelta):
         return Delta(target.table, sql.select([*own, *nothing], target.tree, **clauses))
 
     def answer(self, counts: Counts) -> Result:
-        return Result.counts("DELETE", {"number of rows deleted": counts.deleted}, counts.deleted)
+        return Result.counts({"number of rows deleted": counts.deleted}, counts.deleted)
 
 
 @statement("UPDATE", "DELETE FROM")

@@ -16,6 +16,7 @@ from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import CatalogObject, Table
 from snowpond.engine.model.parameters import parameter_for, take_parameters
 from snowpond.engine.model.results import Result
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Definition, Statement, statement
 from snowpond.engine.runtime.transaction import DefinitionChanged
 from snowpond.engine.storage.journal import Edit
@@ -30,6 +31,11 @@ if TYPE_CHECKING:
 
 class Action(ABC, Generic[Object]):
     """One thing that ALTER does. It runs under the catalog's lock, and a table's lock, on the latest definition."""
+
+    @property
+    def detail(self) -> str:
+        """For the statement's kind, where Snowflake has a QUERY_TYPE for this action."""
+        return ""
 
     @abstractmethod
     def apply(self, session: Session, target: Object) -> None: ...
@@ -54,6 +60,10 @@ class Alter(Definition):
     if_exists: bool
     action: Action[Any]
 
+    @property
+    def statement_kind(self) -> StatementKind:
+        return StatementKind(Verb.ALTER, self.phrase, self.action.detail)
+
     def run(self, session: Session, binds: Binds) -> Result:
         lookup = session.lookup
         if found := (lookup.find if self.if_exists else lookup.get)(self.kind, self.name):
@@ -65,7 +75,7 @@ class Alter(Definition):
                     if latest is None or session.catalog.has_moved(found.id, since=lookup.catalog):
                         raise DefinitionChanged
                     self.action.apply(session, latest)
-        return Result.status(f"ALTER {self.phrase}")
+        return Result.status()
 
 
 def alterable(kind: type[CatalogObject], *parsers: ActionParser, phrase: str | None = None) -> None:
@@ -90,6 +100,8 @@ def read_action(reader: Reader, phrase: str, parsers: Iterable[ActionParser]) ->
 @dataclass(frozen=True)
 class Rename(Action[CatalogObject]):
     name: Name
+
+    detail = "RENAME"
 
     @classmethod
     def parse(cls, reader: Reader) -> Self | None:

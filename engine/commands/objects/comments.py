@@ -31,7 +31,7 @@ class Comment(Definition):
                 save(session, with_column(found, column))
             elif found:
                 save(session, replace(found, comment=self.comment))
-        return Result.status("COMMENT")
+        return Result.status()
 
 
 @statement("COMMENT ON", "COMMENT IF EXISTS ON")

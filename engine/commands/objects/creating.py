@@ -103,10 +103,10 @@ class Header:
                 )
             else:
                 session.engine.store.save(*edits)
-        return Result.status(f"CREATE {self.phrase}", f"{self.phrase.capitalize()} {new.name} successfully created.")
+        return Result.status(f"{self.phrase.capitalize()} {new.name} successfully created.")
 
     def skipped(self) -> Result:
-        return Result.status(f"CREATE {self.phrase}", f"{self.name.last.text} already exists, statement succeeded.")
+        return Result.status(f"{self.name.last.text} already exists, statement succeeded.")
 
     def _session_id(self, session: Session) -> int | None:
         return session.id if "TEMPORARY" in self.modifiers else None

@@ -14,6 +14,7 @@ from snowpond.engine.commands.objects.creating import Header
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import CatalogObject, Level, Table
 from snowpond.engine.model.results import Result
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime import lifetimes
 from snowpond.engine.runtime.dispatch import Definition, Statement, statement
 from snowpond.engine.runtime.transaction import DefinitionChanged
@@ -40,9 +41,9 @@ def is_restorable(session: Session, target: CatalogObject) -> bool:
     )
 
 
-def dropped(phrase: str, name: Name, existed: bool) -> Result:
+def dropped(name: Name, existed: bool) -> Result:
     absent = f"Drop statement executed successfully ({name.last.text} already dropped)."
-    return Result.status(f"DROP {phrase}", f"{name.last.text} successfully dropped." if existed else absent)
+    return Result.status(f"{name.last.text} successfully dropped." if existed else absent)
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,10 @@ class Drop(Definition):
     names: Sequence[Name]
     if_exists: bool
     restrict: bool = False
+
+    @property
+    def statement_kind(self) -> StatementKind:
+        return StatementKind(Verb.DROP, self.phrase)
 
     def run(self, session: Session, binds: Binds) -> Result:
         lookup = session.lookup
@@ -69,7 +74,7 @@ class Drop(Definition):
                     if latest := session.catalog.live(self.kind, target.id):
                         session.last_commit = session.engine.store.next_version()  # for BEFORE(STATEMENT => ...)
                         lifetimes.drop(session.engine, latest, version=session.last_commit)
-        return dropped(self.phrase, self.names[0], bool(targets))
+        return dropped(self.names[0], bool(targets))
 
     def check(self, session: Session, target: CatalogObject) -> None:
         catalog = session.catalog
@@ -89,6 +94,10 @@ class Undrop(Definition):
     kind: type[CatalogObject]
     name: Name
 
+    @property
+    def statement_kind(self) -> StatementKind:
+        return StatementKind(Verb.UNDROP, self.kind.KIND)
+
     def run(self, session: Session, binds: Binds) -> Result:
         catalog = session.catalog
         with catalog.lock:
@@ -105,7 +114,7 @@ class Undrop(Definition):
             latest = max(candidates, key=lambda each: each.dropped_version or 0)
             session.engine.store.save(catalog.put(replace(latest, dropped_on=None, dropped_version=None)))
         message = f"{self.kind.KIND.capitalize()} {latest.name} successfully restored."
-        return Result.status(f"UNDROP {self.kind.KIND}", message)
+        return Result.status(message)
 
 
 def droppable(kind: type[CatalogObject], *, phrase: str | None = None, drop: type[Drop] = Drop) -> None:

@@ -11,6 +11,7 @@ from snowpond.engine.commands.objects.creating import Header, creates
 from snowpond.engine.commands.objects.properties import Properties
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Definition, Statement
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
@@ -26,6 +27,10 @@ class CreatePlain(Definition, Generic[Object]):
     properties: Properties
     configure: Callable[[Session, Object, Options, set[str]], Object]
     """As `ChangeOptions.take_own`, so that CREATE and ALTER read options alike."""
+
+    @property
+    def statement_kind(self) -> StatementKind:
+        return StatementKind(Verb.CREATE, self.header.phrase)
 
     def blank(self, session: Session) -> Object:
         return self.kind(**self.header.identity(session, self.kind))

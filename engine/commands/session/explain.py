@@ -30,7 +30,7 @@ class Explain(Statement):
         with session.cursor() as cursor:
             steps = cursor.run(f"EXPLAIN {query}", dict.fromkeys(plan.providers, None))
         lines = ["DuckDB SQL:", query, "", "DuckDB plan:", *steps[-1][-1].splitlines()]
-        return Result.table(_COLUMNS, [(line.rstrip(),) for line in lines], "EXPLAIN")
+        return Result.table(_COLUMNS, [(line.rstrip(),) for line in lines])
 
     def describe(self, session: Session, binds: Binds) -> Description:
         return Description(_COLUMNS, self._parsed(session, binds).describe(session, binds).bind_types)

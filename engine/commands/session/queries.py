@@ -8,6 +8,7 @@ from snowpond.engine.compiler.binder.queries import bind_query
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Description, Statement, statement
 from snowpond.engine.runtime.plans import Plan
 from snowpond.engine.runtime.session import Session
@@ -17,6 +18,8 @@ from snowpond.engine.syntax.reader import Reader
 @dataclass(frozen=True)
 class Select(Statement):
     tree: exp.Expr
+
+    statement_kind = StatementKind(Verb.SELECT)
 
     def plan(self, session: Session, binds: Binds) -> Plan[Query]:
         return planned(session, binds, self.text, lambda c: plan_query(c, bind_query(self.tree, Scope(c))))

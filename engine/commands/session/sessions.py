@@ -48,7 +48,7 @@ class Use(SessionChange):
             session.database, session.schema = last, None
         else:
             session.use(session.lookup.get(self.kind, self.name))
-        return Result.status("USE")
+        return Result.status()
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class AlterSession(SessionChange):
             session.commit()
         session.parameters.set(values)
         session.parameters.unset(*unset)
-        return Result.status("ALTER SESSION")
+        return Result.status()
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class SetVariables(SessionChange):
         if len(values) != len(self.names):
             raise invalid(f"SET has {len(self.names)} variables and {len(values)} values", State.SYNTAX)
         session.variables.update(zip(self.names, values, strict=True))
-        return Result.status("SET")
+        return Result.status()
 
     def _values(self, session: Session, binds: Binds) -> list[Value]:
         if len(self.names) == 1 or not isinstance(self.source, exp.Subquery):
@@ -108,7 +108,7 @@ class UnsetVariables(SessionChange):
             session.variable(name)
         for name in self.names:
             session.variables.pop(name, None)
-        return Result.status("UNSET")
+        return Result.status()
 
 
 @statement("USE")

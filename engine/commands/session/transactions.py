@@ -1,6 +1,6 @@
 """BEGIN, COMMIT, ROLLBACK and savepoints."""
 
-from snowpond.engine.base.data import dataclass
+from snowpond.engine.base.data import dataclass, replace
 from snowpond.engine.base.errors import State, invalid
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result
@@ -25,7 +25,7 @@ class Begin(Statement):
         if session.transaction is None:
             transaction = session.begin()
             transaction.name, transaction.read_only = self.name, self.read_only
-        return Result.status("BEGIN")
+        return Result.status()
 
 
 @dataclass(frozen=True)
@@ -41,9 +41,9 @@ class End(Statement):
     def run(self, session: Session, binds: Binds) -> Result:
         if self.commits and not (session.transaction and session.transaction.aborted):
             session.commit()
-            return Result.status("COMMIT")
+            return Result.status()
         session.roll_back()
-        return Result.status("ROLLBACK")
+        return replace(Result.status(), kind=StatementKind(Verb.ROLLBACK))  # also for COMMIT after an error
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class MakeSavepoint(Statement):
     def run(self, session: Session, binds: Binds) -> Result:
         transaction = _open_transaction(session)
         transaction.savepoints.append((self.name, transaction.savepoint()))
-        return Result.status("SAVEPOINT")
+        return Result.status()
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class LeaveSavepoint(Statement):
 
     def run(self, session: Session, binds: Binds) -> Result:
         if session.transaction is None and not self.undoes:  # DDL has committed it, unknown to the driver
-            return Result.status("RELEASE")
+            return Result.status()
         transaction = _open_transaction(session)
         found = [index for index, (name, _) in enumerate(transaction.savepoints) if name == self.name]
         if not found:
@@ -80,7 +80,7 @@ class LeaveSavepoint(Statement):
             transaction.roll_back_to(transaction.savepoints[found[-1]][1])
             transaction.aborted = False
         del transaction.savepoints[found[-1] + self.undoes :]
-        return Result.status("ROLLBACK" if self.undoes else "RELEASE")
+        return Result.status()
 
 
 def read_transaction_modes(reader: Reader) -> bool:

@@ -70,11 +70,11 @@ def run_query(session: Session, plan: Plan[Query], binds: Binds = NO_BINDS, *, s
         with session.cursor() as cursor:
             rows = cursor.first_rows(query.statement, arguments, _FEW_ROWS + 1 if stream else None)
         if not stream or len(rows) <= _FEW_ROWS:
-            return Result("SELECT", query.columns, [python_rows(rows, [column.type for column in query.columns])])
+            return Result(query.columns, [python_rows(rows, [column.type for column in query.columns])])
     batches = _batches(session, query, arguments)
     first = list(islice(batches, 2))  # so that most errors come before any row, and a short result frees its cursor
     query.is_small = query.is_repeatable and sum(map(len, first)) <= _FEW_ROWS
-    return Result("SELECT", query.columns, chain(first, batches) if len(first) == 2 else first, close=batches.close)
+    return Result(query.columns, chain(first, batches) if len(first) == 2 else first, close=batches.close)
 
 
 def evaluate(session: Session, node: exp.Expr, binds: Binds = NO_BINDS, type_: SqlType | None = None) -> Value:

@@ -144,7 +144,7 @@ class DescribeContainer(Inquiry):
         held = session.lookup.visible(found.id, Schema if isinstance(found, Database) else CatalogObject)
         held += [information_schema(found)] if isinstance(found, Database) else []
         rows = [(each.created_on, each.name, each.KIND) for each in sorted(held, key=lambda each: each.name)]
-        return Result.table(TERSE[:3], rows, "DESCRIBE")
+        return Result.table(TERSE[:3], rows)
 
 
 def information_schema(database: Database) -> Schema:

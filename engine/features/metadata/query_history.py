@@ -11,6 +11,7 @@ from snowpond.engine.commands.objects.catalog_views import typed_headings
 from snowpond.engine.compiler.binder.relations import system_view
 from snowpond.engine.compiler.binder.table_functions import computed_table_function, result_limit
 from snowpond.engine.model.results import Row
+from snowpond.engine.model.statement_kinds import query_type
 from snowpond.engine.runtime.history import QueryRecord
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
@@ -27,14 +28,10 @@ _PARAMETERS = {
     "RESULT_LIMIT": BIGINT,
     "INCLUDE_CLIENT_GENERATED_STATEMENT": BOOLEAN,
 }
-_QUERY_TYPES = {"TRUNCATE TABLE": "TRUNCATE_TABLE", "BEGIN": "BEGIN_TRANSACTION"}
-_TYPED_BY_KIND = ("CREATE TABLE", "CREATE VIEW", "CREATE STREAM", "CREATE TASK", "CREATE ROLE", "ALTER SESSION")
 
 
 def _row(record: QueryRecord, failed: str) -> Row:
-    command = record.command
-    is_specific = command in _TYPED_BY_KIND or command in ("ALTER TABLE", "EXECUTE TASK")
-    type_ = _QUERY_TYPES.get(command) or (command.replace(" ", "_") if is_specific else command.split()[0])
+    type_ = query_type(record.command)
     context = record.database, record.schema, type_, record.session_id, record.user, record.role, record.warehouse
     outcome = failed if record.error_message else "SUCCESS", record.error_code, record.error_message
     times = record.started, record.ended, round(record.elapsed_ms)

@@ -96,7 +96,7 @@ def described(session: Session, relation: Table | View) -> Result:
         in_keys = yes_or_no(PRIMARY_KEY in kinds), yes_or_no(UNIQUE in kinds)
         rows.append((*own, *in_keys, None, column.expression, column.comment, None, None, None))
     width = len(_DESCRIBED) - (not getattr(relation, "schema_evolution", False))
-    return Result.table(_DESCRIBED[:width], [row[:width] for row in rows], "DESCRIBE")
+    return Result.table(_DESCRIBED[:width], [row[:width] for row in rows])
 
 
 @statement(*(f"{verb} {kind}" for verb in ("DESC", "DESCRIBE") for kind in ("TABLE", "VIEW", "MATERIALIZED VIEW")))
@@ -127,7 +127,7 @@ class ShowColumns(Inquiry):
             for column in relation.visible_columns
             if matches_like(self.like, column.name)
         ]
-        return Result.table(_COLUMNS, rows, "SHOW")
+        return Result.table(_COLUMNS, rows)
 
 
 @statement("SHOW COLUMNS")
@@ -178,7 +178,7 @@ class ShowKeys(Inquiry):
             if key.kind == kind and (not is_exported or key.referenced_table in chosen)
             for row in _key_rows(session, table, key)
         ]
-        return Result.table(_FOREIGN_KEYS if kind == FOREIGN_KEY else _KEYS, rows, "SHOW")
+        return Result.table(_FOREIGN_KEYS if kind == FOREIGN_KEY else _KEYS, rows)
 
 
 def _key_rows(session: Session, table: Table, key: Constraint) -> Iterator[Row]:

@@ -87,7 +87,7 @@ class ShowGrants(Inquiry):
             and bool(each["grant"].future) == (self.columns is _FUTURE)
             and (self.columns is not _OF_ROLE or each["role"])
         ]
-        return Result.table(self.columns, rows[: self.limit], "SHOW")
+        return Result.table(self.columns, rows[: self.limit])
 
 
 @statement("SHOW GRANTS", "SHOW FUTURE GRANTS")

@@ -49,7 +49,7 @@ class ShowParameters(Inquiry):
             for name, parameter in sorted(PARAMETERS.items())
             if level in parameter.levels and matches_like(self.like, name)
         ]
-        return Result.table(_PARAMETERS, rows, "SHOW")
+        return Result.table(_PARAMETERS, rows)
 
     def _target(self, session: Session) -> CatalogObject:
         if self.kind is None or self.kind is Account:
@@ -90,7 +90,7 @@ class ShowVariables(Inquiry):
                 rows.append(
                     (session.id, None, None, name, text, names.get(value.type.kind, value.type.kind.lower()), "")
                 )
-        return Result.table(_VARIABLES, rows, "SHOW")
+        return Result.table(_VARIABLES, rows)
 
 
 @statement("SHOW VARIABLES")

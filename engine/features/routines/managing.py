@@ -61,14 +61,13 @@ class ChangeRoutine(Definition):
         return StatementKind(Verb.ALTER if self.action else Verb.DROP, self.target.kind.KIND)
 
     def run(self, session: Session, binds: Binds) -> Result:
-        phrase = self.target.kind.KIND
         with session.catalog.lock:
             found = (self.target.find if self.if_exists else self.target.get)(session.lookup)
             if found and self.action:
                 self.action.apply(session, found)
             elif found:
                 lifetimes.drop(session.engine, found)
-        return Result.status(f"ALTER {phrase}") if self.action else dropped(phrase, self.target.name, bool(found))
+        return Result.status() if self.action else dropped(self.target.name, bool(found))
 
 
 @dataclass(frozen=True)
@@ -86,7 +85,7 @@ class DescribeRoutine(Inquiry):
             rows += [("null handling", null_handling(routine)), ("volatility", routine.volatility)]
         if isinstance(routine, Procedure):
             rows.append(("execute as", routine.execute_as))
-        return Result.table(headings("property, value"), [*rows, ("body", routine.body)], "DESCRIBE")
+        return Result.table(headings("property, value"), [*rows, ("body", routine.body)])
 
 
 def argument_signature(routine: Routine) -> str:

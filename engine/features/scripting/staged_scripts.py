@@ -74,7 +74,7 @@ def parse_execute_file(reader: Reader) -> Statement:
 
 
 def _run_script(session: Session, script: str, reference: str) -> Result:
-    result = Result.status("EXECUTE IMMEDIATE")
+    result = Result.status()
     for piece in split(script):
         try:
             result = run_child(session, piece.text, NO_BINDS)

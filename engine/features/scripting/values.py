@@ -29,9 +29,9 @@ def convert(session: Session, value: Value, target: SqlType) -> Value:
     return Value(planned(session, binds, (convert, value.type, target), make).body(session, binds), target)
 
 
-def single(name: str, value: Value, command: str = "SELECT", *, quoted: bool = False) -> Result:
+def single(name: str, value: Value, *, quoted: bool = False) -> Result:
     """One row of one column."""
-    return Result.table([Heading(name, value.type, quoted)], [(value.value,)], command)
+    return Result.table([Heading(name, value.type, quoted)], [(value.value,)])
 
 
 def row_values(result: Result, row: Sequence[Any]) -> list[Value]:

@@ -163,7 +163,7 @@ def _alter_to(session: Session, old: Stream, new: Stream) -> Result:
     if (old.source, old.append_only, old.show_initial_rows) != (new.source, new.append_only, new.show_initial_rows):
         raise invalid("CREATE OR ALTER STREAM can change only the comment. Use CREATE OR REPLACE.")
     altering.save(session, replace(old, comment=new.comment))
-    return Result.status("CREATE STREAM")
+    return Result.status()
 
 
 def _shown(session: Session, stream: Stream) -> Mapping[str, Any]:

@@ -9,8 +9,6 @@ from snowpond.engine.api import Heading, SqlError, Style
 from snowpond.engine.features.postgres.api import ResultChanged, header_of, modifier_of, sent_as
 
 _FIELD = Struct("!IhIhih")
-_COUNTED = {c: c for c in ("SELECT", "UPDATE", "DELETE", "MERGE", "FETCH", "MOVE", "COPY")}
-_COUNTED |= {"INSERT": "INSERT 0", "COPY INTO": "COPY"}
 
 
 def message(code: bytes, body: bytes = b"") -> bytes:
@@ -61,8 +59,7 @@ def row_description(columns: Sequence[Heading], style: Style, binary: Sequence[b
     return message(ServerResponse.ROW_DESCRIPTION, b"".join(parts))
 
 
-def command_complete(command: str, count: int | None) -> bytes:
-    tag = f"{_COUNTED[command]} {count}" if command in _COUNTED and count is not None else command
+def command_complete(tag: str) -> bytes:
     return message(ServerResponse.COMMAND_COMPLETE, string(tag))
 
 

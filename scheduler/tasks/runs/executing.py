@@ -61,7 +61,7 @@ class Request(Statement):
         if self.awaits:
             subject = f"{'Task' if plan.is_standalone else 'Task graph'} '{session.catalog.qualified(plan.first)}'"
             row = f"{subject} {'was skipped' if is_skipped else 'completed'}.", run.attempt.group_id, run.state.value
-            return Result.table(_AWAITED, [row], "EXECUTE TASK")
+            return Result.table(_AWAITED, [row])
         if is_skipped:
             return _answer(f"Task {self.written} was skipped, because its WHEN condition is false.")
         return _answer(f"Task {self.written} executed, {len(run.participants)} task(s) in the graph.")
@@ -149,7 +149,7 @@ def parse_execute_task(reader: Reader) -> Statement:
 
 
 def _answer(message: str) -> Result:
-    return Result.table(_STATUS, [(message,)], "EXECUTE TASK")
+    return Result.table(_STATUS, [(message,)])
 
 
 def _failure(run: Run) -> SqlError:

@@ -127,8 +127,31 @@ CREATE TABLE t (n INT);
 SELECT missing FROM t;
 --! missing
 SELECT query_type, execution_status, query_tag FROM TABLE(information_schema.query_history_by_session(RESULT_LIMIT => 2));
---> UNKNOWN | FAILED_WITH_ERROR | probe
+--> SELECT | FAILED_WITH_ERROR | probe
 --> CREATE_TABLE | SUCCESS | probe
+
+-- case: QUERY_TYPE follows the kind of statement, whether or not it succeeds
+-- source: https://docs.snowflake.com/en/sql-reference/account-usage/query_history
+CREATE TABLE t (n INT NOT NULL);
+INSERT INTO t VALUES (NULL);
+--! NULL
+/* a copy */ CREATE TABLE u AS SELECT * FROM t;
+ALTER TABLE u ADD COLUMN m INT;
+ALTER TABLE u RENAME TO v;
+COPY INTO @~/out FROM t;
+LS @~;
+BEGIN RETURN 1; END;
+SELEC 1;
+--! SELEC
+SELECT query_type FROM TABLE(information_schema.query_history_by_session(RESULT_LIMIT => 8));
+--> UNKNOWN
+--> CALL
+--> LIST_FILES
+--> UNLOAD
+--> RENAME_TABLE
+--> ALTER_TABLE_ADD_COLUMN
+--> CREATE_TABLE_AS_SELECT
+--> INSERT
 
 -- case: SYSTEM$TYPEOF and SYSTEM$WAIT
 -- source: https://docs.snowflake.com/en/sql-reference/functions/system_typeof

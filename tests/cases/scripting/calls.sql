@@ -87,6 +87,10 @@ CALL run_as_owner('SET v = 1');
 --! owner's rights
 CALL run_as_owner('ALTER SESSION SET QUERY_TAG = ''x''');
 --! ALTER_SESSION
+CALL run_as_owner('SHOW PARAMETERS LIKE ''QUERY_TAG''');
+--! owner's rights
+CALL run_as_owner('SHOW PARAMETERS IN ACCOUNT');
+--> ran
 CALL run_as_owner('CREATE SCHEMA elsewhere');
 --> ran
 SELECT CURRENT_SCHEMA();

@@ -128,7 +128,7 @@ class ChangeGrants(Definition):
                 changed |= {each.id: each for each in consequence(session, changed)}
             session.engine.store.save(*map(session.catalog.put, changed.values()))
         affected = f" {len(changed)} objects affected." if self.on[0].bulk == ALL else ""
-        return Result.status(self.verb, f"Statement executed successfully.{affected}")
+        return Result.status(f"Statement executed successfully.{affected}")
 
     def _changed(
         self, session: Session, target: CatalogObject, on: Securables, grantee: CatalogObject

@@ -80,7 +80,7 @@ class DescribeIntegration(Inquiry):
             for name, value in found.properties.items()
         ]
         rows.append(("COMMENT", "String", found.comment or "", ""))
-        return Result.table(headings("property, property_type, property_value, property_default"), rows, "DESCRIBE")
+        return Result.table(headings("property, property_type, property_value, property_default"), rows)
 
 
 def _shown(session: Session, integration: Integration) -> dict[str, object]:

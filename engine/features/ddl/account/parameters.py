@@ -25,7 +25,7 @@ class AlterAccount(Definition):
     def run(self, session: Session, binds: Binds) -> Result:
         with session.catalog.lock:
             self.action.apply(session, *session.catalog.all(Account))
-        return Result.status("ALTER ACCOUNT")
+        return Result.status()
 
 
 @statement("ALTER ACCOUNT")

@@ -54,7 +54,7 @@ class UseSecondaryRoles(SessionChange):
     def run(self, session: Session, binds: Binds) -> Result:
         named = ",".join(bootstrap.mentioned(session, Role, name).name for name in self.names)
         session.attachments[SecondaryRoles] = SecondaryRoles("ALL" if self.word == "ALL" else named)
-        return Result.status("USE")
+        return Result.status()
 
 
 @statement("USE SECONDARY ROLES", "USE SECONDARY ROLE")
@@ -131,7 +131,7 @@ class DescribeUser(Inquiry):
             )
             for name in ("NAME", "COMMENT", *_USER_SETTINGS, "PASSWORD", _SECONDARY)
         ]
-        return Result.table(headings("property, value, default, description"), rows, "DESCRIBE")
+        return Result.table(headings("property, value, default, description"), rows)
 
 
 def _shown_role(session: Session, role: CatalogObject) -> dict[str, object]:

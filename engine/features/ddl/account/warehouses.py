@@ -123,7 +123,7 @@ class DescribeWarehouse(Inquiry):
     def run(self, session: Session, binds: Binds) -> Result:
         found = session.lookup.get(Warehouse, self.name)
         columns = headings("created_on, name, kind", {"created_on": TIMESTAMP_LTZ})
-        return Result.table(columns, [(found.created_on, found.name, found.KIND)], "DESCRIBE")
+        return Result.table(columns, [(found.created_on, found.name, found.KIND)])
 
 
 @dataclass(frozen=True)

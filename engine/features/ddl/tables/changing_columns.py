@@ -23,18 +23,23 @@ Change: TypeAlias = Callable[[Reshaping], None]
 @dataclass(frozen=True)
 class ChangeColumns(altering.Action[Table]):
     changes: Sequence[Change]
+    verb: str
+
+    @property
+    def detail(self) -> str:
+        return f"{self.verb} COLUMN"
 
     @classmethod
     def parse(cls, reader: Reader) -> Self | None:
         if reader.accept("RENAME COLUMN") or (not reader.at("RENAME TO") and reader.accept("RENAME")):
             old, _, new = reader.identifier(), reader.expect("TO"), reader.identifier()
-            return cls([lambda shape: shape.rename(shape.column(old), new)])
+            return cls([lambda shape: shape.rename(shape.column(old), new)], "RENAME")
         if reader.peek(1) in ("ROW", "SEARCH", "DATA", "ALL") and reader.peek(2) in _NOT_COLUMNS:
             return None
-        if reader.at("ADD", "DROP"):
-            return cls(_read_additions_and_drops(reader))
+        if (verb := reader.peek()) in ("ADD", "DROP"):
+            return cls(_read_additions_and_drops(reader), verb)
         if reader.accept("ALTER", "MODIFY"):
-            return cls(_read_each(reader, partial(_read_alteration, reader)))
+            return cls(_read_each(reader, partial(_read_alteration, reader)), "MODIFY")
         return None
 
     def apply(self, session: Session, target: Table) -> None:

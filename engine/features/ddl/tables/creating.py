@@ -52,7 +52,7 @@ class CreateTable(Definition):
             return self.header.skipped()
         if self.header.or_alter and self.header.existing(session, Table):
             Alter("TABLE", Table, self.header.name, False, Reconcile(self.header, self.spec)).run(session, binds)
-            return Result.status("CREATE TABLE")
+            return Result.status()
         if "UNLOGGED" in self.header.modifiers:
             session.allow_postgres("UNLOGGED")
         context = Context(session, binds)

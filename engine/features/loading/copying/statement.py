@@ -28,7 +28,6 @@ from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.syntax.reader import Reader
 
-COMMAND = "COPY INTO"
 _COUNTS = ("rows_parsed", "rows_loaded", "error_limit", "errors_seen", "first_error_line", "first_error_character")
 _COLUMNS = headings(
     "file, status, rows_parsed, rows_loaded, error_limit, errors_seen, first_error, first_error_line, "
@@ -56,13 +55,13 @@ class CopyInto(Modification):
             _purge(session, [file for file, load in zip(files, loads, strict=True) if load.status != LOAD_FAILED])
         if not files and not missing:
             check_columns(job)
-            return Result(COMMAND, _NO_FILES, [[("Copy executed with 0 files processed.",)]], affected=0)
+            return Result(_NO_FILES, [[("Copy executed with 0 files processed.",)]], affected=0)
         for load in loads:
             if load.hint:
                 session.notice(f"{load.label}: {load.first_error}. {load.hint}")
         rows = [_row(load) for load in loads if load.status != LOADED or not job.options.return_failed_only]
         rows += [_missing_row(job, name) for name in missing]
-        return Result(COMMAND, _COLUMNS, [rows], affected=sum(load.rows_loaded for load in loads))
+        return Result(_COLUMNS, [rows], affected=sum(load.rows_loaded for load in loads))
 
     def describe(self, session: Session, binds: Binds) -> Description:
         job = self.spec.job(session, binds)

@@ -122,7 +122,7 @@ class DescribeFileFormat(Inquiry):
 
     def run(self, session: Session, binds: Binds) -> Result:
         rows = format_properties(session.lookup.get(FileFormat, self.name).format)
-        return Result.table(headings(PROPERTY_COLUMNS), rows, "DESCRIBE")
+        return Result.table(headings(PROPERTY_COLUMNS), rows)
 
 
 def _listed(session: Session, target: FileFormat) -> dict[str, Any]:

@@ -82,7 +82,7 @@ class Refresh(Definition):
                     else "REGISTERED_NEW"
                 )
                 rows.append((name, status, _DESCRIPTIONS[status]))
-        return Result.table(_REFRESHED, rows, "ALTER STAGE")
+        return Result.table(_REFRESHED, rows)
 
     def describe(self, session: Session, binds: Binds) -> Description:
         return Description(_REFRESHED)

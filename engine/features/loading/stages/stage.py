@@ -201,7 +201,7 @@ class DescribeStage(Inquiry):
             "DIRECTORY": [row("ENABLE", stage.directory, False), row("AUTO_REFRESH", stage.auto_refresh, False)],
         }
         rows = [(parent, *cells) for parent, group in groups.items() for cells in group]
-        return Result.table(headings(f"parent_property, {named.PROPERTY_COLUMNS}"), rows, "DESCRIBE")
+        return Result.table(headings(f"parent_property, {named.PROPERTY_COLUMNS}"), rows)
 
 
 def _listed(session: Session, stage: Stage) -> dict[str, Any]:

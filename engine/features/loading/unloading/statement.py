@@ -178,7 +178,6 @@ class Unload(Modification):
         total = sum(count for _, _, count in details)
         totals = [(total, writer.input_bytes, sum(size for _, size, _ in details))]
         return Result(
-            "COPY INTO",
             _DETAILS if options.detailed else _TOTALS,
             [details if options.detailed else totals],
             affected=total,

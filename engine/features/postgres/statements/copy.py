@@ -22,6 +22,7 @@ from snowpond.engine.features.postgres.values.parameters import Slot
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Column, Table
 from snowpond.engine.model.results import Heading, Result
+from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.runtime.transaction import DefinitionChanged
@@ -34,6 +35,8 @@ class CopyOut(Statement):
     query: str
     copy_format: CopyFormat
 
+    statement_kind = StatementKind(Verb.OTHER, "COPY")
+
     def run(self, session: Session, binds: Binds) -> Result:
         session.allow_postgres("COPY ... TO STDOUT")
         client = Connection.of(session, "COPY ... TO STDOUT")
@@ -43,7 +46,7 @@ class CopyOut(Statement):
             count = client.copy_out(result, self.copy_format)
         finally:
             result.close()
-        return Result.counts("COPY", {"number of rows copied": count}, count)
+        return Result.counts({"number of rows copied": count}, count)
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,8 @@ class CopyIn(Modification):
     table: Name
     columns: Sequence[Ident]
     copy_format: CopyFormat
+
+    statement_kind = StatementKind(Verb.COPY)
 
     def run(self, session: Session, binds: Binds) -> Result:
         session.allow_postgres("COPY ... FROM STDIN")
@@ -65,7 +70,7 @@ class CopyIn(Modification):
             for batch in client.copy_in([column.name for column in columns], self.copy_format):
                 self._insert(session, table.id, columns, batch)
                 count += len(batch)
-        return Result.counts("COPY", {"number of rows copied": count}, count)
+        return Result.counts({"number of rows copied": count}, count)
 
     def _insert(self, session: Session, table_id: int, columns: Sequence[Column], batch: list[list[Any]]) -> None:
         given = [self._decode(batch, index, column.type) for index, column in enumerate(columns)]

@@ -1,6 +1,6 @@
 """DECLARE, FETCH, MOVE and CLOSE. A cursor is a portal that SQL made, and it only goes forward."""
 
-from snowpond.engine.base.data import dataclass
+from snowpond.engine.base.data import dataclass, replace
 from snowpond.engine.base.errors import State, invalid, unsupported
 from snowpond.engine.commands.session.queries import Select
 from snowpond.engine.features.postgres.connection import Connection
@@ -13,6 +13,7 @@ from snowpond.engine.runtime.dispatch import Description, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.reader import Reader
 
+_FETCH, _MOVE = StatementKind(Verb.OTHER, "FETCH"), StatementKind(Verb.OTHER, "MOVE")
 _QUALITIES = ("BINARY", "INSENSITIVE", "ASENSITIVE", "NO SCROLL", "SCROLL")
 
 
@@ -30,11 +31,11 @@ class Declare(Statement):
         query = read_query(session, self.query, binds)
         client.add_portal(self.name, portal := Portal(self.query, is_cursor=True, is_held=self.is_held))
         try:
-            portal.open(query.run(session, binds))
+            portal.open(replace(query.run(session, binds), kind=query.statement_kind))
         except BaseException:
             client.close_portal(self.name)
             raise
-        return Result.status("DECLARE CURSOR")
+        return Result.status()
 
     def describe(self, session: Session, binds: Binds) -> Description:
         return Description(None, read_query(session, self.query, binds).describe(session, binds).bind_types)
@@ -48,22 +49,22 @@ class Fetch(Statement):
 
     @property
     def statement_kind(self) -> StatementKind:
-        return StatementKind(Verb.OTHER, "MOVE" if self.is_move else "FETCH")
+        return _MOVE if self.is_move else _FETCH
 
     def run(self, session: Session, binds: Binds) -> Result:
         portal, result = self._opened(session)
         session.lasting_effects += 1  # the cursor does not go back
         chunks = portal.take(self.count)
         if self.is_move:
-            return Result.counts("MOVE", {"number of rows passed": (count := sum(map(len, chunks)))}, count)
-        return Result("FETCH", result.columns, chunks)
+            return Result.counts({"number of rows passed": (count := sum(map(len, chunks)))}, count)
+        return Result(result.columns, chunks)
 
     def describe(self, session: Session, binds: Binds) -> Description:
         return Description(None if self.is_move else self._opened(session)[1].columns)
 
     def _opened(self, session: Session) -> tuple[Portal, Result]:
         portal = Connection.of(session, "A cursor").portal(self.name)
-        if portal.result is None or not portal.result.shown or portal.result.command == "FETCH":
+        if portal.result is None or not portal.result.shown or portal.result.kind == _FETCH:
             raise invalid(f'Cursor "{self.name}" is not open on a query', State.INVALID_CURSOR_STATE)
         return portal, portal.result
 
@@ -81,10 +82,10 @@ class Close(Statement):
         client = Connection.of(session, "A cursor")
         if self.name is None:
             client.close_cursors(even_held=True)
-            return Result.status("CLOSE CURSOR ALL")
+            return Result.status()
         client.portal(self.name)
         client.close_portal(self.name)
-        return Result.status("CLOSE CURSOR")
+        return Result.status()
 
 
 def read_query(session: Session, text: str, binds: Binds) -> Statement:

@@ -57,7 +57,7 @@ class CreateIndex(Definition):
                 raise invalid(f"Index '{self.name}' already exists.", State.DUPLICATE_OBJECT)
         if self.unique:
             session.notice("A unique index is not enforced, as UNIQUE is not on Snowflake.")
-        return Result.status("CREATE INDEX")
+        return Result.status()
 
     def _index(self, session: Session, relation: Table | View) -> Index:
         return Index(
@@ -87,7 +87,7 @@ class DropIndex(Definition):
                 lifetimes.erase(session.engine, index)
             elif not self.if_exists:
                 raise invalid(f"Index '{self.name}' does not exist or not authorized.", State.UNDEFINED_OBJECT)
-        return dropped("INDEX", self.name, index is not None)
+        return dropped(self.name, index is not None)
 
 
 @statement("CREATE INDEX", "CREATE UNIQUE INDEX")

@@ -25,7 +25,7 @@ class RefreshView(Statement):
         session.allow_postgres("REFRESH MATERIALIZED VIEW")
         if not (view := session.lookup.get(View, self.name)).materialized:
             raise wrong_kind(session.catalog, view, "MATERIALIZED VIEW")
-        return Result.status("REFRESH MATERIALIZED VIEW")
+        return Result.status()
 
 
 class SetRole(Use):
@@ -34,7 +34,7 @@ class SetRole(Use):
     def run(self, session: Session, binds: Binds) -> Result:
         session.allow_postgres("SET ROLE")
         super().run(session, binds)
-        return Result.status("SET")
+        return Result.status()
 
 
 @statement("REFRESH MATERIALIZED VIEW")

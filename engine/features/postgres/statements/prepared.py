@@ -33,7 +33,7 @@ class Prepare(Statement):
         prepared = Prepared(session, self.body, self.oids)
         prepared.check(session)
         Connection.of(session, "PREPARE").add_statement(self.name, prepared)
-        return Result.status("PREPARE")
+        return Result.status()
 
 
 @dataclass(frozen=True)
@@ -70,10 +70,10 @@ class Deallocate(Statement):
         client = Connection.of(session, "DEALLOCATE")
         if self.name is None:
             client.statements.clear()
-            return Result.status("DEALLOCATE ALL")
+            return Result.status()
         client.statement(self.name)
         client.close_statement(self.name)
-        return Result.status("DEALLOCATE")
+        return Result.status()
 
 
 @statement("PREPARE")

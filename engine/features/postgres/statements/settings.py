@@ -40,7 +40,7 @@ class SetSettings(SessionChange):
         session.allow_postgres(f"{self.verb} of one of PostgreSQL's settings")
         for name, value in self.values.items():
             ClientSettings.of(session).set(name, value, local=self.local)
-        return Result.status(self.verb)
+        return Result.status()
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class ResetAll(SessionChange):
     def run(self, session: Session, binds: Binds) -> Result:
         session.allow_postgres("RESET")
         ClientSettings.of(session).reset_all()
-        return Result.status("RESET")
+        return Result.status()
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class ShowSetting(Inquiry):
                 [Heading(find(self.name).name, TEXT, quoted=True)], [(settings.get(self.name),)], "SHOW"
             )
         rows = [(SETTINGS[key].name, settings.get(key), None) for key in sorted(SETTINGS)]
-        return Result.table(headings("name, setting, description"), rows, "SHOW")
+        return Result.table(headings("name, setting, description"), rows)
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ class Discard(SessionChange):
             session.parameters.restore(client.first_parameters)
             session.role, session.warehouse, session.database, session.schema = client.first_place
             ClientSettings.of(session).reset_all()
-        return Result.status(f"DISCARD {self.what}")
+        return Result.status()
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ class Unlisten(Statement):
 
     def run(self, session: Session, binds: Binds) -> Result:
         session.allow_postgres("UNLISTEN")
-        return Result.status("UNLISTEN")
+        return Result.status()
 
 
 @statement("SET", special_case=True)

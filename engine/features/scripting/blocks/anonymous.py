@@ -33,7 +33,7 @@ class AnonymousBlock(Statement):
         with keeping_exceptions_private():
             outcome = run_block(session, self.block, {}, binds)
         if isinstance(outcome, Result):
-            return Result("SELECT", outcome.columns, outcome.chunks)
+            return Result(outcome.columns, outcome.chunks)
         return single(_COLUMN, Value(None, TEXT) if outcome.type.kind is Kind.NULL else outcome)
 
     def describe(self, session: Session, binds: Binds) -> Description:

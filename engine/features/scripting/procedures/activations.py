@@ -15,14 +15,17 @@ from snowpond.engine.commands.session.transactions import Begin, End, LeaveSavep
 from snowpond.engine.features.routines.routine import Procedure
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result
+from snowpond.engine.model.statement_kinds import StatementKind, Verb, query_type
 from snowpond.engine.runtime.dispatch import Definition, Statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.runtime.transaction import Transaction
-from snowpond.engine.syntax.splitter import first_word, first_words
 
 _DEEPEST_CALL = 16
 _DEEPEST_CHILD = 40
-_NOT_FOR_OWNERS = ("LIST ", "LS ", "SHOW VARIABLES ", "SHOW PARAMETERS IN SESSION ", "SHOW PARAMETERS FOR SESSION ")
+_NOT_FOR_OWNERS = frozenset(
+    {StatementKind(Verb.LIST), StatementKind(Verb.SHOW, "VARIABLES"), StatementKind(Verb.SHOW, "SESSION PARAMETERS")}
+)
+"""They would show the owner what is the caller's. Nor may a procedure with owner's rights change the session."""
 
 
 class Owner(NamedTuple):
@@ -41,10 +44,9 @@ class _Activation:
     """The caller's transaction is set aside for one of the procedure's own."""
 
     def admit(self, statement: Statement) -> None:
-        session = self.session
-        if self.has_owners_rights and _is_about_session(statement):
-            kind = "ALTER_SESSION" if isinstance(statement, AlterSession) else first_word(statement.text)
-            message = f"Unsupported statement type '{kind}' in a procedure with owner's rights"
+        session, kind = self.session, statement.statement_kind
+        if self.has_owners_rights and (isinstance(statement, SessionChange) or kind in _NOT_FOR_OWNERS):
+            message = f"Unsupported statement type '{query_type(str(kind))}' in a procedure with owner's rights"
             raise SqlError(message, State.ACCESS_DENIED, hint="Create it with EXECUTE AS CALLER.", code=90236)
         if isinstance(statement, AlterSession) and "AUTOCOMMIT" in (*statement.options.values, *statement.unset):
             raise invalid("AUTOCOMMIT cannot be changed in a stored procedure", State.INVALID_TRANSACTION_STATE)
@@ -73,11 +75,6 @@ class _Activation:
         finally:
             self.resume_callers()
         return is_left_open
-
-
-def _is_about_session(statement: Statement) -> bool:
-    words = first_words(statement.text, 4)
-    return isinstance(statement, SessionChange) or words == "SHOW PARAMETERS" or f"{words} ".startswith(_NOT_FOR_OWNERS)
 
 
 @dataclass

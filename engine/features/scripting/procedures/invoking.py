@@ -72,7 +72,7 @@ def answer(session: Session, outcome: Outcome, heading: Heading, table: Sequence
         if table is None:
             raise _mismatch(heading, "a table", heading.type)
         rows = conform(session, outcome, table) if table else outcome
-        return Result("SELECT", rows.columns, rows.chunks)
+        return Result(rows.columns, rows.chunks)
     if table is None:
         return Result.table([heading], [(convert(session, outcome, heading.type).value,)])
     if outcome.type.kind is not Kind.NULL:
