@@ -34,7 +34,7 @@ def load_files(
     try:
         return _load(job, scan, amend, also)
     except SqlError as error:
-        if error.state is State.CANCELLED or not (damaged := scan.find_damage()):
+        if error.state in (State.CANCELLED, State.UNSUPPORTED) or not (damaged := scan.find_damage()):
             raise
     return _load(job, job.scan(files, damaged=damaged), amend, also)
 
@@ -92,9 +92,13 @@ def _unmatched(job: Job, scan: Scan) -> Iterator[str]:
         if tally.starts_with_array:
             yield f"'{file.label}' holds an array, which matches no column: set STRIP_OUTER_ARRAY = TRUE."
     for batch in scan.batches:
-        if batch.names and all(batch.index_of(c.name, matching != "CASE_SENSITIVE") is None for c in job.columns):
+        lacking = [c.name for c in job.columns if batch.index_of(c.name, matching != "CASE_SENSITIVE") is None]
+        if batch.names and len(lacking) == len(job.columns):
             names, hint = ", ".join(batch.names)[:80], delimiter_hint(job.format, batch.names) or ""
             yield f"A file's columns ({names}) match none of {job.table.name}, so its rows are NULL. {hint}".strip()
+        for name in batch.names:
+            if name != name.strip() and name.strip().upper() in map(str.upper, lacking):
+                yield f"A file's column '{name}' matches none because of its blanks: set TRIM_SPACE = TRUE."
 
 
 def _refuse_replaced(files: Sequence[StagedFile]) -> None:

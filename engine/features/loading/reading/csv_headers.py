@@ -11,11 +11,12 @@ from pathlib import Path
 from snowpond.engine.base.errors import SqlError, State
 from snowpond.engine.features.loading.formats.options import Format
 from snowpond.engine.features.loading.reading.csv_records import CsvReader
-from snowpond.engine.features.loading.reading.hints import hint_for
+from snowpond.engine.features.loading.reading.hints import delimiter_hint, hint_for
 from snowpond.engine.features.loading.reading.records import Fault, Record
 from snowpond.engine.features.loading.reading.text import legible
 
 _RECORDS_COMPARED = 10
+_TITLE = "a title"
 _BY_POSITION = "load by position with SKIP_HEADER in place of PARSE_HEADER"
 
 
@@ -28,9 +29,13 @@ def check_header(path: Path, format_: Format) -> None:
         raise _bad_header(fault.message, hint_for(format_, 1, header, fault), fault.state)
     if not header.text:
         raise _bad_header(f"line {header.line} is blank", "Set SKIP_BLANK_LINES = TRUE.")
-    if preamble := _kind_of_preamble(header, [each for each in islice(reader, _RECORDS_COMPARED) if each.text]):
+    following = [each for each in islice(reader, _RECORDS_COMPARED) if each.text and not each.fault]
+    if preamble := _kind_of_preamble(header, following):
         problem = f"line {header.line} is {preamble}, and not the columns' names: '{legible(header.text[:60])}'"
-        raise _bad_header(problem, f"Remove the lines above the names, or {_BY_POSITION}.")
+        hint = f"Remove the lines above the names, or {_BY_POSITION}."
+        if preamble == _TITLE and (other := delimiter_hint(format_, header.value)):
+            raise _bad_header(f"line {header.line} has one field, and the rows below it have more", other)
+        raise _bad_header(problem, hint)
     names = list(header.value)
     if "" in names:
         problem = f"column {names.index('') + 1} has an empty name"
@@ -44,12 +49,12 @@ def _kind_of_preamble(first: Record, following: Sequence[Record]) -> str | None:
     if first.text.lstrip('"').lower().startswith("sep="):
         return "a spreadsheet's note of the delimiter"
     width, is_lone = len(first.value), not any(first.value[1:])
-    widths = [len(record.value) for record in following[-2:] if not record.fault]
-    if len(widths) < 2 or widths[0] != widths[1]:
+    [(usual, times)] = Counter(len(record.value) for record in following).most_common(1) or [(0, 0)]
+    if times < 2:
         return None
-    if first.text.startswith(("#", "//", "--")) and (width != widths[0] or (is_lone and width > 1)):
+    if first.text.startswith(("#", "//", "--")) and (width != usual or (is_lone and width > 1)):
         return "a comment"
-    return "a title" if is_lone and first.value[0] and widths[0] > 1 else None
+    return _TITLE if is_lone and first.value[0] and usual > 1 else None
 
 
 def _bad_header(problem: str, hint: str | None, state: State = State.BAD_FILE_FORMAT) -> SqlError:

@@ -49,6 +49,7 @@ def _csv_hint(format_: Format, row: int, record: Record, fault: Fault) -> str | 
     is_near_top = row <= _LONGEST_PREAMBLE and not format_.parse_header
     clues = {
         "Set SKIP_BLANK_LINES = TRUE.": not text,
+        "The line holds only blanks: remove it.": is_layout and text.isspace(),
         r"Set RECORD_DELIMITER = '\r'.": "\r" in text.replace("\r\n", ""),
         "The file seems to be JSON: set FILE_FORMAT = (TYPE = JSON).": re.match(r'\[?\s*\{\s*("|$)|\[$', text),
         "The file names its delimiter on its first line: set FIELD_DELIMITER and SKIP_HEADER.": text[:4] == "sep=",
