@@ -12,7 +12,7 @@ _IMPORTS = "import duckdb, sqlglot, trio; print(flush=True)"
 
 
 def measure() -> Iterator[Figure]:
-    yield _launch("From launch to the first answer, against importing duckdb, sqlglot and trio", "SELECT 1", 1.5)
+    yield _launch("From launch to the first answer, against importing duckdb, sqlglot and trio", "SELECT 1", 2.2)
     script = "CREATE TABLE t (n INT); INSERT INTO t VALUES (1); SELECT SUM(n) FROM t"
     yield _launch("The same, up to the answer from a new table", script, None)
     [seconds] = median_seconds([_use_new_store], rounds=21)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Collection, Hashable, Mapping
 from typing import TypeVar
 
-from snowpond.scheduler import trio
+import trio
 
 Node = TypeVar("Node", bound=Hashable)
 Outcome = TypeVar("Outcome")

@@ -7,11 +7,12 @@ from concurrent.futures import Executor
 from contextvars import ContextVar, copy_context
 from typing import TypeVar
 
+import trio
+
 from snowpond.engine.base.threads import large_stacks
 from snowpond.engine.model.objects import CatalogObject
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session
-from snowpond.scheduler import trio
 
 T = TypeVar("T")
 

@@ -2,7 +2,7 @@
 
 Sources say when work is due, and spawn it as jobs. The loop sleeps until the next due time, or until a commit or the
 end of a job wakes it. It rests while the clock is frozen or being advanced: an advance steps from each due time to the
-next, and waits at each until all jobs have ended. trio starts only once there is something for it to do.
+next, and waits at each until all jobs have ended.
 """
 
 from __future__ import annotations
@@ -14,15 +14,16 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
 from math import inf
-from threading import TIMEOUT_MAX, Event, Thread
+from threading import Event, Thread
 from typing import TypeVar, TypeVarTuple
+
+import trio
 
 from snowpond.engine.base.errors import SqlError, State
 from snowpond.engine.base.logs import get_logger
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.store import Commit
-from snowpond.scheduler import trio
 from snowpond.scheduler.jobs import CURRENT_JOB, Job
 from snowpond.scheduler.sources import SOURCES, Source
 
@@ -43,8 +44,8 @@ class Scheduler:
         self._jobs: set[Job] = set()
         # Not trio's, whose threads outlive it. With a limit, work could wait for a thread that waits for it.
         self._workers = ThreadPoolExecutor(sys.maxsize, thread_name_prefix="snowpond-worker")
-        self._stirred, self._ready = Event(), Event()
-        self._is_needed = self._is_stopping = False
+        self._advancing = trio.Lock()
+        self._woken = trio.Event()
         self._thread: Thread | None = None
         self._token: trio.lowlevel.TrioToken | None = None
         self._nursery: trio.Nursery | None = None
@@ -52,14 +53,14 @@ class Scheduler:
     def start(self) -> None:
         self._sources = [self._engine.service(kind) for kind in SOURCES]
         self._engine.store.listeners.append(self._notice)
-        self._thread = Thread(target=self._run_once_needed, name="snowpond-scheduler", daemon=True)
+        started = Event()
+        self._thread = Thread(target=trio.run, args=(self._main, started), name="snowpond-scheduler", daemon=True)
         self._thread.start()
+        started.wait()
 
     def stop(self) -> None:
         """Cancel all work, and return once it has ended and no thread is left."""
         if thread := self._thread:
-            self._is_stopping = True
-            self._rouse()
             self._soon(lambda: self._nursery and self._nursery.cancel_scope.cancel())
             thread.join()
             self._workers.shutdown()
@@ -68,7 +69,6 @@ class Scheduler:
     def wake(self) -> None:
         """Have the loop ask the sources again."""
         if not self._engine.clock.frozen:
-            self._stirred.set()
             self._soon(self._wake)
 
     def spawn(self, work: Callable[[*Arguments], Awaitable[object]], *arguments: *Arguments) -> Job:
@@ -103,7 +103,6 @@ class Scheduler:
                 answer.set_exception(_stopped())
 
         session.lasting_effects += 1
-        self._rouse()
         with self._engine.locks.waiting(session.id, lambda: [each for job in jobs for each in job.blockers()]):
             if not self._soon(begin):
                 raise _stopped()
@@ -145,28 +144,11 @@ class Scheduler:
         while self._jobs:
             await advance.join(next(iter(self._jobs)))
 
-    def _rouse(self) -> None:
-        if self._thread:
-            self._is_needed = True
-            self._stirred.set()
-            self._ready.wait()
-
-    def _run_once_needed(self) -> None:
-        try:
-            while not self._is_needed and (seconds := inf if self._engine.clock.frozen else self._tick(start=False)):
-                self._stirred.wait(min(seconds, TIMEOUT_MAX))
-                self._stirred.clear()
-            if not self._is_stopping:
-                trio.run(self._main)
-        finally:
-            self._ready.set()
-
-    async def _main(self) -> None:
-        self._advancing, self._woken = trio.Lock(), trio.Event()
+    async def _main(self, started: Event) -> None:
         self._token = trio.lowlevel.current_trio_token()
         try:
             async with trio.open_nursery() as self._nursery:
-                self._ready.set()
+                started.set()
                 for each in self._sources:
                     self._nursery.start_soon(self._run, Job(self._engine, self._workers), each.watch)
                 await (trio.sleep_forever() if self._engine.clock.frozen else self._keep_time())
@@ -181,11 +163,11 @@ class Scheduler:
             with trio.move_on_after(seconds):
                 await self._woken.wait()
 
-    def _tick(self, *, start: bool = True) -> float:
-        """Start what is due, unless told not to, and say how long it is until more will be."""
+    def _tick(self) -> float:
+        """Start what is due, and say how long it is until more will be."""
         clock = self._engine.clock
         try:
-            _start_due(self._sources if start else (), clock.now())
+            _start_due(self._sources, clock.now())
             due = _earliest(self._sources)
         except Exception:
             _log.exception("Internal error in the scheduler")

@@ -7,6 +7,8 @@ from functools import partial
 from time import perf_counter
 from uuid import uuid4
 
+import trio
+
 from snowpond.engine.base.data import dataclass, replace
 from snowpond.engine.base.errors import SqlError, State
 from snowpond.engine.base.logs import get_logger
@@ -21,7 +23,6 @@ from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.syntax.names import Name
-from snowpond.scheduler import trio
 from snowpond.scheduler.dynamic_tables.graph import Graph
 from snowpond.scheduler.dynamic_tables.ledger import SCHEDULED, Ledger, RefreshRecord
 from snowpond.scheduler.graphs import run_graph

@@ -8,8 +8,9 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+import trio
+
 from snowpond.engine.base.logs import get_logger
-from snowpond.scheduler import trio
 
 _log = get_logger(__name__)
 _LONGEST_DEBOUNCE_MS = 300

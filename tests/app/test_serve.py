@@ -144,7 +144,7 @@ def test_tables_and_queries_need_no_slow_library():
     script = """if True:
         import atexit, sys
         from snowpond.__main__ import main
-        slow = {"trio", "pyarrow", "numpy", "snowpond.proxy.postgres.pg_catalog"}
+        slow = {"pyarrow", "numpy", "snowpond.engine.features.postgres.pg_catalog.statement"}
         atexit.register(lambda: print(sorted(slow & sys.modules.keys()), flush=True))
         main()
     """

@@ -2,10 +2,11 @@
 
 from datetime import datetime
 
+import trio
+
 from snowpond.engine.base.data import dataclass
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.storage.store import Commit
-from snowpond.scheduler import trio
 from snowpond.scheduler.jobs import CURRENT_JOB, Job
 from snowpond.scheduler.sources import Source, source
 from snowpond.scheduler.tasks.conditions import is_triggered

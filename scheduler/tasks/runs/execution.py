@@ -7,6 +7,8 @@ from dataclasses import field
 from time import perf_counter
 from uuid import uuid4
 
+import trio
+
 from snowpond.engine.base.data import dataclass, replace
 from snowpond.engine.base.errors import SqlError, State, invalid
 from snowpond.engine.base.logs import get_logger
@@ -17,7 +19,6 @@ from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.syntax.names import Name
-from snowpond.scheduler import trio
 from snowpond.scheduler.jobs import in_worker, unattended_session
 from snowpond.scheduler.metering import Meter
 from snowpond.scheduler.tasks.conditions import holds

@@ -7,11 +7,12 @@ again, except that a task whose earlier row is settled gives that row instead of
 from collections.abc import Iterable, Mapping
 from functools import partial
 
+import trio
+
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import SqlError, State
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.storage.journal import Edit
-from snowpond.scheduler import trio
 from snowpond.scheduler.graphs import run_graph
 from snowpond.scheduler.jobs import in_worker, unattended_session
 from snowpond.scheduler.tasks.history.recorder import Recorder
