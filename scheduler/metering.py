@@ -6,8 +6,10 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from threading import Lock
 
+from msgspec import Struct
+
 from snowpond.engine.base.clock import END_OF_TIME
-from snowpond.engine.base.data import Struct, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.types import BIGINT, TIMESTAMP_LTZ, number
 from snowpond.engine.compiler.binder.relations import system_view
 from snowpond.engine.features.ddl.account.warehouses import SIZES

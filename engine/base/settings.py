@@ -5,9 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 
-from msgspec import field
-
-from snowpond.engine.base.data import Struct
+from msgspec import Struct, field
 
 
 class Style(StrEnum):

@@ -13,8 +13,8 @@ from operator import eq
 from typing import TypeVar
 
 import msgspec
+from msgspec import Struct
 
-from snowpond.engine.base.data import Struct
 from snowpond.engine.catalog.indexes import Indexes, name_key
 from snowpond.engine.catalog.lock import CatalogLock
 from snowpond.engine.catalog.undo_log import OldValues

@@ -9,9 +9,8 @@ from datetime import datetime
 from enum import IntEnum
 from typing import ClassVar, TypeAlias
 
-from msgspec import field
+from msgspec import Struct, field
 
-from snowpond.engine.base.data import Struct
 from snowpond.engine.base.types import Kind, SqlType
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.values import from_text

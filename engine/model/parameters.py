@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from zoneinfo import available_timezones
 
-from snowpond.engine.base.data import Struct
+from msgspec import Struct
+
 from snowpond.engine.base.settings import Style
 from snowpond.engine.model.objects import ParameterValue
 from snowpond.engine.syntax.options import Options

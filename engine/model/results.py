@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from snowpond.engine.base.data import Struct
+from msgspec import Struct
+
 from snowpond.engine.base.types import BIGINT, TEXT, SqlType
 from snowpond.engine.duck.values import batch_rows
 from snowpond.engine.model.statement_kinds import UNKNOWN, StatementKind

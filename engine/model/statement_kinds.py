@@ -9,7 +9,7 @@ QUERY_HISTORY's QUERY_TYPE, PostgreSQL's command tag and the rules of a procedur
 
 from enum import StrEnum
 
-from snowpond.engine.base.data import Struct
+from msgspec import Struct
 
 
 class Verb(StrEnum):

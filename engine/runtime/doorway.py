@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeAlias
-
-from snowpond.engine.base.data import dataclass
 
 if TYPE_CHECKING:
     from snowpond.engine.runtime.engine import Engine

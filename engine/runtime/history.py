@@ -6,7 +6,9 @@ from contextlib import suppress
 from datetime import datetime
 from threading import Lock
 
-from snowpond.engine.base.data import Struct, replace
+from msgspec import Struct
+
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import SqlError
 from snowpond.engine.model.results import Chunk, Result
 from snowpond.engine.storage.store import Store

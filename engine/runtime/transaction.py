@@ -8,10 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import SqlError
 from snowpond.engine.duck.database import Arguments
 from snowpond.engine.model.objects import CatalogObject, Table

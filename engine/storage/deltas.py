@@ -1,12 +1,11 @@
 """Every write is a delta: rows to end and rows to add. This file turns one into a DuckDB statement."""
 
 from collections.abc import Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
 from snowpond.engine.model.objects import Column, Table

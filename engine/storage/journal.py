@@ -9,8 +9,7 @@ from functools import partial
 from typing import Any, Generic, TypeVar
 
 import msgspec
-
-from snowpond.engine.base.data import Struct
+from msgspec import Struct
 
 T = TypeVar("T")
 Key = int | str

@@ -6,8 +6,9 @@ A frozen clock stands on a whole millisecond, which leaves room for a million co
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 
+from msgspec import Struct
+
 from snowpond.engine.base.clock import EPOCH, MICROSECOND
-from snowpond.engine.base.data import Struct
 
 
 def first_version_at(instant: datetime) -> int:

@@ -1,9 +1,10 @@
 """CREATE, ALTER, DROP, SHOW, DESCRIBE and EXECUTE DBT PROJECT."""
 
 import json
+from dataclasses import dataclass
 from typing import Any
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import unsupported
 from snowpond.engine.base.types import BOOLEAN, TIMESTAMP_LTZ
 from snowpond.engine.commands.objects import altering

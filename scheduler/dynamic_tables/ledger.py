@@ -8,10 +8,10 @@ from operator import attrgetter
 from threading import RLock
 from typing import Self
 
-from msgspec import field
+from msgspec import Struct, field
 
 from snowpond.engine.base.clock import END_OF_TIME
-from snowpond.engine.base.data import Struct, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.features.dynamic_tables.table import DynamicTable, contents
 from snowpond.engine.model.objects import CatalogObject
 from snowpond.engine.runtime import lifetimes

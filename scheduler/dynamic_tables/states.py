@@ -8,7 +8,9 @@ from datetime import datetime
 from enum import Enum, auto
 from typing import Final, NamedTuple
 
-from snowpond.engine.base.data import Struct, replace
+from msgspec import Struct
+
+from snowpond.engine.base.data import replace
 
 FAILURES_BEFORE_SUSPENSION = 5
 

@@ -4,13 +4,13 @@ import signal
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 from pathlib import Path
 from time import time
 from typing import NamedTuple
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.features.loading.stages.files import with_versions
 from snowpond.engine.features.loading.stages.locations import Location
 from snowpond.engine.features.loading.stages.versions import FileVersion, versions_in

@@ -1,10 +1,13 @@
 """What is remembered of each root from one run to the next."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from snowpond.engine.base.data import Struct, dataclass, replace
+from msgspec import Struct
+
+from snowpond.engine.base.data import replace
 from snowpond.engine.model.objects import CatalogObject
 from snowpond.engine.runtime import lifetimes
 from snowpond.engine.runtime.engine import Engine

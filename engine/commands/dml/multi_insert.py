@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from uuid import uuid4
 
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.types import BIGINT, BOOLEAN
 from snowpond.engine.commands.dml.insert import check_count, read_column_list, replacing_all
 from snowpond.engine.commands.dml.writing import (

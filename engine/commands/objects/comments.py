@@ -1,6 +1,8 @@
 """COMMENT ON, for any kind of object and for columns."""
 
-from snowpond.engine.base.data import dataclass, replace
+from dataclasses import dataclass
+
+from snowpond.engine.base.data import replace
 from snowpond.engine.commands.objects.altering import save
 from snowpond.engine.commands.objects.columns import column_named, with_column
 from snowpond.engine.commands.objects.references import Reference, read_kind

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.catalog.catalog import Object
 from snowpond.engine.commands.objects.creating import Header, creates
 from snowpond.engine.commands.objects.properties import Properties

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import takewhile
 from math import inf
 from typing import TYPE_CHECKING, Any, Generic
 
-from snowpond.engine.base.data import Struct, dataclass
+from msgspec import Struct
+
 from snowpond.engine.base.regex import matches_ilike
 from snowpond.engine.base.types import TIMESTAMP_LTZ
 from snowpond.engine.catalog.catalog import Object

@@ -1,6 +1,7 @@
 """EXPLAIN: the SQL that DuckDB gets, and DuckDB's plan for it. Nothing is run."""
 
-from snowpond.engine.base.data import dataclass
+from dataclasses import dataclass
+
 from snowpond.engine.base.errors import unsupported
 from snowpond.engine.commands.dml.writing import SingleDelta
 from snowpond.engine.commands.session.queries import Select

@@ -1,8 +1,9 @@
 """SELECT and its kin, as statements."""
 
+from dataclasses import dataclass
+
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.compiler.binder.planning import Query, plan_query, planned, run_query
 from snowpond.engine.compiler.binder.queries import bind_query
 from snowpond.engine.compiler.binder.scope import Scope

@@ -19,7 +19,8 @@ from enum import StrEnum
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Final, TypeAlias, TypeVar
 
-from snowpond.engine.base.data import Struct
+from msgspec import Struct
+
 from snowpond.engine.base.types import SqlType
 from snowpond.engine.compiler.ir.typed import Typed
 from snowpond.engine.duck.sql import template

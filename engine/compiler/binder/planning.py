@@ -6,9 +6,9 @@ from collections.abc import Callable, Generator, Hashable, Sequence
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from msgspec import Struct
 from sqlglot import exp
 
-from snowpond.engine.base.data import Struct
 from snowpond.engine.base.types import SqlType, Value
 from snowpond.engine.compiler.binder.expressions import bind
 from snowpond.engine.compiler.binder.scope import Scope

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any, Final
 
+from msgspec import Struct
+
 from snowpond.engine.base import types
-from snowpond.engine.base.data import Struct, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.types import Kind, SqlType
 from snowpond.engine.duck import sql
 from snowpond.engine.model.results import Heading

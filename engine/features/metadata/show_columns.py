@@ -1,12 +1,12 @@
 """DESCRIBE TABLE and VIEW, SHOW COLUMNS, and SHOW of keys."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 from typing import Self
 
 import msgspec
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.types import BIGINT, TIMESTAMP_KINDS, TIMESTAMP_LTZ, Kind
 from snowpond.engine.commands.objects.references import Reference
 from snowpond.engine.commands.objects.showing import Within, held, matches_like, yes_or_no

@@ -1,9 +1,9 @@
 """SHOW GRANTS and SHOW FUTURE GRANTS."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.types import TIMESTAMP_LTZ
 from snowpond.engine.commands.objects.references import Reference, read_kind
 from snowpond.engine.features.ddl.account.grants import OWNERSHIP, read_grantee

@@ -1,9 +1,8 @@
 """A portal, or cursor: a statement with its values, whose rows are taken a few at a time."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.model.binds import NO_BINDS, Binds
 from snowpond.engine.model.results import Chunk, Result
 from snowpond.engine.runtime.dispatch import Description

@@ -1,10 +1,11 @@
 """ALTER, DROP, SHOW and DESCRIBE of functions and procedures, which go by signature."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.types import BIGINT, TIMESTAMP_LTZ
 from snowpond.engine.commands.objects import altering
 from snowpond.engine.commands.objects.dropping import dropped

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import unsupported
 from snowpond.engine.base.types import Kind, SqlType
 from snowpond.engine.compiler.binder.scope import Scope

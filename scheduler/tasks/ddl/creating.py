@@ -1,8 +1,9 @@
 """CREATE TASK, with OR REPLACE, OR ALTER and CLONE."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import invalid, unsupported
 from snowpond.engine.commands.objects.cloning import Cloning, finish_clone
 from snowpond.engine.commands.objects.creating import Header, creates

@@ -1,8 +1,8 @@
 """DROP TASK, and what the end of a task or its schema means for other tasks. A run in progress is let finish."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.commands.objects.dropping import Drop, droppable
 from snowpond.engine.model.objects import CatalogObject, Level
 from snowpond.engine.runtime import lifetimes

@@ -1,10 +1,10 @@
 """Starts the runs of task graphs, and keeps those of one graph apart as its OVERLAP_POLICY says."""
 
+from dataclasses import dataclass
 from datetime import datetime
 
 import trio
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.storage.store import Commit
 from snowpond.scheduler.jobs import CURRENT_JOB, Job

@@ -1,11 +1,11 @@
 """What one run of a graph takes in. It is fixed as the run is asked for, and later changes do not touch it."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Self
 from uuid import NAMESPACE_OID, uuid4, uuid5
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.runtime.engine import Engine
 from snowpond.scheduler.tasks.config import merged_config
 from snowpond.scheduler.tasks.history.records import Attempt, Origin, RunState, TaskRun

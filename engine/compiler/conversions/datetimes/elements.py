@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from snowpond.engine.base.data import Struct
+from msgspec import Struct
 
 MONTHS = (
     *("january", "february", "march", "april", "may", "june"),

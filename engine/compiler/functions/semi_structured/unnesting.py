@@ -5,12 +5,11 @@ times slower, would shuffle the rows, and could not tell equal inputs apart for 
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import Any
 
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import unsupported
 from snowpond.engine.base.types import BIGINT
 from snowpond.engine.compiler.binder.absorbing import Carried

@@ -1,11 +1,12 @@
 """Resource monitors. No credits are spent, so no trigger ever fires."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Self
 
 from msgspec import field
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.types import TIMESTAMP_LTZ
 from snowpond.engine.commands.objects import altering
 from snowpond.engine.commands.objects.creating import Header, creates

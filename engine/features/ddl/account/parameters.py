@@ -1,6 +1,7 @@
 """ALTER ACCOUNT, and the parameters that are accepted because nothing here can tell the difference."""
 
-from snowpond.engine.base.data import dataclass
+from dataclasses import dataclass
+
 from snowpond.engine.commands.objects import altering
 from snowpond.engine.features.ddl.retention import ChangeRetention
 from snowpond.engine.model.binds import Binds

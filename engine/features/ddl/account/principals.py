@@ -1,8 +1,9 @@
 """Roles and users. They are stored and shown: any session may do anything."""
 
 from collections import Counter
+from dataclasses import dataclass
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import invalid
 from snowpond.engine.base.types import BIGINT, TIMESTAMP_LTZ
 from snowpond.engine.commands.objects import altering

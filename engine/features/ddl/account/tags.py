@@ -1,11 +1,12 @@
 """Tags. Any object may carry them: see `objects.properties`."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any, Self
 
 import msgspec
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import invalid
 from snowpond.engine.base.types import TEXT, TIMESTAMP_LTZ
 from snowpond.engine.commands.objects import altering

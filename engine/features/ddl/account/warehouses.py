@@ -1,9 +1,10 @@
 """Warehouses. They run nothing: their size and idle time feed only the estimates of credits."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Self
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.types import BIGINT, TIMESTAMP_LTZ
 from snowpond.engine.commands.objects import altering
 from snowpond.engine.commands.objects.dropping import droppable

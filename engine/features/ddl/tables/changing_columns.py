@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Self, TypeAlias
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.catalog.lookup import wrong_kind
 from snowpond.engine.commands.objects import altering
 from snowpond.engine.commands.objects.columns import read_note, read_type

@@ -1,6 +1,8 @@
 """CREATE OR ALTER TABLE: the changes that take a table to a new definition, and keep its rows."""
 
-from snowpond.engine.base.data import dataclass, replace
+from dataclasses import dataclass
+
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import invalid
 from snowpond.engine.commands.objects import altering
 from snowpond.engine.commands.objects.creating import Header

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.commands.dml.insert import ON_TRUNCATE
 from snowpond.engine.features.loading.stages.files import StagedFile
 from snowpond.engine.model.objects import CatalogObject, Table

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import accumulate
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import SqlError
 from snowpond.engine.base.types import BIGINT
 from snowpond.engine.commands.dml.writing import Modification

@@ -1,10 +1,11 @@
 """FILE FORMAT objects, and the FILE_FORMAT option that names one or spells one out."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import msgspec
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.types import TIMESTAMP_LTZ
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.commands.objects import altering

@@ -8,11 +8,10 @@ from __future__ import annotations
 
 import codecs
 from collections.abc import Iterable
-from dataclasses import field
+from dataclasses import dataclass, field
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.features.loading.formats.options import Format
 from snowpond.engine.features.loading.reading.bits import Places
 from snowpond.engine.features.loading.reading.csv_records import BLANKS

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from snowpond.engine.base import types
 from snowpond.engine.base.conveniences import Convenience
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import unsupported
 from snowpond.engine.base.types import MAX_PRECISION, Kind, SqlType
 from snowpond.engine.features.loading.formats.options import Format

@@ -9,8 +9,8 @@ Snowflake's two scanners differ:
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.types import TEXT, TIMESTAMP_LTZ, VARIANT, Kind
 from snowpond.engine.compiler.conversions.rules import cast
 from snowpond.engine.compiler.conversions.temporal import floor_divided

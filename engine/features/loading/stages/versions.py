@@ -10,13 +10,14 @@ tables and LIST show its date. File system times alone decide none of that, sinc
     copied while the server was down, as from a backup      kept       kept
 """
 
+from dataclasses import dataclass
 from datetime import datetime
 from os import stat_result
 from pathlib import Path
 
 import xxhash
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.features.loading.stages import legacy_checksums
 from snowpond.engine.features.loading.stages.paths import pieces_of
 from snowpond.engine.runtime.engine import Engine

@@ -1,6 +1,7 @@
 """REFRESH MATERIALIZED VIEW and SET ROLE."""
 
-from snowpond.engine.base.data import dataclass
+from dataclasses import dataclass
+
 from snowpond.engine.catalog.lookup import wrong_kind
 from snowpond.engine.commands.session.sessions import Use
 from snowpond.engine.model.binds import Binds

@@ -1,7 +1,8 @@
 """A block as a statement."""
 
+from dataclasses import dataclass
+
 import snowpond.engine.commands.session.transactions  # noqa: F401 - so that our parser of BEGIN is tried before its own
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import unsupported
 from snowpond.engine.base.types import TEXT, Kind, Value
 from snowpond.engine.features.scripting.blocks.interpreter import run_block

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple, TypeAlias
 
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import Position
 from snowpond.engine.base.types import SqlType
 from snowpond.engine.model.results import Heading

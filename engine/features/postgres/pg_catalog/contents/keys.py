@@ -1,9 +1,9 @@
 """Constraints."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.features.ddl.tables.constraints import CHECK, FOREIGN_KEY, PRIMARY_KEY, SYSTEM_NAME, UNIQUE
 from snowpond.engine.features.postgres.pg_catalog.contents.classes import INDEXED
 from snowpond.engine.features.postgres.pg_catalog.contents.registry import CatalogRows, ObjectEntry, for_each

@@ -2,12 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
 from typing import Any, Generic, TypeAlias, TypeVar
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.catalog.catalog import Catalog, Object
 from snowpond.engine.features.postgres.pg_catalog.schema.names import folded, quoted, shown
 from snowpond.engine.features.postgres.statements.indexes import Index

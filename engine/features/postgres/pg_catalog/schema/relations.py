@@ -1,10 +1,9 @@
 """The relations of `pg_catalog` and `information_schema`, with all of PostgreSQL's columns."""
 
 from collections.abc import Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
 from functools import cache
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.features.postgres.pg_catalog.marks import INFORMATION_SCHEMA, PG_CATALOG
 from snowpond.engine.features.postgres.pg_catalog.schema.facts import facts
 from snowpond.engine.features.postgres.pg_catalog.schema.types import PgType, all_types

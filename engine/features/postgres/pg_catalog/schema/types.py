@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from functools import cache
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import unsupported
 from snowpond.engine.base.types import SqlType
 from snowpond.engine.features.postgres.pg_catalog.schema.facts import facts

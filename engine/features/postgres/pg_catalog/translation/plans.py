@@ -1,11 +1,11 @@
 """A whole query, with the relations that it reads and the facts about the session that it needs."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import unsupported
 from snowpond.engine.duck import sql
 from snowpond.engine.features.postgres.pg_catalog.contents.both_systems import snowflake_columns, widened
