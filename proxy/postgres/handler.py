@@ -65,7 +65,7 @@ class Handler(BuenaVistaHandler):  # type: ignore[misc]
             self.server.handlers.discard(self)
 
     def handle_startup(self) -> Client | None:
-        given = self.server.gate.admit(self.channel)
+        given = self.server.authenticator.admit(self.channel)
         if isinstance(given, CancelRequest):
             target = self.server.ctxts.get(given.process_id)
             if target and secrets.compare_digest(target.secret_key.to_bytes(4), given.secret_key.to_bytes(4)):

@@ -18,7 +18,7 @@ from snowpond.engine.api import Address, Engine, Style, Welcome, large_stacks
 from snowpond.proxy.postgres.client import Client
 from snowpond.proxy.postgres.handler import Handler
 from snowpond.proxy.postgres.limits import Limits
-from snowpond.proxy.postgres.signing_in import Gate
+from snowpond.proxy.postgres.signing_in import Authenticator
 
 _log = logging.getLogger(__name__)
 _WATCH_SECONDS = 0.1
@@ -48,7 +48,7 @@ class Server(BuenaVistaServer):  # type: ignore[misc]
         self.engine = engine
         self.welcome = welcome
         self.settings = settings
-        self.gate = Gate(settings.password, settings.tls_cert, settings.tls_key)
+        self.authenticator = Authenticator(settings.password, settings.tls_cert, settings.tls_key)
         self.connection_slots = threading.Semaphore(settings.limits.connections)
         self.address_family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
         super().__init__((settings.host, settings.port), Connection())

@@ -29,8 +29,8 @@ class CancelRequest(NamedTuple):
     secret_key: int
 
 
-class Gate:
-    """Decides who comes in. There is one password, for any user."""
+class Authenticator:
+    """Checks a new connection's password. There is one password, for any user."""
 
     def __init__(self, password: str | None, certificate: Path | None, key: Path | None) -> None:
         self._password = password

@@ -1,4 +1,4 @@
-"""The messages that the server sends, where buenavista has none or a faulty one."""
+"""The messages that the server sends, but for a few without data, which buenavista's handler writes."""
 
 from collections.abc import Sequence
 from struct import Struct

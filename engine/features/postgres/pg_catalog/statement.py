@@ -31,7 +31,7 @@ class CatalogQuery(Statement):
     tree: exp.Expr
     marks: frozenset[str]
     """The words that show it to be PostgreSQL's."""
-    otherwise: Statement | None
+    as_snowflake: Statement | None
     """The same text read as Snowflake's SQL, if it can be."""
     _plans: dict[tuple[SqlType, ...], CatalogPlan] = field(default_factory=dict, compare=False)
 
@@ -52,15 +52,15 @@ class CatalogQuery(Statement):
         return Description(_headings(chosen), {at: results.parameter_type(t) for at, t in chosen.inferred.items()})
 
     def _chosen(self, session: Session, binds: Binds) -> CatalogPlan | Statement:
-        if self.otherwise and self._names_own_object(session):
-            return self.otherwise
+        if self.as_snowflake and self._names_own_object(session):
+            return self.as_snowflake
         key = tuple(value.type for value in binds.positional)
         try:
             if key not in self._plans:
                 self._plans[key] = plan(self.tree, binds)
         except SqlError as error:
-            if self.otherwise and self.marks == {INFORMATION_SCHEMA} and error.state in _SNOWFLAKE_MAY_KNOW:
-                return self.otherwise
+            if self.as_snowflake and self.marks == {INFORMATION_SCHEMA} and error.state in _SNOWFLAKE_MAY_KNOW:
+                return self.as_snowflake
             raise
         return self._plans[key]
 
@@ -85,11 +85,11 @@ def read_catalog_query(reader: Reader, marks: frozenset[str]) -> Statement | Non
     if not _reads_only_catalogs(tree, marks):
         return None
     try:
-        otherwise = None if PG_CATALOG in marks else read_statement(reader, first_looks=False)
+        as_snowflake = None if PG_CATALOG in marks else read_statement(reader, first_looks=False)
     except SqlError:
-        otherwise = None
+        as_snowflake = None
     reader.index = len(reader.tokens)
-    return CatalogQuery(tree, marks, otherwise)
+    return CatalogQuery(tree, marks, as_snowflake)
 
 
 def _reads_only_catalogs(tree: exp.Expr, marks: frozenset[str]) -> bool:

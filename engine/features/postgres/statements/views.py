@@ -1,11 +1,10 @@
-"""REFRESH MATERIALIZED VIEW and SET ROLE."""
+"""REFRESH MATERIALIZED VIEW."""
 
 from dataclasses import dataclass
 
 from snowpond.engine.catalog.lookup import wrong_kind
-from snowpond.engine.commands.session.sessions import Use
 from snowpond.engine.model.binds import Binds
-from snowpond.engine.model.objects import Role, View
+from snowpond.engine.model.objects import View
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Statement, statement
@@ -29,15 +28,6 @@ class RefreshView(Statement):
         return Result.status()
 
 
-class SetRole(Use):
-    statement_kind = StatementKind(Verb.SET)
-
-    def run(self, session: Session, binds: Binds) -> Result:
-        session.allow_postgres("SET ROLE")
-        super().run(session, binds)
-        return Result.status()
-
-
 @statement("REFRESH MATERIALIZED VIEW")
 def parse_refresh(reader: Reader) -> Statement:
     reader.accept("CONCURRENTLY")
@@ -45,10 +35,3 @@ def parse_refresh(reader: Reader) -> Statement:
     if not reader.done:
         raise reader.refuse("REFRESH MATERIALIZED VIEW")
     return RefreshView(name)
-
-
-@statement("SET ROLE")
-def parse_set_role(reader: Reader) -> Statement | None:
-    if reader.at("=", "TO", "NONE"):
-        return None
-    return SetRole(Role, reader.name_or_string())
