@@ -63,8 +63,9 @@ class Reader:
     def at(self, *phrases: str) -> bool:
         return any((words := p.split()) == self.words[self.index : self.index + len(words)] for p in phrases)
 
-    def at_string(self) -> bool:
-        return self.token is not None and self.token.token_type in STRINGS
+    def at_string(self, *, or_supplied: bool = False) -> bool:
+        is_literal = self.token is not None and self.token.token_type in STRINGS
+        return is_literal or (or_supplied and self.at("$", ":", "?"))
 
     def at_number(self) -> bool:
         return self.token is not None and self.token.token_type is TokenType.NUMBER

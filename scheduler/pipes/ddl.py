@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import SqlError, State, invalid
 from snowpond.engine.base.types import TEXT, Kind
 from snowpond.engine.commands.objects import altering
 from snowpond.engine.commands.objects.cloning import Cloning, finish_clone
@@ -34,6 +34,7 @@ from snowpond.scheduler.pipes.pipe import PAUSED, Pipe, in_schema_of, why_stoppe
 from snowpond.scheduler.pipes.queue import FileState, Queue
 
 _REFUSED_OPTIONS = ("FILES", "FORCE", "PURGE", "SIZE_LIMIT", "RETURN_FAILED_ONLY", "VALIDATION_MODE")
+_STALE_AFTER = timedelta(days=14)
 _REFRESHED = headings("File, Status")
 _REFRESH_REACH = timedelta(days=7)
 
@@ -119,10 +120,14 @@ def _clone_if_external(copy: Pipe, original: Pipe, cloning: Cloning) -> Pipe | N
     return replace(copy, stage=cloning.twin(copy.stage), is_clone=copy.auto_ingest, parameters=parameters)
 
 
-def _resumed(session: Session, pipe: Pipe) -> Pipe:
+def _resumed(session: Session, pipe: Pipe, *, even_if_stale: bool = False) -> Pipe:
+    is_stale = pipe.auto_ingest and pipe.paused_on and session.engine.clock.now() - pipe.paused_on > _STALE_AFTER
+    if is_stale and not even_if_stale:
+        hint = f"SELECT SYSTEM$PIPE_FORCE_RESUME('{pipe.name}', 'STALENESS_CHECK_OVERRIDE')"
+        raise SqlError(f"Pipe {pipe.name} is stale: it was paused for over 14 days", State.WRONG_STATE, hint=hint)
     if pipe.is_clone and not why_stopped(session.engine, replace(pipe, is_clone=False)):
         session.engine.store.save(*_passing_over(session, pipe))
-    return replace(pipe, is_clone=False)
+    return replace(pipe, is_clone=False, paused_on=None)
 
 
 class ChangePipe(altering.ChangeOptions[Pipe]):
@@ -130,14 +135,20 @@ class ChangePipe(altering.ChangeOptions[Pipe]):
         if "ERROR_INTEGRATION" in {*options.values, *unset}:
             unset.discard("ERROR_INTEGRATION")
             target = replace(target, error_integration=_take_error_integration(session, options))
-        return _resumed(session, target) if options.copy().boolean(PAUSED) is False else target
+        pauses = options.copy().boolean(PAUSED)
+        if pauses:
+            return replace(target, paused_on=target.paused_on or session.engine.clock.now())
+        if pauses is False:
+            return _resumed(session, target)
+        return replace(target, paused_on=None) if PAUSED in unset else target
 
 
 @session_function("SYSTEM$PIPE_FORCE_RESUME", TEXT, TEXT, returns=TEXT)
 def force_resume(session: Session, name: str | None, overrides: str | None = None) -> str:
-    """A pipe here never goes stale or changes hands, so there is nothing for `overrides` to override."""
+    """A change of owner stops no pipe here, so OWNERSHIP_TRANSFER_CHECK_OVERRIDE has nothing to override."""
+    even_if_stale = "STALENESS_CHECK_OVERRIDE" in (word.strip() for word in (overrides or "").upper().split(","))
     with session.catalog.lock:
-        pipe = _resumed(session, session.lookup.get(Pipe, Name.parse(name or "")))
+        pipe = _resumed(session, session.lookup.get(Pipe, Name.parse(name or "")), even_if_stale=even_if_stale)
         altering.save(session, replace(pipe, parameters={**pipe.parameters, PAUSED: False}))
     return f"Pipe {pipe.name} was resumed."
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from typing import NamedTuple
 
 from snowpond.engine.base.errors import SqlError
@@ -42,6 +43,7 @@ class Pipe(CatalogObject, frozen=True, kw_only=True):
     error_integration: str | None = None
     is_clone: bool = False
     """A clone takes no files until it is resumed."""
+    paused_on: datetime | None = None
 
     def location(self, engine: Engine) -> Location:
         return locate(engine, engine.catalog.get(self.stage), self.path)

@@ -78,7 +78,8 @@ class Drop(Definition):
 
     def check(self, session: Session, target: CatalogObject) -> None:
         catalog = session.catalog
-        if target.KIND != self.kind.KIND:
+        is_any_table = self.kind is Table and isinstance(target, Table)  # DROP TABLE takes a dynamic table too
+        if target.KIND != self.kind.KIND and not is_any_table:
             raise wrong_kind(catalog, target, self.kind.KIND)
         if not self.restrict:
             return

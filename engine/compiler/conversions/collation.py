@@ -12,6 +12,7 @@ from snowpond.engine.duck import sql
 _TRIMS = frozenset({"trim", "ltrim", "rtrim"})
 _CONVERSIONS = frozenset({"upper", "lower"})
 _NEED_LOCALE = frozenset({"ci", "cs", "ai", "as", "pi", "ps", "fl", "fu"})
+_CODE_POINT_ORDERS = ("utf8", "bin")
 _EXCLUSIVE = (_TRIMS, _CONVERSIONS, {"ci", "cs"}, {"ai", "as"}, {"pi", "ps"}, {"fl", "fu"})
 # An ICU sort key weighs letters, then accents, then case, and ends each level with the byte 01.
 _LEVEL = "(?:..)*?01"
@@ -50,7 +51,7 @@ class Collation:
         for trim in self.specifiers & _TRIMS:
             text = sql.call(trim, text, " ")
         if self.locale and self.specifiers & {"ai", "ci"}:
-            text = sql.call("translate", text, *_own_letters(self))
+            text = sql.call("translate", sql.call("nfc_normalize", text), *_own_letters(self))
         return self.folded_in_any_locale(text)
 
     def folded_in_any_locale(self, text: sql.Tree) -> sql.Tree:
@@ -76,9 +77,9 @@ def collation_named(specification: str) -> Collation:
     is_known = specifiers <= _TRIMS | _CONVERSIONS | _NEED_LOCALE
     if not is_known or any(len(specifiers & choices) > 1 for choices in _EXCLUSIVE):
         raise invalid(f"Invalid collation specification '{specification}'", State.INVALID_ARGUMENT)
-    if "fu" in specifiers or (locale == "utf8" and specifiers & _NEED_LOCALE):
+    if "fu" in specifiers or (locale in _CODE_POINT_ORDERS and specifiers & _NEED_LOCALE):
         raise unsupported(f"The collation '{specification}'")
-    if locale in (None, "", "utf8"):
+    if locale in (None, "", *_CODE_POINT_ORDERS):
         return Collation("en" if specifiers & _NEED_LOCALE else None, specifiers)
     for name in (first, first.partition("_")[0]):
         if name in _locales():

@@ -5,7 +5,7 @@ from typing import Generic, TypeVar
 
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass
+from snowpond.engine.base.data import dataclass, replace
 from snowpond.engine.base.errors import SqlError, State, invalid
 from snowpond.engine.base.types import NUMERIC_KINDS, TIMESTAMP_KINDS, Kind
 from snowpond.engine.catalog.lookup import Lookup
@@ -115,4 +115,5 @@ def _default(routine: Routine, argument: Argument, scope: Scope) -> Typed:
 def _converted(scope: Scope, value: Typed, argument: Argument) -> Typed:
     if argument.type.kind is Kind.NUMBER:
         return cast(scope.context, value, argument.type)
-    return coerce(scope.context, value, argument.type)
+    value = coerce(scope.context, value, argument.type)
+    return replace(value, type=replace(value.type, collation=""))  # a routine is not told of a collation

@@ -100,3 +100,19 @@ CREATE DYNAMIC TABLE total TARGET_LAG = '1 minute' WAREHOUSE = wh AS SELECT SUM(
 SELECT SYSTEM$ADVANCE_CLOCK('2 minutes');
 SELECT n FROM total;
 --> 3
+
+-- case: a pipe that was paused for over 14 days is stale, and must be forced to resume
+-- source: https://docs.snowflake.com/en/sql-reference/functions/system_pipe_force_resume
+-- server: --clock 2030-01-07T00:00:00Z --allow-path {dir}
+CREATE TABLE t (n INT);
+CREATE STAGE s URL = 'file://{dir}/';
+CREATE PIPE p AUTO_INGEST = TRUE AS COPY INTO t FROM @s/in/;
+ALTER PIPE p SET PIPE_EXECUTION_PAUSED = TRUE;
+SELECT SYSTEM$ADVANCE_CLOCK('15 days');
+ALTER PIPE p SET PIPE_EXECUTION_PAUSED = FALSE;
+--! stale
+SELECT SYSTEM$PIPE_FORCE_RESUME('p');
+--! stale
+SELECT SYSTEM$PIPE_FORCE_RESUME('p', 'staleness_check_override, ownership_transfer_check_override');
+SELECT PARSE_JSON(SYSTEM$PIPE_STATUS('p')):executionState::TEXT;
+--> RUNNING

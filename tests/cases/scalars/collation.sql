@@ -50,3 +50,14 @@ SELECT CONTAINS(COLLATE('AÑO', 'es-ci-ai'), 'ano'), CONTAINS(COLLATE('AÑO', 'e
   STARTSWITH(COLLATE('Łódź', 'en-ci-ai'), 'lodz'), STARTSWITH(COLLATE('Łódź', 'pl-ci-ai'), 'lodz'), POSITION('a', COLLATE('äa', 'sv-ci-ai')),
   ENDSWITH(COLLATE('KAPI', 'tr-ci'), 'ı'), ENDSWITH(COLLATE('KAPI', 'tr-ci'), 'i'), COLLATE('Øre', 'en-ci-ai') LIKE 'o_e';
 --> false | true | true | true | false | 2 | true | false | true
+
+-- case: a letter and its combining accent are one character to a locale
+-- source: https://docs.snowflake.com/en/sql-reference/collation
+SELECT CONTAINS('e\u0301', 'e' COLLATE 'en-ci'), CONTAINS('e\u0301', 'É' COLLATE 'en-ci'), CONTAINS('e\u0301', 'e' COLLATE 'upper'), 'B' < 'a' COLLATE 'bin';
+--> false | true | true | true
+
+-- case: a function does not see the collation of its argument
+-- source: https://docs.snowflake.com/en/sql-reference/collation
+CREATE FUNCTION is_x(a STRING) RETURNS BOOLEAN AS $$ a = 'x' $$;
+SELECT is_x('X' COLLATE 'en-ci');
+--> false

@@ -135,7 +135,7 @@ class CopySpec:
         inherited = {**(location.stage.copy_options if location.stage else {})}
         inherited |= {"PATTERN": clause.pattern} if clause.pattern else {}
         options = Options(self.options.subject, {**inherited, **self.options.values})
-        take_access(session, options)
+        take_access(session, options, location.url and location.url + location.prefix)
         format_ = chosen_format(session, session.lookup, options.take("FILE_FORMAT") or clause.format, location, table)
         columns = columns_named(context, table, self.columns) or table.writable_columns
         transform = self.source if isinstance(self.source, Transform) else None

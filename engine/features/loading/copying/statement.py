@@ -118,4 +118,4 @@ def _missing_row(job: Job, name: str) -> Row:
 
 @statement("COPY INTO")
 def parse_copy_into_table(reader: Reader) -> Statement | None:
-    return None if reader.at_string() else CopyInto(CopySpec.read(reader))
+    return None if reader.at_string(or_supplied=True) else CopyInto(CopySpec.read(reader))

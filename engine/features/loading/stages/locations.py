@@ -16,12 +16,13 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import SqlError, State, invalid, unsupported
 from snowpond.engine.base.regex import compile_regex
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.features.loading.stages import paths
+from snowpond.engine.features.loading.stages.integrations import check_location
 from snowpond.engine.features.loading.stages.stage import Stage
-from snowpond.engine.model.objects import CatalogObject, Table, User
+from snowpond.engine.model.objects import CatalogObject, Integration, Table, User
 from snowpond.engine.runtime import bootstrap, lifetimes
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session
@@ -164,6 +165,11 @@ def locate(engine: Engine, owner: CatalogObject | None, path: str) -> Location:
         is_bucket = start.endswith("/") and not path.startswith(paths.FILE)
         return _external(engine, None, f"{path}/", "") if is_bucket else _external(engine, None, start + slash, last)
     if isinstance(owner, Stage) and owner.url:
+        for integration in engine.catalog.all(Integration) if owner.integration else ():
+            if integration.name == owner.integration:
+                check_location(integration, f"{owner.url.rstrip('/')}/{path}")
+        if not path:
+            _refuse_wider_prefix(engine, owner.url)
         return _external(engine, owner, owner.url, path)
     return Location(engine, owner, _internal_folder(engine, owner), path)
 
@@ -175,6 +181,20 @@ def _external(engine: Engine, owner: Stage | None, url: str, path: str) -> Locat
             start, slash, _ = url.rpartition("/")
             return Location(engine, owner, place.parent, place.name + path, start + slash)
     return Location(engine, owner, place, path, url.rstrip("/") + "/")
+
+
+def _refuse_wider_prefix(engine: Engine, url: str) -> None:
+    """On Snowflake, `s3://lake/sales` also takes in `s3://lake/sales_old/`. Here it is one folder, or one file."""
+    parent, _, start = url.rpartition("/")
+    if url.startswith(paths.FILE) or not start:
+        return
+    try:
+        names = sorted(path.name for path in paths.mapped_path(engine, parent).iterdir())
+    except (SqlError, OSError):  # nothing stands for what is beside it
+        return
+    if other := next((name for name in names if name.startswith(start) and name != start), None):
+        what = f"The stage URL '{url}', which is also a prefix of '{parent}/{other}',"
+        raise unsupported(what, "End the URL with a slash, or give the prefix as a path after the stage's name.")
 
 
 def _internal_folder(engine: Engine, owner: CatalogObject) -> Path:

@@ -20,6 +20,7 @@ from snowpond.engine.features.loading.copying.options import STAGE_COPY_OPTIONS,
 from snowpond.engine.features.loading.formats import named
 from snowpond.engine.features.loading.formats.named import FileFormat
 from snowpond.engine.features.loading.formats.options import Format
+from snowpond.engine.features.loading.stages.integrations import check_location
 from snowpond.engine.features.loading.stages.paths import CLOUDS, normal_url
 from snowpond.engine.features.loading.stages.tracking import tracked_directory
 from snowpond.engine.model.binds import Binds
@@ -62,14 +63,19 @@ FIRST_REFRESH: list[Callable[[Engine, Stage], Iterable[Edit]]] = []
 """Fills the directory table of a new external stage."""
 
 
-def take_access(session: Session, options: Options) -> str | None:
+def take_access(session: Session, options: Options, url: str | None) -> str | None:
     """Take the options that give access to a cloud, of which only the integration's name is kept."""
     options.take("CREDENTIALS")
     encryption = options.take("ENCRYPTION")
     if isinstance(encryption, Options) and "MASTER_KEY" in encryption:
         raise unsupported("Client-side ENCRYPTION with a MASTER_KEY")
     name = options.name("STORAGE_INTEGRATION")
-    return session.lookup.get(Integration, name).name if name else None
+    if name is None:
+        return None
+    integration = session.lookup.get(Integration, name)
+    if url:
+        check_location(integration, url)
+    return integration.name
 
 
 def refuse_auto_refresh(stage: Stage) -> None:
@@ -84,7 +90,7 @@ def _configured(session: Session, stage: Stage, options: Options) -> Stage:
     stage = replace(
         stage,
         has_credentials=stage.has_credentials or "CREDENTIALS" in options,
-        integration=take_access(session, options) or stage.integration,
+        integration=take_access(session, options, stage.url) or stage.integration,
         endpoint=options.text("ENDPOINT") or stage.endpoint,
     )
     if not stage.url and (stage.has_credentials or stage.integration or stage.endpoint):

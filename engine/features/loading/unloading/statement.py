@@ -159,7 +159,7 @@ class Unload(Modification):
         context, given = Context(session, binds), self.options.copy()
         location, rows = self.target.locate(session), bind_query(self.query, Scope(context))
         format_ = chosen_format(session, session.lookup, given.take("FILE_FORMAT"), location)
-        take_access(session, given)
+        take_access(session, given, location.url and location.url + location.prefix)
         options = UnloadOptions.take(given, partitioned=self.partition is not None)
         if options.validates:
             return run_query(session, plan_query(context, rows), binds)
@@ -211,7 +211,7 @@ def _check_room(location: Location, options: UnloadOptions, details: list[tuple[
 
 @statement("COPY INTO", special_case=True)
 def parse_copy_into_location(reader: Reader) -> Statement | None:
-    if not reader.at_string():
+    if not reader.at_string(or_supplied=True):
         return None
     target = Reference.parse(reader.string())
     reader.expect("FROM")
