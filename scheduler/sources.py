@@ -1,12 +1,12 @@
 """How a kind of unattended work (tasks, refreshes, pipes) plugs into the scheduler's one loop.
 
     @source
-    class Refreshes(Source):
+    class RefreshSource(Source):
         def next_due(self) -> datetime | None: ...
         def start_due(self, instant: datetime) -> None:
             self.scheduler.spawn(self.refresh, table)
 
-A statement reaches the same object as `engine.service(Refreshes)`.
+A statement reaches the same object as `engine.service(RefreshSource)`.
 """
 
 from __future__ import annotations

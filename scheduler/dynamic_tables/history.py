@@ -1,131 +1,213 @@
-"""DYNAMIC_TABLE_REFRESH_HISTORY."""
+"""What is recorded about dynamic tables: the status of each, its refreshes, and the versions of its definition."""
 
-import json
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
-from itertools import islice
-from typing import Any
+from functools import cached_property
+from heapq import merge
+from operator import attrgetter
+from threading import RLock
+from typing import Self
 
-from snowpond.engine.base.clock import EPOCH
-from snowpond.engine.base.types import ARRAY, BIGINT, BOOLEAN, OBJECT, TEXT, TIMESTAMP_LTZ
-from snowpond.engine.compiler.binder.relations import system_view
-from snowpond.engine.compiler.binder.table_functions import computed_table_function, result_limit
-from snowpond.engine.features.dynamic_tables.refreshing import Action
-from snowpond.engine.model.results import Row, headings
-from snowpond.engine.runtime.session import Session
-from snowpond.engine.syntax.names import Name, spelled
-from snowpond.scheduler.dynamic_tables.ledger import KEPT, Ledger, RefreshRecord
+from msgspec import Struct, field
 
-IDENTITY = "NAME, SCHEMA_NAME, DATABASE_NAME, QUALIFIED_NAME"
+from snowpond.engine.base.clock import END_OF_TIME
+from snowpond.engine.base.data import replace
+from snowpond.engine.features.dynamic_tables.state import refresh_states
+from snowpond.engine.features.dynamic_tables.table import DynamicTable
+from snowpond.engine.model.objects import CatalogObject
+from snowpond.engine.runtime import lifetimes
+from snowpond.engine.runtime.engine import Engine
+from snowpond.engine.storage.journal import Edit
+from snowpond.scheduler.dynamic_tables.graph import Graph, inputs_of, reachable
+from snowpond.scheduler.dynamic_tables.states import Event, State, Status
+from snowpond.scheduler.housekeeping import hourly
+from snowpond.scheduler.timeline import Timeline
 
-_ERRORS = ("FAILED", "CANCELLED", "UPSTREAM_FAILED")
-_COLUMNS = headings(
-    "NAME, SCHEMA_NAME, DATABASE_NAME, STATE, STATE_CODE, STATE_MESSAGE, QUERY_ID, DATA_TIMESTAMP, REFRESH_START_TIME, "
-    "REFRESH_END_TIME, COMPLETION_TARGET, QUALIFIED_NAME, LAST_COMPLETED_DEPENDENCY, STATISTICS, REFRESH_ACTION, "
-    "REINIT_REASON, REFRESH_TRIGGER, TARGET_LAG_SEC, GRAPH_HISTORY_VALID_FROM, INPUTS_WITH_CHANGED_DATA",
-    {
-        **dict.fromkeys(
-            ("DATA_TIMESTAMP", "REFRESH_START_TIME", "REFRESH_END_TIME", "COMPLETION_TARGET"), TIMESTAMP_LTZ
-        ),
-        "GRAPH_HISTORY_VALID_FROM": TIMESTAMP_LTZ,
-        "LAST_COMPLETED_DEPENDENCY": OBJECT,
-        "STATISTICS": OBJECT,
-        "TARGET_LAG_SEC": BIGINT,
-        "INPUTS_WITH_CHANGED_DATA": ARRAY,
-    },
-)
+KEPT = timedelta(days=7)
+SCHEDULED = "SCHEDULED"
+STATUSES = "dynamic_table_statuses"
 
-
-@computed_table_function(
-    "INFORMATION_SCHEMA.DYNAMIC_TABLE_REFRESH_HISTORY",
-    _COLUMNS,
-    DATA_TIMESTAMP_START=TIMESTAMP_LTZ,
-    DATA_TIMESTAMP_END=TIMESTAMP_LTZ,
-    RESULT_LIMIT=BIGINT,
-    NAME=TEXT,
-    NAME_PREFIX=TEXT,
-    ERROR_ONLY=BOOLEAN,
-)
-def refresh_history(session: Session, arguments: Mapping[str, Any]) -> Iterator[Row]:
-    ledger, now, limit = session.engine.service(Ledger), session.engine.clock.now(), result_limit(arguments)
-    end = arguments.get("DATA_TIMESTAMP_END") or now
-    start = max(arguments.get("DATA_TIMESTAMP_START") or end - timedelta(days=1), now - KEPT)
-    prefix = (arguments.get("NAME_PREFIX") or "").upper()
-    paths = {
-        table.id: path
-        for table in ledger.graph.tables.values()
-        if is_called(path := session.catalog.path(table), arguments.get("NAME"))
-        and identity_of(path)[-1].upper().startswith(prefix)
-    }
-    matching = (
-        record
-        for record in ledger.refreshes(next(iter(paths)) if len(paths) == 1 else None, start, end)
-        if record.table_id in paths and (record.state in _ERRORS or not arguments.get("ERROR_ONLY"))
-    )
-    return _rows(ledger, islice(matching, limit), paths)
+_TIME = attrgetter("data_timestamp")
+_EVENTS = {
+    "SUCCEEDED": Event.SUCCEEDED,
+    "FAILED": Event.FAILED,
+    "CANCELLED": Event.FAILED,
+    "UPSTREAM_FAILED": Event.UPSTREAM_FAILED,
+    "SKIPPED": Event.SKIPPED,
+}
 
 
-@system_view("SNOWFLAKE.ACCOUNT_USAGE.DYNAMIC_TABLE_REFRESH_HISTORY", _COLUMNS)
-def all_refreshes(session: Session, database: str) -> Iterator[Row]:
-    ledger = session.engine.service(Ledger)
-    return _rows(ledger, ledger.refreshes(None, EPOCH), {})
+class RefreshRecord(Struct, frozen=True, kw_only=True):
+    id: str
+    table_id: int
+    path: tuple[str, ...]
+    trigger: str
+    data_timestamp: datetime
+    lag_seconds: int | None
+    completion_target: datetime | None
+    started: datetime
+    ended: datetime | None = None
+    state: str = "EXECUTING"
+    code: str | None = None
+    message: str | None = None
+    action: str | None = None
+    statistics: Mapping[str, int] = field(default_factory=dict)
+    changed_inputs: tuple[str, ...] = ()
+    last_dependency: tuple[str, ...] | None = None
+    """The path of a dynamic table that it reads, which was refreshed just before."""
 
 
-def identity_of(path: Sequence[str]) -> tuple[str, ...]:
-    """The values of the columns `IDENTITY`."""
-    return *reversed(path), ".".join(map(spelled, path))
+class Definition(Struct, frozen=True, kw_only=True):
+    """A table's place in the graph, from one change to the next."""
+
+    table_id: int
+    valid_from: datetime
+    triggers: tuple[str, ...]
+    inputs: tuple[tuple[str, str], ...]
+    """The kind and full name of each."""
+    lag_seconds: int | None
+    query: str
+    status: Status
 
 
-def is_called(path: Sequence[str], name: str | None) -> bool:
-    parts = [part.text.upper() for part in Name.parse(name).parts] if name is not None else []
-    return not parts or [part.upper() for part in path[-len(parts) :]] == parts
+class RefreshHistory:
+    """Get it as `engine.service(RefreshHistory)`."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._executing = engine.store.journal("executing_refreshes", RefreshRecord)
+        self.definitions = engine.store.journal("dynamic_table_definitions", Definition)
+        self.statuses = engine.store.journal(STATUSES, Status)
+        self._engine = engine
+        self._graph: Graph | None = None
+        self._spread_over: Graph | None = None
+        self._lock = RLock()
+
+    @property
+    def graph(self) -> Graph:
+        if self._graph is None or self._graph.version != self._engine.catalog.version:
+            self._graph = Graph(self._engine.catalog)
+        return self._graph
+
+    @cached_property
+    def _past(self) -> Timeline[RefreshRecord]:
+        """The refreshes that have ended, by data timestamp, each under its table's id. Hold the lock."""
+        store = self._engine.store
+        return Timeline(store, "ended_refreshes", RefreshRecord, _TIME, lambda r: [r.table_id])
+
+    def refreshes(self, table_id: int | None, start: datetime, end: datetime = END_OF_TIME) -> Iterator[RefreshRecord]:
+        """Of one table or of all, with the newest data timestamp first."""
+        with self._lock:
+            executing = [
+                record
+                for record in self._executing.values()
+                if table_id in (None, record.table_id) and start <= record.data_timestamp <= end
+            ]
+            ended = self._past.newest_first(table_id, start, end)
+        return iter(merge(sorted(executing, key=_TIME, reverse=True), ended, key=_TIME, reverse=True))
+
+    def ending(self, record: RefreshRecord) -> list[Edit]:
+        with self._lock:
+            was_listed = self._executing.get(record.id)
+            return [self._past.add(record), *([self._executing.remove(record.id)] if was_listed else [])]
+
+    def forget_before(self, instant: datetime) -> None:
+        with self._lock:
+            self._past.forget_before(instant)
+
+    def status(self, table_id: int) -> Status:
+        return self.statuses.get(table_id) or Status()
+
+    def up_to_date(self) -> Self:
+        """Any DROP or RENAME can change which tables are downstream of a suspended one."""
+        if self._spread_over is not self.graph:
+            self.spread_suspensions()
+        return self
+
+    def record(self, record: RefreshRecord, also: Sequence[Edit] = (), *, counts: bool = True) -> None:
+        """Commit a refresh's record, and move its table's state on. A failure that `counts` may suspend the table."""
+        with self._lock:
+            edits = [*(self.ending(record) if record.ended else [self._executing.put(record.id, record)]), *also]
+            before = after = self.status(record.table_id)
+            if event := _EVENTS.get(record.state):
+                after = before.after(event, self._engine.clock.now(), scheduled=counts and record.trigger == SCHEDULED)
+            self._engine.store.note(*edits, *self._moving(record.table_id, after))
+            if after.is_suspended != before.is_suspended:
+                self.spread_suspensions()
+
+    def happen(self, table_id: int, event: Event) -> None:
+        with self._lock:
+            self._engine.store.save(
+                *self._moving(table_id, self.status(table_id).after(event, self._engine.clock.now()))
+            )
+            self.spread_suspensions()
+
+    def spread_suspensions(self) -> None:
+        """Suspend what is downstream of a suspended table, and free what no longer is."""
+        with self._lock:
+            graph, now = self.graph, self._engine.clock.now()
+            statuses = {table_id: self.status(table_id) for table_id in graph.tables}
+            origins = [i for i, s in statuses.items() if s.is_suspended and s.state is not State.UPSTREAM_SUSPENDED]
+            held_back = reachable((r for i in origins for r in graph.downstream[i]), graph.downstream.__getitem__)
+            edits = []
+            for table_id, status in statuses.items():
+                event = Event.UPSTREAM_SUSPENDED if table_id in held_back else Event.UPSTREAM_RESUMED
+                edits += self._moving(table_id, status.after(event, now))
+            if edits:
+                self._engine.store.note(*edits)
+            self._spread_over = graph
+
+    def defined(self, table: DynamicTable, *triggers: str, status: Status | None = None) -> Edit:
+        """The edit that starts a new version of the table in the graph's history."""
+        definition = Definition(
+            table_id=table.id,
+            valid_from=self._engine.clock.now(),
+            triggers=triggers,
+            inputs=self.named_inputs(table),
+            lag_seconds=table.lag_seconds,
+            query=table.query,
+            status=status or self.status(table.id),
+        )
+        return self.definitions.put(self._engine.store.next_version(), definition)
+
+    def named_inputs(self, table: DynamicTable) -> tuple[tuple[str, str], ...]:
+        catalog = self._engine.catalog
+        return tuple(dict.fromkeys((each.KIND, catalog.qualified(each)) for each in inputs_of(catalog, table)))
+
+    def close_interrupted(self) -> None:
+        """End the records that a crash left open. A refresh whose rows were committed has succeeded."""
+        for record in self._executing.values():
+            previous, ended = refresh_states(self._engine).get(record.table_id), replace(record, ended=record.started)
+            if previous and previous.refresh_id == record.id:
+                self.record(replace(ended, state="SUCCEEDED", code="SUCCESS"))
+            else:
+                self.record(replace(ended, state="FAILED", message="The server stopped during it."), counts=False)
+
+    def _moving(self, table_id: int, status: Status) -> list[Edit]:
+        before, table = self.status(table_id), self._engine.catalog.get(table_id)
+        if status == before or not isinstance(table, DynamicTable):
+            return []
+        edits = [self.statuses.put(table_id, status)]
+        if status.shown.reason_code != before.shown.reason_code:
+            edits.append(self.defined(table, "SUSPEND" if status.is_suspended else "RESUME", status=status))
+        return edits
 
 
-def as_json(document: object) -> str:
-    def timestamp(instant: datetime) -> str:
-        return f"{instant:%Y-%m-%d %H:%M:%S}.{instant.microsecond // 1000:03} Z"
-
-    return json.dumps(document, sort_keys=True, separators=(",", ":"), ensure_ascii=False, default=timestamp)
-
-
-def _rows(ledger: Ledger, records: Iterable[RefreshRecord], paths: Mapping[int, Sequence[str]]) -> Iterator[Row]:
-    versions = defaultdict(list)
-    for each in ledger.definitions.values():
-        versions[each.table_id].append(each.valid_from)
-    for record in records:
-        starts = versions[record.table_id]
-        valid_from = max((start for start in starts if start <= record.started), default=min(starts, default=None))
-        yield _row(record, paths.get(record.table_id, record.path), valid_from)
+@hourly
+def forget_old_refreshes(engine: Engine) -> None:
+    history, oldest = engine.service(RefreshHistory), engine.clock.now() - KEPT
+    history.forget_before(oldest)
+    edits = []
+    ends: dict[int, datetime] = {}
+    for key, each in reversed(history.definitions.items()):
+        if engine.catalog.get(each.table_id) is None or ends.get(each.table_id, oldest) < oldest:
+            edits.append(history.definitions.remove(key))
+        ends[each.table_id] = each.valid_from
+    if edits:
+        engine.store.save(*edits)
 
 
-def _row(record: RefreshRecord, path: Sequence[str], valid_from: datetime | None) -> Row:
-    dependency = record.last_dependency and {
-        "qualified_name": identity_of(record.last_dependency)[-1],
-        "data_timestamp": record.data_timestamp,
-    }
-    *names, qualified = identity_of(path)
-    statistics = {"numCopiedRows": 0, "numDeletedRows": 0, "numInsertedRows": 0, **record.statistics}
-    has_query = record.action not in (None, Action.NO_DATA)
-    return (
-        *names,
-        record.state,
-        record.code,
-        record.message,
-        record.id if has_query else None,
-        record.data_timestamp,
-        record.started,
-        record.ended,
-        record.completion_target,
-        qualified,
-        as_json(dependency) if dependency else None,
-        as_json(statistics),
-        record.action,
-        "Its query, or an object or column that it uses, was replaced."
-        if record.action == Action.REINITIALIZE
-        else None,
-        record.trigger,
-        record.lag_seconds,
-        valid_from,
-        as_json([{"name": name} for name in record.changed_inputs]),
-    )
+def _forget_status(engine: Engine, target: CatalogObject) -> Iterable[Edit]:
+    return [engine.service(RefreshHistory).statuses.remove(target.id)] if isinstance(target, DynamicTable) else []
+
+
+lifetimes.ON_ERASE.append(_forget_status)

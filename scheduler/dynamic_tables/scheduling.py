@@ -12,8 +12,8 @@ from snowpond.engine.base.clock import EPOCH
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.storage.store import Commit
 from snowpond.scheduler.dynamic_tables.graph import Graph, reachable
-from snowpond.scheduler.dynamic_tables.ledger import SCHEDULED, STATUSES, Ledger
-from snowpond.scheduler.dynamic_tables.running import GraphRun, Outcome
+from snowpond.scheduler.dynamic_tables.graph_run import GraphRun, Outcome
+from snowpond.scheduler.dynamic_tables.history import SCHEDULED, STATUSES, RefreshHistory
 from snowpond.scheduler.jobs import CURRENT_JOB, Job
 from snowpond.scheduler.sources import Source, source
 
@@ -30,16 +30,16 @@ def period_for(lag_seconds: int) -> timedelta:
 
 
 @source
-class Refreshes(Source):
+class RefreshSource(Source):
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
-        self._ledger = engine.service(Ledger)
+        self._history = engine.service(RefreshHistory)
         self._timetable: dict[int, tuple[timedelta, datetime]] = {}
         """The period and next due time of each running table that has a lag."""
         self._is_outdated = True
         self._busy: dict[int, Job] = {}
         self._scheduled: set[int] = set()
-        self._ledger.close_interrupted()
+        self._history.close_interrupted()
 
     def notice(self, commit: Commit) -> bool:
         matters = any(edit.collection.startswith(("catalog/", STATUSES)) for edit in commit.edits)
@@ -53,7 +53,7 @@ class Refreshes(Source):
         return min((due for _, due in self._timetable.values()), default=None)
 
     def start_due(self, instant: datetime) -> None:
-        graph, due = self._ledger.graph, set()
+        graph, due = self._history.graph, set()
         for table_id, (period, time) in self._timetable.items():
             if time <= instant:
                 self._timetable[table_id] = period, _next_after(instant, period)
@@ -88,11 +88,11 @@ class Refreshes(Source):
             self._scheduled -= taking_part
 
     def _update_timetable(self) -> None:
-        self._ledger.spread_suspensions()
+        self._history.spread_suspensions()
         now, before = self.engine.clock.now(), self._timetable
         self._timetable = {}
-        for table in self._ledger.graph.tables.values():
-            if table.lag_seconds and not self._ledger.status(table.id).is_suspended:
+        for table in self._history.graph.tables.values():
+            if table.lag_seconds and not self._history.status(table.id).is_suspended:
                 period = period_for(table.lag_seconds)
                 is_unchanged = table.id in before and before[table.id][0] == period
                 self._timetable[table.id] = before[table.id] if is_unchanged else (period, _next_after(now, period))

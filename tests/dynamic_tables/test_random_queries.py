@@ -1,8 +1,11 @@
-"""After each refresh, an incremental table equals its query. Every query here yields the columns a and b."""
+"""After each refresh, an incremental table equals its query. Every query here yields the columns a and b.
+
+A query whose answer depends on the order of rows has several right answers, so less is asked of its table.
+"""
 
 from collections import Counter
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from snowpond import Snowpond
@@ -41,6 +44,48 @@ BINARY = [
         for kind in ("", "LEFT", "RIGHT", "FULL")
     ),
     "SELECT u.a, r.b FROM ({0}) l FULL JOIN ({1}) r USING (a) LEFT JOIN u ON u.b = l.b AND u.a > 0",
+]
+# One row for each a, whose b depends on the order in which the rows are read.
+ORDER_DEPENDENT = [
+    *(
+        f"SELECT a, {aggregate} AS b FROM t GROUP BY a"
+        for aggregate in (
+            "HASH(LISTAGG(b, ','))",
+            "HASH(LISTAGG(b, ',') WITHIN GROUP (ORDER BY b % 2))",
+            "HASH(ARRAY_AGG(b))",
+            "MAX_BY(b, a)",
+            "MIN_BY(b, b % 2)",
+            "MODE(b)",
+            "HASH(SUM(b::FLOAT / 10))",
+            "HASH(SUM(DISTINCT b::FLOAT / 10))",
+            "HASH(AVG(b::FLOAT / 10), STDDEV(b::FLOAT / 10))",
+        )
+    ),
+    *(
+        f"SELECT a, {window} AS b FROM t QUALIFY ROW_NUMBER() OVER (PARTITION BY a ORDER BY a) = 1"
+        for window in (
+            "b",
+            "LEAD(b) OVER (PARTITION BY a ORDER BY a)",
+            "FIRST_VALUE(b) OVER (PARTITION BY a ORDER BY a RANGE UNBOUNDED PRECEDING)",
+            "HASH(LISTAGG(b) OVER (PARTITION BY a))",
+            "HASH(SUM(b::FLOAT / 10) OVER (PARTITION BY a ORDER BY a))",
+            "HASH(RATIO_TO_REPORT(b::FLOAT / 10 + 0.1) OVER (PARTITION BY a))",
+        )
+    ),
+    "SELECT a, LENGTH(s) AS b FROM (SELECT DISTINCT a, COLLATE(SPACE(NVL(b, 0)), 'en-trim') AS s FROM t)",
+    "SELECT a, LENGTH(s) AS b FROM (SELECT a, COLLATE(SPACE(NVL(b, 0)), 'en-trim') AS s FROM t) GROUP BY a, s",
+]
+# Whatever b is, each of these gives the number of different values of a as the sum of its own b.
+COUNTING = [
+    "SELECT b AS a, COUNT(*) AS b FROM ({0}) GROUP BY 1",
+    "SELECT a, 1 AS b FROM (SELECT DISTINCT a, b FROM ({0}))",
+    "SELECT a, 1 AS b FROM (SELECT * FROM ({0}) UNION SELECT a, b FROM u WHERE FALSE)",
+    "SELECT b AS a, COUNT(*) OVER (PARTITION BY b) AS b FROM ({0}) QUALIFY RANK() OVER (PARTITION BY b ORDER BY a) = 1",
+    "SELECT x.a, 1 AS b FROM ({0}) x JOIN (VALUES (-1), (0), (1)) v ON NVL(x.b % 2, 0) = v.column1",
+    "SELECT x.a, 1 AS b FROM ({0}) x LEFT JOIN (SELECT DISTINCT b FROM u) y ON x.b % 4 = y.b",
+    "SELECT x.a, 1 AS b FROM ({0}) x, LATERAL FLATTEN(IFF(x.b % 2 = 0, [0, 1], [1])) f WHERE f.value = 1",
+    "WITH w AS ({0}) SELECT a, 1 AS b FROM w WHERE b % 2 = 0 UNION ALL SELECT a, 1 FROM w WHERE NVL(b % 2, 1) <> 0",
+    "SELECT l.a, COUNT(DISTINCT NVL(r.b, 0)) AS b FROM t l JOIN ({0}) r ON EQUAL_NULL(l.a, r.a) GROUP BY l.a",
 ]
 
 
@@ -81,3 +126,28 @@ def test_a_table_equals_its_query_after_each_refresh(query, first_rows, rounds):
             assert Counter(pond.sql("SELECT * FROM d")) == Counter(pond.sql(query))
         actions = pond.sql("SELECT refresh_action FROM TABLE(INFORMATION_SCHEMA.DYNAMIC_TABLE_REFRESH_HISTORY())")
         assert set(actions) <= {("INCREMENTAL",), ("NO_DATA",)}
+
+
+@settings(max_examples=15)
+@given(
+    inner=st.sampled_from(ORDER_DEPENDENT),
+    rows=st.lists(st.builds("({}, {})".format, st.sampled_from("01"), VALUES), min_size=4, max_size=9).map(", ".join),
+    outers=st.lists(st.sampled_from(COUNTING), min_size=2, max_size=2),
+    removed=st.integers(0, 3),
+    write=WRITES,
+)
+@example(inner=ORDER_DEPENDENT[0], rows="(1, 1), (1, 2), (1, 3)", outers=COUNTING, removed=1, write="DELETE FROM u")
+def test_no_row_is_lost_or_left_when_a_value_depends_on_the_order_of_rows(inner, rows, outers, removed, write):
+    options = "TARGET_LAG = DOWNSTREAM WAREHOUSE = compute_wh REFRESH_MODE = INCREMENTAL"
+    counting = {f"d{index}": outer.format(inner) for index, outer in enumerate(outers)}
+    queries = counting | {"filtered": f"SELECT * FROM ({inner}) WHERE b % 2 = 0"}
+    with Snowpond() as pond:
+        pond.sql(f"CREATE TABLE t (a INT, b INT); INSERT INTO t VALUES {rows}; CREATE TABLE u CLONE t")
+        for name, query in queries.items():
+            pond.sql(f"CREATE DYNAMIC TABLE {name} {options} AS {query}")
+        for change in (f"DELETE FROM t WHERE b = {removed}", write, "DELETE FROM t"):
+            pond.sql(f"{change}; ALTER DYNAMIC TABLE {', '.join(queries)} REFRESH")
+            [(groups,)] = pond.sql("SELECT COUNT(*) FROM (SELECT DISTINCT a FROM t)")
+            for name, query in counting.items():
+                assert sum(b for _, b in pond.sql(f"SELECT * FROM {name}")) == groups, query
+        assert not list(pond.sql("SELECT * FROM filtered"))

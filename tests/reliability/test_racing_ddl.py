@@ -11,7 +11,7 @@ from snowpond import Error
 from snowpond.engine.base.errors import SqlError, State
 from snowpond.engine.catalog.indexes import Indexes
 from snowpond.engine.features.ddl.tables import copying
-from snowpond.engine.features.dynamic_tables.refreshing import Refresh
+from snowpond.engine.features.dynamic_tables.refresh import TableRefresh
 from snowpond.engine.features.postgres.portal import Portal
 from snowpond.engine.runtime.plans import Plan
 from snowpond.engine.runtime.transaction import Transaction
@@ -145,7 +145,7 @@ def test_a_refresh_says_that_its_input_changed_and_the_next_succeeds(snowpond, i
     snowpond.sql("""
         CREATE DYNAMIC TABLE d TARGET_LAG = '1 hour' WAREHOUSE = compute_wh AS SELECT * FROM t;
         UPDATE t SET n = 1""")
-    interpose(change, Refresh, "run")
+    interpose(change, TableRefresh, "run")
     with pytest.raises(Error, match="changed during the refresh"):
         snowpond.sql("ALTER DYNAMIC TABLE d REFRESH")
     assert snowpond.sql("ALTER DYNAMIC TABLE d REFRESH; SELECT * FROM d") == [row]

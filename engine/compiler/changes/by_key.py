@@ -8,8 +8,8 @@ from sqlglot import exp
 from snowpond.engine.base.data import dataclass
 from snowpond.engine.compiler.changes.operator import (
     Operator,
+    SharedCtes,
     Side,
-    Workings,
     both_sides,
     identified,
     named,
@@ -33,16 +33,16 @@ class ByKey(Operator):
     def rows(self, side: Side) -> Tree:
         return self.over(self.input.rows(side))
 
-    def _touched(self, side: Side, workings: Workings) -> Tree:
+    def _touched(self, side: Side, ctes: SharedCtes) -> Tree:
         same = [exp.NullSafeEQ(this=sql.operand(key), expression=sql.column(n, "r")) for n, key in self.keys.items()]
-        return self.over(semi_join(self.input.rows(side), self._touched_keys(workings), sql.all_of(same)))
+        return self.over(semi_join(self.input.rows(side), self._touched_keys(ctes), sql.all_of(same)))
 
-    def _touched_keys(self, workings: Workings) -> Tree:
+    def _touched_keys(self, ctes: SharedCtes) -> Tree:
         def query() -> Tree:
-            source = sql.aliased(both_sides(self.input, workings), "l")
+            source = sql.aliased(both_sides(self.input, ctes), "l")
             return sql.select(named(self.keys) or [exp.true()], source, distinct=exp.Distinct())
 
-        return workings.shared((self, "keys"), query)
+        return ctes.shared((self, "keys"), query)
 
 
 @dataclass(eq=False)
@@ -56,14 +56,14 @@ class Group(ByKey):
         groups = sql.select([*named(self.keys), *named(self.outputs)], sql.aliased(rows, "l"), group=group)
         return identified(self._identity(), self.columns, groups)
 
-    def _touched(self, side: Side, workings: Workings) -> Tree:
+    def _touched(self, side: Side, ctes: SharedCtes) -> Tree:
         if self.keys:
-            return super()._touched(side, workings)
+            return super()._touched(side, ctes)
         # With no keys there is one group, even over no rows.
-        return semi_join(self.rows(side), self._touched_keys(workings), exp.true())
+        return semi_join(self.rows(side), self._touched_keys(ctes), exp.true())
 
-    def touched_ids(self, workings: Workings) -> Tree:
-        return identified(self._identity(), (), self._touched_keys(workings))
+    def touched_ids(self, ctes: SharedCtes) -> Tree:
+        return identified(self._identity(), (), self._touched_keys(ctes))
 
     def _identity(self) -> Tree:
         text = "CASE WHEN typeof($1) = 'DOUBLE' AND CAST($1 AS TEXT) = '-0.0' THEN '0.0' ELSE CAST($1 AS TEXT) END"

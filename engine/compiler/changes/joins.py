@@ -8,8 +8,8 @@ from snowpond.engine.base.data import dataclass
 from snowpond.engine.compiler.changes.operator import (
     ID,
     Operator,
+    SharedCtes,
     Side,
-    Workings,
     both_sides,
     either,
     every_row,
@@ -36,10 +36,10 @@ class Join(Operator):
     def rows(self, side: Side) -> Tree:
         return self._pairs(self.left.rows(side), self.right.rows(side))
 
-    def _touched(self, side: Side, workings: Workings) -> Tree:
+    def _touched(self, side: Side, ctes: SharedCtes) -> Tree:
         return either(
-            self._pairs(self.left.touched(side, workings), self.right.rows(side)),
-            self._pairs(self.left.rows(side), self.right.touched(side, workings)),
+            self._pairs(self.left.touched(side, ctes), self.right.rows(side)),
+            self._pairs(self.left.rows(side), self.right.touched(side, ctes)),
         )
 
     def _pairs(self, left: Tree, right: Tree, outer: str | None = None, where: Tree | None = None) -> Tree:
@@ -61,13 +61,13 @@ class OuterJoin(Join):
     def rows(self, side: Side) -> Tree:
         return self._pairs(self.left.rows(side), self.right.rows(side), self.outer)
 
-    def _touched(self, side: Side, workings: Workings) -> Tree:
-        from_left = self._pairs(self._affected(self.left, self.right, side, workings), self.right.rows(side), "LEFT")
+    def _touched(self, side: Side, ctes: SharedCtes) -> Tree:
+        from_left = self._pairs(self._affected(self.left, self.right, side, ctes), self.right.rows(side), "LEFT")
         if self.outer == "LEFT":
             return from_left
-        affected, unmatched = self._affected(self.right, self.left, side, workings), sql.template("l._id IS NULL")
+        affected, unmatched = self._affected(self.right, self.left, side, ctes), sql.template("l._id IS NULL")
         return sql.union_all(from_left, self._pairs(self.left.rows(side), affected, "RIGHT", unmatched))
 
-    def _affected(self, kept: Operator, other: Operator, side: Side, workings: Workings) -> Tree:
-        matching = semi_join(kept.rows(side), both_sides(other, workings), self.on)
-        return either(every_row(kept.touched(side, workings)), matching)
+    def _affected(self, kept: Operator, other: Operator, side: Side, ctes: SharedCtes) -> Tree:
+        matching = semi_join(kept.rows(side), both_sides(other, ctes), self.on)
+        return either(every_row(kept.touched(side, ctes)), matching)

@@ -33,8 +33,8 @@ class Span(NamedTuple):
 
 
 @dataclass
-class Workings:
-    """Touched rows are computed once each, as common table expressions. Otherwise the SQL would grow exponentially."""
+class SharedCtes:
+    """The common table expressions of one statement. Written out at each use, touched rows would grow exponentially."""
 
     unique: Callable[[str], str]
     _definitions: list[exp.CTE] = field(default_factory=list)
@@ -55,7 +55,7 @@ class Workings:
 
 @dataclass(eq=False)
 class Operator(ABC):
-    """Its queries yield `ID` and then its columns."""
+    """A relational operator with its delta rule. Each query that it makes yields `ID` and then its `columns`."""
 
     @property
     @abstractmethod
@@ -70,14 +70,14 @@ class Operator(ABC):
     def rows(self, side: Side) -> Tree: ...
 
     @abstractmethod
-    def _touched(self, side: Side, workings: Workings) -> Tree: ...
+    def _touched(self, side: Side, ctes: SharedCtes) -> Tree: ...
 
-    def touched(self, side: Side, workings: Workings) -> Tree:
-        return workings.shared((self, side), lambda: self._touched(side, workings))
+    def touched(self, side: Side, ctes: SharedCtes) -> Tree:
+        return ctes.shared((self, side), lambda: self._touched(side, ctes))
 
-    def touched_ids(self, workings: Workings) -> Tree:
-        """Touched ids, with at least those of the old side. That is enough for whoever has stored the old rows."""
-        return sql.select([sql.column(ID)], self.touched(Side.OLD, workings))
+    def touched_ids(self, ctes: SharedCtes) -> Tree:
+        """At least the touched ids of the old side, which is all that a reader who has stored the old rows needs."""
+        return sql.select([sql.column(ID)], self.touched(Side.OLD, ctes))
 
 
 def named(outputs: Mapping[str, Tree]) -> list[Tree]:
@@ -89,7 +89,7 @@ def identified(identity: Tree, columns: Sequence[str], rows: Tree) -> Tree:
 
 
 def position(values: Sequence[Tree], *within: Tree) -> Tree:
-    """Numbers rows by their values, so that it comes out the same each time."""
+    """A row number that depends only on the rows' values, and so is the same each time."""
     order = exp.Order(expressions=[exp.Ordered(this=value) for value in values]) if values else None
     return exp.Window(this=sql.call("row_number"), partition_by=list(within), order=order)
 
@@ -102,8 +102,8 @@ def no_row(rows: Tree) -> Tree:
     return sql.select([exp.Star()], sql.aliased(rows, "l"), exp.false())
 
 
-def both_sides(operator: Operator, workings: Workings) -> Tree:
-    return sql.union_all(*(every_row(operator.touched(side, workings)) for side in Side))
+def both_sides(operator: Operator, ctes: SharedCtes) -> Tree:
+    return sql.union_all(*(every_row(operator.touched(side, ctes)) for side in Side))
 
 
 def either(one: Tree, other: Tree) -> Tree:

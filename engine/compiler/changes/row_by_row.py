@@ -9,8 +9,8 @@ from snowpond.engine.base.data import dataclass
 from snowpond.engine.compiler.changes.operator import (
     ID,
     Operator,
+    SharedCtes,
     Side,
-    Workings,
     identified,
     named,
     position,
@@ -35,8 +35,8 @@ class RowByRow(Operator):
     def rows(self, side: Side) -> Tree:
         return self.over(self.input.rows(side), side)
 
-    def _touched(self, side: Side, workings: Workings) -> Tree:
-        return self.over(self.input.touched(side, workings), side)
+    def _touched(self, side: Side, ctes: SharedCtes) -> Tree:
+        return self.over(self.input.touched(side, ctes), side)
 
 
 @dataclass(eq=False)
@@ -50,8 +50,8 @@ class Project(RowByRow):
     def over(self, rows: Tree, side: Side) -> Tree:
         return sql.select([sql.column(ID), *named(self.outputs)], sql.aliased(rows, "l"))
 
-    def touched_ids(self, workings: Workings) -> Tree:
-        return self.input.touched_ids(workings)
+    def touched_ids(self, ctes: SharedCtes) -> Tree:
+        return self.input.touched_ids(ctes)
 
 
 @dataclass(eq=False)
@@ -65,24 +65,28 @@ class Filter(RowByRow):
 
     @property
     def only_grows(self) -> bool:
-        return self.input.only_grows and not self._reads_clock
+        return self.input.only_grows and not self.reads_clock
 
     @property
-    def _reads_clock(self) -> bool:
+    def reads_clock(self) -> bool:
         return self.conditions[Side.OLD] is not self.conditions[Side.NEW]
 
     def over(self, rows: Tree, side: Side) -> Tree:
         return sql.select([exp.Star()], sql.aliased(rows, "l"), self.conditions[side])
 
-    def _touched(self, side: Side, workings: Workings) -> Tree:
-        touched = super()._touched(side, workings)
-        if not self._reads_clock:
+    def touched_ids(self, ctes: SharedCtes) -> Tree:
+        """A stored row passed the condition once, and may not pass it when its values are computed again."""
+        return super().touched_ids(ctes) if self.reads_clock else self.input.touched_ids(ctes)
+
+    def _touched(self, side: Side, ctes: SharedCtes) -> Tree:
+        touched = super()._touched(side, ctes)
+        if not self.reads_clock:
             return touched
         crossing = sql.template(
             "SELECT * FROM $1 WHERE $2 IS NOT TRUE AND _id NOT IN (SELECT _id FROM $3)",
             sql.aliased(self.rows(side), "l"),
             self.conditions[1 - side],
-            self.input.touched(side, workings),
+            self.input.touched(side, ctes),
         )
         return sql.union_all(touched, crossing)
 
@@ -138,12 +142,20 @@ class UnionAll(Operator):
     def rows(self, side: Side) -> Tree:
         return self._of([branch.rows(side) for branch in self.branches])
 
-    def _touched(self, side: Side, workings: Workings) -> Tree:
-        return self._of([branch.touched(side, workings) for branch in self.branches])
+    def _touched(self, side: Side, ctes: SharedCtes) -> Tree:
+        return self._of([branch.touched(side, ctes) for branch in self.branches])
+
+    def touched_ids(self, ctes: SharedCtes) -> Tree:
+        ids = (identified(_in_branch(index), (), each.touched_ids(ctes)) for index, each in enumerate(self.branches))
+        return sql.union_all(*ids)
 
     def _of(self, parts: Sequence[Tree]) -> Tree:
         tagged = (
-            identified(sql.call("concat", f"{index}:", sql.column(ID)), branch.columns, rows)
+            identified(_in_branch(index), branch.columns, rows)
             for index, (branch, rows) in enumerate(zip(self.branches, parts, strict=True))
         )
         return sql.union_all(*tagged)
+
+
+def _in_branch(index: int) -> Tree:
+    return sql.call("concat", f"{index}:", sql.column(ID))

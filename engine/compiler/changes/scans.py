@@ -6,9 +6,9 @@ from snowpond.engine.base.data import dataclass
 from snowpond.engine.compiler.changes.operator import (
     ID,
     Operator,
+    SharedCtes,
     Side,
     Span,
-    Workings,
     identified,
     named,
     no_row,
@@ -34,7 +34,7 @@ class Scan(Operator):
     def rows(self, side: Side) -> Tree:
         return self._identified(layout.rows_at(self.table, self.span[side]))
 
-    def _touched(self, side: Side, workings: Workings) -> Tree:
+    def _touched(self, side: Side, ctes: SharedCtes) -> Tree:
         return self._identified((layout.rows_added if side else layout.rows_removed)(self.table, *self.span))
 
     def _identified(self, rows: Tree) -> Tree:
@@ -49,7 +49,7 @@ class AppendOnlyScan(Scan):
         old = super().rows(Side.OLD)
         return sql.union_all(old, self._inserted()) if side else old
 
-    def _touched(self, side: Side, workings: Workings) -> Tree:
+    def _touched(self, side: Side, ctes: SharedCtes) -> Tree:
         return self._inserted() if side else no_row(self._inserted())
 
     def _inserted(self) -> Tree:
@@ -74,7 +74,7 @@ class Constant(Operator):
     def rows(self, side: Side) -> Tree:
         return sql.select([sql.alias(position(list(self.outputs.values())), ID), *named(self.outputs)], self.item)
 
-    def _touched(self, side: Side, workings: Workings) -> Tree:
+    def _touched(self, side: Side, ctes: SharedCtes) -> Tree:
         if side is Side.OLD or self.is_new is None:
             return no_row(self.rows(side))
         return sql.template("SELECT * FROM $1 WHERE $2", sql.aliased(self.rows(side), "l"), self.is_new)

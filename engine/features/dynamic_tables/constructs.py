@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
+from snowpond.engine.syntax.tokens import tokenize
 from snowpond.engine.syntax.trees import call_name, inside_lateral
 
 _NEVER_CALLED = frozenset({"CURRENT_USER", "CURRENT_SESSION", "CURRENT_TRANSACTION", "LAST_QUERY_ID", "RESULT_SCAN"})
@@ -41,6 +42,12 @@ def forbidden(query: exp.Expr) -> Iterator[str]:
             yield name
         elif isinstance(node, exp.Anonymous) and call_name(node) in _NEVER_CALLED:
             yield call_name(node)
+
+
+def forbidden_in_block(body: str) -> Iterator[str]:
+    """For a function in Snowflake Scripting, which has no one tree."""
+    words = (body[token.start : token.end + 1].upper() for token in tokenize(body))
+    return (word for word in words if word in _NEVER_CALLED)
 
 
 def unnamed(query: exp.Expr) -> Iterator[exp.Expr]:

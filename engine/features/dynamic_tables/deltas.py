@@ -9,13 +9,13 @@ from snowpond.engine.base.types import TEXT, Kind
 from snowpond.engine.commands.dml.insert import replacing_all
 from snowpond.engine.commands.dml.writing import new_row, slotted, storage_type
 from snowpond.engine.compiler.changes.by_key import Group
-from snowpond.engine.compiler.changes.operator import ID, Side, Workings
+from snowpond.engine.compiler.changes.operator import ID, SharedCtes, Side
 from snowpond.engine.compiler.changes.row_by_row import Project
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.compiler.ir.typed import Typed
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
-from snowpond.engine.features.dynamic_tables.freezing import thawed
+from snowpond.engine.features.dynamic_tables.frozen_region import outside_frozen_region
 from snowpond.engine.features.dynamic_tables.query import BoundQuery, span_of
 from snowpond.engine.features.dynamic_tables.shape import ROW_ID
 from snowpond.engine.features.dynamic_tables.table import DynamicTable
@@ -26,39 +26,65 @@ _ADDED = "coalesce($1 + $2, $1, $2)"
 _MERGERS = {"sum": _ADDED, "count": _ADDED, "min": "least($1, $2)", "max": "greatest($1, $2)"}
 
 
-def filling(table: DynamicTable, query: BoundQuery, context: Context) -> Delta:
-    """The first refresh, in which nothing is frozen yet."""
-    return rebuilding(replace(table, frozen_where=None), query, context)
+def first_fill(table: DynamicTable, query: BoundQuery, context: Context) -> Delta:
+    """Nothing is frozen yet."""
+    return rebuild(replace(table, frozen_where=None), query, context)
 
 
-def rebuilding(table: DynamicTable, query: BoundQuery, context: Context) -> Delta:
-    if table.is_incremental:
-        rows = query.operator(context).rows(Side.NEW)
-    else:
-        rows = layout.at_versions(query.rows.tree, [(each, span_of(each).new) for each in query.tables])
-    doomed = thawed(table, layout.present(table.id), context)
-    return replacing_all(context, table, _as_stored(table, query, rows, context), of=doomed)
+def rebuild(table: DynamicTable, query: BoundQuery, context: Context) -> Delta:
+    """Deletes every row, and inserts the whole result."""
+    return replacing_all(context, table, _whole_result(table, query, context), of=_active_rows(table, context))
 
 
-def patching(table: DynamicTable, query: BoundQuery, context: Context) -> Delta:
-    """Touched rows are matched with the stored ones by id."""
-    operator, workings = query.operator(context), Workings(context.unique)
-    fresh = _as_stored(table, query, operator.touched(Side.NEW, workings), context)
-    return _replacing(table, fresh, operator.touched_ids(workings), workings, context)
+def reconcile(table: DynamicTable, query: BoundQuery, context: Context) -> Delta:
+    """Computes the whole result, and writes only where it differs from the stored rows.
+
+    A row is paired with the stored one that has its key. Failing that, it is paired with one that has its values.
+    """
+    ctes, values = SharedCtes(context.unique), [column.slot for column in table.visible_columns]
+    fresh = ctes.shared("fresh", lambda: _whole_result(table, query, context))
+    stale = _active_rows(table, context)
+    key = [ROW_ID.slot] if table.is_incremental else [values[place] for place in query.derived_key] or values
+
+    def numbered(rows: Tree, others: Tree) -> Tree:
+        return sql.template(
+            "SELECT *, row_number() OVER (PARTITION BY _match) AS _copy FROM (SELECT *, CASE "
+            "WHEN EXISTS (SELECT 1 FROM $others WHERE $same_key) THEN json_array('key', $key) "
+            "ELSE json_array('values', $values) END AS _match FROM $rows) AS matched",
+            rows=sql.aliased(rows, "one"),
+            others=sql.aliased(others, "other"),
+            same_key=sql.all_of(
+                [exp.NullSafeEQ(this=sql.column(slot, "one"), expression=sql.column(slot, "other")) for slot in key]
+            ),
+            key=[sql.cast(sql.column(slot), TEXT) for slot in key],
+            values=[sql.cast(sql.column(slot), TEXT) for slot in values],
+        )
+
+    on = sql.template("fresh._match = stale._match AND fresh._copy = stale._copy")
+    return Delta(table, ctes.around(_differences(table, numbered(fresh, stale), numbered(stale, fresh), on)))
 
 
-def accumulating(table: DynamicTable, query: BoundQuery, context: Context) -> Delta:
+def patch(table: DynamicTable, query: BoundQuery, context: Context) -> Delta:
+    """Computes the touched rows, and puts them in the place of the stored ones with their ids."""
+    (operator, is_deterministic), ctes = query.incremental_plan(context), SharedCtes(context.unique)
+    if not is_deterministic:
+        return reconcile(table, query, context)
+    fresh = _as_stored(table, query, operator.touched(Side.NEW, ctes), context)
+    return _replace_by_id(table, fresh, operator.touched_ids(ctes), ctes, context)
+
+
+def accumulate(table: DynamicTable, query: BoundQuery, context: Context) -> Delta:
     """For inputs that were only added to. If it can, it merges the new rows' totals into the stored ones.
 
-    Patching would read every row of each touched group again, and with few groups that is the whole table.
+    `patch` would read every row of each touched group again, and with few groups that is the whole table.
     """
-    top, workings = query.operator(context), Workings(context.unique)
+    top, ctes = query.incremental_plan(context).root, SharedCtes(context.unique)
     if not (isinstance(top, Project) and isinstance(top.input, Group) and top.input.input.only_grows):
-        return patching(table, query, context)
+        return patch(table, query, context)
     group = top.input
     if table.frozen_where or (mergers := _mergers(table, query, top, group)) is None:
-        return patching(table, query, context)
-    totals = workings.shared("totals", lambda: top.over(group.over(group.input.touched(Side.NEW, workings)), Side.NEW))
+        return patch(table, query, context)
+    totals = ctes.shared("totals", lambda: top.over(group.over(group.input.touched(Side.NEW, ctes)), Side.NEW))
     values = []
     for column, field in zip(table.visible_columns, query.rows.fields, strict=True):
         value = sql.column(field.slot, "totals")
@@ -71,8 +97,8 @@ def accumulating(table: DynamicTable, query: BoundQuery, context: Context) -> De
         sql.aliased(totals, "totals"),
         sql.aliased(layout.present(table.id), "stored"),
     )
-    return _replacing(
-        table, _as_stored(table, query, merged, context), sql.select([sql.column(ID)], totals), workings, context
+    return _replace_by_id(
+        table, _as_stored(table, query, merged, context), sql.select([sql.column(ID)], totals), ctes, context
     )
 
 
@@ -95,20 +121,40 @@ def _mergers(table: DynamicTable, query: BoundQuery, top: Project, group: Group)
     return mergers
 
 
-def _replacing(table: DynamicTable, fresh: Tree, ids: Tree, workings: Workings, context: Context) -> Delta:
-    """Puts `fresh` in the place of the rows with these ids. A row that came out the same is left alone."""
-    values = {alias: [sql.column(column.slot, alias) for column in table.columns] for alias in ("fresh", "stale")}
-    rows = sql.template(
-        "SELECT stale._row, fresh.c0 IS NOT NULL AS _keep, FALSE AS _repeated, $values FROM $fresh FULL JOIN "
-        "(SELECT * FROM $present WHERE c0 IN (SELECT CAST(_id AS TEXT) FROM $touched)) AS stale "
-        "ON fresh.c0 = stale.c0 WHERE $differs",
-        values=values["fresh"],
-        fresh=sql.aliased(fresh, "fresh"),
-        present=sql.aliased(thawed(table, layout.present(table.id), context), "stored"),
-        touched=sql.aliased(ids, "touched"),
-        differs=sql.any_of([exp.NullSafeNEQ(this=a, expression=b) for a, b in zip(*values.values(), strict=True)]),
+def _replace_by_id(table: DynamicTable, fresh: Tree, ids: Tree, ctes: SharedCtes, context: Context) -> Delta:
+    stale = sql.template(
+        "SELECT * FROM $1 WHERE c0 IN (SELECT CAST(_id AS TEXT) FROM $2)",
+        sql.aliased(_active_rows(table, context), "stored"),
+        sql.aliased(ids, "touched"),
     )
-    return Delta(table, workings.around(rows))
+    return Delta(table, ctes.around(_differences(table, fresh, stale, sql.template("fresh.c0 = stale.c0"))))
+
+
+def _differences(table: DynamicTable, fresh: Tree, stale: Tree, on: Tree) -> Tree:
+    """The rows of a delta that turns `stale` into `fresh`. A pair that is equal is left alone."""
+    new, old = ([sql.column(column.slot, alias) for column in table.columns] for alias in ("fresh", "stale"))
+    return sql.template(
+        "SELECT stale._row, _fresh IS NOT NULL AS _keep, FALSE AS _repeated, $values "
+        "FROM (SELECT *, TRUE AS _fresh FROM $fresh) AS fresh FULL JOIN $stale ON $on "
+        "WHERE stale._row IS NULL OR _fresh IS NULL OR $differs",
+        values=new,
+        fresh=sql.aliased(fresh, "result"),
+        stale=sql.aliased(stale, "stale"),
+        on=on,
+        differs=sql.any_of([exp.NullSafeNEQ(this=a, expression=b) for a, b in zip(new, old, strict=True)]),
+    )
+
+
+def _active_rows(table: DynamicTable, context: Context) -> Tree:
+    return outside_frozen_region(table, layout.present(table.id), context)
+
+
+def _whole_result(table: DynamicTable, query: BoundQuery, context: Context) -> Tree:
+    if table.is_incremental:
+        rows = query.incremental_plan(context).root.rows(Side.NEW)
+    else:
+        rows = layout.at_versions(query.rows.tree, [(each, span_of(each).new) for each in query.tables])
+    return _as_stored(table, query, rows, context)
 
 
 def _as_stored(table: DynamicTable, query: BoundQuery, rows: Tree, context: Context) -> Tree:
@@ -117,4 +163,4 @@ def _as_stored(table: DynamicTable, query: BoundQuery, rows: Tree, context: Cont
     if table.is_incremental:
         values[ROW_ID.id] = Typed(sql.cast(sql.column(ID), TEXT), TEXT)
     stored = sql.select(slotted(table, new_row(context, table, values)), sql.aliased(rows, "result"))
-    return thawed(table, stored, context)
+    return outside_frozen_region(table, stored, context)

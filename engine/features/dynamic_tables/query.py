@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from hashlib import sha256
+from typing import NamedTuple
 
 from sqlglot import exp
 
@@ -11,8 +12,9 @@ from snowpond.engine.base.errors import SqlError, State
 from snowpond.engine.compiler.binder.queries import bind_query
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.terms import name_of
-from snowpond.engine.compiler.changes.deriving import Derivation, Underivable
+from snowpond.engine.compiler.changes.determinism import make_deterministic
 from snowpond.engine.compiler.changes.operator import Operator, Span
+from snowpond.engine.compiler.changes.planner import IncrementalPlanner, NotIncremental
 from snowpond.engine.compiler.changes.scans import Scan
 from snowpond.engine.compiler.ir.callouts import without_callouts
 from snowpond.engine.compiler.ir.context import Context
@@ -21,16 +23,23 @@ from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
 from snowpond.engine.features.dynamic_tables import constructs
 from snowpond.engine.features.dynamic_tables.boundaries import unwrapped
+from snowpond.engine.features.dynamic_tables.state import Lineage
 from snowpond.engine.features.dynamic_tables.table import DynamicTable
 from snowpond.engine.features.routines.callbacks import CallbackLanguage
 from snowpond.engine.features.routines.routine import UserFunction, language_of
 from snowpond.engine.features.streams.records import Source
 from snowpond.engine.model.objects import CatalogObject, Relation, Table, View
 from snowpond.engine.storage import layout
-from snowpond.engine.syntax.trees import stored_query
+from snowpond.engine.syntax.trees import stored_expression, stored_query
 
 EARLIER = "_earlier"
 """Ends the name of a parameter that takes its value at the old data timestamp."""
+
+
+class IncrementalPlan(NamedTuple):
+    root: Operator
+    is_deterministic: bool
+    """If not, the old side may come out otherwise than it did when it was stored."""
 
 
 @dataclass(frozen=True)
@@ -87,20 +96,47 @@ class BoundQuery:
         """Or anything else that changes with no commit to a table."""
         return without_callouts(self.rows.tree, volatile_too=self.is_incremental).find(exp.Placeholder) is not None
 
-    def operator(self, context: Context) -> Operator:
-        """Raises `Underivable` if the query can only be refreshed in full."""
+    @property
+    def derived_key(self) -> list[int]:
+        """The places of the columns that GROUP BY or QUALIFY makes unique, or none unless all are selected."""
+        select = self.rows.tree
+        if not (isinstance(select, exp.Select) and constructs.has_derived_key(self.written[0])):
+            return []
+        if group := select.args.get("group"):
+            keys = group.expressions
+        else:
+            window = select.args["qualify"].find(exp.Window) if select.args.get("qualify") else None
+            keys = window.args["partition_by"] if window else []
+        items = [item.unalias() for item in select.expressions]
+        places = {item.this: place for place, item in enumerate(items) if isinstance(item, exp.Cast)}
+        places |= {item: place for place, item in enumerate(items)}
+        return [places[key] for key in keys] if all(key in places for key in keys) else []
+
+    def lineage(self, table: DynamicTable) -> Lineage:
+        texts = [each.query for each in self.objects if isinstance(each, View)]
+        texts += [each.body for each in self.objects if isinstance(each, UserFunction)]
+        definition = repr((table.query, table.is_incremental, sorted(each.id for each in self.objects), sorted(texts)))
+        base_tables = (each for each in self.tables if not isinstance(each, DynamicTable))
+        columns = {each.id: {column.name: column.id for column in each.visible_columns} for each in base_tables}
+        return Lineage(sha256(definition.encode()).hexdigest(), columns, table.frozen_where)
+
+    def incremental_plan(self, context: Context) -> IncrementalPlan:
+        """Raises `NotIncremental` if the query can only be refreshed in full."""
         for construct in (construct for query in self.written for construct in constructs.full_only(query)):
-            raise Underivable(construct)
+            raise NotIncremental(construct)
         for table in self.full_inputs:
             if not (table.frozen_where or constructs.has_derived_key(stored_query(table.query))):
                 raise full_input(table)
         scans: dict[str, Operator] = {layout.present(each.id).name: Scan(each, span_of(each)) for each in self.tables}
-        return Derivation(context.unique, scans, _earlier).query(self.rows.tree, is_outermost=True)
+        root = IncrementalPlanner(context.unique, scans, _earlier).query(self.rows.tree, is_outermost=True)
+        return IncrementalPlan(root, make_deterministic(root))
 
     def _forbidden(self) -> Iterator[str]:
         for view in self.written[1:]:
             yield from constructs.forbidden(view)
         for each in self.objects:
+            if isinstance(each, UserFunction) and each.language == "SQL":
+                yield from (f"{construct}, in the function {each.name}" for construct in _forbidden_in_body(each))
             if isinstance(each, View) and each.materialized:
                 yield f"the materialized view {each.name}"
             elif isinstance(each, Relation) and not isinstance(each, Table | View):
@@ -125,12 +161,18 @@ class BoundQuery:
                 yield f"the dynamic table {each.name} both inside and outside DYNAMIC_TABLE_REFRESH_BOUNDARY"
 
 
-def full_input(table: DynamicTable) -> Underivable:
-    return Underivable(f"the dynamic table {table.name}, whose refresh mode is FULL")
+def full_input(table: DynamicTable) -> NotIncremental:
+    return NotIncremental(f"the dynamic table {table.name}, whose refresh mode is FULL")
 
 
 def span_of(table: Table) -> Span:
     return Span(sql.parameter(f"old{table.id}"), sql.parameter(f"new{table.id}"))
+
+
+def _forbidden_in_body(function: UserFunction) -> Iterator[str]:
+    if isinstance(language_of(function), CallbackLanguage):
+        return constructs.forbidden_in_block(function.body)
+    return constructs.forbidden(stored_expression(function.body) if function.returns else stored_query(function.body))
 
 
 def _relations(nodes: Iterable[exp.Table], context: Context) -> Iterator[tuple[str, Relation]]:

@@ -18,7 +18,7 @@ from snowpond.engine.storage import layout
 ROW_ID = Column(id=0, name="", type=TEXT, hidden=True)
 
 
-def following(table: DynamicTable, fields: Sequence[Field]) -> DynamicTable:
+def with_query_columns(table: DynamicTable, fields: Sequence[Field]) -> DynamicTable:
     """The table with columns for these fields. Those that are the same, and in the same order, stay."""
     old = table.visible_columns
     if table.declared_types is None:
@@ -40,7 +40,7 @@ def following(table: DynamicTable, fields: Sequence[Field]) -> DynamicTable:
     return replace(table, columns=(ROW_ID, *kept, *added), last_column_id=table.last_column_id + len(added))
 
 
-def reshaping(old: DynamicTable, new: DynamicTable) -> list[Tree]:
+def column_changes(old: DynamicTable, new: DynamicTable) -> list[Tree]:
     """The statements that give the stored table the columns of `new`."""
     before, after = ({column.slot: column for column in table.columns} for table in (old, new))
     dropped = {column.name: column for slot, column in before.items() if slot not in after}

@@ -1,20 +1,13 @@
 """A dynamic table holds what its query gave at its data timestamp."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from datetime import datetime
 from typing import Final
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import SqlError, State
 from snowpond.engine.compiler.binder.relations import read_relation, read_table
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.compiler.ir.typed import Rows
-from snowpond.engine.features.streams.purging import HOLDS
-from snowpond.engine.features.time_travel.stream import longest_unread
-from snowpond.engine.model.objects import CatalogObject, Table
-from snowpond.engine.runtime import lifetimes
-from snowpond.engine.runtime.engine import Engine
-from snowpond.engine.storage.journal import Edit, Journal
+from snowpond.engine.features.dynamic_tables.state import refresh_states
+from snowpond.engine.model.objects import Table
 
 FULL: Final = "FULL"
 
@@ -55,26 +48,10 @@ class DynamicTable(Table, frozen=True, kw_only=True):
         return self.scheduler != "DISABLE"
 
 
-@dataclass(frozen=True)
-class Contents:
-    """Which result a table holds. It commits with the rows."""
-
-    data_timestamp: datetime
-    versions: Mapping[int, int]
-    """Of each table that the query read."""
-    fingerprint: str
-    """Of the bound query. With another, the stored rows are no basis for an incremental refresh."""
-    refresh_id: str
-
-
-def contents(engine: Engine) -> Journal[Contents]:
-    return engine.store.journal("dynamic_table_contents", Contents)
-
-
 @read_relation.register
 def read_dynamic_table(table: DynamicTable, context: Context) -> Rows:
     is_input = any(isinstance(each, DynamicTable) for each in context.definitions)
-    if contents(context.session.engine).get(table.id) is None:
+    if refresh_states(context.session.engine).get(table.id) is None:
         context.reusable = False
         if not is_input:  # a refresh fills its inputs first
             raise not_initialized(context.catalog.qualified(table))
@@ -84,20 +61,3 @@ def read_dynamic_table(table: DynamicTable, context: Context) -> Rows:
 def not_initialized(name: str) -> SqlError:
     hint = f"Wait for its first refresh, or run ALTER DYNAMIC TABLE {name} REFRESH."
     return SqlError(f"Dynamic table '{name}' is not initialized.", State.WRONG_STATE, hint=hint, code=2741)
-
-
-def _held_for_refreshes(engine: Engine) -> Iterator[tuple[int, int]]:
-    now = engine.clock.now()
-    for _, held in contents(engine).items():
-        for table_id, version in held.versions.items():
-            table = engine.catalog.get(table_id)
-            if table and now <= held.data_timestamp + longest_unread(engine.catalog, table):
-                yield table_id, version
-
-
-def _forget_contents(engine: Engine, target: CatalogObject) -> Iterable[Edit]:
-    return [contents(engine).remove(target.id)] if isinstance(target, DynamicTable) else []
-
-
-HOLDS.append(_held_for_refreshes)
-lifetimes.ON_ERASE.append(_forget_contents)

@@ -8,8 +8,8 @@ from snowpond.engine.base.data import dataclass, replace
 from snowpond.engine.base.errors import SqlError, State, invalid
 from snowpond.engine.base.types import BOOLEAN, Kind, SqlType
 from snowpond.engine.compiler.binder.relations import read_relation, read_table
-from snowpond.engine.compiler.changes.deriving import Derivation, Underivable
-from snowpond.engine.compiler.changes.operator import Operator, Side, Span, Workings
+from snowpond.engine.compiler.changes.operator import Operator, SharedCtes, Side, Span
+from snowpond.engine.compiler.changes.planner import IncrementalPlanner, NotIncremental
 from snowpond.engine.compiler.changes.scans import AppendOnlyScan, Scan
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.compiler.ir.typed import Field, Rows
@@ -62,28 +62,28 @@ class Source:
 
     def changes(self, context: Context, span: Callable[[Table], Span], *, append_only: bool) -> Rows:
         """The net changes within the span, or the rows that were appended in it."""
-        operator, workings = self._operator(context, span, append_only), Workings(context.unique)
-        new = operator.touched(Side.NEW, workings)
+        operator, ctes = self._operator(context, span, append_only), SharedCtes(context.unique)
+        new = operator.touched(Side.NEW, ctes)
         if append_only:
             query = sql.template(
                 "SELECT $1, 'INSERT', FALSE, _id FROM $2", self._values("one"), sql.aliased(new, "one")
             )
         else:
-            old = operator.touched(Side.OLD, workings)
+            old = operator.touched(Side.OLD, ctes)
             query = sql.union_all(self._differing(old, new, "DELETE"), self._differing(new, old, "INSERT"))
-        return self._with_metadata(context, workings.around(query))
+        return self._with_metadata(context, ctes.around(query))
 
     def _operator(self, context: Context, span: Callable[[Table], Span], append_only: bool) -> Operator:
         scan = AppendOnlyScan if append_only else Scan
         scans: dict[str, Operator] = {layout.present(table.id).name: scan(table, span(table)) for table in self.tables}
         starts = (sql.template("$1 = $2", span(table).old, BEFORE_ALL_VERSIONS) for table in self.tables)
-        derivation = Derivation(context.unique, scans, from_nothing=next(starts, None))
+        planner = IncrementalPlanner(context.unique, scans, from_nothing=next(starts, None))
         try:
             self._refuse_other_inputs()
-            operator = derivation.query(self.rows.tree)
-            if derivation.constructs:
-                raise Underivable(derivation.constructs[0])
-        except Underivable as construct:
+            operator = planner.query(self.rows.tree)
+            if planner.constructs:
+                raise NotIncremental(planner.constructs[0])
+        except NotIncremental as construct:
             message = f"Change tracking is not supported on the view '{self.relation.name}', since it uses {construct}"
             raise SqlError(message, State.UNSUPPORTED) from None
         return operator
@@ -91,14 +91,14 @@ class Source:
     def _refuse_other_inputs(self) -> None:
         for each in self.objects:
             if isinstance(each, Relation) and not isinstance(each, Table | View):
-                raise Underivable(f"a {each.KIND.lower()}")
+                raise NotIncremental(f"a {each.KIND.lower()}")
             if isinstance(each, View) and each.materialized:
-                raise Underivable("a materialized view")
+                raise NotIncremental("a materialized view")
             if isinstance(each, View) and any(map(_is_stage, stored_query(each.query).find_all(exp.Table))):
-                raise Underivable("a stage")
+                raise NotIncremental("a stage")
         pasts = {layout.history(table.id).name for table in self.tables}
         if any(table.name in pasts for table in self.rows.tree.find_all(exp.Table)):
-            raise Underivable("Time Travel")
+            raise NotIncremental("Time Travel")
 
     def _differing(self, one: Tree, other: Tree, action: str) -> Tree:
         pairs = zip(self._values("one"), self._values("other"), strict=True)

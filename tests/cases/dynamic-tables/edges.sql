@@ -60,17 +60,23 @@ SELECT * FROM d;
 -- columns: B | C
 --> x | NULL
 
--- case: CREATE OR ALTER keeps the rows until the next refresh rebuilds them
+-- case: CREATE OR ALTER adds a column at once, and keeps the rows until the next refresh rebuilds them
 CREATE TABLE t AS SELECT 1 AS a;
 CREATE OR ALTER DYNAMIC TABLE d TARGET_LAG = DOWNSTREAM WAREHOUSE = wh AS SELECT a FROM t;
 CREATE OR ALTER DYNAMIC TABLE d TARGET_LAG = '1 hour' WAREHOUSE = wh AS SELECT a + 1 AS a, 'new' AS b FROM t;
 SELECT * FROM d;
---> 1
+--> 1 | NULL
 ALTER DYNAMIC TABLE d REFRESH;
 SELECT * FROM d;
 --> 2 | new
 SELECT refresh_action FROM TABLE(INFORMATION_SCHEMA.DYNAMIC_TABLE_REFRESH_HISTORY()) WHERE refresh_trigger = 'MANUAL';
 --> REINITIALIZE
+CREATE OR ALTER DYNAMIC TABLE d TARGET_LAG = '1 hour' WAREHOUSE = wh AS SELECT a + 1 AS a, 'new' AS c FROM t;
+SELECT a, c FROM d;
+--> 2 | NULL
+ALTER DYNAMIC TABLE d REFRESH;
+SELECT a, c FROM d;
+--> 2 | new
 
 -- case: a clone starts suspended, and in a cloned schema reads the cloned table
 CREATE SCHEMA live;

@@ -12,8 +12,9 @@ ALTER DYNAMIC TABLE d REFRESH;
 SELECT * FROM d ORDER BY 1;
 --> 1 | a | 10 | 100 | 2
 --> 2 | longer | 20 | 200 | 3
-SELECT v, w, next FROM s WHERE METADATA$ACTION = 'DELETE';
---> a | 10 | 2
+-- Widening a type changes no row.
+SELECT v, w, next, METADATA$ACTION FROM s;
+--> longer | 20 | 3 | INSERT
 ALTER TABLE t RENAME COLUMN w TO x;
 ALTER DYNAMIC TABLE d REFRESH;
 SELECT x, z FROM d ORDER BY 1;

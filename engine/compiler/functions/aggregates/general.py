@@ -14,6 +14,7 @@ from snowpond.engine.compiler.binder.stars import expand_star, is_star
 from snowpond.engine.compiler.binder.windows import PEERS_SO_FAR
 from snowpond.engine.compiler.conversions.comparing import comparable
 from snowpond.engine.compiler.functions.numbers.operands import NUMERIC
+from snowpond.engine.compiler.ir.marks import Trait, with_trait
 from snowpond.engine.compiler.ir.typed import Typed, literal
 from snowpond.engine.duck import sql
 
@@ -49,7 +50,14 @@ def count_if(call: Call, condition: Typed) -> Typed:
 
 @function("SUM", NUMERIC, role=Role.AGGREGATE, clauses={"DISTINCT"})
 def total(call: Call, value: Typed) -> Typed:
-    return Typed(call.aggregate("sum", value.tree), value.type.unbounded())
+    return as_sum_of(value, call.aggregate("sum", value.tree))
+
+
+def as_sum_of(value: Typed, summed: sql.Tree) -> Typed:
+    """`summed` is DuckDB's `sum` of `value`, with any FILTER and OVER around it."""
+    if value.kind is Kind.FLOAT:
+        with_trait(next(summed.find_all(exp.Anonymous, bfs=False)), Trait.FLOAT_SUM)
+    return Typed(summed, value.type.unbounded())
 
 
 @function("AVG", NUMERIC, role=Role.AGGREGATE, clauses={"DISTINCT"})

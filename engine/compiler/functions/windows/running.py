@@ -8,6 +8,7 @@ from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import ANY, Role, function
 from snowpond.engine.compiler.binder.windows import ROWS_SO_FAR
 from snowpond.engine.compiler.conversions.comparing import comparable
+from snowpond.engine.compiler.functions.aggregates.general import as_sum_of
 from snowpond.engine.compiler.functions.numbers.operands import NUMERIC
 from snowpond.engine.compiler.ir.typed import Typed
 from snowpond.engine.duck import sql
@@ -29,5 +30,5 @@ def change_events(call: Call, value: Typed) -> Typed:
 @function("RATIO_TO_REPORT", NUMERIC, role=Role.WINDOW)
 def ratio_to_report(call: Call, value: Typed) -> Typed:
     window = call.unframed_window if call.over.order else call.over
-    total = replace(window, order=()).over(sql.call("sum", value.tree))
-    return call.apply("/", value, Typed(sql.call("nullif", total, 0), value.type.unbounded()))
+    total = as_sum_of(value, replace(window, order=()).over(sql.call("sum", value.tree)))
+    return call.apply("/", value, Typed(sql.call("nullif", total.tree, 0), total.type))

@@ -12,8 +12,9 @@ import trio
 from snowpond.engine.base.data import dataclass, replace
 from snowpond.engine.base.errors import SqlError, State
 from snowpond.engine.base.logs import get_logger
-from snowpond.engine.features.dynamic_tables.refreshing import Action, Moment, Refresh
-from snowpond.engine.features.dynamic_tables.table import DynamicTable, contents
+from snowpond.engine.features.dynamic_tables.refresh import Action, RefreshSnapshot, TableRefresh
+from snowpond.engine.features.dynamic_tables.state import refresh_states
+from snowpond.engine.features.dynamic_tables.table import DynamicTable
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Warehouse
 from snowpond.engine.model.results import Result
@@ -24,7 +25,7 @@ from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.syntax.names import Name
 from snowpond.scheduler.dynamic_tables.graph import Graph
-from snowpond.scheduler.dynamic_tables.ledger import SCHEDULED, Ledger, RefreshRecord
+from snowpond.scheduler.dynamic_tables.history import SCHEDULED, RefreshHistory, RefreshRecord
 from snowpond.scheduler.graphs import run_graph
 from snowpond.scheduler.jobs import in_worker, unattended_session
 from snowpond.scheduler.metering import Meter
@@ -36,16 +37,16 @@ _log = get_logger(__name__)
 class Outcome:
     record: RefreshRecord
     error: SqlError | None = None
-    refresh: Refresh | None = None
+    refresh: TableRefresh | None = None
     edits: list[Edit] = field(default_factory=list)
     """They commit with the record."""
 
 
 @dataclass(frozen=True)
-class _Refreshing(Statement):
+class _RefreshStatement(Statement):
     """As a statement, a refresh has a query id, a timeout and a row in QUERY_HISTORY."""
 
-    refresh: Refresh
+    refresh: TableRefresh
 
     statement_kind = StatementKind(Verb.REFRESH, "DYNAMIC TABLE")
 
@@ -59,10 +60,10 @@ class GraphRun:
 
     def __init__(self, engine: Engine, graph: Graph, trigger: str) -> None:
         self._engine = engine
-        self._ledger = engine.service(Ledger)
+        self._history = engine.service(RefreshHistory)
         self._graph = graph
         self._trigger = trigger
-        self._moment = Moment(engine)
+        self._snapshot = RefreshSnapshot(engine)
 
     async def run(self, table_ids: set[int]) -> dict[int, Outcome]:
         graph = self._graph
@@ -102,20 +103,22 @@ class GraphRun:
         engine, start = self._engine, perf_counter()
         if self._graph.is_in_cycle(table.id):
             raise SqlError(f"Dynamic table '{table.name}' is upstream of itself", State.INVALID_STATEMENT)
-        refresh = outcome.refresh = Refresh.prepare(session, table, self._moment, outcome.record.id)
+        refresh = outcome.refresh = TableRefresh.prepare(session, table, self._snapshot, outcome.record.id)
         action = refresh.action(engine)
         changed = tuple(map(engine.catalog.qualified, refresh.changed_inputs(engine)))
         outcome.record = replace(outcome.record, action=action.value, changed_inputs=changed)
-        is_rebuild = refresh.held is None or action is Action.REINITIALIZE
+        is_rebuild = refresh.previous is None or action is Action.REINITIALIZE
         session.warehouse = warehouse = (is_rebuild and table.initialization_warehouse) or table.warehouse
         if not session.lookup.find(Warehouse, Name.exactly(warehouse)):
             raise SqlError(f"The warehouse '{warehouse}' of {table.name} is missing", State.UNDEFINED_OBJECT, code=2725)
         if action is Action.NO_DATA:
-            outcome.edits.append(contents(engine).put(table.id, refresh.result))
+            outcome.edits.append(refresh_states(engine).put(table.id, refresh.result))
             return
         if engine.catalog.get(table.id):
-            self._ledger.record(outcome.record)
-        statement = _Refreshing(refresh).typed_as(f"ALTER DYNAMIC TABLE {engine.catalog.qualified(table)} REFRESH")
+            self._history.record(outcome.record)
+        statement = _RefreshStatement(refresh).typed_as(
+            f"ALTER DYNAMIC TABLE {engine.catalog.qualified(table)} REFRESH"
+        )
         try:
             session.execute(statement, query_id=outcome.record.id)
         finally:
@@ -126,15 +129,15 @@ class GraphRun:
         outcome.record = replace(outcome.record, statistics={**counts, "executionTimeMs": round(seconds * 1000)})
 
     def _new_record(self, table: DynamicTable) -> RefreshRecord:
-        held, lag = contents(self._engine).get(table.id), table.lag_seconds
+        previous, lag = refresh_states(self._engine).get(table.id), table.lag_seconds
         return RefreshRecord(
             id=str(uuid4()),
             table_id=table.id,
             path=self._engine.catalog.path(table),
             trigger=self._trigger,
-            data_timestamp=self._moment.instant,
+            data_timestamp=self._snapshot.instant,
             lag_seconds=lag,
-            completion_target=held.data_timestamp + timedelta(seconds=lag) if held and lag else None,
+            completion_target=previous.data_timestamp + timedelta(seconds=lag) if previous and lag else None,
             started=self._engine.clock.now(),
         )
 
@@ -146,7 +149,7 @@ class GraphRun:
         outcome.record = record
         if self._engine.catalog.get(record.table_id):
             is_blameless = state == "CANCELLED" or (error is not None and error.state is State.DISK_FULL)
-            self._ledger.record(record, outcome.edits, counts=not is_blameless)
+            self._history.record(record, outcome.edits, counts=not is_blameless)
         if record.action != Action.NO_DATA and (self._trigger == SCHEDULED or not error):
             _log.info("refresh %s %s: %s", ".".join(record.path), state, message or record.action)
         return outcome

@@ -9,11 +9,12 @@ from typing import Any
 from snowpond.engine.base.errors import State, invalid
 from snowpond.engine.base.types import ARRAY, BIGINT, BOOLEAN, FLOAT, OBJECT, TEXT, TIMESTAMP_LTZ
 from snowpond.engine.compiler.binder.table_functions import computed_table_function, result_limit
-from snowpond.engine.features.dynamic_tables.table import DynamicTable, contents
+from snowpond.engine.features.dynamic_tables.state import refresh_states
+from snowpond.engine.features.dynamic_tables.table import DynamicTable
 from snowpond.engine.model.results import Row, headings
 from snowpond.engine.runtime.session import Session
-from snowpond.scheduler.dynamic_tables.history import IDENTITY, as_json, identity_of, is_called
-from snowpond.scheduler.dynamic_tables.ledger import KEPT, Definition, Ledger, RefreshRecord
+from snowpond.scheduler.dynamic_tables.history import KEPT, Definition, RefreshHistory, RefreshRecord
+from snowpond.scheduler.dynamic_tables.history_views import IDENTITY, as_json, identity_of, is_called
 from snowpond.scheduler.dynamic_tables.states import Status
 
 _TYPES = {
@@ -44,7 +45,7 @@ def graph_history(session: Session, arguments: Mapping[str, Any]) -> Iterator[Ro
     for table, version, valid_to in _versions(session):
         is_valid_then = valid_to is None or (first is not None and valid_to > first)
         if is_valid_then and (last is None or version.valid_from <= last):
-            named = version.inputs if valid_to else session.engine.service(Ledger).named_inputs(table)
+            named = version.inputs if valid_to else session.engine.service(RefreshHistory).named_inputs(table)
             inputs = [{"kind": kind.replace(" ", "_"), "name": name} for kind, name in named]
             yield (
                 *identity_of(session.catalog.path(table)),
@@ -73,21 +74,21 @@ def graph_history(session: Session, arguments: Mapping[str, Any]) -> Iterator[Ro
     INCLUDE_CONNECTED=BOOLEAN,
 )
 def dynamic_tables(session: Session, arguments: Mapping[str, Any]) -> list[Row]:
-    ledger, now = session.engine.service(Ledger).up_to_date(), session.running.started
-    graph, name, limit = ledger.graph, arguments.get("NAME"), result_limit(arguments)
+    history, now = session.engine.service(RefreshHistory).up_to_date(), session.running.started
+    graph, name, limit = history.graph, arguments.get("NAME"), result_limit(arguments)
     chosen = {each.id for each in graph.tables.values() if is_called(session.catalog.path(each), name)}
     if arguments.get("INCLUDE_CONNECTED"):
         if name is None or "RESULT_LIMIT" in arguments:
             raise invalid("INCLUDE_CONNECTED needs NAME, and cannot go with RESULT_LIMIT", State.INVALID_ARGUMENT)
         chosen, limit = {each for table_id in chosen for each in graph.connected(table_id)}, len(graph.tables)
     since = arguments.get("REFRESH_DATA_TIMESTAMP_START") or now - KEPT
-    rows = [_summary(session, graph.tables[each], list(ledger.refreshes(each, since))[::-1]) for each in chosen]
+    rows = [_summary(session, graph.tables[each], list(history.refreshes(each, since))[::-1]) for each in chosen]
     return sorted(rows, key=lambda row: (row[-4] != "FAILED", row[-4] != "UPSTREAM_FAILED", row[3]))[:limit]
 
 
 def _versions(session: Session) -> Iterator[tuple[DynamicTable, Definition, datetime | None]]:
     by_table: defaultdict[int, list[Definition]] = defaultdict(list)
-    for version in session.engine.service(Ledger).up_to_date().definitions.values():
+    for version in session.engine.service(RefreshHistory).up_to_date().definitions.values():
         by_table[version.table_id].append(version)
     for table_id, versions in by_table.items():
         if isinstance(table := session.catalog.get(table_id), DynamicTable):
@@ -98,15 +99,15 @@ def _versions(session: Session) -> Iterator[tuple[DynamicTable, Definition, date
 
 def _summary(session: Session, table: DynamicTable, refreshes: Sequence[RefreshRecord]) -> Row:
     engine = session.engine
-    held = contents(engine).get(table.id)
+    latest = refresh_states(engine).get(table.id)
     last = next((each for each in reversed(refreshes) if each.ended and each.state != "SKIPPED"), None)
     return (
         *identity_of(session.catalog.path(table)),
         table.lag_seconds,
         _lag_type(table.lag_seconds),
-        _scheduling_state(engine.service(Ledger).status(table.id), running="RUNNING"),
+        _scheduling_state(engine.service(RefreshHistory).status(table.id), running="RUNNING"),
         *_lag_figures(refreshes, table.lag_seconds, session.running.started),
-        held.data_timestamp if held else None,
+        latest.data_timestamp if latest else None,
         *((last.state, last.code, last.message) if last else (None, None, None)),
         next((each.id for each in refreshes if each.ended is None), None),
     )

@@ -6,7 +6,8 @@ from typing import Any
 from snowpond.engine.base.types import BIGINT, BOOLEAN, TIMESTAMP_LTZ
 from snowpond.engine.commands.objects.ddl_text import ddl_of, quoted
 from snowpond.engine.commands.objects.showing import Listing, showable
-from snowpond.engine.features.dynamic_tables.table import DynamicTable, contents
+from snowpond.engine.features.dynamic_tables.state import refresh_states
+from snowpond.engine.features.dynamic_tables.table import DynamicTable
 from snowpond.engine.features.metadata.facts import declared_type, row_count
 from snowpond.engine.features.metadata.show_columns import parse_describe
 from snowpond.engine.model.objects import Column
@@ -14,7 +15,7 @@ from snowpond.engine.model.results import headings
 from snowpond.engine.runtime.dispatch import statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import spelled
-from snowpond.scheduler.dynamic_tables.ledger import Ledger
+from snowpond.scheduler.dynamic_tables.history import RefreshHistory
 
 _TYPES = {
     **dict.fromkeys(("created_on", "last_suspended_on", "data_timestamp"), TIMESTAMP_LTZ),
@@ -47,7 +48,7 @@ def _column_ddl(column: Column, is_typed: bool) -> str:
 
 def _shown(session: Session, table: DynamicTable) -> Mapping[str, Any]:
     engine = session.engine
-    status, held = engine.service(Ledger).up_to_date().status(table.id), contents(engine).get(table.id)
+    status, latest = engine.service(RefreshHistory).up_to_date().status(table.id), refresh_states(engine).get(table.id)
     return {
         "cluster_by": table.cluster_by or "",
         "rows": row_count(session, table),
@@ -63,7 +64,7 @@ def _shown(session: Session, table: DynamicTable) -> Mapping[str, Any]:
         "is_clone": table.is_clone,
         "is_replica": False,
         "is_iceberg": False,
-        "data_timestamp": held.data_timestamp if held else None,
+        "data_timestamp": latest.data_timestamp if latest else None,
         "immutable_where": table.frozen_where,
         "lifecycle_state": status.shown.lifecycle,
     }

@@ -9,16 +9,19 @@ import duckdb
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import SqlError, State, unsupported
+from snowpond.engine.base.errors import SqlError, State
 from snowpond.engine.commands.dml.writing import widened
 from snowpond.engine.compiler.binder.planning import planned
-from snowpond.engine.compiler.changes.deriving import Underivable
 from snowpond.engine.compiler.changes.operator import Side
+from snowpond.engine.compiler.changes.planner import NotIncremental
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.features.dynamic_tables import deltas
+from snowpond.engine.features.dynamic_tables.frozen_region import check_frozen_columns
 from snowpond.engine.features.dynamic_tables.query import EARLIER, BoundQuery, span_of
-from snowpond.engine.features.dynamic_tables.shape import following, reshaping
-from snowpond.engine.features.dynamic_tables.table import Contents, DynamicTable, contents, not_initialized
+from snowpond.engine.features.dynamic_tables.reinitialization import must_reinitialize
+from snowpond.engine.features.dynamic_tables.shape import column_changes, with_query_columns
+from snowpond.engine.features.dynamic_tables.state import RefreshState, refresh_states
+from snowpond.engine.features.dynamic_tables.table import DynamicTable, not_initialized
 from snowpond.engine.features.time_travel.stream import longest_unread
 from snowpond.engine.features.time_travel.tracking import start_tracking
 from snowpond.engine.model.binds import NO_BINDS
@@ -31,6 +34,9 @@ from snowpond.engine.storage.deltas import Counts, Delta
 from snowpond.engine.storage.store import Step
 
 Method = Callable[[DynamicTable, BoundQuery, Context], Delta]
+
+_RULES_VERSION = 2
+"""Raise it when the delta rules could give a stored row another id or value. Each table is then reconciled once."""
 
 
 class Action(StrEnum):
@@ -45,8 +51,8 @@ class _Planned(NamedTuple):
     parameters: frozenset[str]
 
 
-class Moment:
-    """A data timestamp, and the version of each base table at it. All the tables of a graph refresh to one."""
+class RefreshSnapshot:
+    """A data timestamp, and the version of each base table at it. All the tables of a graph run share one."""
 
     def __init__(self, engine: Engine) -> None:
         self.instant = engine.clock.now()
@@ -55,39 +61,44 @@ class Moment:
         self._versions = dict(self._snapshot.heads)
 
     def version_of(self, table: Table) -> int:
-        if isinstance(table, DynamicTable):  # it has just been refreshed to this moment
+        if isinstance(table, DynamicTable):  # it has just been refreshed to this data timestamp
             return self._store.head(table.id)
         is_newer = table.created_version > self._snapshot.floor
         return self._versions.setdefault(table.id, self._store.head(table.id) if is_newer else self._snapshot.floor)
 
 
 @dataclass
-class Refresh:
-    """The table need not be in the catalog yet. Then whoever names it must commit `result` too."""
+class TableRefresh:
+    """One refresh of one table. If the table is not in the catalog yet, its creator must commit `result` with it."""
 
     table: DynamicTable
     query: BoundQuery
-    held: Contents | None
-    result: Contents
+    previous: RefreshState | None
+    result: RefreshState
+    reinitializes: bool = False
     counts: Counts = field(default_factory=Counts)
 
     @classmethod
-    def prepare(cls, session: Session, table: DynamicTable, moment: Moment, refresh_id: str) -> Self:
+    def prepare(cls, session: Session, table: DynamicTable, snapshot: RefreshSnapshot, refresh_id: str) -> Self:
         def bind(context: Context) -> Plan[BoundQuery]:
             query = BoundQuery.bind(table, context)
             return context.plan(query, query.rows.tree)
 
-        journal = contents(session.engine)
-        query, held = planned(session, NO_BINDS, (table.id, table.query), bind).body, journal.get(table.id)
+        states = refresh_states(session.engine)
+        query, previous = planned(session, NO_BINDS, (table.id, table.query), bind).body, states.get(table.id)
         for each in query.tables:
-            if isinstance(each, DynamicTable) and journal.get(each.id) is None:
+            if isinstance(each, DynamicTable) and states.get(each.id) is None:
                 raise not_initialized(session.catalog.qualified(each))
-        old = held.versions if held else {}
-        versions = {each.id: max(moment.version_of(each), old.get(each.id, 0)) for each in query.tables}
-        return cls(table, query, held, Contents(moment.instant, versions, _fingerprint(table, query), refresh_id))
+        old, lineage = previous.versions if previous else {}, query.lineage(table)
+        versions = {each.id: max(snapshot.version_of(each), old.get(each.id, 0)) for each in query.tables}
+        result = RefreshState(snapshot.instant, versions, _fingerprint(table, query), refresh_id, lineage)
+        refresh = cls(table, query, previous, result)
+        if previous and table.is_incremental and not refresh._has_same_query:
+            refresh.reinitializes = must_reinitialize(table, query, previous, lineage, Context(session))
+        return refresh
 
     def changed_inputs(self, engine: Engine) -> list[Table]:
-        old = self.held.versions if self.held else {}
+        old = self.previous.versions if self.previous else {}
         return [
             each
             for each in self.query.tables
@@ -95,30 +106,23 @@ class Refresh:
         ]
 
     def action(self, engine: Engine) -> Action:
-        by_mode = Action.INCREMENTAL if self.table.is_incremental else Action.FULL
-        if self.held is None:
-            return by_mode
-        if not self._can_build_on_held:
-            return Action.REINITIALIZE if self.table.is_incremental else Action.FULL
-        return by_mode if self.query.reads_clock or self.changed_inputs(engine) else Action.NO_DATA
+        if self.reinitializes:
+            return Action.REINITIALIZE
+        if self._has_same_query and not (self.query.reads_clock or self.changed_inputs(engine)):
+            return Action.NO_DATA
+        return Action.INCREMENTAL if self.table.is_incremental else Action.FULL
 
     def run(self, session: Session) -> None:
-        method: Method = deltas.rebuilding if self.held else deltas.filling
-        if self.table.is_incremental and self._can_build_on_held:
-            method = self._incremental_method(session.engine)
-        elif self.table.is_incremental:
+        method = self._method(session.engine)
+        if self.table.is_incremental and not self._has_same_query:
             start_tracking(session, self.query.trackable)
         with session.atomic() as transaction:
             transaction.lock(self.table)
             stored = session.catalog.get(self.table.id) or self.table
             assert isinstance(stored, DynamicTable)
-            self.table = following(stored, self.query.rows.fields)
-            if (
-                stored.frozen_where
-                and self.held
-                and {c.id for c in stored.columns} - {c.id for c in self.table.columns}
-            ):
-                raise unsupported("Dropping or retyping a column of a dynamic table that has frozen rows")
+            self.table = with_query_columns(stored, self.query.rows.fields)
+            if self.previous:
+                check_frozen_columns(stored, self.table)
             while True:
                 try:
                     return self._commit(session, stored, method)
@@ -130,22 +134,31 @@ class Refresh:
                     self.table = wider
 
     @property
-    def _can_build_on_held(self) -> bool:
-        """A new column, which a renamed or retyped one is too, has to be filled in every row."""
-        if self.held is None or self.held.fingerprint != self.result.fingerprint:
+    def _has_same_query(self) -> bool:
+        """Whether the stored rows are of this very query. A renamed or retyped column counts as a new one."""
+        if self.previous is None or self.previous.fingerprint != self.result.fingerprint:
             return False
-        return following(self.table, self.query.rows.fields).columns == self.table.columns
+        return with_query_columns(self.table, self.query.rows.fields).columns == self.table.columns
+
+    def _method(self, engine: Engine) -> Method:
+        if self.previous is None:
+            return deltas.first_fill
+        if not self.table.is_incremental:
+            return deltas.reconcile if _has_incremental_reader(engine, self.table) else deltas.rebuild
+        if self._has_same_query:
+            return self._incremental_method(engine)
+        return deltas.rebuild if self.reinitializes else deltas.reconcile
 
     def _incremental_method(self, engine: Engine) -> Method:
-        assert self.held
-        changed = [(each, self.held.versions[each.id]) for each in self.changed_inputs(engine)]
+        assert self.previous
+        changed = [(each, self.previous.versions[each.id]) for each in self.changed_inputs(engine)]
         for table, version in changed:
-            kept_until = self.held.data_timestamp + longest_unread(engine.catalog, table)
+            kept_until = self.previous.data_timestamp + longest_unread(engine.catalog, table)
             if version < table.purged_until or self.result.data_timestamp > kept_until:
                 message = f"The changes to '{table.name}' since the last refresh are past their retention time"
                 raise SqlError(message, State.WRONG_STATE, hint="Create the dynamic table again.", code=2841)
         lost_rows = any(engine.store.has_history_after(table.id, version) for table, version in changed)
-        return deltas.patching if lost_rows else deltas.accumulating
+        return deltas.patch if lost_rows else deltas.accumulate
 
     def _commit(self, session: Session, stored: DynamicTable, method: Method) -> None:
         table, store = self.table, session.engine.store
@@ -164,20 +177,25 @@ class Refresh:
         step = Step(delta.applied(), {**arguments, "first": store.reserve_row_ids(table.id)}, table.id)
         edits = []
         if session.catalog.get(table.id):
-            edits.append(contents(session.engine).put(table.id, self.result))
+            edits.append(refresh_states(session.engine).put(table.id, self.result))
             edits += [session.catalog.put(table)] if table.columns != stored.columns else []
         with session.cursor() as cursor:
-            commit = store.commit(cursor, [*lifetimes.steps(reshaping(stored, table)), step], edits)
+            commit = store.commit(cursor, [*lifetimes.steps(column_changes(stored, table)), step], edits)
         session.last_commit, self.counts = commit.version, Counts(*commit.answers[-1][0])
 
     def _arguments(self, session: Session, plan: Plan[_Planned]) -> dict[str, object]:
         arguments: dict[str, object] = {}
-        for side, suffix, state in ((Side.OLD, EARLIER, self.held), (Side.NEW, "", self.result)):
+        for side, suffix, state in ((Side.OLD, EARLIER, self.previous), (Side.NEW, "", self.result)):
             if state:
                 session.running.started = state.data_timestamp
                 arguments |= {name + suffix: value for name, value in plan.arguments(session, NO_BINDS).items()}
                 arguments |= {span_of(each)[side].name: state.versions.get(each.id) for each in self.query.tables}
         return arguments
+
+
+def _has_incremental_reader(engine: Engine, table: DynamicTable) -> bool:
+    readers = (int(table_id) for table_id, state in refresh_states(engine).items() if table.id in state.versions)
+    return any((reader := engine.catalog.live(DynamicTable, each)) and reader.is_incremental for each in readers)
 
 
 def _plan(table: DynamicTable, context: Context, method: Method, fingerprint: str) -> Plan[_Planned]:
@@ -186,7 +204,7 @@ def _plan(table: DynamicTable, context: Context, method: Method, fingerprint: st
         raise SqlError(f"{table.name}, or an object that it reads, changed during the refresh", State.WRONG_STATE)
     try:
         delta = method(table, query, context)
-    except Underivable as construct:
+    except NotIncremental as construct:
         raise not_incremental(construct) from None
     holes = frozenset(hole.name for hole in delta.rows.find_all(exp.Placeholder))
     return context.plan(_Planned(delta, holes), delta.rows)
@@ -194,9 +212,9 @@ def _plan(table: DynamicTable, context: Context, method: Method, fingerprint: st
 
 def _fingerprint(table: DynamicTable, query: BoundQuery) -> str:
     # The stored identities of rows are values as DuckDB writes them, which another release may do otherwise.
-    return f"{duckdb.__version__} {table.is_incremental} {table.frozen_where} {query.fingerprint}"
+    return f"{_RULES_VERSION} {duckdb.__version__} {table.is_incremental} {table.frozen_where} {query.fingerprint}"
 
 
-def not_incremental(construct: Underivable) -> SqlError:
+def not_incremental(construct: NotIncremental) -> SqlError:
     message = f"Incremental refresh is not supported for a query with {construct}"
     return SqlError(message, State.UNSUPPORTED, hint="Use REFRESH_MODE = FULL or AUTO.", code=2711)

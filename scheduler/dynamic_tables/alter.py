@@ -13,8 +13,8 @@ from snowpond.engine.commands.objects.dropping import droppable
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.features.ddl.retention import ChangeRetention
 from snowpond.engine.features.ddl.tables.changing import SetFields
-from snowpond.engine.features.dynamic_tables.freezing import check_frozen_region
-from snowpond.engine.features.dynamic_tables.refreshing import Action
+from snowpond.engine.features.dynamic_tables.frozen_region import check_frozen_region
+from snowpond.engine.features.dynamic_tables.refresh import Action
 from snowpond.engine.features.dynamic_tables.table import DynamicTable
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result, Row, headings
@@ -25,10 +25,10 @@ from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
 from snowpond.scheduler.dynamic_tables.graph import Graph
-from snowpond.scheduler.dynamic_tables.ledger import Ledger
+from snowpond.scheduler.dynamic_tables.graph_run import Outcome
+from snowpond.scheduler.dynamic_tables.history import RefreshHistory
 from snowpond.scheduler.dynamic_tables.options import check_lag, read_frozen_region, with_options
-from snowpond.scheduler.dynamic_tables.running import Outcome
-from snowpond.scheduler.dynamic_tables.scheduling import Refreshes
+from snowpond.scheduler.dynamic_tables.scheduling import RefreshSource
 from snowpond.scheduler.dynamic_tables.states import Event
 from snowpond.scheduler.scheduler import Scheduler
 
@@ -51,11 +51,11 @@ class ManualRefresh(Statement):
         find, engine = session.lookup.find if self.if_exists else session.lookup.get, session.engine
         with session.catalog.lock:
             ids = [table.id for name in self.names if (table := find(DynamicTable, name))]
-            graph = engine.service(Ledger).graph
+            graph = engine.service(RefreshHistory).graph
         if len(set(ids)) < len(ids):
             name = graph.tables[max(ids, key=ids.count)].name
             raise SqlError(f"Duplicate dynamic table '{name}' in the list", State.DUPLICATE_OBJECT, code=2008)
-        work = partial(engine.service(Refreshes).refresh, graph, ids, "MANUAL")
+        work = partial(engine.service(RefreshSource).refresh, graph, ids, "MANUAL")
         outcomes = engine.service(Scheduler).wait_for(session, work)
         for error in filter(None, (outcomes[each].error for each in ids)):
             raise error
@@ -71,19 +71,19 @@ class Suspension(altering.Action[DynamicTable]):
     event: Event
 
     def apply(self, session: Session, target: DynamicTable) -> None:
-        ledger = session.engine.service(Ledger)
-        ledger.spread_suspensions()
-        for each in ledger.graph.upstream[target.id] if self.event is Event.RESUME else ():
-            if ledger.status(each).is_suspended:
+        history = session.engine.service(RefreshHistory)
+        history.spread_suspensions()
+        for each in history.graph.upstream[target.id] if self.event is Event.RESUME else ():
+            if history.status(each).is_suspended:
                 message = (
-                    f"Cannot resume {target.name}: its upstream table {ledger.graph.tables[each].name} is suspended"
+                    f"Cannot resume {target.name}: its upstream table {history.graph.tables[each].name} is suspended"
                 )
                 raise invalid(message, State.WRONG_STATE)
-        ledger.happen(target.id, self.event)
+        history.happen(target.id, self.event)
 
 
 @dataclass(frozen=True)
-class Freezing(altering.Action[DynamicTable]):
+class SetFrozenRegion(altering.Action[DynamicTable]):
     condition: str | None
 
     def apply(self, session: Session, target: DynamicTable) -> None:
@@ -110,7 +110,7 @@ class ChangeOptions(ChangeRetention[DynamicTable]):
             "ALTER_WAREHOUSE": changed.warehouse != target.warehouse,
         }
         if triggers := [trigger for trigger, differs in differences.items() if differs]:
-            session.engine.store.save(session.engine.service(Ledger).defined(changed, *triggers))
+            session.engine.store.save(session.engine.service(RefreshHistory).defined(changed, *triggers))
 
 
 def _suspension(reader: Reader) -> Suspension | None:
@@ -118,10 +118,10 @@ def _suspension(reader: Reader) -> Suspension | None:
     return Suspension(Event[word]) if word and reader.done else None
 
 
-def _freezing(reader: Reader) -> Freezing | None:
+def _frozen_region(reader: Reader) -> SetFrozenRegion | None:
     if reader.accept("UNSET FROZEN WHERE", "UNSET IMMUTABLE WHERE", "UNSET FROZEN", "UNSET IMMUTABLE"):
-        return Freezing(None)
-    return Freezing(condition) if reader.accept("SET") and (condition := read_frozen_region(reader)) else None
+        return SetFrozenRegion(None)
+    return SetFrozenRegion(condition) if reader.accept("SET") and (condition := read_frozen_region(reader)) else None
 
 
 def _row(outcome: Outcome, with_data: int) -> Row:
@@ -137,7 +137,7 @@ def _row(outcome: Outcome, with_data: int) -> Row:
 altering.alterable(
     DynamicTable,
     _suspension,
-    _freezing,
+    _frozen_region,
     SetFields.parse,
     NoteColumns.parse,
     altering.rename,

@@ -7,17 +7,18 @@ from snowpond.engine.base.errors import State, invalid, unsupported
 from snowpond.engine.commands.objects.cloning import Cloning, clone, finish_clone
 from snowpond.engine.commands.objects.creating import Header, creates
 from snowpond.engine.commands.objects.properties import Properties
-from snowpond.engine.compiler.changes.deriving import Underivable
+from snowpond.engine.compiler.changes.planner import NotIncremental
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.features.ddl.tables.copying import clone_table
 from snowpond.engine.features.ddl.tables.expressions import check_clustering
 from snowpond.engine.features.ddl.tables.spec import TableSpec, columns_for
 from snowpond.engine.features.dynamic_tables.constructs import unnamed
-from snowpond.engine.features.dynamic_tables.freezing import check_frozen_region
+from snowpond.engine.features.dynamic_tables.frozen_region import check_frozen_columns, check_frozen_region
 from snowpond.engine.features.dynamic_tables.query import BoundQuery, full_input
-from snowpond.engine.features.dynamic_tables.refreshing import not_incremental
-from snowpond.engine.features.dynamic_tables.shape import ROW_ID, following
-from snowpond.engine.features.dynamic_tables.table import FULL, DynamicTable, contents
+from snowpond.engine.features.dynamic_tables.refresh import not_incremental
+from snowpond.engine.features.dynamic_tables.shape import ROW_ID, column_changes, with_query_columns
+from snowpond.engine.features.dynamic_tables.state import refresh_states
+from snowpond.engine.features.dynamic_tables.table import FULL, DynamicTable
 from snowpond.engine.features.time_travel.points import Point
 from snowpond.engine.features.time_travel.tracking import start_tracking
 from snowpond.engine.model.binds import Binds
@@ -34,9 +35,9 @@ from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.syntax.trees import spelling
 from snowpond.scheduler.dynamic_tables.graph import Graph, reachable
-from snowpond.scheduler.dynamic_tables.ledger import Ledger
+from snowpond.scheduler.dynamic_tables.history import RefreshHistory
 from snowpond.scheduler.dynamic_tables.options import check_lag, read_frozen_region, with_options
-from snowpond.scheduler.dynamic_tables.scheduling import Refreshes
+from snowpond.scheduler.dynamic_tables.scheduling import RefreshSource
 from snowpond.scheduler.dynamic_tables.states import Event, Status
 from snowpond.scheduler.scheduler import Scheduler
 
@@ -66,12 +67,14 @@ class CreateDynamicTable(Definition):
         if table.is_incremental:
             start_tracking(session, query.trackable)
         if isinstance(old, DynamicTable) and self.header.or_alter:
-            return self._alter(session, old, table)
+            return self._alter(session, old, table, query)
         store = session.engine.store
         store.commit(None, lifetimes.steps(layout.create(table)))
         try:
             table, edits = _first_refresh(session, graph, table) if table.initialize == "ON_CREATE" else (table, [])
-            return self._publish(session, table, [*edits, session.engine.service(Ledger).defined(table, _CREATED)])
+            return self._publish(
+                session, table, [*edits, session.engine.service(RefreshHistory).defined(table, _CREATED)]
+            )
         finally:
             if session.catalog.get(table.id) is None:
                 store.commit(None, lifetimes.steps(layout.drop(table.id)))
@@ -103,32 +106,41 @@ class CreateDynamicTable(Definition):
         specs = columns_for(query.rows, declared)
         columns = [spec.column(session, table, index) for index, spec in enumerate(specs, 1)]
         table = replace(table, columns=(ROW_ID, *columns), last_column_id=len(columns), input_names=tuple(query.inputs))
-        table = _with_mode(following(table, query.rows.fields), query, context)
+        table = _with_mode(with_query_columns(table, query.rows.fields), query, context)
         check_clustering(session, table)
         check_frozen_region(table, context)
         return table, query
 
-    def _alter(self, session: Session, old: DynamicTable, new: DynamicTable) -> Result:
-        """The rows stay as they are until the next refresh, which also gives the table its new columns."""
+    def _alter(self, session: Session, old: DynamicTable, new: DynamicTable, query: BoundQuery) -> Result:
+        """New columns appear at once. They are NULL, and the rows stay as they are, until the next refresh."""
         shapes = [[(column.name, str(column.type)) for column in table.columns] for table in (old, new)]
         if new.declared_types is not None and shapes[0] != shapes[1]:
             raise unsupported("CREATE OR ALTER DYNAMIC TABLE with another column list", "Use CREATE OR REPLACE.")
         new = replace(
             self.header.succeeding(session, new, self.spec.properties),
-            columns=old.columns,
-            last_column_id=old.last_column_id,
             created_version=old.created_version,
             purged_until=old.purged_until,
             origin=old.origin,
             tracked_since=new.tracked_since and (old.tracked_since or new.tracked_since),
         )
+        engine, states = session.engine, refresh_states(session.engine)
         with session.atomic() as transaction:
             transaction.lock(old)
-            return self._publish(session, new, [session.engine.service(Ledger).defined(new, _CREATED)])
+            with session.catalog.lock:
+                stored = session.catalog.live(DynamicTable, old.id) or old  # a refresh may have changed its columns
+                new = replace(new, columns=stored.columns, last_column_id=stored.last_column_id)
+                new = with_query_columns(new, query.rows.fields)
+                if new.columns != stored.columns:
+                    edits = [session.catalog.put(new)]
+                    if previous := states.get(old.id):
+                        check_frozen_columns(stored, new)
+                        edits.append(states.put(old.id, previous.outdated()))
+                    engine.store.commit(None, lifetimes.steps(column_changes(stored, new)), edits)
+                return self._publish(session, new, [engine.service(RefreshHistory).defined(new, _CREATED)])
 
     def _publish(self, session: Session, table: DynamicTable, edits: list[Edit]) -> Result:
         result = self.header.publish(session, self.header.succeeding(session, table, self.spec.properties), edits)
-        session.engine.service(Ledger).spread_suspensions()
+        session.engine.service(RefreshHistory).spread_suspensions()
         return result
 
 
@@ -170,14 +182,14 @@ def parse_create_dynamic_table(reader: Reader, header: Header) -> Statement:
 @finish_clone.register
 def _clone_dynamic_table(new: DynamicTable, original: Table, cloning: Cloning) -> Table | None:
     engine = cloning.session.engine
-    ledger, copied = engine.service(Ledger), clone_table(replace(new, is_clone=True), original, cloning)
+    history, copied = engine.service(RefreshHistory), clone_table(replace(new, is_clone=True), original, cloning)
     if copied is None:
         return None
-    status = replace(ledger.status(original.id).after(Event.SUSPEND, engine.clock.now()), fresh_clone=True)
-    cloning.edits += [ledger.statuses.put(new.id, status), ledger.defined(new, _CREATED, status=status)]
-    if held := contents(engine).get(original.id):
+    status = replace(history.status(original.id).after(Event.SUSPEND, engine.clock.now()), fresh_clone=True)
+    cloning.edits += [history.statuses.put(new.id, status), history.defined(new, _CREATED, status=status)]
+    if previous := refresh_states(engine).get(original.id):
         # Rows from another point in time are no basis for an incremental refresh.
-        cloning.edits.append(contents(engine).put(new.id, replace(held, fingerprint="")))
+        cloning.edits.append(refresh_states(engine).put(new.id, previous.outdated()))
     return copied
 
 
@@ -187,8 +199,8 @@ def _with_mode(table: DynamicTable, query: BoundQuery, context: Context) -> Dyna
     try:
         if table.configured_mode == "AUTO" and query.full_inputs:
             raise full_input(query.full_inputs[0])
-        query.operator(context)
-    except Underivable as construct:
+        query.incremental_plan(context)
+    except NotIncremental as construct:
         if table.configured_mode != "AUTO":
             raise not_incremental(construct) from None
         return replace(table, refresh_mode_reason=f"{not_incremental(construct).message}.")
@@ -198,15 +210,15 @@ def _with_mode(table: DynamicTable, query: BoundQuery, context: Context) -> Dyna
 
 def _first_refresh(session: Session, graph: Graph, table: DynamicTable) -> tuple[DynamicTable, list[Edit]]:
     engine = session.engine
-    work = partial(engine.service(Refreshes).refresh, graph, [table.id], "CREATION")
+    work = partial(engine.service(RefreshSource).refresh, graph, [table.id], "CREATION")
     outcome = engine.service(Scheduler).wait_for(session, work)[table.id]
     if outcome.error:
         raise outcome.error
     assert outcome.refresh
-    ledger = engine.service(Ledger)
+    history = engine.service(RefreshHistory)
     return outcome.refresh.table, [
         *outcome.edits,
-        contents(engine).put(table.id, outcome.refresh.result),
-        *ledger.ending(outcome.record),
-        ledger.statuses.put(table.id, Status().after(Event.SUCCEEDED, engine.clock.now())),
+        refresh_states(engine).put(table.id, outcome.refresh.result),
+        *history.ending(outcome.record),
+        history.statuses.put(table.id, Status().after(Event.SUCCEEDED, engine.clock.now())),
     ]

@@ -12,8 +12,9 @@ from sqlglot import exp
 from snowpond.engine.base.data import dataclass
 from snowpond.engine.compiler.binder.layers import is_aggregate
 from snowpond.engine.compiler.changes.by_key import Group, Window
+from snowpond.engine.compiler.changes.determinism import with_ties_broken
 from snowpond.engine.compiler.changes.joins import Join, OuterJoin
-from snowpond.engine.compiler.changes.operator import ID, Operator
+from snowpond.engine.compiler.changes.operator import Operator
 from snowpond.engine.compiler.changes.row_by_row import Filter, Lateral, Project, UnionAll, Unnest
 from snowpond.engine.compiler.changes.scans import Constant
 from snowpond.engine.compiler.ir.callouts import without_callouts
@@ -24,15 +25,14 @@ _CLAUSES = frozenset({"expressions", "from_", "joins", "where", "group", "having
 _HARMLESS = frozenset({"with_", "order"})
 _SPECIAL_JOINS = {"SEMI": "INTERSECT", "ANTI": "EXCEPT or MINUS"}
 _DISTINCT_KEY = "distinct on"
-_COUNT_ROWS = frozenset({"row_number", "ntile", "lag", "lead"})
 
 
-class Underivable(Exception):
+class NotIncremental(Exception):
     """The query has a construct with no delta rule. The message names it."""
 
 
 @dataclass
-class Derivation:
+class IncrementalPlanner:
     unique: Callable[[str], str]
     sources: dict[str, Operator]
     """By their names in the query: a scan for each table, and then the common table expressions."""
@@ -47,10 +47,10 @@ class Derivation:
         """The outermost select list may call volatile functions: its old values are stored, not computed again."""
         for clause in ("limit", "offset"):
             if tree.args.get(clause):
-                raise Underivable("LIMIT")
+                raise NotIncremental("LIMIT")
         if definitions := tree.args.get("with_"):
             if any(each.args.get("recursive") for each in (definitions, *definitions.expressions)):
-                raise Underivable("a recursive query")
+                raise NotIncremental("a recursive query")
             for definition in definitions.expressions:
                 self.sources[definition.alias] = self.query(definition.this)
         if isinstance(tree, exp.Subquery):
@@ -61,16 +61,16 @@ class Derivation:
             return UnionAll([self.query(branch, is_outermost=is_outermost) for branch in (tree.this, tree.expression)])
         if isinstance(tree, exp.Select):
             return self._select(tree, is_outermost)
-        raise Underivable(tree.key.upper())
+        raise NotIncremental(tree.key.upper())
 
     def _select(self, select: exp.Select, is_outermost: bool) -> Operator:
         for clause in {key for key, value in select.args.items() if value} - _CLAUSES - _HARMLESS:
-            raise Underivable(clause.upper())
+            raise NotIncremental(clause.upper())
         if not self._reads_tables(select):
             outputs = {name: sql.column(name) for name in select.named_selects}
             return self._constant(sql.aliased(select, "l"), outputs)
         if not select.args.get("from_"):
-            raise Underivable("a subquery outside FROM")
+            raise NotIncremental("a subquery outside FROM")
         first = select.args["from_"].this
         if select.is_star and len(select.expressions) == 1 and _has_only(select, "expressions", "from_"):
             return self.query(first, is_outermost=is_outermost)
@@ -86,8 +86,12 @@ class Derivation:
         rows, parts = self._windows(rows, parts)
         rows = self._filter(rows, parts.pop("qualify", None))
         if select.args.get("distinct"):
-            return self._distinct(rows, {name: self._steady(tree) for name, tree in parts.items()}, select)
-        return Project(rows, {name: self._steady(tree, is_stored=is_outermost) for name, tree in parts.items()})
+            return self._distinct(
+                rows, {name: self._require_deterministic(tree) for name, tree in parts.items()}, select
+            )
+        return Project(
+            rows, {name: self._require_deterministic(tree, is_stored=is_outermost) for name, tree in parts.items()}
+        )
 
     def _joined(self, first: Tree, joins: Sequence[exp.Join], columns: "_Columns") -> Operator:
         rows = self._source(first, columns)
@@ -101,23 +105,23 @@ class Derivation:
         if not self._reads_tables(item):
             return self._constant(item, columns.of(item))
         if not isinstance(item, exp.Table | exp.Subquery) or columns.occur_in(item):
-            raise Underivable("a lateral subquery")
+            raise NotIncremental("a lateral subquery")
         rows = self.query(item)
         renamed = {name: sql.column(column.name) for name, column in columns.of(item).items()}
         return Project(rows, renamed | {name: sql.column(name) for name in rows.columns if name in columns.bare})
 
     def _constant(self, item: Tree, outputs: Mapping[str, Tree]) -> Operator:
-        return Constant(self._steady(item), outputs, self.from_nothing)
+        return Constant(self._require_deterministic(item), outputs, self.from_nothing)
 
     def _join(self, left: Operator, join: exp.Join, columns: "_Columns") -> Operator:
         if join.method or join.kind not in ("", "INNER", "CROSS", "OUTER"):
-            raise Underivable(_SPECIAL_JOINS.get(join.kind) or f"{join.method} JOIN")
+            raise NotIncremental(_SPECIAL_JOINS.get(join.kind) or f"{join.method} JOIN")
         item, on = join.this, join.args.get("on") or exp.true()
         if columns.occur_in(item) and not self._reads_tables(item) and not _bracketed(item):
-            flattened = self._steady(columns.flattened(join, but=item.alias))
+            flattened = self._require_deterministic(columns.flattened(join, but=item.alias))
             assert isinstance(flattened, exp.Join)
             return Lateral(left, flattened, columns.of(item))
-        right, on = self._source(item, columns), self._steady(self._expression(on, columns))
+        right, on = self._source(item, columns), self._require_deterministic(self._expression(on, columns))
         if not join.side:
             return Join(left, right, on)
         self.constructs.append(f"a {join.side} OUTER JOIN")
@@ -128,7 +132,7 @@ class Derivation:
             return rows
         varying = without_callouts(condition, volatile_too=False)
         if sql.is_volatile(varying):
-            raise Underivable("SAMPLE, or a filter that is not deterministic")
+            raise NotIncremental("SAMPLE, or a filter that is not deterministic")
         is_timed = self.earlier and varying.find(exp.Placeholder)
         return Filter(rows, (self.earlier(condition) if self.earlier and is_timed else condition, condition))
 
@@ -137,7 +141,9 @@ class Derivation:
         number = sql.template("CAST(hash(_id) >> 1 AS BIGINT)")
         lists = {name: tree.expressions[0] for name, tree in parts.items() if _is_unnest(tree)}
         outputs = {name: number if isinstance(tree, exp.Window) else tree for name, tree in parts.items()} | lists
-        return Unnest(Project(rows, {name: self._steady(tree) for name, tree in outputs.items()}), list(lists))
+        return Unnest(
+            Project(rows, {name: self._require_deterministic(tree) for name, tree in outputs.items()}), list(lists)
+        )
 
     def _group(self, rows: Operator, keys: Sequence[Tree], parts: dict[str, Tree]) -> tuple[Operator, dict[str, Tree]]:
         """Computes the keys and aggregates, and leaves the parts to refer to them."""
@@ -164,9 +170,9 @@ class Derivation:
             if not isinstance(node, exp.Window):
                 return None
             if "position" in node.args:
-                raise Underivable("a function that numbers rows")
+                raise NotIncremental("a function that numbers rows")
             windows = by_partition.setdefault(tuple(node.args.get("partition_by") or ()), {})
-            return sql.column(windows.setdefault(_breaking_ties(node), self.unique("w")))
+            return sql.column(windows.setdefault(with_ties_broken(node), self.unique("w")))
 
         parts = {name: sql.replaced(tree, hoist) for name, tree in parts.items()}
         for keys, windows in by_partition.items():
@@ -187,7 +193,7 @@ class Derivation:
         if not keys:
             return Group(rows, outputs, {})
         if select.args.get("order"):
-            raise Underivable("DISTINCT with ORDER BY")
+            raise NotIncremental("DISTINCT with ORDER BY")
         # Values that are compared by a key: any of those that share it will do.
         firsts = {name: sql.call("first", tree) for name, tree in outputs.items()}
         groups = Group(rows, {self.unique("k"): key for key in keys}, firsts)
@@ -195,16 +201,16 @@ class Derivation:
 
     def _expression(self, tree: Tree, columns: "_Columns") -> Tree:
         if self._reads_tables(tree):
-            raise Underivable("a subquery outside FROM")
+            raise NotIncremental("a subquery outside FROM")
         return columns.flattened(tree)
 
     def _by_name(self, names: Mapping[Tree, str]) -> dict[str, Tree]:
-        return {name: self._steady(tree) for tree, name in names.items()}
+        return {name: self._require_deterministic(tree) for tree, name in names.items()}
 
-    def _steady(self, tree: Tree, *, is_stored: bool = False) -> Tree:
+    def _require_deterministic(self, tree: Tree, *, is_stored: bool = False) -> Tree:
         varying = without_callouts(tree, volatile_too=is_stored)
         if self.earlier and (sql.is_volatile(varying) or varying.find(exp.Placeholder)):
-            raise Underivable("a function that is not deterministic")
+            raise NotIncremental("a function that is not deterministic")
         return tree
 
     def _reads_tables(self, tree: Tree) -> bool:
@@ -260,7 +266,7 @@ def _has_only(select: exp.Select, *clauses: str) -> bool:
 def _parts_of(select: exp.Select) -> dict[str, Tree]:
     """The select list by name, and the conditions by clause."""
     if not all(isinstance(item, exp.Alias) for item in select.expressions):
-        raise Underivable("this kind of SELECT")
+        raise NotIncremental("this kind of SELECT")
     conditions = {key: clause.this for key in ("where", "having", "qualify") if (clause := select.args.get(key))}
     on = select.args["distinct"].args.get("on") if select.args.get("distinct") else None
     keys = {f"{_DISTINCT_KEY} {index}": key for index, key in enumerate(on.expressions if on else ())}
@@ -270,14 +276,5 @@ def _parts_of(select: exp.Select) -> dict[str, Tree]:
 def _keys_of(select: exp.Select) -> Sequence[Tree]:
     group: exp.Group | None = select.args.get("group")
     if group and (group.find(exp.Rollup, exp.Cube, exp.GroupingSets) or not group.expressions):
-        raise Underivable("ROLLUP, CUBE or GROUPING SETS")
+        raise NotIncremental("ROLLUP, CUBE or GROUPING SETS")
     return group.expressions if group else ()
-
-
-def _breaking_ties(window: exp.Window) -> Tree:
-    """Where the answer depends on the order of equal rows, that order must be the same in every refresh."""
-    frame, function = window.args.get("spec"), window.this.find(exp.Anonymous)
-    if not ((frame and frame.text("kind").upper() == "ROWS") or (function and function.name.lower() in _COUNT_ROWS)):
-        return window
-    keys = order.expressions if (order := window.args.get("order")) else ()
-    return exp.Window(**{**window.args, "order": exp.Order(expressions=[*keys, exp.Ordered(this=sql.column(ID))])})
