@@ -85,16 +85,16 @@ def alterable(kind: type[CatalogObject], *parsers: ActionParser, phrase: str | N
     @statement(f"ALTER {words}")
     def parse(reader: Reader) -> Statement:
         if_exists, name = bool(reader.accept("IF EXISTS")), reader.name()
-        return Alter(words, kind, name, if_exists, read_action(reader, words, parsers))
+        return Alter(words, kind, name, if_exists, read_action(reader, parsers))
 
 
-def read_action(reader: Reader, phrase: str, parsers: Iterable[ActionParser]) -> Action[Any]:
+def read_action(reader: Reader, parsers: Iterable[ActionParser]) -> Action[Any]:
     start = reader.index
     for parser in parsers:
         if action := parser(reader):
             return action
         reader.index = start
-    raise reader.refuse(f"ALTER {phrase}")
+    raise reader.unexpected()
 
 
 @dataclass(frozen=True)

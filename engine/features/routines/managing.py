@@ -108,7 +108,7 @@ def _listed(arguments: tuple[Argument, ...]) -> str:
 def _parse_alter(kind: type[Routine], reader: Reader) -> Statement:
     if_exists, target = bool(reader.accept("IF EXISTS")), Reference.read(reader, kind)
     parsers = Rename.parse, altering.tags, Switch.parse, altering.ChangeOptions.parse
-    return ChangeRoutine(target, if_exists, altering.read_action(reader, kind.KIND, parsers))
+    return ChangeRoutine(target, if_exists, altering.read_action(reader, parsers))
 
 
 def _parse_drop(kind: type[Routine], reader: Reader) -> Statement:

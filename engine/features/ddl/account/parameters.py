@@ -31,4 +31,4 @@ class AlterAccount(Definition):
 
 @statement("ALTER ACCOUNT")
 def parse_alter_account(reader: Reader) -> Statement:
-    return AlterAccount(altering.read_action(reader, "ACCOUNT", (altering.tags, ChangeRetention.parse)))
+    return AlterAccount(altering.read_action(reader, (altering.tags, ChangeRetention.parse)))

@@ -141,7 +141,7 @@ class AlterCurrentWarehouse(Definition):
 @statement("ALTER WAREHOUSE SET", "ALTER WAREHOUSE UNSET", "ALTER WAREHOUSE SUSPEND", "ALTER WAREHOUSE RESUME")
 def parse_alter_current_warehouse(reader: Reader) -> Statement:
     reader.index -= 1
-    return AlterCurrentWarehouse(altering.read_action(reader, Warehouse.KIND, _ACTIONS))
+    return AlterCurrentWarehouse(altering.read_action(reader, _ACTIONS))
 
 
 def _shown(session: Session, warehouse: Warehouse) -> dict[str, object]:
