@@ -57,9 +57,6 @@ LATERAL_JOINS = ("join_next_values", "join_members", "join_by_partitions")
 USER_TABLE_FUNCTIONS = ("call_table_function", "rows_of_procedure")
 """In FROM, a function hides a procedure of the same name."""
 
-ROW_GUARDS = ("computed", "checked")
-"""A CHECK may read a virtual column, so that is computed first."""
-
 Rule = TypeVar("Rule", bound=Callable[..., Any])
 
 

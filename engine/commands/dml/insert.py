@@ -9,14 +9,12 @@ from snowpond.engine.base.errors import SqlError, State, invalid
 from snowpond.engine.base.types import JSON_KINDS, NUMERIC_KINDS, Kind
 from snowpond.engine.commands.dml.lifting import lifted, literal_row, placeholders
 from snowpond.engine.commands.dml.numbering import with_ordinals
+from snowpond.engine.commands.dml.rows import bind_new_value, new_row, slotted
 from snowpond.engine.commands.dml.writing import (
     Modification,
     SingleDelta,
-    bind_new_value,
     columns_named,
-    new_row,
     plan_delta,
-    slotted,
     writable_table,
     write,
 )

@@ -7,8 +7,9 @@ from sqlglot import exp
 from snowpond.engine.base.data import dataclass, replace
 from snowpond.engine.base.errors import State, invalid, unsupported
 from snowpond.engine.commands.dml.insert import check_count
+from snowpond.engine.commands.dml.rows import bind_new_value, new_row, slotted
 from snowpond.engine.commands.dml.update import DUPLICATE_ROW, Target
-from snowpond.engine.commands.dml.writing import SingleDelta, bind_new_value, columns_named, new_row, slotted
+from snowpond.engine.commands.dml.writing import SingleDelta, columns_named
 from snowpond.engine.compiler.binder.expressions import condition
 from snowpond.engine.compiler.binder.grouping import refuse_aggregates
 from snowpond.engine.compiler.binder.scope import Scope

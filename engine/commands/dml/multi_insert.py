@@ -9,14 +9,12 @@ from sqlglot import exp
 
 from snowpond.engine.base.types import BIGINT, BOOLEAN
 from snowpond.engine.commands.dml.insert import check_count, read_column_list, replacing_all
+from snowpond.engine.commands.dml.rows import bind_new_value, new_row, slotted
 from snowpond.engine.commands.dml.writing import (
     Modification,
-    bind_new_value,
     columns_named,
     consume,
-    new_row,
     plan_delta,
-    slotted,
     widening,
     writable_table,
 )

@@ -7,14 +7,8 @@ from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import State, invalid
-from snowpond.engine.commands.dml.writing import (
-    SingleDelta,
-    bind_new_value,
-    columns_named,
-    slotted,
-    stored,
-    writable_table,
-)
+from snowpond.engine.commands.dml.rows import bind_new_value, slotted, stored
+from snowpond.engine.commands.dml.writing import SingleDelta, columns_named, writable_table
 from snowpond.engine.compiler.binder.expressions import condition
 from snowpond.engine.compiler.binder.grouping import refuse_aggregates
 from snowpond.engine.compiler.binder.joins import add_joined

@@ -1,24 +1,16 @@
-"""What every write shares: fitting values to columns, taking locks, consuming streams, and applying the delta."""
+"""What every write shares: taking locks, consuming streams, and applying the delta."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from sqlglot import exp
-
-from snowpond.engine.base import rule_order
 from snowpond.engine.base.data import dataclass, replace
 from snowpond.engine.base.errors import SqlError, State, did_you_mean, invalid
-from snowpond.engine.base.rule_order import RuleChain
-from snowpond.engine.base.types import BIGINT_DIGITS, Kind, SqlType
-from snowpond.engine.compiler.binder.calls import apply
-from snowpond.engine.compiler.binder.expressions import bind
+from snowpond.engine.base.types import Kind, SqlType
+from snowpond.engine.commands.dml.rows import completed
 from snowpond.engine.compiler.binder.planning import planned
-from snowpond.engine.compiler.binder.scope import Entry, Scope
-from snowpond.engine.compiler.conversions.rules import assign
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Typed, literal
 from snowpond.engine.duck import sql
 from snowpond.engine.model.binds import NO_BINDS, Binds
 from snowpond.engine.model.objects import Column, Relation, Table
@@ -32,17 +24,6 @@ from snowpond.engine.storage import layout
 from snowpond.engine.storage.deltas import Counts, Delta
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.syntax.names import Ident, Name
-from snowpond.engine.syntax.trees import is_word, stored_expression
-
-ROW_GUARDS: RuleChain[Callable[[Context, Delta], Delta]] = RuleChain(rule_order.ROW_GUARDS)
-"""Each may make a delta fail on the rows that its table must not have."""
-
-# The first branch only spares DuckDB a division of 128 bits.
-_NARROWING = """
-    CASE WHEN abs(CAST($1 AS DECIMAL(38, 0))) <= 999999999999999999 THEN CAST(CAST($1 AS DECIMAL(18, 0)) AS BIGINT)
-         WHEN $1 NOT BETWEEN -9223372036854775807 AND 9223372036854775807 THEN $2
-         ELSE CAST($1 AS BIGINT) END
-"""
 
 
 @dataclass(frozen=True)
@@ -75,8 +56,7 @@ class SingleDelta(Modification):
 
 
 def plan_delta(context: Context, delta: Delta) -> Plan[Delta]:
-    for guard in ROW_GUARDS:
-        delta = guard(context, delta)
+    delta = completed(context, delta)
     return context.plan(delta, delta.rows)
 
 
@@ -148,58 +128,6 @@ def columns_named(context: Context, table: Table, names: Sequence[Ident]) -> lis
         if column in columns[:index]:
             raise invalid(f"Duplicate column name '{column.name}'", State.DUPLICATE_COLUMN)
     return columns
-
-
-def bind_new_value(node: exp.Expr, column: Column, scope: Scope) -> Typed:
-    """An expression, or the word DEFAULT."""
-    return default_value(scope.context, column) if is_word(node, "DEFAULT") else bind(node, scope)
-
-
-def default_value(context: Context, column: Column, earlier: Sequence[Entry] = ()) -> Typed:
-    """The default may read the `earlier` columns of its row."""
-    if column.sequence is not None:
-        return apply("NEXT VALUE", Scope(context), literal(column.sequence))
-    if not column.default:
-        return literal(None)
-    return bind(stored_expression(column.default), Scope(context, columns=list(earlier)))
-
-
-def new_row(context: Context, table: Table, values: Mapping[int, Typed]) -> list[sql.Tree]:
-    """What to store in each of the table's columns, given values by column id. The others take their defaults."""
-    row: list[Entry] = []
-    for column in table.columns:
-        if (value := values.get(column.id)) is None:
-            with context.expanding(table):
-                value = default_value(context, column, row)
-        row.append(Entry(column.name, Typed(stored(context, value, column), column.type)))
-    return [entry.value.tree for entry in row]
-
-
-def stored(context: Context, value: Typed, column: Column) -> sql.Tree:
-    """`value` in the column's physical type, checked against its length and NOT NULL."""
-    if may_not_fit(column.type, value.type):
-        wide = assign(context, value, replace(column.type, narrow=False), column.name).tree
-        tree = narrowed(wide, column)
-    else:
-        tree = assign(context, value, column.type, column.name).exact()
-    if column.nullable:
-        return tree
-    failure = sql.fail(State.NOT_NULL, f"NULL result in a non-nullable column: {column.name}")
-    return sql.call("coalesce", tree, failure)
-
-
-def may_not_fit(target: SqlType, source: SqlType) -> bool:
-    """Whether a value that `target` allows could be too large for the BIGINT that holds it."""
-    return target.narrow and target.precision > BIGINT_DIGITS and not source.narrow and source.kind is not Kind.NULL
-
-
-def narrowed(wide: sql.Tree, column: Column) -> sql.Tree:
-    """An integer as a BIGINT. One that does not fit fails with NEEDS_WIDENING."""
-    return sql.template(_NARROWING, wide, sql.fail(State.NEEDS_WIDENING, column.slot))
-
-
-def slotted(table: Table, trees: Sequence[sql.Tree]) -> list[sql.Tree]:
-    return [sql.alias(tree, column.slot) for tree, column in zip(trees, table.columns, strict=True)]
 
 
 def _column_named(context: Context, table: Table, name: Ident) -> Column:

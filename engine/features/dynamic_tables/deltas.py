@@ -7,7 +7,8 @@ from sqlglot import exp
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.types import TEXT, Kind
 from snowpond.engine.commands.dml.insert import replacing_all
-from snowpond.engine.commands.dml.writing import new_row, slotted, storage_type
+from snowpond.engine.commands.dml.rows import new_row, slotted
+from snowpond.engine.commands.dml.writing import storage_type
 from snowpond.engine.compiler.changes.by_key import Group
 from snowpond.engine.compiler.changes.operator import ID, SharedCtes, Side
 from snowpond.engine.compiler.changes.row_by_row import Project

@@ -5,15 +5,13 @@ from sqlglot import exp
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import SqlError, State, invalid
 from snowpond.engine.base.types import BIGINT_DIGITS, Kind
-from snowpond.engine.commands.dml import writing
-from snowpond.engine.compiler.binder.expressions import bind
+from snowpond.engine.commands.dml.rows import virtual_value
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.duck import sql
 from snowpond.engine.features.ddl.tables.expressions import bind_over, is_pure, table_scope
 from snowpond.engine.model.objects import Column, Table
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage import layout
-from snowpond.engine.storage.deltas import KEEP, Delta
 from snowpond.engine.syntax.trees import stored_expression
 
 
@@ -38,26 +36,7 @@ def backfill(session: Session, table: Table, column: Column) -> list[sql.Tree]:
     """The statements that compute a new column in present and past rows."""
     statements: list[sql.Tree] = []
     for rows in (layout.present(table.id), layout.history(table.id)):
-        value, source = _value(Context(session), table, column, rows)
+        scope, source = table_scope(Context(session), table, rows)
+        value = virtual_value(table, column, scope)
         statements.append(exp.Update(this=source, expressions=[exp.EQ(this=sql.column(column.slot), expression=value)]))
     return statements
-
-
-def computed(context: Context, delta: Delta) -> Delta:
-    for column in delta.table.columns:
-        if column.expression:
-            value, source = _value(context, delta.table, column, delta.rows)
-            value = value if delta.only_inserts else sql.case([(sql.column(KEEP), value)])
-            everything = exp.Star(replace=[sql.alias(value, column.slot)])
-            delta = Delta(delta.table, sql.select([everything], source), delta.only_inserts)
-    return delta
-
-
-def _value(context: Context, table: Table, column: Column, rows: sql.Tree) -> tuple[sql.Tree, sql.Tree]:
-    """The column's value, and the item of FROM that it reads."""
-    scope, source = table_scope(context, table, rows)
-    with context.expanding(table):
-        return sql.operand(writing.stored(context, bind(stored_expression(column.expression), scope), column)), source
-
-
-writing.ROW_GUARDS.add(computed)

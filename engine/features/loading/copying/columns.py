@@ -21,7 +21,8 @@ from snowpond.engine.base.types import (
     named_type,
 )
 from snowpond.engine.commands.dml.insert import check_count
-from snowpond.engine.commands.dml.writing import columns_named, may_not_fit, narrowed
+from snowpond.engine.commands.dml.rows import may_not_fit, narrowed
+from snowpond.engine.commands.dml.writing import columns_named
 from snowpond.engine.compiler.binder.expressions import bind
 from snowpond.engine.compiler.binder.scope import Entry, Scope, Source
 from snowpond.engine.compiler.binder.stars import is_star
@@ -34,7 +35,9 @@ from snowpond.engine.compiler.conversions.variants.parsing import parse_json, st
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.compiler.ir.typed import Typed, literal
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.lambdas import let, once
 from snowpond.engine.features.loading.copying.jobs import Job
+from snowpond.engine.features.loading.copying.try_expressions import can_be_tried, tried
 from snowpond.engine.features.loading.reading.batches import ALIAS, Batch, ParquetBatch
 from snowpond.engine.features.loading.reading.records import Fault
 from snowpond.engine.features.loading.reading.scans import Scan
@@ -71,7 +74,7 @@ class Assignment:
 
     def attempt(self) -> sql.Tree:
         """The value. A transform's is wrapped in a struct, which is NULL if computing it failed."""
-        return sql.template("TRY({'v': $1})", _catchable(self.value.tree)) if self._is_tried else self.value.tree
+        return tried(self.value.tree) if self._is_tried else self.value.tree
 
     def outcome(self, attempt: sql.Tree) -> Typed:
         return Typed(sql.call("struct_extract", attempt, "v") if self._is_tried else attempt, self.value.type)
@@ -92,13 +95,11 @@ class Assignment:
                 value = Typed(read(context, text, target.kind, literal(pattern), trying=True), named_type(target.kind))
         elif self._truncates:
             return Typed(sql.call("left", cast(context, value, TEXT).tree, target.length), target)
-        if may_not_fit(target, value.type):
-            wide = cast(context, value, replace(target, narrow=False), trying=True)
-            thorough = Typed(narrowed(wide.tree, self.column), target)
-        else:
-            thorough = cast(context, value, target, trying=True)
-        quick = _quick_conversion(context, value.tree, target) if value.kind is Kind.TEXT else None
-        return Typed(sql.call("coalesce", sql.cast(quick, target), thorough.exact()), target) if quick else thorough
+        if value.kind is not Kind.TEXT or (quick := _quick_conversion(context, value.tree, target)) is None:
+            return self._cast(value)
+        # Within a lambda the rarely needed cast is hidden from DuckDB's optimizer, whose cost is quadratic in columns.
+        thorough = once(lambda text: self._cast(Typed(text, value.type)).exact(), value.tree)
+        return Typed(sql.call("coalesce", sql.cast(quick, target), thorough), target)
 
     def failures(self, attempt: sql.Tree, converted: sql.Tree) -> Iterator[tuple[Check, sql.Tree]]:
         value = self.outcome(attempt).tree
@@ -142,6 +143,12 @@ class Assignment:
     def label(self) -> str:
         return f'"{self.job.table.name}"["{self.column.name}":{(self.field or 0) + 1}]'
 
+    def _cast(self, value: Typed) -> Typed:
+        if not may_not_fit(self.type, value.type):
+            return cast(self.context, value, self.type, trying=True)
+        wide = cast(self.context, value, replace(self.type, narrow=False), trying=True)
+        return Typed(let(lambda tree: narrowed(tree, self.column), wide.tree), self.type)
+
     def _is_foreign(self, value: Typed) -> bool:
         """A Parquet column of another kind than the table's goes by way of VARIANT, so that only its rows fail."""
         is_matched = bool(self.job.options.match_by_column_name) and value.kind not in (Kind.TEXT, Kind.VARIANT)
@@ -149,11 +156,9 @@ class Assignment:
 
     @cached_property
     def _is_tried(self) -> bool:
-        """DuckDB cannot try a subquery or what is volatile, so an error in one ends the statement."""
         if not self.job.transform or isinstance(self.value.tree, exp.Column) or self.value.kind is Kind.NULL:
             return False
-        catchable = _catchable(self.value.tree)
-        return not (sql.is_volatile(catchable) or catchable.find(exp.Select))
+        return can_be_tried(self.value.tree)
 
     @property
     def _truncates(self) -> bool:
@@ -258,14 +263,3 @@ def _included(job: Job, context: Context, metadata: Mapping[str, Typed]) -> dict
         raise invalid(f"Invalid identifier '{source}' in INCLUDE_METADATA", State.UNDEFINED_COLUMN)
     columns: Sequence[Column] = columns_named(context, job.table, [Ident(name) for name in sources])
     return {column.id: metadata[source] for column, source in zip(columns, sources.values(), strict=True)}
-
-
-def _catchable(tree: sql.Tree) -> sql.Tree:
-    """`tree`, with a cast that fails in place of each `sql.fail`, which DuckDB's TRY refuses to hold."""
-
-    def soften(node: exp.Expr) -> exp.Expr:
-        if isinstance(node, exp.Anonymous) and node.name == "error":
-            return sql.template("CASE WHEN CAST('failed' AS BOOLEAN) THEN NULL END")
-        return node
-
-    return tree.transform(soften)

@@ -5,13 +5,14 @@ from contextlib import contextmanager
 
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import SqlError, State
-from snowpond.engine.commands.dml.writing import new_row, plan_delta, slotted, write
+from snowpond.engine.commands.dml.rows import new_row, slotted
+from snowpond.engine.commands.dml.writing import plan_delta, write
 from snowpond.engine.duck import sql
 from snowpond.engine.features.loading.copying import history
 from snowpond.engine.features.loading.copying.evolution import evolution, evolved, save_evolution
 from snowpond.engine.features.loading.copying.history import LOAD_FAILED, LOADED, PARTIALLY_LOADED, Load
 from snowpond.engine.features.loading.copying.jobs import Job
-from snowpond.engine.features.loading.copying.sifting import Sifting
+from snowpond.engine.features.loading.copying.row_validation import RowValidation
 from snowpond.engine.features.loading.reading.hints import delimiter_hint
 from snowpond.engine.features.loading.reading.scans import Scan
 from snowpond.engine.features.loading.stages.files import StagedFile
@@ -46,12 +47,12 @@ def _load(
     if shape := evolution(job, scan):
         job = evolved(job, shape)
     context, table = scan.context, job.table
-    with Sifting(job, scan, with_checks=True) as sifting:
-        loads = [amend(_outcome(job, scan, sifting, index)) for index in range(len(files))]
+    with RowValidation(job, scan, with_checks=True) as validation:
+        loads = [amend(_outcome(job, scan, validation, index)) for index in range(len(files))]
         _refuse_replaced(files)
         if shape:
             save_evolution(shape, before)
-        rows, values = sifting.good_rows()
+        rows, values = validation.good_rows()
         row = new_row(context, table, {column.id: value for column, value in zip(job.columns, values, strict=True)})
         skipped = [sql.literal(index) for index, load in enumerate(loads) if load.status == LOAD_FAILED]
         is_kept = sql.template("_file NOT IN ($1)", skipped) if skipped else None
@@ -109,9 +110,9 @@ def _refuse_replaced(files: Sequence[StagedFile]) -> None:
             raise SqlError(f"File '{file.label}' changed while it was being read", State.IO_ERROR, hint=hint)
 
 
-def _outcome(job: Job, scan: Scan, sifting: Sifting, index: int) -> Load:
+def _outcome(job: Job, scan: Scan, validation: RowValidation, index: int) -> Load:
     file, tally, on_error = scan.files[index], scan.tallies[index], job.options.on_error
-    errors, limit = 1 if tally.failure else sifting.rejected[index], on_error.limit(tally.records)
+    errors, limit = 1 if tally.failure else validation.rejected[index], on_error.limit(tally.records)
     is_skipped = bool(errors) and errors >= min(limit, tally.records)
     load = Load(
         file=file.identity,
@@ -127,7 +128,7 @@ def _outcome(job: Job, scan: Scan, sifting: Sifting, index: int) -> Load:
         error_limit=limit,
         errors_seen=errors,
     )
-    if (problem := next(sifting.problems(index, 1), None)) is None:
+    if (problem := next(validation.problems(index, 1), None)) is None:
         return load
     if on_error.aborts:
         raise problem.error()

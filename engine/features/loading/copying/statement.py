@@ -8,7 +8,7 @@ from itertools import accumulate
 from snowpond.engine.base.errors import SqlError
 from snowpond.engine.base.types import BIGINT
 from snowpond.engine.commands.dml.writing import Modification
-from snowpond.engine.features.loading.copying import history, validation
+from snowpond.engine.features.loading.copying import history, validation_mode
 from snowpond.engine.features.loading.copying.columns import check_columns
 from snowpond.engine.features.loading.copying.history import LOAD_FAILED, LOADED, Load
 from snowpond.engine.features.loading.copying.jobs import CopySpec, Job
@@ -46,11 +46,11 @@ class CopyInto(Modification):
     def run(self, session: Session, binds: Binds) -> Result:
         job = self.spec.job(session, binds)
         if job.options.validation_mode:
-            return validation.validate(job, _chosen_files(job)[0])
+            return validation_mode.validate(job, _chosen_files(job)[0])
         with loading_turn(session, job.table):
             files, missing = _chosen_files(job)
-            loads = load_files(job, files, also=lambda loads: validation.keep(job, loads)) if files else []
-        session.attachments[validation.LastLoad] = session.running.id
+            loads = load_files(job, files, also=lambda loads: validation_mode.keep(job, loads)) if files else []
+        session.attachments[validation_mode.LastLoad] = session.running.id
         if job.options.purge:
             _purge(session, [file for file, load in zip(files, loads, strict=True) if load.status != LOAD_FAILED])
         if not files and not missing:
@@ -66,7 +66,7 @@ class CopyInto(Modification):
     def describe(self, session: Session, binds: Binds) -> Description:
         job = self.spec.job(session, binds)
         if job.options.validation_mode:
-            return Description(validation.columns(job))
+            return Description(validation_mode.columns(job))
         return Description(_COLUMNS if any(_chosen_files(job)) else _NO_FILES)
 
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from snowpond.engine.base.types import BIGINT, TIMESTAMP_TZ
-from snowpond.engine.commands.dml.writing import new_row, plan_delta, slotted, storage_type, write
+from snowpond.engine.commands.dml.rows import new_row, slotted
+from snowpond.engine.commands.dml.writing import plan_delta, storage_type, write
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.duck import sql
 from snowpond.engine.model.objects import CatalogObject, Column, Table

@@ -17,7 +17,7 @@ from snowpond.engine.duck.values import python_rows
 from snowpond.engine.features.loading.copying.history import Load
 from snowpond.engine.features.loading.copying.jobs import Job
 from snowpond.engine.features.loading.copying.options import CopyOptions
-from snowpond.engine.features.loading.copying.sifting import Sifting
+from snowpond.engine.features.loading.copying.row_validation import RowValidation
 from snowpond.engine.features.loading.formats.options import Format
 from snowpond.engine.features.loading.reading.problems import Problem
 from snowpond.engine.features.loading.reading.text import legible
@@ -148,12 +148,12 @@ def _errors(job: Job, files: Sequence[StagedFile]) -> list[Row]:
     scan = job.scan(files)
     if damaged := scan.find_damage():
         scan = job.scan(files, damaged=damaged)
-    with Sifting(job, scan) as sifting:
-        if (total := sum(sifting.rejected.values())) > _MOST_ERRORS:
+    with RowValidation(job, scan) as validation:
+        if (total := sum(validation.rejected.values())) > _MOST_ERRORS:
             raise invalid(
                 f"The files have {total:,} errors, and at most {_MOST_ERRORS:,} are listed", State.LIMIT_EXCEEDED
             )
-        return [_error_row(problem) for index in range(len(scan.files)) for problem in sifting.problems(index)]
+        return [_error_row(problem) for index in range(len(scan.files)) for problem in validation.problems(index)]
 
 
 def _error_row(problem: Problem) -> Row:
@@ -169,11 +169,11 @@ def _error_row(problem: Problem) -> Row:
 def _first_rows(job: Job, files: Sequence[StagedFile], count: int) -> list[Row]:
     scan = job.scan(files, to_first_fault=True)
     before = accumulate((tally.records for tally in scan.tallies), initial=0)
-    with Sifting(job, scan) as sifting:
+    with RowValidation(job, scan) as validation:
         for index, passed in zip(range(len(files)), before, strict=False):
-            if (problem := next(sifting.problems(index, 1), None)) and passed + (problem.row or 1) <= count:
+            if (problem := next(validation.problems(index, 1), None)) and passed + (problem.row or 1) <= count:
                 raise problem.error()
-        good, values = sifting.good_rows()
+        good, values = validation.good_rows()
         query = "SELECT $1 FROM $2 ORDER BY _file, _ordinal LIMIT $3"
-        rows = sifting.run(sql.template(query, [value.tree for value in values], sql.aliased(good, "good"), count))
+        rows = validation.run(sql.template(query, [value.tree for value in values], sql.aliased(good, "good"), count))
     return python_rows(rows, [value.type for value in values])

@@ -1,7 +1,14 @@
-"""Converts every record of a scan, without failing, and notes beside each the first thing that is wrong with it.
+"""Finds the bad records of a load, so that ON_ERROR can count them, name them and leave them out.
 
-The result is a table in DuckDB's staging database. That takes all cores, holds any number of bad records, and numbers
-the rows for nothing. Where nothing can be wrong there is no table, and the files are read as they are.
+Each record is converted with casts that cannot fail, into a temporary table. Its `_verdict` is the first thing wrong:
+
+    a.csv, into (id INT NOT NULL)     _file   _verdict                          v0
+    7                                 0       NULL                              7
+    seven                             0       column 0, CONVERSION, "seven"     NULL
+    \\N                               0       column 0, NOT_NULL                NULL
+
+The load then inserts the rows that have no verdict. A table uses all cores, holds any number of bad records, and
+numbers them by its `rowid`. Where no record can be bad there is no table, and the files are read as they are.
 """
 
 from collections import Counter
@@ -21,7 +28,7 @@ from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import STAGING
 from snowpond.engine.features.loading.copying.columns import Assignment, Check, assignments
 from snowpond.engine.features.loading.copying.jobs import Job
-from snowpond.engine.features.loading.copying.rules import row_rules
+from snowpond.engine.features.loading.copying.row_rules import row_rules
 from snowpond.engine.features.loading.reading.batches import BROKEN, FILE, RECORD, Batch, own
 from snowpond.engine.features.loading.reading.problems import Problem, located
 from snowpond.engine.features.loading.reading.records import Fault
@@ -41,24 +48,24 @@ class _Verdict(msgspec.Struct):
     text: str | None = None
 
 
-class Sifting:
-    """A context manager."""
+class RowValidation:
+    """Entering it validates the scan's records, and leaving it drops the temporary table."""
 
     def __init__(self, job: Job, scan: Scan, *, with_checks: bool = False) -> None:
         """Only a load heeds CHECK constraints. Validation does not."""
         self._job, self._scan, self._with_checks = job, scan, with_checks
-        self._table = exp.Table(this=sql.name(f"sifted_{uuid4().hex}"), db=sql.name(STAGING))
+        self._table = exp.Table(this=sql.name(f"validated_{uuid4().hex}"), db=sql.name(STAGING))
         self._starts: Mapping[int, int] = {}
         self.rejected: Counter[int] = Counter()
         """The number of bad records, by the file's place in the scan."""
 
     def __enter__(self) -> Self:
         try:
-            self._sift(wide=False)
+            self._validate(wide=False)
         except SqlError as error:
             if error.state is not State.NEEDS_WIDENING:
                 raise
-            self._sift(wide=True)
+            self._validate(wide=True)
         if self._has_table:
             try:
                 self._count()
@@ -112,17 +119,17 @@ class Sifting:
     def _values(self) -> list[Typed]:
         return [Typed(sql.column(f"v{index}"), each.type) for index, each in enumerate(self._assignments[0])]
 
-    def _sift(self, *, wide: bool) -> None:
+    def _validate(self, *, wide: bool) -> None:
         job, scan = self._job, self._scan
         self._assignments = assignments(job, scan, wide=wide)
         self._rules = list(row_rules(job, scan.context, self._values(), with_checks=self._with_checks))
         can_fail = any(each.can_fail for columns in self._assignments for each in columns)
         self._has_table = can_fail or bool(self._rules) or any(tally.broken for tally in scan.tallies)
         if self._has_table:
-            judged = sql.union_all(*(self._judged(index, batch) for index, batch in enumerate(scan.batches)))
-            self.run(exp.Create(this=self._table, kind="TABLE", expression=judged))
+            verdicts = sql.union_all(*(self._with_verdicts(index, batch) for index, batch in enumerate(scan.batches)))
+            self.run(exp.Create(this=self._table, kind="TABLE", expression=verdicts))
 
-    def _judged(self, index: int, batch: Batch) -> sql.Tree:
+    def _with_verdicts(self, index: int, batch: Batch) -> sql.Tree:
         """Three queries, one over the other, so that each value is computed once and converted once."""
         columns = self._assignments[index]
         attempts = [sql.alias(each.attempt(), f"a{place}") for place, each in enumerate(columns)]
@@ -154,17 +161,26 @@ class Sifting:
 
     def _fault(self, file: int, record: int, verdict: _Verdict) -> Fault | None:
         if verdict.column is None:
-            return self._rules[verdict.check - 1].fault if verdict.check else None
+            if not verdict.check:
+                return None
+            if (rule := self._rules[verdict.check - 1]).raising is None:
+                return rule.fault
+            row = self._starts[file] + record - 1
+            return self._raised_by(sql.template("SELECT $1 FROM $2 WHERE rowid = $3", rule.raising, self._table, row))
         assignment: Assignment = self._assignments[verdict.batch][verdict.column]
         if (check := Check(verdict.check)) is not Check.EXPRESSION:
             return assignment.fault(check, verdict.text)
         query, source = "SELECT $1 FROM $2 WHERE _file = $3 AND _record = $4", self._scan.batches[verdict.batch].source
+        return self._raised_by(sql.template(query, assignment.value.tree, source, file, record), assignment.field)
+
+    def _raised_by(self, query: sql.Tree, field: int | None = None) -> Fault | None:
+        """TRY keeps no message, so the expression is computed again for the one bad record."""
         try:
-            self.run(sql.template(query, assignment.value.tree, source, file, record))
+            self.run(query)
         except SqlError as error:
             if error.state is State.CANCELLED:
                 raise
-            return Fault(error.message, error.code, error.state, assignment.field)
+            return Fault(error.message, error.code, error.state, field)
         return None
 
     def _column(self, verdict: _Verdict, fault: Fault) -> str | None:
