@@ -223,6 +223,8 @@ SELECT n > 1, n < 3, COUNT(*) FROM VALUES (1), (2), (3) AS t (n)
 -- source: https://docs.snowflake.com/en/sql-reference/functions/stddev_pop
 SELECT ROUND(STDDEV_POP(n), 9), ROUND(STDDEV_POP(n::FLOAT), 9), STDDEV(n), STDDEV(DISTINCT 1) FROM VALUES (6), (10), (14) AS t (n);
 --> 3.265986375 | 3.265986324 | 4 | NULL
+SELECT STDDEV_POP(n) FROM VALUES (10000000000000000000), (30000000000000000000) AS t (n);
+--> 1e+19
 
 -- case: other names of aggregates
 SELECT APPROXIMATE_COUNT_DISTINCT(n), OBJECTAGG(k, n) FROM VALUES ('a', 1), ('b', 1) AS t (k, n);
@@ -240,3 +242,9 @@ SELECT n + 1 AS n FROM t GROUP BY 1 HAVING n = 2;
 -- case: a grouped LIKE may be negated
 SELECT s LIKE 'a%' AS early, NOT early FROM VALUES ('ab'), ('ac') AS t (s) GROUP BY 1;
 --> true | false
+
+-- case: MODE counts equal values together, however they are written
+SELECT UPPER(MODE(s COLLATE 'en-ci-ai')) <> 'B', MODE(at::TIMESTAMP_TZ) = '2030-01-01 00:00 +00:00', MODE(NULL::VARIANT)
+  FROM VALUES ('b', '2031-01-01'), ('b', '2031-01-01'), ('a', '2030-01-01 00:00 +00:00'), ('A', '2030-01-01 01:00 +01:00'),
+    ('á', '2030-01-01 02:00 +02:00'), (NULL, NULL) AS t (s, at);
+--> true | true | NULL

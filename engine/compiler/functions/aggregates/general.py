@@ -17,6 +17,7 @@ from snowpond.engine.compiler.functions.numbers.operands import NUMERIC
 from snowpond.engine.compiler.ir.marks import Trait, with_trait
 from snowpond.engine.compiler.ir.typed import Typed, literal
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.lambdas import each, once
 
 _WINDOW_AVERAGE_DIGITS = 3
 
@@ -98,7 +99,19 @@ def any_value(call: Call, value: Typed) -> Typed:
 @function("MODE", ANY, role=Role.AGGREGATE)
 def mode(call: Call, value: Typed) -> Typed:
     call.refuse_frames()
-    return Typed(call.aggregate("mode", value.tree), value.type)
+    [key] = comparable(call.context, [value], ordered=False)
+    if key is value.tree:
+        return Typed(call.aggregate("mode", value.tree), value.type)
+    # Values that differ can have one key, such as 'a' and 'A' under a collation. They count together.
+    pairs = call.aggregate("list", sql.call("row", key, value.tree), where=sql.template("$1 IS NOT NULL", value.tree))
+
+    def commonest(pairs: sql.Tree) -> sql.Tree:
+        keys = each(pairs, lambda pair: sql.call("struct_extract", pair, 1))
+        return sql.template(
+            "struct_extract(list_extract($1, list_position($2, list_aggr($2, 'mode'))), 2)", pairs, keys
+        )
+
+    return Typed(once(commonest, pairs), value.type)
 
 
 @function("GROUPING, GROUPING_ID", ANY)

@@ -18,7 +18,10 @@ _INTERPOLATED_DIGITS = 3
 @function("STDDEV, STDDEV_SAMP, STDDEV_POP", NUMERIC, role=Role.AGGREGATE, clauses={"DISTINCT"})
 def deviation(call: Call, value: Typed) -> Typed:
     """The variance of NUMBERs is rounded to its scale before the root is taken."""
-    return Typed(sql.call("sqrt", call.cast(variance(call, value), FLOAT).tree), FLOAT)
+    squared = variance(call, call.cast(value, FLOAT)).tree  # the exact one can run out of digits
+    if value.kind is Kind.NUMBER:
+        squared = sql.call("round", squared, variance(call, value).type.scale)
+    return Typed(sql.call("sqrt", squared), FLOAT)
 
 
 @function(
