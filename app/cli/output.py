@@ -5,7 +5,6 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from io import TextIOWrapper
-from itertools import chain
 from typing import Any, TypeAlias
 
 import psycopg
@@ -45,7 +44,8 @@ def print_table(cursor: Cursor) -> None:
 
 def print_csv(cursor: Cursor) -> None:
     if cursor.description is not None:
-        for row in chain([[column.name for column in cursor.description]], _text_rows(cursor)):
+        print(",".join(_csv_field(column.name) for column in cursor.description))
+        for row in _text_rows(cursor):
             print(",".join(map(_csv_field, row)))
         sys.stdout.flush()
 
@@ -93,7 +93,8 @@ def _draw_table(names: list[str], numeric: list[bool], rows: list[list[str | Non
 
 def _write_table(names: list[str], numeric: list[bool], rows: list[list[str | None]]) -> None:
     """Plain, never folded, and a line to a row."""
-    cells = [["NULL" if cell is None else cell.replace("\n", "\\n") for cell in row] for row in (names, *rows)]
+    header = [name.replace("\n", "\\n") for name in names]
+    cells = [header, *(["NULL" if cell is None else cell.replace("\n", "\\n") for cell in row] for row in rows)]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     cells.insert(1, ["-" * width for width in widths])
     for row in cells:

@@ -4,8 +4,6 @@ import re
 from decimal import Decimal
 from functools import lru_cache
 
-import re2
-
 from snowpond.engine.base.errors import unsupported
 from snowpond.engine.base.regex import Regex, compile_regex
 from snowpond.engine.compiler.conversions.number_formats.model import Element, Model, Part, alternatives, read_model
@@ -62,7 +60,7 @@ def _in_place(element: Element) -> str:
         case Part.SIGN:
             return " *(?P<sign>[-+])" if element.text.upper() == "S" else "(?P<sign>[-+ ]?)"
         case Part.LITERAL | Part.PERCENT:
-            return re2.escape(element.text).replace(r"\ ", " +")
+            return re.escape(element.text).replace(r"\ ", " +")
         case Part.GROUP:
             return ",?"
     return " ?" if element.part is Part.OPTIONAL_SPACE else ""
