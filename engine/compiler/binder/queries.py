@@ -38,7 +38,7 @@ def bind_query(node: exp.Expr, outer: Scope) -> Rows:
         raise unsupported(f"The query {spelling(node)[:80]}")
     scope = outer.inner()
     definitions = bind_with(node.args["with_"], scope) if node.args.get("with_") else []
-    rows = _RULES[type(node)](node, Scope(scope.context, scope, is_query=True))
+    rows = _RULES[type(node)](node, replace(scope.inner(), is_query=True))
     return Rows(sql.with_common_tables(rows.tree, definitions), rows.fields)
 
 

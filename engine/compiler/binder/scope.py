@@ -57,11 +57,11 @@ class Scope(Struct):
     computed: dict[int, Typed] = field(default_factory=dict)
     """The values of nodes that a clause has worked out ahead, by `id`."""
     matches_expressions: bool = False
-    """What is bound here must be found among the expressions of GROUP BY or DISTINCT."""
+    """What is bound here must be found among the expressions of GROUP BY or DISTINCT, also from a subquery."""
     allows_join_marks: bool = False
 
     def inner(self) -> Scope:
-        return Scope(self.context, self)
+        return Scope(self.context, self, matches_expressions=self.matches_expressions)
 
     def chain(self) -> Iterator[Scope]:
         scope: Scope | None = self

@@ -248,3 +248,12 @@ SELECT UPPER(MODE(s COLLATE 'en-ci-ai')) <> 'B', MODE(at::TIMESTAMP_TZ) = '2030-
   FROM VALUES ('b', '2031-01-01'), ('b', '2031-01-01'), ('a', '2030-01-01 00:00 +00:00'), ('A', '2030-01-01 01:00 +01:00'),
     ('á', '2030-01-01 02:00 +02:00'), (NULL, NULL) AS t (s, at);
 --> true | true | NULL
+
+-- case: a correlated subquery may read a computed grouping key
+CREATE TABLE t AS SELECT column1 AS n, {'k': 1} AS v FROM VALUES (1), (2);
+SELECT v:k::INT, (SELECT COUNT(*) FROM t AS u WHERE u.n = t.v:k::INT) FROM t GROUP BY 1;
+--> 1 | 1
+SELECT v:k FROM t GROUP BY v:k HAVING EXISTS (SELECT 1 FROM t AS u WHERE u.v:k = t.v:k);
+--> 1
+SELECT (SELECT COUNT(*) FROM t AS u WHERE u.n = t.n) FROM t GROUP BY v:k;
+--! not a valid group by expression
