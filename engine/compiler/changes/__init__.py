@@ -22,6 +22,7 @@ a join. A stream pairs the two sides by id, and shows a DELETE and an INSERT whe
 stored the old side with its ids, so it asks only for the touched ids and the new side, and replaces those rows. Shop b
 is never aggregated.
 
-`operator.py` has what the rules share; `scans.py`, `row_by_row.py`, `joins.py` and `by_key.py` have the rules; and
-`determinism.py` sees to it that an old side, computed again, is what it was the first time.
+`operator.py` has what the rules share; `scans.py`, `row_by_row.py`, `joins.py` and `by_key.py` have the rules;
+`key_filter.py` keeps them from aggregating groups that they do not need; and `determinism.py` sees to it that an
+old side, computed again, is what it was the first time.
 """

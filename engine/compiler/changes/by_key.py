@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass
+from snowpond.engine.compiler.changes.key_filter import KeyFilter
 from snowpond.engine.compiler.changes.operator import (
     Operator,
     SharedCtes,
@@ -34,8 +35,11 @@ class ByKey(Operator):
         return self.over(self.input.rows(side))
 
     def _touched(self, side: Side, ctes: SharedCtes) -> Tree:
-        same = [exp.NullSafeEQ(this=sql.operand(key), expression=sql.column(n, "r")) for n, key in self.keys.items()]
-        return self.over(semi_join(self.input.rows(side), self._touched_keys(ctes), sql.all_of(same)))
+        pairs = [(key, sql.column(name, "r")) for name, key in self.keys.items()]
+        return self._over_keys(side, KeyFilter(self._touched_keys(ctes), pairs))
+
+    def _over_keys(self, side: Side, keys: KeyFilter) -> Tree:
+        return self.over(semi_join(self.input.rows_matching(side, keys), keys.wanted, keys.condition))
 
     def _touched_keys(self, ctes: SharedCtes) -> Tree:
         def query() -> Tree:
@@ -55,6 +59,10 @@ class Group(ByKey):
         group = exp.Group(expressions=list(self.keys.values())) if self.keys else None
         groups = sql.select([*named(self.keys), *named(self.outputs)], sql.aliased(rows, "l"), group=group)
         return identified(self._identity(), self.columns, groups)
+
+    def rows_matching(self, side: Side, keys: KeyFilter) -> Tree:
+        of_input = keys.beneath(self.keys)
+        return self._over_keys(side, of_input) if of_input.pairs else self.rows(side)
 
     def _touched(self, side: Side, ctes: SharedCtes) -> Tree:
         if self.keys:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass
+from snowpond.engine.compiler.changes.key_filter import KeyFilter
 from snowpond.engine.compiler.changes.operator import (
     ID,
     Operator,
@@ -37,10 +38,15 @@ class Join(Operator):
         return self._pairs(self.left.rows(side), self.right.rows(side))
 
     def _touched(self, side: Side, ctes: SharedCtes) -> Tree:
+        left, right = self.left.touched(side, ctes), self.right.touched(side, ctes)
         return either(
-            self._pairs(self.left.touched(side, ctes), self.right.rows(side)),
-            self._pairs(self.left.rows(side), self.right.touched(side, ctes)),
+            self._pairs(left, self._candidates(self.right, side, left)),
+            self._pairs(self._candidates(self.left, side, right), right),
         )
+
+    def _candidates(self, operator: Operator, side: Side, others: Tree) -> Tree:
+        """At least those rows of one input that join with `others`, which are rows of the other input."""
+        return operator.rows_matching(side, KeyFilter.of_join(self.on, operator.columns, others))
 
     def _pairs(self, left: Tree, right: Tree, outer: str | None = None, where: Tree | None = None) -> Tree:
         identity = sql.call("concat", "(", sql.column(ID, "l"), ",", sql.column(ID, "r"), ")")
@@ -62,12 +68,19 @@ class OuterJoin(Join):
         return self._pairs(self.left.rows(side), self.right.rows(side), self.outer)
 
     def _touched(self, side: Side, ctes: SharedCtes) -> Tree:
-        from_left = self._pairs(self._affected(self.left, self.right, side, ctes), self.right.rows(side), "LEFT")
+        left = self._affected(self.left, self.right, side, ctes)
+        from_left = self._pairs(left, self._candidates(self.right, side, left), "LEFT")
         if self.outer == "LEFT":
             return from_left
-        affected, unmatched = self._affected(self.right, self.left, side, ctes), sql.template("l._id IS NULL")
-        return sql.union_all(from_left, self._pairs(self.left.rows(side), affected, "RIGHT", unmatched))
+        right, unmatched = self._affected(self.right, self.left, side, ctes), sql.template("l._id IS NULL")
+        return sql.union_all(
+            from_left, self._pairs(self._candidates(self.left, side, right), right, "RIGHT", unmatched)
+        )
 
     def _affected(self, kept: Operator, other: Operator, side: Side, ctes: SharedCtes) -> Tree:
-        matching = semi_join(kept.rows(side), both_sides(other, ctes), self.on)
-        return either(every_row(kept.touched(side, ctes)), matching)
+        def query() -> Tree:
+            touched = both_sides(other, ctes)
+            matching = semi_join(self._candidates(kept, side, touched), touched, self.on)
+            return either(every_row(kept.touched(side, ctes)), matching)
+
+        return ctes.shared((self, kept, side), query)

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass
+from snowpond.engine.compiler.changes.key_filter import KeyFilter
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
 
@@ -68,6 +69,10 @@ class Operator(ABC):
 
     @abstractmethod
     def rows(self, side: Side) -> Tree: ...
+
+    def rows_matching(self, side: Side, keys: KeyFilter) -> Tree:
+        """At least those of `rows` that pass the filter."""
+        return self.rows(side)
 
     @abstractmethod
     def _touched(self, side: Side, ctes: SharedCtes) -> Tree: ...

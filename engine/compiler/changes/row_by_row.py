@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass
+from snowpond.engine.compiler.changes.key_filter import KeyFilter
 from snowpond.engine.compiler.changes.operator import (
     ID,
     Operator,
@@ -50,6 +51,9 @@ class Project(RowByRow):
     def over(self, rows: Tree, side: Side) -> Tree:
         return sql.select([sql.column(ID), *named(self.outputs)], sql.aliased(rows, "l"))
 
+    def rows_matching(self, side: Side, keys: KeyFilter) -> Tree:
+        return self.over(self.input.rows_matching(side, keys.beneath(self.outputs)), side)
+
     def touched_ids(self, ctes: SharedCtes) -> Tree:
         return self.input.touched_ids(ctes)
 
@@ -73,6 +77,9 @@ class Filter(RowByRow):
 
     def over(self, rows: Tree, side: Side) -> Tree:
         return sql.select([exp.Star()], sql.aliased(rows, "l"), self.conditions[side])
+
+    def rows_matching(self, side: Side, keys: KeyFilter) -> Tree:
+        return self.over(self.input.rows_matching(side, keys), side)
 
     def touched_ids(self, ctes: SharedCtes) -> Tree:
         """A stored row passed the condition once, and may not pass it when its values are computed again."""
@@ -141,6 +148,13 @@ class UnionAll(Operator):
 
     def rows(self, side: Side) -> Tree:
         return self._of([branch.rows(side) for branch in self.branches])
+
+    def rows_matching(self, side: Side, keys: KeyFilter) -> Tree:
+        def of(branch: Operator) -> Tree:
+            renamed = dict(zip(self.columns, map(sql.column, branch.columns), strict=True))
+            return branch.rows_matching(side, keys.beneath(renamed))
+
+        return self._of([of(branch) for branch in self.branches])
 
     def _touched(self, side: Side, ctes: SharedCtes) -> Tree:
         return self._of([branch.touched(side, ctes) for branch in self.branches])
