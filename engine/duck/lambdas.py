@@ -6,6 +6,8 @@ from contextvars import ContextVar
 from sqlglot import exp
 
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.evaluation import is_costly
+from snowpond.engine.duck.subexpressions import applied_to
 
 # A variable is named for its depth, so that it hides no other and equal expressions have equal trees.
 _depth = ContextVar("depth", default=0)
@@ -31,15 +33,13 @@ def where(items: sql.Tree, test: Callable[[sql.Tree], sql.Tree]) -> sql.Tree:
 
 
 def let(body: Callable[..., sql.Tree], *trees: sql.Tree) -> sql.Tree:
-    """`body(*trees)`, for a body that uses them several times: large or volatile ones are evaluated only once."""
-    # A subquery counts too, since the body may put it inside a lambda, where DuckDB allows none.
-    is_costly = any(sql.is_heavy(tree) or tree.find(exp.Select) for tree in trees)
-    return once(body, *trees) if is_costly else body(*trees)
+    """`body(*trees)`, with costly ones evaluated once, ahead of it. So even a query may stand in its lambdas."""
+    return once(body, *trees) if any(map(is_costly, trees)) else body(*trees)
 
 
 def once(body: Callable[..., sql.Tree], *trees: sql.Tree) -> sql.Tree:
     """As `let`, for what is costly to compute however small its tree."""
     if len(trees) == 1:
-        return sql.call("list_extract", each(sql.call("list_value", *trees), body), 1)
+        return applied_to(lambda_(body), trees[0])
     places = range(1, len(trees) + 1)
     return once(lambda row: body(*(sql.call("struct_extract", row, at) for at in places)), sql.call("row", *trees))

@@ -4,7 +4,7 @@ A template is a constant, parsed once. Only trees go into its `$holes`, so a use
 A tree may stand in several places, so nothing may change one after it has been used.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from functools import cache
 from itertools import islice
@@ -16,7 +16,11 @@ from sqlglot.errors import ErrorLevel
 
 from snowpond.engine.base.errors import State
 from snowpond.engine.base.types import Kind, SqlType
+from snowpond.engine.duck.evaluation import evaluated_nodes, is_costly
+from snowpond.engine.duck.evaluation import is_volatile as is_volatile
+from snowpond.engine.duck.evaluation import replaced as replaced
 from snowpond.engine.duck.faults import MARK
+from snowpond.engine.duck.subexpressions import share_operands
 from snowpond.engine.syntax.trees import parse, parse_expression
 
 Tree: TypeAlias = exp.Expr
@@ -24,8 +28,6 @@ Constant: TypeAlias = str | int | float | Decimal | bool | None
 Filling: TypeAlias = Tree | Constant | Sequence[Tree]
 
 _DUCKDB = DuckDB()
-_VOLATILE = frozenset({"random", "uuid", "uuidv4", "gen_random_uuid"})
-_HEAVY_NODES = 48
 _PHYSICAL = {
     Kind.NULL: "VARCHAR",
     Kind.FLOAT: "DOUBLE",
@@ -173,11 +175,6 @@ def can_fail(tree: Tree) -> bool:
     return any(node.name == "error" for node in tree.find_all(exp.Anonymous))
 
 
-def is_volatile(tree: Tree) -> bool:
-    """Whether two evaluations may differ. Give a node `meta["volatile"]` to say so."""
-    return any(node.name in _VOLATILE or "volatile" in node.meta for node in tree.find_all(exp.Anonymous))
-
-
 def is_correlated(tree: Tree) -> bool:
     """Whether `tree` reads a column from outside itself."""
     return bool(outside_sources(tree))
@@ -193,31 +190,19 @@ def is_larger(tree: Tree, nodes: int) -> bool:
     return next(islice(tree.walk(), nodes, None), None) is not None
 
 
-def replaced(tree: Tree, swap: Callable[[Tree], Tree | None]) -> Tree:
-    """`tree`, with what `swap` gives in place of each outermost node for which it gives something."""
-    if replacement := swap(tree):
-        return replacement
-
-    def visit(part: Any) -> Any:
-        if isinstance(part, list):
-            return [visit(item) for item in part]
-        return replaced(part, swap) if isinstance(part, exp.Expr) else part
-
-    copy = type(tree)(**{key: visit(part) for key, part in tree.args.items()})
-    copy.meta.update(tree.meta)
-    return copy
-
-
 def template(text: str, /, *positional: Filling, **named: Filling) -> Tree:
     """Fill `$1`, `$2` and `$name`. A list is spliced in, and a hole with no filling stays a parameter.
 
-    In a scalar template, a large or volatile tree that fills several holes is evaluated only once.
+    In a scalar template, a costly tree that fills several holes is evaluated only once: see `subexpressions`.
     """
     parsed = _parsed(text)
     fillings = {**named, **{str(index): value for index, value in enumerate(positional, 1)}}
-    if any(is_heavy(fillings.get(key)) for key in parsed.repeated):
-        return _fill_through_lambda(parsed, fillings)
-    return _tree(_fill(parsed.tree, fillings))
+    tree = _tree(_fill(parsed.tree, fillings))
+    if any(isinstance(filling := fillings.get(key), exp.Expr) and is_costly(filling) for key in parsed.repeated):
+        return share_operands(
+            tree, {id(each): each for each in fillings.values() if isinstance(each, exp.Expr)}.values()
+        )
+    return tree
 
 
 def _print(tree: Tree) -> str:
@@ -255,7 +240,7 @@ def _parsed(text: str) -> _Template:
     tree = (parse if is_statement else parse_expression)(tokens, text, _DUCKDB)
     if is_statement or tree.find(exp.Select, exp.Window):
         return _Template(tree, frozenset())
-    holes = [hole.name for hole in tree.find_all(exp.Placeholder)]
+    holes = [node.name for node in evaluated_nodes(tree) if isinstance(node, exp.Placeholder)]
     return _Template(tree, frozenset(hole for hole in holes if holes.count(hole) > 1))
 
 
@@ -271,43 +256,6 @@ def _fill(node: Any, fillings: Mapping[str, Filling]) -> Any:
             return list(filling)
         return _tree(filling) if isinstance(node.parent, exp.Anonymous | exp.Where) else operand(_tree(filling))
     return type(node)(**{key: _fill(value, fillings) for key, value in node.args.items()})
-
-
-def _fill_through_lambda(parsed: _Template, fillings: Mapping[str, Filling]) -> Tree:
-    """DuckDB has no LET, but a lambda over a list of one does the same."""
-    shared = {
-        key: tree
-        for key, tree in fillings.items()
-        if isinstance(tree, exp.Expr) and not isinstance(tree, exp.DataType | exp.Identifier | exp.Literal | exp.Null)
-    }
-    reads = {key: call("struct_extract", column("shared"), f"f{key}") for key in shared}
-    repeated = {tree: reads[key] for key, tree in shared.items() if key in parsed.repeated}
-
-    def read_from_outside(node: Tree) -> Tree | None:
-        if node not in repeated and _is_barred_from_lambdas(node):
-            shared[key := f"_{len(repeated)}"] = node
-            repeated[node] = call("struct_extract", column("shared"), f"f{key}")
-        return node if isinstance(node, exp.Lambda) else repeated.get(node)
-
-    # What can fail stays in its place, where a CASE may guard it.
-    for key in [key for key, tree in shared.items() if key not in parsed.repeated and can_fail(tree)]:
-        reads[key] = replaced(shared.pop(key), read_from_outside)
-    fields = [exp.PropertyEQ(this=name(f"f{key}"), expression=operand(tree)) for key, tree in shared.items()]
-    function = exp.Lambda(this=_fill(parsed.tree, {**fillings, **reads}), expressions=[name("shared")], colon=True)
-    packed = call("list_value", exp.Anonymous(this="struct_pack", expressions=fields))
-    return call("list_extract", call("list_transform", packed, function), 1)
-
-
-def _is_barred_from_lambdas(node: Tree) -> bool:
-    """Whether this is a window, an aggregate, a subquery, or a comparison with the rows of one."""
-    is_quantified = isinstance(node.args.get("expression"), exp.All | exp.Any) or "query" in node.args
-    return is_quantified or isinstance(node, exp.Subquery | exp.Exists | exp.Window) or "aggregate" in node.meta
-
-
-def is_heavy(filling: Filling) -> bool:
-    if not isinstance(filling, exp.Expr) or isinstance(filling, exp.Column | exp.Literal):
-        return False
-    return is_larger(filling, _HEAVY_NODES) or is_volatile(filling) or bool(filling.find(exp.Select))
 
 
 def _balanced(operator: type[exp.Expr], operands: Sequence[Tree]) -> Tree:

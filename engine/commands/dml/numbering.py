@@ -2,8 +2,9 @@
 
 from sqlglot import exp
 
-from snowpond.engine.compiler.binder.layers import is_aggregate, own_nodes
+from snowpond.engine.compiler.binder.split_selects import own_nodes
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.evaluation import is_aggregate
 from snowpond.engine.storage import layout
 from snowpond.engine.storage.deltas import ORDINAL
 

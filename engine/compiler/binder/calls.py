@@ -16,9 +16,9 @@ from snowpond.engine.compiler.binder.expressions import bind, binds, condition
 from snowpond.engine.compiler.binder.function_reference import unknown_function
 from snowpond.engine.compiler.binder.function_table import FUNCTIONS, UNBOUND, Accepts, Function, Role
 from snowpond.engine.compiler.binder.grouping import as_aggregate
-from snowpond.engine.compiler.binder.layers import evaluated_once, has_aggregate, has_window
 from snowpond.engine.compiler.binder.ordering import sort_keys
 from snowpond.engine.compiler.binder.scope import Scope
+from snowpond.engine.compiler.binder.split_selects import has_aggregate, has_window
 from snowpond.engine.compiler.binder.spreading import spread
 from snowpond.engine.compiler.binder.stars import expand_star, is_star
 from snowpond.engine.compiler.binder.terms import name_of
@@ -28,6 +28,7 @@ from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.compiler.ir.typed import Typed
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import PythonFunction
+from snowpond.engine.duck.evaluation import volatile
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.trees import FROM_FIRST, FROM_LAST, call_name, is_marked
 
@@ -77,9 +78,7 @@ class Call:
         """A call back into Python, for what DuckDB's functions cannot do."""
         self.context.session.engine.store.database.provide(callback)
         tree = sql.call(callback.name, *arguments)
-        if callback.volatile:
-            tree.meta["volatile"] = True
-        return tree
+        return volatile(tree) if callback.volatile else tree
 
     @cached_property
     def over(self) -> Window:
@@ -253,8 +252,6 @@ def _try_overload(
     if overload.when and not overload.when(*(each.type for each in positional if isinstance(each, Typed))):
         return None
     _check_clauses(call, overload)
-    if overload.role is not Role.SCALAR:
-        positional = [_drawn_once(call, argument) for argument in positional]
     by_name = dict(zip(overload.signature.parameters, overload.parameters, strict=False))
     return overload.lower(
         call,
@@ -265,13 +262,6 @@ def _try_overload(
 
 def _bound(call: Call, argument: Typed | exp.Expr, accepts: Accepts) -> Typed | exp.Expr:
     return argument if isinstance(argument, Typed) or accepts is UNBOUND else bind(argument, call.scope)
-
-
-def _drawn_once(call: Call, argument: Typed | exp.Expr) -> Typed | exp.Expr:
-    """One of Snowflake's aggregates may be several of DuckDB's, which must all see the same random values."""
-    if isinstance(argument, Typed) and sql.is_volatile(argument.tree):
-        return evaluated_once(argument, call.context)
-    return argument
 
 
 def _coerced(call: Call, argument: Typed | exp.Expr, accepts: Accepts) -> Typed | exp.Expr:

@@ -1,7 +1,9 @@
 """Binds an expression. Each kind of node has a rule under `@binds`, and a node that has none is refused by name."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 from sqlglot import exp
@@ -15,12 +17,14 @@ from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.conversions.rules import coerce
 from snowpond.engine.compiler.ir.typed import Typed
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.subexpressions import share_operands
 from snowpond.engine.syntax.trees import position_of, spelling
 
 Rule = TypeVar("Rule", bound=Callable[[Any, Scope], Typed | None])
 _RULES: defaultdict[type[exp.Expr], RuleChain[Callable[[Any, Scope], Typed | None]]] = defaultdict(
     lambda: RuleChain(rule_order.SPECIAL_EXPRESSIONS)
 )
+_operands = ContextVar[list[sql.Tree]]("operands")
 
 
 def binds(*node_types: type[exp.Expr], special_case: bool = False) -> Callable[[Rule], Rule]:
@@ -36,15 +40,35 @@ def binds(*node_types: type[exp.Expr], special_case: bool = False) -> Callable[[
 
 
 def bind(node: exp.Expr, scope: Scope) -> Typed:
+    """Whatever a rule binds in turn is an operand of its node, and is evaluated once however often the rule uses it."""
+    with operands_apart() as operands:
+        try:
+            for rule in _RULES.get(type(node), ()):
+                if value := rule(node, scope):
+                    break
+            else:
+                raise unsupported(f"The expression {spelling(node)[:80]}")
+        except SqlError as error:
+            if error.position is None and not scope.context.definitions:
+                error.at(position_of(node))
+            raise
+    if (shared := share_operands(value.tree, operands)) is not value.tree:
+        value = replace(value, tree=shared)
+    if scope.matches_expressions:
+        value = _kept_whole(value)
+    _operands.get([]).append(value.tree)
+    return value
+
+
+@contextmanager
+def operands_apart() -> Iterator[list[sql.Tree]]:
+    """Gathers what is bound in the block, which is then no operand of the expression around it."""
+    operands: list[sql.Tree] = []
+    token = _operands.set(operands)
     try:
-        for rule in _RULES.get(type(node), ()):
-            if value := rule(node, scope):
-                return _kept_whole(value) if scope.matches_expressions else value
-        raise unsupported(f"The expression {spelling(node)[:80]}")
-    except SqlError as error:
-        if error.position is None and not scope.context.definitions:
-            error.at(position_of(node))
-        raise
+        yield operands
+    finally:
+        _operands.reset(token)
 
 
 def condition(node: exp.Expr, scope: Scope) -> sql.Tree:

@@ -9,11 +9,12 @@ from sqlglot import exp
 
 from snowpond.engine.base.data import Struct, replace
 from snowpond.engine.base.errors import SqlError, State, invalid
-from snowpond.engine.compiler.binder.layers import as_written, has_aggregate, has_window, is_aggregate, own_nodes
 from snowpond.engine.compiler.binder.scope import Entry, Scope
+from snowpond.engine.compiler.binder.split_selects import as_written, has_aggregate, has_window, own_nodes
 from snowpond.engine.compiler.conversions.comparing import comparable
 from snowpond.engine.compiler.ir.typed import Typed
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.evaluation import is_aggregate
 from snowpond.engine.syntax.names import Ident
 from snowpond.engine.syntax.trees import only, position_of
 

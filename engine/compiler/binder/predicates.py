@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
-from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import State, invalid
 from snowpond.engine.base.types import BOOLEAN
 from snowpond.engine.compiler.binder.expressions import bind, binds, condition
@@ -14,7 +13,6 @@ from snowpond.engine.compiler.conversions.comparing import comparable
 from snowpond.engine.compiler.conversions.rules import coerce, unified
 from snowpond.engine.compiler.ir.typed import Typed
 from snowpond.engine.duck import sql
-from snowpond.engine.duck.lambdas import once
 from snowpond.engine.syntax.trees import only
 
 COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.NullSafeEQ, exp.NullSafeNEQ)
@@ -86,16 +84,8 @@ def chosen(conditions: Sequence[sql.Tree], outcomes: Sequence[Typed], scope: Sco
 def chosen_by_value(
     operator: type[exp.Expr], subject: Typed, candidates: Sequence[Typed], outcomes: Sequence[Typed], scope: Scope
 ) -> Typed:
-    """The outcome for the first candidate that matches. A random subject is drawn once for them all."""
-    if not sql.is_volatile(subject.tree):
-        return chosen([compare(operator, [subject], [each], scope) for each in candidates], outcomes, scope)
-    values = [subject, *candidates, *unified(scope.context, outcomes)]
-
-    def choose(*trees: sql.Tree) -> sql.Tree:
-        drawn, *rest = (replace(value, tree=tree) for value, tree in zip(values, trees, strict=True))
-        return chosen_by_value(operator, drawn, rest[: len(candidates)], rest[len(candidates) :], scope).tree
-
-    return Typed(once(choose, *(value.exact() for value in values)), values[-1].type)
+    """The outcome for the first candidate that matches."""
+    return chosen([compare(operator, [subject], [each], scope) for each in candidates], outcomes, scope)
 
 
 def negated(test: sql.Tree, scope: Scope) -> sql.Tree:

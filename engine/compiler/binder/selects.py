@@ -21,10 +21,10 @@ from snowpond.engine.compiler.binder.grouping import (
     refuse_aggregates,
 )
 from snowpond.engine.compiler.binder.joins import bind_from
-from snowpond.engine.compiler.binder.layers import evaluated_once, has_window, layered
 from snowpond.engine.compiler.binder.ordering import limits, sort_key, sort_keys
 from snowpond.engine.compiler.binder.queries import MODIFIERS, bind_query, binds_query
 from snowpond.engine.compiler.binder.scope import Entry, Scope
+from snowpond.engine.compiler.binder.split_selects import evaluated_once, has_window, split_select
 from snowpond.engine.compiler.binder.stars import expand_star, is_star
 from snowpond.engine.compiler.binder.terms import name_of
 from snowpond.engine.compiler.binder.windows import named_windows
@@ -96,7 +96,7 @@ def select_entries(items: Sequence[Entry], scope: Scope, /, **clauses: Any) -> R
         keys = [exp.Ordered(**{**key.args, "this": outputs.get(key.this, key.this)}) for key in order.expressions]
         clauses["order"] = exp.Order(expressions=keys)
     query = exp.Select(expressions=trees, **clauses)
-    return Rows(layered(query, [source.alias for source in scope.sources], context), fields)
+    return Rows(split_select(query, [source.alias for source in scope.sources], context), fields)
 
 
 def without_duplicates(values: Sequence[Typed], scope: Scope) -> exp.Distinct:
@@ -160,7 +160,7 @@ def _bind_item(node: exp.Expr, scope: Scope) -> list[Entry]:
             return expand_star(node, scope)
     if isinstance(node, exp.Alias):
         name = Ident.of(node.args["alias"])
-        scope.aliases.append(Entry(name.text, evaluated_once(bind(node.this, scope), scope.context), name.quoted))
+        scope.aliases.append(Entry(name.text, evaluated_once(bind(node.this, scope)), name.quoted))
         return scope.aliases[-1:]
     value = bind(node, scope)
     bare = node.unnest() if isinstance(node, exp.Paren) else node
@@ -171,8 +171,8 @@ def _bind_item(node: exp.Expr, scope: Scope) -> list[Entry]:
         entry = next((e for s in scope.chain() for e in (*s.columns, *s.aliases) if e.value is value), None)
         if entry and entry.name.upper() == name.text.upper():
             return [replace(entry, hidden=False) if entry.hidden else entry]
-        return [Entry(name.text, evaluated_once(value, scope.context), name.quoted)]
-    return [Entry(spelling(node).upper(), evaluated_once(value, scope.context))]
+        return [Entry(name.text, evaluated_once(value), name.quoted)]
+    return [Entry(spelling(node).upper(), evaluated_once(value))]
 
 
 def _late_filters(node: exp.Select, items: Sequence[Entry], grouping: Grouping, scope: Scope) -> dict[str, sql.Tree]:

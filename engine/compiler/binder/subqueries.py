@@ -13,6 +13,7 @@ from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.conversions.comparing import comparable
 from snowpond.engine.compiler.ir.typed import Rows, Typed
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.subexpressions import COMPUTE_APART
 from snowpond.engine.syntax.trees import only
 
 
@@ -56,6 +57,8 @@ def _is_among(left: Sequence[Typed], node: exp.Expr, scope: Scope) -> sql.Tree:
     if len(values) == 1 or not sql.is_correlated(query):
         return exp.In(this=values[0] if len(values) == 1 else exp.Tuple(expressions=values), query=query)
     # DuckDB has no correlated IN of several columns.
+    if any(map(sql.is_volatile, values)):
+        raise unsupported("A random value or sequence among several columns IN a correlated subquery", COMPUTE_APART)
     candidates = query.this
     pairs = zip(values, candidates.expressions, strict=True)
     is_equal = sql.all_of([sql.template("$1 = $2", value, candidate) for value, candidate in pairs])

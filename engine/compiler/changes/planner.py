@@ -10,7 +10,6 @@ from dataclasses import field
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.compiler.binder.layers import is_aggregate
 from snowpond.engine.compiler.changes.by_key import Group, Window
 from snowpond.engine.compiler.changes.determinism import with_ties_broken
 from snowpond.engine.compiler.changes.joins import Join, OuterJoin
@@ -19,6 +18,7 @@ from snowpond.engine.compiler.changes.row_by_row import Filter, Lateral, Project
 from snowpond.engine.compiler.changes.scans import Constant
 from snowpond.engine.compiler.ir.callouts import without_callouts
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.evaluation import is_aggregate
 from snowpond.engine.duck.sql import Tree
 
 _CLAUSES = frozenset({"expressions", "from_", "joins", "where", "group", "having", "qualify", "distinct"})

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from snowpond.engine.base.errors import SqlError, State
 from snowpond.engine.base.types import BIGINT_DIGITS, FLOAT, JSON_KINDS, MAX_PRECISION, VARIANT, Kind, SqlType, number
 from snowpond.engine.compiler.conversions.rules import cast, common_type, reconciled
 from snowpond.engine.compiler.ir.context import Context
@@ -13,6 +14,10 @@ from snowpond.engine.duck.tags import DOUBLE_DIGITS
 Key = TypeVar("Key", bound=Callable[[Typed, bool], sql.Tree])
 _KEYS: dict[Kind, Callable[[Typed, bool], sql.Tree]] = {}
 _VARIANT_SCALE = 12
+_HINTS = {
+    Kind.ARRAY: "To look in an array or a bound list, write x IN (** array) or ARRAY_CONTAINS(x::VARIANT, array).",
+    Kind.OBJECT: "Compare one of the object's fields, or make an object of the text with PARSE_JSON.",
+}
 
 
 def comparison_key(*kinds: Kind) -> Callable[[Key], Key]:
@@ -65,7 +70,10 @@ def _whole_digits(value: Typed) -> int:
 def _compared_as(types: Sequence[SqlType]) -> SqlType:
     """Beside a plain value, a VARIANT takes that value's type, with room for any fraction that it may have."""
     plain = [type_ for type_ in types if type_.kind not in (*JSON_KINDS, Kind.NULL)]
-    if not plain or any(type_.kind in (Kind.OBJECT, Kind.ARRAY) for type_ in types):
+    if plain and (container := next((type_ for type_ in types if type_.kind in _HINTS), None)):
+        message = f"Can not convert a value of type {container} into expected type {plain[0]}"
+        raise SqlError(message, State.TYPE_MISMATCH, hint=_HINTS[container.kind])
+    if not plain:
         return VARIANT if {type_.kind for type_ in types} & JSON_KINDS else common_type(types)
     target = common_type(plain)
     if target.kind is not Kind.NUMBER or VARIANT not in types:

@@ -17,6 +17,7 @@ from snowpond.engine.compiler.conversions.collation import common_collation
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.compiler.ir.typed import Typed, literal
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.subexpressions import share_operands
 
 Conversion: TypeAlias = Callable[[Context, Typed, SqlType, bool], sql.Tree]
 """`f(context, value, target, trying)`. When `trying`, a value that cannot be converted gives NULL and no error."""
@@ -66,7 +67,7 @@ def cast(context: Context, value: Typed, target: SqlType, *, trying: bool = Fals
         is_same_tree = value.type.scale == target.scale
         return replace(value, type=target) if is_same_tree else Typed(sql.cast(value.tree, target), target)
     if convert := _CONVERSIONS.get((value.kind, target.kind)):
-        return Typed(convert(context, value, target, trying), target)
+        return Typed(share_operands(convert(context, value, target, trying), [value.tree]), target)
     raise SqlError(f"Cannot convert a value of type {value.type} to {target}", State.TYPE_MISMATCH, code=1007)
 
 

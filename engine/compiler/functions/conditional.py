@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
-from snowpond.engine.base.data import replace
 from snowpond.engine.base.types import BOOLEAN, FLOAT, NUMERIC_KINDS, TEXT, Kind
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import ANY, define, function
@@ -14,7 +13,7 @@ from snowpond.engine.compiler.conversions.rules import unified
 from snowpond.engine.compiler.functions.numbers.operands import NUMERIC
 from snowpond.engine.compiler.ir.typed import Typed, literal
 from snowpond.engine.duck import sql
-from snowpond.engine.duck.lambdas import once
+from snowpond.engine.duck.evaluation import is_costly
 
 _NULL = literal(None)
 
@@ -55,12 +54,6 @@ def decode(call: Call, value: Typed, search: Typed, result: Typed, *more: Typed)
 def null_if(call: Call, value: Typed, other: Typed) -> Typed:
     if value.kind is Kind.NULL:
         return value
-    if sql.is_volatile(value.tree):  # DuckDB's own would draw it twice
-
-        def unless_equal(drawn: sql.Tree, tree: sql.Tree) -> sql.Tree:
-            return null_if(call, Typed(drawn, value.type), replace(other, tree=tree)).tree
-
-        return Typed(once(unless_equal, value.tree, other.exact()), value.type)
     one, another = comparable(call.context, [value, other], ordered=False)
     if one is value.tree:
         return Typed(sql.call("nullif", one, another), value.type)
@@ -86,11 +79,8 @@ def extreme_of_known(call: Call, first: Typed, *rest: Typed) -> Typed:
 @function("GREATEST, LEAST", ANY)
 def extreme(call: Call, first: Typed, *rest: Typed) -> Typed:
     values = _candidates(call, first, rest)
-    # The holes let the template evaluate a volatile argument only once.
-    holes = [Typed(sql.parameter(str(index)), value.type) for index, value in enumerate(values, 1)]
-    unknown = sql.any_of([exp.Is(this=hole.tree, expression=exp.Null()) for hole in holes])
-    body = sql.render(sql.case([(unknown, exp.Null())], _extreme(call, holes)))
-    return Typed(sql.template(body, *(value.tree for value in values)), values[0].type)
+    unknown = sql.any_of([exp.Is(this=sql.operand(value.tree), expression=exp.Null()) for value in values])
+    return Typed(sql.case([(unknown, exp.Null())], _extreme(call, values)), values[0].type)
 
 
 @function("REGR_VALX", FLOAT)
@@ -118,7 +108,7 @@ def _first_known(first: sql.Tree, *rest: sql.Tree) -> sql.Tree:
     """DuckDB computes what a COALESCE mentions twice ahead of it, for every row. It leaves a CASE's results alone."""
     if not rest:
         return first
-    if sql.is_heavy(first) or not any(sql.can_fail(tree) or tree.find(exp.Div, exp.Mod) for tree in rest):
+    if is_costly(first) or not any(sql.can_fail(tree) or tree.find(exp.Div, exp.Mod) for tree in rest):
         return sql.call("coalesce", first, *rest)
     return sql.template("CASE WHEN $1 IS NULL THEN $2 ELSE $1 END", first, _first_known(*rest))
 
@@ -136,4 +126,6 @@ def _extreme(call: Call, values: Sequence[Typed]) -> sql.Tree:
     best = sql.call(name, *keys)
     if all(key is value.tree for key, value in zip(keys, values, strict=True)):
         return best
-    return sql.case((sql.template("$1 = $2", key, best), value.tree) for key, value in zip(keys, values, strict=True))
+    return sql.case(
+        (exp.EQ(this=sql.operand(key), expression=best), value.tree) for key, value in zip(keys, values, strict=True)
+    )

@@ -6,14 +6,15 @@ Each is volatile to DuckDB and has the session as a parameter, whatever the func
 from sqlglot import exp
 
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.evaluation import volatile
 
 _IMMUTABLE = "calls an immutable function"
 
 
 def as_callout(call: sql.Tree, *, is_immutable: bool) -> sql.Tree:
     """The last argument of `call` must hold those of the function."""
-    call.meta.update({"volatile": True, _IMMUTABLE: is_immutable})
-    return call
+    call.meta[_IMMUTABLE] = is_immutable
+    return volatile(call, may_repeat=True)  # users' functions are VOLATILE by default, and few vary
 
 
 def without_callouts(tree: sql.Tree, *, volatile_too: bool) -> sql.Tree:

@@ -16,6 +16,8 @@ from snowpond.engine.base.settings import Style
 from snowpond.engine.base.types import TEXT, Kind, SqlType
 from snowpond.engine.compiler.ir.typed import Field, Rows, Typed
 from snowpond.engine.duck import sql, values
+from snowpond.engine.duck.evaluation import repeats_volatile_call
+from snowpond.engine.duck.subexpressions import COMPUTE_APART
 from snowpond.engine.model.binds import NO_BINDS, Binds
 from snowpond.engine.model.objects import CatalogObject, Table
 from snowpond.engine.model.results import Heading, Row
@@ -156,6 +158,8 @@ class Context:
 
     def plan(self, body: T, tree: sql.Tree) -> Plan[T]:
         """`tree` is the SQL in `body`. DuckDB refuses parameters that a statement does not use."""
+        if repeats_volatile_call(tree):  # a lowering has slipped past `share_operands`, and the answer would be wrong
+            raise unsupported("A random value or sequence that this statement would draw twice", COMPUTE_APART)
         used = {hole.name for hole in tree.find_all(exp.Placeholder)} if self._providers else set()
         tables = [each.id for each in self.objects_read.values() if isinstance(each, Table)]
         return Plan(

@@ -17,7 +17,7 @@ from snowpond.engine.compiler.conversions.rules import cast
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.compiler.ir.typed import Rows, Typed
 from snowpond.engine.duck import sql
-from snowpond.engine.features.routines.inlining import inlined, refuse_unsteady
+from snowpond.engine.features.routines.inlining import inlined, refuse_unsafe_in_query
 from snowpond.engine.features.routines.overloads import Choice, are_kin, choose, overloads
 from snowpond.engine.features.routines.routine import Language, Routine, UserFunction, language, language_of
 from snowpond.engine.runtime.session import Session
@@ -48,7 +48,7 @@ class Sql(Language):
 
     def rows(self, function: UserFunction, arguments: Sequence[Typed], scope: Scope) -> Rows:
         context, declared = scope.context, function.columns
-        refuse_unsteady(function, arguments)
+        refuse_unsafe_in_query(function, arguments)
         with context.expanding(function):
             rows = bind_query(stored_query(function.body), _seeing(function, arguments, context))
         if len(rows.fields) != len(declared):

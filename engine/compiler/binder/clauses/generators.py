@@ -4,7 +4,7 @@ from snowpond.engine.base.errors import State, invalid, unsupported
 from snowpond.engine.base.types import BIGINT
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import function
-from snowpond.engine.compiler.binder.layers import row_position
+from snowpond.engine.compiler.binder.split_selects import row_position
 from snowpond.engine.compiler.binder.table_functions import TableCall, table_function
 from snowpond.engine.compiler.conversions.rules import cast
 from snowpond.engine.compiler.ir.typed import Field, Rows, Typed, literal

@@ -9,16 +9,17 @@ from snowpond.engine.base.errors import State, invalid, unsupported
 from snowpond.engine.base.types import NUMERIC_KINDS, TEXT, Kind, Value
 from snowpond.engine.compiler.binder.expressions import bind
 from snowpond.engine.compiler.binder.grouping import Grouping, as_aggregate, group_key
-from snowpond.engine.compiler.binder.layers import has_aggregate, has_window, is_aggregate
 from snowpond.engine.compiler.binder.ordering import sort_key, sort_keys
 from snowpond.engine.compiler.binder.predicates import compare
 from snowpond.engine.compiler.binder.queries import bind_query
 from snowpond.engine.compiler.binder.scope import Entry, Scope
 from snowpond.engine.compiler.binder.selects import select_entries
+from snowpond.engine.compiler.binder.split_selects import has_aggregate, has_window
 from snowpond.engine.compiler.binder.terms import constant, name_of
 from snowpond.engine.compiler.conversions.rules import cast, unified
 from snowpond.engine.compiler.ir.typed import Rows, Typed
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.evaluation import is_aggregate
 from snowpond.engine.syntax.names import Ident
 from snowpond.engine.syntax.trees import only, spelling
 

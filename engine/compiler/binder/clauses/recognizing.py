@@ -14,10 +14,10 @@ from snowpond.engine.compiler.binder.clauses.row_patterns import Skip, compiled,
 from snowpond.engine.compiler.binder.expressions import bind, condition
 from snowpond.engine.compiler.binder.function_table import FUNCTIONS, Role
 from snowpond.engine.compiler.binder.grouping import group_key
-from snowpond.engine.compiler.binder.layers import has_aggregate, layered
 from snowpond.engine.compiler.binder.ordering import sort_keys
 from snowpond.engine.compiler.binder.scope import Entry, Scope
 from snowpond.engine.compiler.binder.sources import add_aliased
+from snowpond.engine.compiler.binder.split_selects import has_aggregate, split_select
 from snowpond.engine.compiler.ir.typed import Field, Rows
 from snowpond.engine.duck import sql
 from snowpond.engine.syntax.names import Ident
@@ -66,7 +66,7 @@ def bind_recognition(node: exp.Expr, source: sql.Tree, scope: Scope) -> sql.Tree
     fields = [Field(entry.name, entry.value.type, context.unique("o"), entry.quoted) for entry in entries]
     items = [sql.alias(entry.value.exact(), field.slot) for entry, field in zip(entries, fields, strict=True)]
     items += [sql.alias(fact.read(own.sources[0].alias).tree, fact.slot) for fact in facts]
-    measured = sql.aliased(layered(sql.select(items, from_), [own.sources[0].alias], context), context.unique("s"))
+    measured = sql.aliased(split_select(sql.select(items, from_), [own.sources[0].alias], context), context.unique("s"))
     shown = sql.select([sql.column(field.slot) for field in fields], measured, sql.template(_SHOWN[mode]))
     path, scope.sources, scope.columns = scope.sources[0].path, [], []
     return add_aliased(Rows(shown, fields), path, node, scope)
@@ -90,7 +90,7 @@ def _classified(node: exp.Expr, source: sql.Tree, kept: Sequence[Field], symbols
         "symbols": sql.call("list_value", *(sql.case([(test, sql.literal(name))]) for name, test in tests.items())),
     }
     query = sql.select([sql.alias(tree, slot) for slot, tree in items.items()], source)
-    return layered(query, [scope.sources[0].alias], scope.context)
+    return split_select(query, [scope.sources[0].alias], scope.context)
 
 
 def _in_definition(node: exp.Expr, symbol: str, symbols: Collection[str], clause: exp.Expr) -> exp.Expr:

@@ -7,13 +7,14 @@ from snowpond.engine.base.errors import State, invalid
 from snowpond.engine.base.types import FLOAT
 from snowpond.engine.compiler.binder.clauses.pivots import pivot, unpivot
 from snowpond.engine.compiler.binder.expressions import bind
-from snowpond.engine.compiler.binder.layers import row_position
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.selects import select_entries
 from snowpond.engine.compiler.binder.sources import add_aliased, add_source, reshapes_sources
+from snowpond.engine.compiler.binder.split_selects import row_position
 from snowpond.engine.compiler.conversions.rules import cast
 from snowpond.engine.compiler.ir.typed import Rows
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.evaluation import volatile
 from snowpond.engine.syntax.trees import only, without
 
 _LARGEST = {"percent": 100, "size": 1_000_000, "seed": 2**31 - 1}
@@ -43,12 +44,12 @@ def _sample(node: exp.Expr, source: sql.Tree, scope: Scope) -> Rows:
     if "size" in given:
         if "seed" in given or method in ("SYSTEM", "BLOCK"):
             raise invalid("A sample of a fixed size can have neither SYSTEM, BLOCK nor a seed", State.SYNTAX)
-        shuffled = exp.Order(expressions=[exp.Ordered(this=sql.call("random"))])
+        shuffled = exp.Order(expressions=[exp.Ordered(this=volatile(sql.call("random")))])
         limit = exp.Limit(expression=sql.literal(int(given["size"])))
         return select_entries(scope.columns, scope, from_=from_, order=shuffled, limit=limit)
     if "percent" not in given:
         raise invalid("SAMPLE needs a probability or a number of rows", State.SYNTAX)
-    draw = sql.call("random")
+    draw = volatile(sql.call("random"))
     if "seed" in given:
         draw = sql.template("hash($1 + hash($2) % $3) % $3 / $3", row_position(), int(given["seed"]), _HASH_RANGE)
     chosen = exp.Where(this=sql.template("$1 < $2", draw, given["percent"] / 100))

@@ -14,7 +14,6 @@ from snowpond.engine.compiler.functions.numbers.arithmetic import USUAL_SCALE
 from snowpond.engine.compiler.functions.numbers.operands import in_python, leading_digits, operands
 from snowpond.engine.compiler.ir.typed import Typed, literal
 from snowpond.engine.duck import sql
-from snowpond.engine.duck.lambdas import once
 
 _ADDED_SCALE = 6
 _FLOAT_ERROR = 2e-15
@@ -53,12 +52,6 @@ def divide(call: Call, left: Typed, right: Typed) -> Typed:
 @function("DIV0, DIV0NULL", ANY, ANY)
 def divide_or_zero(call: Call, left: Typed, right: Typed) -> Typed:
     left, right = operands(call, left, right)
-    if sql.is_volatile(right.tree):  # the test for zero and the division must see the same value
-
-        def by_drawn(dividend: sql.Tree, divisor: sql.Tree) -> sql.Tree:
-            return divide_or_zero(call, Typed(dividend, left.type), Typed(divisor, right.type)).tree
-
-        return Typed(once(by_drawn, left.tree, right.tree), divide(call, left, right).type)
     quotient = divide(call, left, Typed(sql.call("nullif", right.tree, 0), right.type))
     by_nothing = "coalesce($2, 0) = 0" if call.name == "DIV0NULL" else "$2 = 0 AND $1 IS NOT NULL"
     zero = call.cast(literal(0), quotient.type)

@@ -19,6 +19,7 @@ from snowpond.engine.compiler.functions.strings.hashes import INT64, signed
 from snowpond.engine.compiler.functions.strings.operands import checked
 from snowpond.engine.compiler.ir.typed import Typed
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.evaluation import volatile
 
 _MOST_RANKS = 16_777_215
 _FRACTION = "(CAST(hash(hash(CAST($1 AS HUGEINT), $2)) >> 11 AS DOUBLE) + 0.5) / 9007199254740992"
@@ -38,7 +39,7 @@ def random(call: Call, seed: Typed | None = None) -> Typed:
         # Outside a GENERATOR the position takes a window function, which not every clause may have.
         if not position.find(exp.Window) or _is_repeated(call):
             return Typed(signed(sql.template("hash(hash($1, $2))", seed.exact(), position)), INT64)
-    return Typed(signed(sql.call("hash", sql.call("random"))), INT64)
+    return Typed(signed(sql.call("hash", volatile(sql.call("random")))), INT64)
 
 
 @function("UNIFORM", NUMERIC, NUMERIC, INT)

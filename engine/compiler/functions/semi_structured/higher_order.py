@@ -5,7 +5,7 @@ from sqlglot import exp
 from snowpond.engine.base.errors import State, invalid, unsupported
 from snowpond.engine.base.types import ARRAY, BOOLEAN, VARIANT, Kind, SqlType
 from snowpond.engine.compiler.binder.calls import Call
-from snowpond.engine.compiler.binder.expressions import bind, binds
+from snowpond.engine.compiler.binder.expressions import bind, binds, operands_apart
 from snowpond.engine.compiler.binder.function_table import ANY, UNBOUND, function
 from snowpond.engine.compiler.binder.scope import Entry, Scope
 from snowpond.engine.compiler.conversions.rules import common_type
@@ -69,4 +69,5 @@ def _apply(call: Call, node: exp.Expr, *arguments: Typed) -> Typed:
         raise unsupported("A subquery in a lambda expression")
     scope = call.scope.inner()
     scope.columns = [Entry(Ident.of(name).text, value) for name, value in zip(node.expressions, arguments, strict=True)]
-    return bind(node.this, scope)
+    with operands_apart():  # the body is evaluated for each element
+        return bind(node.this, scope)

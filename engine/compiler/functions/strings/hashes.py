@@ -13,6 +13,7 @@ from snowpond.engine.compiler.conversions.comparing import comparable
 from snowpond.engine.compiler.functions.strings.operands import OCTETS
 from snowpond.engine.compiler.ir.typed import Typed, literal
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.evaluation import volatile
 
 INT64 = replace(number(19, integer=True), narrow=True)
 _DEFAULT_BITS = literal(256)
@@ -53,7 +54,7 @@ def signed(unsigned: sql.Tree) -> sql.Tree:
 
 @function("UUID_STRING")
 def random_uuid(call: Call) -> Typed:
-    return Typed(sql.cast(sql.call("uuidv4"), TEXT), _UUID)
+    return Typed(sql.cast(volatile(sql.call("uuidv4")), TEXT), _UUID)
 
 
 @function("UUID_STRING", TEXT)

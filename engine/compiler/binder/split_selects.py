@@ -1,13 +1,19 @@
-"""Splits one SELECT into several, where DuckDB's would not do what Snowflake's does.
+"""Splits one SELECT into two, where a part of it must be computed before the rest.
 
-An alias stands for its tree, so a volatile one would be evaluated anew at each mention. A window may hold another, or
-have a key that can fail. SEQ4 is a window to DuckDB, yet may stand in WHERE.
+An alias stands for its tree, so in this query RANDOM() would be drawn twice:
 
-The cure is the same: compute the part in a SELECT below, and read it.
+    SELECT RANDOM() AS r FROM t WHERE r > 0
+
+`evaluated_once` marks the tree as a shared column, and `split_select` computes that in a subquery:
+
+    SELECT s1.o1 FROM (SELECT random() AS o1 FROM t) AS s1 WHERE s1.o1 > 0
+
+The same cures what DuckDB refuses: a window in a window, a window's key that can fail, and SEQ4 in WHERE.
 """
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
+from typing import Any
 
 from sqlglot import exp
 
@@ -15,38 +21,32 @@ from snowpond.engine.base.data import replace
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.compiler.ir.typed import Typed
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.evaluation import evaluated_parts, is_aggregate
+from snowpond.engine.duck.subexpressions import SharedColumn, as_shared_column, shared_column
 
-_ONCE = "once"
 _LARGEST_REPEATED = 400
 _LEAVES = (exp.Column, exp.Literal, exp.DataType, exp.Select)
 _LATE_CLAUSES = ("expressions", "distinct", "qualify", "order")
 
 
-def evaluated_once(value: Typed, context: Context) -> Typed:
-    """`value`, so that all mentions of it in one SELECT share an evaluation, if that matters."""
-    if isinstance(value.tree, exp.Column | exp.Literal) or _is_shared(value.tree):
+def evaluated_once(value: Typed) -> Typed:
+    """`value`, so that all mentions of it in one SELECT share an evaluation, if it is large or volatile."""
+    if isinstance(value.tree, exp.Column | exp.Literal) or as_shared_column(value.tree):
         return value
-    is_large = sql.is_larger(value.tree, _LARGEST_REPEATED)
-    if not is_large and not sql.is_volatile(value.tree):
-        return value
-    shared = exp.Paren(this=value.tree, once=context.unique("e"), is_large=is_large)
-    hash(shared)  # sqlglot keeps it, and would else hash each mention of each mention apart
-    return replace(value, tree=shared)
+    if sql.is_larger(value.tree, _LARGEST_REPEATED) or sql.is_volatile(value.tree):
+        return replace(value, tree=shared_column(value.tree))
+    return value
 
 
 def as_written(value: Typed) -> Typed:
-    """`value` as it is bound when written out again, which is unlike a mention of it that is shared for its size."""
-    is_large = value.tree.args.get("is_large") and not sql.is_volatile(value.tree)
-    return replace(value, tree=value.tree.this) if is_large else value
+    """`value` without a mark that it has only for its size, so that it equals the same expression written again."""
+    shared = as_shared_column(value.tree)
+    return replace(value, tree=value.tree.this) if shared and not shared.is_volatile else value
 
 
 def row_position() -> sql.Tree:
     """The number of a row of FROM, from 1. It may stand in any clause of a SELECT."""
     return exp.Window(this=sql.call("row_number"), over="OVER", position=True)
-
-
-def is_aggregate(node: sql.Tree) -> bool:
-    return isinstance(node, exp.Anonymous | exp.Filter) and "aggregate" in node.meta
 
 
 def has_aggregate(tree: sql.Tree) -> bool:
@@ -58,44 +58,46 @@ def has_window(tree: sql.Tree) -> bool:
 
 
 def own_nodes(*trees: sql.Tree) -> Iterator[sql.Tree]:
-    """Those outside subqueries. What is shared is entered only the first time."""
-    seen: set[str] = set()
+    """Those outside subqueries. A shared column is entered only the first time."""
+    seen: set[SharedColumn] = set()
     pending = list(trees)
     while pending:
         yield (node := pending.pop())
-        if isinstance(node, _LEAVES) or node.args.get(_ONCE) in seen:
+        if isinstance(node, _LEAVES) or (shared := as_shared_column(node)) in seen:
             continue
-        if _ONCE in node.args:
-            seen.add(node.args[_ONCE])
-        pending.extend(node.iter_expressions())
+        if shared:
+            seen.add(shared)
+        pending.extend(evaluated_parts(node))
 
 
-def layered(query: exp.Select, aliases: Collection[str], context: Context) -> exp.Select:
+def split_select(query: exp.Select, aliases: Collection[str], context: Context) -> exp.Select:
     """`aliases` are those of the query's sources."""
-    special = [node for node in _nodes_of(query, *query.args) if _is_shared(node) or isinstance(node, exp.Window)]
+    special = [node for node in _nodes_of(query, *query.args) if as_shared_column(node) or isinstance(node, exp.Window)]
     if not special:
         return query
     if parts := _needed_before_grouping(query):
         filters_parts = not parts.isdisjoint(_nodes_of(query, "where"))
         below = ("from_", "joins") if filters_parts else ("from_", "joins", "where")
         return _split(query, below, parts.__contains__, aliases, context)
+    keys, grouped = set(_group_keys(query.args.get("group"))), ("from_", "joins", "where", "group")
+    if parts := set(filter(_is_volatile_column, _nodes_of(query, "having"))):
+        return _split(query, grouped, lambda n: is_aggregate(n) or n in parts or n in keys, aliases, context)
     if parts := _needed_before_windows(query, special):
-        keys = set(_group_keys(query.args.get("group")))
-        below_windows = ("from_", "joins", "where", "group", "having")
-        return _split(query, below_windows, lambda n: is_aggregate(n) or n in parts or n in keys, aliases, context)
+        below = (*grouped, "having")
+        return _split(query, below, lambda n: is_aggregate(n) or n in parts or n in keys, aliases, context)
     return query
 
 
 def _needed_before_grouping(query: exp.Select) -> set[sql.Tree]:
     early = [*_nodes_of(query, "where", "group")]
     early += [n for each in _nodes_of(query, "having", *_LATE_CLAUSES) if is_aggregate(each) for n in own_nodes(each)]
-    return {node for node in early if _is_position(node) or (_is_shared(node) and not node.args["is_large"])}
+    return {node for node in early if _is_position(node) or _is_volatile_column(node)}
 
 
 def _needed_before_windows(query: exp.Select, special: list[sql.Tree]) -> set[sql.Tree]:
     windows = [node for node in special if isinstance(node, exp.Window)]
     nested = {n for w in windows for n in own_nodes(w) if isinstance(n, exp.Window) and n is not w}
-    mentions = Counter(filter(_is_shared, _nodes_of(query, *_LATE_CLAUSES)))
+    mentions = Counter(filter(as_shared_column, _nodes_of(query, *_LATE_CLAUSES)))
     keys = [key for w in windows for key in (*w.args.get("partition_by", ()), *_ordered_by(w)) if _has_effects(key)]
     return {*nested, *keys} | {node for node, count in mentions.items() if count > 1}
 
@@ -129,14 +131,18 @@ def _split(
             return sql.replaced(node, swap_column)
         return read(node) if is_computed_below(node) else swap_column(node)
 
-    above = {
+    above: dict[str, Any] = {
         key: [sql.replaced(each, swap) for each in part] if isinstance(part, list) else sql.replaced(part, swap)
         for key, part in query.args.items()
         if part and key not in below
     }
+    if "group" in below and "having" in above:  # the groups are now rows
+        above["where"] = exp.Where(this=above.pop("having").this)
+    if "qualify" in above and not any(isinstance(n, exp.Window) for n in _nodes_of(exp.Select(**above), *above)):
+        above["where"] = exp.Where(this=above.pop("qualify").this)  # all of its windows are below
     items = [sql.alias(node, slot) for node, slot in slots.items()]
-    inner = layered(exp.Select(expressions=items, **{key: query.args.get(key) for key in below}), aliases, context)
-    return layered(exp.Select(**above, from_=exp.From(this=sql.aliased(inner, alias))), [alias], context)
+    inner = split_select(exp.Select(expressions=items, **{key: query.args.get(key) for key in below}), aliases, context)
+    return split_select(exp.Select(**above, from_=exp.From(this=sql.aliased(inner, alias))), [alias], context)
 
 
 def _group_keys(node: sql.Tree | None) -> Iterator[sql.Tree]:
@@ -151,8 +157,8 @@ def _is_position(node: sql.Tree) -> bool:
     return isinstance(node, exp.Window) and "position" in node.args
 
 
-def _is_shared(node: sql.Tree) -> bool:
-    return _ONCE in node.args
+def _is_volatile_column(node: sql.Tree) -> bool:
+    return (shared := as_shared_column(node)) is not None and shared.is_volatile
 
 
 def _nodes_of(query: exp.Select, *clauses: str) -> Iterator[sql.Tree]:

@@ -1,0 +1,110 @@
+"""How often DuckDB evaluates each part of a tree, and the parts for which that matters.
+
+A call is volatile if two evaluations may differ: RANDOM, UUID_STRING, NEXTVAL, a function in JavaScript.
+`subexpressions` sees to it that each is evaluated once, and `repeats_volatile_call` checks that.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import count, islice
+from typing import Any, NamedTuple
+
+from sqlglot import exp
+
+_COSTLY_NODES = 48
+_ids = count()
+
+
+class _VolatileCall(NamedTuple):
+    id: int
+    """Copies of one call share it."""
+    may_repeat: bool
+
+
+def volatile(call: exp.Expr, *, may_repeat: bool = False) -> exp.Expr:
+    """Marks a new call as volatile. `may_repeat` exempts it from `repeats_volatile_call`."""
+    call.meta[_VolatileCall.__name__] = _VolatileCall(next(_ids), may_repeat)
+    return call
+
+
+def is_volatile(tree: exp.Expr) -> bool:
+    """Whether two evaluations may differ."""
+    return any(map(_volatile_call, tree.find_all(exp.Anonymous)))
+
+
+def is_costly(tree: exp.Expr) -> bool:
+    """Whether it is worth a lambda to evaluate `tree` only once: it is large or volatile, or holds a query."""
+    if isinstance(tree, exp.Column | exp.Literal):
+        return False
+    nodes = list(islice(evaluated_nodes(tree), _COSTLY_NODES + 1))
+    return len(nodes) > _COSTLY_NODES or any(isinstance(node, exp.Select) or _volatile_call(node) for node in nodes)
+
+
+def is_aggregate(node: exp.Expr) -> bool:
+    return isinstance(node, exp.Anonymous | exp.Filter) and "aggregate" in node.meta
+
+
+def is_quantified(node: exp.Expr) -> bool:
+    """Whether this is a comparison with ALL or ANY of a query's rows."""
+    return isinstance(node.args.get("expression"), exp.All | exp.Any)
+
+
+def evaluated_parts(node: exp.Expr) -> Iterator[exp.Expr]:
+    """The children of `node`. One that DuckDB itself copies, as it does `x` in `nullif(x, y)`, comes twice."""
+    yield from node.iter_expressions()
+    if isinstance(node, exp.Anonymous):
+        if node.this == "nullif":
+            yield node.expressions[0]
+    elif (isinstance(node, exp.Case) and node.this) or is_quantified(node):
+        yield node.this
+
+
+def evaluated_nodes(tree: exp.Expr) -> Iterator[exp.Expr]:
+    """`tree`, and its `evaluated_parts` at every depth."""
+    pending = [tree]
+    while pending:
+        yield (node := pending.pop())
+        pending.extend(evaluated_parts(node))
+
+
+def repeats_volatile_call(tree: exp.Expr) -> bool:
+    """Whether some SELECT in `tree` would evaluate one volatile call twice for the same row."""
+    pending = [(tree, set[int]())]
+    while pending:
+        node, seen = pending.pop()
+        if isinstance(node, exp.Select):
+            seen = set()
+        elif (call := _volatile_call(node)) and not call.may_repeat:
+            if call.id in seen:
+                return True
+            seen.add(call.id)
+        pending.extend((part, seen) for part in evaluated_parts(node))
+    return False
+
+
+def replaced(tree: exp.Expr, swap: Callable[[exp.Expr], exp.Expr | None]) -> exp.Expr:
+    """`tree`, with what `swap` gives in place of each outermost node for which it gives something.
+
+    Only the nodes above a replacement are new, so the others can still be told by their identity.
+    """
+    if replacement := swap(tree):
+        return replacement
+    is_changed = False
+
+    def visit(part: Any) -> Any:
+        nonlocal is_changed
+        if isinstance(part, list):
+            return [visit(item) for item in part]
+        new = replaced(part, swap) if isinstance(part, exp.Expr) else part
+        is_changed |= new is not part
+        return new
+
+    parts = {key: visit(part) for key, part in tree.args.items()}
+    if not is_changed:
+        return tree
+    copy = type(tree)(**parts)
+    copy.meta.update(tree.meta)
+    return copy
+
+
+def _volatile_call(node: exp.Expr) -> _VolatileCall | None:
+    return node.meta.get(_VolatileCall.__name__) if isinstance(node, exp.Anonymous) else None

@@ -1,0 +1,176 @@
+"""Common subexpressions: an operand that a lowering uses twice is evaluated once.
+
+A lowering is the code that turns one of Snowflake's operators or functions into DuckDB's. Many use an operand twice:
+
+    x LIKE ANY ('a', 'b')       becomes     x LIKE 'a' OR x LIKE 'b'
+
+That is right for a column. But a volatile `x` would have two values, and a large one would double the statement at
+each level of nesting. So lowerings are written without a thought for it, and `share_operands` mends their result.
+DuckDB has no LET, but a lambda over a list of one element does the same:
+
+    list_extract(list_transform(list_value(x), lambda shared1: shared1 LIKE 'a' OR shared1 LIKE 'b'), 1)
+
+The lambda goes around the smallest part that holds all the uses, and the other operands stay where they are. So a
+branch of CASE that is not taken is still not evaluated.
+
+A lambda cannot reach into an aggregate or a window:
+
+    AVG(x)                      becomes     sum(x) / count(x)
+
+There a volatile `x` is marked as a `shared_column`, and `binder/split_selects.py` computes it in a SELECT below:
+
+    SELECT sum(o1) / count(o1) FROM (SELECT x AS o1 FROM ...)
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import count, takewhile
+from typing import NamedTuple, TypeAlias
+
+from sqlglot import exp
+
+from snowpond.engine.duck.evaluation import (
+    evaluated_parts,
+    is_aggregate,
+    is_costly,
+    is_quantified,
+    is_volatile,
+    replaced,
+)
+
+Path: TypeAlias = tuple[exp.Expr, ...]
+"""The nodes from the root of a tree down to the parent of one use of an operand."""
+
+COMPUTE_APART = "Compute it in a subquery in FROM, and use the column."
+"""The hint for a volatile operand that cannot be shared."""
+
+_LEAVES = (exp.Column, exp.Literal, exp.Null, exp.Boolean, exp.Placeholder, exp.Identifier, exp.DataType)
+_SCALARS = (exp.Anonymous, exp.Case, exp.Paren, exp.Connector, exp.Predicate)
+_ids = count()
+
+
+class SharedColumn(NamedTuple):
+    """Marks an expression whose mentions in one SELECT are to read one column."""
+
+    id: int
+    is_volatile: bool
+    """If not, it is shared only for its size."""
+
+
+def shared_column(tree: exp.Expr) -> exp.Expr:
+    # Among the args, so that two calls of RANDOM() are unequal trees.
+    marked = exp.Paren(this=tree, shared=SharedColumn(next(_ids), is_volatile(tree)))
+    hash(marked)  # sqlglot keeps it, and would else hash each mention of each mention apart
+    return marked
+
+
+def as_shared_column(node: exp.Expr) -> SharedColumn | None:
+    return node.args.get("shared")
+
+
+def share_operands(tree: exp.Expr, operands: Iterable[exp.Expr]) -> exp.Expr:
+    """`tree`, which was built from `operands`, with each costly one evaluated no more often than it is listed."""
+    compound = [operand for operand in operands if not isinstance(operand, _LEAVES)]
+    if not compound:
+        return tree
+    by_id, listed = {id(operand): operand for operand in compound}, Counter(map(id, compound))
+    repeated = {
+        key: paths
+        for key, paths in _uses(tree, by_id).items()
+        if (len(paths) > listed[key] or any(map(_is_in_loop, paths))) and is_costly(by_id[key])
+    }
+    out_of_reach = [by_id[key] for key, paths in repeated.items() if any(any(map(_is_barred, p)) for p in paths)]
+    for operand in out_of_reach:
+        del repeated[id(operand)]
+    if repeated:
+        paths = [path for each in repeated.values() for path in each]
+        part = _smallest_part(paths)
+        shared = _in_lambda(part, [by_id[key] for key in repeated], paths)
+        tree = replaced(tree, lambda node: shared if node is part else node if id(node) in by_id else None)
+    columns = {
+        id(each): shared_column(each) for each in out_of_reach if is_volatile(each) and not as_shared_column(each)
+    }
+    return replaced(tree, lambda node: columns.get(id(node))) if columns else tree
+
+
+def applied_to(function: exp.Expr, argument: exp.Expr) -> exp.Expr:
+    """A lambda of one parameter, applied to one value."""
+    return _call(
+        "list_extract", _call("list_transform", _call("list_value", argument), function), exp.Literal.number(1)
+    )
+
+
+def _uses(tree: exp.Expr, operands: Collection[int]) -> Mapping[int, Sequence[Path]]:
+    """Where each operand stands in `tree`, by its `id`. Operands and queries are not entered."""
+    found = defaultdict[int, list[Path]](list)
+    pending: list[tuple[exp.Expr, Path]] = [(tree, ())]
+    while pending:
+        node, path = pending.pop()
+        if id(node) in operands:
+            found[id(node)].append(path)
+        elif not isinstance(node, (*_LEAVES, exp.Select)):
+            pending += [(part, (*path, node)) for part in evaluated_parts(node)]
+    return found
+
+
+def _is_in_loop(path: Path) -> bool:
+    return len(_outside_loops(path)) < len(path)
+
+
+def _outside_loops(path: Path) -> Path:
+    """The start of `path`, up to the first lambda that may run for several elements."""
+    for depth, node in enumerate(path[1:], 1):
+        if isinstance(node, exp.Lambda):
+            items = path[depth - 1].expressions[0]
+            if not (isinstance(items, exp.Anonymous) and items.this == "list_value" and len(items.expressions) == 1):
+                return path[:depth]
+    return path
+
+
+def _is_barred(node: exp.Expr) -> bool:
+    """Whether this may neither stand in a lambda nor read its variable."""
+    return (
+        isinstance(node, exp.Subquery | exp.Exists | exp.Window | exp.Unnest)
+        or (isinstance(node, exp.Anonymous) and node.this == "unnest")
+        or "query" in node.args
+        or is_quantified(node)
+        or is_aggregate(node)
+        or as_shared_column(node) is not None
+    )
+
+
+def _smallest_part(paths: Sequence[Path]) -> exp.Expr:
+    """The deepest expression that all of the paths pass through."""
+    levels = zip(*map(_outside_loops, paths), strict=False)
+    root, *common = (level[0] for level in takewhile(lambda level: len(set(map(id, level))) == 1, levels))
+    return next((node for node in reversed(common) if isinstance(node, _SCALARS)), root)
+
+
+def _in_lambda(body: exp.Expr, operands: Sequence[exp.Expr], paths: Sequence[Path]) -> exp.Expr:
+    """`body`, reading from a lambda's variable both `operands` and whatever is barred from lambdas."""
+    values = {id(operand): operand for operand in operands}
+    for node in body.walk(prune=lambda node: id(node) in values or isinstance(node, exp.Lambda)):
+        if _is_barred(node):
+            values[id(node)] = node
+    around = {id(node): node for path in paths for node in path if isinstance(node, exp.Lambda)}
+    taken = {parameter.name for function in around.values() for parameter in function.expressions}
+    name = exp.to_identifier(next(name for number in count(1) if (name := f"shared{number}") not in taken))
+    argument: exp.Expr
+    reads: dict[int, exp.Expr]
+    if len(values) == 1:
+        argument, reads = operands[0], {id(operands[0]): exp.Column(this=name)}
+    else:
+        argument = _call("row", *values.values())
+        reads = {
+            key: _call("struct_extract", exp.Column(this=name), exp.Literal.number(place))
+            for place, key in enumerate(values, 1)
+        }
+
+    def read(node: exp.Expr) -> exp.Expr | None:
+        return node if isinstance(node, exp.Lambda) and id(node) not in around else reads.get(id(node))
+
+    return applied_to(exp.Lambda(this=replaced(body, read), expressions=[name], colon=True), argument)
+
+
+def _call(function: str, *arguments: exp.Expr) -> exp.Expr:
+    return exp.Anonymous(this=function, expressions=list(arguments))
