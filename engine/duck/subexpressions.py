@@ -24,7 +24,7 @@ There a volatile `x` is marked as a `shared_column`, and `binder/split_selects.p
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import count, takewhile
+from itertools import count
 from typing import NamedTuple, TypeAlias
 
 from sqlglot import exp
@@ -38,15 +38,22 @@ from snowpond.engine.duck.evaluation import (
     replaced,
 )
 
-Path: TypeAlias = tuple[exp.Expr, ...]
-"""The nodes from the root of a tree down to the parent of one use of an operand."""
-
 COMPUTE_APART = "Compute it in a subquery in FROM, and use the column."
 """The hint for a volatile operand that cannot be shared."""
 
 _LEAVES = (exp.Column, exp.Literal, exp.Null, exp.Boolean, exp.Placeholder, exp.Identifier, exp.DataType)
 _SCALARS = (exp.Anonymous, exp.Case, exp.Paren, exp.Connector, exp.Predicate)
 _ids = count()
+
+
+class _Step(NamedTuple):
+    node: exp.Expr
+    place: int
+    """Which of the node's `evaluated_parts` comes next."""
+
+
+Path: TypeAlias = tuple[_Step, ...]
+"""The way from the root of a tree down to one use of an operand."""
 
 
 class SharedColumn(NamedTuple):
@@ -64,6 +71,10 @@ def shared_column(tree: exp.Expr) -> exp.Expr:
     return marked
 
 
+def shared_if_volatile(tree: exp.Expr) -> exp.Expr:
+    return shared_column(tree) if is_volatile(tree) and not as_shared_column(tree) else tree
+
+
 def as_shared_column(node: exp.Expr) -> SharedColumn | None:
     return node.args.get("shared")
 
@@ -79,7 +90,7 @@ def share_operands(tree: exp.Expr, operands: Iterable[exp.Expr]) -> exp.Expr:
         for key, paths in _uses(tree, by_id).items()
         if (len(paths) > listed[key] or any(map(_is_in_loop, paths))) and is_costly(by_id[key])
     }
-    out_of_reach = [by_id[key] for key, paths in repeated.items() if any(any(map(_is_barred, p)) for p in paths)]
+    out_of_reach = [by_id[key] for key, paths in repeated.items() if any(map(_is_out_of_reach, paths))]
     for operand in out_of_reach:
         del repeated[id(operand)]
     if repeated:
@@ -87,9 +98,7 @@ def share_operands(tree: exp.Expr, operands: Iterable[exp.Expr]) -> exp.Expr:
         part = _smallest_part(paths)
         shared = _in_lambda(part, [by_id[key] for key in repeated], paths)
         tree = replaced(tree, lambda node: shared if node is part else node if id(node) in by_id else None)
-    columns = {
-        id(each): shared_column(each) for each in out_of_reach if is_volatile(each) and not as_shared_column(each)
-    }
+    columns = {id(operand): shared_if_volatile(operand) for operand in out_of_reach}
     return replaced(tree, lambda node: columns.get(id(node))) if columns else tree
 
 
@@ -109,8 +118,12 @@ def _uses(tree: exp.Expr, operands: Collection[int]) -> Mapping[int, Sequence[Pa
         if id(node) in operands:
             found[id(node)].append(path)
         elif not isinstance(node, (*_LEAVES, exp.Select)):
-            pending += [(part, (*path, node)) for part in evaluated_parts(node)]
+            pending += [(part, (*path, _Step(node, place))) for place, part in enumerate(evaluated_parts(node))]
     return found
+
+
+def _is_out_of_reach(path: Path) -> bool:
+    return any(_is_barred(step.node) for step in path)
 
 
 def _is_in_loop(path: Path) -> bool:
@@ -119,9 +132,9 @@ def _is_in_loop(path: Path) -> bool:
 
 def _outside_loops(path: Path) -> Path:
     """The start of `path`, up to the first lambda that may run for several elements."""
-    for depth, node in enumerate(path[1:], 1):
+    for depth, (node, _) in enumerate(path[1:], 1):
         if isinstance(node, exp.Lambda):
-            items = path[depth - 1].expressions[0]
+            items = path[depth - 1].node.expressions[0]
             if not (isinstance(items, exp.Anonymous) and items.this == "list_value" and len(items.expressions) == 1):
                 return path[:depth]
     return path
@@ -141,9 +154,13 @@ def _is_barred(node: exp.Expr) -> bool:
 
 def _smallest_part(paths: Sequence[Path]) -> exp.Expr:
     """The deepest expression that all of the paths pass through."""
-    levels = zip(*map(_outside_loops, paths), strict=False)
-    root, *common = (level[0] for level in takewhile(lambda level: len(set(map(id, level))) == 1, levels))
-    return next((node for node in reversed(common) if isinstance(node, _SCALARS)), root)
+    part = paths[0][0].node
+    for steps in zip(*map(_outside_loops, paths), strict=False):
+        if isinstance(steps[0].node, _SCALARS):
+            part = steps[0].node
+        if len({step.place for step in steps}) > 1:
+            break
+    return part
 
 
 def _in_lambda(body: exp.Expr, operands: Sequence[exp.Expr], paths: Sequence[Path]) -> exp.Expr:
@@ -152,7 +169,7 @@ def _in_lambda(body: exp.Expr, operands: Sequence[exp.Expr], paths: Sequence[Pat
     for node in body.walk(prune=lambda node: id(node) in values or isinstance(node, exp.Lambda)):
         if _is_barred(node):
             values[id(node)] = node
-    around = {id(node): node for path in paths for node in path if isinstance(node, exp.Lambda)}
+    around = {id(node): node for path in paths for node, _ in path if isinstance(node, exp.Lambda)}
     taken = {parameter.name for function in around.values() for parameter in function.expressions}
     name = exp.to_identifier(next(name for number in count(1) if (name := f"shared{number}") not in taken))
     argument: exp.Expr

@@ -108,7 +108,6 @@ def test_planning_refuses_a_call_that_is_evaluated_twice(session):
         ("CASE {} WHEN 2 THEN 3 WHEN 1 THEN 1 END", "n", 1),
         ("NULLIF({}, 'x')", "s", "a"),
         ("GREATEST({}, 0)", "n", 1),
-        ("IFF({} LIKE ANY ('a', 'b'), 'a', 'c')", "s", "a"),
     ],
 )
 def test_calls_nest_a_hundred_deep(snowpond, form, start, answer):

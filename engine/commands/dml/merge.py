@@ -14,9 +14,11 @@ from snowpond.engine.compiler.binder.expressions import condition
 from snowpond.engine.compiler.binder.grouping import refuse_aggregates
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.sources import add_source
+from snowpond.engine.compiler.binder.split_selects import split_select
 from snowpond.engine.compiler.binder.terms import name_of
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.subexpressions import shared_if_volatile
 from snowpond.engine.model.parameters import define_parameter
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
@@ -62,11 +64,12 @@ class Merge(SingleDelta):
         keep = sql.case((clause.applies, sql.literal(clause.row is not None)) for clause in clauses)
         has_inserts = any(not when.args["matched"] for when in self.whens)
         acted = sql.select(
-            [target.row, sql.alias(keep, KEEP), *slotted(target.table, values)],
+            [sql.alias(target.row, target.row.name), sql.alias(keep, KEEP), *slotted(target.table, values)],
             source,
             sql.any_of([clause.applies for clause in clauses]),
             joins=[exp.Join(this=target.tree, on=on, side="LEFT" if has_inserts else None)],
         )
+        acted = split_select(acted, [source.alias for source in both.sources], context)
         if not any(when.args["matched"] for when in self.whens):
             return Delta(
                 target.table, sql.template("SELECT *, FALSE AS _repeated FROM $1", sql.aliased(acted, "acted"))
@@ -110,7 +113,7 @@ def _bind_clause(when: exp.When, target: Target, both: Scope, source_alone: Scop
     scope = both if matched else source_alone
     tests = [sql.template("$1 IS NOT NULL" if matched else "$1 IS NULL", target.row)]
     if written := when.args.get("condition"):
-        tests.append(refuse_aggregates(condition(written, scope), "WHEN"))
+        tests.append(shared_if_volatile(refuse_aggregates(condition(written, scope), "WHEN")))
     if matched and isinstance(action, exp.Update):
         only(action, "expressions")
         if isinstance(action.args.get("expressions"), exp.Star):

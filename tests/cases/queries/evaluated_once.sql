@@ -46,6 +46,21 @@ SELECT thrice(thrice(q.NEXTVAL)), q.NEXTVAL > 0;
 SELECT q.NEXTVAL;
 --> 3
 
+-- case: FLATTEN evaluates its input once
+CREATE SEQUENCE q;
+CREATE TABLE two AS SELECT column1 AS n FROM VALUES (1), (2);
+SELECT COUNT_IF(f.value = f.this[0]), MAX(f.value::INT) FROM two, LATERAL FLATTEN([q.NEXTVAL]) AS f;
+--> 2 | 2
+SELECT value, this FROM TABLE(FLATTEN([q.NEXTVAL]));
+--> 3 | [3]
+
+-- case: MERGE decides once which clause a row takes
+CREATE TABLE t AS SELECT SEQ4() AS k, 0 AS a, 0 AS b FROM TABLE(GENERATOR(ROWCOUNT => 200));
+MERGE INTO t USING (SELECT k FROM t) AS s ON t.k = s.k
+  WHEN MATCHED AND RANDOM() > 0 THEN UPDATE SET a = 1, b = 1 WHEN MATCHED THEN UPDATE SET a = 2, b = 2;
+SELECT COUNT_IF(a = b), COUNT(DISTINCT a) FROM t;
+--> 200 | 2
+
 -- case: QUALIFY may name the alias of a window that is ordered at random
 SELECT COUNT(*) FROM (SELECT column1, ROW_NUMBER() OVER (ORDER BY RANDOM()) AS rn FROM VALUES (1), (2), (3) QUALIFY rn = 1);
 --> 1

@@ -19,6 +19,7 @@ from snowpond.engine.compiler.ir.typed import Typed
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import PythonFunction
 from snowpond.engine.duck.lambdas import let, once, where
+from snowpond.engine.duck.subexpressions import shared_if_volatile
 from snowpond.engine.duck.tags import UNDEFINED
 
 _MODES = {"BOTH": (Kind.ARRAY, Kind.OBJECT), "ARRAY": (Kind.ARRAY,), "OBJECT": (Kind.OBJECT,)}
@@ -42,7 +43,7 @@ def flatten(table: TableCall) -> Expansion:
         raise invalid(f"Bad flattening mode '{mode}' (not 'BOTH', 'ARRAY', or 'OBJECT')", State.INVALID_ARGUMENT)
     if given["INPUT"].kind not in (*JSON_KINDS, Kind.NULL):
         raise call.bad_types(given["INPUT"])
-    whole = follow(call.cast(given["INPUT"], VARIANT).tree, steps_in(path))
+    whole = shared_if_volatile(follow(call.cast(given["INPUT"], VARIANT).tree, steps_in(path)))
     if option("RECURSIVE", BOOLEAN):
         members = call.python(_DESCENDANTS, sql.cast(whole, TEXT), path, mode.upper())
         this, at = sql.cast(_field("this"), VARIANT), _field("path")

@@ -15,6 +15,7 @@ from snowpond.engine.base.types import BIGINT
 from snowpond.engine.compiler.binder.absorbing import Carried
 from snowpond.engine.compiler.binder.joins import ABSORBING_JOINS
 from snowpond.engine.compiler.binder.scope import Scope
+from snowpond.engine.compiler.binder.split_selects import split_select
 from snowpond.engine.compiler.binder.table_functions import TableCall, table_function
 from snowpond.engine.compiler.ir.typed import Rows, Typed
 from snowpond.engine.duck import sql
@@ -72,6 +73,7 @@ def join_members(join: exp.Join, left: dict[str, Any], scope: Scope) -> sql.Tree
 def _rows(call: TableCall, expansion: Expansion, seq: sql.Tree, carried: Sequence[sql.Tree], left: Any) -> Rows:
     own = {MEMBER.name: sql.call("unnest", expansion.members), "seq": seq, **expansion.repeated}
     unnested = exp.Select(expressions=[*carried, *(sql.alias(tree, name) for name, tree in own.items())], **left)
+    unnested = split_select(unnested, [source.alias for source in call.scope.sources] if left else [], call.context)
     columns = {"SEQ": Typed(sql.column("seq"), BIGINT), **expansion.columns}
     fields = call.context.fields(Heading(name, value.type) for name, value in columns.items())
     items = [sql.alias(value.exact(), field.slot) for value, field in zip(columns.values(), fields, strict=True)]
