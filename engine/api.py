@@ -7,7 +7,8 @@
         result.kind, result.columns, result.chunks                # a chunk is a list of rows, or an Arrow batch
     session.close()
 
-A session belongs to one thread at a time, but any thread may call `session.cancel()`.
+A session belongs to one thread at a time, but any thread may cancel a `session.cancel_scope()`. To run statements in
+the background, or several at once, `SharedSession(session).submit(...)` gives a handle to poll and cancel.
 """
 
 from snowpond.engine.base.errors import SqlError, State, internal_error, invalid, unsupported
@@ -19,16 +20,19 @@ from snowpond.engine.duck.values import batch_rows, beyond_calendar
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Chunk, Heading, Result, Row
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
+from snowpond.engine.runtime.cancellation import CancelScope
 from snowpond.engine.runtime.dispatch import Description
 from snowpond.engine.runtime.doorway import Address, Welcome
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session
+from snowpond.engine.runtime.shared_session import SharedSession, StatementHandle
 from snowpond.engine.syntax.splitter import split
 
 __all__ = [
     "JSON_KINDS",
     "Address",
     "Binds",
+    "CancelScope",
     "Chunk",
     "Description",
     "Engine",
@@ -37,9 +41,11 @@ __all__ = [
     "Result",
     "Row",
     "Session",
+    "SharedSession",
     "SqlError",
     "SqlType",
     "State",
+    "StatementHandle",
     "StatementKind",
     "Style",
     "Value",

@@ -10,6 +10,7 @@ from typing import TypeVar
 import trio
 
 from snowpond.engine.base.threads import large_stacks
+from snowpond.engine.model.identity import Namespace, Principal
 from snowpond.engine.model.objects import CatalogObject
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session
@@ -17,7 +18,6 @@ from snowpond.engine.runtime.session import Session
 T = TypeVar("T")
 
 SYSTEM_USER = "SYSTEM"
-_INTERRUPT_EVERY_SECONDS = 0.02
 
 
 class Job:
@@ -49,12 +49,14 @@ class Job:
 CURRENT_JOB: ContextVar[Job] = ContextVar("job")
 
 
-def unattended_session(engine: Engine, target: CatalogObject, warehouse: str | None = None) -> Session:
+def unattended_session(
+    engine: Engine, target: CatalogObject, warehouse: str | None = None, user: str | None = None
+) -> Session:
     """A session in the schema of `target`, with its owner's role. Close it after use."""
-    session = Session(engine, user=SYSTEM_USER)
-    session.database, session.schema, _ = engine.catalog.path(target)
-    session.role, session.warehouse = target.owner, warehouse
-    return session
+    database, schema, _ = engine.catalog.path(target)
+    return Session(
+        engine, Principal(user or SYSTEM_USER, target.owner), Namespace(database, schema), warehouse=warehouse
+    )
 
 
 def is_unattended() -> bool:
@@ -65,25 +67,29 @@ def is_unattended() -> bool:
 async def in_worker(session: Session, work: Callable[[], T]) -> T:
     """Call `work`, which may block, in a thread. This returns only once that has returned.
 
-    A cancelled scope cancels the session's statement, again and again, since an interrupt that comes before its query
-    is lost. Work that succeeds all the same has committed, so its result is returned as if nothing had happened.
+    A cancelled scope cancels the session's statement. Work that succeeds all the same has committed, so its result is
+    returned as if nothing had happened.
     """
     await trio.lowlevel.checkpoint_if_cancelled()
     job, token, returned = CURRENT_JOB.get(), trio.lowlevel.current_trio_token(), trio.Event()
-    job.session_ids.add(session.id)
+    job.session_ids.add(session.branch_id)
+    scope = session.cancel_scope()
+
+    def work_in_scope() -> T:
+        with scope:
+            return work()
+
     with large_stacks():
-        outcome = job.workers.submit(copy_context().run, work)
+        outcome = job.workers.submit(copy_context().run, work_in_scope)
     outcome.add_done_callback(lambda _: token.run_sync_soon(returned.set))
     try:
         await returned.wait()
     except trio.Cancelled:
-        while not returned.is_set():
-            session.cancel()
-            with trio.move_on_after(_INTERRUPT_EVERY_SECONDS, shield=True):
-                await returned.wait()
-        session.cancelled.clear()
+        scope.cancel()
+        with trio.CancelScope(shield=True):
+            await returned.wait()
         if outcome.exception():
             raise
     finally:
-        job.session_ids.discard(session.id)
+        job.session_ids.discard(session.branch_id)
     return outcome.result()

@@ -65,7 +65,7 @@ def send_email(
         if allowed and address.lower() not in allowed:
             message = f"Email recipient '{address}' is not among the ALLOWED_RECIPIENTS of '{integration.name}'"
             raise invalid(message, State.ACCESS_DENIED)
-    session.lasting_effects += 1
+    session.running.mark_not_retryable()
     engine = session.engine
     engine.store.save(deliver(engine, Message(engine.clock.now(), integration.name, recipients, subject, body)))
     return True

@@ -102,8 +102,8 @@ class Scheduler:
             else:
                 answer.set_exception(_stopped())
 
-        session.lasting_effects += 1
-        with self._engine.locks.waiting(session.id, lambda: [each for job in jobs for each in job.blockers()]):
+        session.running.mark_not_retryable()
+        with self._engine.locks.waiting(session.branch_id, lambda: [each for job in jobs for each in job.blockers()]):
             if not self._soon(begin):
                 raise _stopped()
             while not wait([answer], _CANCEL_LATENCY_SECONDS).done:

@@ -4,6 +4,7 @@ from typing import Any, TypeAlias
 
 from snowpond.engine.base.types import TEXT, Value
 from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.identity import Namespace, Principal
 from snowpond.engine.runtime.bootstrap import DATABASE
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session
@@ -12,14 +13,13 @@ Record: TypeAlias = dict[str, Any]
 
 
 class Onlooker(Session):
-    """An ordinary session that only peeks, so that watching a pipeline leaves no trace in it."""
+    """Its statements stay out of the history, so that watching a pipeline leaves no trace in it."""
 
     def __init__(self, engine: Engine) -> None:
-        super().__init__(engine, user="VIEWER")
-        self.database, self.warehouse = DATABASE.upper(), None
+        super().__init__(engine, Principal("VIEWER"), Namespace(DATABASE), warehouse=None)
 
     def ask(self, text: str, *arguments: str) -> list[Record]:
         """The rows, by their columns' names in lower case. Each argument fills a `?`."""
-        result = self.peek(text, Binds([Value(argument, TEXT) for argument in arguments]))
+        result = self.execute_unrecorded(text, Binds([Value(argument, TEXT) for argument in arguments]))
         names = [column.name.lower() for column in result.columns]
         return [dict(zip(names, row, strict=True)) for row in result.rows()]

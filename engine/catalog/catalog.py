@@ -104,6 +104,13 @@ class Catalog(Struct, frozen=True, eq=False):
         latest = tuple(filter(None, map(self._indexes.by_id.get, ids)))
         return self._of_kind(kind, self._rewound(latest, lambda old: matches(old.name.upper(), name.upper())), dropped)
 
+    def has_temporary_objects(self, session_id: int) -> bool:
+        """Whether the session has ever made one."""
+        return session_id in self._indexes.sessions_with_temporary_objects
+
+    def forget_session(self, session_id: int) -> None:
+        self._indexes.sessions_with_temporary_objects.discard(session_id)
+
     def lineage(self, target: CatalogObject) -> Iterator[CatalogObject]:
         """The object and all that holds it, up to the account."""
         each: CatalogObject | None = target

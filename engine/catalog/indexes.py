@@ -20,8 +20,11 @@ class Indexes:
         self.by_name: dict[NameKey, tuple[CatalogObject, ...]] = {}
         """Only those that were not dropped."""
         self.sorted_names = NameIndex()
+        self.sessions_with_temporary_objects: set[int] = set()
 
     def install(self, target: CatalogObject) -> None:
+        if target.session_id is not None:
+            self.sessions_with_temporary_objects.add(target.session_id)
         old = self.by_id.get(target.id)
         self.undo_log.append(target.id, old)
         self.by_id[target.id] = self.by_parent[target.parent][target.id] = target

@@ -76,9 +76,7 @@ class Definition(Statement):
     def enter(self, session: Session) -> None:
         super().enter(session)
         refuse_if_read_only(session)
-        if transaction := session.transaction:  # CREATE TABLE AS still reads a stream as of BEGIN
-            session.running.snapshot, session.running.pinned = transaction.snapshot, transaction.pinned
-        session.commit()
+        session.transactions.commit_before_ddl()
 
 
 @dataclass(frozen=True)

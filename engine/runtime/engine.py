@@ -12,18 +12,20 @@ from snowpond.engine.base.conveniences import Convenience
 from snowpond.engine.base.definitions import load_definitions
 from snowpond.engine.base.settings import Settings, Style
 from snowpond.engine.catalog.catalog import Catalog
+from snowpond.engine.model.identity import Principal
 from snowpond.engine.model.objects import CatalogObject, Database, User
 from snowpond.engine.runtime import bootstrap, lifetimes
 from snowpond.engine.runtime.history import KeptResults, QueryHistory
 from snowpond.engine.runtime.plans import Caches
 from snowpond.engine.runtime.session import Session
-from snowpond.engine.runtime.timeouts import Timeouts
+from snowpond.engine.runtime.timers import Timers
 from snowpond.engine.storage.locks import Locks
 from snowpond.engine.storage.store import Store
 from snowpond.engine.syntax.names import Ident, Name
 
 T = TypeVar("T")
 
+_MOST_SUBMITTED = 1024
 _LOAD_ENGINE = partial(load_definitions, "snowpond.engine")
 
 
@@ -41,8 +43,11 @@ class Engine:
         self.store.after_edits.append(self.caches.drop_outdated_plans)
         self.queries = QueryHistory(self.store)
         self.results = KeptResults()
-        self.timeouts = Timeouts()
+        self.timers = Timers()
+        self.workers = ThreadPoolExecutor(_MOST_SUBMITTED, thread_name_prefix="snowpond-statement")
+        """For submitted statements. A thread starts only when no other is idle."""
         self.sessions: dict[int, Session] = {}
+        """By `branch_id`."""
         self.session_ids = count(self._last_session_id() + 1)
         self._services: dict[Any, Any] = {}
         self._services_lock = RLock()
@@ -58,9 +63,9 @@ class Engine:
         on_notice: Callable[[str], None] = lambda message: None,
     ) -> Session:
         """A client's session. For unattended work, make a `Session` directly."""
-        session = Session(self, user="", style=Style.POSTGRES, on_notice=on_notice)
+        session = Session(self, Principal(""), style=Style.POSTGRES, on_notice=on_notice)
         try:
-            session.user = bootstrap.ensure(session, User, _client_name(user)).name
+            session.use_principal(Principal(bootstrap.ensure(session, User, _client_name(user)).name))
             name = _client_name(database)
             if not session.lookup.find(Database, Name((name,))):
                 session.allow(Convenience.MISSING_DATABASE, name=name.text)
@@ -91,7 +96,8 @@ class Engine:
         """Call it once no statement is running."""
         for session in list(self.sessions.values()):
             session.close()
-        self.timeouts.close()
+        self.workers.shutdown()
+        self.timers.close()
         self.queries.flush()
         self.store.close()
 

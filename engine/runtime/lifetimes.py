@@ -54,8 +54,9 @@ def erase(engine: Engine, target: CatalogObject, also: Sequence[Edit] = ()) -> N
 
 
 def drop_temporary_objects(session: Session) -> None:
-    if session.has_temporary_objects:
+    if session.engine.catalog.has_temporary_objects(session.id):
         _erase_all(session.engine, lambda each: each.session_id == session.id)
+        session.engine.catalog.forget_session(session.id)
 
 
 def clear_leftovers(engine: Engine) -> None:

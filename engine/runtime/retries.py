@@ -22,7 +22,7 @@ _PAUSES_FOR_MEMORY = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
 
 def with_retries(session: Session, work: Callable[[], T], *, waits_for_memory: bool = True) -> T:
     """Do `work`, and again if another session changed a table under it, or held all the memory."""
-    changes, effects = session.engine.store.layout_changes, session.lasting_effects
+    changes, effects = session.engine.store.layout_changes, session.running.lasting_effects
     causes: set[str] = set()
     pauses = list(_PAUSES_FOR_MEMORY if waits_for_memory else ())
     while True:
@@ -33,7 +33,7 @@ def with_retries(session: Session, work: Callable[[], T], *, waits_for_memory: b
             pass
         except SqlError as error:
             cause = str(error.__cause__)  # if it comes twice, it is the statement's own fault
-            if session.lasting_effects != effects or (session.transaction and session.transaction.aborted):
+            if session.running.lasting_effects != effects or (session.transaction and session.transaction.aborted):
                 raise
             if error.state is State.OUT_OF_MEMORY:
                 if not (pauses and monotonic() - start < _SECONDS_TO_FILL_MEMORY and len(session.engine.sessions) > 1):

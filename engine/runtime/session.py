@@ -1,21 +1,23 @@
-"""A session: where it stands, what it has set, its transaction, and the way of one statement through the engine."""
+"""A session, and the way of one statement through the engine: `Session.execute`.
+
+Its state is in parts that each keep their own rules: a frozen `Principal` and `Namespace`, the `SessionParameters`, the
+`Transactions`, the `RunningStatement` and the `Cancellation`.
+"""
 
 from __future__ import annotations
 
 import logging
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
-from threading import Event, RLock
+from threading import Event
 from time import perf_counter
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 from uuid import uuid4
 
-from msgspec import field
-
 from snowpond.engine.base.conveniences import Convenience
-from snowpond.engine.base.data import Struct
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import NO_ROOM, SqlError, State, disk_full, internal_error, invalid
 from snowpond.engine.base.settings import Style
 from snowpond.engine.base.types import Value
@@ -23,16 +25,21 @@ from snowpond.engine.catalog.catalog import Catalog
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.duck.database import Cursor
 from snowpond.engine.model.binds import NO_BINDS, Binds
+from snowpond.engine.model.identity import NOWHERE, Namespace, Principal
 from snowpond.engine.model.objects import CatalogObject, Database, Role, Schema, Warehouse
 from snowpond.engine.model.results import Result
-from snowpond.engine.model.statement_kinds import UNKNOWN, StatementKind
+from snowpond.engine.model.statement_kinds import UNKNOWN
 from snowpond.engine.runtime import dispatch, lifetimes
+from snowpond.engine.runtime.attachments import Attachments
+from snowpond.engine.runtime.cancellation import Cancellation, CancelScope
 from snowpond.engine.runtime.dispatch import Definition, Description, Inquiry, Statement
 from snowpond.engine.runtime.history import QueryRecord
 from snowpond.engine.runtime.retries import with_retries
-from snowpond.engine.runtime.state import SessionParameters
-from snowpond.engine.runtime.transaction import Savepoint, Transaction
-from snowpond.engine.storage.versions import Snapshot
+from snowpond.engine.runtime.running import RunningStatement
+from snowpond.engine.runtime.session_parameters import SessionParameters
+from snowpond.engine.runtime.transaction import Transaction
+from snowpond.engine.runtime.transactions import Transactions
+from snowpond.engine.storage.versions import Snapshot, VersionRange
 from snowpond.engine.syntax.names import Ident
 from snowpond.engine.syntax.secrets import redacted
 
@@ -45,59 +52,65 @@ _log = logging.getLogger(__name__)
 _LONGEST_TIMEOUT_SECONDS = 604_800
 
 
-class Running(Struct):
-    """The statement that a session is running. What it reads of the world, it reads once."""
-
-    id: str
-    started: datetime
-    streamed: bool = False
-    """The caller reads the result piece by piece."""
-    kind: StatementKind = UNKNOWN
-    catalog: Catalog | None = None
-    """Set within `Session.catalog_snapshot`."""
-    snapshot: Snapshot | None = None
-    pinned: dict[int, Any] = field(default_factory=dict)
-
-
 class Session:
+    """It belongs to one thread at a time, but for `cancel`. `SharedSession` lets several threads use one."""
+
     def __init__(
         self,
         engine: Engine,
+        principal: Principal,
+        namespace: Namespace = NOWHERE,
         *,
-        user: str,
+        warehouse: str | None = "COMPUTE_WH",
         style: Style = Style.SNOWFLAKE,
         on_notice: Callable[[str], None] = lambda message: None,
+        branch_of: Session | None = None,
     ) -> None:
-        self.id: int = next(engine.session_ids)
+        self.branch_id: int = next(engine.session_ids)
+        """Tells apart the branches of one session, which may wait for one another's locks."""
+        self.id: int = branch_of.id if branch_of else self.branch_id
         self.engine: Engine = engine
         self.notice = on_notice
-        self.user = user
-        self.role = "ACCOUNTADMIN"
-        self.warehouse: str | None = "COMPUTE_WH"
-        self.database: str | None = None
-        self.schema: str | None = None
+        self._principal, self._namespace, self._warehouse = principal, namespace, warehouse
         self.parameters: SessionParameters = SessionParameters(engine.catalog)
         self.parameters.set({"CLIENT_STYLE": style.value})
         self.variables: dict[str, Value] = {}
-        self.attachments: dict[type, Any] = {}
-        """State that other parts keep with the session, by its class: the task run, the procedure calls."""
+        self.attachments: Attachments = branch_of.attachments if branch_of else Attachments()
+        """What features keep for the whole session, such as its client or its task run."""
+        self.call_state = Attachments()
+        """What they keep while statements run one another, such as the stack of procedures. A branch has its own."""
         self.guards: list[Callable[[Statement], None]] = []
         """Each sees every statement before it runs, and may refuse it."""
-        self.transaction: Transaction | None = None
-        self.suspended_transactions: list[Transaction] = []
-        """Callers' transactions, while a procedure has one of its own."""
-        self.has_temporary_objects: bool = False
+        self.transactions: Transactions = Transactions(self)
         self.query_ids: deque[str] = deque(maxlen=10_000)
-        self.last_commit: int = 0
-        self.lasting_effects: int = 0
-        """Rises with what a statement's failure would not undo, such as another that it ran. It is then not retried."""
-        self.running: Running = Running("", engine.clock.now())
-        self.cancelled: Event = Event()
-        self._cursors: set[Cursor] = set()
-        self._interrupting = RLock()
-        """Keeps a cursor from passing to another session just as it is interrupted."""
+        self._running = RunningStatement("", engine.clock.now())
+        self._cancellation = Cancellation(engine.timers, engine.locks)
         self._depth = 0
-        engine.sessions[self.id] = self
+        engine.sessions[self.branch_id] = self
+
+    @property
+    def principal(self) -> Principal:
+        return self._principal
+
+    @property
+    def namespace(self) -> Namespace:
+        return self._namespace
+
+    @property
+    def warehouse(self) -> str | None:
+        return self._warehouse
+
+    @property
+    def running(self) -> RunningStatement:
+        return self._running
+
+    @property
+    def transaction(self) -> Transaction | None:
+        return self.transactions.current
+
+    @property
+    def cancelled(self) -> Event:
+        return self._cancellation.requested
 
     @property
     def style(self) -> Style:
@@ -106,13 +119,13 @@ class Session:
     @property
     def catalog(self) -> Catalog:
         """The latest catalog, except within `catalog_snapshot`. Whoever holds its lock always reads the latest."""
-        snapshot = self.running.catalog
+        snapshot = self._running.catalog
         return self.engine.catalog if snapshot is None or snapshot.lock.is_held_by_this_thread else snapshot
 
     @contextmanager
     def catalog_snapshot(self) -> Iterator[None]:
         """In the block, the running statement sees one state of the catalog, whatever other sessions commit."""
-        running, outer = self.running, self.running.catalog
+        running, outer = self.running, self._running.catalog
         running.catalog = self.catalog.snapshot()
         try:
             yield
@@ -122,7 +135,14 @@ class Session:
     @property
     def lookup(self) -> Lookup:
         path = self.parameters["SEARCH_PATH"]
-        return Lookup(self.catalog.snapshot(), self.database, self.schema, self.id, self.found_in_other_case, path)
+        return Lookup(
+            self.catalog.snapshot(),
+            self._namespace.database,
+            self._namespace.schema,
+            self.id,
+            self.found_in_other_case,
+            path,
+        )
 
     @property
     def in_transaction(self) -> bool:
@@ -136,60 +156,82 @@ class Session:
         With `stream`, rows are fetched as they are read: read them all, or close the result.
         """
         text = statement if isinstance(statement, str) else statement.text
-        outer, start, commit_before = self.running, perf_counter(), self.last_commit
-        self.lasting_effects += 1
-        self.running = Running(query_id or str(uuid4()), self.engine.clock.now(), stream)
+        outer, start, commit_before = self._running, perf_counter(), self.transactions.last_commit
+        outer.mark_not_retryable()
+        self._running = RunningStatement(query_id or str(uuid4()), self.engine.clock.now(), streamed=stream)
         result: Result | None = None
         failure: SqlError | None = None
         try:
             with self._supervised():
                 result = self._run(self.parse(text, binds) if isinstance(statement, str) else statement, binds)
-            result.query_id = self.running.id
+            result.query_id = self._running.id
             self.engine.results.keep(result)
             return result
         except SqlError as error:
             failure = error
-            if self.transaction and self.parameters["TRANSACTION_ABORT_ON_ERROR"]:
-                self.transaction.aborted = True
+            self.transactions.statement_failed()
             raise
         finally:
-            self._record(text, result, failure, perf_counter() - start, committed=self.last_commit != commit_before)
-            self.running = outer
+            self._record(
+                text, result, failure, perf_counter() - start, committed=self.transactions.last_commit != commit_before
+            )
+            self._running = outer if self._depth else RunningStatement("", self._running.started)
 
     def parse(self, text: str, binds: Binds = NO_BINDS) -> Statement:
         return dispatch.parse(self, text, binds)
 
     def describe(self, text: str, binds: Binds = NO_BINDS) -> Description:
         """What a statement would answer, without running it. A bind of type NULL has its type inferred."""
-        with self._supervised():
-            self.running = Running("", self.engine.clock.now())
+        with self.substatement(), self._supervised():
             return with_retries(self, partial(self.parse(text, binds).describe, self, binds))
 
-    def peek(self, text: str, binds: Binds = NO_BINDS) -> Result:
+    def execute_unrecorded(self, text: str, binds: Binds = NO_BINDS) -> Result:
         """Run a statement that stays out of QUERY_HISTORY, and crowds out no result of RESULT_SCAN."""
-        with self._supervised():
-            self.running = Running("", self.engine.clock.now())
+        with self.substatement(), self._supervised():
             return self._run(self.parse(text, binds), binds)
 
+    @contextmanager
+    def substatement(self, at: datetime | None = None) -> Iterator[None]:
+        """Like a statement, the block has a snapshot and a current time of its own, which is `at` or else now."""
+        outer = self._running
+        self._running = RunningStatement(outer.id, at or self.engine.clock.now(), outer)
+        try:
+            yield
+        finally:
+            self._running = outer
+
+    def cancel_scope(self) -> CancelScope:
+        return CancelScope(self._cancellation)
+
     def cancel(self) -> None:
-        """Stop the running statement, from any thread. DuckDB can miss one call, so repeat it until that ends."""
-        self.cancelled.set()
-        with self._interrupting:
-            for cursor in list(self._cursors):
-                cursor.interrupt()
-        self.engine.locks.wake()
+        """Stop the running statement, if there is one. For any thread."""
+        self._cancellation.cancel_innermost()
 
     def check_cancelled(self) -> None:
-        if self.cancelled.is_set():
-            raise SqlError("SQL execution canceled", State.CANCELLED)
+        self._cancellation.check()
+
+    def branch(self) -> Session:
+        """A copy for another thread, with this session's id and temporary objects, and without its transaction."""
+        branch = Session(
+            self.engine,
+            self._principal,
+            self._namespace,
+            warehouse=self._warehouse,
+            on_notice=self.notice,
+            branch_of=self,
+        )
+        branch.parameters.restore(self.parameters.own)
+        branch.variables.update(self.variables)
+        branch.guards += self.guards
+        branch.query_ids += self.query_ids
+        return branch
 
     def close(self) -> None:
-        """Roll back, free the locks and drop the temporary objects."""
-        if self.engine.sessions.pop(self.id, None):
-            self.roll_back()
-            while self.suspended_transactions:
-                self.suspended_transactions.pop().roll_back()
-            lifetimes.drop_temporary_objects(self)
+        """Roll back, free the locks and drop the temporary objects, which outlive a branch."""
+        if self.engine.sessions.pop(self.branch_id, None):
+            self.transactions.roll_back_all()
+            if self.branch_id == self.id:
+                lifetimes.drop_temporary_objects(self)
 
     def __enter__(self) -> Self:
         return self
@@ -200,13 +242,40 @@ class Session:
     def use(self, target: CatalogObject) -> None:
         if isinstance(target, Database):
             public = self.lookup.child(target.id, Schema, Ident("PUBLIC"))
-            self.database, self.schema = target.name, public.name if public else None
+            self._namespace = Namespace(target.name, public.name if public else None)
         elif isinstance(target, Schema):
-            self.database, self.schema = self.catalog.path(target)
+            self._namespace = Namespace(*self.catalog.path(target))
         elif isinstance(target, Warehouse):
-            self.warehouse = target.name
+            self._warehouse = target.name
         elif isinstance(target, Role):
-            self.role = target.name
+            self._principal = replace(self._principal, role=target.name)
+
+    def use_principal(self, principal: Principal) -> None:
+        self._principal = principal
+
+    def use_namespace(self, namespace: Namespace) -> None:
+        self._namespace = namespace
+
+    def use_warehouse(self, name: str | None) -> None:
+        self._warehouse = name
+
+    @contextmanager
+    def acting_as(self, principal: Principal, namespace: Namespace) -> Iterator[None]:
+        """Run the block as another would, such as the owner of a procedure. Both are put back, whatever it does."""
+        before = self._principal, self._namespace
+        self._principal, self._namespace = principal, namespace
+        try:
+            yield
+        finally:
+            self._principal, self._namespace = before
+
+    @contextmanager
+    def without_variables(self) -> Iterator[None]:
+        variables, self.variables = self.variables, {}
+        try:
+            yield
+        finally:
+            self.variables = variables
 
     def variable(self, name: str) -> Value:
         if name not in self.variables:
@@ -231,91 +300,33 @@ class Session:
     @contextmanager
     def cursor(self) -> Iterator[Cursor]:
         """A DuckDB cursor in this session's time zone, which `cancel` interrupts."""
-        with self.engine.store.database.cursor(self.parameters["TIMEZONE"]) as cursor:
-            self._cursors.add(cursor)
-            try:
-                self.check_cancelled()
-                yield cursor
-            finally:
-                with self._interrupting:
-                    self._cursors.discard(cursor)
+        database, time_zone = self.engine.store.database, self.parameters["TIMEZONE"]
+        with database.cursor(time_zone) as cursor, self._cancellation.interrupting(cursor):
+            yield cursor
 
     def snapshot(self) -> Snapshot:
         """What had been committed at BEGIN, or else when the running statement first asked."""
-        if self.transaction and self.transaction.snapshot:
-            return self.transaction.snapshot
-        self.running.snapshot = self.running.snapshot or self.engine.store.snapshot()
-        return self.running.snapshot
+        transaction = self.transaction
+        view = transaction.read_view if transaction and transaction.explicit else self._running.read_view
+        view.snapshot = view.snapshot or self.engine.store.snapshot()
+        return view.snapshot
 
     @property
-    def pinned(self) -> dict[int, Any]:
-        """What was read of objects, by id, where every later read in the transaction or statement must agree."""
-        return (self.transaction or self.running).pinned
+    def stream_ranges(self) -> dict[int, VersionRange]:
+        """By stream id. Every later read in the transaction, or else in the statement, must agree with these."""
+        return (self.transaction or self._running).read_view.streams
 
-    @contextmanager
-    def ignoring_transaction(self) -> Iterator[None]:
-        """What is bound in the block reads only committed rows."""
-        transaction, self.transaction = self.transaction, None
-        try:
-            yield
-        finally:
-            self.transaction = transaction
-
-    def begin(self) -> Transaction:
-        if self.transaction is None:
-            store = self.engine.store
-            self.transaction = Transaction(self, store.next_version(), explicit=True, snapshot=store.snapshot())
-        return self.transaction
-
-    def commit(self) -> None:
-        transaction, self.transaction = self.transaction, None
-        if transaction:
-            self.lasting_effects += transaction.explicit  # it is over even if this fails
-            try:
-                with_retries(self, transaction.apply)
-            finally:
-                transaction.roll_back()
-
-    def roll_back(self) -> None:
-        transaction, self.transaction = self.transaction, None
-        if transaction:
-            transaction.roll_back()
-
-    @contextmanager
-    def atomic(self) -> Iterator[Transaction]:
-        """The block's writes and edits happen together or not at all, in the open transaction if there is one."""
-        if transaction := self.transaction:
-            savepoint = transaction.savepoint()
-            try:
-                yield transaction
-            except BaseException:
-                self._undo(transaction, savepoint)
-                raise
-            return
-        pinned = dict(self.running.pinned)
-        self.transaction = Transaction(self, self.engine.store.next_version(), explicit=False, pinned=pinned)
-        try:
-            yield self.transaction
-        except BaseException:
-            self.roll_back()
-            raise
-        self.commit()
+    def atomic(self) -> AbstractContextManager[Transaction]:
+        return self.transactions.atomic()
 
     def plan_key(self) -> Hashable:
         """All that binding may depend on, besides the statement and the types of its binds."""
         staged = tuple(s.name for s in self.transaction.staged.values()) if self.transaction else ()
-        own = self.id if self.has_temporary_objects else None
-        return self.catalog.version, self.database, self.schema, self.parameters.key, staged, own
-
-    def _undo(self, transaction: Transaction, savepoint: Savepoint) -> None:
-        try:
-            with_retries(self, partial(transaction.roll_back_to, savepoint))
-        except SqlError as error:
-            transaction.aborted |= error.state in (State.OUT_OF_MEMORY, State.CANCELLED)  # the rows are still staged
-            raise
+        own = self.id if self.engine.catalog.has_temporary_objects(self.id) else None
+        return self.catalog.version, self._namespace, self.parameters.key, staged, own
 
     def _run(self, statement: Statement, binds: Binds) -> Result:
-        self.running.kind = kind = statement.statement_kind
+        self._running.kind = kind = statement.statement_kind
         self.check_cancelled()
         for guard in self.guards:
             guard(statement)
@@ -338,7 +349,6 @@ class Session:
             if self._depth > 1:
                 yield
             else:
-                self.cancelled.clear()
                 with self._timed():
                     yield
         except SqlError:
@@ -361,7 +371,7 @@ class Session:
         seconds = min(filter(None, limits), default=_LONGEST_TIMEOUT_SECONDS)
         deadline = perf_counter() + seconds
         try:
-            with self.engine.timeouts.after(seconds, self.cancel):
+            with CancelScope(self._cancellation, seconds):
                 yield
         except SqlError as error:
             if error.state is State.CANCELLED and perf_counter() >= deadline:
@@ -374,26 +384,26 @@ class Session:
     def _record(
         self, text: str, result: Result | None, failure: SqlError | None, seconds: float, *, committed: bool
     ) -> None:
-        self.query_ids.append(self.running.id)
+        self.query_ids.append(self._running.id)
         self.engine.queries.add(
             QueryRecord(
-                id=self.running.id,
+                id=self._running.id,
                 text=redacted(text),
-                command=str(result.kind if result else self.running.kind),
+                command=str(result.kind if result else self._running.kind),
                 session_id=self.id,
-                user=self.user,
-                role=self.role,
-                database=self.database,
-                schema=self.schema,
+                user=self._principal.user,
+                role=self._principal.role,
+                database=self._namespace.database,
+                schema=self._namespace.schema,
                 warehouse=self.warehouse,
                 tag=self.parameters["QUERY_TAG"],
-                started=self.running.started,
+                started=self._running.started,
                 ended=self.engine.clock.now(),
                 elapsed_ms=seconds * 1000,
                 rows=result.affected if result else None,
                 error_code=failure.history_code if failure else None,
                 error_message=str(failure) if failure else None,
-                version=self.last_commit if committed else self.engine.store.latest_version,
+                version=self.transactions.last_commit if committed else self.engine.store.latest_version,
                 committed=committed,
             )
         )

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from snowpond.engine.base.errors import SqlError
 from snowpond.engine.duck.database import Arguments
@@ -19,7 +19,7 @@ from snowpond.engine.storage.journal import Edit
 from snowpond.engine.storage.locks import Holder
 from snowpond.engine.storage.staging import Staging
 from snowpond.engine.storage.store import Step
-from snowpond.engine.storage.versions import Snapshot
+from snowpond.engine.storage.versions import ReadView
 
 if TYPE_CHECKING:
     from snowpond.engine.runtime.session import Session
@@ -39,10 +39,9 @@ class Savepoint(NamedTuple):
 class Transaction:
     session: Session
     id: int
+    read_view: ReadView
     explicit: bool
     """It lasts until COMMIT or ROLLBACK, and not just for one statement."""
-    snapshot: Snapshot | None = None
-    """What had been committed at BEGIN. Streams end there."""
     name: str | None = None
     read_only: bool = False
     aborted: bool = False
@@ -50,13 +49,20 @@ class Transaction:
     """Edits that commit with the rows."""
     staged: dict[int, Staging] = field(default_factory=dict)
     savepoints: list[tuple[str, Savepoint]] = field(default_factory=list)
-    pinned: dict[int, Any] = field(default_factory=dict)
     undo_actions: list[Callable[[], None]] = field(default_factory=list)
     """Each takes back a change outside the store, such as PostgreSQL's SET. A rollback calls them, last first."""
     end_actions: list[Callable[[], None]] = field(default_factory=list)
     """Called when the transaction has ended, either way."""
     _locked: set[int] = field(default_factory=set)
     _step: int = 0
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.staged or self.edits or self._locked)
+
+    def move_to(self, branch: Session) -> None:
+        self.session = branch
+        branch.engine.locks.transfer(self._locked, Holder(branch.branch_id, self.id))
 
     def lock(self, target: CatalogObject) -> None:
         """Wait until no other transaction has `target`, and keep it until this one ends."""
@@ -65,7 +71,7 @@ class Transaction:
             session.engine.locks.acquire(
                 target.id,
                 f"{target.KIND.capitalize()} '{session.catalog.qualified(target)}'",
-                Holder(session.id, self.id),
+                Holder(session.branch_id, self.id),
                 timeout=session.parameters["LOCK_TIMEOUT"],
                 cancelled=session.cancelled,
             )
@@ -75,7 +81,8 @@ class Transaction:
         table = self._unchanged(delta.table)
         with self.session.cursor() as cursor:
             if table.id not in self.staged:
-                staging = Staging(f"s{self.session.id}_{len(self.session.suspended_transactions)}_{table.id}", table)
+                depth = len(self.session.transactions.all_open)
+                staging = Staging(f"s{self.session.branch_id}_{depth}_{table.id}", table)
                 staging.create(cursor)
                 self.staged[table.id] = staging
             staging = self.staged[table.id]
@@ -92,7 +99,7 @@ class Transaction:
             self._unchanged(delta.table)
             step = Step(delta.applied(), {**arguments, "first": store.reserve_row_ids(table_id)}, table_id)
             commit = store.commit(cursor, [step], edits)
-        self.session.last_commit = commit.version
+        self.session.transactions.record_commit(commit.version)
         return Counts(*commit.answers[0][0])
 
     def savepoint(self) -> Savepoint:
@@ -139,7 +146,7 @@ class Transaction:
                 if isinstance(table := self.session.engine.catalog.get(table_id), Table):
                     staging.follow(cursor, table)
                     steps.append(staging.commit_step())
-            self.session.last_commit = store.commit(cursor, steps, self.edits).version
+            self.session.transactions.record_commit(store.commit(cursor, steps, self.edits).version)
 
     def _unchanged(self, table: Table) -> Table:
         current = self.session.engine.catalog.get(table.id)

@@ -11,6 +11,7 @@ from snowpond.engine.base.errors import SqlError, State
 
 class Holder(NamedTuple):
     session_id: int
+    """A `Session.branch_id`, as is every session's id here."""
     transaction_id: int
 
 
@@ -48,6 +49,10 @@ class Locks:
             for object_id in object_ids:
                 del self._holders[object_id]
             self._changed.notify_all()
+
+    def transfer(self, object_ids: Iterable[int], holder: Holder) -> None:
+        with self._changed:
+            self._holders.update(dict.fromkeys(object_ids, holder))
 
     @contextmanager
     def waiting(self, session_id: int, on_sessions: Callable[[], Iterable[int]]) -> Iterator[None]:

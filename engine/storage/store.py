@@ -1,4 +1,15 @@
-"""The commit: rows of any tables and edits of any journals, all or nothing."""
+"""The commit: rows of any tables and edits of any journals, all or nothing.
+
+For `INSERT INTO t SELECT * FROM some_stream`, `Store.commit` gets one step (the insert) and one edit (the new offset):
+
+    1. Take the latch of t, a short lock that keeps other commits to t out. So t's versions become visible in order.
+    2. Take the next version: see `versions`.
+    3. In one DuckDB transaction, run the step with that `$version`, and append the edit to the table `documents`.
+    4. Publish in memory: t's head is now that version, and the journal has the new offset.
+    5. Release the latch, and tell the listeners, such as the scheduler.
+
+A failure up to 3 changes nothing. After a crash between 3 and 4, opening the store reads `documents` and finds it all.
+"""
 
 import logging
 from collections import defaultdict
@@ -55,7 +66,7 @@ class Store:
         self.folder = Folder(settings)
         self.database = self.folder.open()
         self.listeners: list[Callable[[Commit], None]] = []
-        """Told of each commit, in the committer's thread. They must be quick, and must not raise."""
+        """Called with each commit, in the committer's thread. They must be quick, and must not raise."""
         self.after_edits: list[Callable[[], None]] = []
         """Called once all the edits of a commit have taken effect, before those of another commit do."""
         self.layout_changes = LayoutChanges()

@@ -2,13 +2,13 @@
 
 import secrets
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from math import inf
-from threading import Lock
 from typing import Any
 
 from buenavista.postgres import BVContext, TransactionStatus
 
-from snowpond.engine.api import Result, Session, SqlError, State
+from snowpond.engine.api import CancelScope, Result, Session
 from snowpond.engine.features.postgres.api import Connection, CopyFormat
 from snowpond.proxy.postgres.copying import transfer
 from snowpond.proxy.postgres.limits import Limits
@@ -16,8 +16,6 @@ from snowpond.proxy.postgres.protocol.channel import Channel
 
 
 class Client(Connection, BVContext):  # type: ignore[misc]
-    """As a context manager, it marks the work that a cancel request may stop."""
-
     has_error: bool
     """An extended query failed, so messages are skipped until Sync."""
 
@@ -27,8 +25,7 @@ class Client(Connection, BVContext):  # type: ignore[misc]
         self.process_id, self.secret_key = session.id, secrets.randbits(32)
         self.channel = channel
         self.limits = limits
-        self._is_working = self._is_cancelled = False
-        self._cancelling = Lock()
+        self._work: CancelScope | None = None
 
     @property
     def idle_timeout(self) -> float:
@@ -37,30 +34,25 @@ class Client(Connection, BVContext):  # type: ignore[misc]
             return inf
         return min(self.settings.idle_seconds, self.limits.idle_transaction_seconds)
 
-    def __enter__(self) -> None:
-        self._is_working = True
-
-    def __exit__(self, *exception: object) -> None:
-        with self._cancelling:
-            self._is_working = self._is_cancelled = False
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """Marks the work that a cancel request may stop."""
+        self._work = self.session.cancel_scope()
+        try:
+            with self._work:
+                yield
+        finally:
+            self._work = None
 
     def cancel(self) -> None:
         """Stop the work in hand, and none that comes after it. For any thread."""
-        with self._cancelling:
-            if self._is_working:
-                self._is_cancelled = True
-                self.session.cancel()
+        if work := self._work:
+            work.cancel()
 
-    def watch(self) -> None:
-        """Repeat a cancel, which DuckDB can miss, and stop work that no one waits for. For any thread."""
-        with self._cancelling:
-            if self._is_working and (self._is_cancelled or self.channel.is_abandoned()):
-                self._is_cancelled = True
-                self.session.cancel()
-
-    def check_cancelled(self) -> None:
-        if self._is_cancelled:
-            raise SqlError("SQL execution canceled", State.CANCELLED)
+    def cancel_if_abandoned(self) -> None:
+        """Stop work that no one waits for. For any thread."""
+        if (work := self._work) and self.channel.is_abandoned():
+            work.cancel()
 
     def transaction_status(self) -> bytes:
         transaction = self.session.transaction

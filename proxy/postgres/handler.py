@@ -91,7 +91,7 @@ class Handler(BuenaVistaHandler):  # type: ignore[misc]
         texts = statements_of(frontend.text(payload)) or [""]
         with self.runner.script(texts):
             for text in texts:
-                client.check_cancelled()
+                client.session.check_cancelled()
                 client.add_portal("", portal := Portal(text))
                 self.runner.execute(portal, describing=True, simple=True)
         client.close_portal("")
@@ -194,7 +194,7 @@ class Handler(BuenaVistaHandler):  # type: ignore[misc]
             if code in _IGNORED or (client.has_error and code != ClientCommand.SYNC):
                 continue
             try:
-                with client:
+                with client.working():
                     answers[code](client, body)
             except SqlError as error:
                 self.send_error(error, client)

@@ -68,13 +68,13 @@ class Runner:
         if not (self._commits_each and is_atomic_script(session, texts)):
             yield
             return
-        session.begin()
+        session.transactions.begin()
         try:
             yield
         except BaseException:
-            session.roll_back()
+            session.transactions.roll_back()
             raise
-        session.commit()
+        session.transactions.commit()
 
     @property
     def _commits_each(self) -> bool:
@@ -83,13 +83,13 @@ class Runner:
     def end_batch(self, *, commit: bool) -> None:
         if self._batch is not None:
             self._batch = None
-            (self._session.commit if commit else self._session.roll_back)()
+            (self._session.transactions.commit if commit else self._session.transactions.roll_back)()
 
     def _run(self, portal: Portal, batching: bool) -> Result:
         session = self._session
         if batching and self._commits_each and self._kind(portal).is_dml:
             self._batch = portal.text
-            session.begin()
+            session.transactions.begin()
         result = session.execute(portal.text, portal.binds, stream=True)
         if result.kind.verb in (Verb.COMMIT, Verb.ROLLBACK) and session.transaction is None:
             self._client.close_cursors(even_held=False)
@@ -103,7 +103,7 @@ class Runner:
         count = 0
         with closing(writer.stream(portal.take(limit))) as encoded:
             for rows, messages in encoded:
-                self._client.check_cancelled()
+                self._session.check_cancelled()
                 self._channel.write(messages)
                 count += rows
         return count

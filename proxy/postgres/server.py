@@ -106,7 +106,7 @@ class Server(BuenaVistaServer):  # type: ignore[misc]
                 if selector.select(_WATCH_SECONDS if self._live_connections() else None):
                     self.handle_request()
                 for client in list(self.ctxts.values()):
-                    client.watch()
+                    client.cancel_if_abandoned()
 
 
 @contextmanager

@@ -37,7 +37,7 @@ def read_deployment(session: Session, source: str) -> Deployment:
     profiles = _without_connections(files, source)
     files = {name: content for name, content in files.items() if PurePosixPath(name).name not in _PROFILE_FILES}
     files[_PROFILES] = _dump(profiles)
-    return Deployment(source=source, user=session.user, time=session.engine.clock.now(), files=files)
+    return Deployment(source=source, user=session.principal.user, time=session.engine.clock.now(), files=files)
 
 
 def lay_out(files: Mapping[str, bytes], folder: Path, address: Address) -> None:

@@ -50,8 +50,9 @@ class Guests:
         self._job = CURRENT_JOB.get(None)
 
     def welcome(self, session: Session) -> None:
-        session.user, session.role, session.warehouse = self._caller.user, self._caller.role, self._caller.warehouse
-        session.attachments[Guests] = self
+        session.use_principal(self._caller.principal)
+        session.use_warehouse(self._caller.warehouse)
+        session.attachments.put(self)
         self.session_ids.append(session.id)
         if self._job:
             CURRENT_JOB.set(self._job)
@@ -61,7 +62,7 @@ def run_dbt(session: Session, project: DbtProject, command: Command) -> str:
     """Gives what dbt printed, or raises its errors. Either way, the process, its sessions and its files are gone."""
     require_dbt()
     engine, guests = session.engine, Guests(session)
-    if Guests in session.attachments:
+    if session.attachments.get(Guests):
         raise invalid("A dbt project cannot be run from within the run of one", State.WRONG_STATE)
     if (open_door := engine.service(Doorway).open) is None:
         raise unsupported("Running dbt without a server")
@@ -69,7 +70,7 @@ def run_dbt(session: Session, project: DbtProject, command: Command) -> str:
         folder = Path(stack.enter_context(TemporaryDirectory(dir=engine.store.folder.scratch)))
         output = stack.enter_context(TemporaryFile(dir=engine.store.folder.scratch))
         address = stack.enter_context(open_door(guests.welcome))
-        stack.enter_context(engine.locks.waiting(session.id, guests.session_ids.copy))
+        stack.enter_context(engine.locks.waiting(session.branch_id, guests.session_ids.copy))
         lay_out(project.live.files, folder, address)
         target = {"DBT_TARGET": project.default_target} if project.default_target else {}
         variables = {**target, **command.variables, **_SETTINGS, PASSWORD_VARIABLE: address.password}

@@ -108,7 +108,8 @@ class GraphRun:
         changed = tuple(map(engine.catalog.qualified, refresh.changed_inputs(engine)))
         outcome.record = replace(outcome.record, action=action.value, changed_inputs=changed)
         is_rebuild = refresh.previous is None or action is Action.REINITIALIZE
-        session.warehouse = warehouse = (is_rebuild and table.initialization_warehouse) or table.warehouse
+        warehouse = (is_rebuild and table.initialization_warehouse) or table.warehouse
+        session.use_warehouse(warehouse)
         if not session.lookup.find(Warehouse, Name.exactly(warehouse)):
             raise SqlError(f"The warehouse '{warehouse}' of {table.name} is missing", State.UNDEFINED_OBJECT, code=2725)
         if action is Action.NO_DATA:

@@ -6,6 +6,7 @@ from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.compiler.binder.relations import system_view
 from snowpond.engine.features.dynamic_tables.table import DynamicTable
 from snowpond.engine.features.time_travel.stream import Stream, named_source
+from snowpond.engine.model.identity import Principal
 from snowpond.engine.model.objects import CatalogObject, Relation, View
 from snowpond.engine.model.results import Row, headings
 from snowpond.engine.runtime.engine import Engine
@@ -35,7 +36,9 @@ class Lineage:
     def rows(self) -> list[Row]:
         version = self._engine.catalog.version
         if self._traced[0] != version:
-            with Session(self._engine, user=SYSTEM_USER) as session:  # one that has no variables or temporary tables
+            with Session(
+                self._engine, Principal(SYSTEM_USER)
+            ) as session:  # one that has no variables or temporary tables
                 self._traced = version, sorted(set(_rows(session)))
         return self._traced[1]
 

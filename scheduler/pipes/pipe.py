@@ -1,7 +1,7 @@
 """A PIPE, and whether it can load."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from snowpond.engine.features.loading.copying.jobs import CopySpec, Job
 from snowpond.engine.features.loading.stages.locations import Location, locate
 from snowpond.engine.features.loading.stages.stage import Stage
 from snowpond.engine.model.binds import NO_BINDS
+from snowpond.engine.model.identity import Namespace
 from snowpond.engine.model.objects import CatalogObject, Relation, Table
 from snowpond.engine.model.parameters import define_parameter
 from snowpond.engine.runtime.dispatch import Surroundings
@@ -91,13 +92,8 @@ def is_paused(engine: Engine, pipe: Pipe) -> bool:
     return bool(engine.catalog.parameter(pipe, PAUSED))
 
 
-@contextmanager
-def in_schema_of(session: Session, schema_id: int) -> Iterator[None]:
+def in_schema_of(session: Session, schema_id: int) -> AbstractContextManager[None]:
     """Look names up as a pipe in this schema will."""
-    before, schema = (session.database, session.schema), session.catalog.get(schema_id)
+    schema = session.catalog.get(schema_id)
     assert schema
-    session.use(schema)
-    try:
-        yield
-    finally:
-        session.database, session.schema = before
+    return session.acting_as(session.principal, Namespace(*session.catalog.path(schema)))

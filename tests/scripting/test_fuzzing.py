@@ -71,4 +71,4 @@ def test_a_damaged_block_gives_a_result_or_a_clear_error(session, text):
         session.execute(text)
     except SqlError as error:
         assert error.state is not State.INTERNAL
-    session.roll_back()
+    session.transactions.roll_back()

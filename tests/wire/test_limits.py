@@ -159,7 +159,7 @@ def test_a_cursor_that_is_being_interrupted_does_not_pass_to_another_session(ser
     monkeypatch.setattr(Cursor, "interrupt", interrupt_late)
     with server.engine.connect() as session:
         canceller = threading.Thread(target=session.cancel)
-        with session.cursor():
+        with session.cancel_scope(), session.cursor():
             canceller.start()
             is_interrupting.wait()
         is_released.set()

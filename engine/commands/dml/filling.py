@@ -48,7 +48,8 @@ def _fill(
         arguments = {**plan.arguments(session, context.binds), "first": store.reserve_row_ids(table.id)}
         try:
             with session.cursor() as cursor:
-                session.last_commit = store.commit(cursor, [Step(plan.body.applied(), arguments, table.id)]).version
+                commit = store.commit(cursor, [Step(plan.body.applied(), arguments, table.id)])
+            session.transactions.record_commit(commit.version)
         except SqlError as error:
             if error.state is not State.NEEDS_WIDENING:
                 raise

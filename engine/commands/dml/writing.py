@@ -34,7 +34,7 @@ class Modification(Statement):
         super().enter(session)
         refuse_if_read_only(session)
         if not session.parameters["AUTOCOMMIT"]:
-            session.begin()
+            session.transactions.begin()
 
 
 @dataclass(frozen=True)

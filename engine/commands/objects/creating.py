@@ -75,7 +75,7 @@ class Header:
             name=self.name.last.text,
             quoted=self.name.last.quoted,
             created_on=session.engine.clock.now(),
-            owner=session.role,
+            owner=session.principal.role,
             session_id=self._session_id(session),
         )
 
@@ -93,14 +93,11 @@ class Header:
             old = self.existing(session, type(new))
             if old and self.if_not_exists:
                 return self.skipped()
-            session.has_temporary_objects |= new.session_id is not None
             edits = [*also, session.catalog.put(new if old and old.id == new.id else _inheriting(session, new))]
             if old and old.id != new.id:
-                if isinstance(new, Table):  # the statement happened when its table began, for BEFORE(STATEMENT => ...)
-                    session.last_commit = max(session.last_commit, new.created_version)
-                lifetimes.drop(
-                    session.engine, old, edits, version=session.last_commit if isinstance(new, Table) else None
-                )
+                # The statement happened when its table began, for BEFORE(STATEMENT => ...).
+                version = session.transactions.record_commit(new.created_version) if isinstance(new, Table) else None
+                lifetimes.drop(session.engine, old, edits, version=version)
             else:
                 session.engine.store.save(*edits)
         return Result.status(f"{self.phrase.capitalize()} {new.name} successfully created.")

@@ -72,8 +72,8 @@ class Drop(Definition):
                     raise DefinitionChanged
                 for target in targets:
                     if latest := session.catalog.live(self.kind, target.id):
-                        session.last_commit = session.engine.store.next_version()  # for BEFORE(STATEMENT => ...)
-                        lifetimes.drop(session.engine, latest, version=session.last_commit)
+                        version = session.transactions.record_commit(session.engine.store.next_version())
+                        lifetimes.drop(session.engine, latest, version=version)
         return dropped(self.names[0], bool(targets))
 
     def check(self, session: Session, target: CatalogObject) -> None:

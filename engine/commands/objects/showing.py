@@ -85,7 +85,9 @@ class Within:
     def holder(self, session: Session) -> int:
         if self.level is Level.ACCOUNT:
             return ACCOUNT_ID
-        kind, current = (Schema, session.schema) if self.level is Level.SCHEMA else (Database, session.database)
+        kind, current = (
+            (Schema, session.namespace.schema) if self.level is Level.SCHEMA else (Database, session.namespace.database)
+        )
         if self.name is None and current is None:
             return Within(Level(self.level - 1)).holder(session)
         lookup, name = session.lookup, self.name or Name.exactly(current or "")

@@ -11,6 +11,7 @@ from snowpond.engine.commands.session.queries import Select
 from snowpond.engine.compiler.binder.planning import evaluate
 from snowpond.engine.compiler.binder.relations import is_system_schema
 from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.identity import Namespace
 from snowpond.engine.model.objects import CatalogObject, Database, Role, Schema, Warehouse
 from snowpond.engine.model.parameters import SESSION, parameter_for
 from snowpond.engine.model.results import Result
@@ -38,14 +39,14 @@ class Use(SessionChange):
     statement_kind = StatementKind(Verb.USE)
 
     def run(self, session: Session, binds: Binds) -> Result:
-        *_, database, last = session.database, *(part.text for part in self.name.parts)
+        *_, database, last = session.namespace.database, *(part.text for part in self.name.parts)
         if self.kind in (Warehouse, Role):
             session.use(mentioned(session, self.kind, self.name))
         elif self.kind is Schema and len(self.name.parts) <= 2 and is_system_schema(database, last):
             holder = database if database == "SNOWFLAKE" else session.lookup.parent(Schema, self.name).name
-            session.database, session.schema = holder, last
+            session.use_namespace(Namespace(holder, last))
         elif self.kind is Database and str(self.name) == "SNOWFLAKE" and not session.lookup.find(Database, self.name):
-            session.database, session.schema = last, None
+            session.use_namespace(Namespace(last, None))
         else:
             session.use(session.lookup.get(self.kind, self.name))
         return Result.status()
@@ -66,7 +67,7 @@ class AlterSession(SessionChange):
             if entry.upper() not in ("", "$CURRENT", "$PUBLIC"):
                 session.lookup.get(Schema, Name.parse(entry))
         if "AUTOCOMMIT" in (*values, *unset):
-            session.commit()
+            session.transactions.commit()
         session.parameters.set(values)
         session.parameters.unset(*unset)
         return Result.status()

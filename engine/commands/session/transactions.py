@@ -23,7 +23,7 @@ class Begin(Statement):
 
     def run(self, session: Session, binds: Binds) -> Result:
         if session.transaction is None:
-            transaction = session.begin()
+            transaction = session.transactions.begin()
             transaction.name, transaction.read_only = self.name, self.read_only
         return Result.status()
 
@@ -40,9 +40,9 @@ class End(Statement):
 
     def run(self, session: Session, binds: Binds) -> Result:
         if self.commits and not (session.transaction and session.transaction.aborted):
-            session.commit()
+            session.transactions.commit()
             return Result.status()
-        session.roll_back()
+        session.transactions.roll_back()
         return replace(Result.status(), kind=StatementKind(Verb.ROLLBACK))  # also for COMMIT after an error
 
 

@@ -63,12 +63,12 @@ def get_variable(session: Session, name: str | None) -> str | None:
 
 @session_function("CURRENT_USER", returns=TEXT)
 def current_user(session: Session) -> str:
-    return session.user
+    return session.principal.user
 
 
 @session_function("CURRENT_ROLE, INVOKER_ROLE", returns=TEXT)
 def current_role(session: Session) -> str:
-    return session.role
+    return session.principal.role
 
 
 @session_function("CURRENT_WAREHOUSE", returns=TEXT)

@@ -15,6 +15,7 @@ from snowpond.engine.commands.objects.showing import TERSE, Listing, showable
 from snowpond.engine.features.ddl import retention
 from snowpond.engine.features.time_travel.points import Point
 from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.identity import Namespace
 from snowpond.engine.model.objects import INFORMATION_SCHEMA, INFORMATION_SCHEMA_ID, CatalogObject, Database, Schema
 from snowpond.engine.model.results import Result, headings
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
@@ -101,11 +102,11 @@ class RenameContainer(altering.Rename):
     """The session stays where it stands."""
 
     def apply(self, session: Session, target: CatalogObject) -> None:
-        place, before = (session.database, session.schema), session.catalog.path(target)
+        place, before = (session.namespace.database, session.namespace.schema), session.catalog.path(target)
         super().apply(session, target)
         if place[: len(before)] == before and (renamed := session.catalog.get(target.id)):
             path = session.catalog.path(renamed)
-            session.database, session.schema = path[0], path[1] if path[1:] else session.schema
+            session.use_namespace(Namespace(path[0], path[1] if path[1:] else session.namespace.schema))
 
 
 class DropSchema(Drop):
@@ -113,8 +114,8 @@ class DropSchema(Drop):
 
     def run(self, session: Session, binds: Binds) -> Result:
         result = super().run(session, binds)
-        database = session.lookup.find(Database, Name.exactly(session.database or ""))
-        if database and not session.catalog.named(database.id, Schema.NAMESPACE, session.schema or ""):
+        database = session.lookup.find(Database, Name.exactly(session.namespace.database or ""))
+        if database and not session.catalog.named(database.id, Schema.NAMESPACE, session.namespace.schema or ""):
             session.use(database)
         return result
 
@@ -164,7 +165,7 @@ def _shown(session: Session, target: Database | Schema) -> dict[str, object]:
     options = ["TRANSIENT"] * target.transient + ["MANAGED ACCESS"] * getattr(target, "managed_access", False)
     return {
         "is_default": "N",
-        "is_current": "Y" if (session.database, session.schema)[: len(path)] == path else "N",
+        "is_current": "Y" if (session.namespace.database, session.namespace.schema)[: len(path)] == path else "N",
         "origin": "",
         "options": ", ".join(options),
         "retention_time": str(retention_of(session.catalog, target).days),

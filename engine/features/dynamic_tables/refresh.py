@@ -181,14 +181,15 @@ class TableRefresh:
             edits += [session.catalog.put(table)] if table.columns != stored.columns else []
         with session.cursor() as cursor:
             commit = store.commit(cursor, [*lifetimes.steps(column_changes(stored, table)), step], edits)
-        session.last_commit, self.counts = commit.version, Counts(*commit.answers[-1][0])
+        session.transactions.record_commit(commit.version)
+        self.counts = Counts(*commit.answers[-1][0])
 
     def _arguments(self, session: Session, plan: Plan[_Planned]) -> dict[str, object]:
         arguments: dict[str, object] = {}
         for side, suffix, state in ((Side.OLD, EARLIER, self.previous), (Side.NEW, "", self.result)):
             if state:
-                session.running.started = state.data_timestamp
-                arguments |= {name + suffix: value for name, value in plan.arguments(session, NO_BINDS).items()}
+                with session.substatement(at=state.data_timestamp):
+                    arguments |= {name + suffix: value for name, value in plan.arguments(session, NO_BINDS).items()}
                 arguments |= {span_of(each)[side].name: state.versions.get(each.id) for each in self.query.tables}
         return arguments
 

@@ -57,7 +57,7 @@ def table_privileges(session: Session, database: str) -> Iterator[Row]:
 
 @system_view("INFORMATION_SCHEMA.ENABLED_ROLES", typed_headings("ROLE_NAME ROLE_OWNER", names=True))
 def enabled_roles(session: Session, database: str) -> Iterator[Row]:
-    enabled = roles_held(session, session.lookup.get(Role, Name.exactly(session.role)))
+    enabled = roles_held(session, session.lookup.get(Role, Name.exactly(session.principal.role)))
     return ((role.name, role.owner) for role in session.catalog.all(Role) if role.name in enabled)
 
 

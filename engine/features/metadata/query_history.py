@@ -63,7 +63,7 @@ def _by_session(session: Session, given: Mapping[str, Any], record: QueryRecord)
 
 
 def _by_user(session: Session, given: Mapping[str, Any], record: QueryRecord) -> bool:
-    return record.user == _name(given.get("USER_NAME"), session.user)
+    return record.user == _name(given.get("USER_NAME"), session.principal.user)
 
 
 def _by_warehouse(session: Session, given: Mapping[str, Any], record: QueryRecord) -> bool:

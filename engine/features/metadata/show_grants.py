@@ -106,7 +106,7 @@ def parse_show_grants(reader: Reader) -> Statement:
     def subject(session: Session) -> CatalogObject:
         if word == "ON ACCOUNT":
             return session.catalog.all(Account)[0]
-        return (reference or Reference(User, Name.exactly(session.user))).get(session.lookup)
+        return (reference or Reference(User, Name.exactly(session.principal.user))).get(session.lookup)
 
     is_grantee = word in ("TO", None)
     to = _TO_USER if reference is None or reference.kind is User else _TO_ROLE

@@ -55,10 +55,10 @@ class ShowParameters(Inquiry):
         if self.kind is None or self.kind is Account:
             return session.catalog.all(Account)[0]
         current = {
-            "DATABASE": session.database,
-            "SCHEMA": session.schema,
+            "DATABASE": session.namespace.database,
+            "SCHEMA": session.namespace.schema,
             "WAREHOUSE": session.warehouse,
-            "USER": session.user,
+            "USER": session.principal.user,
         }
         return session.lookup.get(self.kind, self.name or Name.exactly(current.get(self.kind.KIND) or ""))
 

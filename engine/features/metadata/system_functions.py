@@ -10,7 +10,6 @@ from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import ANY, function, session_function
 from snowpond.engine.compiler.ir.typed import Typed, literal
 from snowpond.engine.features.ddl.account.grants import roles_held
-from snowpond.engine.features.ddl.account.principals import SecondaryRoles
 from snowpond.engine.model.objects import Role, User
 from snowpond.engine.runtime.bootstrap import DATABASE
 from snowpond.engine.runtime.session import Session
@@ -38,24 +37,27 @@ def current_version(call: Call) -> Typed:
 
 @session_function("CURRENT_SECONDARY_ROLES", returns=TEXT)
 def current_secondary_roles(session: Session) -> str:
-    value = session.attachments.get(SecondaryRoles, SecondaryRoles()).value
+    chosen = session.principal.secondary_roles
+    value = "ALL" if chosen is None else ",".join(chosen)
     return msgspec.json.encode({"roles": ",".join(_secondary_roles(session)), "value": value}).decode()
 
 
 @session_function("CURRENT_AVAILABLE_ROLES", returns=TEXT)
 def current_available_roles(session: Session) -> str:
-    return msgspec.json.encode(sorted(_roles_of(session, User, session.user) | {session.role})).decode()
+    return msgspec.json.encode(
+        sorted(_roles_of(session, User, session.principal.user) | {session.principal.role})
+    ).decode()
 
 
 @session_function("IS_ROLE_IN_SESSION", TEXT, returns=BOOLEAN)
 def is_role_in_session(session: Session, name: str | None) -> bool:
-    return any(name in _roles_of(session, Role, role) for role in (session.role, *_secondary_roles(session)))
+    return any(name in _roles_of(session, Role, role) for role in (session.principal.role, *_secondary_roles(session)))
 
 
 def _secondary_roles(session: Session) -> list[str]:
-    value = session.attachments.get(SecondaryRoles, SecondaryRoles()).value
-    names = _roles_of(session, User, session.user) if value == "ALL" else set(value.split(","))
-    return sorted(names - {"", "PUBLIC", session.role})
+    chosen = session.principal.secondary_roles
+    names = _roles_of(session, User, session.principal.user) if chosen is None else set(chosen)
+    return sorted(names - {"PUBLIC", session.principal.role})
 
 
 def _roles_of(session: Session, kind: type[Role] | type[User], name: str) -> set[str]:

@@ -26,14 +26,14 @@ class Connection(ABC):
         self.statements: dict[str, Prepared] = {}
         self.portals: dict[str, Portal] = {}
         self.first_parameters = session.parameters.own
-        self.first_place = session.role, session.warehouse, session.database, session.schema
+        self.first_place = session.principal.role, session.warehouse, session.namespace
         self._most_statements, self._most_portals = most_statements, most_portals
-        session.attachments[Connection] = self
+        session.attachments.put(self, Connection)
 
     @staticmethod
     def of(session: Session, what: str) -> Connection:
         """The connection behind a session. A task has none, so `what` is refused there."""
-        connection: Connection | None = session.attachments.get(Connection)
+        connection = session.attachments.get(Connection)
         if connection is None:
             raise unsupported(f"{what} with no PostgreSQL client connected")
         return connection

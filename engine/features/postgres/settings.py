@@ -10,6 +10,7 @@ from snowpond.engine.base.data import Struct, replace
 from snowpond.engine.base.errors import SqlError, State, did_you_mean, invalid, unsupported
 from snowpond.engine.commands.dml.writing import Modification
 from snowpond.engine.features.postgres.values.text import read_boolean
+from snowpond.engine.model.identity import Namespace
 from snowpond.engine.model.objects import Schema
 from snowpond.engine.model.parameters import PARAMETERS
 from snowpond.engine.runtime.dispatch import Definition, Statement
@@ -55,10 +56,7 @@ class ClientSettings:
 
     @classmethod
     def of(cls, session: Session) -> Self:
-        if cls not in session.attachments:
-            session.attachments[cls] = cls(session)
-        settings: Self = session.attachments[cls]
-        return settings
+        return session.attachments.get(cls) or session.attachments.put(cls(session))
 
     @property
     def wants_notices(self) -> bool:
@@ -219,7 +217,7 @@ def _timeout(name: str, parameter: str) -> Setting:
 
 
 def _search_path(session: Session) -> str:
-    name = session.schema or ""
+    name = session.namespace.schema or ""
     return name.lower() if spelled(name) == name else spelled(name)
 
 
@@ -230,7 +228,7 @@ def _use_search_path(session: Session, value: str | None) -> None:
     schemas = [schema for name in names if (schema := session.lookup.find(Schema, name))]
     if len(schemas) > 1:
         session.notice(f"Only the first schema of search_path, {schemas[0].name}, is searched.")
-    session.schema = schemas[0].name if schemas else None
+    session.use_namespace(Namespace(session.namespace.database, schemas[0].name if schemas else None))
 
 
 def _is_read_only(session: Session) -> str:
@@ -287,7 +285,7 @@ _ALL = (
     Setting("integer_datetimes", "on", reported=True),
     Setting("is_superuser", "on", reported=True),
     Setting("in_hot_standby", "off", reported=True),
-    Setting("session_authorization", "", read=lambda session: session.user.lower(), reported=True),
+    Setting("session_authorization", "", read=lambda session: session.principal.user.lower(), reported=True),
     Setting("lc_collate", "C"),
     Setting("lc_ctype", "C"),
     Setting("max_identifier_length", "255"),

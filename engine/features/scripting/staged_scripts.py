@@ -43,7 +43,7 @@ class ExecuteFile(Statement):
     statement_kind = StatementKind(Verb.CALL)
 
     def run(self, session: Session, binds: Binds) -> Result:
-        parent: _RunningFile | None = session.attachments.get(_RunningFile)
+        parent = session.call_state.get(_RunningFile)
         file = _RunningFile(_resolve(self.path, parent and parent.reference), parent.depth + 1 if parent else 1)
         if file.depth > _DEEPEST_FILE:
             raise invalid(f"Files execute one another more than {_DEEPEST_FILE} deep", State.TOO_COMPLEX)
@@ -54,11 +54,8 @@ class ExecuteFile(Statement):
             script = _render(session, file.reference, script, variables)
         if self.dry_run:
             return single(_RENDERED, Value(script, TEXT))
-        session.attachments[_RunningFile] = file
-        try:
+        with session.call_state.overriding(file):
             return _run_script(session, script, file.reference)
-        finally:
-            session.attachments[_RunningFile] = parent
 
     def describe(self, session: Session, binds: Binds) -> Description:
         return Description([Heading(_RENDERED, TEXT)] if self.dry_run else None)

@@ -1,10 +1,10 @@
 """Reading and consuming a stream."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from datetime import timedelta
 from functools import partial
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import State, invalid
 from snowpond.engine.base.types import BIGINT, BOOLEAN, TEXT
 from snowpond.engine.compiler.binder.function_table import session_function
@@ -22,34 +22,24 @@ from snowpond.engine.runtime.session import Session
 from snowpond.engine.runtime.transaction import DefinitionChanged
 from snowpond.engine.storage import layout
 from snowpond.engine.storage.journal import Edit
-from snowpond.engine.storage.versions import first_version_at
+from snowpond.engine.storage.versions import VersionRange, first_version_at
 from snowpond.engine.syntax.names import Name
 
 
-@dataclass(frozen=True)
-class Reading:
-    """The versions of each table between which a stream is read. It is the same throughout a transaction."""
+def _pinned_range(session: Session, stream: Stream) -> VersionRange:
+    """What the stream holds, which is the same throughout a transaction."""
+    if stream.id not in session.stream_ranges:
+        session.stream_ranges[stream.id] = _current_range(session, stream)
+    return session.stream_ranges[stream.id]
 
-    after: Mapping[int, int]
-    until: Mapping[int, int]
-    consumed: bool = False
 
-    @classmethod
-    def pinned(cls, session: Session, stream: Stream) -> "Reading":
-        if stream.id not in session.pinned:
-            session.pinned[stream.id] = cls.now(session, stream)
-        reading: Reading = session.pinned[stream.id]
-        return reading
-
-    @classmethod
-    def now(cls, session: Session, stream: Stream) -> "Reading":
-        check_readable(session.engine, stream)
-        snapshot, offset = session.snapshot(), offset_of(session.engine, stream)
-        if offset.initial_rows:
-            return cls(dict.fromkeys(offset.versions, BEFORE_ALL_VERSIONS), offset.versions)
-        return cls(
-            offset.versions, {table: max(version, snapshot[table]) for table, version in offset.versions.items()}
-        )
+def _current_range(session: Session, stream: Stream) -> VersionRange:
+    check_readable(session.engine, stream)
+    snapshot, offset = session.snapshot(), offset_of(session.engine, stream)
+    if offset.initial_rows:
+        return VersionRange(dict.fromkeys(offset.versions, BEFORE_ALL_VERSIONS), offset.versions)
+    until = {table: max(version, snapshot[table]) for table, version in offset.versions.items()}
+    return VersionRange(offset.versions, until)
 
 
 @read_relation.register
@@ -67,8 +57,8 @@ def read_stream(stream: Stream, context: Context) -> Rows:
     context.consumables[stream.id] = Consumable(stream, partial(_consume, stream, append_only))
 
     def span(table: Table) -> Span:
-        after = context.parameter(BIGINT, lambda session, binds: Reading.pinned(session, stream).after[table.id])
-        until = context.parameter(BIGINT, lambda session, binds: Reading.pinned(session, stream).until[table.id])
+        after = context.parameter(BIGINT, lambda session, binds: _pinned_range(session, stream).after[table.id])
+        until = context.parameter(BIGINT, lambda session, binds: _pinned_range(session, stream).until[table.id])
         return Span(after.tree, until.tree)
 
     return source.changes(context, span, append_only=append_only)
@@ -112,9 +102,9 @@ def _consume(stream: Stream, bound_as_append_only: bool, session: Session) -> Ed
     was_replaced = session.catalog.get(stream.id) is None
     if was_replaced or bound_as_append_only != _reads_appended_rows(session.engine, stream):
         raise DefinitionChanged
-    reading = Reading.pinned(session, stream)
+    reading = _pinned_range(session, stream)
     if not reading.consumed:
-        reading = session.pinned[stream.id] = replace(Reading.now(session, stream), consumed=True)
+        reading = session.stream_ranges[stream.id] = replace(_current_range(session, stream), consumed=True)
     current = offset_of(session.engine, stream).versions
     versions = {table: max(version, current[table]) for table, version in reading.until.items()}
     return offsets(session.engine).put(stream.id, Offset(versions, session.engine.clock.now()))
@@ -123,10 +113,9 @@ def _consume(stream: Stream, bound_as_append_only: bool, session: Session) -> Ed
 def _held_by_transactions(engine: Engine) -> Iterator[tuple[int, int]]:
     """What a transaction has read of a stream stays readable, though another has consumed it since."""
     for session in list(engine.sessions.values()):
-        for transaction in filter(None, [session.transaction, *session.suspended_transactions]):
-            for reading in list(transaction.pinned.values()):
-                if isinstance(reading, Reading):
-                    yield from reading.after.items()
+        for transaction in session.transactions.all_open:
+            for reading in list(transaction.read_view.streams.values()):
+                yield from reading.after.items()
 
 
 def _has_rows(engine: Engine, table_id: int, version: int) -> bool:

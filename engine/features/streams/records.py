@@ -43,7 +43,7 @@ class Source:
             raise invalid(f"'{relation.name}' is a {relation.KIND.lower()}, which has no history of its own")
         outer, context.objects_read = context.objects_read, {relation.id: relation}
         try:
-            with context.session.ignoring_transaction():
+            with context.session.transactions.ignoring():
                 # A dynamic table that has not been filled yet has no changes, which is no error.
                 rows = (
                     read_table(relation, context) if isinstance(relation, Table) else read_relation(relation, context)

@@ -98,9 +98,8 @@ class Execution:
 
     def _open_session(self) -> Session:
         task = self.task
-        session = unattended_session(self.engine, task, task.warehouse)
-        session.user = task.user or session.user
-        session.attachments[Execution] = self
+        session = unattended_session(self.engine, task, task.warehouse, task.user)
+        session.attachments.put(self)
         own = {key: value for key, value in task.parameters.items() if SESSION in PARAMETERS[key].levels}
         own[LOG_LEVEL] = self.engine.catalog.parameter(task, LOG_LEVEL)  # it may come from the schema or database
         session.parameters.set(own if session.parameters["AUTOCOMMIT"] else {**own, "AUTOCOMMIT": True})

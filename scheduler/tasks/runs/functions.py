@@ -91,7 +91,7 @@ def cancel_ongoing_executions(session: Session, task_name: str | None) -> str:
 
 
 def _execution(session: Session, function_name: str) -> Execution:
-    execution: Execution | None = session.attachments.get(Execution)
+    execution = session.attachments.get(Execution)
     if execution is None:
         raise invalid(f"The function {function_name} must be called from within a task", State.WRONG_STATE)
     return execution

@@ -154,7 +154,11 @@ class ChangeGrants(Definition):
             if self.verb == "GRANT":
                 now = session.engine.clock.now()
                 new = Grant(
-                    privilege=privilege, grantee=grantee.id, granted_by=session.role, created_on=now, future=future
+                    privilege=privilege,
+                    grantee=grantee.id,
+                    granted_by=session.principal.role,
+                    created_on=now,
+                    future=future,
                 )
                 old = grants.get(key, new)
                 grants[key] = replace(old, grant_option=old.grant_option or self.grant_option)

@@ -39,13 +39,6 @@ class DatabaseRole(CatalogObject, frozen=True, kw_only=True):
 
 
 @dataclass(frozen=True)
-class SecondaryRoles:
-    """What USE SECONDARY ROLES last said in a session."""
-
-    value: str = "ALL"
-
-
-@dataclass(frozen=True)
 class UseSecondaryRoles(SessionChange):
     word: str | None
     names: list[Name]
@@ -53,8 +46,8 @@ class UseSecondaryRoles(SessionChange):
     statement_kind = StatementKind(Verb.USE)
 
     def run(self, session: Session, binds: Binds) -> Result:
-        named = ",".join(bootstrap.mentioned(session, Role, name).name for name in self.names)
-        session.attachments[SecondaryRoles] = SecondaryRoles("ALL" if self.word == "ALL" else named)
+        named = tuple(bootstrap.mentioned(session, Role, name).name for name in self.names)
+        session.use_principal(replace(session.principal, secondary_roles=None if self.word == "ALL" else named))
         return Result.status()
 
 
@@ -73,7 +66,7 @@ class DropRole(Drop):
         names = [role.name for name in self.names if (role := session.lookup.find(Role, name))]
         result = super().run(session, binds)
         for name in names:
-            _hand_over(session, name, "ACCOUNTADMIN" if name == session.role else session.role)
+            _hand_over(session, name, "ACCOUNTADMIN" if name == session.principal.role else session.principal.role)
         return result
 
 
@@ -145,7 +138,7 @@ def _shown_role(session: Session, role: CatalogObject) -> dict[str, object]:
     )
     return {
         **dict.fromkeys(("is_default", "is_inherited"), "N"),
-        "is_current": yes_or_no(isinstance(role, Role) and role.name == session.role),
+        "is_current": yes_or_no(isinstance(role, Role) and role.name == session.principal.role),
         "assigned_to_users": holders[User],
         "granted_to_roles": holders[Role],
         "granted_roles": held[Role],

@@ -76,7 +76,10 @@ def loading_turn(session: Session, table: Table) -> Iterator[None]:
         session.transaction.lock(metadata)
         yield
         return
-    label, holder = f"Table '{session.catalog.qualified(table)}'", Holder(session.id, engine.store.next_version())
+    label, holder = (
+        f"Table '{session.catalog.qualified(table)}'",
+        Holder(session.branch_id, engine.store.next_version()),
+    )
     timeout = session.parameters["LOCK_TIMEOUT"]
     engine.locks.acquire(metadata.id, label, holder, timeout=timeout, cancelled=session.cancelled)
     try:

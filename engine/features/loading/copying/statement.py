@@ -50,7 +50,7 @@ class CopyInto(Modification):
         with loading_turn(session, job.table):
             files, missing = _chosen_files(job)
             loads = load_files(job, files, also=lambda loads: validation_mode.keep(job, loads)) if files else []
-        session.attachments[validation_mode.LastLoad] = session.running.id
+        session.attachments.put(validation_mode.LastLoad(session.running.id))
         if job.options.purge:
             _purge(session, [file for file, load in zip(files, loads, strict=True) if load.status != LOAD_FAILED])
         if not files and not missing:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import accumulate
 
-from snowpond.engine.base.data import dataclass
+from snowpond.engine.base.data import Struct, dataclass
 from snowpond.engine.base.errors import State, invalid
 from snowpond.engine.base.types import BIGINT, TEXT
 from snowpond.engine.compiler.binder.expressions import bind
@@ -48,8 +48,10 @@ _CATEGORIES = {
 }
 
 
-class LastLoad:
-    """The key under which a session keeps the query id of its last COPY."""
+class LastLoad(Struct, frozen=True):
+    """A session's last COPY."""
+
+    query_id: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -114,7 +116,8 @@ def lower_validate(call: TableCall) -> Rows:
 
 
 def _past_errors(session: Session, table: Table, job_id: str) -> Iterator[Row]:
-    query_id = session.attachments.get(LastLoad, "") if job_id.lower() == "_last" else job_id
+    last = session.attachments.get(LastLoad) or LastLoad("")
+    query_id = last.query_id if job_id.lower() == "_last" else job_id
     edits = session.transaction.edits if session.transaction else ()
     past = _past_copies(session).get(query_id) or next(
         (e.record for e in edits if e.key == query_id and e.record), None

@@ -152,7 +152,11 @@ class Reference:
     def owner(self, session: Session, lookup: Lookup) -> CatalogObject | None:
         if self.kind is None:
             return None
-        return lookup.get(self.kind, self.name) if self.name else bootstrap.ensure(session, User, Ident(session.user))
+        return (
+            lookup.get(self.kind, self.name)
+            if self.name
+            else bootstrap.ensure(session, User, Ident(session.principal.user))
+        )
 
     def locate(self, session: Session, lookup: Lookup | None = None) -> Location:
         return locate(session.engine, self.owner(session, lookup or session.lookup), self.path)

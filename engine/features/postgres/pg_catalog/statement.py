@@ -66,10 +66,10 @@ class CatalogQuery(Statement):
 
     def _names_own_object(self, session: Session) -> bool:
         """A user's table or function wins over one of PostgreSQL's, unless `pg_catalog` is written."""
-        if PG_CATALOG in self.marks or not session.schema:
+        if PG_CATALOG in self.marks or not session.namespace.schema:
             return False
         lookup, names = session.lookup, [Ident(mark.upper()) for mark in self.marks]
-        schema = lookup.find(Schema, Name.exactly(session.schema))
+        schema = lookup.find(Schema, Name.exactly(session.namespace.schema))
         return bool(
             schema and any(lookup.child(schema.id, kind, n) for kind in (Relation, UserFunction) for n in names)
         )

@@ -41,7 +41,7 @@ class CopyOut(Statement):
         session.allow_postgres("COPY ... TO STDOUT")
         client = Connection.of(session, "COPY ... TO STDOUT")
         result = read_query(session, self.query, binds).run(session, binds)
-        session.lasting_effects += 1  # rows that were sent stay sent
+        session.running.mark_not_retryable()  # rows that were sent stay sent
         try:
             count = client.copy_out(result, self.copy_format)
         finally:
@@ -64,7 +64,7 @@ class CopyIn(Modification):
         client, context = Connection.of(session, "COPY ... FROM STDIN"), Context(session)
         table = writable_table(context, self.table)
         columns = columns_named(context, table, self.columns) or table.writable_columns
-        session.lasting_effects += 1  # the client sends its data once
+        session.running.mark_not_retryable()  # the client sends its data once
         count = 0
         with session.atomic():
             for batch in client.copy_in([column.name for column in columns], self.copy_format):

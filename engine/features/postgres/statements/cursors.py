@@ -53,7 +53,7 @@ class Fetch(Statement):
 
     def run(self, session: Session, binds: Binds) -> Result:
         portal, result = self._opened(session)
-        session.lasting_effects += 1  # the cursor does not go back
+        session.running.mark_not_retryable()  # the cursor does not go back
         chunks = portal.take(self.count)
         if self.is_move:
             return Result.counts({"number of rows passed": (count := sum(map(len, chunks)))}, count)

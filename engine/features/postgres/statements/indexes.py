@@ -66,7 +66,7 @@ class CreateIndex(Definition):
             name=self.name.text,
             quoted=self.name.quoted,
             created_on=session.engine.clock.now(),
-            owner=session.role,
+            owner=session.principal.role,
             columns=tuple(column_named(session, relation, name).id for name in self.columns),
             unique=self.unique,
             method=self.method,

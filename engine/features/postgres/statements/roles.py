@@ -18,7 +18,7 @@ class SetRole(Use):
 
     def run(self, session: Session, binds: Binds) -> Result:
         session.allow_postgres("SET ROLE")
-        before = session.lookup.find(Role, Name.exactly(session.role))
+        before = session.lookup.find(Role, Name.exactly(session.principal.role))
         result = super().run(session, binds)
         if before and session.transaction:
             session.transaction.undo_actions.append(partial(session.use, before))

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from snowpond.engine.base.data import dataclass
+from snowpond.engine.base.data import dataclass, replace
 from snowpond.engine.base.errors import State, invalid
 from snowpond.engine.base.settings import Style
 from snowpond.engine.base.types import BIGINT, BOOLEAN, TEXT
@@ -93,7 +93,10 @@ class Discard(SessionChange):
             client.statements.clear()
             session.variables.clear()
             session.parameters.restore(client.first_parameters)
-            session.role, session.warehouse, session.database, session.schema = client.first_place
+            role, warehouse, namespace = client.first_place
+            session.use_principal(replace(session.principal, role=role))
+            session.use_warehouse(warehouse)
+            session.use_namespace(namespace)
             ClientSettings.of(session).reset_all()
         return Result.status()
 

@@ -135,7 +135,6 @@ class Slot(NamedTuple):
 
 
 def _computed(session: Session, node: exp.Expr, argument: str, type_: SqlType) -> Value:
-    session.cancelled.clear()  # an earlier statement's
     return evaluate(session, node, Binds([Value(argument, types.TEXT)]), type_)
 
 

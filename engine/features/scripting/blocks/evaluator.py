@@ -15,7 +15,7 @@ from snowpond.engine.features.scripting.procedures.activations import run_child
 from snowpond.engine.features.scripting.values import convert, row_values
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result
-from snowpond.engine.runtime.session import Running, Session
+from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.trees import stored_expression
 
 _STATUS_TYPES = {"SQLROWCOUNT": INT, "SQLFOUND": BOOLEAN, "SQLNOTFOUND": BOOLEAN, "ACTIVITY_COUNT": INT, "SQLID": TEXT}
@@ -83,12 +83,8 @@ class Evaluator:
 
     def _evaluate(self, tree: exp.Expr, frame: Frame, type_: SqlType | None) -> Value:
         """Like a statement, an expression has a current time and a snapshot of its own."""
-        session, block = self.session, self.session.running
-        session.running = Running(block.id, session.engine.clock.now())
-        try:
-            return evaluate(session, tree, replace(self._outer, named=frame, bare_names=True), type_)
-        finally:
-            session.running = block
+        with self.session.substatement():
+            return evaluate(self.session, tree, replace(self._outer, named=frame, bare_names=True), type_)
 
     def _store(self, result: Result, names: Sequence[str], frame: Frame) -> None:
         for name, value in zip(names, _only_row(result, columns=len(names)), strict=True):

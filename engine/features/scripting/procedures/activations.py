@@ -7,13 +7,14 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import field
 from typing import NamedTuple
 
-from snowpond.engine.base.data import dataclass
+from snowpond.engine.base.data import dataclass, replace
 from snowpond.engine.base.errors import SqlError, State, invalid
 from snowpond.engine.base.settings import Style
 from snowpond.engine.commands.session.sessions import AlterSession, SessionChange
 from snowpond.engine.commands.session.transactions import Begin, End, LeaveSavepoint
 from snowpond.engine.features.routines.routine import Procedure
 from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.identity import Namespace
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb, query_type
 from snowpond.engine.runtime.dispatch import Definition, Statement
@@ -53,8 +54,8 @@ class _Activation:
         if self.callers is None or session.transaction is not self.callers:
             return
         if isinstance(statement, Begin):
-            session.suspended_transactions.append(self.callers)
-            session.transaction, self.is_suspending = None, True
+            session.transactions.suspend()
+            self.is_suspending = True
         elif isinstance(statement, End | LeaveSavepoint | Definition):
             raise SqlError(
                 "Modifying a transaction that has started at a different scope is not allowed.",
@@ -64,14 +65,15 @@ class _Activation:
 
     def resume_callers(self) -> None:
         if self.is_suspending and self.session.transaction is None:
-            self.session.transaction, self.is_suspending = self.session.suspended_transactions.pop(), False
+            self.session.transactions.resume()
+            self.is_suspending = False
 
     def abandon_own(self) -> bool:
         """Roll back the transaction that the procedure left open, and say whether there was one."""
         is_left_open = self.session.transaction is not None and self.session.transaction is not self.callers
         try:
             if is_left_open:
-                self.session.roll_back()
+                self.session.transactions.roll_back()
         finally:
             self.resume_callers()
         return is_left_open
@@ -81,13 +83,13 @@ class _Activation:
 class _Stack:
     activations: list[_Activation] = field(default_factory=list)
     children: list[None] = field(default_factory=list)
-    """A counter that DuckDB's threads can share."""
+    """Its length is the depth of nesting. Unlike `+= 1`, `append` and `pop` are safe in DuckDB's threads."""
 
     @staticmethod
     def of(session: Session) -> _Stack:
-        stack: _Stack | None = session.attachments.get(_Stack)
+        stack = session.call_state.get(_Stack)
         if stack is None:
-            stack = session.attachments[_Stack] = _Stack()
+            stack = session.call_state.put(_Stack())
             session.guards.append(stack.admit)
         return stack
 
@@ -136,7 +138,9 @@ def activation(session: Session, procedure: Procedure, owner: Owner | None) -> I
     with ExitStack() as leaving:
         leaving.enter_context(_in_snowflake_style(session))
         if owner:
-            leaving.enter_context(_as_owner(session, owner))
+            principal = replace(session.principal, role=owner.role)
+            leaving.enter_context(session.acting_as(principal, Namespace(owner.database, owner.schema)))
+            leaving.enter_context(session.without_variables())
         if session.transaction:
             leaving.enter_context(session.atomic())
         activations.append(current)
@@ -148,16 +152,6 @@ def activation(session: Session, procedure: Procedure, owner: Owner | None) -> I
         if was_left_open:
             message = "Scoped transaction started in stored procedure is incomplete and it was rolled back."
             raise SqlError(message, State.INVALID_TRANSACTION_STATE, hint="End it with COMMIT or ROLLBACK.", code=90237)
-
-
-@contextmanager
-def _as_owner(session: Session, owner: Owner) -> Iterator[None]:
-    callers = session.role, session.database, session.schema, session.variables
-    (session.role, session.database, session.schema), session.variables = owner, {}
-    try:
-        yield
-    finally:
-        session.role, session.database, session.schema, session.variables = callers
 
 
 @contextmanager

@@ -38,8 +38,8 @@ def connections(session: Session) -> CatalogRows:
         if client := each.attachments.get(Connection):
             yield {
                 "pid": each.id,
-                "datname": folded(each.database) if each.database else None,
-                "usename": folded(each.user),
+                "datname": folded(each.namespace.database) if each.namespace.database else None,
+                "usename": folded(each.principal.user),
                 "application_name": client.settings.get("application_name"),
                 "backend_type": "client backend",
             }

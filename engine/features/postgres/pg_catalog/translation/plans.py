@@ -115,11 +115,13 @@ def _rows(source: FromItem, translation: Translation) -> sql.Tree:
 def _database(session: Session, name: Ident | None = None) -> Database | None:
     if name:
         return session.lookup.get(Database, Name((name,)))
-    return session.lookup.find(Database, Name.exactly(session.database)) if session.database else None
+    return (
+        session.lookup.find(Database, Name.exactly(session.namespace.database)) if session.namespace.database else None
+    )
 
 
 def _schema(session: Session) -> Schema | None:
-    return session.lookup.find(Schema, Name.exactly(session.schema)) if session.schema else None
+    return session.lookup.find(Schema, Name.exactly(session.namespace.schema)) if session.namespace.schema else None
 
 
 _FACTS: dict[str, Provider] = {
@@ -129,9 +131,9 @@ _FACTS: dict[str, Provider] = {
     "keyword_categories": lambda session, _: list(keywords().values()),
     "now": lambda session, _: session.running.started,
     "process_id": lambda session, _: session.id,
-    "role_name": lambda session, _: folded(session.role),
+    "role_name": lambda session, _: folded(session.principal.role),
     "schema_name": lambda session, _: shown(schema) if (schema := _schema(session)) else None,
     "schema_oid": lambda session, _: oid_of(schema) if (schema := _schema(session)) else 0,
     "server_version": lambda session, _: version(session),
-    "user_name": lambda session, _: folded(session.user),
+    "user_name": lambda session, _: folded(session.principal.user),
 }

@@ -1,0 +1,36 @@
+"""The statement that a session is running."""
+
+from __future__ import annotations
+
+from datetime import datetime
+
+from msgspec import field
+
+from snowpond.engine.base.data import Struct
+from snowpond.engine.catalog.catalog import Catalog
+from snowpond.engine.model.statement_kinds import UNKNOWN, StatementKind
+from snowpond.engine.storage.versions import ReadView
+
+
+class RunningStatement(Struct):
+    """What it reads of the world, it reads once."""
+
+    id: str
+    """Empty if it stays out of the history."""
+    started: datetime
+    outer: RunningStatement | None = None
+    """The statement that this is a part of: see `Session.substatement`."""
+    streamed: bool = False
+    """The caller reads the result piece by piece."""
+    kind: StatementKind = UNKNOWN
+    catalog: Catalog | None = None
+    """Set within `Session.catalog_snapshot`."""
+    read_view: ReadView = field(default_factory=ReadView)
+    lasting_effects: int = 0
+
+    def mark_not_retryable(self) -> None:
+        """Call it before doing what a failure would not undo, such as sending rows. See `retries`."""
+        statement: RunningStatement | None = self
+        while statement:
+            statement.lasting_effects += 1
+            statement = statement.outer
