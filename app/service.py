@@ -109,4 +109,4 @@ def _as_public_error(place: str = "") -> Iterator[None]:
     try:
         yield
     except SqlError as error:
-        raise Error(str(error), sqlstate=error.state.value, hint=error.hint, place=place) from None
+        raise Error(str(error), sqlstate=error.condition.postgres_sqlstate, hint=error.hint, place=place) from None

@@ -11,7 +11,7 @@ A session belongs to one thread at a time, but any thread may cancel a `session.
 the background, or several at once, `SharedSession(session).submit(...)` gives a handle to poll and cancel.
 """
 
-from snowpond.engine.base.errors import SqlError, State, internal_error, invalid, unsupported
+from snowpond.engine.base.errors import Condition, SqlError, internal_error, invalid, unsupported
 from snowpond.engine.base.settings import Style
 from snowpond.engine.base.threads import large_stacks
 from snowpond.engine.base.types import JSON_KINDS, Kind, SqlType, Value
@@ -34,6 +34,7 @@ __all__ = [
     "Binds",
     "CancelScope",
     "Chunk",
+    "Condition",
     "Description",
     "Engine",
     "Heading",
@@ -44,7 +45,6 @@ __all__ = [
     "SharedSession",
     "SqlError",
     "SqlType",
-    "State",
     "StatementHandle",
     "StatementKind",
     "Style",

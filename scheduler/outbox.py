@@ -6,7 +6,7 @@ from uuid import uuid4
 from msgspec.structs import astuple
 
 from snowpond.engine.base.data import Struct
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BOOLEAN, TEXT, TIMESTAMP_LTZ
 from snowpond.engine.compiler.binder.function_table import session_function
 from snowpond.engine.compiler.binder.relations import system_view
@@ -36,7 +36,7 @@ def notification_integration(session: Session, name: Name, type_: str) -> Integr
     integration = session.lookup.get(Integration, name)
     if (integration.category, integration.type) != ("NOTIFICATION", type_):
         message = f"Integration '{integration.name}' is not a notification integration of TYPE = {type_}"
-        raise invalid(message, State.WRONG_OBJECT_TYPE)
+        raise invalid(message, Condition.WRONG_OBJECT_TYPE)
     return integration
 
 
@@ -52,19 +52,21 @@ def send_email(
     if not (integration_name and recipients and subject and body):
         given = {"integration": integration_name, "list of recipients": recipients, "subject": subject, "body": body}
         empty = next(part for part, value in given.items() if not value)
-        raise invalid(f"The {empty} of an email must not be empty", State.INVALID_ARGUMENT)
+        raise invalid(f"The {empty} of an email must not be empty", Condition.INVALID_ARGUMENT)
     if (mime_type or "").lower() not in _MIME_TYPES:
-        raise invalid(f"Invalid MIME type '{mime_type}': expected {' or '.join(_MIME_TYPES)}", State.INVALID_ARGUMENT)
+        raise invalid(
+            f"Invalid MIME type '{mime_type}': expected {' or '.join(_MIME_TYPES)}", Condition.INVALID_ARGUMENT
+        )
     integration = notification_integration(session, Name.parse(integration_name), "EMAIL")
     if not integration.enabled:
-        raise invalid(f"Integration '{integration.name}' is not enabled", State.WRONG_STATE)
+        raise invalid(f"Integration '{integration.name}' is not enabled", Condition.WRONG_STATE)
     allowed = {address.lower() for address in integration.properties.get("ALLOWED_RECIPIENTS", ())}
     for address in map(str.strip, recipients.split(",")):
         if "@" not in address[1:-1]:
-            raise invalid(f"Invalid email address '{address}' among the recipients", State.INVALID_ARGUMENT)
+            raise invalid(f"Invalid email address '{address}' among the recipients", Condition.INVALID_ARGUMENT)
         if allowed and address.lower() not in allowed:
             message = f"Email recipient '{address}' is not among the ALLOWED_RECIPIENTS of '{integration.name}'"
-            raise invalid(message, State.ACCESS_DENIED)
+            raise invalid(message, Condition.ACCESS_DENIED)
     session.running.mark_not_retryable()
     engine = session.engine
     engine.store.save(deliver(engine, Message(engine.clock.now(), integration.name, recipients, subject, body)))

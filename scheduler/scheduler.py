@@ -19,7 +19,7 @@ from typing import TypeVar, TypeVarTuple
 
 import trio
 
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.logs import get_logger
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session
@@ -213,4 +213,4 @@ def _start_due(sources: Iterable[Source], instant: datetime) -> None:
 
 
 def _stopped() -> SqlError:
-    return SqlError("The scheduler is not running", State.SHUTDOWN)
+    return SqlError("The scheduler is not running", Condition.SHUTDOWN)

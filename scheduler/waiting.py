@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from threading import TIMEOUT_MAX
 
 from snowpond.engine.base.clock import END_OF_TIME
-from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import BIGINT, TEXT, TIMESTAMP_LTZ
 from snowpond.engine.compiler.binder.function_table import session_function
 from snowpond.engine.runtime.session import Session
@@ -30,10 +30,10 @@ def advance_clock(session: Session, span: str | None) -> datetime:
         raise invalid("SYSTEM$ADVANCE_CLOCK cannot be called from a task, since it waits for all tasks to end")
     if not (match := _SPAN.fullmatch(span or "")):
         hint = "Write a whole number of seconds, minutes, hours or days, such as '90 minutes'."
-        raise SqlError(f"Invalid interval '{span}' for SYSTEM$ADVANCE_CLOCK", State.INVALID_ARGUMENT, hint=hint)
+        raise SqlError(f"Invalid interval '{span}' for SYSTEM$ADVANCE_CLOCK", Condition.INVALID_ARGUMENT, hint=hint)
     seconds = int(match[1]) * _SECONDS[match[2].lower()]
     if seconds >= (END_OF_TIME - session.engine.clock.now()).total_seconds():
-        raise invalid(f"The clock cannot be advanced past {END_OF_TIME.year - 1}", State.OUT_OF_RANGE)
+        raise invalid(f"The clock cannot be advanced past {END_OF_TIME.year - 1}", Condition.OUT_OF_RANGE)
     return session.engine.service(Scheduler).advance(session, timedelta(seconds=seconds))
 
 
@@ -41,9 +41,9 @@ def advance_clock(session: Session, span: str | None) -> datetime:
 def wait(session: Session, amount: int | None, time_unit: str | None = "SECONDS") -> str:
     unit = (time_unit or "").lower().removesuffix("s")
     if unit not in _SECONDS:
-        raise invalid(f"Invalid time unit '{time_unit}' for SYSTEM$WAIT", State.INVALID_ARGUMENT)
+        raise invalid(f"Invalid time unit '{time_unit}' for SYSTEM$WAIT", Condition.INVALID_ARGUMENT)
     if amount is None or amount < 0:
-        raise invalid("The amount of time for SYSTEM$WAIT must be zero or more", State.INVALID_ARGUMENT)
+        raise invalid("The amount of time for SYSTEM$WAIT must be zero or more", Condition.INVALID_ARGUMENT)
     session.cancelled.wait(min(amount * _SECONDS[unit], TIMEOUT_MAX))
     session.check_cancelled()
     return f"waited {amount} {unit}s"

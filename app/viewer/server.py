@@ -18,7 +18,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import msgspec
 
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.logs import get_logger
 from snowpond.errors import Error
 from snowpond.service import Service
@@ -86,7 +86,7 @@ class Viewer(ThreadingTCPServer):
         """One at a time, so that many open pages cannot crowd out the pipeline."""
         with self._surveying:
             if self._is_closing:
-                raise SqlError("The server is stopping", State.CANCELLED)
+                raise SqlError("The server is stopping", Condition.CANCELLED)
             with Onlooker(self._engine) as session:
                 return msgspec.json.Encoder(decimal_format="number").encode(survey(session, chosen))
 

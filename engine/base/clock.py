@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 from threading import Lock
 
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 END_OF_TIME = datetime(2262, 1, 1, tzinfo=UTC)
@@ -49,5 +49,5 @@ def _whole_milliseconds(instant: datetime) -> datetime:
 
 def _in_range(instant: datetime) -> datetime:
     if not EPOCH <= instant < END_OF_TIME:
-        raise invalid(f"The clock runs from {EPOCH.year} to {END_OF_TIME.year - 1}", State.OUT_OF_RANGE)
+        raise invalid(f"The clock runs from {EPOCH.year} to {END_OF_TIME.year - 1}", Condition.OUT_OF_RANGE)
     return instant

@@ -2,7 +2,7 @@
 
 from enum import Enum
 
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 
 
 class Convenience(Enum):
@@ -34,15 +34,15 @@ class Convenience(Enum):
         message = self.value[0].format(**details)
         return SqlError(
             message[0].upper() + message[1:],
-            _STATES.get(self, State.INVALID_STATEMENT),
+            _CONDITIONS.get(self, Condition.INVALID_STATEMENT),
             hint="This is allowed without --strict.",
         )
 
 
-_STATES = {
-    Convenience.LOGICAL_TIME: State.UNSUPPORTED,
-    Convenience.OTHER_CASE: State.UNDEFINED_OBJECT,
-    Convenience.MISSING_OBJECT: State.UNDEFINED_OBJECT,
-    Convenience.MISSING_DATABASE: State.UNDEFINED_DATABASE,
-    Convenience.CHANGE_RESUMED_GRAPH: State.WRONG_STATE,
+_CONDITIONS = {
+    Convenience.LOGICAL_TIME: Condition.UNSUPPORTED,
+    Convenience.OTHER_CASE: Condition.UNDEFINED_OBJECT,
+    Convenience.MISSING_OBJECT: Condition.UNDEFINED_OBJECT,
+    Convenience.MISSING_DATABASE: Condition.UNDEFINED_DATABASE,
+    Convenience.CHANGE_RESUMED_GRAPH: Condition.WRONG_STATE,
 }

@@ -1,82 +1,186 @@
-"""The one exception that users see. It speaks of their SQL and their names, never of ours."""
+"""The one exception that users see, and the catalogue of what can go wrong.
+
+An error is raised with a `Condition`, and all its codes follow from that. Procedures, histories and Snowflake's
+clients get Snowflake's number and SQLSTATE. PostgreSQL's drivers get PostgreSQL's SQLSTATE, by which they choose an
+exception class:
+
+    error = SqlError("NULL result in a non-nullable column", Condition.NOT_NULL)
+    error.code, error.condition.sqlstate, error.condition.postgres_sqlstate  # 100072, "22000", "23502"
+
+The numbers are from Snowflake's documentation and from public reports. A message speaks of the user's SQL and names,
+never of generated SQL.
+"""
 
 import errno
 from collections.abc import Iterable
 from difflib import get_close_matches
-from enum import StrEnum
+from enum import Enum, unique
 from typing import NamedTuple, Self
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _MOST_PROCEDURES_SHOWN = 5
+UNNUMBERED = 100_000
+"""The number of an error whose number on Snowflake is not known. Its SQLSTATE is then PostgreSQL's."""
 
 
-class State(StrEnum):
-    """SQLSTATEs. They are PostgreSQL's, since drivers choose their exception classes by them."""
+@unique
+class Condition(Enum):
+    """The catalogue of errors. Each row is Snowflake's number, Snowflake's SQLSTATE and PostgreSQL's SQLSTATE.
 
-    PROTOCOL_VIOLATION = "08P01"
-    UNSUPPORTED = "0A000"
-    CARDINALITY = "21000"
-    DATA_EXCEPTION = "22000"
-    TOO_LONG = "22001"
-    OUT_OF_RANGE = "22003"
-    INVALID_DATETIME = "22007"
-    DIVISION_BY_ZERO = "22012"
-    INVALID_ENCODING = "22021"
-    INVALID_ARGUMENT = "22023"
-    INVALID_REGEX = "2201B"
-    INVALID_TEXT = "22P02"
-    BAD_FILE_FORMAT = "22P04"
-    NOT_NULL = "23502"
-    CHECK_VIOLATION = "23514"
-    INVALID_CURSOR_STATE = "24000"
-    INVALID_TRANSACTION_STATE = "25000"
-    IN_TRANSACTION = "25001"
-    READ_ONLY_TRANSACTION = "25006"
-    NO_TRANSACTION = "25P01"
-    ABORTED_TRANSACTION = "25P02"
-    IDLE_TRANSACTION = "25P03"
-    UNDEFINED_STATEMENT = "26000"
-    INVALID_AUTHORIZATION = "28000"
-    INVALID_PASSWORD = "28P01"
-    DEPENDENT_OBJECTS = "2BP01"
-    TRANSACTION_TERMINATION = "2D000"
-    UNDEFINED_CURSOR = "34000"
-    EXTERNAL_ROUTINE = "38000"
-    UNDEFINED_SAVEPOINT = "3B001"
-    UNDEFINED_DATABASE = "3D000"
-    UNDEFINED_SCHEMA = "3F000"
-    DEADLOCK = "40P01"
-    INVALID_STATEMENT = "42000"
-    ACCESS_DENIED = "42501"
-    SYNTAX = "42601"
-    DUPLICATE_COLUMN = "42701"
-    AMBIGUOUS = "42702"
-    UNDEFINED_COLUMN = "42703"
-    UNDEFINED_OBJECT = "42704"
-    DUPLICATE_OBJECT = "42710"
-    GROUPING = "42803"
-    TYPE_MISMATCH = "42804"
-    WRONG_OBJECT_TYPE = "42809"
-    UNDEFINED_FUNCTION = "42883"
-    UNDEFINED_TABLE = "42P01"
-    UNDEFINED_PARAMETER = "42P02"
-    DUPLICATE_CURSOR = "42P03"
-    DUPLICATE_STATEMENT = "42P05"
-    DISK_FULL = "53100"
-    OUT_OF_MEMORY = "53200"
-    TOO_MANY_CONNECTIONS = "53300"
-    LIMIT_EXCEEDED = "54000"
-    TOO_COMPLEX = "54001"
-    WRONG_STATE = "55000"
-    IN_USE = "55006"
-    LOCK_TIMEOUT = "55P03"
-    CANCELLED = "57014"
-    SHUTDOWN = "57P01"
-    IO_ERROR = "58030"
-    UNDEFINED_FILE = "58P01"
-    RAISED = "P0001"
-    INTERNAL = "XX000"
-    NEEDS_WIDENING = "XXW01"  # never reaches a client: see `dml.writing`
+    Snowflake numbers its errors more finely than code needs to tell them apart. So a row may end with a general
+    condition in place of PostgreSQL's SQLSTATE: it is then a special case of that one, and shares its SQLSTATE.
+    Test for a condition with `is_a`, which takes the special cases in.
+    """
+
+    # Statements
+    SYNTAX = 1003, "42000", "42601"
+    EMPTY_SELECT = 1080, "42601", SYNTAX
+    SCRIPT_PATH = 1503, "42601", SYNTAX
+    INSERT_COLUMN_COUNT = 2020, "21S01", SYNTAX
+    INVALID_STATEMENT = UNNUMBERED, "42000", "42000"
+    INVALID_VALUES_EXPRESSION = 2014, "22000", INVALID_STATEMENT
+    UNSUPPORTED = 2, "0A000", "0A000"
+    UNSUPPORTED_IN_COPY = 2098, "0A000", UNSUPPORTED
+    NOT_INCREMENTAL = 2711, "0A000", UNSUPPORTED
+    GROUPING = UNNUMBERED, "42803", "42803"
+    UNGROUPED_COLUMN = 979, "42601", GROUPING
+    AMBIGUOUS = 2028, "42601", "42702"
+    INVALID_ARGUMENT = UNNUMBERED, "22023", "22023"
+    BEYOND_TIME_TRAVEL = 707, "02000", INVALID_ARGUMENT
+    INVALID_PROPERTY_VALUE = 1008, "22023", INVALID_ARGUMENT
+    INVALID_PROPERTY = 1420, "22023", INVALID_ARGUMENT
+    INVALID_DATE_PART = 2151, "22023", INVALID_ARGUMENT
+    UNKNOWN_TIME_ZONE = 100094, "22000", INVALID_ARGUMENT
+    TYPE_MISMATCH = UNNUMBERED, "42804", "42804"
+    INVALID_CAST = 1007, "22023", TYPE_MISMATCH
+    INVALID_COERCION = 1038, "22023", TYPE_MISMATCH
+    INVALID_ARGUMENT_TYPES = 1044, "42P13", TYPE_MISMATCH
+    VIRTUAL_COLUMN_TYPE = 1482, "42601", TYPE_MISMATCH
+    SCRIPT_VARIABLE_TYPE = 1510, "42601", TYPE_MISMATCH
+    COLUMN_TYPE_MISMATCH = 2023, "22000", TYPE_MISMATCH
+    UNTYPED_VARIABLE = 92228, "P0000", TYPE_MISMATCH
+
+    # Names and objects
+    UNDEFINED_COLUMN = 904, "42000", "42703"
+    UNDEFINED_TABLE = 2003, "42S02", "42P01"
+    UNDEFINED_DATABASE = 2003, "02000", "3D000"
+    UNUSABLE_DATABASE = 2043, "02000", UNDEFINED_DATABASE
+    NO_CURRENT_DATABASE = 90105, "22000", UNDEFINED_DATABASE
+    UNDEFINED_SCHEMA = 2003, "02000", "3F000"
+    UNUSABLE_SCHEMA = 2043, "02000", UNDEFINED_SCHEMA
+    NO_CURRENT_SCHEMA = 90106, "22000", UNDEFINED_SCHEMA
+    UNDEFINED_OBJECT = 2003, "02000", "42704"
+    UNKNOWN_DATA_TYPE = 2040, "42601", UNDEFINED_OBJECT
+    UNUSABLE_OBJECT = 2043, "02000", UNDEFINED_OBJECT
+    UNDEFINED_VARIABLE = 2211, "02000", UNDEFINED_OBJECT
+    REFRESH_WITHOUT_WAREHOUSE = 2725, "02000", UNDEFINED_OBJECT
+    UNDEFINED_FUNCTION = UNNUMBERED, "42883", "42883"
+    NO_MATCHING_OVERLOAD = 1044, "42P13", UNDEFINED_FUNCTION
+    UNDEFINED_SIGNATURE = 2003, "02000", UNDEFINED_FUNCTION
+    UNKNOWN_FUNCTION = 2140, "42601", UNDEFINED_FUNCTION
+    UNDEFINED_PARAMETER = 2049, "42601", "42P02"
+    DUPLICATE_OBJECT = 2002, "42710", "42710"
+    REFRESH_NAMED_TWICE = 2008, "42710", DUPLICATE_OBJECT
+    DUPLICATE_COLUMN = 2025, "42S21", "42701"
+    COLUMN_EXISTS = 1430, "42601", DUPLICATE_COLUMN
+    WRONG_OBJECT_TYPE = UNNUMBERED, "42809", "42809"
+    DEPENDENT_OBJECTS = UNNUMBERED, "2BP01", "2BP01"
+    IN_USE = UNNUMBERED, "55006", "55006"
+    WRONG_STATE = UNNUMBERED, "55000", "55000"
+    NOT_INITIALIZED = 2741, "55000", WRONG_STATE
+    UPSTREAM_FAILED = 2753, "55000", WRONG_STATE
+    MUST_BE_RECREATED = 2841, "55000", WRONG_STATE
+    STALE_STREAM = 91092, "55000", WRONG_STATE
+    ACCESS_DENIED = 3001, "42501", "42501"
+    NEEDS_CALLERS_RIGHTS = 90236, "42601", ACCESS_DENIED
+
+    # Values
+    DATA_EXCEPTION = UNNUMBERED, "22000", "22000"
+    DIVISION_BY_ZERO = 100051, "22012", "22012"
+    OUT_OF_RANGE = 100046, "22003", "22003"
+    NUMERIC_OUT_OF_RANGE = 100039, "22003", OUT_OF_RANGE
+    TOO_LONG = 100078, "22000", "22001"
+    FIELD_TOO_LONG = 100074, "54000", TOO_LONG
+    INVALID_TEXT = UNNUMBERED, "22P02", "22P02"
+    INVALID_BOOLEAN = 100037, "22018", INVALID_TEXT
+    INVALID_NUMBER = 100038, "22018", INVALID_TEXT
+    INVALID_JSON = 100069, "22P02", INVALID_TEXT
+    INVALID_VARIANT_CAST = 100071, "22000", INVALID_TEXT
+    INVALID_XML = 100100, "22P02", INVALID_TEXT
+    INVALID_DATETIME = UNNUMBERED, "22007", "22007"
+    INVALID_TIMESTAMP = 100035, "22007", INVALID_DATETIME
+    INVALID_DATE = 100040, "22007", INVALID_DATETIME
+    INVALID_TIME = 100108, "22007", INVALID_DATETIME
+    INVALID_ENCODING = UNNUMBERED, "22021", "22021"
+    INVALID_CHARACTERS_IN_FILE = 100069, "22000", INVALID_ENCODING
+    INVALID_REGEX = 100048, "2201B", "2201B"
+    NOT_NULL = 100072, "22000", "23502"
+    CHECK_VIOLATION = UNNUMBERED, "23514", "23514"
+    CARDINALITY = UNNUMBERED, "21000", "21000"
+    SUBQUERY_ROWS = 90150, "22000", CARDINALITY
+    DUPLICATE_ROW = 100090, "42P18", CARDINALITY
+
+    # Files
+    UNDEFINED_FILE = UNNUMBERED, "58P01", "58P01"
+    REMOTE_FILE_NOT_FOUND = 100112, "22000", UNDEFINED_FILE
+    BAD_FILE_FORMAT = UNNUMBERED, "22000", "22P04"
+    MISSING_DELIMITER = 100065, "22000", BAD_FILE_FORMAT
+    UNCLOSED_FIELD = 100066, "22000", BAD_FILE_FORMAT
+    BLANK_RECORD = 100068, "22000", BAD_FILE_FORMAT
+    INVALID_JSON_IN_FILE = 100069, "22000", BAD_FILE_FORMAT
+    BAD_COMPRESSION = 100076, "22000", BAD_FILE_FORMAT
+    FIELD_COUNT = 100080, "22000", BAD_FILE_FORMAT
+
+    # Transactions
+    INVALID_TRANSACTION_STATE = UNNUMBERED, "25000", "25000"
+    UNFINISHED_TRANSACTION = 90237, "25000", INVALID_TRANSACTION_STATE
+    IN_TRANSACTION = UNNUMBERED, "25001", "25001"
+    REFRESH_IN_TRANSACTION = 2743, "25001", IN_TRANSACTION
+    READ_ONLY_TRANSACTION = UNNUMBERED, "25006", "25006"
+    NO_TRANSACTION = UNNUMBERED, "25P01", "25P01"
+    ABORTED_TRANSACTION = UNNUMBERED, "25P02", "25P02"
+    IDLE_TRANSACTION = UNNUMBERED, "25P03", "25P03"
+    TRANSACTION_TERMINATION = UNNUMBERED, "2D000", "2D000"
+    UNDEFINED_SAVEPOINT = UNNUMBERED, "3B001", "3B001"
+    DEADLOCK = UNNUMBERED, "40P01", "40P01"
+    LOCK_TIMEOUT = 625, "57014", "55P03"
+
+    # Procedures, cursors and prepared statements
+    RAISED = UNNUMBERED, "P0001", "P0001"  # a declared exception, which brings its own number
+    EXTERNAL_ROUTINE = 100183, "P0000", "38000"
+    JAVASCRIPT_EXCEPTION = 100132, "P0000", EXTERNAL_ROUTINE
+    INVALID_CURSOR_STATE = UNNUMBERED, "24000", "24000"
+    UNDEFINED_CURSOR = UNNUMBERED, "34000", "34000"
+    DUPLICATE_CURSOR = UNNUMBERED, "42P03", "42P03"
+    UNDEFINED_STATEMENT = UNNUMBERED, "26000", "26000"
+    DUPLICATE_STATEMENT = UNNUMBERED, "42P05", "42P05"
+
+    # Connections and the server
+    CANCELLED = 604, "57014", "57014"
+    TIMED_OUT = 630, "57014", CANCELLED
+    SHUTDOWN = UNNUMBERED, "57P01", "57P01"
+    PROTOCOL_VIOLATION = UNNUMBERED, "08P01", "08P01"
+    INVALID_AUTHORIZATION = UNNUMBERED, "28000", "28000"
+    INVALID_PASSWORD = 390100, "08001", "28P01"
+    TOO_MANY_CONNECTIONS = UNNUMBERED, "53300", "53300"
+    DISK_FULL = UNNUMBERED, "53100", "53100"
+    OUT_OF_MEMORY = UNNUMBERED, "53200", "53200"
+    IO_ERROR = UNNUMBERED, "58030", "58030"
+    LIMIT_EXCEEDED = UNNUMBERED, "54000", "54000"
+    FILE_TOO_LARGE = 100128, "22000", LIMIT_EXCEEDED
+    TOO_COMPLEX = UNNUMBERED, "54001", "54001"
+    INTERNAL = 603, "XX000", "XX000"
+    NEEDS_WIDENING = UNNUMBERED, "XXW01", "XXW01"  # never reaches a client: see `dml.writing`
+
+    def __init__(self, number: int, sqlstate: str, general: str | tuple[int, str, str]) -> None:
+        self.number = number
+        self.sqlstate = sqlstate
+        self.postgres_sqlstate = general if isinstance(general, str) else general[2]
+        self._general = general
+
+    def is_a(self, *conditions: "Condition") -> bool:
+        """Whether this is one of `conditions`, or a special case of one."""
+        return any(self is each or self._general == each.value for each in conditions)
 
 
 class Position(NamedTuple):
@@ -87,14 +191,14 @@ class Position(NamedTuple):
 
 
 class SqlError(Exception):
-    """A statement failed. `code` is Snowflake's error number, where its documentation gives one."""
+    """A statement failed. Give `code` only for a number that is not the condition's, such as a declared exception's."""
 
-    def __init__(self, message: str, state: State, *, hint: str | None = None, code: int | None = None) -> None:
+    def __init__(self, message: str, condition: Condition, *, hint: str | None = None, code: int | None = None) -> None:
         super().__init__(message)
         self.message = message
-        self.state = state
+        self.condition = condition
         self.hint = hint
-        self.code = code
+        self.code = code or condition.number
         self.position: Position | None = None
         self.procedures: tuple[str, ...] = ()
         """The stored procedures that were running, innermost first."""
@@ -104,10 +208,19 @@ class SqlError(Exception):
         self.position = self.position or position
         return self
 
+    def is_a(self, *conditions: Condition) -> bool:
+        return self.condition.is_a(*conditions)
+
+    def reworded(self, message: str) -> "SqlError":
+        """The same failure under another message, for a caller that knows more of where it happened."""
+        error = SqlError(message, self.condition, hint=self.hint, code=self.code)
+        error.procedures = self.procedures
+        return error
+
     @property
-    def history_code(self) -> str:
-        """As the histories show it: Snowflake's number, or else the SQLSTATE."""
-        return f"{self.code:06}" if self.code else self.state.value
+    def padded_code(self) -> str:
+        """Snowflake's number as it is written in text: `002003`."""
+        return f"{self.code:06}"
 
     def __str__(self) -> str:
         places = [f"in procedure {name}" for name in self.procedures[:_MOST_PROCEDURES_SHOWN]]
@@ -118,21 +231,21 @@ class SqlError(Exception):
 
 def unsupported(what: str, hint: str | None = None) -> SqlError:
     """The refusal by name."""
-    return SqlError(f"{what} is not supported by snowpond", State.UNSUPPORTED, hint=hint)
+    return SqlError(f"{what} is not supported by snowpond", Condition.UNSUPPORTED, hint=hint)
 
 
-def invalid(message: str, state: State = State.INVALID_STATEMENT) -> SqlError:
+def invalid(message: str, condition: Condition = Condition.INVALID_STATEMENT) -> SqlError:
     """Something that Snowflake refuses too."""
-    return SqlError(message, state)
+    return SqlError(message, condition)
 
 
 def internal_error() -> SqlError:
     """A fault of ours. Log its cause first."""
-    return SqlError("Internal error in snowpond", State.INTERNAL, hint="The server's log has more.")
+    return SqlError("Internal error in snowpond", Condition.INTERNAL, hint="The server's log has more.")
 
 
 def disk_full() -> SqlError:
-    return SqlError("The disk is full", State.DISK_FULL, hint="Make room, and try again.")
+    return SqlError("The disk is full", Condition.DISK_FULL, hint="Make room, and try again.")
 
 
 def did_you_mean(name: str, candidates: Iterable[str]) -> str | None:

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 import re2
 
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 
 Regex: TypeAlias = Any
 """RE2's compiled pattern, which has the methods of `re.Pattern` and no type annotations."""
@@ -28,7 +28,7 @@ def compile_regex(pattern: str, *, longest: bool = False) -> Regex:
         return re2.compile(pattern, options)
     except re2.error as error:
         reason = error.args[0].decode(errors="replace")
-        raise SqlError(f"Invalid regular expression: '{pattern}', {reason}", State.INVALID_REGEX, code=100048) from None
+        raise SqlError(f"Invalid regular expression: '{pattern}', {reason}", Condition.INVALID_REGEX) from None
 
 
 def matches_ilike(pattern: str, name: str, *, escapes: bool = False) -> bool:

@@ -9,7 +9,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from snowpond.engine.base.data import Struct, replace
-from snowpond.engine.base.errors import SqlError, State, did_you_mean, invalid, unsupported
+from snowpond.engine.base.errors import Condition, SqlError, did_you_mean, invalid, unsupported
 
 MAX_PRECISION = 38
 BIGINT_DIGITS = 18
@@ -134,7 +134,7 @@ def named_type(name: str, sizes: Sequence[int] = ()) -> SqlType:
         raise unsupported(f"The data type {name}")
     if base is None:
         raise SqlError(
-            f"Unknown data type '{name}'", State.UNDEFINED_OBJECT, hint=did_you_mean(name, TYPES_BY_NAME), code=2040
+            f"Unknown data type '{name}'", Condition.UNKNOWN_DATA_TYPE, hint=did_you_mean(name, TYPES_BY_NAME)
         )
     match base.kind, sizes:
         case _, []:
@@ -149,4 +149,4 @@ def named_type(name: str, sizes: Sequence[int] = ()) -> SqlType:
             return replace(base, precision=digits)
         case Kind.FLOAT, [bits] if 1 <= bits <= 53:
             return base
-    raise invalid(f"Invalid data type {name}({', '.join(map(str, sizes))})", State.INVALID_ARGUMENT)
+    raise invalid(f"Invalid data type {name}({', '.join(map(str, sizes))})", Condition.INVALID_ARGUMENT)

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Self
 
 from snowpond.engine.base.data import Struct, replace
-from snowpond.engine.base.errors import SqlError, State, did_you_mean, invalid, unsupported
+from snowpond.engine.base.errors import Condition, SqlError, did_you_mean, invalid, unsupported
 from snowpond.engine.catalog.catalog import Catalog, Object
 from snowpond.engine.model.objects import (
     ACCOUNT_ID,
@@ -18,7 +18,7 @@ from snowpond.engine.model.objects import (
 )
 from snowpond.engine.syntax.names import Ident, Name
 
-_STATES = {Database: State.UNDEFINED_DATABASE, Schema: State.UNDEFINED_SCHEMA}
+_UNDEFINED = {Database: Condition.UNDEFINED_DATABASE, Schema: Condition.UNDEFINED_SCHEMA}
 
 
 class Lookup(Struct, frozen=True):
@@ -52,7 +52,7 @@ class Lookup(Struct, frozen=True):
         try:
             parent = self.parent(kind, name)
         except SqlError as error:
-            if error.state in (*_STATES.values(), State.UNSUPPORTED):
+            if error.is_a(*_UNDEFINED.values(), Condition.UNSUPPORTED):
                 return None
             raise
         return self._of_kind(kind, self.child(parent.id, kind, name.last))
@@ -66,16 +66,17 @@ class Lookup(Struct, frozen=True):
         full_name = Name.exactly(*self.catalog.path(parent), name.last.text)
         raise SqlError(
             f"{kind.KIND.capitalize()} '{full_name}' does not exist or not authorized.",
-            State.UNDEFINED_TABLE if issubclass(kind, Relation) else _STATES.get(kind, State.UNDEFINED_OBJECT),
+            Condition.UNDEFINED_TABLE
+            if issubclass(kind, Relation)
+            else _UNDEFINED.get(kind, Condition.UNDEFINED_OBJECT),
             hint=did_you_mean(name.last.text, (each.name for each in self.visible(parent.id, kind))),
-            code=2003,
         )
 
     def parent(self, kind: type[CatalogObject], name: Name) -> CatalogObject:
         """What holds, or would hold, an object of this kind and name."""
         qualifiers = name.parts[:-1]
         if len(qualifiers) > kind.LEVEL:
-            raise invalid(f"The name {name} has too many qualifiers for a {kind.KIND.lower()}", State.SYNTAX)
+            raise invalid(f"The name {name} has too many qualifiers for a {kind.KIND.lower()}", Condition.SYNTAX)
         if kind.LEVEL is Level.ACCOUNT:
             account = self.catalog.get(ACCOUNT_ID)
             assert account is not None
@@ -84,7 +85,8 @@ class Lookup(Struct, frozen=True):
         if not qualifiers and current is None:
             word = holder.KIND
             message = f"Cannot resolve {name}: this session has no current {word.lower()}."
-            raise SqlError(message, _STATES[holder], hint=f"Call USE {word}, or use a qualified name.")
+            condition = Condition.NO_CURRENT_SCHEMA if self.database else Condition.NO_CURRENT_DATABASE
+            raise SqlError(message, condition, hint=f"Call USE {word}, or use a qualified name.")
         return self.get(holder, Name(qualifiers or (Ident(current or ""),)))
 
     def child(self, parent: int, kind: type[CatalogObject], name: Ident) -> CatalogObject | None:
@@ -93,7 +95,7 @@ class Lookup(Struct, frozen=True):
         found = min(candidates, key=lambda each: (each.name != name.text, each.session_id is None), default=None)
         if found and found.name != name.text:
             if len({each.name for each in candidates}) > 1:
-                raise invalid(f"The name {name} is ambiguous: write it in its own letter case", State.AMBIGUOUS)
+                raise invalid(f"The name {name} is ambiguous: write it in its own letter case", Condition.AMBIGUOUS)
             self.on_other_case(str(name), self.catalog.qualified(found))
         return found
 
@@ -111,7 +113,7 @@ class Lookup(Struct, frozen=True):
 
 def wrong_kind(catalog: Catalog, found: CatalogObject, wanted: str) -> SqlError:
     message = f"Object '{catalog.qualified(found)}' is of type '{found.KIND}', not the specified type '{wanted}'."
-    return invalid(message, State.WRONG_OBJECT_TYPE)
+    return invalid(message, Condition.WRONG_OBJECT_TYPE)
 
 
 @lru_cache(maxsize=256)

@@ -18,10 +18,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import duckdb
 
 from snowpond.engine.base.data import Struct, dataclass
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.logs import get_logger
 from snowpond.engine.duck import sql
-from snowpond.engine.duck.faults import MARK, is_fatal, is_raised_after_commit, translated
+from snowpond.engine.duck.faults import is_fatal, is_raised_after_commit, marker, translated
 
 if TYPE_CHECKING:
     from pyarrow import RecordBatch, RecordBatchReader
@@ -201,10 +201,10 @@ class _Opening:
         if self.can_reopen and self.fault is None and is_fatal(error):
             self.fault = translated(error)
         if self.fault:
-            return SqlError(self.fault.message, self.fault.state, hint=self.fault.hint)
+            return SqlError(self.fault.message, self.fault.condition, hint=self.fault.hint)
         if self.earlier_fault and isinstance(error, duckdb.CatalogException) and STAGING in statement:
             message = f"Uncommitted changes were lost, since the store had to be reopened. {self.earlier_fault}"
-            return SqlError(message, self.earlier_fault.state, hint="Roll back, and try again.")
+            return SqlError(message, self.earlier_fault.condition, hint="Roll back, and try again.")
         return translated(error)
 
     def revoke(self) -> None:
@@ -214,7 +214,7 @@ class _Opening:
             while not cursor.close(wait_seconds=0.02):
                 cursor.interrupt()
                 if monotonic() > deadline:  # it runs a function of the user's, which waits for a cursor
-                    raise SqlError("The store is being reopened. Try again.", State.IO_ERROR)
+                    raise SqlError("The store is being reopened. Try again.", Condition.IO_ERROR)
         self.root.close()
 
 
@@ -289,9 +289,9 @@ def _register(root: duckdb.DuckDBPyConnection, callback: PythonFunction) -> None
         try:
             return callback.function(*arguments)
         except SqlError as error:
-            raise RuntimeError(f"{MARK}{error.state}{error.message}") from None
+            raise RuntimeError(marker(error.condition) + error.message) from None
         except RecursionError:
-            raise RuntimeError(f"{MARK}{State.TOO_COMPLEX}The value is nested too deeply") from None
+            raise RuntimeError(marker(Condition.TOO_COMPLEX) + "The value is nested too deeply") from None
 
     modes: dict[str, Any] = {"type": "arrow" if callback.vectorized else "native", "null_handling": "special"}
     parameters: list[Any] = [duckdb.sqltype(name) for name in callback.parameters]

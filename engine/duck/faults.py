@@ -5,11 +5,10 @@ import re
 
 import duckdb
 
-from snowpond.engine.base.errors import NO_ROOM, SqlError, State, disk_full, internal_error
+from snowpond.engine.base.errors import NO_ROOM, Condition, SqlError, disk_full, internal_error
 from snowpond.engine.base.logs import get_logger
 
-MARK = "<snowpond>"
-"""Starts a message of our own that travels through DuckDB. A SQLSTATE and the text follow."""
+_MARK = "<snowpond>"
 
 _log = get_logger(__name__)
 _NUMERAL = r"\s*[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?\s*"
@@ -21,48 +20,49 @@ _BAD_REGEX = (
 _REWORDINGS = (
     (
         f"Could not convert string [\"']({_NUMERAL})[\"'] to D[EO]",
-        State.OUT_OF_RANGE,
+        Condition.NUMERIC_OUT_OF_RANGE,
         "Numeric value '{}' is out of range",
-        100039,
     ),
     (
         "Could not convert string [\"'](.*)[\"'] to (?:DECIMAL|DOUBLE)",
-        State.INVALID_TEXT,
+        Condition.INVALID_NUMBER,
         "Numeric value '{}' is not recognized",
-        100038,
     ),
     (
         r'(?:Could not cast value|Casting value|Failed to cast decimal value|Type \w+ with value) "?([-+\w.]+)',
-        State.OUT_OF_RANGE,
+        Condition.NUMERIC_OUT_OF_RANGE,
         "Numeric value '{}' is out of range",
-        100039,
     ),
-    (r"[\w ]*by zero", State.DIVISION_BY_ZERO, "Division by zero", 100051),
-    ("More than one row returned", State.CARDINALITY, "Single-row subquery returns more than one row", 90150),
-    ("Overflow (?:in|on)", State.OUT_OF_RANGE, "Number out of representable range", 100046),
-    (r"[\w ]*expression depth", State.TOO_COMPLEX, "The statement is nested too deeply", None),
-    ("Failure in decode", State.INVALID_ENCODING, "Invalid UTF-8 detected while decoding a binary value", None),
-    (f"((?:{_BAD_REGEX}).*)", State.INVALID_REGEX, "Invalid regular expression: {}", 100048),
-    ("Invalid replacement string.*error: (.*)", State.INVALID_REGEX, "Invalid replacement string: {}", None),
+    (r"[\w ]*by zero", Condition.DIVISION_BY_ZERO, "Division by zero"),
+    ("More than one row returned", Condition.SUBQUERY_ROWS, "Single-row subquery returns more than one row"),
+    ("Overflow (?:in|on)", Condition.OUT_OF_RANGE, "Number out of representable range"),
+    (r"[\w ]*expression depth", Condition.TOO_COMPLEX, "The statement is nested too deeply"),
+    ("Failure in decode", Condition.INVALID_ENCODING, "Invalid UTF-8 detected while decoding a binary value"),
+    (f"((?:{_BAD_REGEX}).*)", Condition.INVALID_REGEX, "Invalid regular expression: {}"),
+    ("Invalid replacement string.*error: (.*)", Condition.INVALID_REGEX, "Invalid replacement string: {}"),
     (
         "Like pattern must not end",
-        State.INVALID_ARGUMENT,
+        Condition.INVALID_ARGUMENT,
         "A LIKE pattern must not end with its escape character",
-        None,
     ),
 )
 _BY_KIND = {
-    "INTERRUPT Error": (State.CANCELLED, "SQL execution canceled"),
-    "Out of Memory Error": (State.OUT_OF_MEMORY, "The statement needs more memory than --memory-limit allows"),
-    "Conversion Error": (State.INVALID_TEXT, None),
-    "Out of Range Error": (State.OUT_OF_RANGE, None),
-    "Invalid Input Error": (State.INVALID_ARGUMENT, None),
-    "IO Error": (State.IO_ERROR, None),
-    "Permission Error": (State.ACCESS_DENIED, None),
+    "INTERRUPT Error": (Condition.CANCELLED, "SQL execution canceled"),
+    "Out of Memory Error": (Condition.OUT_OF_MEMORY, "The statement needs more memory than --memory-limit allows"),
+    "Conversion Error": (Condition.INVALID_TEXT, None),
+    "Out of Range Error": (Condition.OUT_OF_RANGE, None),
+    "Invalid Input Error": (Condition.INVALID_ARGUMENT, None),
+    "IO Error": (Condition.IO_ERROR, None),
+    "Permission Error": (Condition.ACCESS_DENIED, None),
 }
 _OF_WRITES = ("IO Error", "TransactionContext Error", "FATAL Error")
 """The kinds in which a commit or a checkpoint wraps what stopped it."""
 _NO_MEMORY = "could not allocate|failed to (?:allocate|pin)"
+
+
+def marker(condition: Condition) -> str:
+    """What to put before a message of ours that DuckDB will raise, so that `translated` finds the condition again."""
+    return f"{_MARK}{condition.name}:"
 
 
 def is_fatal(error: Exception) -> bool:
@@ -83,8 +83,8 @@ def is_stuck_row(error: BaseException | None) -> bool:
 def translated(error: Exception) -> SqlError:
     """`error` is DuckDB's, or the OSError in which Arrow wraps one."""
     text = str(error).partition("\n\nAt:\n")[0].partition("\n\nLINE ")[0]
-    if own := re.search(f"{MARK}({'|'.join(State)})(.*)", text, re.DOTALL):
-        return SqlError(own[2], State(own[1]))
+    if own := re.search(f"{_MARK}({'|'.join(Condition.__members__)}):(.*)", text, re.DOTALL):
+        return SqlError(own[2], Condition[own[1]])
     kind, _, detail = text.partition(": ")
     if kind in _OF_WRITES and any(os.strerror(number) in detail for number in NO_ROOM):
         return disk_full()
@@ -92,19 +92,25 @@ def translated(error: Exception) -> SqlError:
         kind = "Out of Memory Error"
     if kind == "Out of Memory Error" and "max_temp_directory_size" in detail:
         return disk_full()
-    for pattern, state, wording, code in _REWORDINGS:
+    for pattern, condition, wording in _REWORDINGS:
         if match := re.match(pattern, detail, re.DOTALL):
             # `conversions.numbers.read_number` doubles underscores.
-            values = [group.replace("__", "_") if state is State.INVALID_TEXT else group for group in match.groups()]
-            return SqlError(wording.format(*values), state, code=code)
+            values = [
+                group.replace("__", "_") if condition is Condition.INVALID_NUMBER else group for group in match.groups()
+            ]
+            return SqlError(wording.format(*values), condition)
     if is_stuck_row(error) or detail.startswith("Current transaction is aborted"):
         return internal_error()  # whoever meets these expects them, so they are not logged
     if kind in _BY_KIND:
-        state, message = _BY_KIND[kind]
-        return SqlError(message or detail.partition("\n")[0].partition(" when casting from source column")[0], state)
+        condition, message = _BY_KIND[kind]
+        return SqlError(
+            message or detail.partition("\n")[0].partition(" when casting from source column")[0], condition
+        )
     _log.error("DuckDB refused a generated statement: %s", error)
     if isinstance(error, duckdb.BinderException | duckdb.NotImplementedException):
         return SqlError(
-            "This form of statement is not supported by snowpond", State.UNSUPPORTED, hint="The server's log says why."
+            "This form of statement is not supported by snowpond",
+            Condition.UNSUPPORTED,
+            hint="The server's log says why.",
         )
     return internal_error()

@@ -14,12 +14,12 @@ from sqlglot import exp
 from sqlglot.dialects.duckdb import DuckDB
 from sqlglot.errors import ErrorLevel
 
-from snowpond.engine.base.errors import State
+from snowpond.engine.base.errors import Condition
 from snowpond.engine.base.types import Kind, SqlType
 from snowpond.engine.duck.evaluation import evaluated_nodes, is_costly
 from snowpond.engine.duck.evaluation import is_volatile as is_volatile
 from snowpond.engine.duck.evaluation import replaced as replaced
-from snowpond.engine.duck.faults import MARK
+from snowpond.engine.duck.faults import marker
 from snowpond.engine.duck.subexpressions import share_operands
 from snowpond.engine.syntax.trees import parse, parse_expression
 
@@ -165,9 +165,9 @@ def operand(tree: Tree) -> Tree:
     return exp.Paren(this=tree) if is_operation and not isinstance(tree, exp.Paren) else tree
 
 
-def fail(state: State, *message: Tree | str) -> Tree:
+def fail(condition: Condition, *message: Tree | str) -> Tree:
     """An expression that fails the statement with this message, if it is ever evaluated."""
-    return call("error", call("concat", f"{MARK}{state}", *message))
+    return call("error", call("concat", marker(condition), *message))
 
 
 def can_fail(tree: Tree) -> bool:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.types import Kind, SqlType
 from snowpond.engine.duck import sql
 
@@ -79,7 +79,7 @@ def batch_rows(batch: RecordBatch, types: Sequence[SqlType]) -> list[tuple[Any, 
 def beyond_calendar() -> SqlError:
     message = "A date or timestamp outside the years 1 to 9999 cannot be sent"
     return SqlError(
-        message, State.INVALID_DATETIME, hint="For an epoch in milliseconds, give TO_TIMESTAMP the scale 3."
+        message, Condition.INVALID_DATETIME, hint="For an epoch in milliseconds, give TO_TIMESTAMP the scale 3."
     )
 
 

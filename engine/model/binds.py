@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from msgspec import field
 
 from snowpond.engine.base.data import Struct
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import Value
 
 
@@ -26,7 +26,7 @@ class Binds(Struct, frozen=True):
 
     def __getitem__(self, key: str | int) -> Value:
         if (value := self.find(key)) is None:
-            raise invalid(f"Bind variable :{key} not set.", State.UNDEFINED_PARAMETER)
+            raise invalid(f"Bind variable :{key} not set.", Condition.UNDEFINED_PARAMETER)
         return value
 
 

@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Event, RLock
 
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.duck.database import Cursor
 from snowpond.engine.runtime.timers import Timers
 from snowpond.engine.storage.locks import Locks
@@ -36,7 +36,7 @@ class Cancellation:
 
     def check(self) -> None:
         if self.requested.is_set():
-            raise SqlError("SQL execution canceled", State.CANCELLED)
+            raise SqlError("SQL execution canceled", Condition.CANCELLED)
 
     def cancel_innermost(self) -> None:
         with self._mutex:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, TypeVar
 
 from snowpond.engine.base import rule_order
 from snowpond.engine.base.data import Struct, dataclass
-from snowpond.engine.base.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.base.rule_order import RuleChain
 from snowpond.engine.base.settings import Style
 from snowpond.engine.base.types import SqlType, Value
@@ -66,7 +66,7 @@ class Statement(ABC):
     def enter(self, session: Session) -> None:
         """What happens to the session's transaction before the statement runs."""
         if session.transaction and session.transaction.aborted and not self.ENDS_TRANSACTIONS:
-            raise invalid("The transaction was aborted by an error. Roll it back.", State.ABORTED_TRANSACTION)
+            raise invalid("The transaction was aborted by an error. Roll it back.", Condition.ABORTED_TRANSACTION)
 
 
 @dataclass(frozen=True)
@@ -144,7 +144,7 @@ def read_statement(reader: Reader, *, first_looks: bool = True) -> Statement:
                 return parsed.typed_as(reader.text)
         except SqlError as error:
             # The parser of `DESC name` also gets `DESC SECRET s`, which is another command and no slip.
-            command = reference.command_name(reader.words) if error.state is State.SYNTAX and size else None
+            command = reference.command_name(reader.words) if error.is_a(Condition.SYNTAX) and size else None
             if command and len(command.split()) > size and reader.words[0] != "CREATE":
                 raise unsupported(command) from None
             raise
@@ -159,7 +159,7 @@ def is_verb(word: str) -> bool:
 
 def refuse_if_read_only(session: Session) -> None:
     if session.transaction and session.transaction.read_only:
-        raise invalid("Cannot write in a read-only transaction", State.READ_ONLY_TRANSACTION)
+        raise invalid("Cannot write in a read-only transaction", Condition.READ_ONLY_TRANSACTION)
 
 
 class Surroundings(Struct, frozen=True):

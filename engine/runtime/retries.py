@@ -6,7 +6,7 @@ from collections.abc import Callable
 from time import monotonic
 from typing import TYPE_CHECKING, TypeVar
 
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.runtime.transaction import DefinitionChanged
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def with_retries(session: Session, work: Callable[[], T], *, waits_for_memory: b
             cause = str(error.__cause__)  # if it comes twice, it is the statement's own fault
             if session.running.lasting_effects != effects or (session.transaction and session.transaction.aborted):
                 raise
-            if error.state is State.OUT_OF_MEMORY:
+            if error.is_a(Condition.OUT_OF_MEMORY):
                 if not (pauses and monotonic() - start < _SECONDS_TO_FILL_MEMORY and len(session.engine.sessions) > 1):
                     raise
                 session.cancelled.wait(pauses.pop(0))

@@ -18,7 +18,7 @@ from uuid import uuid4
 
 from snowpond.engine.base.conveniences import Convenience
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import NO_ROOM, SqlError, State, disk_full, internal_error, invalid
+from snowpond.engine.base.errors import NO_ROOM, Condition, SqlError, disk_full, internal_error, invalid
 from snowpond.engine.base.settings import Style
 from snowpond.engine.base.types import Value
 from snowpond.engine.catalog.catalog import Catalog
@@ -279,7 +279,7 @@ class Session:
 
     def variable(self, name: str) -> Value:
         if name not in self.variables:
-            raise invalid(f"Session variable '${name}' does not exist", State.UNDEFINED_OBJECT)
+            raise invalid(f"Session variable '${name}' does not exist", Condition.UNDEFINED_VARIABLE)
         return self.variables[name]
 
     def allow(self, convenience: Convenience, **details: object) -> None:
@@ -354,7 +354,7 @@ class Session:
         except SqlError:
             raise
         except RecursionError:
-            raise SqlError("The statement is nested too deeply", State.TOO_COMPLEX) from None
+            raise SqlError("The statement is nested too deeply", Condition.TOO_COMPLEX) from None
         except Exception as error:
             if isinstance(error, OSError) and error.errno in NO_ROOM:
                 raise disk_full() from error
@@ -374,11 +374,11 @@ class Session:
             with CancelScope(self._cancellation, seconds):
                 yield
         except SqlError as error:
-            if error.state is State.CANCELLED and perf_counter() >= deadline:
+            if error.is_a(Condition.CANCELLED) and perf_counter() >= deadline:
                 message = (
                     f"Statement reached its statement or warehouse timeout of {seconds} second(s) and was canceled."
                 )
-                raise SqlError(message, State.CANCELLED, code=630) from None
+                raise SqlError(message, Condition.TIMED_OUT) from None
             raise
 
     def _record(
@@ -401,7 +401,7 @@ class Session:
                 ended=self.engine.clock.now(),
                 elapsed_ms=seconds * 1000,
                 rows=result.affected if result else None,
-                error_code=failure.history_code if failure else None,
+                error_code=failure.padded_code if failure else None,
                 error_message=str(failure) if failure else None,
                 version=self.transactions.last_commit if committed else self.engine.store.latest_version,
                 committed=committed,

@@ -13,17 +13,17 @@ becomes the session's when it ends. A transaction is not shared but passed on: i
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import takewhile
-from threading import Condition
 from typing import Generic, TypeVar
 from uuid import uuid4
 
 from snowpond.engine.base.data import Struct
-from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.threads import large_stacks
 from snowpond.engine.base.types import Value
 from snowpond.engine.model.binds import NO_BINDS, Binds
@@ -97,7 +97,7 @@ class SharedSession:
 
     def __init__(self, session: Session) -> None:
         self.session = session
-        self._changed = Condition()
+        self._changed = threading.Condition()
         self._scopes: dict[Session, CancelScope] = {}
         """Of the branches at work."""
         self._queue: list[Session] = []
@@ -153,7 +153,7 @@ class SharedSession:
 
     def _branch(self, parameters: Mapping[str, ParameterValue]) -> Session:
         if self._is_closed:
-            raise invalid("The session is closed", State.WRONG_STATE)
+            raise invalid("The session is closed", Condition.WRONG_STATE)
         branch = self.session.branch()
         branch.parameters.set(parameters)
         self._scopes[branch] = branch.cancel_scope()
@@ -188,7 +188,7 @@ class SharedSession:
             branch.transactions.hand_over(self.session.transactions)
         elif not branch.transaction.is_empty:  # an empty one is a BEGIN within a transaction, which does nothing
             message = "Another statement of the session began a transaction meanwhile, so this one's was rolled back"
-            raise invalid(message, State.INVALID_TRANSACTION_STATE)
+            raise invalid(message, Condition.INVALID_TRANSACTION_STATE)
 
     def _end(self, branch: Session, before: _State) -> None:
         try:

@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.runtime.retries import with_retries
 from snowpond.engine.runtime.transaction import Savepoint, Transaction
 from snowpond.engine.storage.versions import ReadView
@@ -138,5 +138,5 @@ class Transactions:
         try:
             with_retries(self._session, partial(transaction.roll_back_to, savepoint))
         except SqlError as error:
-            transaction.aborted |= error.state in (State.OUT_OF_MEMORY, State.CANCELLED)  # the rows are still staged
+            transaction.aborted |= error.is_a(Condition.OUT_OF_MEMORY, Condition.CANCELLED)  # the rows are still staged
             raise

@@ -8,7 +8,7 @@ from time import time_ns
 
 import duckdb
 
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.settings import Settings
 from snowpond.engine.duck.database import Cursor, Database
 
@@ -50,7 +50,7 @@ class Folder:
         except (OSError, duckdb.Error) as error:
             if "lock" in str(error).partition(str(self.path))[0] or isinstance(error, duckdb.ConnectionException):
                 raise self._in_use() from error
-            raise SqlError(f"Cannot open the store in {self.path}: {error}", State.IO_ERROR) from error
+            raise SqlError(f"Cannot open the store in {self.path}: {error}", Condition.IO_ERROR) from error
         try:
             with database.cursor() as cursor:
                 self._migrate(cursor)
@@ -71,7 +71,7 @@ class Folder:
             (self.path / name).unlink(missing_ok=True)
 
     def _in_use(self) -> SqlError:
-        return SqlError(f"The store in {self.path} is in use by another snowpond", State.IN_USE)
+        return SqlError(f"The store in {self.path} is in use by another snowpond", Condition.IN_USE)
 
     def _migrate(self, cursor: Cursor) -> None:
         cursor.run("CREATE TABLE IF NOT EXISTS store_format AS SELECT 0 AS version")
@@ -79,7 +79,7 @@ class Folder:
         if found > len(MIGRATIONS):
             raise SqlError(
                 f"The store in {self.path} has format {found}, and this snowpond reads up to format {len(MIGRATIONS)}",
-                State.UNSUPPORTED,
+                Condition.UNSUPPORTED,
                 hint="Upgrade snowpond to open it.",
             )
         for migration in MIGRATIONS[found:]:

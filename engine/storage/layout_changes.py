@@ -6,7 +6,7 @@ from threading import Event
 
 import duckdb
 
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 
 
 class LayoutChanges:
@@ -31,7 +31,7 @@ class LayoutChanges:
     def may_explain(self, error: SqlError, *, since: Event) -> bool:
         """Whether what was bound after the change `since` may have failed only for being out of date."""
         is_missing = isinstance(error.__cause__, duckdb.BinderException | duckdb.CatalogException)
-        is_too_wide = isinstance(error.__cause__, duckdb.Error | OSError) and error.state is State.OUT_OF_RANGE
+        is_too_wide = isinstance(error.__cause__, duckdb.Error | OSError) and error.is_a(Condition.OUT_OF_RANGE)
         if not (is_missing or is_too_wide):
             return False
         for change in self._under_way.copy():

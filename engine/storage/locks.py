@@ -1,12 +1,13 @@
 """Locks on tables and streams, held until a transaction ends. A wait that could never end fails at once."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from threading import Condition, Event
+from threading import Event
 from time import monotonic
 from typing import NamedTuple
 
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 
 
 class Holder(NamedTuple):
@@ -17,7 +18,7 @@ class Holder(NamedTuple):
 
 class Locks:
     def __init__(self) -> None:
-        self._changed = Condition()
+        self._changed = threading.Condition()
         self._holders: dict[int, Holder] = {}
         self._waits: dict[int, Callable[[], Iterable[int]]] = {}
 
@@ -33,15 +34,15 @@ class Locks:
             with self.waiting(holder.session_id, blockers):
                 while self._holders.setdefault(object_id, holder) != holder:
                     if cancelled.is_set():
-                        raise SqlError("SQL execution canceled", State.CANCELLED)
+                        raise SqlError("SQL execution canceled", Condition.CANCELLED)
                     if (remaining := deadline - monotonic()) <= 0:
                         raise SqlError(
                             f"{label} is locked by transaction {self._holders[object_id].transaction_id}, "
                             f"and the LOCK_TIMEOUT of {timeout:g} seconds has passed",
-                            State.LOCK_TIMEOUT,
+                            Condition.LOCK_TIMEOUT,
                         )
                     if self._waits_for_itself(holder.session_id):
-                        raise SqlError(f"Deadlock detected while waiting for the lock on {label}", State.DEADLOCK)
+                        raise SqlError(f"Deadlock detected while waiting for the lock on {label}", Condition.DEADLOCK)
                     self._changed.wait(remaining)
 
     def release(self, object_ids: Iterable[int]) -> None:

@@ -3,7 +3,7 @@
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.types import Kind
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import STAGING, Cursor
@@ -79,7 +79,7 @@ class Staging:
                 f"Column '{new.name}' of table '{self.table.name}' was {'changed' if old else 'added'} by another "
                 "session, and rows that this transaction inserted do not fit it"
             )
-            raise SqlError(message, State.WRONG_STATE, hint="Roll back, and try again.")
+            raise SqlError(message, Condition.WRONG_STATE, hint="Roll back, and try again.")
 
     def _latest(self) -> Tree:
         query = (

@@ -25,7 +25,7 @@ import msgspec
 
 from snowpond.engine.base.clock import Clock
 from snowpond.engine.base.data import Struct
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.settings import Settings
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import Arguments, Cursor
@@ -296,7 +296,7 @@ class Store:
                 return bool(self.run("SELECT 1 FROM documents WHERE serial = $last", {"last": documents[-1][0]}))
             return any(self.run(layout.last_version(s.table_id)) == [(version,)] for s in steps if s.table_id)
         except SqlError as error:
-            raise SqlError(f"It is not known whether the change was committed. {error}", State.IO_ERROR) from None
+            raise SqlError(f"It is not known whether the change was committed. {error}", Condition.IO_ERROR) from None
 
     def _documents(self, edits: Sequence[Edit]) -> list[Document]:
         return [[str(next(self._serials)), *edit.document()] for edit in edits]

@@ -5,7 +5,7 @@ from typing import Self
 from sqlglot import exp
 
 from snowpond.engine.base.data import Struct
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 
 
 class Ident(Struct, frozen=True):
@@ -44,7 +44,7 @@ class Name(Struct, frozen=True):
                 part, rest = Ident(rest[:end].upper() or "PUBLIC"), rest[end:]
                 valid = _is_bare(part.text) and (end > 0 or (len(parts) == 1 and bool(rest)))
             if not valid or rest[:1] not in ("", "."):
-                raise invalid(f"Invalid identifier '{text}'", State.SYNTAX)
+                raise invalid(f"Invalid identifier '{text}'", Condition.SYNTAX)
             parts.append(part)
             if not rest:
                 return cls(tuple(parts))

@@ -6,7 +6,7 @@ from itertools import pairwise
 from sqlglot.parser import Parser
 from sqlglot.tokenizer_core import Token, TokenType
 
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.syntax.tokens import position_in
 
 OPENERS = frozenset({TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE})
@@ -22,7 +22,7 @@ _LINKING_PAIRS = frozenset(
 
 def too_deep(what: str, token: Token, text: str) -> SqlError:
     message = f"The statement is nested too deeply: more than {what}"
-    return SqlError(message, State.TOO_COMPLEX).at(position_in(text, token.start))
+    return SqlError(message, Condition.TOO_COMPLEX).at(position_in(text, token.start))
 
 
 def refuse_long_chains(tokens: Sequence[Token], text: str) -> None:

@@ -7,7 +7,7 @@ from decimal import Decimal, InvalidOperation
 from typing import TypeAlias
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.syntax.reference import unknown_option
@@ -46,7 +46,7 @@ class Options:
         key = reader.string() if reader.at_string() else reader.word()
         reader.expect("=")
         if key in self.values:
-            raise invalid(f"The option {key} of {self.subject} is given twice", State.SYNTAX)
+            raise invalid(f"The option {key} of {self.subject} is given twice", Condition.SYNTAX)
         self.values[key] = read_value(reader, key)
         return True
 
@@ -116,7 +116,7 @@ class Options:
     def bad(self, key: str, value: object, expected: str) -> SqlError:
         shown = "(...)" if isinstance(value, Options | tuple) else f"'{value}'"
         return invalid(
-            f"Invalid value {shown} for {key} of {self.subject}: expected {expected}", State.INVALID_ARGUMENT
+            f"Invalid value {shown} for {key} of {self.subject}: expected {expected}", Condition.INVALID_PROPERTY_VALUE
         )
 
     def finish(self) -> None:
@@ -127,7 +127,7 @@ class Options:
 def read_value(reader: Reader, key: str) -> OptionValue:
     if supplied := reader.supplied():
         if not isinstance(supplied.value, str | int | Decimal):
-            raise invalid(f"Invalid value for {key}: {supplied.value}", State.INVALID_ARGUMENT)
+            raise invalid(f"Invalid value for {key}: {supplied.value}", Condition.INVALID_ARGUMENT)
         return supplied.value
     if reader.at_string():
         return reader.string()
@@ -156,7 +156,7 @@ def _read_number(reader: Reader) -> int | Decimal:
     try:
         return int(sign + digits) if digits.isdecimal() else Decimal(sign + digits)
     except (InvalidOperation, ValueError):
-        raise invalid(f"Invalid number '{digits[:40]}'", State.SYNTAX) from None
+        raise invalid(f"Invalid number '{digits[:40]}'", Condition.SYNTAX) from None
 
 
 def plain_text(value: OptionValue) -> str:

@@ -8,7 +8,7 @@ from typing import Protocol, TypeVar
 from sqlglot import exp
 from sqlglot.tokenizer_core import Token, TokenType
 
-from snowpond.engine.base.errors import Position, SqlError, State, did_you_mean, invalid, unsupported
+from snowpond.engine.base.errors import Condition, Position, SqlError, did_you_mean, invalid, unsupported
 from snowpond.engine.base.settings import Style
 from snowpond.engine.base.types import TYPES_BY_NAME, SqlType, Value, named_type
 from snowpond.engine.syntax import reference, trees
@@ -183,7 +183,7 @@ class Reader:
     def string(self) -> str:
         if supplied := self.supplied():
             if not isinstance(supplied.value, str):
-                raise invalid(f"Expected a string, but got {supplied.type}", State.TYPE_MISMATCH)
+                raise invalid(f"Expected a string, but got {supplied.type}", Condition.TYPE_MISMATCH)
             return supplied.value
         if not self.at_string():
             raise self.unexpected("a string")

@@ -15,7 +15,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from snowpond.engine.base.errors import SqlError, State, did_you_mean, unsupported
+from snowpond.engine.base.errors import Condition, SqlError, did_you_mean, unsupported
 
 _VERBS_OF_KINDS = ("CREATE", "ALTER", "DROP", "DESCRIBE")
 _ABBREVIATIONS = {"DESC": "DESCRIBE"}
@@ -74,7 +74,7 @@ def unknown_option(name: str, subject: str, known: Iterable[str] = ()) -> SqlErr
     if any(fnmatchcase(name, pattern) for pattern in _phrases(_reference()["options"])):
         return unsupported(f"The option {name} of {subject}")
     return SqlError(
-        f"Invalid property '{name}' for {subject}", State.INVALID_ARGUMENT, hint=did_you_mean(name, known), code=1420
+        f"Invalid property '{name}' for {subject}", Condition.INVALID_PROPERTY, hint=did_you_mean(name, known)
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.syntax.scanner import Lexeme, scan
 
 AFTER_TRANSACTION_BEGIN = frozenset({"", ";", "TRANSACTION", "WORK", "NAME", "ISOLATION", "READ", "DEFERRABLE", "NOT"})
@@ -41,7 +41,7 @@ def only_statement(script: str) -> str:
     pieces = list(split(script))
     if len(pieces) != 1:
         message = f"Actual statement count {len(pieces)} did not match the desired statement count 1."
-        raise invalid(message, State.SYNTAX)
+        raise invalid(message, Condition.SYNTAX)
     return script[: next(scan(script)).start] + pieces[0].text
 
 

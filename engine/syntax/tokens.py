@@ -6,7 +6,7 @@ from sqlglot.dialects.snowflake import Snowflake
 from sqlglot.errors import TokenError
 from sqlglot.tokenizer_core import Token, TokenType
 
-from snowpond.engine.base.errors import Position, SqlError, State
+from snowpond.engine.base.errors import Condition, Position, SqlError
 from snowpond.engine.syntax.scanner import Lexeme, dollar_tag, scan
 
 SNOWFLAKE = Snowflake()
@@ -28,7 +28,7 @@ def tokenize(text: str) -> list[Token]:
         tokens = _Tokenizer(SNOWFLAKE).tokenize(masked)
     except TokenError as error:
         raise SqlError(
-            "Syntax error: a string, quoted name or comment is malformed or left open", State.SYNTAX
+            "Syntax error: a string, quoted name or comment is malformed or left open", Condition.SYNTAX
         ) from error
     for token in tokens:
         if token.comments:

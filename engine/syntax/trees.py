@@ -11,7 +11,7 @@ from sqlglot.dialects.dialect import Dialect
 from sqlglot.errors import ErrorLevel, ParseError
 from sqlglot.tokenizer_core import Token, TokenType
 
-from snowpond.engine.base.errors import Position, SqlError, State, unsupported
+from snowpond.engine.base.errors import Condition, Position, SqlError, unsupported
 from snowpond.engine.base.types import SqlType, named_type
 from snowpond.engine.syntax.grouping_sets import with_bracketed_members
 from snowpond.engine.syntax.nesting import CLOSERS, DEEPEST_NESTING, OPENERS, refuse_long_chains, too_deep
@@ -84,9 +84,9 @@ def parse(tokens: Sequence[Token], text: str, dialect: Dialect = SNOWFLAKE) -> e
     except ParseError as error:
         raise _syntax_error(error) from error
     except (AttributeError, IndexError, KeyError, TypeError, ValueError) as error:  # sqlglot, on some malformed input
-        raise SqlError("Syntax error", State.SYNTAX) from error
+        raise SqlError("Syntax error", Condition.SYNTAX) from error
     if len(trees) != 1 or trees[0] is None:
-        raise SqlError("Syntax error: expected one statement", State.SYNTAX)
+        raise SqlError("Syntax error: expected one statement", Condition.SYNTAX)
     for select in trees[0].find_all(exp.Select):
         _note_spellings(select, tokens, text)
     trees[0].meta["source"] = text
@@ -354,11 +354,11 @@ def _note_spellings(select: exp.Select, tokens: Sequence[Token], text: str) -> N
 def unexpected(token: Token | None, text: str, expected: str = "") -> SqlError:
     wanted = f", expected {expected}" if expected else ""
     if token is None:
-        return SqlError(f"Syntax error: unexpected end of statement{wanted}", State.SYNTAX)
+        return SqlError(f"Syntax error: unexpected end of statement{wanted}", Condition.SYNTAX)
     # A string may be a password.
     found = "string" if token.token_type in STRINGS else f"'{token.text}'"
     hint = _semicolon_hint(word_of(token))
-    return SqlError(f"Syntax error: unexpected {found}{wanted}", State.SYNTAX, hint=hint).at(
+    return SqlError(f"Syntax error: unexpected {found}{wanted}", Condition.SYNTAX, hint=hint).at(
         position_in(text, token.start)
     )
 
@@ -373,6 +373,6 @@ def _syntax_error(error: ParseError) -> SqlError:
     position = Position(detail.get("line") or 1, max((detail.get("col") or 0) - len(near), 0))
     return SqlError(
         f"Syntax error: unexpected '{near[:60]}'" if near else "Syntax error",
-        State.SYNTAX,
+        Condition.SYNTAX,
         hint=_semicolon_hint(near.upper()),
     ).at(position)

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from buenavista.postgres import BuenaVistaHandler, ClientCommand
 
-from snowpond.engine.api import Description, Heading, SqlError, State, internal_error, unsupported
+from snowpond.engine.api import Condition, Description, Heading, SqlError, internal_error, unsupported
 from snowpond.engine.features.postgres.api import Portal, Prepared, statements_of
 from snowpond.proxy.postgres.client import Client
 from snowpond.proxy.postgres.protocol import backend, frontend
@@ -50,7 +50,7 @@ class Handler(BuenaVistaHandler):  # type: ignore[misc]
         except SqlError as error:
             self._send_fatal(error)
         except Hangup as hangup:
-            stopping = SqlError("The server is shutting down", State.SHUTDOWN)
+            stopping = SqlError("The server is shutting down", Condition.SHUTDOWN)
             self._send_fatal(stopping if self.server.closing else hangup.reason)
 
     def finish(self) -> None:
@@ -73,7 +73,9 @@ class Handler(BuenaVistaHandler):  # type: ignore[misc]
             return None
         self._holds_slot = self.server.connection_slots.acquire(blocking=False)
         if not self._holds_slot:
-            raise SqlError(f"Too many connections: the limit is {self.limits.connections}", State.TOO_MANY_CONNECTIONS)
+            raise SqlError(
+                f"Too many connections: the limit is {self.limits.connections}", Condition.TOO_MANY_CONNECTIONS
+            )
         self.send_authentication_ok()
         user, style = given["user"], self.server.settings.style
         session = self.server.engine.connect(user, given.get("database") or user, style=style, on_notice=self._notice)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 
-from snowpond.engine.api import Heading, Result, SqlError, State, StatementKind, Verb
+from snowpond.engine.api import Condition, Heading, Result, SqlError, StatementKind, Verb
 from snowpond.engine.features.postgres.api import TEXT, VARCHAR, Portal, ResultChanged, is_atomic_script, sent_as
 from snowpond.proxy.postgres.client import Client
 from snowpond.proxy.postgres.encoding.rows import RowWriter
@@ -36,7 +36,7 @@ class Runner:
         if portal.text != self._batch:
             self.end_batch(commit=True)
         if portal.result and not portal.result.shown:
-            raise SqlError("The portal's statement has already run", State.WRONG_STATE)
+            raise SqlError("The portal's statement has already run", Condition.WRONG_STATE)
         is_first_run = portal.result is None
         result = portal.result or (self._run(portal, batching) if portal.text else None)
         columns = result.columns if result and result.shown else None
@@ -116,7 +116,7 @@ class Runner:
             return fitted
         if self._kind(portal).verb is Verb.SELECT:
             raise ResultChanged  # the driver will run it again, which only a query can bear
-        raise SqlError(_UNANNOUNCED_ROWS, State.UNSUPPORTED)
+        raise SqlError(_UNANNOUNCED_ROWS, Condition.UNSUPPORTED)
 
 
 def _fitted(formats: Sequence[bool], columns: Sequence[Heading], described: Sequence[Heading]) -> list[bool] | None:

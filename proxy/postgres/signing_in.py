@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from buenavista.postgres import ClientCommand
 
-from snowpond.engine.api import SqlError, State, unsupported
+from snowpond.engine.api import Condition, SqlError, unsupported
 from snowpond.engine.features.postgres.api import Fields, decoded, malformed
 from snowpond.proxy.postgres.protocol import backend, frontend
 from snowpond.proxy.postgres.protocol.channel import Channel
@@ -62,7 +62,7 @@ class Authenticator:
         if minor or extensions:
             channel.write(backend.negotiation(extensions))
         if not given.get("user"):
-            raise SqlError("The start-up message names no user", State.INVALID_AUTHORIZATION)
+            raise SqlError("The start-up message names no user", Condition.INVALID_AUTHORIZATION)
         if self._password:
             self._check_password(channel, given["user"])
         return {name: value for name, value in given.items() if name not in extensions}
@@ -86,7 +86,7 @@ class Authenticator:
             exchange.set_client_final(decoded(_answer(channel)))
             channel.write(backend.authentication(_SASL_FINAL, exchange.get_server_final().encode()))
         except (ScramException, ValueError, LookupError):
-            raise SqlError(f'password authentication failed for user "{user}"', State.INVALID_PASSWORD) from None
+            raise SqlError(f'password authentication failed for user "{user}"', Condition.INVALID_PASSWORD) from None
 
     def _exchange(self, mechanism: str, binding: tuple[str, str] | None) -> Any:
         from scramp import ScramMechanism

@@ -6,7 +6,7 @@ from dataclasses import field
 from typing import Self
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 
 _COMMANDS = (
     *("build", "compile", "docs generate", "list", "ls", "parse", "run", "run-operation", "seed", "show"),
@@ -33,11 +33,11 @@ class Command:
     def parse(cls, text: str, variables: Mapping[str, str]) -> Self:
         """ARGS is split as a shell would, and nothing in it is expanded."""
         if any("\0" in each for each in (text, *variables.values())):
-            raise invalid("ARGS and ENV_VARS cannot hold a NUL character", State.INVALID_ARGUMENT)
+            raise invalid("ARGS and ENV_VARS cannot hold a NUL character", Condition.INVALID_ARGUMENT)
         try:
             words = shlex.split(text)
         except ValueError as error:
-            raise invalid(f"Invalid ARGS: {error}", State.INVALID_ARGUMENT) from None
+            raise invalid(f"Invalid ARGS: {error}", Condition.INVALID_ARGUMENT) from None
         if not words or words[0].startswith("-"):
             words.insert(0, "run")
         name = next((name for name in _COMMANDS if words[: len(name.split())] == name.split()), None)
@@ -62,6 +62,8 @@ def _check_flag(command: str, flag: str) -> None:
 
 def _check_variable(name: str) -> None:
     if not (name.startswith("DBT_") and name.isidentifier() and name.isupper()):
-        raise invalid(f"The name '{name}' in ENV_VARS must start with DBT_ and be upper case", State.INVALID_ARGUMENT)
+        raise invalid(
+            f"The name '{name}' in ENV_VARS must start with DBT_ and be upper case", Condition.INVALID_ARGUMENT
+        )
     if name in _REFUSED_VARIABLES or name.startswith(_REFUSED_PREFIXES):
         raise unsupported(f"{name} in ENV_VARS")

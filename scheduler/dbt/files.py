@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from snowpond.engine.base.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.features.loading.stages.locations import Reference
 from snowpond.engine.features.loading.stages.paths import file_errors
 from snowpond.engine.runtime.doorway import Address
@@ -27,7 +27,7 @@ def read_deployment(session: Session, source: str) -> Deployment:
     files = _copy_of_project(session, source) if source.startswith("snow://") else dict(_walk(session, source))
     if _PROJECT not in files:
         hint = "PUT it with AUTO_COMPRESS = FALSE." if f"{_PROJECT}.gz" in files else None
-        raise SqlError(f"There is no {_PROJECT} at the top of '{source}'", State.UNDEFINED_FILE, hint=hint)
+        raise SqlError(f"There is no {_PROJECT} at the top of '{source}'", Condition.UNDEFINED_FILE, hint=hint)
     if "env.yml" in files:
         raise unsupported("A dbt project's env.yml", "Give the variables as ENV_VARS.")
     packages = PurePosixPath(str(_load(files, _PROJECT).get("packages-install-path") or "dbt_packages"))
@@ -72,7 +72,7 @@ def _walk(session: Session, source: str) -> Iterator[tuple[str, bytes]]:
         with file_errors(name):
             if count > _MOST_FILES or (size := size + path.stat().st_size) > _MOST_BYTES:
                 message = f"A dbt project can have at most {_MOST_FILES:,} files and {_MOST_BYTES >> 20} MB"
-                raise invalid(message, State.LIMIT_EXCEEDED)
+                raise invalid(message, Condition.LIMIT_EXCEEDED)
             yield name, path.read_bytes()
 
 
@@ -89,13 +89,13 @@ def _check_paths(name: str, project: Mapping[str, Any]) -> None:
         if str(key).replace("_", "-").endswith(("-path", "-paths")):
             for path in map(str, value if isinstance(value, list) else [value]):
                 if path.startswith(("/", "~")) or "{" in path or ".." in PurePosixPath(path).parts:
-                    raise invalid(f"{key} in {name} must be within the project: '{path}'", State.ACCESS_DENIED)
+                    raise invalid(f"{key} in {name} must be within the project: '{path}'", Condition.ACCESS_DENIED)
 
 
 def _without_connections(files: Mapping[str, bytes], source: str) -> dict[str, Any]:
     name = next((name for name in _PROFILE_FILES if name in files), None)
     if name is None:
-        raise invalid(f"There is no {_PROFILES} at the top of '{source}'", State.UNDEFINED_FILE)
+        raise invalid(f"There is no {_PROFILES} at the top of '{source}'", Condition.UNDEFINED_FILE)
     profiles = {}
     for title, profile in _load(files, name).items():
         if isinstance(profile, dict) and isinstance(outputs := profile.get("outputs"), dict):
@@ -130,9 +130,9 @@ def _load(files: Mapping[str, bytes], name: str) -> dict[str, Any]:
         content = yaml.safe_load(files[name])
     except (yaml.YAMLError, ValueError) as error:  # its message quotes the line, which may hold a password
         place = f" at line {mark.line + 1}" if (mark := getattr(error, "problem_mark", None)) else ""
-        raise invalid(f"{name} is not valid YAML{place}", State.BAD_FILE_FORMAT) from None
+        raise invalid(f"{name} is not valid YAML{place}", Condition.BAD_FILE_FORMAT) from None
     if not isinstance(content, dict):
-        raise invalid(f"{name} must hold a YAML mapping", State.BAD_FILE_FORMAT)
+        raise invalid(f"{name} must hold a YAML mapping", Condition.BAD_FILE_FORMAT)
     return content
 
 

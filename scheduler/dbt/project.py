@@ -5,7 +5,7 @@ from dataclasses import field
 from datetime import datetime
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import SqlError, State, unsupported
+from snowpond.engine.base.errors import Condition, SqlError, unsupported
 from snowpond.engine.model.objects import CatalogObject
 from snowpond.engine.syntax.options import Options
 
@@ -41,7 +41,7 @@ def require_dbt() -> str:
     version = installed_version("dbt-core")
     if version is None or installed_version("dbt-postgres") is None:
         message = "dbt projects need dbt, which comes with the extra snowpond[dbt]"
-        raise SqlError(message, State.WRONG_STATE, hint="Run: pip install 'snowpond[dbt]'")
+        raise SqlError(message, Condition.WRONG_STATE, hint="Run: pip install 'snowpond[dbt]'")
     return version
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, NamedTuple
 
-from snowpond.engine.base.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.runtime.doorway import Doorway
 from snowpond.engine.runtime.session import Session
 from snowpond.scheduler.dbt.commands import Command
@@ -63,7 +63,7 @@ def run_dbt(session: Session, project: DbtProject, command: Command) -> str:
     require_dbt()
     engine, guests = session.engine, Guests(session)
     if session.attachments.get(Guests):
-        raise invalid("A dbt project cannot be run from within the run of one", State.WRONG_STATE)
+        raise invalid("A dbt project cannot be run from within the run of one", Condition.WRONG_STATE)
     if (open_door := engine.service(Doorway).open) is None:
         raise unsupported("Running dbt without a server")
     with ExitStack() as stack:
@@ -123,4 +123,4 @@ def _lines(output: Iterable[str]) -> Iterator[Line]:
 def _failure(command: Command, status: int, lines: Iterable[Line]) -> SqlError:
     errors = "\n".join(line.text.strip() for line in lines if line.is_error and line.text.strip())
     message = errors[:_LONGEST_MESSAGE] or f"it ended with status {status}"
-    return SqlError(f"dbt {command.name} failed: {message}", State.EXTERNAL_ROUTINE)
+    return SqlError(f"dbt {command.name} failed: {message}", Condition.EXTERNAL_ROUTINE)

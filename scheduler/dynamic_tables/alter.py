@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import BIGINT, TIMESTAMP_LTZ
 from snowpond.engine.commands.objects import altering
 from snowpond.engine.commands.objects.columns import NoteColumns
@@ -47,14 +47,14 @@ class ManualRefresh(Statement):
 
     def run(self, session: Session, binds: Binds) -> Result:
         if session.in_transaction:
-            raise SqlError("A dynamic table cannot be refreshed inside a transaction", State.IN_TRANSACTION, code=2743)
+            raise SqlError("A dynamic table cannot be refreshed inside a transaction", Condition.REFRESH_IN_TRANSACTION)
         find, engine = session.lookup.find if self.if_exists else session.lookup.get, session.engine
         with session.catalog.lock:
             ids = [table.id for name in self.names if (table := find(DynamicTable, name))]
             graph = engine.service(RefreshHistory).graph
         if len(set(ids)) < len(ids):
             name = graph.tables[max(ids, key=ids.count)].name
-            raise SqlError(f"Duplicate dynamic table '{name}' in the list", State.DUPLICATE_OBJECT, code=2008)
+            raise SqlError(f"Duplicate dynamic table '{name}' in the list", Condition.REFRESH_NAMED_TWICE)
         work = partial(engine.service(RefreshSource).refresh, graph, ids, "MANUAL")
         outcomes = engine.service(Scheduler).wait_for(session, work)
         for error in filter(None, (outcomes[each].error for each in ids)):
@@ -78,7 +78,7 @@ class Suspension(altering.Action[DynamicTable]):
                 message = (
                     f"Cannot resume {target.name}: its upstream table {history.graph.tables[each].name} is suspended"
                 )
-                raise invalid(message, State.WRONG_STATE)
+                raise invalid(message, Condition.WRONG_STATE)
         history.happen(target.id, self.event)
 
 

@@ -3,7 +3,7 @@
 from functools import partial
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.commands.objects.cloning import Cloning, clone, finish_clone
 from snowpond.engine.commands.objects.creating import Header, creates
 from snowpond.engine.commands.objects.properties import Properties
@@ -102,7 +102,7 @@ class CreateDynamicTable(Definition):
         context = Context(session)
         query = BoundQuery.bind(table, context)
         for each in () if declared else unnamed(query.written[0]):
-            raise invalid(f"Missing column specification: give {spelling(each)} an alias", State.SYNTAX)
+            raise invalid(f"Missing column specification: give {spelling(each)} an alias", Condition.SYNTAX)
         specs = columns_for(query.rows, declared)
         columns = [spec.column(session, table, index) for index, spec in enumerate(specs, 1)]
         table = replace(table, columns=(ROW_ID, *columns), last_column_id=len(columns), input_names=tuple(query.inputs))

@@ -10,7 +10,7 @@ from uuid import uuid4
 import trio
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.logs import get_logger
 from snowpond.engine.features.dynamic_tables.refresh import Action, RefreshSnapshot, TableRefresh
 from snowpond.engine.features.dynamic_tables.state import refresh_states
@@ -85,7 +85,7 @@ class GraphRun:
             cause = failed.error.message
             if failed.record.state != "UPSTREAM_FAILED":
                 cause = f"The upstream dynamic table {'.'.join(failed.record.path)} failed to refresh: {cause}"
-            outcome.error = SqlError(cause, failed.error.state, code=2753)
+            outcome.error = SqlError(cause, failed.error.condition, code=Condition.UPSTREAM_FAILED.number)
             return self._close(outcome, "UPSTREAM_FAILED")
         with unattended_session(self._engine, table, table.warehouse) as session:
             try:
@@ -94,7 +94,7 @@ class GraphRun:
                 outcome.error = error
                 return self._close(outcome, "FAILED")
             except trio.Cancelled:
-                outcome.error = SqlError("The refresh was cancelled", State.CANCELLED)
+                outcome.error = SqlError("The refresh was cancelled", Condition.CANCELLED)
                 self._close(outcome, "CANCELLED")
                 raise
         return self._close(outcome, "SUCCEEDED")
@@ -102,7 +102,7 @@ class GraphRun:
     def _refresh(self, session: Session, table: DynamicTable, outcome: Outcome) -> None:
         engine, start = self._engine, perf_counter()
         if self._graph.is_in_cycle(table.id):
-            raise SqlError(f"Dynamic table '{table.name}' is upstream of itself", State.INVALID_STATEMENT)
+            raise SqlError(f"Dynamic table '{table.name}' is upstream of itself", Condition.INVALID_STATEMENT)
         refresh = outcome.refresh = TableRefresh.prepare(session, table, self._snapshot, outcome.record.id)
         action = refresh.action(engine)
         changed = tuple(map(engine.catalog.qualified, refresh.changed_inputs(engine)))
@@ -111,7 +111,9 @@ class GraphRun:
         warehouse = (is_rebuild and table.initialization_warehouse) or table.warehouse
         session.use_warehouse(warehouse)
         if not session.lookup.find(Warehouse, Name.exactly(warehouse)):
-            raise SqlError(f"The warehouse '{warehouse}' of {table.name} is missing", State.UNDEFINED_OBJECT, code=2725)
+            raise SqlError(
+                f"The warehouse '{warehouse}' of {table.name} is missing", Condition.REFRESH_WITHOUT_WAREHOUSE
+            )
         if action is Action.NO_DATA:
             outcome.edits.append(refresh_states(engine).put(table.id, refresh.result))
             return
@@ -145,11 +147,11 @@ class GraphRun:
     def _close(self, outcome: Outcome, state: str, message: str | None = None) -> Outcome:
         code = "SUCCESS" if state == "SUCCEEDED" else None
         if error := outcome.error:
-            code, message = error.history_code, error.message
+            code, message = error.padded_code, error.message
         record = replace(outcome.record, state=state, code=code, message=message, ended=self._engine.clock.now())
         outcome.record = record
         if self._engine.catalog.get(record.table_id):
-            is_blameless = state == "CANCELLED" or (error is not None and error.state is State.DISK_FULL)
+            is_blameless = state == "CANCELLED" or (error is not None and error.is_a(Condition.DISK_FULL))
             self._history.record(record, outcome.edits, counts=not is_blameless)
         if record.action != Action.NO_DATA and (self._trigger == SCHEDULED or not error):
             _log.info("refresh %s %s: %s", ".".join(record.path), state, message or record.action)

@@ -2,7 +2,7 @@
 
 from snowpond.engine.base.conveniences import Convenience
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.features.dynamic_tables.table import DynamicTable
 from snowpond.engine.model.objects import Warehouse
 from snowpond.engine.runtime.bootstrap import mentioned
@@ -25,18 +25,18 @@ def with_options(session: Session, table: DynamicTable, options: Options) -> Dyn
     key = "LAG" if "LAG" in options and "TARGET_LAG" not in options else "TARGET_LAG"
     if (written := options.text(key)) is not None:
         if not table.is_scheduled:
-            raise invalid("A dynamic table with SCHEDULER = DISABLE takes no TARGET_LAG", State.INVALID_ARGUMENT)
+            raise invalid("A dynamic table with SCHEDULER = DISABLE takes no TARGET_LAG", Condition.INVALID_ARGUMENT)
         table = _with_lag(session, table, written, options)
     if not table.is_scheduled:
         table = replace(table, lag=None, lag_seconds=None)
     elif table.lag is None:
-        raise invalid("Missing option TARGET_LAG: give a time such as '1 minute', or DOWNSTREAM", State.SYNTAX)
+        raise invalid("Missing option TARGET_LAG: give a time such as '1 minute', or DOWNSTREAM", Condition.SYNTAX)
     if name := options.name("WAREHOUSE"):
         table = replace(table, warehouse=mentioned(session, Warehouse, name).name)
     if name := options.name("INITIALIZATION_WAREHOUSE"):
         table = replace(table, initialization_warehouse=mentioned(session, Warehouse, name).name)
     if not table.warehouse:
-        raise invalid("Missing option WAREHOUSE", State.SYNTAX)
+        raise invalid("Missing option WAREHOUSE", Condition.SYNTAX)
     return table
 
 
@@ -54,7 +54,7 @@ def check_lag(graph: Graph, table: DynamicTable) -> None:
             raise invalid(
                 f"The TARGET_LAG of {table.name} ({table.lag}) cannot be shorter than that of {each.name} "
                 f"({each.lag}), which it reads",
-                State.INVALID_ARGUMENT,
+                Condition.INVALID_ARGUMENT,
             )
 
 

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import Any
 
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import ARRAY, BIGINT, BOOLEAN, FLOAT, OBJECT, TEXT, TIMESTAMP_LTZ
 from snowpond.engine.compiler.binder.table_functions import computed_table_function, result_limit
 from snowpond.engine.features.dynamic_tables.state import refresh_states
@@ -40,7 +40,7 @@ _TYPES = {
 def graph_history(session: Session, arguments: Mapping[str, Any]) -> Iterator[Row]:
     as_of, start, end = (arguments.get(name) for name in ("AS_OF", "HISTORY_START", "HISTORY_END"))
     if (end and not start) or (as_of and start):
-        raise invalid("HISTORY_END needs HISTORY_START, and AS_OF goes with neither", State.INVALID_ARGUMENT)
+        raise invalid("HISTORY_END needs HISTORY_START, and AS_OF goes with neither", Condition.INVALID_ARGUMENT)
     first, last = start or as_of, end or as_of
     for table, version, valid_to in _versions(session):
         is_valid_then = valid_to is None or (first is not None and valid_to > first)
@@ -79,7 +79,7 @@ def dynamic_tables(session: Session, arguments: Mapping[str, Any]) -> list[Row]:
     chosen = {each.id for each in graph.tables.values() if is_called(session.catalog.path(each), name)}
     if arguments.get("INCLUDE_CONNECTED"):
         if name is None or "RESULT_LIMIT" in arguments:
-            raise invalid("INCLUDE_CONNECTED needs NAME, and cannot go with RESULT_LIMIT", State.INVALID_ARGUMENT)
+            raise invalid("INCLUDE_CONNECTED needs NAME, and cannot go with RESULT_LIMIT", Condition.INVALID_ARGUMENT)
         chosen, limit = {each for table_id in chosen for each in graph.connected(table_id)}, len(graph.tables)
     since = arguments.get("REFRESH_DATA_TIMESTAMP_START") or now - KEPT
     rows = [_summary(session, graph.tables[each], list(history.refreshes(each, since))[::-1]) for each in chosen]

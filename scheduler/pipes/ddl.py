@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import TEXT, Kind
 from snowpond.engine.commands.objects import altering
 from snowpond.engine.commands.objects.cloning import Cloning, finish_clone
@@ -124,7 +124,7 @@ def _resumed(session: Session, pipe: Pipe, *, even_if_stale: bool = False) -> Pi
     is_stale = pipe.auto_ingest and pipe.paused_on and session.engine.clock.now() - pipe.paused_on > _STALE_AFTER
     if is_stale and not even_if_stale:
         hint = f"SELECT SYSTEM$PIPE_FORCE_RESUME('{pipe.name}', 'STALENESS_CHECK_OVERRIDE')"
-        raise SqlError(f"Pipe {pipe.name} is stale: it was paused for over 14 days", State.WRONG_STATE, hint=hint)
+        raise SqlError(f"Pipe {pipe.name} is stale: it was paused for over 14 days", Condition.WRONG_STATE, hint=hint)
     if pipe.is_clone and not why_stopped(session.engine, replace(pipe, is_clone=False)):
         session.engine.store.save(*_passing_over(session, pipe))
     return replace(pipe, is_clone=False, paused_on=None)
@@ -169,7 +169,7 @@ class Refresh(Definition):
             return Result.table(_REFRESHED, [], "ALTER PIPE")
         if stop := why_stopped(engine, pipe):
             raise invalid(
-                f"Pipe {pipe.name} is in the state {stop.state}. {stop.error or ''}".strip(), State.WRONG_STATE
+                f"Pipe {pipe.name} is in the state {stop.state}. {stop.error or ''}".strip(), Condition.WRONG_STATE
             )
         location, ingestion = pipe.location(engine), engine.service(Ingestion)
         table = session.lookup.beside(pipe).get(Table, Name.parse(pipe.table))

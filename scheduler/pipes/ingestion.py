@@ -11,7 +11,7 @@ from uuid import uuid4
 
 from snowpond.engine.base.clock import iso_time
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.features.loading.copying.history import LOAD_FAILED, Load
 from snowpond.engine.features.loading.copying.jobs import Job
 from snowpond.engine.features.loading.copying.loader import load_files
@@ -181,8 +181,8 @@ class Ingestion(Source):
                 session.execute(_PipeLoad(pipe, dict(queued[:_FILES_PER_LOAD])).typed_as(pipe.definition))
                 self._due[pipe.id] = clock.now()
         except SqlError as error:
-            if error.state.startswith(_COMPILATION_ERRORS):
-                is_format = error.state is State.UNDEFINED_OBJECT and error.message.startswith("File format")
+            if error.condition.postgres_sqlstate.startswith(_COMPILATION_ERRORS):
+                is_format = error.is_a(Condition.UNDEFINED_OBJECT) and error.message.startswith("File format")
                 state = "STOPPED_FILE_FORMAT_DROPPED" if is_format else "STALLED_COMPILATION_ERROR"
                 self._stalls[pipe.id] = _Stall(Stop(state, error.message), version, None)
             else:

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from sqlglot import exp
 
-from snowpond.engine.base.errors import SqlError, State, unsupported
+from snowpond.engine.base.errors import Condition, SqlError, unsupported
 from snowpond.engine.base.types import BOOLEAN, NUMERIC_KINDS, Kind
 from snowpond.engine.compiler.binder.planning import evaluate
 from snowpond.engine.runtime.session import Session
@@ -32,7 +32,7 @@ def check_condition(text: str) -> None:
         if not _is_allowed(node):
             raise SqlError(
                 f"Invalid expression in a task's WHEN condition: {spelling(node)[:80]}",
-                State.INVALID_STATEMENT,
+                Condition.INVALID_STATEMENT,
                 hint=f"It may hold {_HAS_DATA}, SYSTEM$GET_PREDECESSOR_RETURN_VALUE, literals, AND, OR, NOT, "
                 "comparisons, and casts among numbers, strings and booleans.",
             )

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 
 _DECODER = msgspec.json.Decoder(dict[str, Any], float_hook=Decimal)
 _ENCODER = msgspec.json.Encoder(decimal_format="number")
@@ -15,7 +15,7 @@ def parse_config(text: str) -> dict[str, Any]:
     try:
         return _DECODER.decode(text)
     except msgspec.DecodeError as error:
-        raise invalid(f"Invalid CONFIG, which must be a JSON object: {error}", State.INVALID_ARGUMENT) from None
+        raise invalid(f"Invalid CONFIG, which must be a JSON object: {error}", Condition.INVALID_ARGUMENT) from None
 
 
 def merged_config(default: str | None, override: str | None) -> str | None:

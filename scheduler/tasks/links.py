@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.runtime.engine import Engine
 from snowpond.scheduler.tasks.task import Task
 
@@ -53,7 +53,9 @@ class Links:
     def check_one_root(self, task: Task) -> None:
         if len(roots := [each.name for each in self.graph(task) if each.is_root]) > 1:
             message = f"The graph of task {task.name} has more than one root task: {', '.join(sorted(roots))}"
-            raise SqlError(message, State.WRONG_STATE, hint="Link them with ADD AFTER, or part them with REMOVE AFTER.")
+            raise SqlError(
+                message, Condition.WRONG_STATE, hint="Link them with ADD AFTER, or part them with REMOVE AFTER."
+            )
 
 
 class _Cache:

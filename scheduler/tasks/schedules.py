@@ -9,7 +9,7 @@ from cronsim import CronSim, CronSimError
 
 from snowpond.engine.base.clock import EPOCH
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.model.parameters import time_zone_named
 
 _INTERVAL = re.compile(r"\s*([0-9]{1,9})\s*(seconds?|minutes?|hours?|s|m|h)\s*", re.IGNORECASE | re.ASCII)
@@ -100,4 +100,4 @@ def _spelled_out(field: str, first: int, last: int) -> str:
 
 
 def _invalid(text: str, problem: str) -> SqlError:
-    return SqlError(f"Invalid SCHEDULE '{text}': {problem}", State.INVALID_ARGUMENT, hint=_EXAMPLES)
+    return SqlError(f"Invalid SCHEDULE '{text}': {problem}", Condition.INVALID_ARGUMENT, hint=_EXAMPLES)

@@ -8,7 +8,7 @@ import psycopg
 import pytest
 
 from snowpond import Error
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.catalog.indexes import Indexes
 from snowpond.engine.features.ddl.tables import copying
 from snowpond.engine.features.dynamic_tables.refresh import TableRefresh
@@ -102,7 +102,7 @@ def test_a_failed_commit_is_not_run_again_to_succeed_on_nothing(snowpond, other,
         if not transaction.staged:
             return
         other.execute("ALTER TABLE t DROP COLUMN IF EXISTS m")
-        raise SqlError("Changes were lost", State.DISK_FULL) from duckdb.CatalogException("No such table")
+        raise SqlError("Changes were lost", Condition.DISK_FULL) from duckdb.CatalogException("No such table")
 
     snowpond.sql("BEGIN; INSERT INTO sink VALUES (1)")
     monkeypatch.setattr(Transaction, "apply", fail)

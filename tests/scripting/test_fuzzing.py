@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.settings import Settings
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.syntax.scanner import scan
@@ -70,5 +70,5 @@ def test_a_damaged_block_gives_a_result_or_a_clear_error(session, text):
     try:
         session.execute(text)
     except SqlError as error:
-        assert error.state is not State.INTERNAL
+        assert not error.is_a(Condition.INTERNAL)
     session.transactions.roll_back()

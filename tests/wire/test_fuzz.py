@@ -70,7 +70,7 @@ def test_copy_data_reads_the_same_however_it_is_cut(text, size, escape):
         try:
             return list(read(pieces))
         except SqlError as error:
-            return error.state
+            return error.condition
 
     data, copy_format = text.encode(), CopyFormat("csv", ",", "", False, '"', escape, *[frozenset()] * 3)
     for read in (

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.commands.dml.writing import consume, plan_delta, widened
 from snowpond.engine.commands.objects.creating import Header
 from snowpond.engine.compiler.ir.context import Context
@@ -51,7 +51,7 @@ def _fill(
                 commit = store.commit(cursor, [Step(plan.body.applied(), arguments, table.id)])
             session.transactions.record_commit(commit.version)
         except SqlError as error:
-            if error.state is not State.NEEDS_WIDENING:
+            if not error.is_a(Condition.NEEDS_WIDENING):
                 raise
             table, statements = widened(table, error)
             store.commit(None, lifetimes.steps(statements))

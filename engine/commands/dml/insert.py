@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import JSON_KINDS, NUMERIC_KINDS, Kind
 from snowpond.engine.commands.dml.lifting import lifted, literal_row, placeholders
 from snowpond.engine.commands.dml.numbering import with_ordinals
@@ -162,7 +162,8 @@ def replacing_all(context: Context, table: Table, added: sql.Tree | None = None,
 def check_count(columns: Sequence[Column], count: int) -> None:
     if count != len(columns):
         raise invalid(
-            f"Insert value list does not match column list: expecting {len(columns)} but got {count}", State.SYNTAX
+            f"Insert value list does not match column list: expecting {len(columns)} but got {count}",
+            Condition.INSERT_COLUMN_COUNT,
         )
 
 
@@ -222,7 +223,7 @@ def _bind_cell(node: exp.Expr, column: Column, scope: Scope) -> Typed:
     with located(node):
         if value.kind in JSON_KINDS and not node.find(exp.Placeholder, exp.Parameter, exp.Select):
             message = f"Invalid expression [{spelling(node)[:80]}] in VALUES clause"
-            raise SqlError(message, State.INVALID_STATEMENT, hint="Use INSERT ... SELECT.", code=2014)
+            raise SqlError(message, Condition.INVALID_VALUES_EXPRESSION, hint="Use INSERT ... SELECT.")
         refuse_aggregates(value.tree, "VALUES")
     return value
 
@@ -233,7 +234,7 @@ def _of_one_type(cells: list[Typed], column: Column, context: Context) -> list[T
     if column.type.kind is Kind.TEXT and Kind.TEXT in kinds and cells[0].kind in NUMERIC_KINDS:
         for cell in cells:  # the first row is the guide, so after a number, text must spell one
             if isinstance(cell.literal, str) and as_number(cell).kind is Kind.TEXT:
-                raise SqlError(f"Numeric value '{cell.literal}' is not recognized", State.INVALID_TEXT, code=100038)
+                raise SqlError(f"Numeric value '{cell.literal}' is not recognized", Condition.INVALID_NUMBER)
     if len(kinds) <= 1 and all(cell.is_literal and cell.bind is None for cell in cells):
         type_ = common_type(cell.type for cell in cells)
         return [Typed(cell.tree, type_) for cell in cells]

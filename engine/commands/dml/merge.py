@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.commands.dml.insert import check_count
 from snowpond.engine.commands.dml.rows import bind_new_value, new_row, slotted
 from snowpond.engine.commands.dml.update import DUPLICATE_ROW, Target
@@ -51,7 +51,7 @@ class Merge(SingleDelta):
         only(self.tree, "this", "using", "on", "whens")
         both = Scope(context)
         if self.tree.args["using"].args.get("joins"):
-            raise invalid("The source of a MERGE must be one table or subquery", State.SYNTAX)
+            raise invalid("The source of a MERGE must be one table or subquery", Condition.SYNTAX)
         source = add_source(self.tree.args["using"], both)
         source_alone = replace(both, sources=list(both.sources), columns=list(both.columns))
         target = Target.add(self.tree.this, both)
@@ -83,7 +83,7 @@ class Merge(SingleDelta):
             "ELSE row_number() OVER (PARTITION BY _row) = 1 END",
             acted=sql.aliased(acted, "acted"),
             strict=is_strict,
-            fail=sql.fail(State.CARDINALITY, DUPLICATE_ROW),
+            fail=sql.fail(Condition.DUPLICATE_ROW, DUPLICATE_ROW),
         )
         return Delta(target.table, once)
 
@@ -99,11 +99,11 @@ def parse_merge(reader: Reader) -> Statement:
     reader.index = 0
     merge = Merge(reader.tree())
     if not merge.tree.args.get("whens") or not merge.whens or not merge.tree.args.get("on"):
-        raise invalid("A MERGE needs ON and at least one WHEN clause", State.SYNTAX)
+        raise invalid("A MERGE needs ON and at least one WHEN clause", Condition.SYNTAX)
     for index, when in enumerate(merge.whens):
         earlier = (each for each in merge.whens[:index] if each.args["matched"] == when.args["matched"])
         if any(not each.args.get("condition") for each in earlier):
-            raise invalid("Unreachable merge case: a clause without AND must be the last of its kind", State.SYNTAX)
+            raise invalid("Unreachable merge case: a clause without AND must be the last of its kind", Condition.SYNTAX)
     return merge
 
 

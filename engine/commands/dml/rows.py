@@ -13,7 +13,7 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import State
+from snowpond.engine.base.errors import Condition
 from snowpond.engine.base.types import BIGINT_DIGITS, Kind, SqlType
 from snowpond.engine.compiler.binder.calls import apply
 from snowpond.engine.compiler.binder.expressions import bind, condition
@@ -87,7 +87,7 @@ def completed(context: Context, delta: Delta) -> Delta:
     slots = {column.id: sql.column(column.slot, alias) for column in table.columns}
     row = complete_row(context, table, {column.id: Typed(slots[column.id], column.type) for column in table.columns})
     changed = {c.slot: value.tree for c, value in zip(table.columns, row.values, strict=True) if c.expression}
-    if failures := [(each.condition, sql.fail(State.CHECK_VIOLATION, each.message)) for each in row.violations]:
+    if failures := [(each.condition, sql.fail(Condition.CHECK_VIOLATION, each.message)) for each in row.violations]:
         changed[table.columns[0].slot] = sql.case(failures, row.values[0].tree)
     if not delta.only_inserts:
         changed = {slot: sql.case([(sql.column(KEEP), new)], sql.column(slot, alias)) for slot, new in changed.items()}
@@ -120,7 +120,7 @@ def stored(context: Context, value: Typed, column: Column) -> sql.Tree:
         tree = assign(context, value, column.type, column.name).exact()
     if column.nullable:
         return tree
-    failure = sql.fail(State.NOT_NULL, f"NULL result in a non-nullable column: {column.name}")
+    failure = sql.fail(Condition.NOT_NULL, f"NULL result in a non-nullable column: {column.name}")
     return sql.call("coalesce", tree, failure)
 
 
@@ -131,7 +131,7 @@ def may_not_fit(target: SqlType, source: SqlType) -> bool:
 
 def narrowed(wide: sql.Tree, column: Column) -> sql.Tree:
     """An integer as a BIGINT. One that does not fit fails with NEEDS_WIDENING."""
-    return sql.template(_NARROWING, wide, sql.fail(State.NEEDS_WIDENING, column.slot))
+    return sql.template(_NARROWING, wide, sql.fail(Condition.NEEDS_WIDENING, column.slot))
 
 
 def slotted(table: Table, trees: Sequence[sql.Tree]) -> list[sql.Tree]:

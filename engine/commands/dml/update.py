@@ -6,7 +6,7 @@ from typing import Any
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.commands.dml.rows import bind_new_value, slotted, stored
 from snowpond.engine.commands.dml.writing import SingleDelta, columns_named, writable_table
 from snowpond.engine.compiler.binder.expressions import condition
@@ -60,11 +60,13 @@ class Target:
         """The row after `SET a = 1, b = 2`."""
         for assignment in assignments:
             if not isinstance(assignment, exp.EQ):
-                raise invalid(f"Expected column = value, but got {spelling(assignment)}", State.SYNTAX)
+                raise invalid(f"Expected column = value, but got {spelling(assignment)}", Condition.SYNTAX)
         names = [name_of(assignment.this, scope) for assignment in assignments]
         for name in names:
             if len(name.parts) > 1 and scope.source(name.parts[:-1]).alias != self.alias:
-                raise invalid(f"Invalid identifier '{name}': it is not a column of the target", State.UNDEFINED_COLUMN)
+                raise invalid(
+                    f"Invalid identifier '{name}': it is not a column of the target", Condition.UNDEFINED_COLUMN
+                )
         columns = columns_named(scope.context, self.table, [name.last for name in names])
         changed = {
             column.id: refuse_aggregates(
@@ -89,7 +91,7 @@ class Update(SingleDelta):
         values = slotted(target.table, target.updated(self.tree.expressions, scope))
         repeated = sql.template("count(*) OVER (PARTITION BY $1) > 1", target.row) if from_ else exp.false()
         if from_ and context.session.parameters["ERROR_ON_NONDETERMINISTIC_UPDATE"]:
-            check = sql.case([(repeated, sql.fail(State.CARDINALITY, DUPLICATE_ROW))], exp.true())
+            check = sql.case([(repeated, sql.fail(Condition.DUPLICATE_ROW, DUPLICATE_ROW))], exp.true())
             clauses["qualify"] = exp.Qualify(this=check)
         own = [target.row, sql.alias(exp.true(), KEEP), sql.alias(repeated, REPEATED)]
         return Delta(target.table, sql.select([*own, *values], target.tree, **clauses))

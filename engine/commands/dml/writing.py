@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import SqlError, State, did_you_mean, invalid
+from snowpond.engine.base.errors import Condition, SqlError, did_you_mean, invalid
 from snowpond.engine.base.types import Kind, SqlType
 from snowpond.engine.commands.dml.rows import completed
 from snowpond.engine.compiler.binder.planning import planned
@@ -82,7 +82,7 @@ def widening(session: Session, written: Table) -> Iterator[None]:
     try:
         yield
     except SqlError as error:
-        if error.state is not State.NEEDS_WIDENING:
+        if not error.is_a(Condition.NEEDS_WIDENING):
             raise
         with session.catalog.lock, session.engine.store.latched(written.id):
             if table := session.catalog.live(Table, written.id):
@@ -116,7 +116,7 @@ def writable_table(context: Context, name: Name) -> Table:
     target = context.lookup.get(Relation, name)
     if type(target) is not Table:
         message = f"'{context.catalog.qualified(target)}' is a {target.KIND.lower()}, which is read-only"
-        raise invalid(message, State.WRONG_OBJECT_TYPE)
+        raise invalid(message, Condition.WRONG_OBJECT_TYPE)
     return target
 
 
@@ -126,7 +126,7 @@ def columns_named(context: Context, table: Table, names: Sequence[Ident]) -> lis
         if column.expression:
             raise invalid(f"Virtual column '{column.name}' is an invalid target: it is computed")
         if column in columns[:index]:
-            raise invalid(f"Duplicate column name '{column.name}'", State.DUPLICATE_COLUMN)
+            raise invalid(f"Duplicate column name '{column.name}'", Condition.DUPLICATE_COLUMN)
     return columns
 
 
@@ -139,4 +139,4 @@ def _column_named(context: Context, table: Table, name: Ident) -> Column:
                     context.found_in_other_case(str(name), str(Ident(column.name)))
                 return column
     hint = did_you_mean(name.text, (column.name for column in columns))
-    raise SqlError(f"Invalid identifier '{name}'", State.UNDEFINED_COLUMN, hint=hint, code=904)
+    raise SqlError(f"Invalid identifier '{name}'", Condition.UNDEFINED_COLUMN, hint=hint)

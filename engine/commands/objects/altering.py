@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeAlias
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.settings import Style
 from snowpond.engine.catalog.catalog import Object
 from snowpond.engine.commands.objects.creating import already_exists
@@ -130,7 +130,7 @@ class Swap(Action[CatalogObject]):
         other = session.lookup.get(type(target), self.name)
         if other.KIND != target.KIND or other.session_id != target.session_id:
             raise invalid(
-                f"Cannot swap {target.name} with {other.name}, which is of another kind", State.WRONG_OBJECT_TYPE
+                f"Cannot swap {target.name} with {other.name}, which is of another kind", Condition.WRONG_OBJECT_TYPE
             )
         now, pairs = session.engine.clock.now(), ((target, other), (other, target))
         swapped = (replace(a, parent=b.parent, name=b.name, quoted=b.quoted, altered_on=now) for a, b in pairs)

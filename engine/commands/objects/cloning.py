@@ -7,7 +7,7 @@ from functools import singledispatch
 from typing import TYPE_CHECKING, Any, Protocol
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.catalog.catalog import Object
 from snowpond.engine.commands.objects.creating import Header
 from snowpond.engine.model.binds import NO_BINDS, Binds
@@ -106,7 +106,7 @@ def _held_by(session: Session, holder: CatalogObject, moment: int | None) -> lis
     """All that is under `holder`, now or at a past version. Of namesakes, the oldest had the name then."""
     if moment is not None and holder.created_on > time_of(moment):
         message = f"Time travel data is not available for {holder.KIND.lower()} {holder.name}: it did not exist yet"
-        raise SqlError(message, State.INVALID_ARGUMENT, code=707)
+        raise SqlError(message, Condition.BEYOND_TIME_TRAVEL)
     by_name: dict[object, CatalogObject] = {}
     for each in session.catalog.children(holder.id, CatalogObject, dropped=moment is not None):
         if each.session_id is None and (moment is None or _existed(each, moment)):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Self, TypeAlias, TypeVar
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import SqlError, State, did_you_mean
+from snowpond.engine.base.errors import Condition, SqlError, did_you_mean
 from snowpond.engine.base.types import Kind, SqlType
 from snowpond.engine.commands.objects import altering
 from snowpond.engine.model.objects import Column, Table, View
@@ -28,7 +28,7 @@ def column_named(session: Session, relation: Table | View, name: Ident) -> Colum
         return found
     message = f"Invalid identifier '{name}': the column does not exist in {relation.name}"
     hint = did_you_mean(name.text, (column.name for column in columns))
-    raise SqlError(message, State.UNDEFINED_COLUMN, hint=hint, code=904)
+    raise SqlError(message, Condition.UNDEFINED_COLUMN, hint=hint)
 
 
 def with_column(relation: Tabular, new: Column) -> Tabular:

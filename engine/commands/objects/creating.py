@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.base.types import Kind
 from snowpond.engine.catalog.catalog import Object
 from snowpond.engine.commands.objects.properties import Properties
@@ -119,7 +119,7 @@ def _inheriting(session: Session, new: CatalogObject) -> CatalogObject:
 
 def already_exists(session: Session, target: CatalogObject) -> SqlError:
     message = f"{target.KIND.capitalize()} '{session.catalog.qualified(target)}' already exists."
-    return SqlError(message, State.DUPLICATE_OBJECT, code=2002)
+    return SqlError(message, Condition.DUPLICATE_OBJECT)
 
 
 CreateParser: TypeAlias = Callable[[Reader, Header], Statement]
@@ -153,7 +153,7 @@ def parse_create(reader: Reader) -> Statement:
         raise unsupported(f"CREATE {word} {phrase}")
     if_not_exists = bool(reader.accept("IF NOT EXISTS"))
     if mode and if_not_exists:
-        raise invalid(f"The options IF NOT EXISTS and {mode} are incompatible.", State.SYNTAX)
+        raise invalid(f"The options IF NOT EXISTS and {mode} are incompatible.", Condition.SYNTAX)
     reader.refuse_reserved()
     header = Header(
         phrase, reader.name(), frozenset(modifiers), mode == "OR REPLACE", mode == "OR ALTER", if_not_exists

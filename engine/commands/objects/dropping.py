@@ -7,7 +7,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.catalog.catalog import Catalog
 from snowpond.engine.catalog.lookup import wrong_kind
 from snowpond.engine.commands.objects.creating import Header
@@ -87,7 +87,7 @@ class Drop(Definition):
             referenced = (catalog.get(key.referenced_table) for key in table.constraints if key.referenced_table)
             if target not in catalog.lineage(table) and any(r and target in catalog.lineage(r) for r in referenced):
                 message = f"Cannot drop {target.name}: a foreign key of {catalog.qualified(table)} refers to it"
-                raise invalid(message, State.DEPENDENT_OBJECTS)
+                raise invalid(message, Condition.DEPENDENT_OBJECTS)
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ class Undrop(Definition):
             ]
             if not candidates:
                 message = f"{self.kind.KIND.capitalize()} {self.name} did not exist or was purged."
-                raise invalid(message, State.UNDEFINED_OBJECT)
+                raise invalid(message, Condition.UNDEFINED_OBJECT)
             latest = max(candidates, key=lambda each: each.dropped_version or 0)
             session.engine.store.save(catalog.put(replace(latest, dropped_on=None, dropped_version=None)))
         message = f"{self.kind.KIND.capitalize()} {latest.name} successfully restored."

@@ -7,7 +7,7 @@ from dataclasses import field
 from typing import TYPE_CHECKING, TypedDict
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.model.objects import CatalogObject, ParameterValue
 from snowpond.engine.model.parameters import take_parameters
 from snowpond.engine.syntax.names import Name
@@ -81,6 +81,6 @@ def tag_values(session: Session, assignments: Iterable[tuple[Name, str]]) -> dic
     for name, value in assignments:
         tag = session.lookup.get(Tag, name)
         if tag.allowed_values and value not in tag.allowed_values:
-            raise invalid(f"Value '{value}' is not allowed by the tag {tag.name}", State.INVALID_ARGUMENT)
+            raise invalid(f"Value '{value}' is not allowed by the tag {tag.name}", Condition.INVALID_ARGUMENT)
         values[tag.id] = value
     return values

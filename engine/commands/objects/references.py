@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Self
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import SqlError, State, did_you_mean, unsupported
+from snowpond.engine.base.errors import Condition, SqlError, did_you_mean, unsupported
 from snowpond.engine.base.types import TYPES_BY_NAME, Kind
 from snowpond.engine.commands.objects.columns import read_type
 from snowpond.engine.model.binds import NO_BINDS
@@ -72,7 +72,7 @@ class Reference:
         namesake = lookup.get(self.kind, self.name)
         message = f"{self.kind.KIND.capitalize()} '{self.name}({', '.join(self.signature or ())})' does not exist."
         hint = f"There is {namesake.name}({', '.join(namesake.signature or ())})."
-        raise SqlError(message, State.UNDEFINED_FUNCTION, hint=hint, code=2003)
+        raise SqlError(message, Condition.UNDEFINED_SIGNATURE, hint=hint)
 
 
 def _read_argument_kind(reader: Reader) -> Kind:
@@ -88,7 +88,7 @@ def referred_to(session: Session, kind: str, name: str) -> CatalogObject:
         if phrase == "POLICY" or phrase in snowflake_reference.kinds():
             raise unsupported(f"The kind of object {phrase}")
         raise SqlError(
-            f"Invalid object type: '{kind}'", State.INVALID_ARGUMENT, hint=did_you_mean(phrase, kinds_by_phrase())
+            f"Invalid object type: '{kind}'", Condition.INVALID_ARGUMENT, hint=did_you_mean(phrase, kinds_by_phrase())
         )
     reader = Reader(name, Surroundings(session, NO_BINDS))
     reference = Reference.read(reader, found)

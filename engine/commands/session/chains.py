@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import TEXT, Value
 from snowpond.engine.commands.session.queries import Select
 from snowpond.engine.compiler.binder.scope import Scope
@@ -79,7 +79,7 @@ def earlier_result(node: exp.Expr, scope: Scope) -> sql.Tree | None:
     only(node, "this", "alias", "joins")
     query_id = scope.context.binds.find(f"${node.this.name}")
     if query_id is None:
-        raise invalid(f"${node.this.name} in FROM names no earlier statement of a ->> chain", State.UNDEFINED_TABLE)
+        raise invalid(f"${node.this.name} in FROM names no earlier statement of a ->> chain", Condition.UNDEFINED_TABLE)
     scan = exp.Anonymous(this="RESULT_SCAN", expressions=[exp.Literal.string(query_id.value)])
     return add_aliased(bind_table_function(Name.exactly("RESULT_SCAN"), scan, scope), (), node, scope)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import Value
 from snowpond.engine.commands.session.queries import Select
 from snowpond.engine.compiler.binder.planning import evaluate
@@ -83,7 +83,7 @@ class SetVariables(SessionChange):
     def run(self, session: Session, binds: Binds) -> Result:
         values = self._values(session, binds)
         if len(values) != len(self.names):
-            raise invalid(f"SET has {len(self.names)} variables and {len(values)} values", State.SYNTAX)
+            raise invalid(f"SET has {len(self.names)} variables and {len(values)} values", Condition.SYNTAX)
         session.variables.update(zip(self.names, values, strict=True))
         return Result.status()
 
@@ -94,7 +94,7 @@ class SetVariables(SessionChange):
         result = Select(self.source).run(session, binds)
         rows = list(result.rows()) or [(None,) * len(result.columns)]
         if len(rows) > 1:
-            raise invalid("Single-row subquery returns more than one row", State.CARDINALITY)
+            raise invalid("Single-row subquery returns more than one row", Condition.SUBQUERY_ROWS)
         return [Value(value, column.type) for value, column in zip(rows[0], result.columns, strict=True)]
 
 

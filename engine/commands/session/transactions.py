@@ -1,7 +1,7 @@
 """BEGIN, COMMIT, ROLLBACK and savepoints."""
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
@@ -75,7 +75,7 @@ class LeaveSavepoint(Statement):
         transaction = _open_transaction(session)
         found = [index for index, (name, _) in enumerate(transaction.savepoints) if name == self.name]
         if not found:
-            raise invalid(f"Savepoint {self.name} does not exist", State.UNDEFINED_SAVEPOINT)
+            raise invalid(f"Savepoint {self.name} does not exist", Condition.UNDEFINED_SAVEPOINT)
         if self.undoes:
             transaction.roll_back_to(transaction.savepoints[found[-1]][1])
             transaction.aborted = False
@@ -123,5 +123,7 @@ def parse_release(reader: Reader) -> Statement:
 def _open_transaction(session: Session) -> Transaction:
     session.allow_postgres("SAVEPOINT")
     if session.transaction is None:
-        raise invalid("Savepoints can be used only in a transaction. DDL commits the open one.", State.NO_TRANSACTION)
+        raise invalid(
+            "Savepoints can be used only in a transaction. DDL commits the open one.", Condition.NO_TRANSACTION
+        )
     return session.transaction

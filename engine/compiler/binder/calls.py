@@ -10,7 +10,7 @@ from typing import Any
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.base.types import Kind, SqlType
 from snowpond.engine.compiler.binder.expressions import bind, binds, condition
 from snowpond.engine.compiler.binder.function_reference import unknown_function
@@ -88,20 +88,20 @@ class Call:
     @property
     def ordered_window(self) -> Window:
         if not self.over.order:
-            raise invalid(f"Window function {self.name} requires ORDER BY in window specification", State.SYNTAX)
+            raise invalid(f"Window function {self.name} requires ORDER BY in window specification", Condition.SYNTAX)
         return self.over
 
     @property
     def unframed_window(self) -> Window:
         if self.ordered_window.frame:
-            raise invalid(f"A window frame is unsupported for function {self.name}", State.SYNTAX)
+            raise invalid(f"A window frame is unsupported for function {self.name}", Condition.SYNTAX)
         return self.over
 
     def refuse_frames(self) -> None:
         """For an aggregate whose window can only be a whole partition."""
         if self.window and self.over.order and not self.over.is_whole:
             what = f"{self.name} with DISTINCT" if self.distinct else self.name
-            raise invalid(f"A cumulative or sliding window frame is unsupported for function {what}", State.SYNTAX)
+            raise invalid(f"A cumulative or sliding window frame is unsupported for function {what}", Condition.SYNTAX)
 
     def aggregate(self, function: str, *arguments: sql.Tree, where: sql.Tree | None = None) -> sql.Tree:
         """One of DuckDB's aggregates, with this call's DISTINCT, WITHIN GROUP, FILTER and OVER."""
@@ -119,14 +119,16 @@ class Call:
         if self.window:
             return self.over.over(tree)
         if has_aggregate(tree) or has_window(tree):
-            raise invalid(f"Aggregate and window functions cannot be nested in {self.name}", State.GROUPING)
+            raise invalid(f"Aggregate and window functions cannot be nested in {self.name}", Condition.GROUPING)
         if self.scope.is_query and _reads_only_outer_rows(tree, self.scope):  # DuckDB would group the outer query
             raise unsupported(f"{self.name} of nothing but an outer query's columns or a function's arguments")
         return as_aggregate(tree)
 
     def bad_types(self, *arguments: Typed) -> SqlError:
         types = ", ".join(str(argument.type) for argument in arguments)
-        return SqlError(f"Invalid argument types for function '{self.name}': ({types})", State.TYPE_MISMATCH, code=1044)
+        return SqlError(
+            f"Invalid argument types for function '{self.name}': ({types})", Condition.INVALID_ARGUMENT_TYPES
+        )
 
 
 def apply(name: str, scope: Scope, *arguments: Typed | exp.Expr) -> Typed:
@@ -239,7 +241,7 @@ def resolve_call(call: Call, arguments: Sequence[Typed | exp.Expr]) -> Typed:
         if value := _try_overload(call, overload, positional, named):
             return value
         problem = "invalid argument types"
-    raise invalid(f"Invalid call of {call.name}: {problem}", State.UNDEFINED_FUNCTION)
+    raise invalid(f"Invalid call of {call.name}: {problem}", Condition.UNDEFINED_FUNCTION)
 
 
 def _try_overload(
@@ -286,7 +288,7 @@ def _check_clauses(call: Call, overload: Function) -> None:
         if present and clause not in overload.clauses:
             raise unsupported(f"{call.name} with {clause}")
     if overload.role is Role.WINDOW and call.window is None:
-        raise invalid(f"Missing window specification for function {call.name}", State.SYNTAX)
+        raise invalid(f"Missing window specification for function {call.name}", Condition.SYNTAX)
 
 
 def _reads_only_outer_rows(tree: sql.Tree, scope: Scope) -> bool:

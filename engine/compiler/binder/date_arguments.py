@@ -6,7 +6,7 @@ from enum import StrEnum
 from sqlglot import exp
 
 from snowpond.engine.base import types
-from snowpond.engine.base.errors import SqlError, State, did_you_mean
+from snowpond.engine.base.errors import Condition, SqlError, did_you_mean
 from snowpond.engine.base.types import TEMPORAL_KINDS, Kind
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.expressions import bind
@@ -70,7 +70,7 @@ def part_named(call: Call, name: str, allowed: Collection[Part]) -> Part:
     if part is None or part not in allowed:
         hint = did_you_mean(name, [known.name for known in allowed])
         message = f"['{name}'] is not a valid date/time component for function {call.name}"
-        raise SqlError(message, State.INVALID_ARGUMENT, hint=hint, code=2151)
+        raise SqlError(message, Condition.INVALID_DATE_PART, hint=hint)
     return part
 
 
@@ -97,7 +97,7 @@ def check_fits(call: Call, part: Part, value: Typed) -> None:
 
 def wrong_part(call: Call, part: Part, value: Typed) -> SqlError:
     message = f"['{part.name}'] is not a valid date/time component for function {call.name} and type {value.kind}"
-    return SqlError(message, State.INVALID_ARGUMENT)
+    return SqlError(message, Condition.INVALID_ARGUMENT)
 
 
 def _is_variable(call: Call, name: str) -> bool:

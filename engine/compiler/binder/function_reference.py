@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 from functools import cache
 from importlib.resources import files
 
-from snowpond.engine.base.errors import SqlError, State, did_you_mean, unsupported
+from snowpond.engine.base.errors import Condition, SqlError, did_you_mean, unsupported
 from snowpond.engine.compiler.binder.function_table import FUNCTIONS
 
 
@@ -28,4 +28,4 @@ def unknown_function(name: str) -> SqlError:
     hint = None if is_listed else did_you_mean(name, FUNCTIONS)
     if category_of(name):
         return unsupported(f"The function {name}", hint)
-    return SqlError(f"Unknown function {name}: it does not exist", State.UNDEFINED_FUNCTION, hint=hint, code=2140)
+    return SqlError(f"Unknown function {name}: it does not exist", Condition.UNKNOWN_FUNCTION, hint=hint)

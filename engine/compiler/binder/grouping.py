@@ -8,7 +8,7 @@ from msgspec import field
 from sqlglot import exp
 
 from snowpond.engine.base.data import Struct, replace
-from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.compiler.binder.scope import Entry, Scope
 from snowpond.engine.compiler.binder.split_selects import as_written, has_aggregate, has_window, own_nodes
 from snowpond.engine.compiler.conversions.comparing import comparable
@@ -43,7 +43,7 @@ class Grouping(Struct):
             elements = [part for each in node.expressions for part in grouping._elements(each, resolve)]
             elements = elements or [exp.Tuple(expressions=[])]
         else:
-            raise invalid("GROUP BY needs at least one expression", State.SYNTAX)
+            raise invalid("GROUP BY needs at least one expression", Condition.SYNTAX)
         grouping.clause = exp.Group(expressions=elements) if elements else None
         return grouping
 
@@ -69,7 +69,9 @@ class Grouping(Struct):
         keys = set(self.keys.values())
         for call in (call for tree in trees for call in tree.find_all(exp.Anonymous) if call.this == "grouping"):
             if not keys.issuperset(call.expressions) and any(node is call for node in own_nodes(*trees)):
-                raise invalid("The arguments of GROUPING must be expressions of the GROUP BY clause", State.GROUPING)
+                raise invalid(
+                    "The arguments of GROUPING must be expressions of the GROUP BY clause", Condition.GROUPING
+                )
 
     def shown_entry(self, entry: Entry) -> Entry:
         tree = self.shown(entry.value.tree)
@@ -102,7 +104,7 @@ class Grouping(Struct):
         self.has_sets = True
         members = [self._elements(each, resolve) for each in node.expressions]
         if not members:
-            raise invalid(f"{node.key.upper()} needs at least one expression", State.SYNTAX)
+            raise invalid(f"{node.key.upper()} needs at least one expression", Condition.SYNTAX)
         return [type(node)(expressions=[m[0] if len(m) == 1 else exp.Tuple(expressions=m) for m in members])]
 
 
@@ -123,7 +125,7 @@ def as_aggregate(tree: sql.Tree) -> sql.Tree:
 
 def refuse_aggregates(tree: sql.Tree, clause: str) -> sql.Tree:
     if has_aggregate(tree) or has_window(tree):
-        raise invalid(f"Aggregate and window functions are not allowed in {clause}", State.GROUPING)
+        raise invalid(f"Aggregate and window functions are not allowed in {clause}", Condition.GROUPING)
     return tree
 
 
@@ -139,7 +141,7 @@ def first_column_outside(
 
 
 def not_valid(column: tuple[str, ...], clause: str, written: exp.Expr) -> SqlError:
-    error = SqlError(f"[{'.'.join(column)}] is not a valid {clause} expression", State.GROUPING, code=979)
+    error = SqlError(f"[{'.'.join(column)}] is not a valid {clause} expression", Condition.UNGROUPED_COLUMN)
     mentions = (node for node in written.find_all(exp.Column, bfs=False) if Ident.of(node.this).text == column[-1])
     return error.at(next(map(position_of, mentions), None))
 

@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from snowpond.engine.base import rule_order
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.rule_order import RuleChain
 from snowpond.engine.base.types import NUMERIC_KINDS, TEMPORAL_KINDS
 from snowpond.engine.compiler.binder.expressions import bind, condition
@@ -85,7 +85,7 @@ def _bind_join(node: exp.Join, scope: Scope) -> exp.Join:
             nearest = _match_condition(node, scope.sources[:first_right], scope.sources[first_right:], scope)
             return exp.Join(this=tree, on=sql.all_of([*on, nearest]), side="LEFT", method="ASOF")
         if node.args.get("match_condition"):
-            raise invalid("MATCH_CONDITION is allowed only in an ASOF JOIN", State.SYNTAX)
+            raise invalid("MATCH_CONDITION is allowed only in an ASOF JOIN", Condition.SYNTAX)
         # On Snowflake, a row that FLATTEN or the like has nothing for is lost even in a LEFT JOIN.
         is_inner = not on and _called(node.this) in _EXPANDING_FUNCTIONS
         return exp.Join(this=tree, on=sql.all_of(on), side=None if is_inner else node.side or None)
@@ -100,7 +100,7 @@ def _called(node: exp.Expr) -> str:
 def _join_condition(node: exp.Join, left_count: int, scope: Scope) -> list[sql.Tree]:
     on, names = node.args.get("on"), [Ident.of(name) for name in node.args.get("using") or ()]
     if (on or names) and (node.method == "NATURAL" or node.kind == "CROSS"):
-        raise invalid(f"A {node.method or node.kind} JOIN cannot have ON or USING", State.SYNTAX)
+        raise invalid(f"A {node.method or node.kind} JOIN cannot have ON or USING", Condition.SYNTAX)
     if node.method == "NATURAL":
         right = {entry.name for entry in scope.columns[left_count:] if not entry.hidden}
         names = [Ident(entry.name) for entry in scope.columns[:left_count] if entry.name in right and not entry.hidden]
@@ -112,19 +112,19 @@ def _join_condition(node: exp.Join, left_count: int, scope: Scope) -> list[sql.T
 def _match_condition(node: exp.Join, left: Sequence[Source], right: Sequence[Source], scope: Scope) -> sql.Tree:
     written = node.args.get("match_condition")
     if node.side or node.kind or written is None:
-        raise invalid("An ASOF JOIN needs MATCH_CONDITION, and is neither INNER nor OUTER", State.SYNTAX)
+        raise invalid("An ASOF JOIN needs MATCH_CONDITION, and is neither INNER nor OUTER", Condition.SYNTAX)
     for part in conjuncts(node.args["on"]) if node.args.get("on") else ():
         if not isinstance(part, exp.EQ):
-            raise invalid(f"ON in an ASOF JOIN allows only equalities and AND, not {spelling(part)}", State.SYNTAX)
+            raise invalid(f"ON in an ASOF JOIN allows only equalities and AND, not {spelling(part)}", Condition.SYNTAX)
     comparison = written.unnest()
     if not isinstance(comparison, exp.GT | exp.GTE | exp.LT | exp.LTE):
-        raise invalid("MATCH_CONDITION must be one comparison with >=, >, <= or <", State.SYNTAX)
+        raise invalid("MATCH_CONDITION must be one comparison with >=, >, <= or <", Condition.SYNTAX)
     one, other = bind(comparison.this, scope), bind(comparison.expression, scope)
     for value, own, foreign in ((one, left, right), (other, right, left)):
         if not sources_read(value.tree, own) or sources_read(value.tree, foreign):
-            raise invalid("MATCH_CONDITION must name the left table first, and then the right one", State.SYNTAX)
+            raise invalid("MATCH_CONDITION must name the left table first, and then the right one", Condition.SYNTAX)
         if value.kind not in TEMPORAL_KINDS | NUMERIC_KINDS:
-            raise invalid(f"MATCH_CONDITION cannot compare values of type {value.type}", State.TYPE_MISMATCH)
+            raise invalid(f"MATCH_CONDITION cannot compare values of type {value.type}", Condition.TYPE_MISMATCH)
     return compare(type(comparison), [one], [other], scope)
 
 

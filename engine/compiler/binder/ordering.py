@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from sqlglot import exp
 
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import BIGINT
 from snowpond.engine.compiler.binder.expressions import bind
 from snowpond.engine.compiler.binder.grouping import not_a_position
@@ -58,5 +58,5 @@ def _row_count(clause: exp.Expr, scope: Scope) -> sql.Tree | None:
     if isinstance(value.literal, int) and value.literal >= 0:
         return value.tree
     if value.is_literal and not isinstance(value.literal, str | None):
-        raise invalid(f"Invalid row count '{spelling(node)}': it must be a whole number", State.INVALID_ARGUMENT)
+        raise invalid(f"Invalid row count '{spelling(node)}': it must be a whole number", Condition.INVALID_ARGUMENT)
     return cast(scope.context, coerce(scope.context, value, BIGINT), BIGINT).tree

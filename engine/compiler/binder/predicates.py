@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BOOLEAN
 from snowpond.engine.compiler.binder.expressions import bind, binds, condition
 from snowpond.engine.compiler.binder.scope import Scope
@@ -102,7 +102,7 @@ def row_of(node: exp.Expr, scope: Scope) -> list[Typed]:
 
 def compare(operator: type[exp.Expr], left: Sequence[Typed], right: Sequence[Typed], scope: Scope) -> sql.Tree:
     if len(left) != len(right) or not left:
-        raise invalid(f"Cannot compare {len(left)} values with {len(right)}", State.TYPE_MISMATCH)
+        raise invalid(f"Cannot compare {len(left)} values with {len(right)}", Condition.TYPE_MISMATCH)
     ordered = operator not in _EQUALITIES
     pairs = [
         list(map(sql.operand, comparable(scope.context, pair, ordered=ordered)))

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from sqlglot import exp
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import Kind, SqlType
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.conversions.rules import cast, common_type
@@ -79,7 +79,7 @@ def check_widths(operands: Sequence[Rows], operator: str) -> None:
     for rows in operands[1:]:
         if len(rows.fields) != len(operands[0].fields):
             counts = f"{len(operands[0].fields)} and {len(rows.fields)}"
-            raise invalid(f"The branches of {operator} have different numbers of columns: {counts}", State.SYNTAX)
+            raise invalid(f"The branches of {operator} have different numbers of columns: {counts}", Condition.SYNTAX)
 
 
 def united(context: Context, operands: Sequence[Rows], types: Sequence[SqlType] = ()) -> Rows:
@@ -98,7 +98,7 @@ def aliased_columns(rows: Rows, alias: exp.Expr | None) -> Rows:
     """`rows`, with the column names of `AS t (a, b)`."""
     names = [Ident.of(column) for column in (alias and alias.args.get("columns")) or ()]
     if len(names) > len(rows.fields):
-        raise invalid(f"{len(names)} column names were given for {len(rows.fields)} columns", State.SYNTAX)
+        raise invalid(f"{len(names)} column names were given for {len(rows.fields)} columns", Condition.SYNTAX)
     return rows.renamed([(name.text, name.quoted) for name in names]) if names else rows
 
 
@@ -134,7 +134,7 @@ def _bind_recursive(cte: exp.CTE, name: Ident, label: str, scope: Scope) -> Rows
     if not steps or steps[0] is parts[0]:
         return None
     if body.args.get("distinct"):
-        raise invalid(f"The recursive CTE '{name}' must use UNION ALL", State.SYNTAX)
+        raise invalid(f"The recursive CTE '{name}' must use UNION ALL", Condition.SYNTAX)
     only(body, "this", "expression")
     anchors = [bind_query(part, scope) for part in parts if not any(part is step for step in steps)]
     anchor = aliased_columns(united(context, anchors), cte.args["alias"])

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import singledispatch
 from typing import TYPE_CHECKING, TypeVar
 
-from snowpond.engine.base.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.compiler.binder.queries import bind_query
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.ir.context import Context
@@ -50,7 +50,7 @@ def read_view(view: View, context: Context) -> Rows:
             raise
     if len(rows.fields) != len(view.columns):
         counts = f"declared {len(view.columns)} column(s), but its query produces {len(rows.fields)}"
-        raise invalid(f"View definition for '{context.catalog.qualified(view)}' {counts}", State.WRONG_STATE)
+        raise invalid(f"View definition for '{context.catalog.qualified(view)}' {counts}", Condition.WRONG_STATE)
     return rows.renamed([(column.name, column.quoted) for column in view.columns])
 
 

@@ -9,7 +9,7 @@ from msgspec import field
 from sqlglot import exp
 
 from snowpond.engine.base.data import Struct
-from snowpond.engine.base.errors import SqlError, State, did_you_mean, invalid
+from snowpond.engine.base.errors import Condition, SqlError, did_you_mean, invalid
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.compiler.ir.typed import Rows, Typed
 from snowpond.engine.duck import sql
@@ -92,7 +92,7 @@ class Scope(Struct):
             return entry
         known = [entry.name for scope in self.chain() for entry in (*scope.columns, *scope.aliases)]
         hint = did_you_mean(name.last.text, set(known) - {name.last.text})
-        raise SqlError(f"Invalid identifier '{name}'", State.UNDEFINED_COLUMN, hint=hint, code=904)
+        raise SqlError(f"Invalid identifier '{name}'", Condition.UNDEFINED_COLUMN, hint=hint)
 
     def source(self, qualifiers: Sequence[Ident]) -> Source:
         for fold in (str, str.upper):
@@ -100,7 +100,9 @@ class Scope(Struct):
                 for source in scope.sources:
                     if source.is_called(qualifiers, fold):
                         return source
-        raise invalid(f"Object '{Name(tuple(qualifiers))}' does not exist or not authorized.", State.UNDEFINED_TABLE)
+        raise invalid(
+            f"Object '{Name(tuple(qualifiers))}' does not exist or not authorized.", Condition.UNDEFINED_TABLE
+        )
 
     def _own(self, name: Name, fold: Callable[[str], str]) -> Entry | None:
         *qualifiers, last = name.parts
@@ -112,7 +114,7 @@ class Scope(Struct):
         for group in groups:
             matches = [entry for entry in group if fold(entry.name) == wanted]
             if any(other.value.tree != matches[0].value.tree for other in matches[1:]):
-                raise SqlError(f"Ambiguous column name '{name}'", State.AMBIGUOUS, code=2028)
+                raise SqlError(f"Ambiguous column name '{name}'", Condition.AMBIGUOUS)
             if matches:
                 return matches[0]
         return None

@@ -8,7 +8,7 @@ from typing import Any
 from sqlglot import exp
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.compiler.binder.clauses.hierarchies import bind_hierarchy
 from snowpond.engine.compiler.binder.clauses.join_marks import bind_marked_joins, has_join_marks
 from snowpond.engine.compiler.binder.clauses.recognizing import bind_recognition
@@ -52,7 +52,7 @@ def bind_select(node: exp.Select, scope: Scope) -> Rows:
     written = [(item.unalias(), entry) for item in node.expressions for entry in _bind_item(item, scope)]
     items = [entry for _, entry in written]
     if not items:
-        raise SqlError("SELECT with no columns", State.SYNTAX, code=1080)
+        raise SqlError("SELECT with no columns", Condition.EMPTY_SELECT)
     if filters:
         clauses["where"] = exp.Where(this=sql.all_of([row_condition(each, each_row, "WHERE") for each in filters]))
     grouping = Grouping.bind(node.args.get("group"), items, scope, partial(_grouped_value, written))
@@ -117,7 +117,7 @@ def item_or_expression(items: Sequence[Entry], node: exp.Expr, scope: Scope) -> 
         return bind(node, scope)
     with located(node):
         if not 1 <= int(node.name) <= len(items):
-            raise invalid(f"Position {node.name} is not in the select list", State.UNDEFINED_COLUMN)
+            raise invalid(f"Position {node.name} is not in the select list", Condition.UNDEFINED_COLUMN)
     return items[int(node.name) - 1].value
 
 
@@ -183,11 +183,11 @@ def _late_filters(node: exp.Select, items: Sequence[Entry], grouping: Grouping, 
     if having:
         clauses["having"] = exp.Having(this=_late_condition(having.this, grouping, scope))
         if has_window(clauses["having"]):
-            raise invalid("Window functions are not allowed in HAVING: use QUALIFY", State.GROUPING)
+            raise invalid("Window functions are not allowed in HAVING: use QUALIFY", Condition.GROUPING)
     if qualify:
         clauses["qualify"] = exp.Qualify(this=_late_condition(qualify.this, grouping, scope))
         if not any(map(has_window, (clauses["qualify"], *(item.value.tree for item in items)))):
-            raise invalid("Found QUALIFY clause but no window function", State.SYNTAX)
+            raise invalid("Found QUALIFY clause but no window function", Condition.SYNTAX)
     return clauses
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import NULL
 from snowpond.engine.compiler.binder.expressions import bind
 from snowpond.engine.compiler.binder.grouping import refuse_aggregates
@@ -75,7 +75,7 @@ def bind_values(node: exp.Values, scope: Scope) -> Rows:
 def value_rows(node: exp.Values) -> list[list[exp.Expr]]:
     rows = [row.expressions if isinstance(row, exp.Tuple) else [row] for row in node.expressions]
     if not rows[0] or any(len(row) != len(rows[0]) for row in rows):
-        raise invalid("All rows of VALUES must have the same number of values", State.SYNTAX)
+        raise invalid("All rows of VALUES must have the same number of values", Condition.SYNTAX)
     return rows
 
 
@@ -111,7 +111,7 @@ def _aligned_by_name(operands: Sequence[Rows], scope: Scope) -> list[Rows]:
         names = [field.name for field in rows.fields]
         for field in rows.fields:
             if names.count(field.name) > 1:
-                raise invalid(f"Duplicate column name '{field.name}' in UNION BY NAME", State.DUPLICATE_COLUMN)
+                raise invalid(f"Duplicate column name '{field.name}' in UNION BY NAME", Condition.DUPLICATE_COLUMN)
             everyone.setdefault(field.name, replace(field, type=NULL, slot=scope.context.unique("o")))
     aligned = []
     for rows in operands:

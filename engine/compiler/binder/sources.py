@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from snowpond.engine.base import rule_order
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.rule_order import RuleChain
 from snowpond.engine.base.types import NULL
 from snowpond.engine.catalog.lookup import Lookup
@@ -56,7 +56,7 @@ def add_aliased(rows: Rows, path: tuple[str, ...], node: exp.Expr, scope: Scope)
     if alias and alias.this:
         path = (Ident.of(alias.this).text,)
         if any(source.path == path for source in scope.sources):
-            raise invalid(f"Duplicate alias '{Ident(path[0])}'", State.AMBIGUOUS)
+            raise invalid(f"Duplicate alias '{Ident(path[0])}'", Condition.AMBIGUOUS)
     return scope.add(aliased_columns(rows, alias), path)
 
 

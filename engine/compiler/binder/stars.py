@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.regex import matches_ilike
 from snowpond.engine.compiler.binder.expressions import bind
 from snowpond.engine.compiler.binder.scope import Entry, Scope
@@ -26,7 +26,7 @@ def expand_star(node: exp.Expr, scope: Scope) -> list[Entry]:
     entries = [entry for entry in visible if not entry.hidden]
     if pattern := star.args.get("ilike"):
         if star.args.get("except_"):
-            raise invalid("A star cannot have both ILIKE and EXCLUDE", State.SYNTAX)
+            raise invalid("A star cannot have both ILIKE and EXCLUDE", Condition.SYNTAX)
         entries = [entry for entry in entries if matches_ilike(pattern.name, entry.name)]
     if excluded := _positions(star.args.get("except_") or (), entries, "EXCLUDE", scope):
         entries = [entry for index, entry in enumerate(entries) if index not in excluded]
@@ -46,7 +46,7 @@ def _aliases(star: exp.Expr, clause: str) -> list[exp.Expr]:
     nodes = star.args.get(clause) or []
     for node in nodes:
         if not isinstance(node, exp.Alias):
-            raise invalid(f"Expected AS and a name after {spelling(node)} in {clause.upper()}", State.SYNTAX)
+            raise invalid(f"Expected AS and a name after {spelling(node)} in {clause.upper()}", Condition.SYNTAX)
     return nodes
 
 
@@ -54,11 +54,11 @@ def _positions(names: Sequence[exp.Expr], entries: list[Entry], clause: str, sco
     positions: list[int] = []
     for node in names:
         if not isinstance(node, exp.Column | exp.Identifier) or node.args.get("table"):
-            raise invalid(f"{clause} takes unqualified column names, not {spelling(node)}", State.SYNTAX)
+            raise invalid(f"{clause} takes unqualified column names, not {spelling(node)}", Condition.SYNTAX)
         name = Name((Ident.of(node.this if isinstance(node, exp.Column) else node),))
         found = Scope(scope.context, columns=entries).get(name)
         position = next(index for index, entry in enumerate(entries) if entry is found)
         if position in positions:
-            raise invalid(f"Duplicate column name '{name}' in {clause}", State.DUPLICATE_COLUMN)
+            raise invalid(f"Duplicate column name '{name}' in {clause}", Condition.DUPLICATE_COLUMN)
         positions.append(position)
     return positions

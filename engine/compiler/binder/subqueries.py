@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import BOOLEAN
 from snowpond.engine.compiler.binder.expressions import binds
 from snowpond.engine.compiler.binder.predicates import row_of
@@ -83,5 +83,5 @@ def _keyed(left: Sequence[Typed], node: exp.Expr, scope: Scope, *, ordered: bool
 def _with_columns(count: int, node: exp.Expr, scope: Scope) -> Rows:
     rows = bind_query(node, scope)
     if len(rows.fields) != count:
-        raise invalid(f"A subquery has {len(rows.fields)} column(s) where {count} must be", State.SYNTAX)
+        raise invalid(f"A subquery has {len(rows.fields)} column(s) where {count} must be", Condition.SYNTAX)
     return rows

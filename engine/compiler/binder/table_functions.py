@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from snowpond.engine.base import rule_order
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import SqlError, State, did_you_mean, invalid
+from snowpond.engine.base.errors import Condition, SqlError, did_you_mean, invalid
 from snowpond.engine.base.rule_order import RuleChain
 from snowpond.engine.base.types import SqlType
 from snowpond.engine.compiler.binder.expressions import bind
@@ -47,13 +47,13 @@ class TableCall:
             elif index < len(names):
                 key = names[index]
             else:
-                raise invalid(f"Too many arguments for {self.name}", State.UNDEFINED_FUNCTION)
+                raise invalid(f"Too many arguments for {self.name}", Condition.UNDEFINED_FUNCTION)
             if key not in names or key in given:
                 message = f"Invalid, repeated or unsupported argument {key} for {self.name}"
-                raise SqlError(message, State.UNSUPPORTED, hint=did_you_mean(key, set(names) - {key}))
+                raise SqlError(message, Condition.UNSUPPORTED, hint=did_you_mean(key, set(names) - {key}))
             given[key] = node
         for key in set(names[:required]) - set(given):
-            raise invalid(f"Missing argument {key} for {self.name}", State.UNDEFINED_FUNCTION)
+            raise invalid(f"Missing argument {key} for {self.name}", Condition.UNDEFINED_FUNCTION)
         return given
 
     def arguments(self, *names: str, required: int = 0) -> dict[str, Typed]:
@@ -105,7 +105,7 @@ def result_limit(arguments: Mapping[str, Any], default: int = 100) -> int:
     limit: int | None = arguments.get("RESULT_LIMIT", default)
     if limit is None or not 1 <= limit <= _MOST_ROWS:
         message = f"Invalid RESULT_LIMIT {'NULL' if limit is None else limit}: it must be from 1 to {_MOST_ROWS}"
-        raise invalid(message, State.INVALID_ARGUMENT)
+        raise invalid(message, Condition.INVALID_ARGUMENT)
     return limit
 
 
@@ -121,4 +121,4 @@ def bind_table_function(name: Name, node: exp.Anonymous, scope: Scope) -> Rows:
         if rows := resolve(call):
             return rows
     message = f"The table function {name} does not exist, or is not supported by snowpond"
-    raise SqlError(message, State.UNSUPPORTED, hint=did_you_mean(key, TABLE_FUNCTIONS))
+    raise SqlError(message, Condition.UNSUPPORTED, hint=did_you_mean(key, TABLE_FUNCTIONS))

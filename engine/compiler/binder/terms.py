@@ -5,7 +5,7 @@ from decimal import Decimal, InvalidOperation
 from sqlglot import exp
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BINARY, BOOLEAN, MAX_PRECISION, TEXT, Kind, Value
 from snowpond.engine.compiler.binder.expressions import bind, binds
 from snowpond.engine.compiler.binder.scope import Scope
@@ -65,10 +65,10 @@ def bind_try_cast_to_boolean(node: exp.ToBoolean, scope: Scope) -> Typed:
 @binds(exp.Column, exp.DynamicIdentifier)
 def bind_column(node: exp.Expr, scope: Scope) -> Typed:
     if node.args.get("join_mark") and not scope.allows_join_marks:
-        raise invalid("(+) is allowed only in the WHERE clause of a join", State.SYNTAX)
+        raise invalid("(+) is allowed only in the WHERE clause of a join", Condition.SYNTAX)
     only(node, "this", "table", "db", "catalog", "join_mark")
     if isinstance(node.this, exp.Star):
-        raise invalid(f"{spelling(node)} is not allowed here", State.SYNTAX)
+        raise invalid(f"{spelling(node)} is not allowed here", Condition.SYNTAX)
     if isinstance(node, exp.Column) and isinstance(node.this, exp.Parameter):
         return _by_position(int(node.this.name), [Ident.of(part) for part in node.parts[:-1]], scope)
     name, context = name_of(node, scope), scope.context
@@ -96,7 +96,7 @@ def bind_placeholder(node: exp.Placeholder, scope: Scope) -> Typed:
     written = node.this if isinstance(node.this, str) else node.name
     key = int(written) if written.isdecimal() else written.upper()
     if (value := scope.context.bound(key)) is None:
-        raise invalid(f"Bind variable :{written} not set.", State.UNDEFINED_PARAMETER)
+        raise invalid(f"Bind variable :{written} not set.", Condition.UNDEFINED_PARAMETER)
     return value
 
 
@@ -117,7 +117,7 @@ def name_of(node: exp.Expr, scope: Scope) -> Name:
     if isinstance(node, exp.Dot):
         return Name((*name_of(node.this, scope).parts, *name_of(node.expression, scope).parts))
     if not isinstance(node, exp.Column | exp.Table):
-        raise invalid(f"Expected a name, but got {spelling(node)}", State.SYNTAX)
+        raise invalid(f"Expected a name, but got {spelling(node)}", Condition.SYNTAX)
     parts: list[Ident] = []
     for key in ("catalog", "db", "table", "this"):
         if (part := node.args.get(key)) is not None:
@@ -136,7 +136,7 @@ def _by_position(position: int, qualifiers: list[Ident], scope: Scope) -> Typed:
         return value
     entries = [entry for source in sources for entry in source.entries if not entry.hidden]
     if not 1 <= position <= len(entries):
-        raise invalid(f"Invalid identifier '${position}'", State.UNDEFINED_COLUMN)
+        raise invalid(f"Invalid identifier '${position}'", Condition.UNDEFINED_COLUMN)
     return entries[position - 1].value
 
 
@@ -147,10 +147,10 @@ def _number(text: str) -> int | Decimal | float:
     try:
         exact = Decimal(text)
     except InvalidOperation:
-        raise invalid(f"Invalid number '{text[:60]}'", State.SYNTAX) from None
+        raise invalid(f"Invalid number '{text[:60]}'", Condition.SYNTAX) from None
     if abs(exact.adjusted()) >= MAX_PRECISION:
         if text.lstrip("-").isdecimal():
-            raise invalid(f"Integer literal is out of representable range: {text[:60]}", State.OUT_OF_RANGE)
+            raise invalid(f"Integer literal is out of representable range: {text[:60]}", Condition.OUT_OF_RANGE)
         return float(text)
     whole, _, fraction = f"{exact:f}".partition(".")
     fraction = fraction.rstrip("0")

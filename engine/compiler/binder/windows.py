@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import NUMERIC_KINDS, TIMESTAMP_KINDS, Kind
 from snowpond.engine.compiler.binder.expressions import bind
 from snowpond.engine.compiler.binder.ordering import sort_key
@@ -114,9 +114,9 @@ def _parts(node: exp.Expr, scope: Scope) -> dict[str, Any]:
         return own
     name = Ident.of(node.args["alias"])
     if name.text not in scope.windows:
-        raise invalid(f"Window '{name}' does not exist", State.UNDEFINED_OBJECT)
+        raise invalid(f"Window '{name}' does not exist", Condition.UNDEFINED_OBJECT)
     if own.keys() & scope.windows[name.text].keys():
-        raise invalid(f"A clause of window '{name}' cannot be overridden", State.SYNTAX)
+        raise invalid(f"A clause of window '{name}' cannot be overridden", Condition.SYNTAX)
     return {**scope.windows[name.text], **own}
 
 
@@ -177,4 +177,4 @@ def _interval(node: exp.Expr) -> tuple[sql.Tree, float]:
 
 
 def _invalid_frame(why: str) -> SqlError:
-    return invalid(f"Invalid window frame: {why}", State.SYNTAX)
+    return invalid(f"Invalid window frame: {why}", Condition.SYNTAX)

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 import duckdb
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.duck import sql
 
 _TRIMS = frozenset({"trim", "ltrim", "rtrim"})
@@ -76,7 +76,7 @@ def collation_named(specification: str) -> Collation:
     specifiers = frozenset([first, *rest] if locale is None else rest)
     is_known = specifiers <= _TRIMS | _CONVERSIONS | _NEED_LOCALE
     if not is_known or any(len(specifiers & choices) > 1 for choices in _EXCLUSIVE):
-        raise invalid(f"Invalid collation specification '{specification}'", State.INVALID_ARGUMENT)
+        raise invalid(f"Invalid collation specification '{specification}'", Condition.INVALID_ARGUMENT)
     if "fu" in specifiers or (locale in _CODE_POINT_ORDERS and specifiers & _NEED_LOCALE):
         raise unsupported(f"The collation '{specification}'")
     if locale in (None, "", *_CODE_POINT_ORDERS):
@@ -91,7 +91,7 @@ def common_collation(specifications: Iterable[str]) -> str:
     """Of specifications at one level of precedence."""
     first, *others = {each.lower(): each for each in specifications if each}.values() or [""]
     if others:
-        raise invalid(f"Incompatible collations: '{others[0]}' and '{first}'", State.TYPE_MISMATCH)
+        raise invalid(f"Incompatible collations: '{others[0]}' and '{first}'", Condition.TYPE_MISMATCH)
     return first
 
 

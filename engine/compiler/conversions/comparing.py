@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.types import BIGINT_DIGITS, FLOAT, JSON_KINDS, MAX_PRECISION, VARIANT, Kind, SqlType, number
 from snowpond.engine.compiler.conversions.rules import cast, common_type, reconciled
 from snowpond.engine.compiler.ir.context import Context
@@ -72,7 +72,7 @@ def _compared_as(types: Sequence[SqlType]) -> SqlType:
     plain = [type_ for type_ in types if type_.kind not in (*JSON_KINDS, Kind.NULL)]
     if plain and (container := next((type_ for type_ in types if type_.kind in _HINTS), None)):
         message = f"Can not convert a value of type {container} into expected type {plain[0]}"
-        raise SqlError(message, State.TYPE_MISMATCH, hint=_HINTS[container.kind])
+        raise SqlError(message, Condition.TYPE_MISMATCH, hint=_HINTS[container.kind])
     if not plain:
         return VARIANT if {type_.kind for type_ in types} & JSON_KINDS else common_type(types)
     target = common_type(plain)

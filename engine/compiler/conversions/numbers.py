@@ -6,7 +6,7 @@ They are DuckDB's own casts wherever those agree with Snowflake's, and `duck.fau
 from sqlglot import exp
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import State
+from snowpond.engine.base.errors import Condition
 from snowpond.engine.base.types import BIGINT_DIGITS, BOOLEAN, NUMERIC_KINDS, Kind, SqlType
 from snowpond.engine.compiler.conversions.rules import conversion
 from snowpond.engine.compiler.ir.context import Context
@@ -67,7 +67,7 @@ def text_to_boolean(context: Context, value: Typed, target: SqlType, trying: boo
 
 
 def _no_boolean(value: Typed, trying: bool) -> sql.Tree | None:
-    return None if trying else sql.fail(State.INVALID_TEXT, "Boolean value '", value.tree, "' is not recognized")
+    return None if trying else sql.fail(Condition.INVALID_BOOLEAN, "Boolean value '", value.tree, "' is not recognized")
 
 
 def _cast(tree: sql.Tree, target: SqlType, trying: bool) -> sql.Tree:

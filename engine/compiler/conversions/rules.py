@@ -11,7 +11,7 @@ from sqlglot import exp
 
 from snowpond.engine.base import types
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import JSON_KINDS, NUMERIC_KINDS, TEMPORAL_KINDS, TIMESTAMP_KINDS, Kind, SqlType
 from snowpond.engine.compiler.conversions.collation import common_collation
 from snowpond.engine.compiler.ir.context import Context
@@ -68,12 +68,14 @@ def cast(context: Context, value: Typed, target: SqlType, *, trying: bool = Fals
         return replace(value, type=target) if is_same_tree else Typed(sql.cast(value.tree, target), target)
     if convert := _CONVERSIONS.get((value.kind, target.kind)):
         return Typed(share_operands(convert(context, value, target, trying), [value.tree]), target)
-    raise SqlError(f"Cannot convert a value of type {value.type} to {target}", State.TYPE_MISMATCH, code=1007)
+    raise SqlError(f"Cannot convert a value of type {value.type} to {target}", Condition.INVALID_CAST)
 
 
 def try_cast(context: Context, value: Typed, target: SqlType) -> Typed:
     if value.kind not in (Kind.TEXT, Kind.NULL, target.kind):
-        raise invalid(f"TRY_CAST cannot be used with arguments of types {value.type} and {target}", State.TYPE_MISMATCH)
+        raise invalid(
+            f"TRY_CAST cannot be used with arguments of types {value.type} and {target}", Condition.TYPE_MISMATCH
+        )
     return cast(context, value, target, trying=True)
 
 
@@ -82,7 +84,9 @@ def coerce(context: Context, value: Typed, target: SqlType) -> Typed:
     if value.kind is target.kind:
         return value
     if not is_implicit(value.kind, target.kind):
-        raise SqlError(f"Can not convert a value of type {value.type} into expected type {target}", State.TYPE_MISMATCH)
+        raise SqlError(
+            f"Can not convert a value of type {value.type} into expected type {target}", Condition.INVALID_COERCION
+        )
     return cast(context, value, target)
 
 
@@ -93,8 +97,7 @@ def assign(context: Context, value: Typed, target: SqlType, column: str) -> Type
         raise SqlError(
             f"Expression type does not match column data type, expecting {target} but got {value.type} "
             f"for column {column}",
-            State.TYPE_MISMATCH,
-            code=2023,
+            Condition.COLUMN_TYPE_MISMATCH,
         )
     return cast(context, value, target)
 
@@ -159,7 +162,7 @@ def _common(one: SqlType, other: SqlType) -> SqlType:
     if high.kind is Kind.VARIANT and low.kind in TEMPORAL_KINDS | {Kind.TEXT}:
         return low.unbounded()  # these become a VARIANT only by a cast
     if not is_implicit(low.kind, high.kind):
-        raise invalid(f"The types {one} and {other} are incompatible", State.TYPE_MISMATCH)
+        raise invalid(f"The types {one} and {other} are incompatible", Condition.TYPE_MISMATCH)
     if high.kind is Kind.NUMBER:
         low = low if low.kind is Kind.NUMBER else types.number(18, 5)
         scale = max(low.scale, high.scale)

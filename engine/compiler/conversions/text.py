@@ -1,7 +1,7 @@
 """Conversions to VARCHAR and BINARY, and the ways in which bytes are written as text."""
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import MAX_PRECISION, TEXT, Kind, SqlType
 from snowpond.engine.compiler.conversions.rules import conversion
 from snowpond.engine.compiler.ir.context import Context
@@ -72,7 +72,9 @@ def encoded(octets: sql.Tree, encoding: str, trying: bool = False) -> sql.Tree:
             return sql.template("CASE WHEN encode(decode($1, 'replace')) = $1 THEN decode($1) END", octets)
         case "UTF-8" | "UTF8":
             return sql.call("decode", octets)
-    raise invalid(f"Invalid binary format string '{encoding}': must be HEX, BASE64 or UTF-8", State.INVALID_ARGUMENT)
+    raise invalid(
+        f"Invalid binary format string '{encoding}': must be HEX, BASE64 or UTF-8", Condition.INVALID_ARGUMENT
+    )
 
 
 def decoded(text: sql.Tree, encoding: str, trying: bool = False) -> sql.Tree:
@@ -88,9 +90,9 @@ def decoded(text: sql.Tree, encoding: str, trying: bool = False) -> sql.Tree:
         case _:
             return encoded(text, encoding)  # refuses it
     complaint = f"The following string is not a legal {encoding.lower()}-encoded value: '"
-    failure = None if trying else sql.fail(State.INVALID_TEXT, complaint, text, "'")
+    failure = None if trying else sql.fail(Condition.INVALID_TEXT, complaint, text, "'")
     return sql.template("CASE WHEN NOT regexp_full_match($1, $2) THEN $3 ELSE $4 END", text, pattern, failure, octets)
 
 
 def _too_long(what: str, shown: sql.Tree, trying: bool) -> sql.Tree | None:
-    return None if trying else sql.fail(State.TOO_LONG, f"{what} '", shown, "' is too long and would be truncated")
+    return None if trying else sql.fail(Condition.TOO_LONG, f"{what} '", shown, "' is too long and would be truncated")

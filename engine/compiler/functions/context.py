@@ -7,7 +7,7 @@ from itertools import chain, count
 from sqlglot import exp
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.settings import Style
 from snowpond.engine.base.types import BIGINT, TEXT, Kind
 from snowpond.engine.catalog.lookup import Lookup
@@ -108,9 +108,11 @@ def result_scan(call: TableCall) -> Rows:
         return context.computed_rows(_told_apart(result.columns), lambda session, binds: result.rows())
     record = engine.queries.get(query_id)
     if record is None or record.error_message:
-        raise invalid(f"Statement {query_id} not found, or it has no result because it failed", State.UNDEFINED_OBJECT)
+        raise invalid(
+            f"Statement {query_id} not found, or it has no result because it failed", Condition.UNDEFINED_OBJECT
+        )
     message = f"The result of statement {query_id} is no longer kept for RESULT_SCAN"
-    raise SqlError(message, State.UNSUPPORTED, hint="Only recent results of up to 48 MB are. Use CREATE TABLE AS.")
+    raise SqlError(message, Condition.UNSUPPORTED, hint="Only recent results of up to 48 MB are. Use CREATE TABLE AS.")
 
 
 def _told_apart(columns: Sequence[Heading]) -> list[Heading]:

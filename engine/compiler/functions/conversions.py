@@ -4,7 +4,7 @@ from collections.abc import Callable
 from decimal import Decimal
 from functools import partial
 
-from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import BIGINT, BINARY, BOOLEAN, FLOAT, TEXT, Kind, SqlType, named_type
 from snowpond.engine.compiler.binder.callbacks import callback
 from snowpond.engine.compiler.binder.calls import Call
@@ -41,7 +41,7 @@ def to_number(call: Call, value: Typed, *options: Typed) -> Typed:
     format = options[0] if options and options[0].kind in (Kind.TEXT, Kind.NULL) else None
     sizes = [call.constant(call.cast(size, BIGINT)) for size in options[1 if format else 0 :]]
     if None in sizes:
-        raise invalid(f"The precision and scale of {call.name} cannot be NULL", State.INVALID_ARGUMENT)
+        raise invalid(f"The precision and scale of {call.name} cannot be NULL", Condition.INVALID_ARGUMENT)
     return _to_numeric(call, value, named_type("NUMBER", sizes), format)
 
 
@@ -72,7 +72,7 @@ def _by_encoding(call: Call, name: Typed, convert: Callable[[str], sql.Tree]) ->
     if isinstance(name.literal, str) and not is_trying(call):
         return convert(name.literal)
     known = [(sql.template("upper($1) = $2", name.tree, each), convert(each)) for each in _ENCODINGS]
-    failure = sql.fail(State.INVALID_ARGUMENT, "Invalid binary format string '", name.tree, "'")
+    failure = sql.fail(Condition.INVALID_ARGUMENT, "Invalid binary format string '", name.tree, "'")
     return sql.case(known if is_trying(call) else [*known, (sql.template("$1 IS NOT NULL", name.tree), failure)])
 
 
@@ -100,5 +100,5 @@ def _print_number(digits: str, model: str) -> str:
 def _parse_number(text: str, model: str, trying: bool) -> str | None:
     value = parse_number(text, model)
     if value is None and not trying:
-        raise SqlError(f"Can't parse '{text}' as number with format '{model}'", State.INVALID_TEXT)
+        raise SqlError(f"Can't parse '{text}' as number with format '{model}'", Condition.INVALID_TEXT)
     return None if value is None else f"{value:f}"

@@ -3,7 +3,7 @@
 from typing import Any, Self
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import TIMESTAMP_LTZ
 from snowpond.engine.commands.objects import altering
 from snowpond.engine.commands.objects.cloning import clone
@@ -56,7 +56,7 @@ class CreateContainer(Definition):
             **self.properties.common(session, self.properties.options.copy(), self.kind.KIND),
         )
         if isinstance(new, Schema) and new.name == INFORMATION_SCHEMA:
-            raise invalid(f"Schema '{INFORMATION_SCHEMA}' already exists.", State.DUPLICATE_OBJECT)
+            raise invalid(f"Schema '{INFORMATION_SCHEMA}' already exists.", Condition.DUPLICATE_OBJECT)
         retention.check_retention(new)
         return replace(new, managed_access=self.managed_access) if isinstance(new, Schema) else new
 

@@ -1,6 +1,6 @@
 """The parameters that say how long history is kept."""
 
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.catalog.catalog import Object
 from snowpond.engine.commands.objects import altering
 from snowpond.engine.commands.objects.dropping import is_brief
@@ -14,7 +14,7 @@ _DAYS = "DATA_RETENTION_TIME_IN_DAYS"
 def check_retention(target: CatalogObject) -> None:
     if is_brief(target) and int(days := target.parameters.get(_DAYS, 0)) > 1:
         message = f"Invalid value {days} for {_DAYS}: a transient or temporary {target.KIND.lower()} keeps 0 or 1"
-        raise invalid(message, State.INVALID_ARGUMENT)
+        raise invalid(message, Condition.INVALID_ARGUMENT)
 
 
 def before_change(session: Session, old: CatalogObject, new: CatalogObject) -> None:

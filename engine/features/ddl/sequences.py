@@ -6,7 +6,7 @@ from typing import Any, Self
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import INT, TIMESTAMP_LTZ
 from snowpond.engine.commands.objects import altering
 from snowpond.engine.commands.objects.cloning import Cloning, clone, finish_clone
@@ -81,7 +81,7 @@ class Counters:
             first, step, lease = self.next(counter), counter.increment, self.leases.get(counter.id)
             values = range(first, first + count * step, step)
             if values[-1] not in _RANGE:
-                raise invalid(f"The sequence {counter.name} has run out of values", State.OUT_OF_RANGE)
+                raise invalid(f"The sequence {counter.name} has run out of values", Condition.OUT_OF_RANGE)
             if lease is None or (values.stop - lease) * step > 0:
                 ahead = values.stop + step * max(_LEAST_LEASE, 32 * count)
                 self._engine.store.save(self.leases.put(counter.id, ahead if ahead in _RANGE else values.stop))
@@ -94,7 +94,7 @@ class Counters:
 
         counter = self._engine.catalog.get(ids[0].as_py())
         if not isinstance(counter, Counter):
-            raise invalid("A sequence was dropped while the statement ran", State.UNDEFINED_OBJECT)
+            raise invalid("A sequence was dropped while the statement ran", Condition.UNDEFINED_OBJECT)
         values = self.take(counter, len(ids))
         return pyarrow.array(values.start + values.step * numpy.arange(len(values), dtype=numpy.int64))
 
@@ -119,7 +119,7 @@ class Numbering:
 
     def having(self, key: str, value: int) -> Self:
         if value not in _RANGE or (key, value) == ("INCREMENT", 0):
-            raise invalid(f"Invalid value {value} for the {key} of a sequence", State.INVALID_ARGUMENT)
+            raise invalid(f"Invalid value {value} for the {key} of a sequence", Condition.INVALID_ARGUMENT)
         return replace(self, start=value) if key == "START" else replace(self, increment=value)
 
     def fields(self, session: Session) -> dict[str, Any]:
@@ -185,7 +185,9 @@ class Renumber(altering.Action[Sequence]):
 def next_value(call: Call, counter_id: Typed) -> Typed:
     engine = call.context.session.engine
     if not isinstance(counter := engine.catalog.get(counter_id.literal), Counter) or counter.dropped_on:
-        raise invalid("The sequence of a column's default does not exist or not authorized.", State.UNDEFINED_OBJECT)
+        raise invalid(
+            "The sequence of a column's default does not exist or not authorized.", Condition.UNDEFINED_OBJECT
+        )
     return Typed(call.python(engine.service(Counters).callback, counter_id.tree), replace(INT, narrow=True))
 
 

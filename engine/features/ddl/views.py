@@ -6,7 +6,7 @@ from typing import Self
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.settings import Style
 from snowpond.engine.base.types import TEXT, Kind
 from snowpond.engine.commands.objects import altering
@@ -83,7 +83,7 @@ def _columns(session: Session, specs: Sequence[ColumnSpec]) -> tuple[Column, ...
     columns: dict[str, Column] = {}
     for index, spec in enumerate(specs, 1):
         if spec.name.text in columns:
-            raise invalid(f"Duplicate column name '{spec.name}'", State.DUPLICATE_COLUMN)
+            raise invalid(f"Duplicate column name '{spec.name}'", Condition.DUPLICATE_COLUMN)
         columns[spec.name.text] = Column(
             id=index,
             name=spec.name.text,
@@ -133,7 +133,7 @@ def parse_create_view(reader: Reader, header: Header) -> Statement:
     query = reader.text_of(slice(start, reader.index))
     if "RECURSIVE" in header.modifiers:
         if not columns:
-            raise invalid("A recursive view needs a list of columns", State.SYNTAX)
+            raise invalid("A recursive view needs a list of columns", Condition.SYNTAX)
         name, names = header.name.last, ", ".join(str(column.name) for column in columns)
         query = f"WITH RECURSIVE {name} ({names}) AS ({query}) SELECT * FROM {name}"
     return CreateView(header, columns, properties, cluster_by, query)
@@ -142,7 +142,7 @@ def parse_create_view(reader: Reader, header: Header) -> Statement:
 def _read_column(reader: Reader) -> ColumnSpec:
     spec = ColumnSpec.read(reader)
     if spec != ColumnSpec(spec.name, comment=spec.comment, tags=spec.tags):
-        raise invalid(f"The column {spec.name} of a view can have only a comment and tags", State.SYNTAX)
+        raise invalid(f"The column {spec.name} of a view can have only a comment and tags", Condition.SYNTAX)
     return spec
 
 

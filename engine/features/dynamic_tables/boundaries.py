@@ -2,7 +2,7 @@
 
 from sqlglot import exp
 
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.sources import add_source, special_source
 from snowpond.engine.duck.sql import Tree
@@ -19,7 +19,7 @@ def unwrapped(node: exp.Expr) -> exp.Table | None:
         case [exp.Column() as name]:
             parts = {"this": name.this, "db": name.args.get("table"), "catalog": name.args.get("db")}
             return exp.Table(**{**node.copy().args, **{key: part and part.copy() for key, part in parts.items()}})
-    raise invalid(f"{_BOUNDARY} takes the name of a table or view", State.INVALID_ARGUMENT)
+    raise invalid(f"{_BOUNDARY} takes the name of a table or view", Condition.INVALID_ARGUMENT)
 
 
 @special_source

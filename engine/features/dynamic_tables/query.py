@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.compiler.binder.queries import bind_query
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.terms import name_of
@@ -190,4 +190,4 @@ def _earlier(condition: Tree) -> Tree:
 
 def _refuse(found: Iterator[str]) -> None:
     for construct in found:
-        raise SqlError(f"A dynamic table's query cannot use {construct}", State.UNSUPPORTED)
+        raise SqlError(f"A dynamic table's query cannot use {construct}", Condition.UNSUPPORTED)

@@ -9,7 +9,7 @@ import duckdb
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.commands.dml.writing import widened
 from snowpond.engine.compiler.binder.planning import planned
 from snowpond.engine.compiler.changes.operator import Side
@@ -127,7 +127,7 @@ class TableRefresh:
                 try:
                     return self._commit(session, stored, method)
                 except SqlError as error:
-                    if error.state is not State.NEEDS_WIDENING:
+                    if not error.is_a(Condition.NEEDS_WIDENING):
                         raise
                     wider, _ = widened(self.table, error)
                     assert isinstance(wider, DynamicTable)
@@ -156,7 +156,7 @@ class TableRefresh:
             kept_until = self.previous.data_timestamp + longest_unread(engine.catalog, table)
             if version < table.purged_until or self.result.data_timestamp > kept_until:
                 message = f"The changes to '{table.name}' since the last refresh are past their retention time"
-                raise SqlError(message, State.WRONG_STATE, hint="Create the dynamic table again.", code=2841)
+                raise SqlError(message, Condition.MUST_BE_RECREATED, hint="Create the dynamic table again.")
         lost_rows = any(engine.store.has_history_after(table.id, version) for table, version in changed)
         return deltas.patch if lost_rows else deltas.accumulate
 
@@ -202,7 +202,7 @@ def _has_incremental_reader(engine: Engine, table: DynamicTable) -> bool:
 def _plan(table: DynamicTable, context: Context, method: Method, fingerprint: str) -> Plan[_Planned]:
     query = BoundQuery.bind(table, context)
     if _fingerprint(table, query) != fingerprint:
-        raise SqlError(f"{table.name}, or an object that it reads, changed during the refresh", State.WRONG_STATE)
+        raise SqlError(f"{table.name}, or an object that it reads, changed during the refresh", Condition.WRONG_STATE)
     try:
         delta = method(table, query, context)
     except NotIncremental as construct:
@@ -218,4 +218,4 @@ def _fingerprint(table: DynamicTable, query: BoundQuery) -> str:
 
 def not_incremental(construct: NotIncremental) -> SqlError:
     message = f"Incremental refresh is not supported for a query with {construct}"
-    return SqlError(message, State.UNSUPPORTED, hint="Use REFRESH_MODE = FULL or AUTO.", code=2711)
+    return SqlError(message, Condition.NOT_INCREMENTAL, hint="Use REFRESH_MODE = FULL or AUTO.")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import TEXT
 from snowpond.engine.commands.dml.writing import storage_type
 from snowpond.engine.compiler.ir.typed import Field
@@ -28,9 +28,9 @@ def with_query_columns(table: DynamicTable, fields: Sequence[Field]) -> DynamicT
         wanted = [c if is_declared else replace(c, type=storage_type(f.type)) for c, f, is_declared in triples]
     else:
         message = f"Dynamic table {table.name} declares {len(old)} column(s), but its query produces {len(fields)}"
-        raise invalid(message, State.WRONG_STATE)
+        raise invalid(message, Condition.WRONG_STATE)
     if len(names := [column.name for column in wanted]) > len(set(names)):
-        raise invalid(f"Duplicate column name '{max(names, key=names.count)}'", State.DUPLICATE_COLUMN)
+        raise invalid(f"Duplicate column name '{max(names, key=names.count)}'", Condition.DUPLICATE_COLUMN)
     kept, candidates = [], iter(old)
     for column in wanted:
         if (same := next((each for each in candidates if _is_same(each, column)), None)) is None:

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.compiler.binder.relations import read_relation, read_table
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.compiler.ir.typed import Rows
@@ -60,4 +60,4 @@ def read_dynamic_table(table: DynamicTable, context: Context) -> Rows:
 
 def not_initialized(name: str) -> SqlError:
     hint = f"Wait for its first refresh, or run ALTER DYNAMIC TABLE {name} REFRESH."
-    return SqlError(f"Dynamic table '{name}' is not initialized.", State.WRONG_STATE, hint=hint, code=2741)
+    return SqlError(f"Dynamic table '{name}' is not initialized.", Condition.NOT_INITIALIZED, hint=hint)

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.types import JSON_KINDS, TEXT, TIMESTAMP_LTZ, VARIANT, Kind, SqlType, Value
 from snowpond.engine.compiler.binder.planning import evaluate
 from snowpond.engine.compiler.conversions.rules import cast
@@ -23,7 +23,7 @@ def check_types(routine: Routine) -> None:
     for type_ in (routine.returns, *(each.type for each in (*routine.arguments, *routine.columns))):
         if type_ and type_.kind is Kind.NUMBER:
             message = f"Language JAVASCRIPT does not support type '{type_}' for argument or return type."
-            raise SqlError(message, State.TYPE_MISMATCH, hint="Use FLOAT.")
+            raise SqlError(message, Condition.TYPE_MISMATCH, hint="Use FLOAT.")
 
 
 def to_cell(value: Any, type_: SqlType) -> str | None:

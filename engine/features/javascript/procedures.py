@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import Value
 from snowpond.engine.features.javascript.cells import check_types, from_cell, to_cell
 from snowpond.engine.features.javascript.sandbox import run_job
@@ -18,7 +18,7 @@ class JavaScriptProcedures(ProcedureLanguage):
     def check(self, session: Session, routine: Routine) -> None:
         check_types(routine)
         if routine.returns is None or any(argument.output for argument in routine.arguments):
-            raise invalid("A JavaScript procedure can have neither RETURNS TABLE nor OUT arguments", State.SYNTAX)
+            raise invalid("A JavaScript procedure can have neither RETURNS TABLE nor OUT arguments", Condition.SYNTAX)
 
     def call(self, session: Session, procedure: Procedure, arguments: Sequence[Variable]) -> Value:
         assert procedure.returns

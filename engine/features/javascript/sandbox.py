@@ -17,7 +17,7 @@ from pathlib import Path
 from selectors import EVENT_READ, DefaultSelector
 from typing import Any, TypeAlias
 
-from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.features.javascript import worker
 from snowpond.engine.features.routines.routine import Routine
 from snowpond.engine.runtime.session import Session
@@ -90,7 +90,7 @@ class _Worker:
         while not self._selector.select(_LOOK_FOR_CANCEL_SECONDS):
             session.check_cancelled()
         if not (line := self._replies.readline()).endswith(b"\n"):
-            raise invalid("JavaScript execution error: the engine stopped unexpectedly", State.EXTERNAL_ROUTINE)
+            raise invalid("JavaScript execution error: the engine stopped unexpectedly", Condition.EXTERNAL_ROUTINE)
         reply: Message = json.loads(line)
         return reply
 
@@ -123,11 +123,11 @@ def _failure(routine: Routine, failure: Message) -> SqlError:
     message, place = failure["message"], f" at {failure['place']}" if failure.get("place") else ""
     if statement := failure.get("statement"):
         message = f"Execution error in stored procedure {routine.name}{place}: {message}"
-        return SqlError(message, State(statement["sqlstate"]), hint=statement["hint"], code=statement["code"])
+        return SqlError(message, Condition[statement["condition"]], hint=statement["hint"], code=statement["code"])
     if message == "InternalError: out of memory":
         limit = worker.MEMORY_LIMIT >> 20
         return invalid(
-            f"JavaScript out of memory error: {routine.name} needs more than {limit} MB", State.OUT_OF_MEMORY
+            f"JavaScript out of memory error: {routine.name} needs more than {limit} MB", Condition.OUT_OF_MEMORY
         )
     message = f"JavaScript execution error: Uncaught {message} in {routine.name}{place}"
-    return SqlError(message, State.EXTERNAL_ROUTINE, code=100_132)
+    return SqlError(message, Condition.JAVASCRIPT_EXCEPTION)

@@ -7,7 +7,7 @@ from snowpond.engine.base.errors import SqlError, unsupported
 from snowpond.engine.base.types import BIGINT, NULL, TEXT, Kind, Value, named_type
 from snowpond.engine.features.javascript.cells import from_cell, to_cell
 from snowpond.engine.features.javascript.sandbox import Message
-from snowpond.engine.features.scripting.faults import code_and_state, is_catchable
+from snowpond.engine.features.scripting.faults import is_catchable
 from snowpond.engine.features.scripting.procedures.activations import run_child
 from snowpond.engine.features.scripting.telemetry import log
 from snowpond.engine.features.scripting.values import convert
@@ -31,9 +31,8 @@ class Statements:
         except SqlError as error:
             if not is_catchable(error):
                 raise
-            code, state = code_and_state(error)
-            details = {"message": error.message, "hint": error.hint, "sqlstate": error.state}
-            return {"error": {**details, "code": code, "state": state}}
+            details = {"message": error.message, "hint": error.hint, "condition": error.condition.name}
+            return {"error": {**details, "code": error.code, "state": error.condition.sqlstate}}
 
     def _serve(self, asked: Message) -> Message:
         match asked["question"]:

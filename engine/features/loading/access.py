@@ -1,6 +1,6 @@
 """Staged files for statements that run them and do not load them."""
 
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.features.loading import compression
 from snowpond.engine.features.loading.stages.files import find_files, not_found
 from snowpond.engine.features.loading.stages.locations import Reference
@@ -18,13 +18,13 @@ def staged_text(session: Session, reference: str) -> str:
         raise not_found(location, location.prefix)
     [file] = files
     if file.size > _LONGEST_TEXT:
-        raise invalid(f"File '{file.label}' is larger than 10 MB", State.LIMIT_EXCEEDED)
+        raise invalid(f"File '{file.label}' is larger than 10 MB", Condition.LIMIT_EXCEEDED)
     with file_errors(file.label):
         if compression.detect(file.path) != compression.NONE:
             raise invalid(
-                f"File '{file.label}' is compressed: PUT it with AUTO_COMPRESS = FALSE", State.BAD_FILE_FORMAT
+                f"File '{file.label}' is compressed: PUT it with AUTO_COMPRESS = FALSE", Condition.BAD_FILE_FORMAT
             )
         try:
             return file.path.read_bytes().decode("utf-8-sig")
         except UnicodeDecodeError:
-            raise invalid(f"File '{file.label}' is not in UTF-8", State.INVALID_ENCODING) from None
+            raise invalid(f"File '{file.label}' is not in UTF-8", Condition.INVALID_ENCODING) from None

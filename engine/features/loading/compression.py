@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.features.loading.stages.paths import PIECE
 
 NONE = "NONE"
@@ -51,7 +51,7 @@ def unpacked(path: Path, compression: str) -> Iterator[bytes]:
         except (OSError, EOFError, zlib.error) as error:
             message = f"Invalid data encountered during decompression, compression type used: '{compression}': {error}"
             hint = "Set COMPRESSION to how the file is compressed, or to AUTO."
-            raise SqlError(message, State.BAD_FILE_FORMAT, hint=hint, code=100076) from None
+            raise SqlError(message, Condition.BAD_COMPRESSION, hint=hint) from None
 
 
 def pack(source: Path, target: Path, compression: str) -> None:

@@ -11,7 +11,7 @@ from sqlglot import exp
 
 from snowpond.engine.base import types
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.base.types import ARRAY, BIGINT, BOOLEAN, FLOAT, MAX_PRECISION, NULL, TEXT, VARIANT, Kind, SqlType
 from snowpond.engine.compiler.binder.expressions import bind
 from snowpond.engine.compiler.binder.table_functions import TableCall, table_function
@@ -240,5 +240,5 @@ def lower_infer_schema(call: TableCall) -> Rows:
 def _positive(given: dict[str, Any], key: str) -> int | None:
     count: int | None = given.get(key)
     if count is not None and count < 1:
-        raise invalid(f"{key} must be at least 1", State.INVALID_ARGUMENT)
+        raise invalid(f"{key} must be at least 1", Condition.INVALID_ARGUMENT)
     return count

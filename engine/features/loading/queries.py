@@ -5,7 +5,7 @@ from __future__ import annotations
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import TEXT
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.compiler.binder.expressions import bind
@@ -42,7 +42,7 @@ class StageClause:
         only(node, "this", "format", "pattern", "alias", "joins")
         reference, format_, pattern = Reference.parse(node.this.name), node.args.get("format"), node.args.get("pattern")
         if reference.kind is None:
-            raise invalid("A query reads a stage, and not a URL: create a stage for it", State.SYNTAX)
+            raise invalid("A query reads a stage, and not a URL: create a stage for it", Condition.SYNTAX)
         is_named = isinstance(format_, exp.Table) and isinstance(format_.this, exp.Identifier | exp.DynamicIdentifier)
         return cls(
             reference, name_of(format_, scope) if format_ and is_named else _text(format_, scope), _text(pattern, scope)

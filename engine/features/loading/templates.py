@@ -3,7 +3,7 @@
 import msgspec
 from sqlglot import exp
 
-from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import ARRAY, TEXT
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import function
@@ -47,7 +47,7 @@ def _described(array: str | None, what: str) -> list[_Described]:
         columns = []
     if not columns:
         message = f"{what} needs a non-empty array of objects with COLUMN_NAME, TYPE and NULLABLE"
-        raise SqlError(message, State.INVALID_ARGUMENT, hint="INFER_SCHEMA gives no rows if it finds no files.")
+        raise SqlError(message, Condition.INVALID_ARGUMENT, hint="INFER_SCHEMA gives no rows if it finds no files.")
     return columns
 
 
@@ -71,7 +71,9 @@ def generate_column_description(call: Call, columns: Typed, kind: Typed) -> Type
 
 def _column_description(columns: str | None, kind: str | None) -> str:
     if (kind := (kind or "").lower()) not in ("table", "external_table", "view"):
-        raise invalid("GENERATE_COLUMN_DESCRIPTION takes 'table', 'external_table' or 'view'", State.INVALID_ARGUMENT)
+        raise invalid(
+            "GENERATE_COLUMN_DESCRIPTION takes 'table', 'external_table' or 'view'", Condition.INVALID_ARGUMENT
+        )
     return ",\n".join(column.definition(kind) for column in _described(columns, "GENERATE_COLUMN_DESCRIPTION"))
 
 

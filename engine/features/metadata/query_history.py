@@ -5,7 +5,7 @@ from datetime import timedelta
 from functools import partial
 from typing import Any
 
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BIGINT, BOOLEAN, TEXT, TIMESTAMP_LTZ
 from snowpond.engine.commands.objects.catalog_views import typed_headings
 from snowpond.engine.compiler.binder.relations import system_view
@@ -44,7 +44,7 @@ def _history(
     now = session.running.started
     start, end = given.get("END_TIME_RANGE_START") or now - _REACH, given.get("END_TIME_RANGE_END")
     if min(start, end or start) < now - _REACH:
-        raise invalid("Cannot retrieve data from more than 7 days ago", State.INVALID_ARGUMENT)
+        raise invalid("Cannot retrieve data from more than 7 days ago", Condition.INVALID_ARGUMENT)
     limit = result_limit({key: value for key, value in given.items() if value is not None})
     records = [
         record

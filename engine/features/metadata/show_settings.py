@@ -3,7 +3,7 @@
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BIGINT, TEXT, TIMESTAMP_LTZ, Kind
 from snowpond.engine.commands.objects.references import read_kind
 from snowpond.engine.commands.objects.showing import matches_like
@@ -107,7 +107,9 @@ class DescribeResult(Inquiry):
     def run(self, session: Session, binds: Binds) -> Result:
         query_id = evaluate(session, self.query_id, binds, TEXT).value
         if (result := session.engine.results.get(query_id)) is None:
-            raise invalid(f"Statement {query_id} not found, or its result is no longer kept", State.UNDEFINED_OBJECT)
+            raise invalid(
+                f"Statement {query_id} not found, or its result is no longer kept", Condition.UNDEFINED_OBJECT
+            )
         columns = tuple(Column(id=index, name=each.name, type=each.type) for index, each in enumerate(result.columns))
         now = session.running.started
         return described(session, View(id=0, parent=0, name="", created_on=now, query="", text="", columns=columns))

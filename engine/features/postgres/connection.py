@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.features.postgres.portal import Portal
 from snowpond.engine.features.postgres.prepared import Prepared
 from snowpond.engine.features.postgres.settings import ClientSettings
@@ -48,15 +48,15 @@ class Connection(ABC):
 
     def statement(self, name: str) -> Prepared:
         if name not in self.statements:
-            raise invalid(f'Prepared statement "{name}" does not exist', State.UNDEFINED_STATEMENT)
+            raise invalid(f'Prepared statement "{name}" does not exist', Condition.UNDEFINED_STATEMENT)
         return self.statements[name]
 
     def add_statement(self, name: str, prepared: Prepared) -> None:
         if name and name in self.statements:
-            raise invalid(f'Prepared statement "{name}" already exists', State.DUPLICATE_STATEMENT)
+            raise invalid(f'Prepared statement "{name}" already exists', Condition.DUPLICATE_STATEMENT)
         if name and len(self.statements) >= self._most_statements:
             message = f"A connection can have at most {self._most_statements:,} prepared statements"
-            raise invalid(message, State.LIMIT_EXCEEDED)
+            raise invalid(message, Condition.LIMIT_EXCEEDED)
         self.statements[name] = prepared
 
     def close_statement(self, name: str) -> None:
@@ -64,14 +64,14 @@ class Connection(ABC):
 
     def portal(self, name: str) -> Portal:
         if name not in self.portals:
-            raise invalid(f'Cursor "{name}" does not exist', State.UNDEFINED_CURSOR)
+            raise invalid(f'Cursor "{name}" does not exist', Condition.UNDEFINED_CURSOR)
         return self.portals[name]
 
     def add_portal(self, name: str, portal: Portal) -> None:
         if name and name in self.portals:
-            raise invalid(f'Cursor "{name}" already exists', State.DUPLICATE_CURSOR)
+            raise invalid(f'Cursor "{name}" already exists', Condition.DUPLICATE_CURSOR)
         if name and len(self.portals) >= self._most_portals:
-            raise invalid(f"A connection can have at most {self._most_portals} open cursors", State.LIMIT_EXCEEDED)
+            raise invalid(f"A connection can have at most {self._most_portals} open cursors", Condition.LIMIT_EXCEEDED)
         self.close_portal(name)
         self.portals[name] = portal
 

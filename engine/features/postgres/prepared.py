@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from snowpond.engine.base import types
-from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import Kind, SqlType, Value
 from snowpond.engine.features.postgres.values.parameters import UNDECLARED, Slot
 from snowpond.engine.features.postgres.values.types import JSON, sent_as
@@ -17,7 +17,7 @@ from snowpond.engine.syntax.scanner import Lexeme, scan
 from snowpond.engine.syntax.splitter import split
 
 _MOST_PARAMETERS = 65_535
-_SURE_FAULTS = frozenset({State.SYNTAX, State.UNDEFINED_TABLE, State.UNDEFINED_COLUMN, State.CANCELLED})
+_SURE_FAULTS = frozenset({Condition.SYNTAX, Condition.UNDEFINED_TABLE, Condition.UNDEFINED_COLUMN, Condition.CANCELLED})
 _TEXT = Slot.used_as(types.TEXT)
 _UNKNOWN = Slot(0, types.NULL)
 
@@ -26,7 +26,7 @@ class ResultChanged(SqlError):
     """Drivers prepare the statement again when they get this error, which they know by its exact words."""
 
     def __init__(self) -> None:
-        super().__init__("cached plan must not change result type", State.UNSUPPORTED)
+        super().__init__("cached plan must not change result type", Condition.UNSUPPORTED)
 
 
 class Prepared:
@@ -35,7 +35,7 @@ class Prepared:
     def __init__(self, session: Session, script: str, oids: Sequence[int]) -> None:
         self.text, *others = statements_of(script) or [""]
         if others:
-            raise invalid("Cannot insert multiple commands into a prepared statement", State.SYNTAX)
+            raise invalid("Cannot insert multiple commands into a prepared statement", Condition.SYNTAX)
         self._declared = [_UNKNOWN if oid in UNDECLARED else Slot.declared(oid) for oid in oids]
         self._declared += [_UNKNOWN] * (_parameter_count(self.text) - len(oids))
         self._valid_under = session.plan_key()
@@ -47,7 +47,7 @@ class Prepared:
         try:
             self.description(session)
         except SqlError as error:
-            if error.state in _SURE_FAULTS and not (self.slots and "IDENTIFIER" in self.text.upper()):
+            if error.is_a(*_SURE_FAULTS) and not (self.slots and "IDENTIFIER" in self.text.upper()):
                 raise
 
     def description(self, session: Session) -> Description:
@@ -73,7 +73,7 @@ class Prepared:
     def binds(self, session: Session, values: Sequence[bytes | None], binary: Sequence[bool]) -> Binds:
         if len(values) != len(self.slots):
             message = f"Bind supplies {len(values)} parameters, but the prepared statement requires {len(self.slots)}"
-            raise invalid(message, State.PROTOCOL_VIOLATION)
+            raise invalid(message, Condition.PROTOCOL_VIOLATION)
         given = zip(self.slots, values, binary, strict=True)
         return Binds([slot.read(session, data, is_binary) for slot, data, is_binary in given], dollars=bool(values))
 
@@ -90,7 +90,7 @@ def _parameter_count(text: str) -> int:
         return 0
     highest, are_columns = (_dollars if len(text) <= LONGEST_CACHED_TEXT else _dollars.__wrapped__)(text)
     if highest > _MOST_PARAMETERS:
-        raise invalid(f"A statement can have at most {_MOST_PARAMETERS:,} parameters", State.LIMIT_EXCEEDED)
+        raise invalid(f"A statement can have at most {_MOST_PARAMETERS:,} parameters", Condition.LIMIT_EXCEEDED)
     return 0 if are_columns else highest
 
 

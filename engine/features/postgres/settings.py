@@ -7,7 +7,7 @@ from math import ceil
 from typing import Self
 
 from snowpond.engine.base.data import Struct, replace
-from snowpond.engine.base.errors import SqlError, State, did_you_mean, invalid, unsupported
+from snowpond.engine.base.errors import Condition, SqlError, did_you_mean, invalid, unsupported
 from snowpond.engine.commands.dml.writing import Modification
 from snowpond.engine.features.postgres.values.text import read_boolean
 from snowpond.engine.model.identity import Namespace
@@ -79,7 +79,7 @@ class ClientSettings:
         """None is the value at the start. A `local` one lasts until the transaction ends. ROLLBACK undoes either."""
         setting = find(name)
         if setting.check is None:
-            raise invalid(f'The setting "{setting.name}" cannot be changed', State.WRONG_STATE)
+            raise invalid(f'The setting "{setting.name}" cannot be changed', Condition.WRONG_STATE)
         value = self._initial.get(setting.name) if value is None else value
         try:
             value = None if value is None else setting.check(value)
@@ -133,7 +133,7 @@ class ClientSettings:
         if self._values.get("default_transaction_read_only") == "on" and isinstance(
             statement, Modification | Definition
         ):
-            raise invalid("Cannot write in a read-only transaction", State.READ_ONLY_TRANSACTION)
+            raise invalid("Cannot write in a read-only transaction", Condition.READ_ONLY_TRANSACTION)
 
 
 def find(name: str) -> Setting:
@@ -141,7 +141,7 @@ def find(name: str) -> Setting:
         return setting
     raise SqlError(
         f'PostgreSQL\'s setting "{name}" is not supported by snowpond',
-        State.UNSUPPORTED,
+        Condition.UNSUPPORTED,
         hint=did_you_mean(name, SETTINGS),
     )
 

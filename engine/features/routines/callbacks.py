@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BIGINT
 from snowpond.engine.compiler.ir.callouts import as_callout
 from snowpond.engine.compiler.ir.context import Context
@@ -43,7 +43,7 @@ def _provide(engine: Engine) -> str:
     def run_batch(session_ids: Any, function_ids: Any, inputs: Any) -> Any:
         session, function = engine.sessions[session_ids[0].as_py()], engine.catalog.get(function_ids[0].as_py())
         if not isinstance(function, UserFunction):
-            raise invalid("A function was dropped while the statement ran", State.UNDEFINED_FUNCTION)
+            raise invalid("A function was dropped while the statement ran", Condition.UNDEFINED_FUNCTION)
         implementation = language_of(function)
         assert isinstance(implementation, CallbackLanguage)
         return pyarrow.array(implementation.run_batch(session, function, inputs.to_pylist()), pyarrow.string())

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.commands.objects.columns import read_type
 from snowpond.engine.commands.objects.creating import Header, creates
 from snowpond.engine.commands.objects.properties import Properties
@@ -63,7 +63,7 @@ class Declaration:
             elif not properties.read_more(reader):
                 raise reader.unexpected()
         if "returns" not in fields:
-            raise invalid(f"{subject} needs a RETURNS clause", State.SYNTAX)
+            raise invalid(f"{subject} needs a RETURNS clause", Condition.SYNTAX)
         fields["body"] = storable(reader.string() if reader.at_string() else reader.rest())
         return cls(kind, fields, properties)
 
@@ -100,13 +100,13 @@ def parse_create_routine(reader: Reader, header: Header) -> Statement:
 def refuse_clash(session: Session, routine: Routine) -> None:
     """No call could tell it from a built-in function, or from one of its overloads."""
     if isinstance(routine, UserFunction) and routine.name in FUNCTIONS:
-        raise invalid(f"{routine.name} is the name of a built-in function", State.DUPLICATE_OBJECT)
+        raise invalid(f"{routine.name} is the name of a built-in function", Condition.DUPLICATE_OBJECT)
     for other in session.catalog.named(routine.parent, routine.NAMESPACE, routine.name):
         is_overload = other.name == routine.name and other.signature != routine.signature
         if is_overload and isinstance(other, type(routine)) and _shapes(routine) & _shapes(other):
             kind = routine.KIND
             message = f"Cannot overload {kind} '{routine.name}', as it would cause ambiguous {kind} overloading"
-            raise invalid(message, State.DUPLICATE_OBJECT)
+            raise invalid(message, Condition.DUPLICATE_OBJECT)
 
 
 def _shapes(routine: Routine) -> set[tuple[str, ...]]:
@@ -119,9 +119,11 @@ def _read_arguments(reader: Reader, kind: type[Routine]) -> tuple[Argument, ...]
     arguments = reader.parenthesized(lambda: _read_argument(reader, kind))
     for index, argument in enumerate(arguments):
         if any(earlier.name == argument.name for earlier in arguments[:index]):
-            raise invalid(f"Duplicate argument name '{argument.name}'", State.DUPLICATE_COLUMN)
+            raise invalid(f"Duplicate argument name '{argument.name}'", Condition.DUPLICATE_COLUMN)
         if index and arguments[index - 1].default and not argument.default:
-            raise invalid(f"The required argument {argument.name} must come before those with a DEFAULT", State.SYNTAX)
+            raise invalid(
+                f"The required argument {argument.name} must come before those with a DEFAULT", Condition.SYNTAX
+            )
     return tuple(arguments)
 
 

@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import NUMERIC_KINDS, TIMESTAMP_KINDS, Kind
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.compiler.binder.expressions import bind
@@ -55,7 +55,7 @@ def choose(candidates: Sequence[AnyRoutine], nodes: Sequence[exp.Expr], scope: S
         given = ", ".join(str(value.type) for value in values)
         declared = " or ".join(f"{each.name}({', '.join(each.signature)})" for each in candidates)
         message = f"Invalid argument types for {candidates[0].KIND.lower()} '{candidates[0].name}': ({given})"
-        raise SqlError(message, State.UNDEFINED_FUNCTION, hint=f"There is {declared}.", code=1044)
+        raise SqlError(message, Condition.NO_MATCHING_OVERLOAD, hint=f"There is {declared}.")
     routine = candidates[min(costs)[-1]]
     written = dict(zip(_places(routine, nodes) or (), zip(nodes, values, strict=True), strict=True))
     converted = [
@@ -80,7 +80,7 @@ def _places(routine: Routine, nodes: Sequence[exp.Expr]) -> list[int] | None:
             written = node.this.name.upper()
             places.append(names.index(written) if written in names else len(names))
         elif index and isinstance(nodes[index - 1], exp.Kwarg):
-            raise invalid("An argument by position cannot follow one by name", State.SYNTAX)
+            raise invalid("An argument by position cannot follow one by name", Condition.SYNTAX)
         else:
             places.append(index)
     required = {place for place, argument in enumerate(routine.arguments) if argument.default is None}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlglot import exp
 from sqlglot.tokenizer_core import TokenType
 
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import JSON_KINDS, Kind, SqlType
 from snowpond.engine.compiler.binder.calls import USER_FUNCTIONS
 from snowpond.engine.compiler.binder.expressions import bind
@@ -31,9 +31,9 @@ class Sql(Language):
     def check(self, session: Session, routine: Routine) -> None:
         assert isinstance(routine, UserFunction)
         if not (tokens := tokenize(routine.body)):
-            raise invalid(f"The body of function {routine.name} is empty", State.SYNTAX)
+            raise invalid(f"The body of function {routine.name} is empty", Condition.SYNTAX)
         if tokens[-1].token_type is TokenType.SEMICOLON:
-            raise invalid(f"The body of function {routine.name} must not end in a semicolon", State.SYNTAX)
+            raise invalid(f"The body of function {routine.name} must not end in a semicolon", Condition.SYNTAX)
         context = Context(session)
         unknown = [Typed(sql.cast(exp.Null(), each.type), each.type) for each in routine.arguments]
         (self.value if routine.returns else self.rows)(routine, unknown, Scope(context))
@@ -53,7 +53,7 @@ class Sql(Language):
             rows = bind_query(stored_query(function.body), _seeing(function, arguments, context))
         if len(rows.fields) != len(declared):
             counts = f"declares {len(declared)} column(s), but its query has {len(rows.fields)}"
-            raise invalid(f"Mismatch of columns: function {function.name} {counts}", State.TYPE_MISMATCH)
+            raise invalid(f"Mismatch of columns: function {function.name} {counts}", Condition.TYPE_MISMATCH)
         types = [_result_type(function, one.type, other.type) for one, other in zip(declared, rows.fields, strict=True)]
         return converted(context, rows, types).renamed([(column.name, column.quoted) for column in declared])
 
@@ -72,7 +72,7 @@ def _expression(function: UserFunction) -> exp.Expr:
         plain: exp.Expr = query.expressions[0].unalias()
         return plain
     if not isinstance(query, exp.Query) and _aggregates(body):
-        raise invalid(f"The body of function {function.name} aggregates outside a query", State.GROUPING)
+        raise invalid(f"The body of function {function.name} aggregates outside a query", Condition.GROUPING)
     return body
 
 
@@ -85,7 +85,7 @@ def _aggregates(node: exp.Expr) -> bool:
 def _result_type(function: UserFunction, declared: SqlType, actual: SqlType) -> SqlType:
     if not (are_kin(actual.kind, declared.kind) or {actual.kind, declared.kind} <= JSON_KINDS):
         message = f"Declared return type '{declared}' of {function.name} is incompatible with actual return type"
-        raise invalid(f"{message} '{actual}'", State.TYPE_MISMATCH)
+        raise invalid(f"{message} '{actual}'", Condition.TYPE_MISMATCH)
     return declared.unbounded() if declared.kind in (Kind.TEXT, Kind.BINARY) else declared
 
 
@@ -94,7 +94,7 @@ def _chosen(name: Name, node: exp.Anonymous, scope: Scope, *, tabular: bool) -> 
         return None
     if not (candidates := [each for each in named if (each.returns is None) == tabular]):
         usage = "is a scalar function, and cannot stand in FROM" if tabular else "is a table function: use TABLE(...)"
-        raise invalid(f"{name} {usage}", State.WRONG_OBJECT_TYPE)
+        raise invalid(f"{name} {usage}", Condition.WRONG_OBJECT_TYPE)
     choice = choose(candidates, node.expressions, scope)
     scope.context.objects_read[choice.routine.id] = choice.routine
     return choice

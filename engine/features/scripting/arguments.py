@@ -3,7 +3,7 @@
 from sqlglot import exp
 from sqlglot.tokenizer_core import Token, TokenType
 
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.syntax.tokens import tokenize
 from snowpond.engine.syntax.trees import parse_expression
@@ -25,6 +25,6 @@ def read_call(reader: Reader, name: str) -> exp.Anonymous:
         reader.index = first
         raise reader.unexpected("arguments")
     if len({isinstance(argument, exp.Kwarg) for argument in call.expressions}) > 1:
-        raise invalid("Illegal mixing of named and positional arguments", State.SYNTAX)
+        raise invalid("Illegal mixing of named and positional arguments", Condition.SYNTAX)
     call.set("this", name)
     return call

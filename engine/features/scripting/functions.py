@@ -5,7 +5,7 @@ from dataclasses import fields
 
 from sqlglot import exp
 
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import TEXT, Kind, Value
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.ir.typed import Typed
@@ -37,7 +37,7 @@ class ScriptingFunctions(CallbackLanguage):
         for node in _descendants(body_of(routine)):
             if isinstance(node, _NOT_IN_FUNCTIONS) or (isinstance(node, nodes.Formula) and node.tree.find(exp.Select)):
                 message = "A function's block can hold no SQL statement, cursor, RESULTSET or procedure"
-                raise invalid(message, State.SYNTAX).at(node.position)
+                raise invalid(message, Condition.SYNTAX).at(node.position)
 
     def value(self, function: UserFunction, arguments: Sequence[Typed], scope: Scope) -> Typed:
         assert function.returns

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import Kind
 from snowpond.engine.compiler.binder.planning import evaluate
 from snowpond.engine.features.scripting.arguments import read_call
@@ -41,7 +41,7 @@ class ExecuteImmediate(Statement):
         text, type_ = evaluate(session, self.source, binds)
         if text is None or type_.kind is not Kind.TEXT:
             given = "NULL" if text is None else type_
-            raise invalid(f"EXECUTE IMMEDIATE needs a string, but got {given}", State.INVALID_ARGUMENT)
+            raise invalid(f"EXECUTE IMMEDIATE needs a string, but got {given}", Condition.INVALID_ARGUMENT)
         return only_statement(text), Binds([evaluate(session, value, binds) for value in self.using])
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import NUMERIC_KINDS, TEXT, Kind, Value
 from snowpond.engine.compiler.binder.planning import evaluate
 from snowpond.engine.features.loading.access import staged_text
@@ -46,7 +46,7 @@ class ExecuteFile(Statement):
         parent = session.call_state.get(_RunningFile)
         file = _RunningFile(_resolve(self.path, parent and parent.reference), parent.depth + 1 if parent else 1)
         if file.depth > _DEEPEST_FILE:
-            raise invalid(f"Files execute one another more than {_DEEPEST_FILE} deep", State.TOO_COMPLEX)
+            raise invalid(f"Files execute one another more than {_DEEPEST_FILE} deep", Condition.TOO_COMPLEX)
         script = staged_text(session, file.reference)
         has_directive = script.lstrip().startswith(_DIRECTIVES)
         if has_directive or self.using:
@@ -66,7 +66,7 @@ def parse_execute_file(reader: Reader) -> Statement:
     path = reader.string()
     using = read_call(reader, "USING").expressions if reader.accept("USING") else ()
     if not all(isinstance(node, exp.Kwarg) for node in using):
-        raise invalid("The USING of EXECUTE IMMEDIATE FROM takes name => value", State.SYNTAX)
+        raise invalid("The USING of EXECUTE IMMEDIATE FROM takes name => value", Condition.SYNTAX)
     return ExecuteFile(path, using, bool(reader.accept("DRY_RUN =")) and reader.expect("TRUE", "FALSE") == "TRUE")
 
 
@@ -76,10 +76,10 @@ def _run_script(session: Session, script: str, reference: str) -> Result:
         try:
             result = run_child(session, piece.text, NO_BINDS)
         except SqlError as error:
-            if error.state is State.CANCELLED:
+            if error.is_a(Condition.CANCELLED):
                 raise
             message = f"Uncaught exception of type 'STATEMENT_ERROR' in file {reference} on line {piece.line}"
-            raise SqlError(f"{message}: {error.message}", error.state, hint=error.hint, code=error.code) from error
+            raise error.reworded(f"{message}: {error.message}") from error
     return replace(result)
 
 
@@ -89,7 +89,7 @@ def _resolve(path: str, parent: str | None) -> str:
         return path
     if parent is None:
         message = f"Relative file references like '{path}' cannot be used in top-level EXECUTE IMMEDIATE calls."
-        raise SqlError(message, State.SYNTAX, code=1503)
+        raise SqlError(message, Condition.SCRIPT_PATH)
     stage, _, parent_path = parent.partition("/")
     return f"{stage}/{posixpath.normpath(posixpath.join('/', posixpath.dirname(parent_path), path)).lstrip('/')}"
 
@@ -98,7 +98,7 @@ def _template_value(session: Session, node: exp.Expr, binds: Binds) -> object:
     value, type_ = evaluate(session, node.expression, binds)
     if type_.kind not in {Kind.TEXT, Kind.BOOLEAN, Kind.NULL, *NUMERIC_KINDS}:
         message = f"Unable to use value of template variable '{node.this.name}', which is of type {type_}"
-        raise SqlError(message, State.TYPE_MISMATCH, code=1510)
+        raise SqlError(message, Condition.SCRIPT_VARIABLE_TYPE)
     return float(value) if isinstance(value, Decimal) else value
 
 
@@ -124,9 +124,11 @@ def _render(session: Session, reference: str, script: str, variables: Mapping[st
         for part in environment.get_template(reference).generate(variables):
             session.check_cancelled()
             if len(rendered := rendered + part) > _LONGEST_RENDERING:
-                raise invalid(f"The rendered file is longer than {_LONGEST_RENDERING:,} bytes", State.LIMIT_EXCEEDED)
+                raise invalid(
+                    f"The rendered file is longer than {_LONGEST_RENDERING:,} bytes", Condition.LIMIT_EXCEEDED
+                )
     except SqlError:
         raise
     except Exception as error:  # a template's expressions can fail in any of Python's ways
-        raise invalid(f"{type(error).__name__} in the template {reference}: {error}", State.SYNTAX) from error
+        raise invalid(f"{type(error).__name__} in the template {reference}: {error}", Condition.SYNTAX) from error
     return rendered

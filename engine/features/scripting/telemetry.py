@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.logs import get_logger
 from snowpond.engine.base.types import OBJECT, TEXT
 from snowpond.engine.compiler.binder.calls import Call
@@ -40,7 +40,7 @@ def log(session: Session, written_level: str | None, message: str | None) -> Non
     level = "WARN" if level == "WARNING" else level
     if level not in _LEVELS:
         expected = ", ".join(_LEVELS)
-        raise invalid(f"Invalid log level '{written_level}': expected one of {expected}", State.INVALID_ARGUMENT)
+        raise invalid(f"Invalid log level '{written_level}': expected one of {expected}", Condition.INVALID_ARGUMENT)
     line = f"{level}: {'NULL' if message is None else message}"
     session.notice(line)
     thresholds = [session.parameters[LOG_LEVEL]]

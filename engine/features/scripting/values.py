@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import NUMERIC_KINDS, TIMESTAMP_KINDS, Kind, SqlType, Value
 from snowpond.engine.compiler.binder.planning import plan_query, planned, run_query
 from snowpond.engine.compiler.conversions.rules import cast
@@ -43,7 +43,7 @@ def conform(session: Session, result: Result, columns: Sequence[Heading]) -> Res
     if len(columns) != len(result.columns) or not all(map(_is_alike, result.columns, columns)):
         given, declared = (", ".join(str(column.type) for column in side) for side in (result.columns, columns))
         message = f"Data type of returned table ({given}) does not match expected returned table type ({declared})"
-        raise invalid(message, State.TYPE_MISMATCH)
+        raise invalid(message, Condition.TYPE_MISMATCH)
     context = Context(session)
     rows, fields = context.computed_rows(result.columns, lambda session, binds: result.rows()), context.fields(columns)
     items = [

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.base.types import TIMESTAMP_LTZ
 from snowpond.engine.catalog.lookup import wrong_kind
 from snowpond.engine.commands.objects import altering
@@ -59,7 +59,7 @@ class CreateStream(Definition):
         options = self.properties.options.copy()
         append_only, initial_rows = bool(options.boolean("APPEND_ONLY")), bool(options.boolean("SHOW_INITIAL_ROWS"))
         if options.boolean("INSERT_ONLY"):
-            raise invalid("INSERT_ONLY is for streams on external tables. Use APPEND_ONLY.", State.INVALID_ARGUMENT)
+            raise invalid("INSERT_ONLY is for streams on external tables. Use APPEND_ONLY.", Condition.INVALID_ARGUMENT)
         common = self.properties.common(session, options)
         with session.catalog.lock:
             source = self._bind_source(session, append_only)
@@ -81,13 +81,15 @@ class CreateStream(Definition):
         context = Context(session)
         if self.source_kind == "STAGE":
             if append_only or self.point:
-                raise invalid("A stream on a stage takes none of APPEND_ONLY, AT and BEFORE", State.INVALID_ARGUMENT)
+                raise invalid(
+                    "A stream on a stage takes none of APPEND_ONLY, AT and BEFORE", Condition.INVALID_ARGUMENT
+                )
             return Source.bind(stream_source(session, self.source), context)
         relation = session.lookup.get(Relation, self.source)
         if self.source_kind != relation.KIND:
             raise wrong_kind(session.catalog, relation, self.source_kind)
         if append_only and relation.KIND == "DYNAMIC TABLE":
-            raise SqlError("APPEND_ONLY streams are not supported on dynamic tables", State.UNSUPPORTED)
+            raise SqlError("APPEND_ONLY streams are not supported on dynamic tables", Condition.UNSUPPORTED)
         source = Source.bind(relation, context)
         # Only to refuse now a view that could not be read later.
         source.changes(context, lambda table: Span(sql.literal(0), sql.literal(0)), append_only=append_only)

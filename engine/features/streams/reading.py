@@ -5,7 +5,7 @@ from datetime import timedelta
 from functools import partial
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BIGINT, BOOLEAN, TEXT
 from snowpond.engine.compiler.binder.function_table import session_function
 from snowpond.engine.compiler.binder.relations import read_relation
@@ -50,7 +50,7 @@ def read_stream(stream: Stream, context: Context) -> Rows:
     assert relation is not None
     source = Source.bind(relation, context)
     if {table.id for table in source.tables} != set(stream.tables):
-        raise invalid(f"Stream '{stream.name}' is stale: its view now reads other tables", State.WRONG_STATE)
+        raise invalid(f"Stream '{stream.name}' is stale: its view now reads other tables", Condition.WRONG_STATE)
     # Initial rows are the rows as they stand, not as they were first inserted.
     append_only = _reads_appended_rows(engine, stream)
     context.reusable &= append_only == stream.append_only

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import BOOLEAN, Kind, SqlType
 from snowpond.engine.compiler.binder.relations import read_relation, read_table
 from snowpond.engine.compiler.changes.operator import Operator, SharedCtes, Side, Span
@@ -85,7 +85,7 @@ class Source:
                 raise NotIncremental(planner.constructs[0])
         except NotIncremental as construct:
             message = f"Change tracking is not supported on the view '{self.relation.name}', since it uses {construct}"
-            raise SqlError(message, State.UNSUPPORTED) from None
+            raise SqlError(message, Condition.UNSUPPORTED) from None
         return operator
 
     def _refuse_other_inputs(self) -> None:

@@ -2,7 +2,7 @@
 
 from sqlglot import exp
 
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BIGINT
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.sources import add_aliased, special_source
@@ -49,9 +49,9 @@ def _as_it_was(source: Source, point: Locator, context: Context) -> Rows:
 def _changes(source: Source, clause: exp.Changes, context: Context) -> Rows:
     information = clause.text("information").upper()
     if information not in ("DEFAULT", "APPEND_ONLY"):
-        raise invalid(f"CHANGES takes INFORMATION => DEFAULT or APPEND_ONLY, not {information}", State.SYNTAX)
+        raise invalid(f"CHANGES takes INFORMATION => DEFAULT or APPEND_ONLY, not {information}", Condition.SYNTAX)
     if not clause.args.get("at_before"):
-        raise invalid("CHANGES needs a starting point: AT(...) or BEFORE(...)", State.SYNTAX)
+        raise invalid("CHANGES needs a starting point: AT(...) or BEFORE(...)", Condition.SYNTAX)
     start = Point.of(clause.args["at_before"]).locator(context)
     end = Point.of(clause.args["end"]).locator(context) if clause.args.get("end") else None
 
@@ -63,7 +63,7 @@ def _changes(source: Source, clause: exp.Changes, context: Context) -> Rows:
         if end is None:
             return max(session.snapshot()[table.id], start(session, binds, table))
         if (version := end(session, binds, table)) < start(session, binds, table):
-            raise invalid("The END of CHANGES is before its start", State.INVALID_ARGUMENT)
+            raise invalid("The END of CHANGES is before its start", Condition.INVALID_ARGUMENT)
         return version
 
     def span(table: Table) -> Span:

@@ -9,7 +9,7 @@ from typing import Any
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.base.types import FLOAT, TEXT, TIMESTAMP_LTZ, Kind
 from snowpond.engine.commands.objects.dropping import retention
 from snowpond.engine.compiler.binder.expressions import bind
@@ -87,7 +87,7 @@ class Point:
 
         def not_null(session: Session, binds: Binds) -> object:
             if (given := compute(session, binds)) is None:
-                raise invalid(f"The {self.kind} of a time travel point cannot be NULL", State.INVALID_ARGUMENT)
+                raise invalid(f"The {self.kind} of a time travel point cannot be NULL", Condition.INVALID_ARGUMENT)
             return given
 
         return not_null
@@ -95,17 +95,19 @@ class Point:
     def _version_of(self, session: Session, given: Any) -> int:
         if self.kind == "STATEMENT":
             if (record := session.engine.queries.get(given)) is None:
-                raise invalid(f"Statement {given} not found, so time travel cannot go to it", State.UNDEFINED_OBJECT)
+                raise invalid(
+                    f"Statement {given} not found, so time travel cannot go to it", Condition.UNDEFINED_OBJECT
+                )
             version = record.version if record.committed else max(record.version, first_version_at(record.ended))
             return version - (self.before and record.committed)
         now = session.running.started
         try:
             instant: datetime = now + timedelta(seconds=given) if self.kind == "OFFSET" else given
         except (OverflowError, ValueError):
-            raise invalid(f"The time travel offset {given} is out of range", State.OUT_OF_RANGE) from None
+            raise invalid(f"The time travel offset {given} is out of range", Condition.OUT_OF_RANGE) from None
         instant = instant if instant.tzinfo else instant.replace(tzinfo=UTC)
         if instant > now:
-            raise invalid("Future data is not yet available for time travel", State.INVALID_ARGUMENT)
+            raise invalid("Future data is not yet available for time travel", Condition.INVALID_ARGUMENT)
         return first_version_at(instant) - 1 if self.before else last_version_at(instant)
 
 
@@ -113,7 +115,7 @@ def check_tracked(table: Table, version: int) -> None:
     if table.tracked_since is None or table.tracked_since > max(version, table.created_version):
         raise SqlError(
             f"Change tracking is not enabled or has been missing for the time range requested on table '{table.name}'.",
-            State.WRONG_STATE,
+            Condition.WRONG_STATE,
             hint="CHANGE_TRACKING = TRUE, or a stream, turns it on from then on.",
         )
 
@@ -134,6 +136,5 @@ def _check_reach(session: Session, table: Table, version: int) -> None:
         raise SqlError(
             f"Time travel data is not available for table {table.name}. The requested time is either beyond the "
             "allowed time travel period or before the object creation time.",
-            State.INVALID_ARGUMENT,
-            code=707,
+            Condition.BEYOND_TIME_TRAVEL,
         )

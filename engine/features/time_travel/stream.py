@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 
 from snowpond.engine.base.data import Struct, replace
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.catalog.catalog import Catalog
 from snowpond.engine.commands.objects.dropping import retention
 from snowpond.engine.model.objects import CatalogObject, Relation, Table
@@ -47,7 +47,7 @@ def offsets(engine: Engine) -> Journal[Offset]:
 def offset_of(engine: Engine, stream: Stream) -> Offset:
     offset = offsets(engine).get(stream.id)
     if offset is None:
-        raise SqlError(f"Stream '{stream.name}' does not exist or not authorized.", State.UNDEFINED_TABLE)
+        raise SqlError(f"Stream '{stream.name}' does not exist or not authorized.", Condition.UNDEFINED_TABLE)
     return offset
 
 
@@ -84,7 +84,7 @@ def why_stale(engine: Engine, stream: Stream) -> str | None:
 def check_readable(engine: Engine, stream: Stream) -> None:
     if reason := why_stale(engine, stream):
         message = f"Stream '{engine.catalog.qualified(stream)}' is stale: {reason}"
-        raise SqlError(message, State.WRONG_STATE, hint="Create it again with CREATE OR REPLACE STREAM.", code=91092)
+        raise SqlError(message, Condition.STALE_STREAM, hint="Create it again with CREATE OR REPLACE STREAM.")
 
 
 def expire_stale_streams(engine: Engine) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.model.objects import CatalogObject, Table, View
 from snowpond.engine.runtime.session import Session
 
@@ -23,7 +23,7 @@ def start_tracking(session: Session, objects: Sequence[CatalogObject]) -> int:
             if isinstance(each, Table) and each.tracked_since is None:
                 if type(each) is not Table:  # a dynamic table that can have it has it from birth
                     message = f"Change tracking is not supported on '{each.name}', whose refresh mode is FULL"
-                    raise SqlError(message, State.UNSUPPORTED)
+                    raise SqlError(message, Condition.UNSUPPORTED)
                 changed.append(replace(each, tracked_since=now))
             elif isinstance(each, View) and not each.change_tracking:
                 changed.append(replace(each, change_tracking=True))

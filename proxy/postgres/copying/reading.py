@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from snowpond.engine.api import SqlError, State, invalid
+from snowpond.engine.api import Condition, SqlError, invalid
 from snowpond.engine.features.postgres.api import CopyFormat, decoded
 
 SIGNATURE = b"PGCOPY\n\xff\r\n\0"
@@ -14,7 +14,7 @@ _LONGEST_RECORD = 256 * 2**20
 
 
 def bad_data(message: str) -> SqlError:
-    return invalid(message, State.BAD_FILE_FORMAT)
+    return invalid(message, Condition.BAD_FILE_FORMAT)
 
 
 def text_records(pieces: Iterable[bytes], copy_format: CopyFormat) -> Iterator[list[str | None]]:
@@ -94,7 +94,7 @@ def _lines(pieces: Iterable[bytes]) -> Iterator[str]:
 
 def _check_length(size: int) -> None:
     if size > _LONGEST_RECORD:
-        raise invalid(f"A row is over the limit of {_LONGEST_RECORD:,} bytes", State.LIMIT_EXCEEDED)
+        raise invalid(f"A row is over the limit of {_LONGEST_RECORD:,} bytes", Condition.LIMIT_EXCEEDED)
 
 
 def _unescaped(raw: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from buenavista.postgres import ClientCommand
 
-from snowpond.engine.api import Chunk, Result, Session, SqlError, State
+from snowpond.engine.api import Chunk, Condition, Result, Session, SqlError
 from snowpond.engine.features.postgres.api import CopyFormat, header_of, marked
 from snowpond.proxy.postgres.copying import reading, writing
 from snowpond.proxy.postgres.protocol import backend, frontend
@@ -50,7 +50,7 @@ def receive(
             code, body = message
             session.check_cancelled()
             if code == _FAIL:
-                raise SqlError(f"COPY FROM STDIN failed: {frontend.text(body)}", State.CANCELLED)
+                raise SqlError(f"COPY FROM STDIN failed: {frontend.text(body)}", Condition.CANCELLED)
             if code == _DATA:
                 size += len(body)
                 yield body

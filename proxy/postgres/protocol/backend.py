@@ -36,7 +36,9 @@ def negotiation(unknown_options: Sequence[str]) -> bytes:
 def error(failure: SqlError, severity: str = "ERROR") -> bytes:
     hint = [f"H{failure.hint}"] if failure.hint else []
     routine = ["RRevalidateCachedQuery"] if isinstance(failure, ResultChanged) else []
-    return _report(ServerResponse.ERROR_RESPONSE, severity, failure.state, str(failure), *hint, *routine)
+    return _report(
+        ServerResponse.ERROR_RESPONSE, severity, failure.condition.postgres_sqlstate, str(failure), *hint, *routine
+    )
 
 
 def notice(text: str) -> bytes:

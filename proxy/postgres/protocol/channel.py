@@ -8,7 +8,7 @@ from contextlib import suppress
 from time import monotonic
 from typing import TYPE_CHECKING
 
-from snowpond.engine.api import SqlError, State
+from snowpond.engine.api import Condition, SqlError
 from snowpond.proxy.postgres.limits import Limits
 
 if TYPE_CHECKING:
@@ -25,8 +25,8 @@ class Hangup(BaseException):
         self.reason = reason
 
 
-def violation(message: str, state: State = State.PROTOCOL_VIOLATION) -> Hangup:
-    return Hangup(SqlError(message, state))
+def violation(message: str, condition: Condition = Condition.PROTOCOL_VIOLATION) -> Hangup:
+    return Hangup(SqlError(message, condition))
 
 
 class Channel:
@@ -81,7 +81,7 @@ class Channel:
         if size < 0:
             raise violation("A message has an invalid length")
         if size > limit:
-            raise violation(f"A message of {size:,} bytes is over the limit of {limit:,}", State.LIMIT_EXCEEDED)
+            raise violation(f"A message of {size:,} bytes is over the limit of {limit:,}", Condition.LIMIT_EXCEEDED)
         return self._read(size)
 
     def write(self, data: bytes | memoryview) -> None:
@@ -125,7 +125,7 @@ class Channel:
         while not self._receive():
             if monotonic() >= deadline:
                 message = f"The transaction was rolled back, since it had been idle for {seconds:g} seconds"
-                raise violation(message, State.IDLE_TRANSACTION)
+                raise violation(message, Condition.IDLE_TRANSACTION)
         if is_brief:
             self._socket.settimeout(self._limits.stall_seconds)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from snowpond.engine.base.conveniences import Convenience
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import TEXT
 from snowpond.engine.commands.objects import altering
 from snowpond.engine.commands.objects.altering import Action
@@ -58,7 +58,7 @@ class RemoveAfter(Change):
     def changed(self, session: Session, task: Task) -> Task:
         removed = {session.lookup.beside(task).get(Task, name).id: name for name in self.names}
         for stranger in removed.keys() - set(task.predecessors):
-            raise invalid(f"Task {removed[stranger]} is not a predecessor of {task.name}", State.UNDEFINED_OBJECT)
+            raise invalid(f"Task {removed[stranger]} is not a predecessor of {task.name}", Condition.UNDEFINED_OBJECT)
         return replace(task, predecessors=tuple(each for each in task.predecessors if each not in removed))
 
 
@@ -134,7 +134,7 @@ def _parse_action(reader: Reader) -> Action[Task] | None:
         case "REMOVE WHEN":
             return ModifyCondition(None)
     if reader.at("RENAME TO"):
-        raise SqlError("A task cannot be renamed", State.UNSUPPORTED, hint="Clone it, and drop the original.")
+        raise SqlError("A task cannot be renamed", Condition.UNSUPPORTED, hint="Clone it, and drop the original.")
     return None
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from snowpond.engine.base.conveniences import Convenience
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.model.objects import User, Warehouse
 from snowpond.engine.model.parameters import PARAMETERS, SESSION, take_parameters
 from snowpond.engine.runtime.bootstrap import mentioned
@@ -50,7 +50,7 @@ def checked_body(session: Session, body: str) -> str:
     try:
         session.parse(body)
     except SqlError as error:
-        if error.state in (State.SYNTAX, State.UNSUPPORTED):
+        if error.is_a(Condition.SYNTAX, Condition.UNSUPPORTED):
             error.message = f"In the task's body: {error.message}"
             raise
     return storable(body)
@@ -80,7 +80,7 @@ def with_options(session: Session, task: Task, given: Options, unset: Collection
     fields: dict[str, Any] = {}
     for key, (field, take) in _FIELDS.items():
         if key in options and field in fields:
-            raise invalid("OVERLAP_POLICY and ALLOW_OVERLAPPING_EXECUTION cannot be given together", State.SYNTAX)
+            raise invalid("OVERLAP_POLICY and ALLOW_OVERLAPPING_EXECUTION cannot be given together", Condition.SYNTAX)
         if key in options or key in unset:
             fields[field] = take(session, task, options, key) if key in options else None
     for key in set(unset) - set(_FIELDS):
@@ -104,7 +104,9 @@ def _check_sizes(task: Task) -> None:
     keys = [key for key in (SMALLEST_SIZE, INITIAL_SIZE, LARGEST_SIZE) if key in task.parameters]
     for smaller, larger in pairwise(keys):
         if SERVERLESS_SIZES.index(str(task.parameters[smaller])) > SERVERLESS_SIZES.index(str(task.parameters[larger])):
-            raise invalid(f"{smaller} of task {task.name} cannot be larger than its {larger}", State.INVALID_ARGUMENT)
+            raise invalid(
+                f"{smaller} of task {task.name} cannot be larger than its {larger}", Condition.INVALID_ARGUMENT
+            )
 
 
 def _name(options: Options, key: str) -> Name:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from snowpond.engine.base.conveniences import Convenience
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.runtime.session import Session
 from snowpond.scheduler.tasks.ddl.options import closes_cycle
 from snowpond.scheduler.tasks.links import Links, links_in
@@ -40,7 +40,7 @@ def allow_change(session: Session, graph: Iterable[Task]) -> None:
 def check_room_for(session: Session, count: int) -> None:
     """That many more tasks are about to be resumed."""
     if count + sum(task.is_resumed for task in session.catalog.all(Task, dropped=True)) > _MOST_RESUMED:
-        raise invalid(f"An account cannot have more than {_MOST_RESUMED} resumed tasks", State.LIMIT_EXCEEDED)
+        raise invalid(f"An account cannot have more than {_MOST_RESUMED} resumed tasks", Condition.LIMIT_EXCEEDED)
 
 
 def _check_place(task: Task) -> None:
@@ -80,8 +80,10 @@ def _check_links(links: Links, task: Task, size: int) -> None:
             owners = f"{other.name} belongs to {other.owner} and {task.name} to {task.owner}"
             raise invalid(f"All tasks of a graph must have the same owner, but {owners}")
         if sum(not each.finalizes for each in links.below(other)) > _MOST_LINKS:
-            raise invalid(f"Task {other.name} cannot have more than {_MOST_LINKS} child tasks", State.LIMIT_EXCEEDED)
+            raise invalid(
+                f"Task {other.name} cannot have more than {_MOST_LINKS} child tasks", Condition.LIMIT_EXCEEDED
+            )
     if len(above) > _MOST_LINKS:
-        raise invalid(f"Task {task.name} cannot have more than {_MOST_LINKS} predecessors", State.LIMIT_EXCEEDED)
+        raise invalid(f"Task {task.name} cannot have more than {_MOST_LINKS} predecessors", Condition.LIMIT_EXCEEDED)
     if size > _MOST_TASKS:
-        raise invalid(f"A task graph cannot have more than {_MOST_TASKS} tasks", State.LIMIT_EXCEEDED)
+        raise invalid(f"A task graph cannot have more than {_MOST_TASKS} tasks", Condition.LIMIT_EXCEEDED)

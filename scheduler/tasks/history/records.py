@@ -8,8 +8,6 @@ from snowpond.engine.base.data import Struct
 
 CONDITION_WAS_FALSE = 40003
 """Snowflake's code for a run that WHEN skipped."""
-UNNUMBERED_ERROR = 100_000
-"""The code of an error whose number on Snowflake is not known."""
 
 
 class RunState(StrEnum):

@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Any, TypeVar
 
 from snowpond.engine.base.clock import END_OF_TIME
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BIGINT, BOOLEAN, TEXT, TIMESTAMP_LTZ
 from snowpond.engine.compiler.binder.relations import system_view
 from snowpond.engine.compiler.binder.table_functions import computed_table_function, result_limit
@@ -107,9 +107,9 @@ def task_history(session: Session, arguments: Mapping[str, Any]) -> Iterator[Row
     end = arguments.get("SCHEDULED_TIME_RANGE_END") or END_OF_TIME
     if min(start, end) < oldest:
         message = "Cannot retrieve data from more than 7 days ago: see SCHEDULED_TIME_RANGE_START and _END"
-        raise invalid(message, State.INVALID_ARGUMENT)
+        raise invalid(message, Condition.INVALID_ARGUMENT)
     if arguments.get("SCHEMA_NAME") and not arguments.get("DATABASE_NAME"):
-        raise invalid("SCHEMA_NAME can be given only with DATABASE_NAME", State.INVALID_ARGUMENT)
+        raise invalid("SCHEMA_NAME can be given only with DATABASE_NAME", Condition.INVALID_ARGUMENT)
     recorder, past = engine.service(Recorder), engine.service(Past)
     with recorder.steady:
         executing = recorder.executing_tasks.values()

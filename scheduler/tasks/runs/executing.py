@@ -6,7 +6,7 @@ from functools import partial
 
 from snowpond.engine.base.conveniences import Convenience
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result, headings
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
@@ -84,7 +84,7 @@ class Request(Statement):
         dispatcher = engine.service(Dispatcher)
         if self.awaits and dispatcher.is_busy(plan.root):
             message = f"Task {plan.first.name} cannot start at once for AWAIT: a run is already in progress"
-            raise invalid(message, State.IN_USE)
+            raise invalid(message, Condition.IN_USE)
         # A task does not wait for a graph that is running: that run may be its own, or be waiting for it.
         waits = self.awaits or not (engine.settings.strict or (is_from_task and dispatcher.runs_of(plan.root)))
         run = self.make_run(engine, plan)
@@ -132,7 +132,7 @@ class Retry(Request):
         )
 
     def _refusal(self, reason: str) -> SqlError:
-        return invalid(f"Cannot retry task {self.written}: {reason}", State.WRONG_STATE)
+        return invalid(f"Cannot retry task {self.written}: {reason}", Condition.WRONG_STATE)
 
 
 @statement("EXECUTE TASK")
@@ -154,9 +154,9 @@ def _answer(message: str) -> Result:
 
 def _failure(run: Run) -> SqlError:
     if not run.errors:
-        return SqlError(f"The run of task {run.plan.first.name} was cut short", State.INTERNAL)
+        return SqlError(f"The run of task {run.plan.first.name} was cut short", Condition.INTERNAL)
     row, cause = min(run.errors, key=lambda each: not each[0].state.is_failure)
     outcome = "failed" if row.state.is_failure else "was cancelled"
     others = f" {len(run.errors) - 1} more task(s) did not succeed." if len(run.errors) > 1 else ""
     message = f"Task {row.name} {outcome}: {str(cause).rstrip('.')}.{others} Graph run group: {run.attempt.group_id}"
-    return SqlError(message, cause.state, hint=cause.hint, code=cause.code)
+    return cause.reworded(message)

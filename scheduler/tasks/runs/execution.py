@@ -10,7 +10,7 @@ from uuid import uuid4
 import trio
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.logs import get_logger
 from snowpond.engine.features.scripting.telemetry import LOG_LEVEL
 from snowpond.engine.model.objects import Warehouse
@@ -22,14 +22,12 @@ from snowpond.engine.syntax.names import Name
 from snowpond.scheduler.jobs import in_worker, unattended_session
 from snowpond.scheduler.metering import Meter
 from snowpond.scheduler.tasks.conditions import holds
-from snowpond.scheduler.tasks.history.records import CONDITION_WAS_FALSE, UNNUMBERED_ERROR, RunState, TaskRun
+from snowpond.scheduler.tasks.history.records import CONDITION_WAS_FALSE, RunState, TaskRun
 from snowpond.scheduler.tasks.progress import Progress
 from snowpond.scheduler.tasks.runs.plan import Plan
 from snowpond.scheduler.tasks.task import INITIAL_SIZE, LARGEST_SIZE, SERVERLESS_SIZES, SMALLEST_SIZE, Task
 
 _log = get_logger(__name__)
-_TIMED_OUT = 630
-_CANCELLED = 604
 
 
 @dataclass(frozen=True)
@@ -40,7 +38,7 @@ class Timeout:
 
     def error(self) -> SqlError:
         message = f"The run reached its timeout of {self.milliseconds / 1000:g} second(s) and was canceled."
-        return SqlError(message, State.CANCELLED, hint="See USER_TASK_TIMEOUT_MS.", code=_TIMED_OUT)
+        return SqlError(message, Condition.TIMED_OUT, hint="See USER_TASK_TIMEOUT_MS.")
 
 
 @dataclass(eq=False)
@@ -65,13 +63,13 @@ class Execution:
         try:
             with trio.move_on_at(timeout.counting_from + timeout.milliseconds / 1000) as deadline, self.scope:
                 return await self._run(on_start)
-            cancelled = SqlError("SQL execution canceled", State.CANCELLED)
+            cancelled = SqlError("SQL execution canceled", Condition.CANCELLED)
             return self._ended(timeout.error() if deadline.cancel_called else cancelled)
         except SqlError as error:
             return self._ended(error)
         except Exception:
             _log.exception("Internal error in task %s", self.task.name)
-            return self._ended(SqlError("Internal error in snowpond. The server's log has more.", State.INTERNAL))
+            return self._ended(SqlError("Internal error in snowpond. The server's log has more.", Condition.INTERNAL))
 
     def charges(self) -> list[Edit]:
         meter, started = self.engine.service(Meter), self.row.started
@@ -110,24 +108,22 @@ class Execution:
         try:
             session.execute(self.task.body, query_id=self.row.query_id)
             if session.in_transaction:
-                raise invalid("The task ended inside a transaction, which was rolled back", State.IN_TRANSACTION)
+                raise invalid("The task ended inside a transaction, which was rolled back", Condition.IN_TRANSACTION)
         finally:
             self.seconds = perf_counter() - start
             session.close()  # here, since rolling back and dropping temporary tables may block
 
     def _ended(self, error: SqlError | None) -> TaskRun:
         now, self.error = self.engine.clock.now(), error
-        state, code = RunState.SUCCEEDED, None
-        if error and error.state is State.CANCELLED and error.code != _TIMED_OUT:
-            state, code = RunState.CANCELLED, _CANCELLED
-        elif error:
-            state, code = RunState.FAILED, error.code or UNNUMBERED_ERROR
+        state = RunState.FAILED if error else RunState.SUCCEEDED
+        if error and error.is_a(Condition.CANCELLED) and not error.is_a(Condition.TIMED_OUT):
+            state = RunState.CANCELLED
         return replace(
             self.row,
             state=state,
             started=self.row.started or now,
             completed=now,
-            error_code=code,
+            error_code=error.code if error else None,
             error_message=str(error) if error else None,
             return_value=self.return_value,
         )

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from snowpond.engine.base.clock import iso_time
-from snowpond.engine.base.errors import SqlError, State, did_you_mean, invalid
+from snowpond.engine.base.errors import Condition, SqlError, did_you_mean, invalid
 from snowpond.engine.base.types import TEXT
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import function, session_function
@@ -32,7 +32,7 @@ _RUNTIME_INFO: Mapping[str, Callable[[Execution], str | None]] = {
 def set_return_value(session: Session, value: str | None) -> str | None:
     execution = _execution(session, "SYSTEM$SET_RETURN_VALUE")
     if value and len(value.encode()) > _LONGEST_RETURN_VALUE_BYTES:
-        raise invalid("A task's return value cannot be longer than 10 kB", State.TOO_LONG)
+        raise invalid("A task's return value cannot be longer than 10 kB", Condition.TOO_LONG)
     execution.return_value = value
     return value
 
@@ -45,13 +45,13 @@ def get_predecessor_return_value(session: Session, task_name: str | None = None)
         found = [tasks[each] for each in task.predecessors if each in tasks]
         if len(found) != 1:
             problem = "several enabled predecessors, so one must be named" if found else "no predecessor in this run"
-            raise invalid(f"Task {task.name} has {problem}", State.INVALID_ARGUMENT)
+            raise invalid(f"Task {task.name} has {problem}", Condition.INVALID_ARGUMENT)
     else:
         _, *ancestors = Links(tasks.values()).with_ancestors(task)
         if not (found := [each for each in ancestors if each.name == task_name]):
             raise SqlError(
                 f"Task '{task_name}' is not an enabled predecessor or ancestor of {task.name} in this run",
-                State.UNDEFINED_OBJECT,
+                Condition.UNDEFINED_OBJECT,
                 hint="The name is unqualified, and its letter case counts.",
             )
     row = execution.earlier_rows.get(found[0].id)
@@ -74,7 +74,7 @@ def task_runtime_info(session: Session, key: str | None) -> str | None:
     execution, wanted = _execution(session, "SYSTEM$TASK_RUNTIME_INFO"), (key or "").upper()
     if wanted not in _RUNTIME_INFO:
         message = f"Invalid argument '{key}' for SYSTEM$TASK_RUNTIME_INFO"
-        raise SqlError(message, State.INVALID_ARGUMENT, hint=did_you_mean(wanted, _RUNTIME_INFO))
+        raise SqlError(message, Condition.INVALID_ARGUMENT, hint=did_you_mean(wanted, _RUNTIME_INFO))
     return _RUNTIME_INFO[wanted](execution)
 
 
@@ -93,5 +93,5 @@ def cancel_ongoing_executions(session: Session, task_name: str | None) -> str:
 def _execution(session: Session, function_name: str) -> Execution:
     execution = session.attachments.get(Execution)
     if execution is None:
-        raise invalid(f"The function {function_name} must be called from within a task", State.WRONG_STATE)
+        raise invalid(f"The function {function_name} must be called from within a task", Condition.WRONG_STATE)
     return execution

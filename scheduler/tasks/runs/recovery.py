@@ -1,10 +1,11 @@
 """Closes the records of the runs that were in progress when the server last stopped."""
 
 from snowpond.engine.base.data import replace
+from snowpond.engine.base.errors import Condition
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.storage.journal import Edit
 from snowpond.scheduler.tasks.history.recorder import Past, Recorder
-from snowpond.scheduler.tasks.history.records import UNNUMBERED_ERROR, GraphRun, RunState, TaskRun
+from snowpond.scheduler.tasks.history.records import GraphRun, RunState, TaskRun
 from snowpond.scheduler.tasks.runs.plan import Plan, row_for
 from snowpond.scheduler.tasks.task import Task
 
@@ -14,7 +15,7 @@ _STOPPED = "The server stopped before the run ended."
 def fail_interrupted_runs(engine: Engine) -> None:
     recorder, now = engine.service(Recorder), engine.clock.now()
     failed = [
-        replace(row, state=RunState.FAILED, completed=now, error_code=UNNUMBERED_ERROR, error_message=_STOPPED)
+        replace(row, state=RunState.FAILED, completed=now, error_code=Condition.SHUTDOWN.number, error_message=_STOPPED)
         for row in recorder.executing_tasks.values()
     ]
     edits: list[Edit] = []
@@ -22,7 +23,7 @@ def fail_interrupted_runs(engine: Engine) -> None:
         rows = [row for row in failed if row.attempt == graph.attempt]
         if graph.error_task is None:
             culprit = rows[0].name if rows else None
-            graph = replace(graph, error_task=culprit, error_code=UNNUMBERED_ERROR, error_message=_STOPPED)
+            graph = replace(graph, error_task=culprit, error_code=Condition.SHUTDOWN.number, error_message=_STOPPED)
         for row in (*rows, *_never_reached(engine, graph, rows)):
             edits += recorder.task(row)
         edits += recorder.graph(replace(graph, state=RunState.FAILED))

@@ -10,7 +10,7 @@ from functools import partial
 import trio
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.storage.journal import Edit
 from snowpond.scheduler.graphs import run_graph
@@ -90,7 +90,7 @@ class Run:
             self.executions.discard(execution)
         if task is self.plan.first and row.state is RunState.SKIPPED and self.attempt.origin is Origin.TRIGGER:
             return row  # a check that found nothing is no run
-        if execution.error and execution.error.state is State.DISK_FULL:
+        if execution.error and execution.error.is_a(Condition.DISK_FULL):
             self._counts_failure = False  # so the graph goes on by itself once there is room
         if task is self.plan.first and row.state.is_failure and await self._count_failure():
             row = replace(row, state=RunState.FAILED_AND_AUTO_SUSPENDED)

@@ -1,6 +1,6 @@
 """GENERATOR, and the SEQ functions that number its rows."""
 
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import BIGINT
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import function
@@ -24,7 +24,7 @@ def generator(call: TableCall) -> Rows:
         for key in ("ROWCOUNT", "TIMELIMIT")
     )
     if min(count or 0, seconds or 0) < 0:
-        raise invalid("The arguments of GENERATOR must be constants that are not negative", State.INVALID_ARGUMENT)
+        raise invalid("The arguments of GENERATOR must be constants that are not negative", Condition.INVALID_ARGUMENT)
     if seconds is not None and (count is None or count > seconds * _ROWS_PER_SECOND):
         raise unsupported("GENERATOR that may reach its TIMELIMIT", "Give a ROWCOUNT that is reached first.")
     count = count or 0
@@ -36,7 +36,7 @@ def generator(call: TableCall) -> Rows:
 def sequence(call: Call, signed: Typed | None = None) -> Typed:
     sign = call.constant(signed) if signed else 0
     if sign not in (0, 1):
-        raise invalid(f"The argument of {call.name} must be 0 or 1", State.INVALID_ARGUMENT)
+        raise invalid(f"The argument of {call.name} must be 0 or 1", Condition.INVALID_ARGUMENT)
     match call.scope.columns:
         case [entry] if entry.name == _POSITION:
             position = entry.value.tree

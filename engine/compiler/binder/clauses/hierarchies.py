@@ -6,7 +6,7 @@ from typing import Any
 from sqlglot import exp
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import BIGINT, TEXT
 from snowpond.engine.compiler.binder.calls import Call, apply
 from snowpond.engine.compiler.binder.expressions import bind, binds, condition
@@ -25,7 +25,7 @@ _PATH = "SYS_CONNECT_BY_PATH"
 def bind_hierarchical(node: exp.Expr, scope: Scope) -> Typed:
     if id(node) not in scope.computed:
         what = "PRIOR" if isinstance(node, exp.Prior) else "CONNECT_BY_ROOT" if node.key != "anonymous" else _PATH
-        raise invalid(f"{what} is allowed only with CONNECT BY", State.SYNTAX)
+        raise invalid(f"{what} is allowed only with CONNECT BY", Condition.SYNTAX)
     return scope.computed[id(node)]
 
 
@@ -109,7 +109,7 @@ def _accumulation(node: exp.Expr, at_root: Scope, at_child: Scope) -> tuple[Type
     if isinstance(node, exp.ConnectByRoot):
         return bind(node.this, at_root), lambda inherited: inherited
     if len(node.expressions) != 2:
-        raise invalid(f"{_PATH} takes a column and a separator", State.UNDEFINED_FUNCTION)
+        raise invalid(f"{_PATH} takes a column and a separator", Condition.UNDEFINED_FUNCTION)
 
     def extended(so_far: Typed, scope: Scope) -> Typed:
         column, separator = node.expressions

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlglot import exp
 
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.compiler.binder.expressions import bind, condition
 from snowpond.engine.compiler.binder.joins import sources_read
 from snowpond.engine.compiler.binder.scope import Scope
@@ -25,7 +25,7 @@ def bind_marked_joins(
 ) -> tuple[dict[str, Any], list[exp.Expr]]:
     """The `from_` and `joins` of a Select, and the conditions that have no mark."""
     if any(part for join in joins for key, part in join.args.items() if key != "this"):
-        raise invalid("(+) cannot be used in a query that has JOIN", State.SYNTAX)
+        raise invalid("(+) cannot be used in a query that has JOIN", Condition.SYNTAX)
     trees = [add_source(node, scope) for node in (first, *(join.this for join in joins))]
     by_alias = {source.alias: tree for source, tree in zip(scope.sources, trees, strict=True)}
     outer: defaultdict[str, list[sql.Tree]] = defaultdict(list)
@@ -33,17 +33,17 @@ def bind_marked_joins(
     for node in filter(has_join_marks, conditions):
         marked = {a for column in _marked_columns(node) for a in sources_read(bind(column, scope).tree, scope.sources)}
         if len(marked) != 1 or node.find(exp.Or):
-            raise invalid(f"(+) must mark one table, and cannot be used with OR: {spelling(node)}", State.SYNTAX)
+            raise invalid(f"(+) must mark one table, and cannot be used with OR: {spelling(node)}", Condition.SYNTAX)
         outer[marked.pop()].append(condition(node, scope))
     scope.allows_join_marks = False
     needs = {alias: sources_read(sql.all_of(on), scope.sources) - {alias} for alias, on in outer.items()}
     try:
         optional = [alias for alias in TopologicalSorter(needs).static_order() if alias in outer]
     except CycleError:
-        raise invalid("Outer join predicates form a cycle", State.SYNTAX) from None
+        raise invalid("Outer join predicates form a cycle", Condition.SYNTAX) from None
     leading, *others = [alias for alias in by_alias if alias not in outer] + optional
     if leading in outer:
-        raise invalid("(+) cannot mark every table", State.SYNTAX)
+        raise invalid("(+) cannot mark every table", Condition.SYNTAX)
     bound = [exp.Join(this=by_alias[a], on=sql.all_of(outer[a]), side="LEFT" if a in needs else None) for a in others]
     return {"from_": exp.From(this=by_alias[leading]), "joins": bound}, [c for c in conditions if not has_join_marks(c)]
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import NUMERIC_KINDS, TEXT, Kind, Value
 from snowpond.engine.compiler.binder.expressions import bind
 from snowpond.engine.compiler.binder.grouping import Grouping, as_aggregate, group_key
@@ -32,7 +32,7 @@ def pivot(node: exp.Expr, source: sql.Tree, scope: Scope) -> Rows:
     written, turning = _parts(node, "PIVOT")
     aggregate, column = bind(written.unalias(), scope), bind(turning.this, scope)
     if not has_aggregate(aggregate.tree) or has_window(aggregate.tree):
-        raise invalid(f"PIVOT needs an aggregate function, not {spelling(written)}", State.GROUPING)
+        raise invalid(f"PIVOT needs an aggregate function, not {spelling(written)}", Condition.GROUPING)
     used = {each for value in (aggregate, column) for each in value.tree.find_all(exp.Column)}
     kept = [entry for entry in scope.columns if not entry.hidden and entry.value.tree not in used]
     grouping = Grouping(scope)
@@ -47,7 +47,7 @@ def pivot(node: exp.Expr, source: sql.Tree, scope: Scope) -> Rows:
         text = name.text[:-1] + suffix + "'" if name.text.endswith("'") else name.text + suffix
         items.append(Entry(text, cell, name.quoted))
     if not items:
-        raise invalid("PIVOT found no values to make columns of", State.SYNTAX)
+        raise invalid("PIVOT found no values to make columns of", Condition.SYNTAX)
     grouping.clause = exp.Group(expressions=keys) if keys else None
     grouping.check([item.value.tree for item in items], node)
     return select_entries(items, scope, from_=exp.From(this=source), group=grouping.clause)
@@ -62,7 +62,7 @@ def unpivot(node: exp.Expr, source: sql.Tree, scope: Scope) -> Rows:
     for entry in turned:
         if entry.value.kind is not turned[0].value.kind and Kind.NULL not in (entry.value.kind, turned[0].value.kind):
             message = f"The type of column '{entry.name}' conflicts with the type of other columns in the UNPIVOT list"
-            raise invalid(message, State.TYPE_MISMATCH)
+            raise invalid(message, Condition.TYPE_MISMATCH)
     values = unified(scope.context, [entry.value for entry in turned])
     kept = [entry for entry in scope.columns if not entry.hidden and entry not in turned]
     columns = {
@@ -86,7 +86,7 @@ def _parts(node: exp.Expr, clause: str) -> tuple[exp.Expr, exp.Expr]:
         raise unsupported(f"{clause} of several values or columns at once")
     only(fields[0], "this", "expressions")
     if not fields[0].expressions:
-        raise invalid(f"The list after IN of {clause} is empty", State.SYNTAX)
+        raise invalid(f"The list after IN of {clause} is empty", Condition.SYNTAX)
     return node.expressions[0], fields[0]
 
 
@@ -99,7 +99,7 @@ def _headings(turning: exp.Expr, column: Typed, source: sql.Tree, scope: Scope) 
     if len(turning.expressions) == 1 and isinstance(first, exp.Query):
         rows = bind_query(first, outside)
         if len(rows.fields) != 1:
-            raise invalid("The subquery of a PIVOT must return one column", State.SYNTAX)
+            raise invalid("The subquery of a PIVOT must return one column", Condition.SYNTAX)
         found = outside.add(rows, ())
         value = outside.columns[0].value
         return _found(value, found, [] if first.args.get("order") else [sort_key(value, exp.Ordered(), scope)], scope)

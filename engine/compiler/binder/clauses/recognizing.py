@@ -6,7 +6,7 @@ from typing import Any
 from sqlglot import exp
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import BIGINT, BOOLEAN, TEXT
 from snowpond.engine.compiler.binder.callbacks import callback
 from snowpond.engine.compiler.binder.calls import Call
@@ -62,7 +62,7 @@ def bind_recognition(node: exp.Expr, source: sql.Tree, scope: Scope) -> sql.Tree
     )
     entries += [_measure(each, symbols, own, is_final=is_summary) for each in node.args.get("measures") or ()]
     if not entries:
-        raise invalid("SELECT with no columns: ONE ROW PER MATCH needs PARTITION BY or MEASURES", State.SYNTAX)
+        raise invalid("SELECT with no columns: ONE ROW PER MATCH needs PARTITION BY or MEASURES", Condition.SYNTAX)
     fields = [Field(entry.name, entry.value.type, context.unique("o"), entry.quoted) for entry in entries]
     items = [sql.alias(entry.value.exact(), field.slot) for entry, field in zip(entries, fields, strict=True)]
     items += [sql.alias(fact.read(own.sources[0].alias).tree, fact.slot) for fact in facts]
@@ -82,7 +82,7 @@ def _classified(node: exp.Expr, source: sql.Tree, kept: Sequence[Field], symbols
         symbol = _known(Ident.of(definition.args["alias"]).text, symbols)
         tests[symbol] = condition(_in_definition(definition.this, symbol, symbols, node), scope)
         if has_aggregate(tests[symbol]):
-            raise invalid(f"An aggregate in the definition of {symbol} needs a window frame", State.GROUPING)
+            raise invalid(f"An aggregate in the definition of {symbol} needs a window frame", Condition.GROUPING)
     visible = (entry for entry in scope.columns if not entry.hidden)
     items = {field.slot: entry.value.exact() for field, entry in zip(kept, visible, strict=True)} | {
         "part": exp.Window(this=sql.call("dense_rank"), order=by_keys, over="OVER"),
@@ -115,7 +115,7 @@ def _in_definition(node: exp.Expr, symbol: str, symbols: Collection[str], clause
             return over(part.this, part.this.name, spec.copy())
         stated, name = _called(part)
         if stated == "FINAL":
-            raise invalid("FINAL is allowed only in MEASURES", State.SYNTAX)
+            raise invalid("FINAL is allowed only in MEASURES", Condition.SYNTAX)
         if name in ("PREV", "FIRST", *_FACT_FUNCTIONS):
             raise unsupported(f"{name} in DEFINE", "Snowflake allows LAG and FIRST_VALUE there.")
         if name == "LAST" and len(part.expressions) == 1:
@@ -128,14 +128,14 @@ def _in_definition(node: exp.Expr, symbol: str, symbols: Collection[str], clause
 
 def _measure(node: exp.Expr, symbols: Collection[str], scope: Scope, *, is_final: bool) -> Entry:
     if not isinstance(node.this, exp.Alias):
-        raise invalid(f"The measure {spelling(node.this)} needs a name", State.SYNTAX)
+        raise invalid(f"The measure {spelling(node.this)} needs a name", Condition.SYNTAX)
     first_word = [node.text("window_frame")] if node.args.get("window_frame") else []
 
     def over_match(name: str, arguments: Sequence[exp.Expr], stated: str = "") -> exp.Expr:
         """An aggregate over the rows of the match, or over those of the symbol that its arguments name."""
         named = {_predicate(column, symbols) for each in arguments for column in each.find_all(exp.Column)}
         if len(named) > 1:
-            raise invalid(f"The columns in {name} must all have one symbol, or none", State.SYNTAX)
+            raise invalid(f"The columns in {name} must all have one symbol, or none", Condition.SYNTAX)
         symbol = next(iter(named), None)
         is_counted = exp.EQ(this=_fact("symbol"), expression=sql.literal(symbol) if symbol else _fact("symbol"))
         first, *others = (sql.replaced(each, plain) for each in arguments or [exp.Null()])
@@ -177,7 +177,7 @@ def _measure(node: exp.Expr, symbols: Collection[str], scope: Scope, *, is_final
     name = Ident.of(node.this.args["alias"])
     measure = sql.replaced(node.this.this, swap)
     if first_word == ["FINAL"] and not is_final:
-        raise invalid(f"FINAL must stand before a function, not {spelling(node.this.this)}", State.SYNTAX)
+        raise invalid(f"FINAL must stand before a function, not {spelling(node.this.this)}", Condition.SYNTAX)
     return Entry(name.text, bind(sql.case([(is_matched, measure)]), scope), name.quoted)
 
 
@@ -204,7 +204,7 @@ def _predicate(node: exp.Expr, symbols: Collection[str]) -> str | None:
 
 def _known(symbol: str, symbols: Collection[str]) -> str:
     if symbol not in symbols:
-        raise invalid(f"The symbol {symbol} is not in the PATTERN", State.UNDEFINED_OBJECT)
+        raise invalid(f"The symbol {symbol} is not in the PATTERN", Condition.UNDEFINED_OBJECT)
     return symbol
 
 

@@ -3,7 +3,7 @@
 from sqlglot import exp
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import FLOAT
 from snowpond.engine.compiler.binder.clauses.pivots import pivot, unpivot
 from snowpond.engine.compiler.binder.expressions import bind
@@ -39,16 +39,18 @@ def _sample(node: exp.Expr, source: sql.Tree, scope: Scope) -> Rows:
     only(node, "method", *_LARGEST)
     method, from_ = node.text("method").upper(), exp.From(this=source)
     if method not in ("", "BERNOULLI", "ROW", "SYSTEM", "BLOCK"):
-        raise invalid(f"Syntax error: unexpected '{method}', expected BERNOULLI, ROW, SYSTEM or BLOCK", State.SYNTAX)
+        raise invalid(
+            f"Syntax error: unexpected '{method}', expected BERNOULLI, ROW, SYSTEM or BLOCK", Condition.SYNTAX
+        )
     given = {key: _number(node.args[key], largest, scope) for key, largest in _LARGEST.items() if node.args.get(key)}
     if "size" in given:
         if "seed" in given or method in ("SYSTEM", "BLOCK"):
-            raise invalid("A sample of a fixed size can have neither SYSTEM, BLOCK nor a seed", State.SYNTAX)
+            raise invalid("A sample of a fixed size can have neither SYSTEM, BLOCK nor a seed", Condition.SYNTAX)
         shuffled = exp.Order(expressions=[exp.Ordered(this=volatile(sql.call("random")))])
         limit = exp.Limit(expression=sql.literal(int(given["size"])))
         return select_entries(scope.columns, scope, from_=from_, order=shuffled, limit=limit)
     if "percent" not in given:
-        raise invalid("SAMPLE needs a probability or a number of rows", State.SYNTAX)
+        raise invalid("SAMPLE needs a probability or a number of rows", Condition.SYNTAX)
     draw = volatile(sql.call("random"))
     if "seed" in given:
         draw = sql.template("hash($1 + hash($2) % $3) % $3 / $3", row_position(), int(given["seed"]), _HASH_RANGE)
@@ -61,5 +63,5 @@ def _number(node: exp.Expr, largest: int, scope: Scope) -> float:
     value = bind(node, Scope(context))
     number = context.constant(value if isinstance(value.literal, int) else cast(context, value, FLOAT), "SAMPLE")
     if number is None or not 0 <= number <= largest:
-        raise invalid(f"Invalid number {number} in SAMPLE: it must be from 0 to {largest}", State.INVALID_ARGUMENT)
+        raise invalid(f"Invalid number {number} in SAMPLE: it must be from 0 to {largest}", Condition.INVALID_ARGUMENT)
     return float(number)

@@ -9,7 +9,7 @@ from itertools import permutations
 from typing import Literal, NamedTuple, TypeAlias
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.syntax.names import Ident
 
 _LEXEME = r'"[^"]+"|\{-|-\}|\w+|\S'
@@ -55,7 +55,7 @@ class Skip:
         places = [place for place, step in enumerate(taken) if step.symbol == self.symbol]
         if not places or not (place := places[0 if self.to == "FIRST" else -1]):
             why = "it is the first row of the match" if places else "no row of the match has that symbol"
-            raise SqlError(f"AFTER MATCH SKIP cannot go to {self.symbol}: {why}", State.DATA_EXCEPTION)
+            raise SqlError(f"AFTER MATCH SKIP cannot go to {self.symbol}: {why}", Condition.DATA_EXCEPTION)
         return start + place
 
 
@@ -167,7 +167,7 @@ class _Parser:
         else:
             return body
         if most is not None and most < least:
-            raise invalid(f"Invalid quantifier {{{least},{most}}} in PATTERN", State.SYNTAX)
+            raise invalid(f"Invalid quantifier {{{least},{most}}} in PATTERN", Condition.SYNTAX)
         _check_size(len(body) * (most or least))
         order, program = -1 if self._accept("?") else 1, body * least
         if most is None:
@@ -190,7 +190,7 @@ class _Parser:
         return found
 
     def _unexpected(self) -> SqlError:
-        return invalid(f"Syntax error: unexpected '{self._next or ')'}' in PATTERN", State.SYNTAX)
+        return invalid(f"Syntax error: unexpected '{self._next or ')'}' in PATTERN", Condition.SYNTAX)
 
 
 def _fork(*offsets: int) -> Step:
@@ -206,4 +206,4 @@ def _either(choices: Sequence[Program]) -> Program:
 
 def _check_size(steps: int) -> None:
     if steps > _LONGEST_PROGRAM:
-        raise SqlError("The PATTERN has too many repetitions or permutations", State.TOO_COMPLEX)
+        raise SqlError("The PATTERN has too many repetitions or permutations", Condition.TOO_COMPLEX)

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from zoneinfo import ZoneInfo
 
 from snowpond.engine.base.clock import EPOCH
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.types import Kind
 from snowpond.engine.compiler.conversions.datetimes.elements import ELEMENTS, MONTHS, pieces
 from snowpond.engine.compiler.conversions.datetimes.settings import AUTO
@@ -46,9 +46,11 @@ def parse(text: str, kind: Kind, format_: str, century: int, zone: str) -> date 
 def unreadable(text: str, kind: Kind, format_: str) -> SqlError:
     noun = kind.partition("_")[0].lower()
     if format_.upper() == AUTO:
-        code = {"date": 100040, "time": 100108}.get(noun, 100035)
-        return SqlError(f"{noun.capitalize()} '{text}' is not recognized", State.INVALID_DATETIME, code=code)
-    return SqlError(f"Can't parse '{text}' as {noun} with format '{format_}'", State.INVALID_DATETIME)
+        condition = {"date": Condition.INVALID_DATE, "time": Condition.INVALID_TIME}.get(
+            noun, Condition.INVALID_TIMESTAMP
+        )
+        return SqlError(f"{noun.capitalize()} '{text}' is not recognized", condition)
+    return SqlError(f"Can't parse '{text}' as {noun} with format '{format_}'", Condition.INVALID_DATETIME)
 
 
 @cache

@@ -43,7 +43,7 @@ def read(context: Context, text: Typed, kind: Kind, format_: Typed | None = None
         if value is not None or trying:
             return from_text(sql.literal(to_text(value, type_)), type_)
         error = unreadable(text.literal, kind, chosen.literal)
-        return sql.cast(sql.fail(error.state, error.message), type_)
+        return sql.cast(sql.fail(error.condition, error.message), type_)
     context.session.engine.store.database.provide(_READ_ONE)
     shapes = list(_shapes(kind, chosen.literal)) if isinstance(chosen.literal, str) else []
 

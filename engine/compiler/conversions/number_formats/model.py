@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 
 _MAX_DIGITS = 100
 
@@ -130,4 +130,4 @@ def _elements(text: str) -> Iterator[Element]:
 
 
 def _bad(text: str, why: str) -> SqlError:
-    return SqlError(f"Bad format '{text}' for a number: {why}", State.INVALID_ARGUMENT)
+    return SqlError(f"Bad format '{text}' for a number: {why}", Condition.INVALID_ARGUMENT)

@@ -1,6 +1,6 @@
 """Conversions to VARIANT, and arrays and objects from their parts."""
 
-from snowpond.engine.base.errors import State
+from snowpond.engine.base.errors import Condition
 from snowpond.engine.base.types import JSON_KINDS, TEXT, VARIANT, Kind, SqlType
 from snowpond.engine.compiler.conversions.datetimes import zones
 from snowpond.engine.compiler.conversions.datetimes.settings import DEFAULT_OUTPUT_FORMATS
@@ -64,7 +64,7 @@ def _without_duplicates(entries: sql.Tree) -> sql.Tree:
     """They are sorted, so a repeated key is beside its twin."""
 
     def check(repeated: sql.Tree) -> sql.Tree:
-        failure = sql.fail(State.INVALID_ARGUMENT, "Duplicate field key '", repeated, "'")
+        failure = sql.fail(Condition.INVALID_ARGUMENT, "Duplicate field key '", repeated, "'")
         return sql.case([(sql.template("$1 IS NOT NULL", repeated), failure)], entries)
 
     twins = "list_filter($1, lambda k, place: k = list_extract($1, place - 1))"

@@ -9,7 +9,7 @@ import re
 from decimal import Decimal
 from typing import NoReturn
 
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.types import MAX_PRECISION, VARIANT
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.compiler.ir.typed import Typed
@@ -38,7 +38,7 @@ def parse_json(
         try:
             return sql.cast(sql.literal(_parse_one(text.literal, trying, last_key_wins)), VARIANT)
         except SqlError as error:
-            return sql.cast(sql.fail(error.state, error.message), VARIANT)
+            return sql.cast(sql.fail(error.condition, error.message), VARIANT)
     context.session.engine.store.database.provide(_PARSE_ONE)
 
     def build(text: sql.Tree) -> sql.Tree:
@@ -122,7 +122,7 @@ class _Parser:
         return value
 
     def fail(self, problem: str) -> NoReturn:
-        raise SqlError(f"Error parsing JSON: {problem}, pos {self._end}", State.INVALID_TEXT, code=100069)
+        raise SqlError(f"Error parsing JSON: {problem}, pos {self._end}", Condition.INVALID_JSON)
 
     def _array(self) -> str:
         elements: list[str] = []

@@ -2,7 +2,7 @@
 
 from sqlglot import exp
 
-from snowpond.engine.base.errors import State
+from snowpond.engine.base.errors import Condition
 from snowpond.engine.base.types import (
     BIGINT,
     BIGINT_DIGITS,
@@ -208,5 +208,7 @@ def _failure(variant: sql.Tree, target: SqlType, trying: bool) -> sql.Tree:
     if trying:
         return exp.Null()
     name = _NAMES_IN_ERRORS.get(target.kind, target.kind.value)
-    failure = sql.fail(State.INVALID_TEXT, "Failed to cast variant value ", json_text(variant), f" to {name}")
+    failure = sql.fail(
+        Condition.INVALID_VARIANT_CAST, "Failed to cast variant value ", json_text(variant), f" to {name}"
+    )
     return sql.case([(sql.template("CAST($1 AS VARCHAR) <> 'null'", variant), failure)])

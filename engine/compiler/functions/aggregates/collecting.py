@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from sqlglot import exp
 
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import ARRAY, BIGINT, OBJECT, TEXT
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.expressions import bind
@@ -98,7 +98,7 @@ def _distinct(call: Call, value: Typed, convert: Callable[[Typed], sql.Tree]) ->
     order, call.within_group = call.within_group.expressions if call.within_group else [], None
     for item in order:
         if bind(item.this, call.scope).tree != value.tree:
-            raise invalid(f"[{spelling(item.this).upper()}] is not a valid order by expression", State.GROUPING)
+            raise invalid(f"[{spelling(item.this).upper()}] is not a valid order by expression", Condition.GROUPING)
     key = sort_key(value, order[0] if order else exp.Ordered(), call.scope)
     pairs = call.aggregate("list", sql.call("row", key.this, value.exact()), where=_is_present(value))
     pairs = sql.call("list_sort", pairs, "DESC" if key.args["desc"] else "ASC")
@@ -119,5 +119,5 @@ def _is_present(value: Typed) -> sql.Tree:
 def _count(call: Call, value: Typed, largest: int) -> sql.Tree:
     count = call.constant(value)
     if count is None or not 1 <= count <= largest:
-        raise invalid(f"The count given to {call.name} must be from 1 to {largest}", State.INVALID_ARGUMENT)
+        raise invalid(f"The count given to {call.name} must be from 1 to {largest}", Condition.INVALID_ARGUMENT)
     return sql.literal(count)

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from sqlglot import exp
 
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BIGINT, BOOLEAN, FLOAT, MAX_PRECISION, Kind, number
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.expressions import bind
@@ -117,7 +117,7 @@ def mode(call: Call, value: Typed) -> Typed:
 @function("GROUPING, GROUPING_ID", ANY)
 def grouping(call: Call, *values: Typed) -> Typed:
     if not values:
-        raise invalid(f"{call.name} needs at least one argument", State.UNDEFINED_FUNCTION)
+        raise invalid(f"{call.name} needs at least one argument", Condition.UNDEFINED_FUNCTION)
     return Typed(as_aggregate(sql.call("grouping", *(group_key(value, call.scope) for value in values))), BIGINT)
 
 

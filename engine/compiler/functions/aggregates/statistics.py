@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BIGINT, FLOAT, INT, MAX_PRECISION, Kind, number
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.expressions import bind
@@ -95,7 +95,7 @@ def approximate_percentile(call: Call, value: Typed, percentile: Typed) -> Typed
 @function("PERCENTILE_CONT, PERCENTILE_DISC", NUMERIC, role=Role.AGGREGATE, clauses={"WITHIN GROUP"})
 def percentile_within_group(call: Call, percentile: Typed) -> Typed:
     if not call.within_group or len(call.within_group.expressions) != 1:
-        raise invalid(f"{call.name} needs WITHIN GROUP (ORDER BY ...) with one expression", State.SYNTAX)
+        raise invalid(f"{call.name} needs WITHIN GROUP (ORDER BY ...) with one expression", Condition.SYNTAX)
     [order], call.within_group = call.within_group.expressions, None
     value, fraction = NUMERIC(call, bind(order.this, call.scope)), _fraction(call, percentile)
     if call.name == "PERCENTILE_CONT":
@@ -121,5 +121,5 @@ def _interpolated(call: Call, value: Typed, fraction: Decimal) -> Typed:
 def _fraction(call: Call, percentile: Typed) -> Decimal:
     fraction = call.constant(percentile)
     if fraction is None or not 0 <= fraction <= 1:
-        raise invalid(f"The percentile of {call.name} must be a constant from 0 to 1", State.INVALID_ARGUMENT)
+        raise invalid(f"The percentile of {call.name} must be a constant from 0 to 1", Condition.INVALID_ARGUMENT)
     return Decimal(str(fraction))

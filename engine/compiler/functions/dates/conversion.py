@@ -3,7 +3,7 @@
 from sqlglot import exp
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import (
     NUMERIC_KINDS,
     TEMPORAL_KINDS,
@@ -46,7 +46,7 @@ def to_temporal(call: Call, value: Typed, format_or_scale: Typed | None = None) 
     if format_or_scale.kind is Kind.NUMBER and target.kind in TIMESTAMP_KINDS and not trying:
         scale = call.constant(format_or_scale)
         if scale not in range(10):
-            raise invalid(f"Invalid scale {scale} for {call.name}: it must be from 0 to 9", State.INVALID_ARGUMENT)
+            raise invalid(f"Invalid scale {scale} for {call.name}: it must be from 0 to 9", Condition.INVALID_ARGUMENT)
         count = value if value.kind in NUMERIC_KINDS else call.apply("TO_NUMBER", value)
         return Typed(from_epoch(context, count, int(scale), target.kind), target)
     if not {value.kind, format_or_scale.kind} <= {Kind.TEXT, Kind.VARIANT, Kind.NULL}:
@@ -106,7 +106,7 @@ def _checked_zone(name: str | None) -> str | None:
         return None
     if known := time_zone_named(name):
         return known
-    raise SqlError(f"Unknown timezone: '{name}'", State.INVALID_ARGUMENT, code=100094)
+    raise SqlError(f"Unknown timezone: '{name}'", Condition.UNKNOWN_TIME_ZONE)
 
 
 _CHECK_ZONE = PythonFunction("checked_zone", _checked_zone, ("VARCHAR",), "VARCHAR")

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from sqlglot import exp
 
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import TIMESTAMP_NTZ, Kind
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.date_arguments import UNITS, Part, part_named, temporal
@@ -78,4 +78,4 @@ def _step(count: str, unit: Part) -> tuple[int, Part]:
 
 
 def _invalid(text: str) -> Exception:
-    return invalid(f"Invalid INTERVAL '{text}'", State.INVALID_DATETIME)
+    return invalid(f"Invalid INTERVAL '{text}'", Condition.INVALID_DATETIME)

@@ -2,7 +2,7 @@
 
 from sqlglot import exp
 
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BIGINT, DATE, TEMPORAL_KINDS, TEXT, TIMESTAMP_NTZ, Kind
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.date_arguments import (
@@ -67,7 +67,7 @@ def nearest_weekday(call: Call, value: Typed, weekday: Typed) -> Typed:
                 THEN list_position(list_value($2), lower(left(ltrim($1), 2))) ELSE $3 END""",
             name,
             [sql.literal(start) for start in _WEEKDAYS],
-            sql.fail(State.INVALID_ARGUMENT, "Invalid day of the week '", name, f"' for {call.name}"),
+            sql.fail(Condition.INVALID_ARGUMENT, "Invalid day of the week '", name, f"' for {call.name}"),
         )
         if call.name == "NEXT_DAY":
             return sql.template("$1 + CAST(($2 - isodow($1) + 6) % 7 + 1 AS INTEGER)", day, wanted)
@@ -86,7 +86,7 @@ def time_slice(call: Call, value: Typed, length: Typed, part: exp.Expr, side: Ty
     if value.kind is Kind.DATE and unit in NANOSECONDS_IN:
         raise wrong_part(call, unit, value)
     if not count or count < 1 or edge not in ("START", "END"):
-        raise invalid("TIME_SLICE needs a length of 1 or more, and 'START' or 'END'", State.INVALID_ARGUMENT)
+        raise invalid("TIME_SLICE needs a length of 1 or more, and 'START' or 'END'", Condition.INVALID_ARGUMENT)
     origin = sql.template("make_date(1970, 1, 1)")
     origin = sql.cast(week_start(call, origin) if unit is Part.WEEK else origin, TIMESTAMP_NTZ)
     if unit in MONTHS_IN:

@@ -2,7 +2,7 @@
 
 import operator
 
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BIGINT, BINARY, INT, TEXT, Kind
 from snowpond.engine.compiler.binder.callbacks import callback
 from snowpond.engine.compiler.binder.calls import Call
@@ -69,10 +69,10 @@ def _integer(value: Typed) -> sql.Tree:
 @callback("VARCHAR", "BLOB", "BLOB", "VARCHAR", returns="BLOB")
 def _combine(name: str, left: bytes, right: bytes, side: str) -> bytes:
     if side.upper() not in ("", "LEFT", "RIGHT"):
-        raise invalid(f"Invalid side to pad '{side}': must be LEFT or RIGHT", State.INVALID_ARGUMENT)
+        raise invalid(f"Invalid side to pad '{side}': must be LEFT or RIGHT", Condition.INVALID_ARGUMENT)
     if len(left) != len(right) and not side:
         lengths = f"first length {len(left)}, second length {len(right)}"
-        raise invalid(f"The lengths of two variable-sized fields do not match: {lengths}", State.DATA_EXCEPTION)
+        raise invalid(f"The lengths of two variable-sized fields do not match: {lengths}", Condition.DATA_EXCEPTION)
     pad = bytes.rjust if side.upper() == "LEFT" else bytes.ljust
     return bytes(map(_ON_BINARIES[name], pad(left, len(right), b"\0"), pad(right, len(left), b"\0")))
 

@@ -8,7 +8,7 @@ from string import ascii_letters, digits
 
 from sqlglot import exp
 
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BIGINT, DEFAULT_TEXT_LENGTH, FLOAT, INT, TEXT, Kind
 from snowpond.engine.compiler.binder.callbacks import callback
 from snowpond.engine.compiler.binder.calls import Call
@@ -47,7 +47,7 @@ def uniform(call: Call, low: Typed, high: Typed, generator: Typed) -> Typed:
     low, high = unified(call.context, [low, high])
     least, most = call.constant(low), call.constant(high)
     if least is None or most is None or least > most:
-        raise invalid("The minimum of UNIFORM must not exceed its maximum", State.INVALID_ARGUMENT)
+        raise invalid("The minimum of UNIFORM must not exceed its maximum", Condition.INVALID_ARGUMENT)
     if low.kind is Kind.FLOAT:
         return Typed(sql.template("$1 + $2 * $3", least, most - least, _fraction(generator)), FLOAT)
     unit = Decimal(1).scaleb(-low.type.scale)

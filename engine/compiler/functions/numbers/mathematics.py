@@ -1,6 +1,6 @@
 """Powers, logarithms, trigonometry and the like. All but FACTORIAL and WIDTH_BUCKET work in FLOAT."""
 
-from snowpond.engine.base.errors import State
+from snowpond.engine.base.errors import Condition
 from snowpond.engine.base.types import BIGINT, FLOAT, INT
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import define, function
@@ -63,7 +63,7 @@ def factorial(call: Call, value: Typed) -> Typed:
 @function("WIDTH_BUCKET", NUMERIC, NUMERIC, NUMERIC, BIGINT)
 def width_bucket(call: Call, value: Typed, low: Typed, high: Typed, buckets: Typed) -> Typed:
     count = checked(buckets, 1, 2**53, "the number of buckets must be positive")
-    failure = sql.fail(State.INVALID_ARGUMENT, "The bounds of WIDTH_BUCKET must not be equal")
+    failure = sql.fail(Condition.INVALID_ARGUMENT, "The bounds of WIDTH_BUCKET must not be equal")
     ends = (
         each.tree if each.type.scale or each.kind is FLOAT.kind else sql.cast(each.tree, INT)
         for each in (value, low, high)
@@ -73,6 +73,6 @@ def width_bucket(call: Call, value: Typed, low: Typed, high: Typed, buckets: Typ
 
 def _unless(call: Call, undefined: str, result: str, *values: Typed) -> Typed:
     shown = [part for value in values for part in (",", value.tree)][1:]
-    failure = sql.fail(State.OUT_OF_RANGE, f"Invalid floating point operation: {call.name.lower()}(", *shown, ")")
+    failure = sql.fail(Condition.OUT_OF_RANGE, f"Invalid floating point operation: {call.name.lower()}(", *shown, ")")
     text = f"CASE WHEN {undefined} THEN $failure ELSE {result} END"
     return Typed(sql.template(text, *(value.tree for value in values), failure=failure), FLOAT)

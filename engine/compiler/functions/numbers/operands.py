@@ -2,7 +2,7 @@
 
 from decimal import ROUND_HALF_UP, Context, Decimal
 
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import FLOAT, INT, MAX_PRECISION, NUMERIC_KINDS, TEXT, Kind, SqlType, number
 from snowpond.engine.compiler.binder.callbacks import callback
 from snowpond.engine.compiler.binder.calls import Call
@@ -59,6 +59,6 @@ def in_python(call: Call, operator: str, left: Typed, right: Typed, result: SqlT
 @callback("VARCHAR", "VARCHAR", "VARCHAR", "INTEGER", returns="VARCHAR")
 def _calculate(operator: str, left: str, right: str, scale: int) -> str:
     if operator != "multiply" and not Decimal(right):
-        raise invalid("Division by zero", State.DIVISION_BY_ZERO)
+        raise invalid("Division by zero", Condition.DIVISION_BY_ZERO)
     result = getattr(EXACT, operator)(Decimal(left), Decimal(right))
     return f"{EXACT.quantize(result, Decimal(1).scaleb(-scale)):f}"

@@ -4,7 +4,7 @@ import decimal
 from decimal import Decimal
 from functools import partial
 
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BIGINT, FLOAT, MAX_PRECISION, TEXT, Kind, number
 from snowpond.engine.compiler.binder.callbacks import callback
 from snowpond.engine.compiler.binder.calls import Call
@@ -43,7 +43,7 @@ def round_(call: Call, expr: Typed, scale: Typed = _ZERO, rounding_mode: Typed |
         raise call.bad_types(expr, scale, rounding_mode)
     mode = str(call.constant(rounding_mode))
     if mode.upper() not in _MODES:
-        raise invalid(f"Invalid rounding mode '{mode}': must be {' or '.join(_MODES)}", State.INVALID_ARGUMENT)
+        raise invalid(f"Invalid rounding mode '{mode}': must be {' or '.join(_MODES)}", Condition.INVALID_ARGUMENT)
     return _rounded(call, _MODES[mode.upper()], expr, scale)
 
 

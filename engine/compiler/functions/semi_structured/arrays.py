@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from snowpond.engine.base.errors import State
+from snowpond.engine.base.errors import Condition
 from snowpond.engine.base.types import ARRAY, BIGINT, BOOLEAN, TEXT, VARIANT, Kind
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import ANY, function
@@ -93,7 +93,7 @@ def array_compact(call: Call, array: Typed) -> Typed:
 @function("ARRAY_FLATTEN", ARRAY)
 def array_flatten(call: Call, array: Typed) -> Typed:
     def members(item: sql.Tree) -> sql.Tree:
-        failure = sql.fail(State.DATA_EXCEPTION, "Input argument to ARRAY_FLATTEN is not an array of arrays")
+        failure = sql.fail(Condition.DATA_EXCEPTION, "Input argument to ARRAY_FLATTEN is not an array of arrays")
         return sql.case([(is_a(item, Kind.ARRAY), elements_of(item)), (_has_value(item), failure)])
 
     def join(lists: sql.Tree) -> sql.Tree:
@@ -109,7 +109,7 @@ def array_repeat(call: Call, value: Typed, count: Typed) -> Typed:
 
 @function("ARRAY_GENERATE_RANGE", BIGINT)
 def array_generate_range(call: Call, start: Typed, stop: Typed, step: Typed | None = None) -> Typed:
-    failure = sql.fail(State.INVALID_ARGUMENT, "The step of ARRAY_GENERATE_RANGE cannot be 0")
+    failure = sql.fail(Condition.INVALID_ARGUMENT, "The step of ARRAY_GENERATE_RANGE cannot be 0")
     checked = sql.template("CASE WHEN $1 = 0 THEN $2 ELSE $1 END", (step or literal(1)).exact(), failure)
     return Typed(array_of(sql.call("range", start.exact(), stop.exact(), checked)), ARRAY)
 

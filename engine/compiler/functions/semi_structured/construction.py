@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import ARRAY, OBJECT, TEXT, Kind
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.expressions import bind, binds
@@ -65,7 +65,7 @@ def _pairs(call: Call, arguments: Sequence[Typed]) -> list[tuple[Typed, Typed]]:
     if call.star_names and len(call.star_names) == len(arguments):
         return list(zip(map(literal, call.star_names), arguments, strict=True))
     if call.star_names or len(arguments) % 2:
-        raise invalid(f"{call.name} takes keys and values in pairs, or else only *", State.UNDEFINED_FUNCTION)
+        raise invalid(f"{call.name} takes keys and values in pairs, or else only *", Condition.UNDEFINED_FUNCTION)
     if any(key.kind not in (Kind.TEXT, Kind.VARIANT, Kind.NULL) for key in arguments[::2]):
         raise call.bad_types(*arguments)
     return [(call.coerce(key, TEXT), value) for key, value in zip(arguments[::2], arguments[1::2], strict=True)]

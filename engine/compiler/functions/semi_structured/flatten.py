@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from sqlglot import exp
 
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BIGINT, BOOLEAN, JSON_KINDS, TEXT, VARIANT, Kind, SqlType
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.table_functions import TableCall
@@ -40,7 +40,7 @@ def flatten(table: TableCall) -> Expansion:
 
     path, mode = option("PATH", TEXT) or "", option("MODE", TEXT) or "BOTH"
     if (kinds := _MODES.get(mode.upper())) is None:
-        raise invalid(f"Bad flattening mode '{mode}' (not 'BOTH', 'ARRAY', or 'OBJECT')", State.INVALID_ARGUMENT)
+        raise invalid(f"Bad flattening mode '{mode}' (not 'BOTH', 'ARRAY', or 'OBJECT')", Condition.INVALID_ARGUMENT)
     if given["INPUT"].kind not in (*JSON_KINDS, Kind.NULL):
         raise call.bad_types(given["INPUT"])
     whole = shared_if_volatile(follow(call.cast(given["INPUT"], VARIANT).tree, steps_in(path)))

@@ -2,7 +2,7 @@
 
 from sqlglot import exp
 
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import ARRAY, BOOLEAN, VARIANT, Kind, SqlType
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.expressions import bind, binds, operands_apart
@@ -64,7 +64,7 @@ def _apply(call: Call, node: exp.Expr, *arguments: Typed) -> Typed:
     if isinstance(node, exp.Null):
         return bind(node, call.scope)
     if not isinstance(node, exp.Lambda) or len(node.expressions) != len(arguments):
-        raise invalid(f"{call.name} needs a lambda expression with {len(arguments)} argument(s)", State.SYNTAX)
+        raise invalid(f"{call.name} needs a lambda expression with {len(arguments)} argument(s)", Condition.SYNTAX)
     if node.find(exp.Query):
         raise unsupported("A subquery in a lambda expression")
     scope = call.scope.inner()

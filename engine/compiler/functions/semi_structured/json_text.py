@@ -1,6 +1,6 @@
 """To and from JSON text."""
 
-from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import TEXT, VARIANT
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import function
@@ -15,7 +15,7 @@ from snowpond.engine.duck.database import PythonFunction
 def parse(call: Call, text: Typed, parameter: Typed | None = None) -> Typed:
     mode = call.constant(parameter) if parameter else "s"
     if mode not in ("d", "s"):
-        raise invalid(f"Invalid parameter '{mode}' for {call.name}: it must be 'd' or 's'", State.INVALID_ARGUMENT)
+        raise invalid(f"Invalid parameter '{mode}' for {call.name}: it must be 'd' or 's'", Condition.INVALID_ARGUMENT)
     trying = call.name == "TRY_PARSE_JSON"
     return Typed(parse_json(call.context, text, trying=trying, last_key_wins=mode == "d", every_key=True), VARIANT)
 

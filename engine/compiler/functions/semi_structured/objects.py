@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from snowpond.engine.base.errors import State
+from snowpond.engine.base.errors import Condition
 from snowpond.engine.base.types import ARRAY, BOOLEAN, OBJECT, TEXT, Kind
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import ANY, function
@@ -49,11 +49,13 @@ def object_subset(call: Call, object_: Typed, key: Typed, *more: Typed) -> Typed
 @function("ARRAYS_TO_OBJECT", ARRAY, ARRAY)
 def arrays_to_object(call: Call, keys: Typed, values: Typed) -> Typed:
     def name(key: sql.Tree) -> sql.Tree:
-        failure = sql.fail(State.DATA_EXCEPTION, "Key supplied for ARRAYS_TO_OBJECT does not have string type")
+        failure = sql.fail(Condition.DATA_EXCEPTION, "Key supplied for ARRAYS_TO_OBJECT does not have string type")
         return sql.case([(sql.template("$1 = 'VARCHAR'", type_of(key)), text_of(key)), (is_defined(key), failure)])
 
     def build(names: sql.Tree, items: sql.Tree) -> sql.Tree:
-        failure = sql.fail(State.DATA_EXCEPTION, "Key array and value array had unequal lengths in ARRAYS_TO_OBJECT")
+        failure = sql.fail(
+            Condition.DATA_EXCEPTION, "Key array and value array had unequal lengths in ARRAYS_TO_OBJECT"
+        )
         pairs = each(_places(names), lambda at: entry(sql.call("list_extract", names, at), _or_json_null(items, at)))
         return sql.template(
             "CASE len($1) = len($2) WHEN true THEN $3 WHEN false THEN $4 END", names, items, object_of(pairs), failure

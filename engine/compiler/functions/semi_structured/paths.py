@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import BIGINT, JSON_KINDS, NUMERIC_KINDS, TEXT, VARIANT, Kind
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.expressions import bind, binds
@@ -102,7 +102,7 @@ def follow(variant: sql.Tree, steps: Sequence[Step]) -> sql.Tree:
 def steps_in(path: str) -> list[Step]:
     """The steps of a path that is given as text."""
     if re.sub(_STEP, "", path):
-        raise invalid(f"Invalid extraction path '{path}'", State.INVALID_ARGUMENT)
+        raise invalid(f"Invalid extraction path '{path}'", Condition.INVALID_ARGUMENT)
     return [
         int(index) if index else quoted.replace('""', '"') + "".join((bare, *bracketed))
         for quoted, bare, index, *bracketed in re.findall(_STEP, path)
@@ -128,7 +128,7 @@ def _field(object_: sql.Tree, key: sql.Tree) -> sql.Tree:
 
 
 def _bad_index(index: sql.Tree) -> sql.Tree:
-    return sql.fail(State.INVALID_ARGUMENT, "Invalid extraction path: array index ", index, " is negative")
+    return sql.fail(Condition.INVALID_ARGUMENT, "Invalid extraction path: array index ", index, " is negative")
 
 
 def _duckdb_path(path: str | None) -> str | None:

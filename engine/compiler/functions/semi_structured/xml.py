@@ -13,7 +13,7 @@ from xml.parsers import expat
 
 from sqlglot import exp
 
-from snowpond.engine.base.errors import SqlError, State, unsupported
+from snowpond.engine.base.errors import Condition, SqlError, unsupported
 from snowpond.engine.base.types import ARRAY, BIGINT, BOOLEAN, OBJECT, TEXT, VARIANT, Kind, SqlType
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import ANY, function
@@ -95,7 +95,7 @@ class _Reader:
         try:
             parser.Parse(document, True)
         except expat.ExpatError as error:
-            raise SqlError(f"Error parsing XML: {error}", State.INVALID_TEXT, code=100100) from None
+            raise SqlError(f"Error parsing XML: {error}", Condition.INVALID_XML) from None
         return self._open[0][1][0][1]
 
     def _start(self, name: str, attributes: Mapping[str, str]) -> None:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BOOLEAN, OBJECT, TEXT
 from snowpond.engine.compiler.binder.callbacks import callback
 from snowpond.engine.compiler.binder.calls import Call
@@ -31,7 +31,7 @@ def parse_url(call: Call, text: Typed, permissive: Typed = ZERO) -> Typed:
 def parse_ip(call: Call, text: Typed, type: Typed, permissive: Typed = ZERO) -> Typed:
     kind = str(call.constant(type)).lower()
     if kind not in ("inet", "cidr"):
-        raise invalid(f"Invalid type '{kind}' for PARSE_IP: must be INET or CIDR", State.INVALID_ARGUMENT)
+        raise invalid(f"Invalid type '{kind}' for PARSE_IP: must be INET or CIDR", Condition.INVALID_ARGUMENT)
     return _as_object(call, call.python(_parse_ip, text.tree, kind, sql.cast(permissive.tree, BOOLEAN)))
 
 
@@ -55,7 +55,7 @@ def _as_json(what: str, parse: Callable[[], dict[str, Any]], permissive: bool) -
     except ValueError as error:
         if permissive:
             return json.dumps({"error": str(error)})
-        raise invalid(f"Error parsing {what}: {error}", State.DATA_EXCEPTION) from None
+        raise invalid(f"Error parsing {what}: {error}", Condition.DATA_EXCEPTION) from None
 
 
 def _url_parts(text: str) -> dict[str, Any]:

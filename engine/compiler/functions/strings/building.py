@@ -5,7 +5,7 @@ from string import Formatter, whitespace
 from sqlglot import exp
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import (
     BIGINT,
     BINARY,
@@ -65,10 +65,12 @@ def fill_template(call: Call, template: Typed, first: Typed, *rest: Typed) -> Ty
     try:
         pieces = list(Formatter().parse(call.constant(template) or ""))
     except ValueError as error:
-        raise invalid(f"Invalid template: {error}", State.INVALID_ARGUMENT) from None
+        raise invalid(f"Invalid template: {error}", Condition.INVALID_ARGUMENT) from None
     values, parts = [first, *rest], []
     if sum(name is not None for _, name, _, _ in pieces) != len(values):
-        raise invalid(f"The template must have {len(values)} placeholders, one for each value", State.INVALID_ARGUMENT)
+        raise invalid(
+            f"The template must have {len(values)} placeholders, one for each value", Condition.INVALID_ARGUMENT
+        )
     for text, name, specification, conversion in pieces:
         if name or conversion or "{" in (specification or ""):
             raise unsupported("A placeholder with a name or a position")
@@ -103,7 +105,7 @@ def _padded(call: Call, text: Typed, width: Typed, padding: Typed = SPACE) -> Ty
 
 @function("REPEAT", TEXT, COUNT)
 def repeat(call: Call, text: Typed, times: Typed) -> Typed:
-    failure = sql.fail(State.TOO_LONG, f"The result of {call.name} is too long and would be truncated")
+    failure = sql.fail(Condition.TOO_LONG, f"The result of {call.name} is too long and would be truncated")
     guarded = "CASE WHEN strlen($1) * $2 > $3 THEN $4 ELSE repeat($1, $2) END"
     return Typed(sql.template(guarded, text.tree, times.tree, MAX_TEXT_LENGTH, failure), made_of(text))
 

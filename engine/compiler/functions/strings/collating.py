@@ -3,7 +3,7 @@
 from sqlglot import exp
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import TEXT, Kind
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import function
@@ -17,7 +17,7 @@ from snowpond.engine.duck import sql
 @function("COLLATE", TEXT)
 def collate(call: Call, text: Typed, specification: Typed) -> Typed:
     if not isinstance(specification.literal, str):
-        raise invalid("The collation specification must be a string literal", State.INVALID_ARGUMENT)
+        raise invalid("The collation specification must be a string literal", Condition.INVALID_ARGUMENT)
     collation_named(specification.literal)
     marked = exp.Paren(this=text.tree)
     marked.meta[COLLATED] = True

@@ -2,7 +2,7 @@
 
 from sqlglot import exp
 
-from snowpond.engine.base.errors import State, unsupported
+from snowpond.engine.base.errors import Condition, unsupported
 from snowpond.engine.base.types import ARRAY, BIGINT, MAX_TEXT_LENGTH, TEXT
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import function
@@ -67,7 +67,7 @@ def standard_trim(
 
 @function("TRANSLATE", TEXT)
 def translate(call: Call, text: Typed, source: Typed, target: Typed) -> Typed:
-    failure = sql.fail(State.TOO_LONG, "String '", target.tree, "' is too long and would be truncated")
+    failure = sql.fail(Condition.TOO_LONG, "String '", target.tree, "' is too long and would be truncated")
     guarded = "CASE WHEN length($3) > length($2) THEN $4 ELSE translate($1, $2, $3) END"
     return Typed(sql.template(guarded, text.tree, source.tree, target.tree, failure), made_of(text))
 

@@ -4,7 +4,7 @@ import bz2
 import re
 import zlib
 
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BIGINT, BINARY, TEXT, Kind
 from snowpond.engine.compiler.binder.callbacks import callback
 from snowpond.engine.compiler.binder.calls import Call
@@ -78,7 +78,7 @@ def _last_letters(call: Call, alphabet: Typed) -> str | None:
         or not letters.isascii()
         or any(map(str.isalnum, letters))
     ):
-        raise invalid(f"Invalid Base64 alphabet '{given}'", State.INVALID_ARGUMENT)
+        raise invalid(f"Invalid Base64 alphabet '{given}'", Condition.INVALID_ARGUMENT)
     return letters
 
 
@@ -111,12 +111,12 @@ def _decompress(octets: bytes, method: str) -> bytes:
             return bytes(pa.CompressedInputStream(pa.BufferReader(octets), name).read())
         return bytes(pa.decompress(octets, _snappy_size(octets), name, asbytes=True))
     except (OSError, ValueError, zlib.error):
-        raise invalid(f"Can't decompress data: it is not valid {name.upper()}", State.DATA_EXCEPTION) from None
+        raise invalid(f"Can't decompress data: it is not valid {name.upper()}", Condition.DATA_EXCEPTION) from None
 
 
 def _method(text: str) -> tuple[str, int]:
     if not (match := _METHOD.fullmatch(text)):
-        raise invalid(f"Unknown compression method '{text}'", State.INVALID_ARGUMENT)
+        raise invalid(f"Unknown compression method '{text}'", Condition.INVALID_ARGUMENT)
     return match[1].lower(), int(match[2] or 0)
 
 

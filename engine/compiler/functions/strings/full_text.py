@@ -4,7 +4,7 @@ import re
 
 from sqlglot import exp
 
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import BOOLEAN, JSON_KINDS, TEXT, Kind
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.expressions import bind
@@ -53,9 +53,9 @@ def _required(terms: str, mode: str) -> list[str]:
         "EXACT": [_escaped(terms)],
     }
     if mode not in by_mode:
-        raise invalid(f"Invalid SEARCH_MODE '{mode}': must be one of {', '.join(by_mode)}", State.INVALID_ARGUMENT)
+        raise invalid(f"Invalid SEARCH_MODE '{mode}': must be one of {', '.join(by_mode)}", Condition.INVALID_ARGUMENT)
     if not words:
-        raise invalid(f"The search string '{terms}' has no words to search for", State.INVALID_ARGUMENT)
+        raise invalid(f"The search string '{terms}' has no words to search for", Condition.INVALID_ARGUMENT)
     return by_mode[mode]
 
 

@@ -4,7 +4,7 @@ import hashlib
 import uuid
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BIGINT, BINARY, INT, NUMERIC_KINDS, TEXT, Kind, SqlType, number
 from snowpond.engine.compiler.binder.callbacks import callback
 from snowpond.engine.compiler.binder.calls import Call
@@ -34,7 +34,9 @@ define("SHA1_BINARY", OCTETS, returns=SqlType(Kind.BINARY, length=20), sql="from
 def sha2(call: Call, message: Typed, digest_size: Typed = _DEFAULT_BITS) -> Typed:
     bits = call.constant(digest_size)
     if bits not in (224, 256, 384, 512):
-        raise invalid(f"Invalid digest size {bits} for {call.name}: use 224, 256, 384 or 512", State.INVALID_ARGUMENT)
+        raise invalid(
+            f"Invalid digest size {bits} for {call.name}: use 224, 256, 384 or 512", Condition.INVALID_ARGUMENT
+        )
     digest = sql.call("sha256", message.tree) if bits == 256 else call.python(_digest, f"sha{bits}", message.tree)
     if call.name == "SHA2_BINARY":
         return Typed(sql.call("from_hex", digest), replace(BINARY, length=64))
@@ -87,4 +89,4 @@ def _uuid5(namespace: str, name: str) -> str:
     try:
         return str(uuid.uuid5(uuid.UUID(namespace), name))
     except ValueError:
-        raise invalid(f"Badly formed UUID '{namespace}'", State.INVALID_ARGUMENT) from None
+        raise invalid(f"Badly formed UUID '{namespace}'", Condition.INVALID_ARGUMENT) from None

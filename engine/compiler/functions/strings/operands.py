@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import State
+from snowpond.engine.base.errors import Condition
 from snowpond.engine.base.types import BIGINT, BINARY, MAX_TEXT_LENGTH, TEXT, Kind, SqlType
 from snowpond.engine.compiler.binder.callbacks import callback
 from snowpond.engine.compiler.binder.calls import Call
@@ -44,7 +44,7 @@ def checked(value: Typed, low: int, high: int, complaint: str) -> sql.Tree:
     if isinstance(value.literal, int) and low <= value.literal <= high:
         return value.tree
     number = value.exact()
-    failure = sql.fail(State.INVALID_ARGUMENT, "Invalid parameter value: ", number, f". Reason: {complaint}")
+    failure = sql.fail(Condition.INVALID_ARGUMENT, "Invalid parameter value: ", number, f". Reason: {complaint}")
     return sql.template("CASE WHEN $1 NOT BETWEEN $2 AND $3 THEN $4 ELSE $1 END", number, low, high, failure)
 
 

@@ -2,7 +2,7 @@
 
 from sqlglot import exp
 
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import BIGINT, BOOLEAN, MAX_TEXT_LENGTH, TEXT
 from snowpond.engine.compiler.binder.calls import Call, apply
 from snowpond.engine.compiler.binder.expressions import bind, binds
@@ -39,7 +39,7 @@ def like(call: Call, subject: Typed, pattern: Typed, escape: Typed | None = None
     if character is None:
         return Typed(sql.template(f"$1 {call.name} $2", *operands), BOOLEAN)
     if len(character) != 1:
-        raise invalid(f"Invalid value ['{character}'] for parameter 'escape'", State.INVALID_ARGUMENT)
+        raise invalid(f"Invalid value ['{character}'] for parameter 'escape'", Condition.INVALID_ARGUMENT)
     character = character.lower() if collation(subject, pattern).ignores_case else character
     return Typed(sql.call(f"{call.name.lower()}_escape", *operands, character), BOOLEAN)
 

@@ -2,7 +2,7 @@
 
 from sqlglot import exp
 
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BIGINT, FLOAT, NUMERIC_KINDS, TIMESTAMP_KINDS, Kind
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import ANY, Role, function
@@ -31,7 +31,7 @@ def edge_value(call: Call, value: Typed) -> Typed:
 @function("NTH_VALUE", ANY, BIGINT, role=Role.WINDOW, clauses={"IGNORE NULLS", "FROM LAST"})
 def nth_value(call: Call, value: Typed, n: Typed) -> Typed:
     if n.is_literal and (n.literal is None or n.literal < 1):
-        raise invalid("The position given to NTH_VALUE must be 1 or more", State.INVALID_ARGUMENT)
+        raise invalid("The position given to NTH_VALUE must be 1 or more", Condition.INVALID_ARGUMENT)
     window = call.ordered_window.backwards() if call.from_last else call.ordered_window
     tree = _skipping_nulls(call, exp.NthValue(this=value.tree, offset=n.tree))
     return Typed(window.over(tree, WHOLE_PARTITION), value.type)
@@ -46,7 +46,7 @@ def filled(call: Call, value: Typed) -> Typed:
 def interpolated(call: Call, value: Typed) -> Typed:
     axis, *others = call.ordered_window.ordered_by
     if others or axis.kind not in {*NUMERIC_KINDS, *TIMESTAMP_KINDS, Kind.DATE}:
-        raise invalid(f"{call.name} must be ordered by one number, date or timestamp", State.TYPE_MISMATCH)
+        raise invalid(f"{call.name} must be ordered by one number, date or timestamp", Condition.TYPE_MISMATCH)
     [key] = comparable(call.context, [axis], ordered=True)
     x = sql.cast(key if axis.kind in NUMERIC_KINDS else sql.call("epoch_us", key), FLOAT)
     known_x = sql.template("CASE WHEN $1 IS NOT NULL THEN $2 END", value.tree, x)

@@ -1,6 +1,6 @@
 """A row's place in its partition."""
 
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BIGINT, FLOAT
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import Role, function
@@ -22,5 +22,5 @@ def relative_rank(call: Call) -> Typed:
 def ntile(call: Call, buckets: Typed) -> Typed:
     count = call.constant(buckets)
     if count is None or count < 1:
-        raise invalid("The argument of NTILE must be a positive constant", State.INVALID_ARGUMENT)
+        raise invalid("The argument of NTILE must be a positive constant", Condition.INVALID_ARGUMENT)
     return Typed(call.ordered_window.over(sql.call("ntile", count)), BIGINT)

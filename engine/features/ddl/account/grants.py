@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Self
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import SqlError, State, did_you_mean, invalid, unsupported
+from snowpond.engine.base.errors import Condition, SqlError, did_you_mean, invalid, unsupported
 from snowpond.engine.commands.objects.references import Reference, kinds_by_phrase, read_kind
 from snowpond.engine.commands.objects.showing import held
 from snowpond.engine.features.ddl.account.principals import DatabaseRole
@@ -225,7 +225,7 @@ def _read_plural_kind(reader: Reader) -> str:
 def _read_privilege(reader: Reader) -> str:
     words = [reader.word()]
     if words[0] not in (verbs := _VERBS.split()):
-        raise SqlError(f"Unknown privilege {words[0]}", State.SYNTAX, hint=did_you_mean(words[0], verbs))
+        raise SqlError(f"Unknown privilege {words[0]}", Condition.SYNTAX, hint=did_you_mean(words[0], verbs))
     while not reader.at(",", "ON"):
         words.append(reader.word())
     return ALL if words[0] == ALL else " ".join(words)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import TIMESTAMP_LTZ
 from snowpond.engine.commands.objects import altering
 from snowpond.engine.commands.objects.dropping import droppable
@@ -51,7 +51,7 @@ def _configure_new(session: Session, target: Integration, options: Options, unse
     types = _TYPES[target.category]
     type_ = options.choice("TYPE", *types) or (types[0] if target.category == "API" else None)
     if type_ is None:
-        raise invalid(f"Missing option TYPE for a {target.category.lower()} integration", State.SYNTAX)
+        raise invalid(f"Missing option TYPE for a {target.category.lower()} integration", Condition.SYNTAX)
     return configure(session, replace(target, type=type_), options, unset)
 
 

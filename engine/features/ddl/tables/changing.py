@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.commands.objects import altering
 from snowpond.engine.commands.objects.columns import NoteColumns
 from snowpond.engine.commands.objects.dropping import droppable
@@ -116,7 +116,7 @@ class ChangeConstraint(altering.Action[Table]):
             ]
             if len(others) < len(table.constraints):
                 if self.cascade is False:
-                    raise invalid(f"A foreign key of {table.name} refers to the key", State.DEPENDENT_OBJECTS)
+                    raise invalid(f"A foreign key of {table.name} refers to the key", Condition.DEPENDENT_OBJECTS)
                 tables[table.id] = replace(table, constraints=tuple(others))
         altering.save(session, *tables.values())
 
@@ -128,7 +128,7 @@ class ChangeConstraint(altering.Action[Table]):
             matches = [key for key in table.constraints if key.kind == self.kind and ids in ((), key.columns)]
         if not matches:
             what = " ".join([self.kind.capitalize(), *map(str, self.names)])
-            raise invalid(f"{what} does not exist on table '{table.name}'", State.UNDEFINED_OBJECT)
+            raise invalid(f"{what} does not exist on table '{table.name}'", Condition.UNDEFINED_OBJECT)
         return matches[0]
 
 

@@ -8,7 +8,7 @@ from typing import Self
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.base.types import INT, NUMERIC_KINDS, Kind, SqlType
 from snowpond.engine.commands.dml.writing import storage_type
 from snowpond.engine.commands.objects.columns import read_type
@@ -65,9 +65,11 @@ class ColumnSpec:
         while not (reader.done or reader.at(",", ")")):
             spec._read_clause(reader)
         if spec.default and spec.numbering:
-            raise invalid(f"Column '{spec.name}' cannot have both a DEFAULT and AUTOINCREMENT", State.SYNTAX)
+            raise invalid(f"Column '{spec.name}' cannot have both a DEFAULT and AUTOINCREMENT", Condition.SYNTAX)
         if spec.expression and (spec.default or spec.numbering or not spec.nullable):
-            raise invalid(f"Cannot set a default or a NOT NULL constraint on virtual column {spec.name}", State.SYNTAX)
+            raise invalid(
+                f"Cannot set a default or a NOT NULL constraint on virtual column {spec.name}", Condition.SYNTAX
+            )
         return spec
 
     def _read_clause(self, reader: Reader) -> None:
@@ -121,7 +123,7 @@ class ColumnSpec:
 
     def _stored_type(self, session: Session, table: Table) -> SqlType:
         if self.type is None:
-            raise invalid(f"Column '{self.name}' needs a data type", State.SYNTAX)
+            raise invalid(f"Column '{self.name}' needs a data type", Condition.SYNTAX)
         type_ = storage_type(self.type)
         if type_.kind is Kind.TEXT:
             inherited = type_.collation or str(session.catalog.parameter(table, "DEFAULT_DDL_COLLATION"))
@@ -129,12 +131,14 @@ class ColumnSpec:
             collation_named(collation)
             return replace(type_, collation=collation)
         if self.collation:
-            raise invalid(f"Column '{self.name}' is not text, so it cannot have a collation", State.TYPE_MISMATCH)
+            raise invalid(f"Column '{self.name}' is not text, so it cannot have a collation", Condition.TYPE_MISMATCH)
         return type_
 
     def _new_counter(self, session: Session, table: Table, numbering: Numbering, edits: list[Edit]) -> int:
         if self.type is None or self.type.kind not in NUMERIC_KINDS:
-            raise invalid(f"AUTOINCREMENT needs a numeric column, and '{self.name}' is not one", State.TYPE_MISMATCH)
+            raise invalid(
+                f"AUTOINCREMENT needs a numeric column, and '{self.name}' is not one", Condition.TYPE_MISMATCH
+            )
         catalog, now = session.catalog, session.engine.clock.now()
         counter = Identity(
             id=catalog.new_id(), parent=table.id, name=self.name.text, created_on=now, **numbering.fields(session)
@@ -167,7 +171,7 @@ def _is_repeatable(session: Session, table: Table, text: str) -> bool:
 
 def check_name_is_free(table: Table, name: Ident) -> None:
     if any(column.name == name.text for column in table.columns):
-        raise SqlError(f"Duplicate column name: column '{name}' already exists", State.DUPLICATE_COLUMN, code=1430)
+        raise SqlError(f"Duplicate column name: column '{name}' already exists", Condition.COLUMN_EXISTS)
 
 
 def _without_parentheses(text: str) -> str:

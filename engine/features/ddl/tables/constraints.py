@@ -8,7 +8,7 @@ from typing import Self
 from uuid import uuid4
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import Kind
 from snowpond.engine.commands.objects.columns import column_named
 from snowpond.engine.features.ddl.tables.expressions import bind_over, columns_in, is_pure
@@ -79,7 +79,7 @@ class ConstraintSpec:
         name = self.name.text if self.name else f"{SYSTEM_NAME}{uuid4()}"
         check_name_is_free(table, name)
         if self.kind == PRIMARY_KEY and primary_key(table):
-            raise invalid(f"A primary key already exists for table '{table.name}'", State.DUPLICATE_OBJECT)
+            raise invalid(f"A primary key already exists for table '{table.name}'", Condition.DUPLICATE_OBJECT)
         new = Constraint(
             kind=self.kind,
             name=name,
@@ -118,7 +118,7 @@ class ConstraintSpec:
 
 def check_name_is_free(table: Table, name: str) -> None:
     if any(key.name == name for key in table.constraints):
-        raise invalid(f"Constraint '{name}' already exists.", State.DUPLICATE_OBJECT)
+        raise invalid(f"Constraint '{name}' already exists.", Condition.DUPLICATE_OBJECT)
 
 
 def read_rules(reader: Reader) -> dict[str, str]:

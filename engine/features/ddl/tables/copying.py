@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import SqlError, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.commands.dml.filling import create_table
 from snowpond.engine.commands.dml.writing import storage_type
 from snowpond.engine.commands.objects.cloning import Cloning, clone, finish_clone
@@ -98,7 +98,7 @@ def clone_table(new: Table, original: Table, cloning: Cloning) -> Table | None:
     try:
         at = cloning.point.version(session, original, cloning.binds) if cloning.point else None
     except SqlError as error:
-        if cloning.skips_expired and error.code == 707:
+        if cloning.skips_expired and error.is_a(Condition.BEYOND_TIME_TRAVEL):
             return None
         raise
     if cloning.snapshot:

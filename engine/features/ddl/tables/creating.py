@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.commands.dml.filling import create_table
 from snowpond.engine.commands.dml.insert import insertion
 from snowpond.engine.commands.objects.altering import Alter
@@ -81,7 +81,7 @@ def parse_create_table(reader: Reader, header: Header) -> Statement:
         source, point = reader.name(), Point.read(reader) if form == "CLONE" else None
         spec.read_more(reader)
         if spec.columns or spec.constraints:
-            raise invalid(f"CREATE TABLE ... {form} takes no list of columns", State.SYNTAX)
+            raise invalid(f"CREATE TABLE ... {form} takes no list of columns", Condition.SYNTAX)
         return CreateLike(header, spec, source) if form == "LIKE" else CreateClone(header, spec, source, point)
     if reader.accept("AS"):
         return CreateTable(header, spec, query=reader.tree())

@@ -7,7 +7,7 @@ from dataclasses import field
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import DEFAULT_TEXT_LENGTH, Kind, SqlType
 from snowpond.engine.commands.dml.writing import storage_type
 from snowpond.engine.commands.objects import altering
@@ -60,7 +60,7 @@ class Reshaping:
             raise invalid(f"Cannot add column '{column.name}' with a sequence as its default to a table that has rows")
         if not column.nullable and column.initial is None and self._has_row():
             message = f"Non-nullable column '{column.name}' cannot be added to a non-empty table without a default"
-            raise invalid(message, State.NOT_NULL)
+            raise invalid(message, Condition.NOT_NULL)
         self.statements += layout.add_column(self.table.id, column)
         if column.expression:
             self.statements += backfill(self.session, self.table, column)
@@ -74,7 +74,9 @@ class Reshaping:
         readers |= {f"constraint {key.name}": key.condition for key in self.table.constraints if len(key.columns) > 1}
         for what, text in readers.items():
             if any(each.id == column.id for each in columns_in(text, self.table)):
-                raise invalid(f"Cannot drop column '{column.name}', which belongs to {what}", State.DEPENDENT_OBJECTS)
+                raise invalid(
+                    f"Cannot drop column '{column.name}', which belongs to {what}", Condition.DEPENDENT_OBJECTS
+                )
         self.table = replace(
             self.table,
             columns=tuple(each for each in self.table.columns if each.id != column.id),
@@ -100,7 +102,7 @@ class Reshaping:
 
     def set_nullable(self, column: Column, nullable: bool) -> None:
         if not nullable and self._has_row(sql.template("$1 IS NULL", sql.column(column.slot))):
-            raise invalid(f"Column '{column.name}' contains NULL values, so it cannot be NOT NULL", State.NOT_NULL)
+            raise invalid(f"Column '{column.name}' contains NULL values, so it cannot be NOT NULL", Condition.NOT_NULL)
         self.put(replace(column, nullable=nullable))
 
     def set_default(self, column: Column, default: str | None) -> None:
@@ -117,13 +119,13 @@ class Reshaping:
         old, new = column.type, replace(storage_type(type_), narrow=column.type.narrow)
         if reason := _why_not(old, new):
             raise SqlError(
-                f"Cannot change column {column.name} from type {old} to {new}{reason}", State.INVALID_STATEMENT
+                f"Cannot change column {column.name} from type {old} to {new}{reason}", Condition.INVALID_STATEMENT
             )
         if old.kind is Kind.NUMBER and new.precision < old.precision:
             limit = 10 ** (new.precision - new.scale)
             if self._has_row(sql.template("abs($1) >= $2", sql.column(column.slot), limit)):
                 raise invalid(
-                    f"Cannot change column {column.name} to {new}: some values do not fit", State.OUT_OF_RANGE
+                    f"Cannot change column {column.name} to {new}: some values do not fit", Condition.OUT_OF_RANGE
                 )
         self.put(changed := replace(column, type=new))
         if sql.physical(new) != sql.physical(old):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import field
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.commands.objects.creating import Header
 from snowpond.engine.commands.objects.properties import Properties
 from snowpond.engine.compiler.ir.typed import Rows
@@ -82,7 +82,7 @@ def columns_for(rows: Rows, declared: Sequence[ColumnSpec]) -> list[ColumnSpec]:
     declared = declared or [ColumnSpec(Ident(each.name, each.quoted)) for each in rows.fields]
     if (stored := sum(not spec.expression for spec in declared)) != len(rows.fields):
         message = f"Invalid column definition list: {stored} columns for a query that has {len(rows.fields)}"
-        raise invalid(message, State.SYNTAX)
+        raise invalid(message, Condition.SYNTAX)
     types = iter(each.type for each in rows.fields)
     found = [None if spec.expression else next(types) for spec in declared]
     return [replace(spec, type=spec.type or type_) for spec, type_ in zip(declared, found, strict=True)]

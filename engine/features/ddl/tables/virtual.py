@@ -3,7 +3,7 @@
 from sqlglot import exp
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import BIGINT_DIGITS, Kind
 from snowpond.engine.commands.dml.rows import virtual_value
 from snowpond.engine.compiler.ir.context import Context
@@ -25,8 +25,7 @@ def as_virtual(session: Session, table: Table, column: Column, text: str) -> Col
         raise SqlError(
             f"Data type of virtual column does not match the data type of its expression for column '{column.name}'. "
             f"Expected data type '{column.type}', found '{value.type}'.",
-            State.TYPE_MISMATCH,
-            code=1482,
+            Condition.VIRTUAL_COLUMN_TYPE,
         )
     narrow = column.type.narrow and column.type.precision <= BIGINT_DIGITS
     return replace(column, expression=text, type=replace(column.type, narrow=narrow))

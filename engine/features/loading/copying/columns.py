@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import (
     BIGINT_DIGITS,
     BINARY,
@@ -44,7 +44,13 @@ from snowpond.engine.features.loading.reading.scans import Scan
 from snowpond.engine.model.objects import Column
 from snowpond.engine.syntax.names import Ident
 
-_CODES = {"Date": 100040, "Time": 100108, "Timestamp": 100035, "Boolean value": 100037, "Numeric value": 100038}
+_UNRECOGNIZED = {
+    "Date": Condition.INVALID_DATE,
+    "Time": Condition.INVALID_TIME,
+    "Timestamp": Condition.INVALID_TIMESTAMP,
+    "Boolean value": Condition.INVALID_BOOLEAN,
+    "Numeric value": Condition.INVALID_NUMBER,
+}
 
 
 class Check(IntEnum):
@@ -121,23 +127,23 @@ class Assignment:
         text = whole[:200]
         fault = partial(Fault, field=self.field)
         if check is Check.NOT_NULL:
-            return fault("NULL result in a non-nullable column", 100072, State.NOT_NULL)
+            return fault("NULL result in a non-nullable column", Condition.NOT_NULL)
         if type_.kind is Kind.TEXT:
             message = f"User character length limit ({type_.length}) exceeded by string '{text}'"
-            return fault(message, 100074, State.TOO_LONG)
+            return fault(message, Condition.FIELD_TOO_LONG)
         if type_.kind is Kind.NUMBER and text.strip().lstrip("+-").replace(".", "", 1).isdecimal():
-            return fault(f"Numeric value '{text}' is out of range", 100039, State.OUT_OF_RANGE)
+            return fault(f"Numeric value '{text}' is out of range", Condition.NUMERIC_OUT_OF_RANGE)
         if type_.kind in JSON_KINDS:
             try:
                 stored_form(whole)
             except SqlError as error:
-                return fault(error.message, 100069, State.INVALID_TEXT)
-            return fault(f"Error parsing JSON: '{text}' is not a valid {type_.kind}", 100069, State.INVALID_TEXT)
+                return fault(error.message, Condition.INVALID_JSON)
+            return fault(f"Error parsing JSON: '{text}' is not a valid {type_.kind}", Condition.INVALID_JSON)
         if type_.kind in TEMPORAL_KINDS:
             noun = type_.kind.partition("_")[0].capitalize()
-            return fault(f"{noun} '{text}' is not recognized", _CODES[noun], State.INVALID_DATETIME)
+            return fault(f"{noun} '{text}' is not recognized", _UNRECOGNIZED[noun])
         noun = "Numeric value" if type_.kind in NUMERIC_KINDS else f"{type_.kind.capitalize()} value"
-        return fault(f"{noun} '{text}' is not recognized", _CODES.get(noun), State.INVALID_TEXT)
+        return fault(f"{noun} '{text}' is not recognized", _UNRECOGNIZED.get(noun, Condition.INVALID_TEXT))
 
     @property
     def label(self) -> str:
@@ -260,6 +266,6 @@ def _field_used(item: exp.Expr) -> int | None:
 def _included(job: Job, context: Context, metadata: Mapping[str, Typed]) -> dict[int, Typed]:
     sources = job.options.include_metadata
     for source in set(sources.values()) - set(metadata):
-        raise invalid(f"Invalid identifier '{source}' in INCLUDE_METADATA", State.UNDEFINED_COLUMN)
+        raise invalid(f"Invalid identifier '{source}' in INCLUDE_METADATA", Condition.UNDEFINED_COLUMN)
     columns: Sequence[Column] = columns_named(context, job.table, [Ident(name) for name in sources])
     return {column.id: metadata[source] for column, source in zip(columns, sources.values(), strict=True)}

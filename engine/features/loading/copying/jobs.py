@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.base.types import JSON_KINDS
 from snowpond.engine.commands.dml.insert import read_column_list
 from snowpond.engine.commands.dml.writing import columns_named, writable_table
@@ -45,9 +45,8 @@ class Transform:
         if source is None or extras or not isinstance(source.this.this, exp.Literal):
             raise SqlError(
                 "COPY statement only supports simple SELECT from stage statements for import.",
-                State.UNSUPPORTED,
+                Condition.UNSUPPORTED_IN_COPY,
                 hint="For WHERE, ORDER BY, LIMIT, GROUP BY, joins or FLATTEN, use INSERT ... SELECT ... FROM @stage.",
-                code=2098,
             )
         alias = source.this.args.get("alias")
         return cls(query.expressions, (Ident.of(alias.this).text,) if alias else (), source.this)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.commands.dml.rows import new_row, slotted
 from snowpond.engine.commands.dml.writing import plan_delta, write
 from snowpond.engine.duck import sql
@@ -35,7 +35,7 @@ def load_files(
     try:
         return _load(job, scan, amend, also)
     except SqlError as error:
-        if error.state in (State.CANCELLED, State.UNSUPPORTED) or not (damaged := scan.find_damage()):
+        if error.is_a(Condition.CANCELLED, Condition.UNSUPPORTED) or not (damaged := scan.find_damage()):
             raise
     return _load(job, job.scan(files, damaged=damaged), amend, also)
 
@@ -110,7 +110,7 @@ def _refuse_replaced(files: Sequence[StagedFile]) -> None:
     for file in files:
         if file.was_replaced():
             hint = "Nothing was loaded. Run the COPY again once the file is complete."
-            raise SqlError(f"File '{file.label}' changed while it was being read", State.IO_ERROR, hint=hint)
+            raise SqlError(f"File '{file.label}' changed while it was being read", Condition.IO_ERROR, hint=hint)
 
 
 def _outcome(job: Job, scan: Scan, validation: RowValidation, index: int) -> Load:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import field
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.model.objects import ParameterValue
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
@@ -90,7 +90,7 @@ class CopyOptions:
         )
         options.finish()
         if len(taken.files or ()) > _MOST_FILES:
-            raise invalid(f"FILES takes at most {_MOST_FILES} names", State.LIMIT_EXCEEDED)
+            raise invalid(f"FILES takes at most {_MOST_FILES} names", Condition.LIMIT_EXCEEDED)
         if taken.include_metadata and not taken.match_by_column_name:
             raise invalid("INCLUDE_METADATA can only be used with MATCH_BY_COLUMN_NAME")
         if taken.match_by_column_name and taken.validation_mode:

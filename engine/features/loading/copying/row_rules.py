@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import State
+from snowpond.engine.base.errors import Condition
 from snowpond.engine.commands.dml.rows import complete_row
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.compiler.ir.typed import Typed
@@ -29,7 +29,7 @@ def row_rules(job: Job, context: Context, values: Sequence[Typed], *, with_check
     for column in table.columns:
         if not (column.id in given or column.nullable or column.default or column.sequence is not None):
             message = f"NULL result in a non-nullable column: {column.name}"
-            yield Rule(sql.literal(True), Fault(message, 100072, State.NOT_NULL))
+            yield Rule(sql.literal(True), Fault(message, Condition.NOT_NULL))
     has_expressions = any(c.expression or (c.default and c.id not in given) for c in table.columns)
     if not (with_checks and (has_expressions or any(key.condition for key in table.constraints))):
         return
@@ -42,7 +42,7 @@ def row_rules(job: Job, context: Context, values: Sequence[Typed], *, with_check
     for violation in row.violations:
         yield from _raises_nothing(violation.condition)
         if not sql.is_volatile(catchable(violation.condition)):
-            yield Rule(violation.condition, Fault(violation.message, state=State.CHECK_VIOLATION))
+            yield Rule(violation.condition, Fault(violation.message, condition=Condition.CHECK_VIOLATION))
 
 
 def _raises_nothing(tree: sql.Tree) -> Iterator[Rule]:

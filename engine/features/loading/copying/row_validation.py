@@ -22,7 +22,7 @@ import msgspec
 from sqlglot import exp
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.compiler.ir.typed import Typed
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import STAGING
@@ -63,7 +63,7 @@ class RowValidation:
         try:
             self._validate(wide=False)
         except SqlError as error:
-            if error.state is not State.NEEDS_WIDENING:
+            if not error.is_a(Condition.NEEDS_WIDENING):
                 raise
             self._validate(wide=True)
         if self._has_table:
@@ -178,9 +178,9 @@ class RowValidation:
         try:
             self.run(query)
         except SqlError as error:
-            if error.state is State.CANCELLED:
+            if error.is_a(Condition.CANCELLED):
                 raise
-            return Fault(error.message, error.code, error.state, field)
+            return Fault(error.message, error.condition, field)
         return None
 
     def _column(self, verdict: _Verdict, fault: Fault) -> str | None:

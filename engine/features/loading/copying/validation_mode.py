@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from itertools import accumulate
 
 from snowpond.engine.base.data import Struct, dataclass
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BIGINT, TEXT
 from snowpond.engine.compiler.binder.expressions import bind
 from snowpond.engine.compiler.binder.table_functions import TableCall, table_function
@@ -38,13 +38,13 @@ _ERRORS = headings(
 _MOST_ERRORS = 1_000_000
 _KEPT_FOR = timedelta(days=14)
 _CATEGORIES = {
-    State.BAD_FILE_FORMAT: ("parsing", "22000"),
-    State.INVALID_ENCODING: ("parsing", "22000"),
-    State.INVALID_TEXT: ("conversion", "22018"),
-    State.INVALID_DATETIME: ("conversion", "22007"),
-    State.OUT_OF_RANGE: ("conversion", "22003"),
-    State.TOO_LONG: ("conversion", "54000"),
-    State.NOT_NULL: ("check_constraint", "22000"),
+    Condition.BAD_FILE_FORMAT: "parsing",
+    Condition.INVALID_ENCODING: "parsing",
+    Condition.INVALID_TEXT: "conversion",
+    Condition.INVALID_DATETIME: "conversion",
+    Condition.OUT_OF_RANGE: "conversion",
+    Condition.TOO_LONG: "conversion",
+    Condition.NOT_NULL: "check_constraint",
 }
 
 
@@ -126,13 +126,13 @@ def _past_errors(session: Session, table: Table, job_id: str) -> Iterator[Row]:
         return  # it was aborted, or found no files
     if past is None or past.table != table.id:
         raise invalid(
-            f"We couldn't find a copy for table {table.name} with the job id '{job_id}'", State.UNDEFINED_OBJECT
+            f"We couldn't find a copy for table {table.name} with the job id '{job_id}'", Condition.UNDEFINED_OBJECT
         )
     if past.is_transformed:
         raise invalid("VALIDATE does not support COPY with transform.")
     owner = None if past.url or past.stage is None else session.catalog.get(past.stage)
     if not (owner or past.url):
-        raise invalid("The stage that the COPY read has been dropped", State.UNDEFINED_OBJECT)
+        raise invalid("The stage that the COPY read has been dropped", Condition.UNDEFINED_OBJECT)
     location = locate(session.engine, owner, past.url or "")
     options = CopyOptions(truncates=past.truncates, match_by_column_name=past.match_by_column_name)
     filled = [column for id_ in past.columns for column in table.columns if column.id == id_]
@@ -154,17 +154,24 @@ def _errors(job: Job, files: Sequence[StagedFile]) -> list[Row]:
     with RowValidation(job, scan) as validation:
         if (total := sum(validation.rejected.values())) > _MOST_ERRORS:
             raise invalid(
-                f"The files have {total:,} errors, and at most {_MOST_ERRORS:,} are listed", State.LIMIT_EXCEEDED
+                f"The files have {total:,} errors, and at most {_MOST_ERRORS:,} are listed", Condition.LIMIT_EXCEEDED
             )
         return [_error_row(problem) for index in range(len(scan.files)) for problem in validation.problems(index)]
 
 
 def _error_row(problem: Problem) -> Row:
     file, fault, record = problem.file, problem.fault, problem.record
-    category, state = _CATEGORIES.get(fault.state, ("other", "22000"))
+    category = next((name for kind, name in _CATEGORIES.items() if fault.condition.is_a(kind)), "other")
     return (
         *(fault.message, file.location.key(file.name), problem.line, problem.character, problem.byte_offset),
-        *(category, fault.code, state, problem.column, problem.row, record and record.line),
+        *(
+            category,
+            fault.condition.number,
+            fault.condition.sqlstate,
+            problem.column,
+            problem.row,
+            record and record.line,
+        ),
         record and legible(record.text),
     )
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import TIMESTAMP_KINDS, Kind
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
@@ -117,7 +117,7 @@ def take_format(options: Options, base: Format | None = None) -> Format:
         raise invalid(f"The TYPE of {options.subject} cannot be changed: create the file format again")
     for key in options.values:
         if key not in _OPTIONS[type_] and any(key in keys for keys in _OPTIONS.values()):
-            raise invalid(f"Option {key} is not valid for file format type {type_}.", State.INVALID_ARGUMENT)
+            raise invalid(f"Option {key} is not valid for file format type {type_}.", Condition.INVALID_ARGUMENT)
     base = base or defaults(type_)
     given = {key.lower(): _taker(base, key)(options, key) for key in _OPTIONS[type_] if key in options}
     return _checked(replace(base, **given))
@@ -169,11 +169,13 @@ def _characters(options: Options, key: str, most: int) -> str:
 def _checked(format_: Format) -> Format:
     field, record = format_.field_delimiter, format_.record_delimiter
     if field and record and (field in record or record in field):
-        raise invalid("FIELD_DELIMITER and RECORD_DELIMITER cannot be part of one another", State.INVALID_ARGUMENT)
+        raise invalid("FIELD_DELIMITER and RECORD_DELIMITER cannot be part of one another", Condition.INVALID_ARGUMENT)
     if format_.field_optionally_enclosed_by not in ("", '"', "'"):
-        raise invalid("FIELD_OPTIONALLY_ENCLOSED_BY must be NONE, a single or a double quote", State.INVALID_ARGUMENT)
+        raise invalid(
+            "FIELD_OPTIONALLY_ENCLOSED_BY must be NONE, a single or a double quote", Condition.INVALID_ARGUMENT
+        )
     if format_.parse_header and format_.skip_header:
-        raise invalid("SKIP_HEADER is not supported with PARSE_HEADER = TRUE", State.INVALID_ARGUMENT)
+        raise invalid("SKIP_HEADER is not supported with PARSE_HEADER = TRUE", Condition.INVALID_ARGUMENT)
     if format_.enable_octal:
         raise unsupported("ENABLE_OCTAL = TRUE")
     if not format_.validate_utf8:

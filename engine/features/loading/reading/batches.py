@@ -10,7 +10,7 @@ from pathlib import Path
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import TEXT, VARIANT, Kind
 from snowpond.engine.compiler.binder.calls import apply
 from snowpond.engine.compiler.binder.scope import Scope
@@ -134,7 +134,7 @@ def ambiguous(names: Sequence[str]) -> SqlError:
     """For columns of one file that would be taken for the same."""
     hint = "Rename one of them" + (", or match names with their case." if len(set(names)) > 1 else ".")
     return SqlError(
-        f"Duplicate column names '{names[0]}' and '{names[1]}' in a file", State.DUPLICATE_COLUMN, hint=hint
+        f"Duplicate column names '{names[0]}' and '{names[1]}' in a file", Condition.DUPLICATE_COLUMN, hint=hint
     )
 
 
@@ -160,4 +160,4 @@ def _cleaned(text: sql.Tree, format_: Format) -> sql.Tree:
 def _check_first(position: int, format_: Format) -> None:
     if position != 1:
         message = f"Invalid identifier '${position}': the {format_.type} file format produces only the column $1"
-        raise invalid(message, State.UNDEFINED_COLUMN)
+        raise invalid(message, Condition.UNDEFINED_COLUMN)

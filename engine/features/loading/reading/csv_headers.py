@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.features.loading.formats.options import Format
 from snowpond.engine.features.loading.reading.csv_records import CsvReader
 from snowpond.engine.features.loading.reading.hints import delimiter_hint, hint_for
@@ -26,7 +26,7 @@ def check_header(path: Path, format_: Format) -> None:
         return
     has_controls = "\0" in header.text or "\r" in header.text.replace("\r\n", "")
     if fault := header.fault or (Fault("it holds control characters") if has_controls else None):
-        raise _bad_header(fault.message, hint_for(format_, 1, header, fault), fault.state)
+        raise _bad_header(fault.message, hint_for(format_, 1, header, fault), fault.condition)
     if not header.text:
         raise _bad_header(f"line {header.line} is blank", "Set SKIP_BLANK_LINES = TRUE.")
     following = [each for each in islice(reader, _RECORDS_COMPARED) if each.text and not each.fault]
@@ -57,5 +57,5 @@ def _kind_of_preamble(first: Record, following: Sequence[Record]) -> str | None:
     return _TITLE if is_lone and first.value[0] and usual > 1 else None
 
 
-def _bad_header(problem: str, hint: str | None, state: State = State.BAD_FILE_FORMAT) -> SqlError:
-    return SqlError(f"Error with CSV header: {problem}", state, hint=hint)
+def _bad_header(problem: str, hint: str | None, condition: Condition = Condition.BAD_FILE_FORMAT) -> SqlError:
+    return SqlError(f"Error with CSV header: {problem}", condition, hint=hint)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
+from snowpond.engine.base.errors import Condition
 from snowpond.engine.features.loading.formats.options import Format
 from snowpond.engine.features.loading.reading.records import LONGEST_RECORD, Fault, Record, size_of, too_long
 from snowpond.engine.features.loading.reading.text import decoded, encoding_fault, legible
@@ -86,7 +87,10 @@ class CsvReader:
                     break
                 if not (delimiter and self._text.startswith(delimiter, self._at)):
                     found = legible(self._text[self._at])
-                    raise self._malformed(f"Found character '{found}' instead of field delimiter '{delimiter}'", 100065)
+                    raise self._malformed(
+                        f"Found character '{found}' instead of field delimiter '{delimiter}'",
+                        Condition.MISSING_DELIMITER,
+                    )
                 self._at += len(delimiter)
         except _Malformed as error:
             fault = error.fault._replace(field=len(starts) - 1)
@@ -104,7 +108,9 @@ class CsvReader:
             if not self._go_on():
                 quote = self._format.field_optionally_enclosed_by
                 end = "file" if self._format.multi_line else "line"
-                raise self._malformed(f"Matching enclosing character '{quote}' not found before end of {end}", 100066)
+                raise self._malformed(
+                    f"Matching enclosing character '{quote}' not found before end of {end}", Condition.UNCLOSED_FIELD
+                )
 
     def _read_unenclosed(self) -> str | None:
         text, start, escape = self._text, self._at, self._format.escape_unenclosed_field
@@ -136,8 +142,8 @@ class CsvReader:
         (self._text, self._ending), self._at = following, 0
         return True
 
-    def _malformed(self, message: str, code: int) -> _Malformed:
-        return _Malformed(Fault(message, code, at=self._passed + self._at))
+    def _malformed(self, message: str, condition: Condition) -> _Malformed:
+        return _Malformed(Fault(message, condition, at=self._passed + self._at))
 
     def _without_header(self, pieces: Iterator[str]) -> Iterator[str]:
         """SKIP_HEADER counts lines of text, whatever the format's delimiters and quotes are."""
@@ -182,6 +188,8 @@ def start_of(record: Record, field: int, format_: Format) -> int:
 def width_mismatch(record: Record, width: int, format_: Format) -> Fault:
     count, what = len(record.value), "its header" if format_.parse_header else "the corresponding table"
     if not record.text:
-        return Fault("End of record reached while expected to parse a column: the line is blank", 100068, field=1)
+        return Fault(
+            "End of record reached while expected to parse a column: the line is blank", Condition.BLANK_RECORD, field=1
+        )
     message = f"Number of columns in file ({count}) does not match that of {what} ({width})"
-    return Fault(message, 100080, field=min(count, width))
+    return Fault(message, Condition.FIELD_COUNT, field=min(count, width))

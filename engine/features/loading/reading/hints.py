@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from snowpond.engine.base.errors import State
+from snowpond.engine.base.errors import Condition
 from snowpond.engine.features.loading.formats.options import Format
 from snowpond.engine.features.loading.reading.records import Fault, Record
 from snowpond.engine.features.loading.reading.text import legible
@@ -11,7 +11,7 @@ from snowpond.engine.features.loading.reading.text import legible
 _DELIMITERS = {",": "','", ";": "';'", "\t": r"'\t'", "|": "'|'"}
 _NULL_WORDS = frozenset({"null", "na", "n/a", "nan", "none", "nil", "-", "#n/a"})
 _LONGEST_PREAMBLE = 5
-_CONVERSION_STATES = (State.INVALID_TEXT, State.INVALID_DATETIME, State.OUT_OF_RANGE)
+_CONVERSION_FAULTS = (Condition.INVALID_TEXT, Condition.INVALID_DATETIME, Condition.OUT_OF_RANGE)
 
 
 def delimiter_hint(format_: Format, header: Sequence[str]) -> str | None:
@@ -23,7 +23,9 @@ def delimiter_hint(format_: Format, header: Sequence[str]) -> str | None:
 
 
 def hint_for(format_: Format, row: int, record: Record | None, fault: Fault) -> str | None:
-    if fault.state is State.TOO_LONG and not (row == 1 and format_.type == "CSV" and not format_.skip_header):
+    if fault.condition.is_a(Condition.TOO_LONG) and not (
+        row == 1 and format_.type == "CSV" and not format_.skip_header
+    ):
         return "Widen the column, or set TRUNCATECOLUMNS = TRUE."
     if record is None:
         return None
@@ -33,10 +35,10 @@ def hint_for(format_: Format, row: int, record: Record | None, fault: Fault) -> 
         return "The file seems to be in UTF-16: " + (
             "set ENCODING = 'UTF16'." if format_.type == "CSV" else "save it as UTF-8."
         )
-    if fault.state is State.INVALID_ENCODING:
+    if fault.condition.is_a(Condition.INVALID_ENCODING):
         return "Set ENCODING to the file's, such as 'WINDOWS1252', or REPLACE_INVALID_CHARACTERS = TRUE."
     hint = _csv_hint(format_, row, record, fault) if format_.type == "CSV" else None
-    if hint is None and fault.state is State.INVALID_DATETIME:
+    if hint is None and fault.condition.is_a(Condition.INVALID_DATETIME):
         return f"Set {fault.message.split()[0].upper()}_FORMAT to the file's spelling, such as 'DD.MM.YYYY'."
     return "Set ALLOW_DUPLICATE = TRUE to keep the last." if "duplicate object" in fault.message else hint
 
@@ -44,7 +46,7 @@ def hint_for(format_: Format, row: int, record: Record | None, fault: Fault) -> 
 def _csv_hint(format_: Format, row: int, record: Record, fault: Fault) -> str | None:
     text, fields = legible(record.text), record.value
     value = (fields[fault.field] if fault.field is not None and fault.field < len(fields) else None) or ""
-    is_layout, escape = fault.state is State.BAD_FILE_FORMAT, format_.escape_unenclosed_field
+    is_layout, escape = fault.condition.is_a(Condition.BAD_FILE_FORMAT), format_.escape_unenclosed_field
     other = max(_DELIMITERS, key=text.count)
     is_near_top = row <= _LONGEST_PREAMBLE and not format_.parse_header
     clues = {
@@ -68,13 +70,15 @@ def _csv_hint(format_: Format, row: int, record: Record, fault: Fault) -> str | 
         "Set ESCAPE_UNENCLOSED_FIELD = NONE.": (
             is_layout and escape and re.search(f"{re.escape(escape)}[\r\n{re.escape(format_.field_delimiter)}]", text)
         ),
-        f"Set NULL_IF = ('{value}').": fault.state in _CONVERSION_STATES and value.lower() in _NULL_WORDS,
+        f"Set NULL_IF = ('{value}').": fault.condition.is_a(*_CONVERSION_FAULTS) and value.lower() in _NULL_WORDS,
         f"If line {record.line} is a header or a title, set SKIP_HEADER to the number of lines before the data.": (
             is_near_top and (len(fields) == 1 if is_layout else not any(map(str.isdigit, text)))
         ),
         "For a decimal comma or other such marks, load from a query that uses REPLACE or TO_NUMBER with a format.": (
-            fault.state is State.INVALID_TEXT and re.search(r"\d[, '\xa0]\d|[$€£%]", value)
+            fault.condition.is_a(Condition.INVALID_TEXT) and re.search(r"\d[, '\xa0]\d|[$€£%]", value)
         ),
-        "To load rows of any width, set ERROR_ON_COLUMN_COUNT_MISMATCH = FALSE.": fault.code == 100080,
+        "To load rows of any width, set ERROR_ON_COLUMN_COUNT_MISMATCH = FALSE.": fault.condition.is_a(
+            Condition.FIELD_COUNT
+        ),
     }
     return next((hint for hint, applies in clues.items() if applies), None)

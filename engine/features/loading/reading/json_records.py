@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from snowpond.engine.base.errors import SqlError
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.compiler.conversions.variants.parsing import stored_form
 from snowpond.engine.duck.tags import plain_json
 from snowpond.engine.features.loading.formats.options import Format
@@ -80,7 +80,7 @@ class JsonReader:
             return text, self._decoder.decode(plain_json(stored or "null")), None
         except SqlError as error:
             message, _, end = legible(error.message).rpartition(", pos ")
-            return text, None, Fault(message, error.code, at=max(int(end) - 1, 0))
+            return text, None, Fault(message, Condition.INVALID_JSON_IN_FILE, at=max(int(end) - 1, 0))
 
     def _measure(self) -> int:
         """Up to the bracket that closes the value, or to a line that is indented no further than the value is."""
@@ -140,4 +140,4 @@ def _without_nulls(value: Any) -> Any:
 
 
 def _fault(problem: str, index: int) -> Fault:
-    return Fault(f"Error parsing JSON: {problem}", 100069, at=index)
+    return Fault(f"Error parsing JSON: {problem}", Condition.INVALID_JSON_IN_FILE, at=index)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from snowpond.engine.base.errors import SqlError, State, unsupported
+from snowpond.engine.base.errors import Condition, SqlError, unsupported
 from snowpond.engine.duck import sql
 from snowpond.engine.features.loading.formats.options import Format
 from snowpond.engine.features.loading.reading.batches import ParquetBatch, exact_path
@@ -29,7 +29,7 @@ def parquet_shape(session: Session, file: StagedFile, format_: Format) -> tuple[
             schema = cursor.run(SCHEMA_QUERY, {"path": path})
             unreadable = dict(cursor.run(UNREADABLE_QUERY, {"path": path}))
     except SqlError as error:
-        if error.state is State.CANCELLED:
+        if error.is_a(Condition.CANCELLED):
             raise
         raise _why_unreadable(session, file, error) from None
     return columns_of(session, format_, schema, unreadable), rows
@@ -42,13 +42,13 @@ def parquet_damage(session: Session, file: StagedFile, format_: Format) -> SqlEr
         with session.cursor() as cursor:
             cursor.run(sql.template("SELECT max(hash(stored)) FROM $1", everything))
     except SqlError as error:
-        if error.state in (State.CANCELLED, State.OUT_OF_MEMORY):
+        if error.is_a(Condition.CANCELLED, Condition.OUT_OF_MEMORY):
             raise
         if "not valid UTF8" in error.message:
             hint = "Set BINARY_AS_TEXT = FALSE."
             if format_.replace_invalid_characters:  # DuckDB would put "?" where Snowflake puts U+FFFD
                 raise unsupported(f"Replacing the invalid characters of Parquet file '{file.name}'", hint) from None
-            return SqlError("Invalid UTF8 detected in a string", State.INVALID_ENCODING, hint=hint, code=100069)
+            return SqlError("Invalid UTF8 detected in a string", Condition.INVALID_CHARACTERS_IN_FILE, hint=hint)
         return _why_unreadable(session, file, error)
     return None
 
@@ -87,7 +87,7 @@ def _why_unreadable(session: Session, file: StagedFile, error: SqlError) -> SqlE
     except (ArrowException, OSError, ValueError):
         hint = "Set TYPE to the kind of file that it is, or choose the files with PATTERN."
         return SqlError(
-            "Error parsing the Parquet file: it is not one, or is damaged", State.BAD_FILE_FORMAT, hint=hint
+            "Error parsing the Parquet file: it is not one, or is damaged", Condition.BAD_FILE_FORMAT, hint=hint
         )
     reason = str(error.__cause__ or error.message).replace(str(file.path), file.name).partition("\n")[0]
     return unsupported(f"A feature of this valid Parquet file ({reason})", "Write it with the default encodings.")

@@ -27,7 +27,7 @@ class Problem:
 
     @classmethod
     def of_file(cls, file: StagedFile, error: SqlError) -> "Problem":
-        return cls(file, Fault(error.message, error.code, error.state), error.hint)
+        return cls(file, Fault(error.message, error.condition), error.hint)
 
     @property
     def line(self) -> int | None:
@@ -47,7 +47,7 @@ class Problem:
             lines[-1] += f", line {self.line}, character {self.character}"
         if self.row:
             lines.append(f"Row {self.row}" + (f", column {self.column}" if self.column else ""))
-        return SqlError("\n  ".join(lines), self.fault.state, hint=self.hint, code=self.fault.code)
+        return SqlError("\n  ".join(lines), self.fault.condition, hint=self.hint)
 
 
 def located(scan: Scan, file: StagedFile, faults: Iterable[tuple[int, Fault | None]]) -> Iterator[Problem]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 
 LONGEST_RECORD = 32 * 2**20
 """In characters. It bounds the memory that reading takes."""
@@ -11,9 +11,7 @@ LONGEST_RECORD = 32 * 2**20
 
 class Fault(NamedTuple):
     message: str
-    code: int | None = None
-    """Snowflake's number for it."""
-    state: State = State.BAD_FILE_FORMAT
+    condition: Condition = Condition.BAD_FILE_FORMAT
     field: int | None = None
     """Which of the record's fields is at fault, from 0."""
     at: int | None = None
@@ -35,7 +33,7 @@ class Record(NamedTuple):
 
 def too_long(line: int, hint: str) -> SqlError:
     message = f"The record that starts on line {line} is longer than {LONGEST_RECORD >> 20} MB"
-    return SqlError(message, State.LIMIT_EXCEEDED, hint=hint)
+    return SqlError(message, Condition.LIMIT_EXCEEDED, hint=hint)
 
 
 def size_of(text: str) -> int:

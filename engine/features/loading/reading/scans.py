@@ -13,7 +13,7 @@ import msgspec
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.types import BIGINT, TEXT, TIMESTAMP_LTZ, TIMESTAMP_NTZ, SqlType
 from snowpond.engine.compiler.conversions.variants.parsing import parse_json
 from snowpond.engine.compiler.ir.context import Context
@@ -111,7 +111,7 @@ class Scan:
                 with file_errors(file.label):
                     self._add(index, file)
             except SqlError as error:
-                if error.state in (State.CANCELLED, State.DISK_FULL):
+                if error.is_a(Condition.CANCELLED, Condition.DISK_FULL):
                     raise
                 self.tallies[index] = Tally(failure=error)
             if to_first_fault and (self.tallies[index].failure or self.tallies[index].broken):

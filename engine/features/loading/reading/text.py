@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.features.loading import compression
 from snowpond.engine.features.loading.formats.options import AUTO, Format
 from snowpond.engine.features.loading.reading.records import Fault
@@ -22,7 +22,7 @@ def compression_of(path: Path, format_: Format) -> str:
     found = compression.detect(path)
     if found == "PARQUET":
         message = f"A Parquet file cannot be read as {format_.type}"
-        raise SqlError(message, State.BAD_FILE_FORMAT, hint="Set FILE_FORMAT = (TYPE = PARQUET).")
+        raise SqlError(message, Condition.BAD_FILE_FORMAT, hint="Set FILE_FORMAT = (TYPE = PARQUET).")
     return found if format_.compression == AUTO else format_.compression
 
 
@@ -46,7 +46,7 @@ def encoding_fault(text: str, format_: Format) -> Fault | None:
         return None
     shown = legible(text[max(mark.start() - 20, 0) : mark.end() + 20])
     message = f"Invalid {format_.encoding.upper()} detected in string '{shown}'"
-    return Fault(message, 100069, State.INVALID_ENCODING, at=mark.start())
+    return Fault(message, Condition.INVALID_CHARACTERS_IN_FILE, at=mark.start())
 
 
 def legible(text: str) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.regex import matches_glob
 from snowpond.engine.base.types import BIGINT
 from snowpond.engine.features.loading import compression
@@ -40,7 +40,7 @@ class FileCommand(Statement):
 
     def run(self, session: Session, binds: Binds) -> Result:
         if self.stage.kind is None:
-            raise invalid(f"{self.options.subject} takes a stage such as @my_stage, and not a URL", State.SYNTAX)
+            raise invalid(f"{self.options.subject} takes a stage such as @my_stage, and not a URL", Condition.SYNTAX)
         rows = self.rows(session, self.stage.locate(session), self.options.copy())
         return Result.table(self.COLUMNS, rows, self.options.subject)
 
@@ -123,7 +123,7 @@ class Get(FileCommand):
         names = [file.name.rpartition("/")[2] for file in files]
         if len(set(names)) < len(names):
             repeated = next(name for name in names if names.count(name) > 1)
-            raise invalid(f"GET keeps no folders, and several of the files are named '{repeated}'", State.IO_ERROR)
+            raise invalid(f"GET keeps no folders, and several of the files are named '{repeated}'", Condition.IO_ERROR)
         for file, name in zip(files, names, strict=True):
             session.check_cancelled()
             with file_errors(self.url):
@@ -140,7 +140,7 @@ def _only_pattern(options: Options) -> str | None:
 
 def _refuse_external(location: Location, options: Options) -> None:
     if location.url:
-        raise invalid(f"{options.subject} is not supported with an external stage", State.WRONG_OBJECT_TYPE)
+        raise invalid(f"{options.subject} is not supported with an external stage", Condition.WRONG_OBJECT_TYPE)
 
 
 def _matching(session: Session, url: str) -> list[tuple[str, Path]]:
@@ -157,7 +157,7 @@ def _matching(session: Session, url: str) -> list[tuple[str, Path]]:
     with file_errors(url):
         files = [(path.name, local_path(engine, f"{FILE}{path}")) for path in found if path.is_file()]
     if not files:
-        raise invalid(f"File doesn't exist: '{written}'", State.UNDEFINED_FILE)
+        raise invalid(f"File doesn't exist: '{written}'", Condition.UNDEFINED_FILE)
     return files
 
 

@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.commands.objects.cloning import Cloning, finish_clone
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.sources import add_aliased, special_source
@@ -104,7 +104,7 @@ def add_directory(node: exp.Expr, scope: Scope) -> sql.Tree | None:
     reference = Reference.parse(node.this.this.name)
     stage = reference.owner(scope.context.session, scope.context.lookup)
     if not isinstance(stage, Stage) or reference.path:
-        raise invalid("DIRECTORY takes a named stage, without a path", State.WRONG_OBJECT_TYPE)
+        raise invalid("DIRECTORY takes a named stage, without a path", Condition.WRONG_OBJECT_TYPE)
     _enabled(stage)
 
     def rows(session: Session, binds: Binds) -> list[Row]:
@@ -142,7 +142,7 @@ def _rows(files: Iterable[tuple[Key, Registered]]) -> list[Row]:
 def _enabled(stage: Stage) -> Stage:
     if not stage.directory:
         hint = f"ALTER STAGE {stage.name} SET DIRECTORY = (ENABLE = TRUE), and then REFRESH it."
-        raise SqlError(f"Stage {stage.name} has no directory table", State.WRONG_STATE, hint=hint)
+        raise SqlError(f"Stage {stage.name} has no directory table", Condition.WRONG_STATE, hint=hint)
     return stage
 
 

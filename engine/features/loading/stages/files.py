@@ -11,7 +11,7 @@ from threading import Lock
 from weakref import finalize
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.features.loading.stages import legacy_checksums
 from snowpond.engine.features.loading.stages.locations import Location
 from snowpond.engine.features.loading.stages.paths import file_errors
@@ -115,7 +115,7 @@ def with_versions(location: Location, found: Iterable[tuple[str, Path]], *, are_
 
 
 def not_found(location: Location, name: str) -> SqlError:
-    return SqlError(f"Remote file '{location.label(name)}' was not found", State.UNDEFINED_FILE, code=100112)
+    return SqlError(f"Remote file '{location.label(name)}' was not found", Condition.REMOTE_FILE_NOT_FOUND)
 
 
 def add_files(location: Location, sources: Sequence[tuple[str, Path]]) -> None:

@@ -1,6 +1,6 @@
 """A storage integration reaches no cloud here, but it limits the URLs that may be used with it."""
 
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.features.loading.stages.paths import FILE
 from snowpond.engine.model.objects import Integration
 
@@ -8,10 +8,10 @@ from snowpond.engine.model.objects import Integration
 def check_location(integration: Integration, url: str) -> None:
     """A `file://` URL stands in for any location."""
     if not integration.enabled:
-        raise invalid(f"Integration {integration.name} is not enabled", State.WRONG_STATE)
+        raise invalid(f"Integration {integration.name} is not enabled", Condition.WRONG_STATE)
     is_allowed = _is_listed(integration, "STORAGE_ALLOWED_LOCATIONS", url, default="*")
     if not url.startswith(FILE) and (not is_allowed or _is_listed(integration, "STORAGE_BLOCKED_LOCATIONS", url)):
-        raise invalid(f"Location '{url}' is not allowed by integration {integration.name}", State.ACCESS_DENIED)
+        raise invalid(f"Location '{url}' is not allowed by integration {integration.name}", Condition.ACCESS_DENIED)
 
 
 def _is_listed(integration: Integration, option: str, url: str, default: str | tuple[str, ...] = ()) -> bool:

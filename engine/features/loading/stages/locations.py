@@ -16,7 +16,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.base.regex import compile_regex
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.features.loading.stages import paths
@@ -97,11 +97,11 @@ class Location:
     def path_of(self, name: str) -> Path:
         """Where a file of this name is, or would be."""
         if "\0" in name:
-            raise invalid("A file's name cannot hold a null character", State.INVALID_ARGUMENT)
+            raise invalid("A file's name cannot hold a null character", Condition.INVALID_ARGUMENT)
         parts = self._parts_of(name)
         path = Path(os.path.realpath(self.folder.joinpath(*parts)))
         if ".." in parts or not paths.is_within(self.engine, path, self.folder):
-            raise invalid(f"'{self.label(name)}' leads outside the stage", State.ACCESS_DENIED)
+            raise invalid(f"'{self.label(name)}' leads outside the stage", Condition.ACCESS_DENIED)
         return path
 
     def _real_file(self, name: str, entry: Path) -> Path | None:
@@ -136,7 +136,7 @@ class Reference:
     @classmethod
     def parse(cls, text: str) -> Reference:
         if "\0" in text or not (text.startswith("@") or "://" in text):
-            raise invalid(f"Expected a stage such as @my_stage, but got '{text[:80]}'", State.SYNTAX)
+            raise invalid(f"Expected a stage such as @my_stage, but got '{text[:80]}'", Condition.SYNTAX)
         if not text.startswith("@"):
             return cls(None, None, paths.normal_url(text))
         head = re.match(r'@((?:"[^"]*"|[^/"])*)/?', text)

@@ -6,7 +6,7 @@ from functools import partial
 from os.path import expanduser, realpath
 from pathlib import Path
 
-from snowpond.engine.base.errors import NO_ROOM, SqlError, State, invalid
+from snowpond.engine.base.errors import NO_ROOM, Condition, SqlError, invalid
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.syntax.secrets import without_signature
 
@@ -21,7 +21,7 @@ def normal_url(url: str) -> str:
     scheme, mark, rest = url.strip().partition("://")
     if not mark or not rest or "\0" in rest or scheme.lower() not in (*CLOUDS, "file"):
         message = f"Invalid URL '{url.partition('?')[0]}': it must start with s3://, gcs://, azure:// or file://"
-        raise invalid(message, State.INVALID_ARGUMENT)
+        raise invalid(message, Condition.INVALID_ARGUMENT)
     url = f"{scheme.lower()}://{rest}"
     return url if url.startswith(FILE) else without_signature(url)
 
@@ -34,11 +34,11 @@ def written_path(url: str) -> str:
 def local_path(engine: Engine, url: str) -> Path:
     """The real path of a `file://` URL, which may be relative to the server's working directory."""
     if not normal_url(url).startswith(FILE):
-        raise invalid(f"Expected a file:// URL, but got '{normal_url(url)}'", State.INVALID_ARGUMENT)
+        raise invalid(f"Expected a file:// URL, but got '{normal_url(url)}'", Condition.INVALID_ARGUMENT)
     path = Path(realpath(written_path(url)))
     if not is_allowed(engine, path):
         message = f"'{url}' is outside the folders that --allow-path lets SQL use"
-        raise SqlError(message, State.ACCESS_DENIED, hint="Start snowpond with --allow-path DIR.")
+        raise SqlError(message, Condition.ACCESS_DENIED, hint="Start snowpond with --allow-path DIR.")
     return path
 
 
@@ -54,11 +54,11 @@ def mapped_path(engine: Engine, url: str) -> Path:
     if prefix is None:
         bucket = "/".join(url.split("/")[:3])
         message = f"No local folder stands for '{url}': start snowpond with --map-url {bucket}=DIR"
-        raise invalid(message, State.UNDEFINED_FILE)
+        raise invalid(message, Condition.UNDEFINED_FILE)
     folder, parts = folders[prefix].resolve(), url[len(prefix) :].split("/")
     path = Path(realpath(folder.joinpath(*parts)))
     if ".." in parts or not is_within(engine, path, folder):
-        raise invalid(f"'{url}' leads outside the folder that --map-url gives it", State.ACCESS_DENIED)
+        raise invalid(f"'{url}' leads outside the folder that --map-url gives it", Condition.ACCESS_DENIED)
     return path
 
 
@@ -79,7 +79,7 @@ def file_errors(label: str) -> Iterator[None]:
     try:
         yield
     except FileNotFoundError:
-        raise invalid(f"File '{label}' was not found", State.UNDEFINED_FILE) from None
+        raise invalid(f"File '{label}' was not found", Condition.UNDEFINED_FILE) from None
     except OSError as error:
-        state = State.DISK_FULL if error.errno in NO_ROOM else State.IO_ERROR
-        raise invalid(f"Cannot access '{label}': {error.strerror or error}", state) from None
+        condition = Condition.DISK_FULL if error.errno in NO_ROOM else Condition.IO_ERROR
+        raise invalid(f"Cannot access '{label}': {error.strerror or error}", condition) from None

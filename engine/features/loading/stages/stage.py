@@ -7,7 +7,7 @@ import msgspec
 from msgspec import field
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import TIMESTAMP_LTZ
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.commands.objects import altering
@@ -184,7 +184,7 @@ class ChangeStage(altering.ChangeOptions[Stage]):
 
 def _check_same_type(old: Stage, new: Stage) -> None:
     if old.type != new.type:
-        raise invalid(f"Stage {old.name} cannot be changed from {old.type} to {new.type}", State.WRONG_OBJECT_TYPE)
+        raise invalid(f"Stage {old.name} cannot be changed from {old.type} to {new.type}", Condition.WRONG_OBJECT_TYPE)
 
 
 @dataclass(frozen=True)

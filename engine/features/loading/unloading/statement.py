@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import BIGINT, TEXT
 from snowpond.engine.commands.dml.writing import Modification, consume
 from snowpond.engine.compiler.binder.expressions import bind
@@ -203,10 +203,10 @@ def _check_room(location: Location, options: UnloadOptions, details: list[tuple[
     for name, size, _ in details:
         if options.single and size > options.max_file_size:
             message = f"Max file size ({options.max_file_size}) exceeded for unload single file mode."
-            raise SqlError(message, State.LIMIT_EXCEEDED, hint="Raise MAX_FILE_SIZE.", code=100128)
+            raise SqlError(message, Condition.FILE_TOO_LARGE, hint="Raise MAX_FILE_SIZE.")
         if not options.overwrite and location.path_of(name).is_file():
             message = f"Files already existing at the unload destination: {location.label(name)}."
-            raise invalid(f"{message} Use overwrite option to force unloading.", State.DUPLICATE_OBJECT)
+            raise invalid(f"{message} Use overwrite option to force unloading.", Condition.DUPLICATE_OBJECT)
 
 
 @statement("COPY INTO", special_case=True)

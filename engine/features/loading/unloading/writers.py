@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import JSON_KINDS, TEXT, Kind
 from snowpond.engine.compiler.conversions.datetimes.writing import write
 from snowpond.engine.compiler.conversions.rules import cast
@@ -98,7 +98,7 @@ class _CsvWriter(_TextWriter):
         if quote:
             return sql.template("$1 || $2 || $1", quote, text)
         if value.kind is Kind.TEXT and format_.empty_field_as_null:
-            failure = sql.fail(State.BAD_FILE_FORMAT, _NEEDS_ENCLOSURE)
+            failure = sql.fail(Condition.BAD_FILE_FORMAT, _NEEDS_ENCLOSURE)
             return sql.template("CASE WHEN $1 = '' THEN $2 ELSE $3 END", value.tree, failure, text)
         return text
 

@@ -2,7 +2,7 @@
 
 from sqlglot import exp
 
-from snowpond.engine.base.errors import State
+from snowpond.engine.base.errors import Condition
 from snowpond.engine.base.settings import Style
 from snowpond.engine.base.types import FLOAT, Kind
 from snowpond.engine.compiler.binder.calls import Call, apply
@@ -40,7 +40,7 @@ def bind_multiple_of_interval(node: exp.Binary, scope: Scope) -> Typed | None:
 def _whole_or_refused(call: Call, factor: Typed) -> sql.Tree:
     if factor.kind is Kind.NUMBER and not factor.type.scale:
         return whole(call, factor).tree
-    refusal = sql.fail(State.UNSUPPORTED, "A fraction of an INTERVAL is not supported by snowpond")
+    refusal = sql.fail(Condition.UNSUPPORTED, "A fraction of an INTERVAL is not supported by snowpond")
     return sql.template("CASE WHEN $1 <> floor($1) THEN $2 ELSE $1 END", call.coerce(factor, FLOAT).tree, refusal)
 
 

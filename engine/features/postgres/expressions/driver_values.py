@@ -5,7 +5,7 @@ import json
 from sqlglot import exp
 
 from snowpond.engine.base import types
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import Kind, SqlType, Value
 from snowpond.engine.compiler.binder.calls import apply
 from snowpond.engine.compiler.binder.expressions import bind, binds
@@ -33,7 +33,7 @@ def bind_postgres_cast(node: exp.Cast, scope: Scope) -> Typed | None:
         try:
             return constant(Value(read_bytea(source.name), types.BINARY))
         except ValueError:
-            raise invalid(f"'{source.name[:200]}' is not a valid BINARY value", State.INVALID_TEXT) from None
+            raise invalid(f"'{source.name[:200]}' is not a valid BINARY value", Condition.INVALID_TEXT) from None
     if target in (exp.DType.JSON, exp.DType.JSONB) and (value := bind(source, scope)).kind is Kind.TEXT:
         scope.context.allow_postgres("a cast to JSON")
         return apply("PARSE_JSON", scope, value)
@@ -83,5 +83,5 @@ def _array(node: exp.Expr, element: SqlType, scope: Scope) -> Typed:
     try:
         elements = read_array(node.name)
     except ValueError:
-        raise invalid(f"'{node.name[:200]}' is not a valid array", State.INVALID_TEXT) from None
+        raise invalid(f"'{node.name[:200]}' is not a valid array", Condition.INVALID_TEXT) from None
     return apply("PARSE_JSON", scope, constant(Value(json.dumps(elements), types.TEXT)))

@@ -5,7 +5,7 @@ from dataclasses import field
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.settings import Style
 from snowpond.engine.base.types import SqlType
 from snowpond.engine.features.postgres.pg_catalog import results
@@ -23,7 +23,12 @@ from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.reader import Reader
 
-_SNOWFLAKE_MAY_KNOW = (State.UNSUPPORTED, State.UNDEFINED_FUNCTION, State.UNDEFINED_COLUMN, State.TYPE_MISMATCH)
+_SNOWFLAKE_MAY_KNOW = (
+    Condition.UNSUPPORTED,
+    Condition.UNDEFINED_FUNCTION,
+    Condition.UNDEFINED_COLUMN,
+    Condition.TYPE_MISMATCH,
+)
 
 
 @dataclass(frozen=True)
@@ -59,7 +64,7 @@ class CatalogQuery(Statement):
             if key not in self._plans:
                 self._plans[key] = plan(self.tree, binds)
         except SqlError as error:
-            if self.as_snowflake and self.marks == {INFORMATION_SCHEMA} and error.state in _SNOWFLAKE_MAY_KNOW:
+            if self.as_snowflake and self.marks == {INFORMATION_SCHEMA} and error.is_a(*_SNOWFLAKE_MAY_KNOW):
                 return self.as_snowflake
             raise
         return self._plans[key]

@@ -6,7 +6,7 @@ from typing import Any
 
 from snowpond.engine.base import types
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import SqlError, State, unsupported
+from snowpond.engine.base.errors import Condition, SqlError, unsupported
 from snowpond.engine.base.types import JSON_KINDS, Kind, SqlType
 from snowpond.engine.commands.dml.insert import insertion, read_column_list
 from snowpond.engine.commands.dml.writing import Modification, columns_named, plan_delta, writable_table, write
@@ -78,7 +78,7 @@ class CopyIn(Modification):
             context = Context(session)
             table = context.catalog.live(Table, table_id)  # by id, or a SWAP would split the rows between two tables
             if table is None:
-                raise SqlError(f"Table '{self.table}' was dropped during the COPY", State.UNDEFINED_TABLE)
+                raise SqlError(f"Table '{self.table}' was dropped during the COPY", Condition.UNDEFINED_TABLE)
             present = columns_named(context, table, [Ident(column.name) for column in columns])
             rows = context.computed_rows([Heading("", type_) for type_ in given], lambda session, binds: batch)
             with suppress(DefinitionChanged):  # running the statement again would ask for the data again

@@ -1,7 +1,7 @@
 """COPY's options, in the old syntax and the one in parentheses."""
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.features.postgres.statements.names import read_name
 from snowpond.engine.syntax.reader import Reader
 
@@ -60,11 +60,11 @@ def read_copy_format(reader: Reader, *, inward: bool) -> CopyFormat:
 def _checked(texts: dict[str, str], lists: dict[str, frozenset[str]], inward: bool) -> CopyFormat:
     format_ = texts.get("FORMAT", "text")
     if format_ not in _ALLOWED:
-        raise invalid(f"COPY has no format '{format_}'", State.INVALID_ARGUMENT)
+        raise invalid(f"COPY has no format '{format_}'", Condition.INVALID_ARGUMENT)
     one_way = {"FORCE_QUOTE"} if inward else {"FORCE_NULL", "FORCE_NOT_NULL"}
     if misplaced := sorted({*texts, *lists} - (_ALLOWED[format_] - one_way)):
         direction = "FROM" if inward else "TO"
-        raise invalid(f"COPY {direction} in {format_} format has no option {misplaced[0]}", State.INVALID_ARGUMENT)
+        raise invalid(f"COPY {direction} in {format_} format has no option {misplaced[0]}", Condition.INVALID_ARGUMENT)
     if texts.get("ENCODING", "UTF8").upper() not in ("UTF8", "UTF-8"):
         raise unsupported(f"COPY in the encoding {texts['ENCODING']}")
     is_csv, quote = format_ == "csv", texts.get("QUOTE", '"')
@@ -81,12 +81,12 @@ def _checked(texts: dict[str, str], lists: dict[str, frozenset[str]], inward: bo
         len(sign.encode()) != 1 or sign in "\r\n"
         for sign in (copy_format.delimiter, copy_format.quote, copy_format.escape)
     ):
-        raise invalid("COPY's delimiter, quote and escape must each be one byte", State.INVALID_ARGUMENT)
+        raise invalid("COPY's delimiter, quote and escape must each be one byte", Condition.INVALID_ARGUMENT)
     is_taken = (
         copy_format.delimiter == quote if is_csv else copy_format.delimiter in "\\." or copy_format.delimiter.isalnum()
     )
     if is_taken or copy_format.delimiter in copy_format.null:
-        raise invalid(f"COPY's delimiter cannot be '{copy_format.delimiter}' here", State.INVALID_ARGUMENT)
+        raise invalid(f"COPY's delimiter cannot be '{copy_format.delimiter}' here", Condition.INVALID_ARGUMENT)
     return copy_format
 
 
@@ -97,7 +97,7 @@ def _switch(reader: Reader) -> str:
         return "on"
     written = reader.advance().text.lower()
     if written not in ("true", "on", "1", "false", "off", "0"):
-        raise invalid("COPY's HEADER must be true or false", State.INVALID_ARGUMENT)
+        raise invalid("COPY's HEADER must be true or false", Condition.INVALID_ARGUMENT)
     return "on" if written in ("true", "on", "1") else "off"
 
 
@@ -111,5 +111,5 @@ def _names(reader: Reader) -> frozenset[str]:
 def marked(chosen: frozenset[str], names: list[str]) -> list[bool]:
     """Whether each column is among those that a FORCE option names."""
     if unknown := sorted(chosen - {"*", *map(str.upper, names)}):
-        raise invalid(f"The column {unknown[0]} is not among those that COPY copies", State.UNDEFINED_COLUMN)
+        raise invalid(f"The column {unknown[0]} is not among those that COPY copies", Condition.UNDEFINED_COLUMN)
     return ["*" in chosen or name.upper() in chosen for name in names]

@@ -1,7 +1,7 @@
 """DECLARE, FETCH, MOVE and CLOSE. A cursor is a portal that SQL made, and it only goes forward."""
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.commands.session.queries import Select
 from snowpond.engine.features.postgres.connection import Connection
 from snowpond.engine.features.postgres.portal import Portal
@@ -65,7 +65,7 @@ class Fetch(Statement):
     def _opened(self, session: Session) -> tuple[Portal, Result]:
         portal = Connection.of(session, "A cursor").portal(self.name)
         if portal.result is None or not portal.result.shown or portal.result.kind == _FETCH:
-            raise invalid(f'Cursor "{self.name}" is not open on a query', State.INVALID_CURSOR_STATE)
+            raise invalid(f'Cursor "{self.name}" is not open on a query', Condition.INVALID_CURSOR_STATE)
         return portal, portal.result
 
 
@@ -92,7 +92,7 @@ def read_query(session: Session, text: str, binds: Binds) -> Statement:
     """Any statement that starts as a query does, since one on `pg_catalog` is not a `Select`."""
     query = session.parse(text, binds)
     if not isinstance(query, Select) and query.describe(session, binds).columns is None:
-        raise invalid("Expected a query", State.SYNTAX)
+        raise invalid("Expected a query", Condition.SYNTAX)
     return query
 
 

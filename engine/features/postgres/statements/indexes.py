@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.commands.objects.columns import column_named
 from snowpond.engine.commands.objects.dropping import dropped
 from snowpond.engine.model.binds import Binds
@@ -50,11 +50,11 @@ class CreateIndex(Definition):
         with session.catalog.lock:
             relation = session.lookup.get(Relation, self.relation)
             if not (isinstance(relation, Table) or (isinstance(relation, View) and relation.materialized)):
-                raise invalid(f"{relation.name} is not a table or materialized view", State.WRONG_OBJECT_TYPE)
+                raise invalid(f"{relation.name} is not a table or materialized view", Condition.WRONG_OBJECT_TYPE)
             if not _find(session, relation.parent, self.name):
                 session.engine.store.save(session.catalog.put(self._index(session, relation)))
             elif not self.if_not_exists:
-                raise invalid(f"Index '{self.name}' already exists.", State.DUPLICATE_OBJECT)
+                raise invalid(f"Index '{self.name}' already exists.", Condition.DUPLICATE_OBJECT)
         if self.unique:
             session.notice("A unique index is not enforced, as UNIQUE is not on Snowflake.")
         return Result.status()
@@ -86,7 +86,7 @@ class DropIndex(Definition):
             if index := _find(session, session.lookup.parent(Index, self.name).id, self.name.last):
                 lifetimes.erase(session.engine, index)
             elif not self.if_exists:
-                raise invalid(f"Index '{self.name}' does not exist or not authorized.", State.UNDEFINED_OBJECT)
+                raise invalid(f"Index '{self.name}' does not exist or not authorized.", Condition.UNDEFINED_OBJECT)
         return dropped(self.name, index is not None)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import Kind, Value
 from snowpond.engine.compiler.binder.planning import evaluate
 from snowpond.engine.features.postgres.connection import Connection
@@ -48,7 +48,7 @@ class Execute(Statement):
         prepared.refresh(session)
         if len(self.arguments) != len(prepared.slots):
             message = f'Prepared statement "{self.name}" takes {len(prepared.slots)} parameters'
-            raise invalid(f"{message}, but got {len(self.arguments)}", State.SYNTAX)
+            raise invalid(f"{message}, but got {len(self.arguments)}", Condition.SYNTAX)
         given = zip(prepared.slots, self.arguments, strict=True)
         values = [_value(session, slot, evaluate(session, node, binds)) for slot, node in given]
         return session.execute(prepared.text, Binds(values, dollars=bool(values)))

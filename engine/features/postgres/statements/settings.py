@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.settings import Style
 from snowpond.engine.base.types import BIGINT, BOOLEAN, TEXT
 from snowpond.engine.commands.session.sessions import SessionChange
@@ -84,7 +84,7 @@ class Discard(SessionChange):
     def run(self, session: Session, binds: Binds) -> Result:
         session.allow_postgres("DISCARD")
         if session.transaction:
-            raise invalid("DISCARD cannot run inside a transaction", State.IN_TRANSACTION)
+            raise invalid("DISCARD cannot run inside a transaction", Condition.IN_TRANSACTION)
         if self.what in ("ALL", "TEMP", "TEMPORARY"):
             lifetimes.drop_temporary_objects(session)
         if self.what == "ALL":

@@ -6,7 +6,7 @@ from decimal import Decimal
 from struct import Struct, pack, unpack
 from typing import Any, Self
 
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.types import SqlType
 from snowpond.engine.features.postgres.values import types as wire
 from snowpond.engine.features.postgres.values.text import text_writer
@@ -89,7 +89,9 @@ def read_time(data: bytes) -> time:
 def _integer(value: int) -> bytes:
     if not -(2**63) <= value < 2**63:
         hint = "Cast it to NUMBER, or ask for results in text format."
-        raise SqlError(f"The integer {value} is out of range for int8 in binary format", State.OUT_OF_RANGE, hint=hint)
+        raise SqlError(
+            f"The integer {value} is out of range for int8 in binary format", Condition.OUT_OF_RANGE, hint=hint
+        )
     return _INT8.pack(int(value))
 
 

@@ -1,6 +1,6 @@
 """Reads the fields of a message or a binary array. Malformed bytes raise SqlError, and nothing else."""
 
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 
 
 def decoded(data: bytes) -> str:
@@ -8,11 +8,11 @@ def decoded(data: bytes) -> str:
         return data.decode()
     except UnicodeDecodeError as error:
         culprit = data[error.start : error.end].hex()
-        raise SqlError(f"Invalid byte sequence for encoding UTF8: 0x{culprit}", State.INVALID_ENCODING) from None
+        raise SqlError(f"Invalid byte sequence for encoding UTF8: 0x{culprit}", Condition.INVALID_ENCODING) from None
 
 
 def malformed(why: str) -> SqlError:
-    return SqlError(f"Invalid message format: {why}", State.PROTOCOL_VIOLATION)
+    return SqlError(f"Invalid message format: {why}", Condition.PROTOCOL_VIOLATION)
 
 
 class Fields:

@@ -13,7 +13,7 @@ import msgspec
 from sqlglot import exp
 
 from snowpond.engine.base import types
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import JSON_KINDS, TEMPORAL_KINDS, Kind, SqlType, Value
 from snowpond.engine.compiler.binder.planning import evaluate
 from snowpond.engine.features.postgres.values import binary, text
@@ -122,7 +122,7 @@ class Slot(NamedTuple):
             return INPUTS[self.oid].read_binary(data) if is_binary else INPUTS[self.oid].read_text(decoded(data))
         except (ValueError, ArithmeticError, StructError):
             shown = f"0x{data[:40].hex()}" if is_binary else f"'{data[:200].decode(errors='replace')}'"
-            raise invalid(f"{shown} is not a valid {self.type.kind} value", State.INVALID_TEXT) from None
+            raise invalid(f"{shown} is not a valid {self.type.kind} value", Condition.INVALID_TEXT) from None
 
     def _temporal(self, session: Session, written: str) -> Any:
         with suppress(ValueError):
@@ -146,7 +146,7 @@ def _number(value: Decimal, *, integer: bool) -> Value:
         if digits + scale <= types.MAX_PRECISION:
             precision = types.BIGINT_DIGITS if digits + scale <= types.BIGINT_DIGITS else types.MAX_PRECISION
             return Value(value if scale else int(value), types.number(precision, scale, integer=integer))
-    raise invalid(f"Numeric value '{str(value)[:200]}' is out of range for NUMBER", State.OUT_OF_RANGE)
+    raise invalid(f"Numeric value '{str(value)[:200]}' is out of range for NUMBER", Condition.OUT_OF_RANGE)
 
 
 def _text_array(written: str, element: Input) -> list[Any]:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import Position, SqlError, State
+from snowpond.engine.base.errors import Condition, Position, SqlError
 from snowpond.engine.base.settings import Style
 from snowpond.engine.base.types import Value
 from snowpond.engine.features.scripting.blocks.nodes import Expression, Formula, Sql
@@ -99,7 +99,7 @@ def _check_syntax(text: str, start: Position, style: Style) -> None:
         with suppress(NotKnownYet):
             read_statement(Reader(text, BeforeRunning(style)))
     except SqlError as error:
-        if error.state is State.SYNTAX:
+        if error.is_a(Condition.SYNTAX):
             line, column = error.position or (1, 0)
             error.position = Position(start.line + line - 1, column + (start.column if line == 1 else 0))
             raise

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BOOLEAN, FLOAT, INT, TEXT, Kind, SqlType, Value
 from snowpond.engine.compiler.binder.planning import evaluate
 from snowpond.engine.features.scripting.blocks.frames import Frame, Variable
@@ -100,7 +100,9 @@ def _only_row(result: Result, *, columns: int) -> list[Value]:
         raise invalid(f"The statement returns {len(result.columns)} column(s) for {columns} variable(s)")
     rows = list(result.rows())
     if len(rows) > 1:
-        raise invalid(f"A SELECT INTO statement expects exactly 1 returned row, but got {len(rows)}", State.CARDINALITY)
+        raise invalid(
+            f"A SELECT INTO statement expects exactly 1 returned row, but got {len(rows)}", Condition.CARDINALITY
+        )
     return row_values(result, rows[0] if rows else [None] * columns)
 
 

@@ -7,7 +7,7 @@ from dataclasses import field
 from typing import TypeAlias, TypeVar
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import BIGINT_DIGITS, Kind, Value
 from snowpond.engine.features.scripting.blocks.nodes import DeclareProcedure, Handler, Sql
 from snowpond.engine.features.scripting.values import convert, row_values
@@ -34,9 +34,9 @@ class ResultSet:
     @property
     def result(self) -> Result:
         if self.needs_await:
-            raise invalid(f"The RESULTSET {spelled(self.name)} cannot be read before AWAIT", State.WRONG_STATE)
+            raise invalid(f"The RESULTSET {spelled(self.name)} cannot be read before AWAIT", Condition.WRONG_STATE)
         if not isinstance(self.outcome, Result):
-            raise invalid(f"The RESULTSET {spelled(self.name)} is empty: no query gave it rows", State.WRONG_STATE)
+            raise invalid(f"The RESULTSET {spelled(self.name)} is empty: no query gave it rows", Condition.WRONG_STATE)
         return self.outcome
 
 
@@ -52,7 +52,7 @@ class Cursor:
     @property
     def result(self) -> Result:
         if self.opened is None:
-            raise invalid(f"The cursor {spelled(self.name)} is not open", State.INVALID_CURSOR_STATE)
+            raise invalid(f"The cursor {spelled(self.name)} is not open", Condition.INVALID_CURSOR_STATE)
         return self.opened
 
     def open(self, result: Result) -> None:
@@ -110,7 +110,7 @@ class Frame(Mapping[str, Value]):
     def holder(self, name: str, kind: type[AnyHolder]) -> AnyHolder:
         """The parser has checked the name, but a handler may run before a LET was reached."""
         if not isinstance(found := self.find(name), kind):
-            raise SqlError(f"Invalid identifier '{spelled(name)}'", State.UNDEFINED_COLUMN, code=904)
+            raise SqlError(f"Invalid identifier '{spelled(name)}'", Condition.UNDEFINED_COLUMN)
         return found
 
     def visible(self) -> dict[str, Holder]:

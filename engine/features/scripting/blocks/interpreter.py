@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from typing import TypeAlias
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import INT, NULL, TEXT, Value
 from snowpond.engine.features.scripting.blocks import nodes
 from snowpond.engine.features.scripting.blocks.evaluator import Evaluator
@@ -243,7 +243,7 @@ class _Interpreter:
         if isinstance(cursor.source, nodes.Sql):
             cursor.open(self.evaluator.execute(cursor.source, cursor.frame, using))
         elif using:
-            raise invalid("A cursor for a RESULTSET takes no USING", State.INVALID_ARGUMENT)
+            raise invalid("A cursor for a RESULTSET takes no USING", Condition.INVALID_ARGUMENT)
         else:
             cursor.open(cursor.source.result)
 

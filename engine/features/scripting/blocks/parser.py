@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from sqlglot import exp
 
-from snowpond.engine.base.errors import Position, SqlError, State, invalid
+from snowpond.engine.base.errors import Condition, Position, SqlError, invalid
 from snowpond.engine.base.types import SqlType
 from snowpond.engine.features.routines.routine import Routine
 from snowpond.engine.features.scripting.blocks import nodes
@@ -167,7 +167,7 @@ class _Parser:
             initial = self.sql.expression() if reader.accept(":=", "DEFAULT") else None
             if type_ is None and isinstance(initial, nodes.Formula) and self.hides_type(initial.tree.unnest()):
                 message = f"Variable '{name}' cannot have its type inferred from initializer"
-                raise SqlError(message, State.TYPE_MISMATCH, hint="Give it a type.", code=92228).at(at)
+                raise SqlError(message, Condition.UNTYPED_VARIABLE, hint="Give it a type.").at(at)
             symbol, node = Symbol.VARIABLE, nodes.DeclareVariable(at, name, type_, initial)
         self.symbols.declare(name, symbol)
         return node

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from snowpond.engine.base.errors import Position, SqlError, State
+from snowpond.engine.base.errors import Condition, Position, SqlError
 from snowpond.engine.base.types import INT, TEXT, Value
 from snowpond.engine.features.scripting.blocks.frames import Holder, Variable
 from snowpond.engine.features.scripting.blocks.nodes import BuiltInException, DeclaredException, ExceptionKind, Handler
-from snowpond.engine.features.scripting.faults import code_and_state, is_catchable
+from snowpond.engine.features.scripting.faults import is_catchable
 
 
 class Raised(SqlError):
@@ -16,14 +16,14 @@ class Raised(SqlError):
     def __init__(self, kind: ExceptionKind, cause: SqlError, at: Position) -> None:
         name = kind.name if isinstance(kind, DeclaredException) else kind.value
         message = f"Uncaught exception of type '{name}' on line {at.line} at position {at.column} : {cause.message}"
-        super().__init__(message, cause.state, hint=cause.hint, code=cause.code)
+        super().__init__(message, cause.condition, hint=cause.hint, code=cause.code)
         self.procedures = cause.procedures
         self.kind = kind
         self.cause = cause
 
     @classmethod
     def declared(cls, exception: DeclaredException, at: Position) -> "Raised":
-        return cls(exception, SqlError(exception.message, State.RAISED, code=exception.code), at)
+        return cls(exception, SqlError(exception.message, Condition.RAISED, code=exception.code), at)
 
     def is_for(self, handler: Handler) -> bool:
         return is_catchable(self) and (self.kind in handler.catches or BuiltInException.OTHER in handler.catches)
@@ -31,7 +31,7 @@ class Raised(SqlError):
 
 def error_variables(cause: SqlError | None) -> dict[str, Holder]:
     """What a handler reads."""
-    code, state = code_and_state(cause) if cause else (None, None)
+    code, state = (cause.code, cause.condition.sqlstate) if cause else (None, None)
     return {
         "SQLCODE": Variable(Value(code, INT)),
         "SQLERRM": Variable(Value(cause and cause.message, TEXT)),
@@ -44,7 +44,7 @@ def failing_as(kind: BuiltInException, at: Position) -> Iterator[None]:
     try:
         yield
     except SqlError as error:
-        if isinstance(error, Raised) or error.state is State.CANCELLED:
+        if isinstance(error, Raised) or error.is_a(Condition.CANCELLED):
             raise
         raise Raised(kind, error, at) from error
 
@@ -55,6 +55,4 @@ def keeping_exceptions_private() -> Iterator[None]:
     try:
         yield
     except Raised as raised:
-        error = SqlError(raised.message, raised.state, hint=raised.hint, code=raised.code)
-        error.procedures = raised.procedures
-        raise error from raised
+        raise raised.reworded(raised.message) from raised

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 
-from snowpond.engine.base.errors import SqlError, State, did_you_mean, invalid
+from snowpond.engine.base.errors import Condition, SqlError, did_you_mean, invalid
 from snowpond.engine.features.scripting.blocks.nodes import DeclaredException
 from snowpond.engine.syntax.names import spelled
 from snowpond.engine.syntax.reader import Reader
@@ -33,7 +33,7 @@ class Symbols:
 
     def declare(self, name: str, meaning: Symbol | DeclaredException) -> None:
         if name in self._names.maps[0]:
-            error = invalid(f"Variable with name '{name}' declared twice.", State.DUPLICATE_OBJECT)
+            error = invalid(f"Variable with name '{name}' declared twice.", Condition.DUPLICATE_OBJECT)
             raise error.at(self._reader.position)
         self._names[name] = meaning
 
@@ -50,9 +50,11 @@ class Symbols:
             return name
         wanted = " or ".join(kinds)
         if kind:
-            raise invalid(f"Expected a {wanted}, but got the {kind} {spelled(name)}", State.TYPE_MISMATCH).at(position)
+            raise invalid(f"Expected a {wanted}, but got the {kind} {spelled(name)}", Condition.TYPE_MISMATCH).at(
+                position
+            )
         message = f"Invalid identifier '{spelled(name)}': no such {wanted} is declared"
-        raise SqlError(message, State.UNDEFINED_COLUMN, hint=did_you_mean(name, self._names), code=904).at(position)
+        raise SqlError(message, Condition.UNDEFINED_COLUMN, hint=did_you_mean(name, self._names)).at(position)
 
     def read_variable(self) -> str:
         return self.read(Symbol.VARIABLE)

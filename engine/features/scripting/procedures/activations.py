@@ -8,7 +8,7 @@ from dataclasses import field
 from typing import NamedTuple
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.settings import Style
 from snowpond.engine.commands.session.sessions import AlterSession, SessionChange
 from snowpond.engine.commands.session.transactions import Begin, End, LeaveSavepoint
@@ -48,9 +48,9 @@ class _Activation:
         session, kind = self.session, statement.statement_kind
         if self.has_owners_rights and (isinstance(statement, SessionChange) or kind in _NOT_FOR_OWNERS):
             message = f"Unsupported statement type '{query_type(str(kind))}' in a procedure with owner's rights"
-            raise SqlError(message, State.ACCESS_DENIED, hint="Create it with EXECUTE AS CALLER.", code=90236)
+            raise SqlError(message, Condition.NEEDS_CALLERS_RIGHTS, hint="Create it with EXECUTE AS CALLER.")
         if isinstance(statement, AlterSession) and "AUTOCOMMIT" in (*statement.options.values, *statement.unset):
-            raise invalid("AUTOCOMMIT cannot be changed in a stored procedure", State.INVALID_TRANSACTION_STATE)
+            raise invalid("AUTOCOMMIT cannot be changed in a stored procedure", Condition.INVALID_TRANSACTION_STATE)
         if self.callers is None or session.transaction is not self.callers:
             return
         if isinstance(statement, Begin):
@@ -59,7 +59,7 @@ class _Activation:
         elif isinstance(statement, End | LeaveSavepoint | Definition):
             raise SqlError(
                 "Modifying a transaction that has started at a different scope is not allowed.",
-                State.TRANSACTION_TERMINATION,
+                Condition.TRANSACTION_TERMINATION,
                 hint="DDL, COMMIT and ROLLBACK would end the caller's transaction. Call the procedure outside one.",
             )
 
@@ -119,7 +119,7 @@ def nested(session: Session) -> Iterator[None]:
     """Bounds recursion that goes through no stored procedure."""
     children = _Stack.of(session).children
     if len(children) >= _DEEPEST_CHILD:
-        raise invalid(f"Statements or functions run one another more than {_DEEPEST_CHILD} deep", State.TOO_COMPLEX)
+        raise invalid(f"Statements or functions run one another more than {_DEEPEST_CHILD} deep", Condition.TOO_COMPLEX)
     children.append(None)
     try:
         yield
@@ -132,7 +132,9 @@ def activation(session: Session, procedure: Procedure, owner: Owner | None) -> I
     """Run a procedure's body, with the rights of `owner` or else the caller's."""
     activations = _Stack.of(session).activations
     if len(activations) >= _DEEPEST_CALL:
-        raise invalid(f"Stored procedure calls exceed the maximum nesting depth of {_DEEPEST_CALL}", State.TOO_COMPLEX)
+        raise invalid(
+            f"Stored procedure calls exceed the maximum nesting depth of {_DEEPEST_CALL}", Condition.TOO_COMPLEX
+        )
     has_owners_rights = owner is not None or (bool(activations) and activations[-1].has_owners_rights)
     current = _Activation(session, procedure, has_owners_rights, session.transaction)
     with ExitStack() as leaving:
@@ -151,7 +153,7 @@ def activation(session: Session, procedure: Procedure, owner: Owner | None) -> I
             was_left_open = current.abandon_own()
         if was_left_open:
             message = "Scoped transaction started in stored procedure is incomplete and it was rolled back."
-            raise SqlError(message, State.INVALID_TRANSACTION_STATE, hint="End it with COMMIT or ROLLBACK.", code=90237)
+            raise SqlError(message, Condition.UNFINISHED_TRANSACTION, hint="End it with COMMIT or ROLLBACK.")
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.base.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.base.types import NULL, SqlType, Value
 from snowpond.engine.commands.objects.creating import Header
 from snowpond.engine.compiler.binder.expressions import bind
@@ -64,10 +64,12 @@ class BoundCall(NamedTuple):
             if not declared.output:
                 continue
             if not (isinstance(node, exp.Placeholder) and isinstance(binds.named, Frame)):
-                raise invalid(f"The OUT argument {declared.name} needs a Scripting variable", State.INVALID_ARGUMENT)
+                raise invalid(
+                    f"The OUT argument {declared.name} needs a Scripting variable", Condition.INVALID_ARGUMENT
+                )
             target = binds.named.holder(node.name.upper(), Variable)
             if any(target is other for other in outputs.values()):
-                raise invalid(f"The variable {node.name} is given for two OUT arguments", State.INVALID_ARGUMENT)
+                raise invalid(f"The variable {node.name} is given for two OUT arguments", Condition.INVALID_ARGUMENT)
             outputs[place] = target
         return outputs
 
@@ -105,13 +107,13 @@ class Call(Statement):
         ):
             raise unsupported(f"The procedure {self.name}")
         message = f"Unknown procedure {self.name}: it does not exist or not authorized."
-        raise SqlError(message, State.UNDEFINED_FUNCTION, code=2140)
+        raise SqlError(message, Condition.UNKNOWN_FUNCTION)
 
     def _run_nested(self, session: Session, local: LocalProcedure, binds: Binds) -> Result:
         declaration, nodes = local.declaration, self.call.expressions
         if len(nodes) != len(declaration.parameters) or any(isinstance(node, exp.Kwarg) for node in nodes):
             message = f"The nested procedure {self.name} takes {len(declaration.parameters)} argument(s), by position"
-            raise invalid(message, State.UNDEFINED_FUNCTION)
+            raise invalid(message, Condition.UNDEFINED_FUNCTION)
         arguments = {
             parameter.name: Variable(evaluate(session, node, binds, parameter.type))
             for parameter, node in zip(declaration.parameters, nodes, strict=True)
@@ -171,12 +173,12 @@ def parse_anonymous_procedure(reader: Reader) -> Statement | None:
         raise unsupported(_BESIDE_CTE)
     declaration = Declaration.read(reader, Procedure)
     if "execute_as" in declaration.fields:
-        raise invalid("An anonymous procedure has caller's rights, and takes no EXECUTE AS", State.SYNTAX)
+        raise invalid("An anonymous procedure has caller's rights, and takes no EXECUTE AS", Condition.SYNTAX)
     if reader.at(","):
         raise unsupported(_BESIDE_CTE)
     reader.expect("CALL")
     if str(called := reader.name()) != str(name):
-        raise invalid(f"The WITH clause defines {name}, but the CALL is of {called}", State.UNDEFINED_FUNCTION)
+        raise invalid(f"The WITH clause defines {name}, but the CALL is of {called}", Condition.UNDEFINED_FUNCTION)
     return CallAnonymous(name, read_call(reader, name.last.text), declaration)
 
 

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from snowpond.engine.base.errors import SqlError, State, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import NULL, Kind, SqlType, Value
 from snowpond.engine.features.routines.routine import Language, Procedure, Routine, language, language_of
 from snowpond.engine.features.scripting.blocks.frames import Variable
@@ -47,7 +47,7 @@ def invoke(session: Session, procedure: Procedure, arguments: Sequence[Variable]
     with _named_in_errors(procedure), activation(session, procedure, owner):
         outcome = implementation.call(session, procedure, arguments)
         if procedure.not_null and isinstance(outcome, Value) and outcome.value is None:
-            raise invalid(f"NULL result in a non-nullable column: {procedure.name} is NOT NULL", State.NOT_NULL)
+            raise invalid(f"NULL result in a non-nullable column: {procedure.name} is NOT NULL", Condition.NOT_NULL)
         return answer(session, outcome, heading, table_of(procedure))
 
 
@@ -81,4 +81,6 @@ def answer(session: Session, outcome: Outcome, heading: Heading, table: Sequence
 
 
 def _mismatch(heading: Heading, given: str, declared: SqlType | str) -> SqlError:
-    return invalid(f"Procedure {heading.name} returned {given}, but declares RETURNS {declared}", State.TYPE_MISMATCH)
+    return invalid(
+        f"Procedure {heading.name} returned {given}, but declares RETURNS {declared}", Condition.TYPE_MISMATCH
+    )

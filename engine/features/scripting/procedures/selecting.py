@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.compiler.binder.table_functions import USER_TABLE_FUNCTIONS, TableCall
 from snowpond.engine.compiler.ir.typed import Rows
 from snowpond.engine.features.routines.overloads import overloads
@@ -34,7 +34,7 @@ def rows_of_procedure(call: TableCall) -> Rows | None:
         word = first_word(statement.text)
         if word not in _READING and not isinstance(statement, ExecuteImmediate):
             raise invalid(
-                f"A procedure in FROM may only read, but {call.name} runs {word}", State.READ_ONLY_TRANSACTION
+                f"A procedure in FROM may only read, but {call.name} runs {word}", Condition.READ_ONLY_TRANSACTION
             )
 
     def compute(session: Session, binds: Binds) -> Iterable[Row]:

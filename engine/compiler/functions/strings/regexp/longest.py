@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from snowpond.engine.base.errors import State, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.regex import compile_regex
 from snowpond.engine.compiler.binder.callbacks import callback
 
@@ -53,5 +53,5 @@ def _parts(replacement: str, pattern: str) -> list[str | int]:
             parts.append(int(escaped))
         else:
             message = f"Invalid replacement string: '\\{escaped}' is neither a backslash nor a group of the pattern"
-            raise invalid(message, State.INVALID_REGEX)
+            raise invalid(message, Condition.INVALID_REGEX)
     return parts

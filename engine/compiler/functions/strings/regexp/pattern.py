@@ -1,7 +1,7 @@
 """Snowflake's regular expressions, as RE2 takes them: DuckDB's own, or Python's binding for the longest match."""
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.compiler.binder.callbacks import callback
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.functions.strings.regexp import analysis, longest
@@ -25,12 +25,12 @@ class Pattern:
             return cls(call, parameters, "", False)
         if unknown := sorted(set(letters) - set("cimes")):
             raise invalid(
-                f"Invalid parameter value: {letters}. Reason: '{unknown[0]}' is unknown", State.INVALID_ARGUMENT
+                f"Invalid parameter value: {letters}. Reason: '{unknown[0]}' is unknown", Condition.INVALID_ARGUMENT
             )
         if isinstance(written.literal, str) and "(?" in analysis.tokens(written.literal):
             raise invalid(
                 f"Invalid regular expression: '{written.literal}', no argument for repetition operator: ?",
-                State.INVALID_REGEX,
+                Condition.INVALID_REGEX,
             )
         flags = ("i" if letters.rfind("i") > letters.rfind("c") else "") + "".join(f for f in "ms" if f in letters)
         return cls(call, written, flags, "e" in letters)

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 from sqlglot import exp
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import SqlError, State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.duck import sql
 from snowpond.engine.features.postgres.pg_catalog.schema.facts import facts
 from snowpond.engine.features.postgres.pg_catalog.schema.types import PgType, pg_type
@@ -63,7 +63,7 @@ def call(name: str, arguments: Arguments, scope: Scope) -> Term:
     fitting = [each for each in overloads().get(name, ()) if each.takes(arguments)]
     if not fitting:
         types = ", ".join(each.type.spelling for each in arguments)
-        raise SqlError(f"Function {name}({types}) does not exist", State.UNDEFINED_FUNCTION)
+        raise SqlError(f"Function {name}({types}) does not exist", Condition.UNDEFINED_FUNCTION)
     has_literal = any(each.tree.is_string for each in arguments)
     overload = max(fitting, key=lambda each: has_literal and each.parameters.count("text"))
     given = [
@@ -118,7 +118,7 @@ def _format(arguments: Arguments, scope: Scope) -> Term:
         elif piece not in ("%s", "%I", "%L"):
             raise unsupported(f"The specifier {piece} of format")
         elif not values:
-            raise invalid("Too few arguments for format", State.INVALID_ARGUMENT)
+            raise invalid("Too few arguments for format", Condition.INVALID_ARGUMENT)
         else:
             template = {"%s": "$1", "%I": "quoted($1)", "%L": "coalesce(quoted_string($1), 'NULL')"}[piece]
             pieces.append(fill(template, _as_text(values.pop(0), scope)))
@@ -133,7 +133,7 @@ def _subscripts(template: str, arguments: Arguments, scope: Scope) -> Term:
     """The template has the array, its first and last subscripts, and whether the dimension is the only one."""
     array, dimension = arguments[0], cast(arguments[1], pg_type("int4"), scope)
     if array.type.category != "A":
-        raise invalid(f"Expected an array, but got {array.type.spelling}", State.TYPE_MISMATCH)
+        raise invalid(f"Expected an array, but got {array.type.spelling}", Condition.TYPE_MISMATCH)
     first = sql.literal(array.type.lower_bound)
     last = fill("nullif(len($1), 0) + $2 - 1", array.tree, first)
     return Term(fill(template, first, last, fill("$1 = 1", dimension.tree)), pg_type("int4"))
@@ -142,7 +142,7 @@ def _subscripts(template: str, arguments: Arguments, scope: Scope) -> Term:
 def _position(arguments: Arguments, scope: Scope) -> Term:
     array, sought = arguments
     if not array.type.element:
-        raise invalid(f"Expected an array, but got {array.type.spelling}", State.TYPE_MISMATCH)
+        raise invalid(f"Expected an array, but got {array.type.spelling}", Condition.TYPE_MISMATCH)
     element = cast(sought, array.type.element, scope).tree
     before = sql.literal(array.type.lower_bound - 1)
     return Term(fill("list_position($1, $2) + $3", array.tree, element, before), pg_type("int4"))

@@ -7,7 +7,7 @@ from functools import cache
 from sqlglot import exp
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import JSON_KINDS, Value
 from snowpond.engine.duck import sql
 from snowpond.engine.features.postgres.pg_catalog.schema.types import PgType, pg_type
@@ -37,7 +37,7 @@ def cast(term: Term, target: PgType, scope: Scope) -> Term:
     elif target.is_string and source.element:
         tree = expand("array_out" if source.lower_bound else "vector_out", term.tree)
     elif bool(target.element) != bool(source.element):
-        raise invalid(f"Cannot cast type {source.spelling} to {target.spelling}", State.TYPE_MISMATCH)
+        raise invalid(f"Cannot cast type {source.spelling} to {target.spelling}", Condition.TYPE_MISMATCH)
     elif source.element and source.element.is_reference and target.physical != source.physical:
         raise unsupported(f"A cast from {source.spelling} to {target.spelling}")
     else:
@@ -56,7 +56,7 @@ def fits(source: PgType, target: PgType) -> bool:
 
 def coerce(term: Term, target: PgType, scope: Scope) -> Term:
     if not fits(term.type, target):
-        raise invalid(f"Expected {target.spelling}, but got {term.type.spelling}", State.TYPE_MISMATCH)
+        raise invalid(f"Expected {target.spelling}, but got {term.type.spelling}", Condition.TYPE_MISMATCH)
     return cast(term, target, scope)
 
 
@@ -64,7 +64,7 @@ def common_type(types: Sequence[PgType]) -> PgType:
     known = [each for each in types if each.name != "unknown"] or [pg_type("text")]
     for other in known[1:]:
         if not (fits(known[0], other) and fits(other, known[0])):
-            raise invalid(f"Types {known[0].spelling} and {other.spelling} cannot be matched", State.TYPE_MISMATCH)
+            raise invalid(f"Types {known[0].spelling} and {other.spelling} cannot be matched", Condition.TYPE_MISMATCH)
     if known[0].is_string and len({each.name for each in known}) > 1:
         return pg_type("name" if any(each.caseless for each in known) else "text")
     return max(known, key=lambda each: _WIDTHS.index(each.name) if each.name in _WIDTHS else -1)
@@ -95,7 +95,7 @@ def _bound_elements(bound: Value) -> list[str | None] | None:
         return _read_elements(bound.value)
     elements = json.loads(bound.value)
     if not isinstance(elements, list):
-        raise invalid("Expected an array", State.TYPE_MISMATCH)
+        raise invalid("Expected an array", Condition.TYPE_MISMATCH)
     return [None if each is None else str(each) for each in elements]
 
 
@@ -103,7 +103,7 @@ def _read_elements(text: str) -> list[str | None]:
     try:
         return read_array(text)
     except ValueError:
-        raise invalid(f"'{text[:200]}' is not a valid array", State.INVALID_TEXT) from None
+        raise invalid(f"'{text[:200]}' is not a valid array", Condition.INVALID_TEXT) from None
 
 
 @cache

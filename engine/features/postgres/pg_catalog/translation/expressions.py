@@ -5,7 +5,7 @@ from functools import singledispatch
 from sqlglot import exp
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import JSON_KINDS, Kind
 from snowpond.engine.duck import sql
 from snowpond.engine.features.postgres.pg_catalog.marks import INFORMATION_SCHEMA
@@ -125,7 +125,7 @@ def collated(node: exp.Collate, scope: Scope) -> Term:
 def negated(node: exp.Neg, scope: Scope) -> Term:
     term = translate(node.this, scope)
     if term.type.category != "N":
-        raise invalid(f"Expected a number, but got {term.type.spelling}", State.TYPE_MISMATCH)
+        raise invalid(f"Expected a number, but got {term.type.spelling}", Condition.TYPE_MISMATCH)
     return Term(fill("0 - $1", term.tree), term.type)
 
 
@@ -164,7 +164,7 @@ def array(node: exp.Array, scope: Scope) -> Term:
 def subscript(node: exp.Bracket, scope: Scope) -> Term:
     term, [index, *others] = translate(node.this, scope), node.expressions
     if others or term.type.category != "A" or not term.type.element:
-        raise invalid(f"Cannot subscript type {term.type.spelling} like this", State.TYPE_MISMATCH)
+        raise invalid(f"Cannot subscript type {term.type.spelling} like this", Condition.TYPE_MISMATCH)
 
     def position(written_index: exp.Expr) -> sql.Tree:
         return fill("$1 + $2", as_type(written_index, "int4", scope), sql.literal(1 - term.type.lower_bound))
@@ -253,5 +253,5 @@ def _called(name: str, scope: Scope, *arguments: exp.Expr | None) -> Term:
 def _array(elements: list[Term], scope: Scope) -> Term:
     terms = unified(elements, scope)
     if not terms:
-        raise invalid("Cannot tell the type of an empty array", State.TYPE_MISMATCH)
+        raise invalid("Cannot tell the type of an empty array", Condition.TYPE_MISMATCH)
     return Term(sql.call("list_value", *(each.tree for each in terms)), terms[0].type.array(), "array")

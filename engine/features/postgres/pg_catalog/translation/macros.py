@@ -4,7 +4,7 @@ from functools import cache
 
 from sqlglot import exp
 
-from snowpond.engine.base.errors import State
+from snowpond.engine.base.errors import Condition
 from snowpond.engine.duck import sql
 from snowpond.engine.features.postgres.pg_catalog.schema.facts import facts
 
@@ -14,7 +14,7 @@ def expand(macro: str, *arguments: sql.Tree) -> sql.Tree:
 
 
 def fill(template: str, *arguments: sql.Tree) -> sql.Tree:
-    """A template may call the macros, and `fail(state, message...)`."""
+    """A template may call the macros, and `fail('CONDITION', message...)`."""
     by_position = {str(position): argument for position, argument in enumerate(arguments, 1)}
 
     def argument(node: sql.Tree) -> sql.Tree | None:
@@ -29,7 +29,7 @@ def _expanded(template: str) -> sql.Tree:
         if isinstance(node, exp.Anonymous) and (node.name == "fail" or node.name in facts("functions")["macros"]):
             arguments = [sql.replaced(argument, macro) for argument in node.expressions]
             if node.name == "fail":
-                return sql.fail(State(arguments[0].name), *arguments[1:])
+                return sql.fail(Condition[arguments[0].name], *arguments[1:])
             return expand(node.name, *arguments)
         return None
 

@@ -9,7 +9,7 @@ from sqlglot.dialects.postgres import Postgres
 from sqlglot.errors import TokenError
 from sqlglot.tokenizer_core import Token, TokenType
 
-from snowpond.engine.base.errors import SqlError, State
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.features.postgres.pg_catalog.marks import PG_CATALOG
 from snowpond.engine.features.postgres.pg_catalog.schema.types import PgType, pg_type
 from snowpond.engine.syntax import trees
@@ -33,7 +33,7 @@ def parse(text: str) -> exp.Expr:
     try:
         tokens = _DIALECT.tokenize(text)
     except TokenError:
-        raise SqlError("Syntax error: a string, quoted name or comment is malformed", State.SYNTAX) from None
+        raise SqlError("Syntax error: a string, quoted name or comment is malformed", Condition.SYNTAX) from None
     return trees.parse(list(_plain_operators(list(_simplified(tokens)))), text, _DIALECT)
 
 

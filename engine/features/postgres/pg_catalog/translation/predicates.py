@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.duck import sql
 from snowpond.engine.features.postgres.pg_catalog.schema.types import pg_type
 from snowpond.engine.features.postgres.pg_catalog.translation.casts import cast, coerce, known, unified
@@ -100,7 +100,7 @@ def membership(node: exp.In, scope: Scope) -> Term:
     if query := node.args.get("query"):
         return _quantified(exp.EQ(), sought, query, False, scope)
     if not node.expressions:
-        raise invalid("Syntax error: IN needs a value", State.SYNTAX)
+        raise invalid("Syntax error: IN needs a value", Condition.SYNTAX)
     key, *candidates = _comparable([sought, *(translate(each, scope) for each in node.expressions)], scope)
     return _truth(exp.In(this=key, expressions=candidates))
 

@@ -6,7 +6,7 @@ from typing import Any
 from sqlglot import exp
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.duck import sql
 from snowpond.engine.features.postgres.pg_catalog.schema.types import PgType, pg_type
 from snowpond.engine.features.postgres.pg_catalog.translation import sources
@@ -68,7 +68,7 @@ def exists(node: exp.Exists, scope: Scope) -> Term:
 def _of_one_column(node: exp.Expr, scope: Scope) -> Query:
     query = translate_query(node, scope)
     if len(query.fields) != 1:
-        raise invalid("The subquery must have only one column", State.SYNTAX)
+        raise invalid("The subquery must have only one column", Condition.SYNTAX)
     return query
 
 
@@ -113,7 +113,7 @@ def _check_grouped(terms: Sequence[Term], keys: Sequence[sql.Tree], scope: Scope
     keys = [terms[int(key.name) - 1].tree if key.is_int else key for key in keys]
     for term in terms:
         if isinstance(term.tree, exp.Column) and term.tree.table in own and term.tree not in keys:
-            raise invalid(f'Column "{term.name}" must be in GROUP BY or in an aggregate function', State.GROUPING)
+            raise invalid(f'Column "{term.name}" must be in GROUP BY or in an aggregate function', Condition.GROUPING)
 
 
 def _stored_order(scope: Scope) -> sql.Tree | None:
@@ -160,7 +160,7 @@ def _key(node: exp.Expr, terms: Sequence[Term], scope: Scope, *, grouping: bool 
     """What to sort or group by: the position of a result column if it is one, or else an expression."""
     if isinstance(node, exp.Literal) and node.name.isdecimal() and not node.is_string:
         if not 1 <= int(node.name) <= len(terms):
-            raise invalid(f"Position {node.name} is not in the select list", State.UNDEFINED_COLUMN)
+            raise invalid(f"Position {node.name} is not in the select list", Condition.UNDEFINED_COLUMN)
         return sql.literal(int(node.name))
     names = [term.name for term in terms]
     name = name_of(node.this) if isinstance(node, exp.Column) and not node.table else None
@@ -180,7 +180,7 @@ def _unordered(node: exp.Expr, scope: Scope, open_types: bool) -> Query:
     only(node, "this", "expression", "distinct", *_ENDINGS)
     sides = [translate_query(side, scope, open_types=True) for side in (node.this, node.expression)]
     if len(sides[0].fields) != len(sides[1].fields):
-        raise invalid(f"Each side of {node.key.upper()} must have the same number of columns", State.SYNTAX)
+        raise invalid(f"Each side of {node.key.upper()} must have the same number of columns", Condition.SYNTAX)
     types = [common_type([a.type, b.type]) for a, b in zip(sides[0].fields, sides[1].fields, strict=True)]
     return _combined(node, *(_converted(side, types, scope) for side in sides))
 
@@ -202,7 +202,7 @@ def _converted(query: Query, types: Sequence[PgType], outer: Scope) -> Query:
 def _values(node: exp.Values, scope: Scope) -> Query:
     rows = [[translate(each, scope) for each in row.expressions or [row]] for row in node.expressions]
     if len({len(row) for row in rows}) != 1:
-        raise invalid("The rows of VALUES must all be of the same length", State.SYNTAX)
+        raise invalid("The rows of VALUES must all be of the same length", Condition.SYNTAX)
     columns = [unified(column, scope) for column in zip(*rows, strict=True)]
     named = [[replace(term, name=f"column{n}") for n, term in enumerate(row, 1)] for row in zip(*columns, strict=True)]
     queries = [projected(row, None) for row in named]
@@ -224,7 +224,7 @@ def _common_tables(node: exp.Expr, scope: Scope) -> list[exp.CTE]:
             only(body, "this", "expression", "distinct")
             step, types = translate_query(body.expression, scope), [field.type for field in query.fields]
             if len(step.fields) != len(types):
-                raise invalid("Each side of UNION must have the same number of columns", State.SYNTAX)
+                raise invalid("Each side of UNION must have the same number of columns", Condition.SYNTAX)
             query = _combined(body, _converted(query, types, scope), _converted(step, types, scope))
         definitions.append(sql.common_table(label, query.tree, recursive=is_recursive))
     return definitions

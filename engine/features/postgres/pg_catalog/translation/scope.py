@@ -10,7 +10,7 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import SqlError, State, did_you_mean, invalid
+from snowpond.engine.base.errors import Condition, SqlError, did_you_mean, invalid
 from snowpond.engine.duck import sql
 from snowpond.engine.features.postgres.pg_catalog.schema.relations import CatalogRelation
 from snowpond.engine.features.postgres.pg_catalog.schema.types import PgType
@@ -111,19 +111,23 @@ class Scope:
             ]
             found = [(each, column) for each, column in found if column.name == name] or found
             if len(found) > 1:
-                raise invalid(f'Column reference "{name}" is ambiguous', State.AMBIGUOUS)
+                raise invalid(f'Column reference "{name}" is ambiguous', Condition.AMBIGUOUS)
             if found:
                 return found[0][0].term(found[0][1])
             if table and ranges:
                 break
         known = (column.name for each in self.ranges for column in each.fields)
         full_name = f"{table}.{name}" if table else name
-        raise SqlError(f'Column "{full_name}" does not exist', State.UNDEFINED_COLUMN, hint=did_you_mean(name, known))
+        raise SqlError(
+            f'Column "{full_name}" does not exist', Condition.UNDEFINED_COLUMN, hint=did_you_mean(name, known)
+        )
 
     def star(self, table: str | None) -> list[Term]:
         ranges = [each for each in self.ranges if table in (None, each.name)]
         if not ranges:
-            raise invalid(f'FROM has no table "{table}"' if table else "SELECT * needs a FROM", State.UNDEFINED_TABLE)
+            raise invalid(
+                f'FROM has no table "{table}"' if table else "SELECT * needs a FROM", Condition.UNDEFINED_TABLE
+            )
         return [each.term(c) for each in ranges for c in each.fields if table or c.name not in each.merged]
 
     def has_column(self, name: str) -> bool:

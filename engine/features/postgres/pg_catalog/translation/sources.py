@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
-from snowpond.engine.base.errors import State, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.duck import sql
 from snowpond.engine.features.postgres.pg_catalog.contents.both_systems import find_relation, snowflake_columns
 from snowpond.engine.features.postgres.pg_catalog.marks import PG_CATALOG
@@ -45,7 +45,7 @@ def joined(first: exp.Expr, joins: Sequence[exp.Expr], scope: Scope) -> sql.Tree
 def renamed(fields: Sequence[Field], alias: exp.Expr | None) -> list[Field]:
     names = [name_of(each) for each in (alias and alias.args.get("columns")) or ()]
     if len(names) > len(fields):
-        raise invalid(f"{len(names)} names were given for {len(fields)} columns", State.SYNTAX)
+        raise invalid(f"{len(names)} names were given for {len(fields)} columns", Condition.SYNTAX)
     return [*(field._replace(name=name) for field, name in zip(fields, names, strict=False)), *fields[len(names) :]]
 
 
