@@ -14,7 +14,7 @@ from snowpond.engine.base.types import BIGINT, TIMESTAMP_LTZ, number
 from snowpond.engine.compiler.binder.relations import system_view
 from snowpond.engine.features.ddl.account.warehouses import SIZES
 from snowpond.engine.model.objects import ACCOUNT_ID, CatalogObject, Warehouse
-from snowpond.engine.model.results import Row, headings
+from snowpond.engine.model.results import Row, result_columns
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.journal import Edit
@@ -105,7 +105,7 @@ class Meter:
 
 @system_view(
     "SNOWFLAKE.ACCOUNT_USAGE.WAREHOUSE_METERING_HISTORY",
-    headings("START_TIME, END_TIME, WAREHOUSE_ID, WAREHOUSE_NAME, CREDITS_USED, CREDITS_USED_COMPUTE", _TYPES),
+    result_columns("START_TIME, END_TIME, WAREHOUSE_ID, WAREHOUSE_NAME, CREDITS_USED, CREDITS_USED_COMPUTE", _TYPES),
 )
 def warehouse_metering_history(session: Session, database: str) -> Iterator[Row]:
     now = session.engine.clock.now()
@@ -125,7 +125,7 @@ def warehouse_metering_history(session: Session, database: str) -> Iterator[Row]
 
 @system_view(
     "SNOWFLAKE.ACCOUNT_USAGE.SERVERLESS_TASK_HISTORY",
-    headings("START_TIME, END_TIME, CREDITS_USED, TASK_ID, TASK_NAME, SCHEMA_NAME, DATABASE_NAME", _TYPES),
+    result_columns("START_TIME, END_TIME, CREDITS_USED, TASK_ID, TASK_NAME, SCHEMA_NAME, DATABASE_NAME", _TYPES),
 )
 def serverless_task_history(session: Session, database: str) -> Iterator[Row]:
     for each in session.engine.service(Meter).serverless_hours.values():

@@ -11,7 +11,7 @@ from snowpond.engine.base.types import BOOLEAN, TEXT, TIMESTAMP_LTZ
 from snowpond.engine.compiler.binder.function_table import session_function
 from snowpond.engine.compiler.binder.relations import system_view
 from snowpond.engine.model.objects import Integration
-from snowpond.engine.model.results import Row, headings
+from snowpond.engine.model.results import Row, result_columns
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.journal import Edit, Journal
@@ -74,7 +74,8 @@ def send_email(
 
 
 @system_view(
-    "SNOWPOND.LOCAL.OUTBOX", headings("SENT_AT, INTEGRATION, RECIPIENTS, SUBJECT, BODY", {"SENT_AT": TIMESTAMP_LTZ})
+    "SNOWPOND.LOCAL.OUTBOX",
+    result_columns("SENT_AT, INTEGRATION, RECIPIENTS, SUBJECT, BODY", {"SENT_AT": TIMESTAMP_LTZ}),
 )
 def outbox(session: Session, database: str) -> list[Row]:
     return [astuple(message) for message in _messages(session.engine).values()]

@@ -19,7 +19,7 @@ Chunk: TypeAlias = "list[Row] | RecordBatch"
 """Some rows of a result: Python values, or Arrow columns of the types in `duck.sql.physical`."""
 
 
-class Heading(Struct, frozen=True):
+class ResultColumn(Struct, frozen=True):
     """A column of a result."""
 
     name: str
@@ -27,15 +27,15 @@ class Heading(Struct, frozen=True):
     quoted: bool = False
 
 
-def headings(names: str, types: Mapping[str, SqlType] | None = None) -> tuple[Heading, ...]:
+def result_columns(names: str, types: Mapping[str, SqlType] | None = None) -> tuple[ResultColumn, ...]:
     """Headings from comma-separated names. A column is text unless `types` says otherwise."""
-    return tuple(Heading(name, (types or {}).get(name, TEXT)) for name in map(str.strip, names.split(",")))
+    return tuple(ResultColumn(name, (types or {}).get(name, TEXT)) for name in map(str.strip, names.split(",")))
 
 
 class Result(Struct):
     """A statement's rows as Snowflake gives them, so DML has one row of counts, and DDL one of status."""
 
-    columns: Sequence[Heading]
+    columns: Sequence[ResultColumn]
     chunks: Iterable[Chunk]
     """A list, unless the result is streamed: then it can be read once."""
     shown: bool = True
@@ -49,16 +49,16 @@ class Result(Struct):
     """Frees a streamed result that will not be read to its end."""
 
     @classmethod
-    def table(cls, columns: Sequence[Heading], rows: Iterable[Row], command: str = "") -> Result:
+    def table(cls, columns: Sequence[ResultColumn], rows: Iterable[Row], command: str = "") -> Result:
         return cls(columns, [list(rows)])
 
     @classmethod
     def status(cls, message: str = "Statement executed successfully.") -> Result:
-        return cls(headings("status"), [[(message,)]], shown=False)
+        return cls(result_columns("status"), [[(message,)]], shown=False)
 
     @classmethod
     def counts(cls, counts: Mapping[str, int], affected: int) -> Result:
-        columns = [Heading(name, BIGINT) for name in counts]
+        columns = [ResultColumn(name, BIGINT) for name in counts]
         return cls(columns, [[tuple(counts.values())]], shown=False, affected=affected)
 
     def rows(self) -> Iterator[Row]:

@@ -19,7 +19,7 @@ from snowpond.engine.base.rule_order import RuleChain
 from snowpond.engine.base.settings import Style
 from snowpond.engine.base.types import SqlType, Value
 from snowpond.engine.model.binds import Binds
-from snowpond.engine.model.results import Heading, Result
+from snowpond.engine.model.results import Result, ResultColumn
 from snowpond.engine.model.statement_kinds import StatementKind
 from snowpond.engine.runtime.plans import LONGEST_CACHED_TEXT
 from snowpond.engine.syntax import reference
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Description:
-    columns: Sequence[Heading] | None = None
+    columns: Sequence[ResultColumn] | None = None
     """None if clients get no rows."""
     bind_types: Mapping[int, SqlType] = field(default_factory=dict)
 
@@ -70,7 +70,7 @@ class Statement(ABC):
 
 
 @dataclass(frozen=True)
-class Definition(Statement):
+class DdlStatement(Statement):
     """DDL: it commits the open transaction, and cannot be rolled back."""
 
     def enter(self, session: Session) -> None:
@@ -80,7 +80,7 @@ class Definition(Statement):
 
 
 @dataclass(frozen=True)
-class Inquiry(Statement):
+class ReadOnlyStatement(Statement):
     """A quick statement that only reads, such as SHOW. So it can be described by running it."""
 
     def describe(self, session: Session, binds: Binds) -> Description:

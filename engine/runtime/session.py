@@ -32,7 +32,7 @@ from snowpond.engine.model.statement_kinds import UNKNOWN
 from snowpond.engine.runtime import dispatch, lifetimes
 from snowpond.engine.runtime.attachments import Attachments
 from snowpond.engine.runtime.cancellation import Cancellation, CancelScope
-from snowpond.engine.runtime.dispatch import Definition, Description, Inquiry, Statement
+from snowpond.engine.runtime.dispatch import DdlStatement, Description, ReadOnlyStatement, Statement
 from snowpond.engine.runtime.history import QueryRecord
 from snowpond.engine.runtime.retries import with_retries
 from snowpond.engine.runtime.running import RunningStatement
@@ -331,14 +331,14 @@ class Session:
         for guard in self.guards:
             guard(statement)
         statement.enter(self)
-        waits_for_memory = not isinstance(statement, Definition)  # DDL may fail between two commits
+        waits_for_memory = not isinstance(statement, DdlStatement)  # DDL may fail between two commits
         result = with_retries(self, partial(self._attempt, statement, binds), waits_for_memory=waits_for_memory)
         if result.kind is UNKNOWN:
             result.kind = kind
         return result
 
     def _attempt(self, statement: Statement, binds: Binds) -> Result:
-        with self.catalog_snapshot() if isinstance(statement, Inquiry) else nullcontext():
+        with self.catalog_snapshot() if isinstance(statement, ReadOnlyStatement) else nullcontext():
             return statement.run(self, binds)
 
     @contextmanager

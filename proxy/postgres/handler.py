@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from buenavista.postgres import BuenaVistaHandler, ClientCommand
 
-from snowpond.engine.api import Condition, Description, Heading, SqlError, internal_error, unsupported
+from snowpond.engine.api import Condition, Description, ResultColumn, SqlError, internal_error, unsupported
 from snowpond.engine.features.postgres.api import Portal, Prepared, statements_of
 from snowpond.proxy.postgres.client import Client
 from snowpond.proxy.postgres.protocol import backend, frontend
@@ -210,7 +210,7 @@ class Handler(BuenaVistaHandler):  # type: ignore[misc]
         """Waiting for it is safe: a client that wants an answer must first send Sync or Flush."""
         return self.channel.peek_message(client.idle_timeout)
 
-    def _describe(self, client: Client, columns: Sequence[Heading] | None, binary: Sequence[bool]) -> None:
+    def _describe(self, client: Client, columns: Sequence[ResultColumn] | None, binary: Sequence[bool]) -> None:
         if columns is None:
             self.channel.write(backend.NO_DATA)
         else:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 
-from snowpond.engine.api import Condition, Heading, Result, SqlError, StatementKind, Verb
+from snowpond.engine.api import Condition, Result, ResultColumn, SqlError, StatementKind, Verb
 from snowpond.engine.features.postgres.api import TEXT, VARCHAR, Portal, ResultChanged, is_atomic_script, sent_as
 from snowpond.proxy.postgres.client import Client
 from snowpond.proxy.postgres.encoding.rows import RowWriter
@@ -98,7 +98,7 @@ class Runner:
     def _kind(self, portal: Portal) -> StatementKind:
         return self._session.parse(portal.text, portal.binds).statement_kind
 
-    def _send_rows(self, portal: Portal, columns: Sequence[Heading], limit: int | None) -> int:
+    def _send_rows(self, portal: Portal, columns: Sequence[ResultColumn], limit: int | None) -> int:
         writer = RowWriter(columns, self._formats(portal, columns), self._session.parameters["TIMEZONE"])
         count = 0
         with closing(writer.stream(portal.take(limit))) as encoded:
@@ -108,7 +108,7 @@ class Runner:
                 count += rows
         return count
 
-    def _formats(self, portal: Portal, columns: Sequence[Heading]) -> list[bool]:
+    def _formats(self, portal: Portal, columns: Sequence[ResultColumn]) -> list[bool]:
         if portal.described is None:
             return for_each(portal.binary, len(columns))
         described = portal.described.columns or ()
@@ -119,7 +119,9 @@ class Runner:
         raise SqlError(_UNANNOUNCED_ROWS, Condition.UNSUPPORTED)
 
 
-def _fitted(formats: Sequence[bool], columns: Sequence[Heading], described: Sequence[Heading]) -> list[bool] | None:
+def _fitted(
+    formats: Sequence[bool], columns: Sequence[ResultColumn], described: Sequence[ResultColumn]
+) -> list[bool] | None:
     """The formats in which the client will read each value rightly, given the types that it was told of."""
     if len(described) != len(columns):
         return None

@@ -13,9 +13,9 @@ from snowpond.engine.commands.objects.dropping import droppable
 from snowpond.engine.commands.objects.properties import Properties
 from snowpond.engine.commands.objects.showing import DescribeAsShown, Listing, showable
 from snowpond.engine.model.binds import Binds
-from snowpond.engine.model.results import Result, headings
+from snowpond.engine.model.results import Result, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Definition, Description, Statement, refuse_if_read_only, statement
+from snowpond.engine.runtime.dispatch import DdlStatement, Description, Statement, refuse_if_read_only, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
@@ -25,7 +25,7 @@ from snowpond.scheduler.dbt.files import read_deployment
 from snowpond.scheduler.dbt.project import DbtProject, installed_version, take_fixed_options
 from snowpond.scheduler.dbt.running import run_dbt
 
-_OUTCOME = headings("SUCCESS, EXCEPTION, STDOUT, OUTPUT_ARCHIVE_URL", {"SUCCESS": BOOLEAN})
+_OUTCOME = result_columns("SUCCESS, EXCEPTION, STDOUT, OUTPUT_ARCHIVE_URL", {"SUCCESS": BOOLEAN})
 
 
 def _configured(project: DbtProject, options: Options, unset: set[str]) -> DbtProject:
@@ -48,7 +48,7 @@ def _compile_if_asked(session: Session, project: DbtProject) -> None:
 
 
 @dataclass(frozen=True)
-class CreateProject(Definition):
+class CreateProject(DdlStatement):
     header: Header
     source: str
     properties: Properties
@@ -79,7 +79,7 @@ class ChangeProject(altering.ChangeOptions[DbtProject]):
 
 
 @dataclass(frozen=True)
-class Deploy(Definition):
+class Deploy(DdlStatement):
     """Not an `altering.Action`, since dbt must not run under the catalog's lock."""
 
     name: Name
@@ -170,13 +170,13 @@ _VERSIONS = (
     "default_version, default_version_name, default_version_alias, default_version_location_uri, "
     "default_version_source_location_uri"
 )
-_SHOWN = headings(
+_SHOWN = result_columns(
     f"name, database_name, schema_name, created_on, updated_on, owner, comment, dbt_version, {_VERSIONS}, "
     "dbt_snowflake_version, default_target, default_environment, default_writeback, auto_compile, "
     "external_access_integrations, last_deployed_from",
     {"created_on": TIMESTAMP_LTZ, "updated_on": TIMESTAMP_LTZ},
 )
-_DESCRIBED = headings(
+_DESCRIBED = result_columns(
     "name, owner, comment, dbt_version, dbt_snowflake_version, default_target, external_access_integrations, "
     f"default_writeback, auto_compile, last_deployed_from, {_VERSIONS}"
 )

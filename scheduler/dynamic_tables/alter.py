@@ -17,7 +17,7 @@ from snowpond.engine.features.dynamic_tables.frozen_region import check_frozen_r
 from snowpond.engine.features.dynamic_tables.refresh import Action
 from snowpond.engine.features.dynamic_tables.table import DynamicTable
 from snowpond.engine.model.binds import Binds
-from snowpond.engine.model.results import Result, Row, headings
+from snowpond.engine.model.results import Result, Row, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Description, Statement, statement
 from snowpond.engine.runtime.session import Session
@@ -32,7 +32,7 @@ from snowpond.scheduler.dynamic_tables.scheduling import RefreshSource
 from snowpond.scheduler.dynamic_tables.states import Event
 from snowpond.scheduler.scheduler import Scheduler
 
-_REFRESHED = headings(
+_REFRESHED = result_columns(
     "dt_name, statistics, refreshed_dt_count, data_timestamp",
     {"refreshed_dt_count": BIGINT, "data_timestamp": TIMESTAMP_LTZ},
 )

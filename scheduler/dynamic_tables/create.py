@@ -26,7 +26,7 @@ from snowpond.engine.model.objects import Table
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime import lifetimes
-from snowpond.engine.runtime.dispatch import Definition, Statement
+from snowpond.engine.runtime.dispatch import DdlStatement, Statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage import layout
 from snowpond.engine.storage.journal import Edit
@@ -45,7 +45,7 @@ _CREATED = "CREATE_DYNAMIC_TABLE"
 
 
 @dataclass(frozen=True)
-class CreateDynamicTable(Definition):
+class CreateDynamicTable(DdlStatement):
     header: Header
     spec: TableSpec
     frozen_where: str | None
@@ -145,7 +145,7 @@ class CreateDynamicTable(Definition):
 
 
 @dataclass(frozen=True)
-class CloneDynamicTable(Definition):
+class CloneDynamicTable(DdlStatement):
     header: Header
     original: Name
     point: Point | None

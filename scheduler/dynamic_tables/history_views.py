@@ -12,7 +12,7 @@ from snowpond.engine.base.types import ARRAY, BIGINT, BOOLEAN, OBJECT, TEXT, TIM
 from snowpond.engine.compiler.binder.relations import system_view
 from snowpond.engine.compiler.binder.table_functions import computed_table_function, result_limit
 from snowpond.engine.features.dynamic_tables.refresh import Action
-from snowpond.engine.model.results import Row, headings
+from snowpond.engine.model.results import Row, result_columns
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name, spelled
 from snowpond.scheduler.dynamic_tables.history import KEPT, RefreshHistory, RefreshRecord
@@ -20,7 +20,7 @@ from snowpond.scheduler.dynamic_tables.history import KEPT, RefreshHistory, Refr
 IDENTITY = "NAME, SCHEMA_NAME, DATABASE_NAME, QUALIFIED_NAME"
 
 _ERRORS = ("FAILED", "CANCELLED", "UPSTREAM_FAILED")
-_COLUMNS = headings(
+_COLUMNS = result_columns(
     "NAME, SCHEMA_NAME, DATABASE_NAME, STATE, STATE_CODE, STATE_MESSAGE, QUERY_ID, DATA_TIMESTAMP, REFRESH_START_TIME, "
     "REFRESH_END_TIME, COMPLETION_TARGET, QUALIFIED_NAME, LAST_COMPLETED_DEPENDENCY, STATISTICS, REFRESH_ACTION, "
     "REINIT_REASON, REFRESH_TRIGGER, TARGET_LAG_SEC, GRAPH_HISTORY_VALID_FROM, INPUTS_WITH_CHANGED_DATA",

@@ -11,7 +11,7 @@ from snowpond.engine.features.dynamic_tables.table import DynamicTable
 from snowpond.engine.features.metadata.facts import declared_type, row_count
 from snowpond.engine.features.metadata.show_columns import parse_describe
 from snowpond.engine.model.objects import Column
-from snowpond.engine.model.results import headings
+from snowpond.engine.model.results import result_columns
 from snowpond.engine.runtime.dispatch import statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import spelled
@@ -74,7 +74,7 @@ showable(
     "DYNAMIC TABLES",
     Listing(
         DynamicTable,
-        headings(
+        result_columns(
             "created_on, name, database_name, schema_name, cluster_by, rows, bytes, owner, target_lag, scheduler, "
             "refresh_mode, refresh_mode_reason, warehouse, comment, text, automatic_clustering, scheduling_state, "
             "last_suspended_on, is_clone, is_replica, is_iceberg, data_timestamp, owner_role_type, immutable_where, "

@@ -11,7 +11,7 @@ from snowpond.engine.base.types import ARRAY, BIGINT, BOOLEAN, FLOAT, OBJECT, TE
 from snowpond.engine.compiler.binder.table_functions import computed_table_function, result_limit
 from snowpond.engine.features.dynamic_tables.state import refresh_states
 from snowpond.engine.features.dynamic_tables.table import DynamicTable
-from snowpond.engine.model.results import Row, headings
+from snowpond.engine.model.results import Row, result_columns
 from snowpond.engine.runtime.session import Session
 from snowpond.scheduler.dynamic_tables.history import KEPT, Definition, RefreshHistory, RefreshRecord
 from snowpond.scheduler.dynamic_tables.history_views import IDENTITY, as_json, identity_of, is_called
@@ -28,7 +28,7 @@ _TYPES = {
 
 @computed_table_function(
     "INFORMATION_SCHEMA.DYNAMIC_TABLE_GRAPH_HISTORY",
-    headings(
+    result_columns(
         f"{IDENTITY}, INPUTS, TARGET_LAG_TYPE, TARGET_LAG_SEC, QUERY_TEXT, VALID_FROM, VALID_TO, SCHEDULING_STATE, "
         "ALTER_TRIGGER",
         _TYPES,
@@ -62,7 +62,7 @@ def graph_history(session: Session, arguments: Mapping[str, Any]) -> Iterator[Ro
 
 @computed_table_function(
     "INFORMATION_SCHEMA.DYNAMIC_TABLES",
-    headings(
+    result_columns(
         f"{IDENTITY}, TARGET_LAG_SEC, TARGET_LAG_TYPE, SCHEDULING_STATE, MEAN_LAG_SEC, MAXIMUM_LAG_SEC, "
         "TIME_ABOVE_TARGET_LAG_SEC, TIME_WITHIN_TARGET_LAG_RATIO, LATEST_DATA_TIMESTAMP, LAST_COMPLETED_REFRESH_STATE, "
         "LAST_COMPLETED_REFRESH_STATE_CODE, LAST_COMPLETED_REFRESH_STATE_MESSAGE, EXECUTING_REFRESH_QUERY_ID",

@@ -8,7 +8,7 @@ from snowpond.engine.features.dynamic_tables.table import DynamicTable
 from snowpond.engine.features.time_travel.stream import Stream, named_source
 from snowpond.engine.model.identity import Principal
 from snowpond.engine.model.objects import CatalogObject, Relation, View
-from snowpond.engine.model.results import Row, headings
+from snowpond.engine.model.results import Row, result_columns
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
@@ -21,7 +21,7 @@ from snowpond.scheduler.tasks.task import Task
 _OUTWARD = (Link.WRITE, Link.EXECUTE)
 
 
-@system_view("SNOWPOND.LOCAL.LINEAGE", headings("SOURCE_KIND, SOURCE_NAME, LINK, TARGET_KIND, TARGET_NAME"))
+@system_view("SNOWPOND.LOCAL.LINEAGE", result_columns("SOURCE_KIND, SOURCE_NAME, LINK, TARGET_KIND, TARGET_NAME"))
 def lineage_view(session: Session, database: str) -> list[Row]:
     return session.engine.service(Lineage).rows()
 

@@ -19,9 +19,9 @@ from snowpond.engine.features.loading.copying.jobs import CopySpec, Job
 from snowpond.engine.features.loading.stages.files import list_files
 from snowpond.engine.model.binds import NO_BINDS, Binds
 from snowpond.engine.model.objects import Integration, Table, User
-from snowpond.engine.model.results import Result, headings
+from snowpond.engine.model.results import Result, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Definition, Description, Statement, statement
+from snowpond.engine.runtime.dispatch import DdlStatement, Description, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.syntax.names import Name
@@ -35,12 +35,12 @@ from snowpond.scheduler.pipes.queue import FileState, Queue
 
 _REFUSED_OPTIONS = ("FILES", "FORCE", "PURGE", "SIZE_LIMIT", "RETURN_FAILED_ONLY", "VALIDATION_MODE")
 _STALE_AFTER = timedelta(days=14)
-_REFRESHED = headings("File, Status")
+_REFRESHED = result_columns("File, Status")
 _REFRESH_REACH = timedelta(days=7)
 
 
 @dataclass(frozen=True)
-class CreatePipe(Definition):
+class CreatePipe(DdlStatement):
     header: Header
     properties: Properties
     spec: CopySpec
@@ -154,7 +154,7 @@ def force_resume(session: Session, name: str | None, overrides: str | None = Non
 
 
 @dataclass(frozen=True)
-class Refresh(Definition):
+class Refresh(DdlStatement):
     name: Name
     if_exists: bool
     options: Options

@@ -8,7 +8,7 @@ from snowpond.engine.commands.objects.catalog_views import Values, catalog_view
 from snowpond.engine.commands.objects.ddl_text import ddl_of, quoted
 from snowpond.engine.commands.objects.showing import Listing, showable
 from snowpond.engine.compiler.binder.function_table import session_function
-from snowpond.engine.model.results import headings
+from snowpond.engine.model.results import result_columns
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name, spelled
 from snowpond.scheduler.pipes.ingestion import Ingestion
@@ -71,7 +71,7 @@ def _listed(session: Session, pipe: Pipe) -> Values:
     }
 
 
-_COLUMNS = headings(
+_COLUMNS = result_columns(
     "created_on, name, database_name, schema_name, definition, owner, notification_channel, comment, integration, "
     "pattern, error_integration, owner_role_type, invalid_reason, kind",
     {"created_on": TIMESTAMP_LTZ},

@@ -13,8 +13,8 @@ from snowpond.engine.compiler.binder.expressions import bind
 from snowpond.engine.compiler.binder.function_table import FUNCTIONS, UNBOUND, Role
 from snowpond.engine.compiler.binder.scope import Entry, Scope
 from snowpond.engine.compiler.binder.split_selects import split_select
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Typed
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.evaluation import repeats_volatile_call, volatile
 from snowpond.engine.runtime.engine import Engine
@@ -50,7 +50,7 @@ def operand_types():
 def is_repeated(session, text, type_):
     """With volatile operands `a` to `f` of this type. None if the expression does not take them."""
     context = Context(session)
-    operands = [Entry(name, Typed(sql.cast(volatile(sql.call("random")), type_), type_)) for name in "ABCDEF"]
+    operands = [Entry(name, BoundExpr(sql.cast(volatile(sql.call("random")), type_), type_)) for name in "ABCDEF"]
     try:
         tree = bind(stored_expression(text), Scope(context, columns=operands)).tree
     except SqlError:

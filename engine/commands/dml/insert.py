@@ -11,7 +11,7 @@ from snowpond.engine.commands.dml.lifting import lifted, literal_row, placeholde
 from snowpond.engine.commands.dml.numbering import with_ordinals
 from snowpond.engine.commands.dml.rows import bind_new_value, new_row, slotted
 from snowpond.engine.commands.dml.writing import (
-    Modification,
+    DmlStatement,
     SingleDelta,
     columns_named,
     plan_delta,
@@ -26,8 +26,8 @@ from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.selects import row_condition
 from snowpond.engine.compiler.binder.set_operations import value_rows, values_of
 from snowpond.engine.compiler.conversions.rules import as_number, assign, common_type
+from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Rows, Typed
 from snowpond.engine.duck import sql
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Column, Relation, Table
@@ -127,7 +127,7 @@ class Insert(SingleDelta):
 
 
 @dataclass(frozen=True)
-class Truncate(Modification):
+class Truncate(DmlStatement):
     table: Name
     if_exists: bool
 
@@ -142,7 +142,7 @@ class Truncate(Modification):
         return Result.status()
 
 
-def insertion(context: Context, table: Table, columns: Sequence[Column], rows: Rows) -> Delta:
+def insertion(context: Context, table: Table, columns: Sequence[Column], rows: BoundRelation) -> Delta:
     """The delta that puts `rows` into these columns of the table."""
     check_count(columns, len(rows.fields))
     alias = context.unique("s")
@@ -214,10 +214,10 @@ def _insertion_of_values(node: exp.Values, table: Table, columns: Sequence[Colum
     return insertion(context, table, columns, listed)
 
 
-def _bind_cell(node: exp.Expr, column: Column, scope: Scope) -> Typed:
+def _bind_cell(node: exp.Expr, column: Column, scope: Scope) -> BoundExpr:
     value = bind_new_value(node, column, scope)
     if is_word(node, "DEFAULT"):
-        return Typed(value.tree, value.type)
+        return BoundExpr(value.tree, value.type)
     if value.is_literal or value.compute:
         return value
     with located(node):
@@ -228,7 +228,7 @@ def _bind_cell(node: exp.Expr, column: Column, scope: Scope) -> Typed:
     return value
 
 
-def _of_one_type(cells: list[Typed], column: Column, context: Context) -> list[Typed]:
+def _of_one_type(cells: list[BoundExpr], column: Column, context: Context) -> list[BoundExpr]:
     """Literals of one kind are left as they are, to be converted as a column: that is far quicker than one by one."""
     kinds = {cell.kind for cell in cells} - {Kind.NULL}
     if column.type.kind is Kind.TEXT and Kind.TEXT in kinds and cells[0].kind in NUMERIC_KINDS:
@@ -237,7 +237,7 @@ def _of_one_type(cells: list[Typed], column: Column, context: Context) -> list[T
                 raise SqlError(f"Numeric value '{cell.literal}' is not recognized", Condition.INVALID_NUMBER)
     if len(kinds) <= 1 and all(cell.is_literal and cell.bind is None for cell in cells):
         type_ = common_type(cell.type for cell in cells)
-        return [Typed(cell.tree, type_) for cell in cells]
+        return [BoundExpr(cell.tree, type_) for cell in cells]
     fits = all(cell.type.narrow or cell.kind is Kind.NULL for cell in cells)
     target = column.type.unbounded() if column.type.narrow and not fits else column.type
     return [assign(context, cell, target, column.name) for cell in cells]

@@ -16,8 +16,8 @@ from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.conversions.datetimes.reading import read_constant
 from snowpond.engine.compiler.conversions.rules import holds
 from snowpond.engine.compiler.conversions.temporal import STORED_DIGITS
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Typed
 from snowpond.engine.duck.tags import DOUBLE_DIGITS
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Column
@@ -60,7 +60,7 @@ def _is_literal(cell: exp.Expr) -> bool:
     return isinstance(cell, exp.Literal | exp.Null | exp.Boolean)
 
 
-def _as_stored(context: Context, given: Typed, target: SqlType) -> Value | None:
+def _as_stored(context: Context, given: BoundExpr, target: SqlType) -> Value | None:
     if given.kind is Kind.NULL or holds(target, given.type):
         return Value(given.literal, target)
     if given.kind is Kind.NUMBER and target.kind is Kind.FLOAT and given.type.precision <= DOUBLE_DIGITS:

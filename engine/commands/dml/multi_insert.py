@@ -11,7 +11,7 @@ from snowpond.engine.base.types import BIGINT, BOOLEAN
 from snowpond.engine.commands.dml.insert import check_count, read_column_list, replacing_all
 from snowpond.engine.commands.dml.rows import bind_new_value, new_row, slotted
 from snowpond.engine.commands.dml.writing import (
-    Modification,
+    DmlStatement,
     columns_named,
     consume,
     plan_delta,
@@ -21,13 +21,13 @@ from snowpond.engine.commands.dml.writing import (
 from snowpond.engine.compiler.binder.queries import bind_query
 from snowpond.engine.compiler.binder.scope import Entry, Scope
 from snowpond.engine.compiler.binder.selects import row_condition, select_entries
+from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Rows, Typed
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import STAGING
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Table
-from snowpond.engine.model.results import Heading, Result
+from snowpond.engine.model.results import Result, ResultColumn
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Description, Statement, statement
 from snowpond.engine.runtime.plans import Plan
@@ -53,7 +53,7 @@ class Branch:
 
 
 @dataclass(frozen=True)
-class MultiInsert(Modification):
+class MultiInsert(DmlStatement):
     branches: Sequence[Branch]
     source: exp.Expr
     only_first: bool
@@ -94,7 +94,7 @@ class MultiInsert(Modification):
     def _bind(self, context: Context, scratch: sql.Tree) -> tuple[Plan[sql.Tree], list[Plan[Delta]]]:
         """The statement that fills the scratch table, and a delta for each target."""
         rows, scope = self._tested_rows(context), Scope(context, is_query=True)
-        source = scope.add(Rows(scratch, rows.fields), ())
+        source = scope.add(BoundRelation(scratch, rows.fields), ())
         outcomes = [entry.value.tree for entry in scope.columns if entry.hidden]
         tables: dict[int, Table] = {}
         parts: defaultdict[int, list[sql.Tree]] = defaultdict(list)
@@ -112,12 +112,12 @@ class MultiInsert(Modification):
             plans.append(plan_delta(context, delta))
         return context.plan(exp.Create(this=scratch, kind="TABLE", expression=rows.tree), rows.tree), plans
 
-    def _tested_rows(self, context: Context) -> Rows:
+    def _tested_rows(self, context: Context) -> BoundRelation:
         """The query's rows, with a hidden column for whether each WHEN holds."""
         scope = Scope(context, is_query=True)
         source = scope.add(bind_query(self.source, Scope(context)), ())
         tests = [row_condition(branch.condition, scope, "WHEN") for branch in self.branches if branch.condition]
-        outcomes = [Entry("", Typed(sql.call("coalesce", test, False), BOOLEAN), hidden=True) for test in tests]
+        outcomes = [Entry("", BoundExpr(sql.call("coalesce", test, False), BOOLEAN), hidden=True) for test in tests]
         return select_entries([*scope.columns, *outcomes], scope, from_=exp.From(this=source))
 
 
@@ -160,4 +160,4 @@ def _answer(counts: Sequence[tuple[str, int]]) -> Result:
         f"number of rows inserted into {name}" if len(counts) > 1 else "number of rows inserted" for name, _ in counts
     ]
     row = tuple(count for _, count in counts)
-    return Result([Heading(name, BIGINT) for name in names], [[row]], shown=False, affected=sum(row))
+    return Result([ResultColumn(name, BIGINT) for name in names], [[row]], shown=False, affected=sum(row))

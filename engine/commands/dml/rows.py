@@ -19,8 +19,8 @@ from snowpond.engine.compiler.binder.calls import apply
 from snowpond.engine.compiler.binder.expressions import bind, condition
 from snowpond.engine.compiler.binder.scope import Entry, Scope, Source
 from snowpond.engine.compiler.conversions.rules import assign
+from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Typed, literal
 from snowpond.engine.duck import sql
 from snowpond.engine.model.objects import Column, Table
 from snowpond.engine.storage.deltas import KEEP, Delta
@@ -41,17 +41,17 @@ class Violation(NamedTuple):
 
 
 class CompletedRow(NamedTuple):
-    values: Sequence[Typed]
+    values: Sequence[BoundExpr]
     """One for each of the table's columns."""
     violations: Sequence[Violation]
 
 
-def bind_new_value(node: exp.Expr, column: Column, scope: Scope) -> Typed:
+def bind_new_value(node: exp.Expr, column: Column, scope: Scope) -> BoundExpr:
     """An expression, or the word DEFAULT."""
     return default_value(scope.context, column) if is_word(node, "DEFAULT") else bind(node, scope)
 
 
-def default_value(context: Context, column: Column, earlier: Sequence[Entry] = ()) -> Typed:
+def default_value(context: Context, column: Column, earlier: Sequence[Entry] = ()) -> BoundExpr:
     """The default may read the `earlier` columns of its row."""
     if column.sequence is not None:
         return apply("NEXT VALUE", Scope(context), literal(column.sequence))
@@ -60,19 +60,19 @@ def default_value(context: Context, column: Column, earlier: Sequence[Entry] = (
     return bind(stored_expression(column.default), Scope(context, columns=list(earlier)))
 
 
-def new_row(context: Context, table: Table, values: Mapping[int, Typed]) -> list[sql.Tree]:
+def new_row(context: Context, table: Table, values: Mapping[int, BoundExpr]) -> list[sql.Tree]:
     """What to store in each of the table's columns, given values by column id. The others take their defaults."""
-    given = {c.id: Typed(stored(context, values[c.id], c), c.type) for c in table.columns if c.id in values}
+    given = {c.id: BoundExpr(stored(context, values[c.id], c), c.type) for c in table.columns if c.id in values}
     return [entry.value.tree for entry in _with_defaults(context, table, given)]
 
 
-def complete_row(context: Context, table: Table, given: Mapping[int, Typed]) -> CompletedRow:
+def complete_row(context: Context, table: Table, given: Mapping[int, BoundExpr]) -> CompletedRow:
     """`given`, by column id, already fit their columns. Virtual columns come before CHECKs, which may read them."""
     row = _with_defaults(context, table, given)
     for place, column in enumerate(table.columns):
         if column.expression:
             value = virtual_value(table, column, _row_scope(context, table, row))
-            row[place] = Entry(column.name, Typed(value, column.type))
+            row[place] = Entry(column.name, BoundExpr(value, column.type))
     return CompletedRow([entry.value for entry in row], list(violations(table, _row_scope(context, table, row))))
 
 
@@ -85,7 +85,9 @@ def completed(context: Context, delta: Delta) -> Delta:
     if not (any(column.expression for column in table.columns) or any(key.condition for key in table.constraints)):
         return delta
     slots = {column.id: sql.column(column.slot, alias) for column in table.columns}
-    row = complete_row(context, table, {column.id: Typed(slots[column.id], column.type) for column in table.columns})
+    row = complete_row(
+        context, table, {column.id: BoundExpr(slots[column.id], column.type) for column in table.columns}
+    )
     changed = {c.slot: value.tree for c, value in zip(table.columns, row.values, strict=True) if c.expression}
     if failures := [(each.condition, sql.fail(Condition.CHECK_VIOLATION, each.message)) for each in row.violations]:
         changed[table.columns[0].slot] = sql.case(failures, row.values[0].tree)
@@ -111,7 +113,7 @@ def violations(table: Table, scope: Scope) -> Iterator[Violation]:
             yield Violation(violated, f"Operation on table {table.name} failed because {cause}")
 
 
-def stored(context: Context, value: Typed, column: Column) -> sql.Tree:
+def stored(context: Context, value: BoundExpr, column: Column) -> sql.Tree:
     """`value` in the column's physical type, checked against its length and NOT NULL."""
     if may_not_fit(column.type, value.type):
         wide = assign(context, value, replace(column.type, narrow=False), column.name).tree
@@ -138,13 +140,13 @@ def slotted(table: Table, trees: Sequence[sql.Tree]) -> list[sql.Tree]:
     return [sql.alias(tree, column.slot) for tree, column in zip(trees, table.columns, strict=True)]
 
 
-def _with_defaults(context: Context, table: Table, given: Mapping[int, Typed]) -> list[Entry]:
+def _with_defaults(context: Context, table: Table, given: Mapping[int, BoundExpr]) -> list[Entry]:
     row: list[Entry] = []
     for column in table.columns:
         if (value := given.get(column.id)) is None:
             with context.expanding(table):
                 default = default_value(context, column, row)
-            value = Typed(stored(context, default, column), column.type)
+            value = BoundExpr(stored(context, default, column), column.type)
         row.append(Entry(column.name, value))
     return row
 

@@ -27,7 +27,7 @@ from snowpond.engine.syntax.names import Ident, Name
 
 
 @dataclass(frozen=True)
-class Modification(Statement):
+class DmlStatement(Statement):
     """DML. With AUTOCOMMIT off, it opens a transaction."""
 
     def enter(self, session: Session) -> None:
@@ -38,7 +38,7 @@ class Modification(Statement):
 
 
 @dataclass(frozen=True)
-class SingleDelta(Modification):
+class SingleDelta(DmlStatement):
     @abstractmethod
     def delta(self, context: Context) -> Delta: ...
 

@@ -17,7 +17,7 @@ from snowpond.engine.model.objects import CatalogObject, Table
 from snowpond.engine.model.parameters import parameter_for, take_parameters
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Definition, Statement, statement
+from snowpond.engine.runtime.dispatch import DdlStatement, Statement, statement
 from snowpond.engine.runtime.transaction import DefinitionChanged
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.storage.store import Step
@@ -53,7 +53,7 @@ def save(session: Session, *changed: CatalogObject, steps: Sequence[Step] = (), 
 
 
 @dataclass(frozen=True)
-class Alter(Definition):
+class Alter(DdlStatement):
     phrase: str
     kind: type[CatalogObject]
     name: Name

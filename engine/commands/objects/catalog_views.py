@@ -8,7 +8,7 @@ from snowpond.engine.base.types import BIGINT, BOOLEAN, TEXT, TIMESTAMP_LTZ
 from snowpond.engine.commands.objects.showing import held
 from snowpond.engine.compiler.binder.relations import BY_TABLE_NAME, system_view
 from snowpond.engine.model.objects import ACCOUNT_ID, CatalogObject, Database, Level
-from snowpond.engine.model.results import Heading, Row
+from snowpond.engine.model.results import ResultColumn, Row
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 
@@ -21,11 +21,12 @@ _TYPES = {"": TEXT, "name": NAME, "number": BIGINT, "time": TIMESTAMP_LTZ, "bool
 _ENDS_OF_NAMES = ("_CATALOG", "_SCHEMA", "_NAME", "_OWNER")
 
 
-def typed_headings(columns: str, *, names: bool = False) -> list[Heading]:
+def typed_columns(columns: str, *, names: bool = False) -> list[ResultColumn]:
     """From `A B:number C:time`. With `names`, the columns that hold names ignore case."""
     parts = [column.partition(":") for column in columns.split()]
     return [
-        Heading(name, NAME if names and name.endswith(_ENDS_OF_NAMES) else _TYPES[type_]) for name, _, type_ in parts
+        ResultColumn(name, NAME if names and name.endswith(_ENDS_OF_NAMES) else _TYPES[type_])
+        for name, _, type_ in parts
     ]
 
 
@@ -45,17 +46,17 @@ def catalog_view(
     kinds = list(kinds)
 
     def register(describe: Describer) -> Describer:
-        def rows(session: Session, objects: Iterable[CatalogObject], shown: list[Heading]) -> Iterator[Row]:
+        def rows(session: Session, objects: Iterable[CatalogObject], shown: list[ResultColumn]) -> Iterator[Row]:
             for each in sorted(objects, key=session.catalog.path):
                 common = _common(session, each, prefix)
                 for own in describe(session, each):
                     values = {**common, **own}
                     yield tuple(values.get(column.name) for column in shown)
 
-        local = typed_headings(columns, names=True)
+        local = typed_columns(columns, names=True)
         holder_ids = ([], ["CATALOG_ID"], [f"{prefix}_SCHEMA_ID", f"{prefix}_CATALOG_ID"])[kinds[0].LEVEL]
         ids = " ".join(f"{each}:number" for each in (f"{prefix}_ID", *holder_ids))
-        wide = typed_headings(f"{ids} {columns} DELETED:time")
+        wide = typed_columns(f"{ids} {columns} DELETED:time")
 
         @system_view(f"INFORMATION_SCHEMA.{name}", local)
         def in_database(session: Session, database: str, only: str | None = None) -> Iterator[Row]:

@@ -10,14 +10,14 @@ from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Table, View
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Definition, Statement, statement
+from snowpond.engine.runtime.dispatch import DdlStatement, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.reader import Reader
 
 
 @dataclass(frozen=True)
-class Comment(Definition):
+class Comment(DdlStatement):
     target: Reference
     column: Ident | None
     if_exists: bool

@@ -16,7 +16,7 @@ from snowpond.engine.model.objects import CatalogObject, Level, Table
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime import lifetimes
-from snowpond.engine.runtime.dispatch import Definition, Statement, statement
+from snowpond.engine.runtime.dispatch import DdlStatement, Statement, statement
 from snowpond.engine.runtime.transaction import DefinitionChanged
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.reader import Reader
@@ -47,7 +47,7 @@ def dropped(name: Name, existed: bool) -> Result:
 
 
 @dataclass(frozen=True)
-class Drop(Definition):
+class Drop(DdlStatement):
     phrase: str
     kind: type[CatalogObject]
     names: Sequence[Name]
@@ -91,7 +91,7 @@ class Drop(Definition):
 
 
 @dataclass(frozen=True)
-class Undrop(Definition):
+class Undrop(DdlStatement):
     kind: type[CatalogObject]
     name: Name
 

@@ -13,7 +13,7 @@ from snowpond.engine.commands.objects.properties import Properties
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Definition, Statement
+from snowpond.engine.runtime.dispatch import DdlStatement, Statement
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class CreatePlain(Definition, Generic[Object]):
+class CreatePlain(DdlStatement, Generic[Object]):
     header: Header
     kind: type[Object]
     properties: Properties

@@ -24,33 +24,33 @@ from snowpond.engine.model.objects import (
     Level,
     Schema,
 )
-from snowpond.engine.model.results import Heading, Result, Row, headings
+from snowpond.engine.model.results import Result, ResultColumn, Row, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Inquiry, Statement, statement
+from snowpond.engine.runtime.dispatch import ReadOnlyStatement, Statement, statement
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.reader import Reader
 
 if TYPE_CHECKING:
     from snowpond.engine.runtime.session import Session
 
-TERSE = headings("created_on, name, kind, database_name, schema_name", {"created_on": TIMESTAMP_LTZ})
+TERSE = result_columns("created_on, name, kind, database_name, schema_name", {"created_on": TIMESTAMP_LTZ})
 
 
 class Listing(Struct, Generic[Object], frozen=True):
     """How a kind of object is shown."""
 
     kind: type[Object]
-    columns: Sequence[Heading]
+    columns: Sequence[ResultColumn]
     values: Callable[[Session, Object], Mapping[str, Any]]
     """Values by column. Those that every object has are filled in, and any other that is left out is NULL."""
-    terse: Sequence[Heading] | None = None
+    terse: Sequence[ResultColumn] | None = None
     includes: Callable[[Object], bool] = lambda target: True
     filters: Mapping[str, Callable[[Object], bool]] | None = None
     """The kind's own clauses, such as ROOT ONLY."""
     unstored: Callable[[Session], Iterable[Object]] = lambda session: ()
     """Objects that are shown though the catalog does not hold them."""
 
-    def row(self, session: Session, target: Object, columns: Sequence[Heading]) -> Row:
+    def row(self, session: Session, target: Object, columns: Sequence[ResultColumn]) -> Row:
         *holders, _ = session.catalog.path(target)
         values = {
             **dict(zip(("database_name", "schema_name"), holders, strict=False)),
@@ -99,9 +99,9 @@ class Within:
 
 
 @dataclass(frozen=True)
-class Show(Inquiry):
+class Show(ReadOnlyStatement):
     listing: Listing[Any]
-    columns: Sequence[Heading]
+    columns: Sequence[ResultColumn]
     history: bool
     like: str | None
     within: Within | None
@@ -140,7 +140,7 @@ class Show(Inquiry):
 
 
 @dataclass(frozen=True)
-class DescribeAsShown(Inquiry):
+class DescribeAsShown(ReadOnlyStatement):
     """A DESCRIBE that answers the object's row of SHOW."""
 
     listing: Listing[Any]
@@ -163,7 +163,7 @@ def showable(plural: str, listing: Listing[Any], *, describes: str | None = None
         history = listing.kind.UNDROPPABLE and bool(reader.accept("HISTORY"))
         if history:
             place = next((i for i, c in enumerate(columns, 1) if c.name == "retention_time"), len(columns))
-            columns = [*columns[:place], Heading("dropped_on", TIMESTAMP_LTZ), *columns[place:]]
+            columns = [*columns[:place], ResultColumn("dropped_on", TIMESTAMP_LTZ), *columns[place:]]
         like = reader.string() if reader.accept("LIKE") else None
         within = Within.read(reader, listing.kind)
         starts_with = reader.string() if reader.accept("STARTS WITH") else ""

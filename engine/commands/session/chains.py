@@ -15,7 +15,7 @@ from snowpond.engine.duck import sql
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Description, Inquiry, Statement, first_look, is_verb
+from snowpond.engine.runtime.dispatch import Description, ReadOnlyStatement, Statement, first_look, is_verb
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.reader import Reader
@@ -36,7 +36,7 @@ class Chain(Statement):
         return replace(session.execute(self.links[-1], self._run_all_but_last(session, binds)))
 
     def describe(self, session: Session, binds: Binds) -> Description:
-        if not all(isinstance(session.parse(link), Select | Inquiry) for link in self.links[:-1]):
+        if not all(isinstance(session.parse(link), Select | ReadOnlyStatement) for link in self.links[:-1]):
             raise unsupported("Describing a chain of statements that changes something, before it has run,")
         binds = self._run_all_but_last(session, binds)
         return session.parse(self.links[-1], binds).describe(session, binds)

@@ -8,13 +8,13 @@ from snowpond.engine.commands.session.queries import Select
 from snowpond.engine.compiler.binder.planning import Query
 from snowpond.engine.duck import sql
 from snowpond.engine.model.binds import Binds
-from snowpond.engine.model.results import Result, headings
+from snowpond.engine.model.results import Result, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Description, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.reader import Reader
 
-_COLUMNS = headings("plan")
+_COLUMNS = result_columns("plan")
 
 
 @dataclass(frozen=True)

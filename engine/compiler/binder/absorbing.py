@@ -7,7 +7,7 @@ from sqlglot import exp
 from snowpond.engine.base.data import replace
 from snowpond.engine.compiler.binder.scope import Entry, Scope, Source
 from snowpond.engine.compiler.binder.sources import add_aliased
-from snowpond.engine.compiler.ir.typed import Rows, Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation
 from snowpond.engine.duck import sql
 
 
@@ -21,7 +21,7 @@ class Carried:
     def items(self) -> list[sql.Tree]:
         return [sql.alias(tree, slot) for tree, slot in self.slots.items()]
 
-    def add(self, rows: Rows, path: tuple[str, ...], node: exp.Expr) -> sql.Tree:
+    def add(self, rows: BoundRelation, path: tuple[str, ...], node: exp.Expr) -> sql.Tree:
         """As `add_aliased`, and the earlier sources are then read from `rows` too."""
         scope = self._scope
         sources, columns = len(scope.sources), len(scope.columns)
@@ -29,13 +29,13 @@ class Carried:
         alias = scope.sources[-1].alias
         moved: dict[int, Entry] = {}
 
-        def value_of(value: Typed) -> Typed:
-            return Typed(sql.column(self.slots[value.tree], alias), value.type)
+        def value_of(value: BoundExpr) -> BoundExpr:
+            return BoundExpr(sql.column(self.slots[value.tree], alias), value.type)
 
         def entry_of(entry: Entry) -> Entry:
             return moved.setdefault(id(entry), replace(entry, value=value_of(entry.value)))
 
-        def by_position(old: Callable[[int], Typed | None]) -> Callable[[int], Typed | None]:
+        def by_position(old: Callable[[int], BoundExpr | None]) -> Callable[[int], BoundExpr | None]:
             return lambda position: (value := old(position)) and value_of(value)
 
         def source_of(old: Source) -> Source:

@@ -24,15 +24,15 @@ from snowpond.engine.compiler.binder.stars import expand_star, is_star
 from snowpond.engine.compiler.binder.terms import name_of
 from snowpond.engine.compiler.binder.windows import Window
 from snowpond.engine.compiler.conversions.rules import cast, coerce
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Typed
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import PythonFunction
 from snowpond.engine.duck.evaluation import volatile
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.trees import FROM_FIRST, FROM_LAST, call_name, is_marked
 
-USER_FUNCTIONS: list[Callable[[Name, exp.Anonymous, Scope], Typed | None]] = []
+USER_FUNCTIONS: list[Callable[[Name, exp.Anonymous, Scope], BoundExpr | None]] = []
 """Each is asked about a name that is qualified, or is not in the function table."""
 
 
@@ -61,16 +61,16 @@ class Call:
     def setting(self, parameter: str) -> Any:
         return self.context.session.parameters[parameter]
 
-    def constant(self, value: Typed) -> Any:
+    def constant(self, value: BoundExpr) -> Any:
         return self.context.constant(value, self.name)
 
-    def cast(self, value: Typed, type_: SqlType) -> Typed:
+    def cast(self, value: BoundExpr, type_: SqlType) -> BoundExpr:
         return cast(self.context, value, type_)
 
-    def coerce(self, value: Typed, type_: SqlType) -> Typed:
+    def coerce(self, value: BoundExpr, type_: SqlType) -> BoundExpr:
         return coerce(self.context, value, type_)
 
-    def apply(self, name: str, *arguments: Typed | exp.Expr) -> Typed:
+    def apply(self, name: str, *arguments: BoundExpr | exp.Expr) -> BoundExpr:
         """Another of Snowflake's scalar functions."""
         return apply(name, self.scope, *arguments)
 
@@ -124,19 +124,19 @@ class Call:
             raise unsupported(f"{self.name} of nothing but an outer query's columns or a function's arguments")
         return as_aggregate(tree)
 
-    def bad_types(self, *arguments: Typed) -> SqlError:
+    def bad_types(self, *arguments: BoundExpr) -> SqlError:
         types = ", ".join(str(argument.type) for argument in arguments)
         return SqlError(
             f"Invalid argument types for function '{self.name}': ({types})", Condition.INVALID_ARGUMENT_TYPES
         )
 
 
-def apply(name: str, scope: Scope, *arguments: Typed | exp.Expr) -> Typed:
+def apply(name: str, scope: Scope, *arguments: BoundExpr | exp.Expr) -> BoundExpr:
     return resolve_call(Call(name, scope), arguments)
 
 
 @binds(exp.Anonymous, exp.Window, exp.WithinGroup, exp.Filter, exp.IgnoreNulls, exp.RespectNulls)
-def bind_call(node: exp.Expr, scope: Scope) -> Typed | None:
+def bind_call(node: exp.Expr, scope: Scope) -> BoundExpr | None:
     call = Call("", scope, node)
     inner = _unwrap(node, call)
     if not isinstance(inner, exp.Anonymous):
@@ -151,14 +151,14 @@ def bind_call(node: exp.Expr, scope: Scope) -> Typed | None:
 
 
 @binds(exp.Dot, special_case=True)
-def bind_qualified_call(node: exp.Dot, scope: Scope) -> Typed | None:
+def bind_qualified_call(node: exp.Dot, scope: Scope) -> BoundExpr | None:
     if not isinstance(node.expression, exp.Anonymous):
         return None
     return _user_function(qualified_call_name(node, scope), node.expression, scope)
 
 
 @binds(exp.DynamicIdentifier, special_case=True)
-def bind_call_by_identifier(node: exp.DynamicIdentifier, scope: Scope) -> Typed | None:
+def bind_call_by_identifier(node: exp.DynamicIdentifier, scope: Scope) -> BoundExpr | None:
     """`IDENTIFIER($name)(...)`."""
     if "expressions" not in node.args:
         return None
@@ -202,14 +202,14 @@ def _unwrap(node: exp.Expr, call: Call) -> exp.Expr:
         node = node.this
 
 
-def _user_function(name: Name, node: exp.Anonymous, scope: Scope) -> Typed:
+def _user_function(name: Name, node: exp.Anonymous, scope: Scope) -> BoundExpr:
     for resolve in USER_FUNCTIONS:
         if value := resolve(name, node, scope):
             return value
     raise unknown_function(str(name))
 
 
-def resolve_call(call: Call, arguments: Sequence[Typed | exp.Expr]) -> Typed:
+def resolve_call(call: Call, arguments: Sequence[BoundExpr | exp.Expr]) -> BoundExpr:
     """Lowers the call by the first overload that takes these arguments."""
     if call.name not in FUNCTIONS:
         raise unknown_function(call.name)
@@ -218,8 +218,8 @@ def resolve_call(call: Call, arguments: Sequence[Typed | exp.Expr]) -> Typed:
         call.scope = replace(call.scope, aliases_first=False, matches_expressions=False)
     elif call.name in ("GROUPING", "GROUPING_ID"):  # a name in it means what it does in GROUP BY
         call.scope = replace(call.scope, aliases_first=False)
-    positional: list[Typed | exp.Expr] = []
-    named: dict[str, Typed | exp.Expr] = {}
+    positional: list[BoundExpr | exp.Expr] = []
+    named: dict[str, BoundExpr | exp.Expr] = {}
     for argument in arguments:
         if isinstance(argument, exp.Kwarg):
             named[argument.this.name.lower()] = argument.expression
@@ -245,13 +245,13 @@ def resolve_call(call: Call, arguments: Sequence[Typed | exp.Expr]) -> Typed:
 
 
 def _try_overload(
-    call: Call, overload: Function, positional: list[Typed | exp.Expr], named: dict[str, Typed | exp.Expr]
-) -> Typed | None:
+    call: Call, overload: Function, positional: list[BoundExpr | exp.Expr], named: dict[str, BoundExpr | exp.Expr]
+) -> BoundExpr | None:
     last = len(overload.parameters) - 1
     accepted = [overload.parameters[min(index, last)] for index in range(len(positional))]
     # Bound in place, so that the next overload does not bind them again.
     positional[:] = [_bound(call, argument, accepts) for argument, accepts in zip(positional, accepted, strict=True)]
-    if overload.when and not overload.when(*(each.type for each in positional if isinstance(each, Typed))):
+    if overload.when and not overload.when(*(each.type for each in positional if isinstance(each, BoundExpr))):
         return None
     _check_clauses(call, overload)
     by_name = dict(zip(overload.signature.parameters, overload.parameters, strict=False))
@@ -262,12 +262,12 @@ def _try_overload(
     )
 
 
-def _bound(call: Call, argument: Typed | exp.Expr, accepts: Accepts) -> Typed | exp.Expr:
-    return argument if isinstance(argument, Typed) or accepts is UNBOUND else bind(argument, call.scope)
+def _bound(call: Call, argument: BoundExpr | exp.Expr, accepts: Accepts) -> BoundExpr | exp.Expr:
+    return argument if isinstance(argument, BoundExpr) or accepts is UNBOUND else bind(argument, call.scope)
 
 
-def _coerced(call: Call, argument: Typed | exp.Expr, accepts: Accepts) -> Typed | exp.Expr:
-    if accepts is UNBOUND or not isinstance(argument, Typed):
+def _coerced(call: Call, argument: BoundExpr | exp.Expr, accepts: Accepts) -> BoundExpr | exp.Expr:
+    if accepts is UNBOUND or not isinstance(argument, BoundExpr):
         return argument
     if not isinstance(accepts, SqlType):
         return accepts(call, argument)

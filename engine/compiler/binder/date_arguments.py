@@ -10,7 +10,7 @@ from snowpond.engine.base.errors import Condition, SqlError, did_you_mean
 from snowpond.engine.base.types import TEMPORAL_KINDS, Kind
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.expressions import bind
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 
 
 class Part(StrEnum):
@@ -56,12 +56,12 @@ UNITS = (*MONTHS_IN, *DAYS_IN, *NANOSECONDS_IN)
 """The parts that are lengths of time."""
 
 
-def part_of(call: Call, argument: exp.Expr | Typed, allowed: Collection[Part]) -> Part:
+def part_of(call: Call, argument: exp.Expr | BoundExpr, allowed: Collection[Part]) -> Part:
     """A part is a bare word or a constant string."""
     is_word = isinstance(argument, exp.Var | exp.Column | exp.Identifier) and not argument.args.get("table")
     if isinstance(argument, exp.Expr) and is_word and not _is_variable(call, argument.name):
         return part_named(call, argument.name, allowed)
-    value = argument if isinstance(argument, Typed) else bind(argument, call.scope)
+    value = argument if isinstance(argument, BoundExpr) else bind(argument, call.scope)
     return part_named(call, str(call.constant(value)), allowed)
 
 
@@ -74,7 +74,7 @@ def part_named(call: Call, name: str, allowed: Collection[Part]) -> Part:
     return part
 
 
-def temporal(call: Call, value: Typed) -> Typed:
+def temporal(call: Call, value: BoundExpr) -> BoundExpr:
     """A date, a time or a timestamp. Text is read as a timestamp."""
     if value.kind in TEMPORAL_KINDS:
         return value
@@ -83,19 +83,19 @@ def temporal(call: Call, value: Typed) -> Typed:
     return call.cast(value, types.TIMESTAMP_NTZ)
 
 
-def dated(call: Call, value: Typed) -> Typed:
+def dated(call: Call, value: BoundExpr) -> BoundExpr:
     """A date or a timestamp."""
     if value.kind is Kind.TIME:
         raise call.bad_types(value)
     return temporal(call, value)
 
 
-def check_fits(call: Call, part: Part, value: Typed) -> None:
+def check_fits(call: Call, part: Part, value: BoundExpr) -> None:
     if value.kind is Kind.TIME and part not in NANOSECONDS_IN:
         raise wrong_part(call, part, value)
 
 
-def wrong_part(call: Call, part: Part, value: Typed) -> SqlError:
+def wrong_part(call: Call, part: Part, value: BoundExpr) -> SqlError:
     message = f"['{part.name}'] is not a valid date/time component for function {call.name} and type {value.kind}"
     return SqlError(message, Condition.INVALID_ARGUMENT)
 

@@ -15,13 +15,13 @@ from snowpond.engine.base.rule_order import RuleChain
 from snowpond.engine.base.types import BOOLEAN, JSON_KINDS
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.conversions.rules import coerce
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.subexpressions import share_operands
 from snowpond.engine.syntax.trees import position_of, spelling
 
-Rule = TypeVar("Rule", bound=Callable[[Any, Scope], Typed | None])
-_RULES: defaultdict[type[exp.Expr], RuleChain[Callable[[Any, Scope], Typed | None]]] = defaultdict(
+Rule = TypeVar("Rule", bound=Callable[[Any, Scope], BoundExpr | None])
+_RULES: defaultdict[type[exp.Expr], RuleChain[Callable[[Any, Scope], BoundExpr | None]]] = defaultdict(
     lambda: RuleChain(rule_order.SPECIAL_EXPRESSIONS)
 )
 _operands = ContextVar[list[sql.Tree]]("operands")
@@ -39,7 +39,7 @@ def binds(*node_types: type[exp.Expr], special_case: bool = False) -> Callable[[
     return register
 
 
-def bind(node: exp.Expr, scope: Scope) -> Typed:
+def bind(node: exp.Expr, scope: Scope) -> BoundExpr:
     """Whatever a rule binds in turn is an operand of its node, and is evaluated once however often the rule uses it."""
     with operands_apart() as operands:
         try:
@@ -75,7 +75,7 @@ def condition(node: exp.Expr, scope: Scope) -> sql.Tree:
     return coerce(scope.context, bind(node, scope), BOOLEAN).tree
 
 
-def _kept_whole(value: Typed) -> Typed:
+def _kept_whole(value: BoundExpr) -> BoundExpr:
     """A path is fused with what is done to it, unless it is in parentheses. Then `v:a::INT` still holds `v:a`."""
     is_path = value.kind in JSON_KINDS and isinstance(value.tree, exp.Anonymous)
     return replace(value, tree=exp.Paren(this=value.tree)) if is_path else value

@@ -5,7 +5,7 @@ Operators are in it too, under their symbols. One entry defines a function:
     define("UPPER", TEXT, returns=TEXT, sql="upper($1)")
 
     @function("LPAD", TEXT, BIGINT, TEXT)
-    def lpad(call: Call, text: Typed, width: Typed, pad: Typed | None = None) -> Typed: ...
+    def lpad(call: Call, text: BoundExpr, width: BoundExpr, pad: BoundExpr | None = None) -> BoundExpr: ...
 
 The Python signature says which arguments are optional, or repeat, and what their names are in `name => value`.
 """
@@ -22,22 +22,22 @@ from typing import TYPE_CHECKING, Any, Final, TypeAlias, TypeVar
 from msgspec import Struct
 
 from snowpond.engine.base.types import SqlType
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck.sql import template
 
 if TYPE_CHECKING:
     from snowpond.engine.compiler.binder.calls import Call
 
-Lowering = TypeVar("Lowering", bound=Callable[..., Typed])
+Lowering = TypeVar("Lowering", bound=Callable[..., BoundExpr])
 Procedure = TypeVar("Procedure", bound=Callable[..., object])
-Accepts: TypeAlias = "SqlType | Callable[[Call, Typed], Typed] | None"
+Accepts: TypeAlias = "SqlType | Callable[[Call, BoundExpr], BoundExpr] | None"
 """A type to coerce an argument to, a function that coerces it, or `UNBOUND`."""
 
 UNBOUND: Final = None
 """The lowering gets the argument's sqlglot node: for a date part, a lambda or a star."""
 
 
-def ANY(call: Call, value: Typed) -> Typed:
+def ANY(call: Call, value: BoundExpr) -> BoundExpr:
     return value
 
 
@@ -51,7 +51,7 @@ class Role(StrEnum):
 class Function(Struct, frozen=True, dict=True):
     parameters: Sequence[Accepts]
     """The last one repeats, if the lowering takes more."""
-    lower: Callable[..., Typed]
+    lower: Callable[..., BoundExpr]
     role: Role = Role.SCALAR
     clauses: frozenset[str] = frozenset()
     """Those that it acts on, of DISTINCT, WITHIN GROUP, IGNORE NULLS and FROM LAST."""
@@ -91,9 +91,9 @@ def function(
 def define(names: str, *parameters: Accepts, returns: SqlType | Callable[..., SqlType], sql: str) -> None:
     """A scalar function that is one template. `returns` may be a function of the arguments' types."""
 
-    def lower(call: Call, *arguments: Typed) -> Typed:
+    def lower(call: Call, *arguments: BoundExpr) -> BoundExpr:
         type_ = returns if isinstance(returns, SqlType) else returns(*(argument.type for argument in arguments))
-        return Typed(template(sql, *(argument.tree for argument in arguments)), type_)
+        return BoundExpr(template(sql, *(argument.tree for argument in arguments)), type_)
 
     add(names, Function(parameters, lower, signature_of=_OF_ARITY[len(parameters)]))
 
@@ -102,7 +102,7 @@ def session_function(names: str, *parameters: SqlType, returns: SqlType) -> Call
     """A function that Python computes once for each statement, as `f(session, *values)`. Its arguments are constant."""
 
     def register(compute: Procedure) -> Procedure:
-        def lower(call: Call, *arguments: Typed, **named: Typed) -> Typed:
+        def lower(call: Call, *arguments: BoundExpr, **named: BoundExpr) -> BoundExpr:
             context = call.context
             given = [context.deferred(argument, call.name) for argument in arguments]
             by_name = {name: context.deferred(argument, call.name) for name, argument in named.items()}

@@ -12,7 +12,7 @@ from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.compiler.binder.scope import Entry, Scope
 from snowpond.engine.compiler.binder.split_selects import as_written, has_aggregate, has_window, own_nodes
 from snowpond.engine.compiler.conversions.comparing import comparable
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.evaluation import is_aggregate
 from snowpond.engine.syntax.names import Ident
@@ -30,7 +30,11 @@ class Grouping(Struct):
 
     @classmethod
     def bind(
-        cls, node: exp.Group | None, items: Sequence[Entry], scope: Scope, resolve: Callable[[exp.Expr, Scope], Typed]
+        cls,
+        node: exp.Group | None,
+        items: Sequence[Entry],
+        scope: Scope,
+        resolve: Callable[[exp.Expr, Scope], BoundExpr],
     ) -> Grouping:
         grouping = cls(scope)
         if node is None:
@@ -47,7 +51,7 @@ class Grouping(Struct):
         grouping.clause = exp.Group(expressions=elements) if elements else None
         return grouping
 
-    def add(self, value: Typed) -> sql.Tree:
+    def add(self, value: BoundExpr) -> sql.Tree:
         value = as_written(value)
         key = self.keys[value.tree] = refuse_aggregates(group_key(value, self.scope), "GROUP BY")
         return key
@@ -77,7 +81,7 @@ class Grouping(Struct):
         tree = self.shown(entry.value.tree)
         if self.has_sets and entry.value.is_literal and any(value is tree for value in self.keys):
             tree = sql.case([(_is_grouped(self.keys[tree]), tree)])
-        return entry if tree is entry.value.tree else replace(entry, value=Typed(tree, entry.value.type))
+        return entry if tree is entry.value.tree else replace(entry, value=BoundExpr(tree, entry.value.type))
 
     def shown(self, tree: sql.Tree) -> sql.Tree:
         """`tree`, reading one of the group's values wherever the group is told by a key and not by the value."""
@@ -95,7 +99,7 @@ class Grouping(Struct):
 
         return sql.replaced(tree, swap)
 
-    def _elements(self, node: exp.Expr, resolve: Callable[[exp.Expr, Scope], Typed]) -> list[sql.Tree]:
+    def _elements(self, node: exp.Expr, resolve: Callable[[exp.Expr, Scope], BoundExpr]) -> list[sql.Tree]:
         node = node.unnest() if isinstance(node, exp.Paren) else node
         if isinstance(node, exp.Tuple):
             return [part for each in node.expressions for part in self._elements(each, resolve)]
@@ -108,12 +112,12 @@ class Grouping(Struct):
         return [type(node)(expressions=[m[0] if len(m) == 1 else exp.Tuple(expressions=m) for m in members])]
 
 
-def group_key(value: Typed, scope: Scope) -> sql.Tree:
+def group_key(value: BoundExpr, scope: Scope) -> sql.Tree:
     [key] = comparable(scope.context, [value], ordered=False)
     return not_a_position(key, value)
 
 
-def not_a_position(key: sql.Tree, value: Typed) -> sql.Tree:
+def not_a_position(key: sql.Tree, value: BoundExpr) -> sql.Tree:
     """In GROUP BY and ORDER BY, DuckDB reads a bare number as a position, and refuses other literals."""
     return sql.cast(key, value.type) if isinstance(key.unnest(), exp.Literal | exp.Boolean | exp.Null) else key
 

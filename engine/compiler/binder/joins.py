@@ -16,7 +16,7 @@ from snowpond.engine.compiler.binder.predicates import compare
 from snowpond.engine.compiler.binder.scope import Entry, Scope, Source
 from snowpond.engine.compiler.binder.sources import add_source
 from snowpond.engine.compiler.conversions.rules import unified
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.trees import call_name, conjuncts, located, only, spelling
@@ -141,4 +141,4 @@ def _merged(left: Entry, right: Entry, side: str, scope: Scope) -> Entry:
     if side != "FULL":
         return right if side == "RIGHT" else left
     one, other = unified(scope.context, [left.value, right.value])
-    return replace(left, value=Typed(sql.call("coalesce", one.tree, other.tree), one.type))
+    return replace(left, value=BoundExpr(sql.call("coalesce", one.tree, other.tree), one.type))

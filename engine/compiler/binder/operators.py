@@ -7,7 +7,7 @@ from sqlglot import exp
 from snowpond.engine.compiler.binder.calls import Call, apply, resolve_call
 from snowpond.engine.compiler.binder.expressions import bind, binds
 from snowpond.engine.compiler.binder.scope import Scope
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.syntax.trees import only
 
 _LONGEST_PLAIN_CHAIN = 24
@@ -35,7 +35,7 @@ _OPERATORS: Mapping[type[exp.Expr], tuple[str, ...]] = {
 
 
 @binds(*_OPERATORS)
-def bind_operator(node: exp.Expr, scope: Scope) -> Typed:
+def bind_operator(node: exp.Expr, scope: Scope) -> BoundExpr:
     name, *keys = _OPERATORS[type(node)]
     only(node, *keys, "safe", "typed", "full_match", "clamp_position", "zero_start")
     if isinstance(node, exp.Add | exp.DPipe) and len(chain := _chain(node)) > _LONGEST_PLAIN_CHAIN:
@@ -53,7 +53,7 @@ def _chain(node: exp.Expr) -> list[exp.Expr]:
     return [left, *reversed(operands)]
 
 
-def _balanced(operator: str, operands: Sequence[exp.Expr], scope: Scope) -> Typed:
+def _balanced(operator: str, operands: Sequence[exp.Expr], scope: Scope) -> BoundExpr:
     """A long chain of an associative operator, as a tree that is shallow enough for Python and DuckDB."""
     if len(operands) == 1:
         return bind(operands[0], scope)

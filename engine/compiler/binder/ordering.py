@@ -11,7 +11,7 @@ from snowpond.engine.compiler.binder.grouping import not_a_position
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.conversions.comparing import comparable
 from snowpond.engine.compiler.conversions.rules import cast, coerce
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 from snowpond.engine.model.parameters import define_parameter
 from snowpond.engine.syntax.trees import NULLS_PLACED, is_marked, only, spelling
@@ -21,12 +21,12 @@ define_parameter(
 )
 
 
-def sort_keys(order: exp.Order, scope: Scope, resolve: Callable[[exp.Expr, Scope], Typed] = bind) -> list[sql.Tree]:
+def sort_keys(order: exp.Order, scope: Scope, resolve: Callable[[exp.Expr, Scope], BoundExpr] = bind) -> list[sql.Tree]:
     only(order, "this", "expressions")
     return [sort_key(resolve(item.this, scope), item, scope) for item in order.expressions]
 
 
-def sort_key(value: Typed, item: exp.Expr, scope: Scope) -> sql.Tree:
+def sort_key(value: BoundExpr, item: exp.Expr, scope: Scope) -> sql.Tree:
     only(item, "this", "desc", "nulls_first")
     [key] = comparable(scope.context, [value], ordered=True)
     descending, nulls_first = bool(item.args.get("desc")), bool(item.args.get("nulls_first"))

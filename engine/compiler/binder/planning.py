@@ -13,13 +13,13 @@ from snowpond.engine.base.types import SqlType, Value
 from snowpond.engine.compiler.binder.expressions import bind
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.conversions.rules import cast
+from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Rows
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.values import python_rows
 from snowpond.engine.model.binds import NO_BINDS, Binds
 from snowpond.engine.model.objects import Table
-from snowpond.engine.model.results import Chunk, Heading, Result
+from snowpond.engine.model.results import Chunk, Result, ResultColumn
 from snowpond.engine.runtime.plans import LONGEST_CACHED_TEXT, Plan
 from snowpond.engine.storage import layout
 
@@ -33,7 +33,7 @@ _TINY_TABLE_ROWS = 5_000
 
 class Query(Struct):
     statement: str
-    columns: Sequence[Heading]
+    columns: Sequence[ResultColumn]
     is_small: bool
     """It is expected to have too few rows to be worth Arrow's cost. If it has more after all, it is run again."""
     is_repeatable: bool
@@ -57,7 +57,7 @@ def planned(session: Session, binds: Binds, key: Hashable, make: Callable[[Conte
     return plan
 
 
-def plan_query(context: Context, rows: Rows) -> Plan[Query]:
+def plan_query(context: Context, rows: BoundRelation) -> Plan[Query]:
     sources, is_repeatable = {table.name for table in rows.tree.find_all(exp.Table)}, not sql.is_volatile(rows.tree)
     is_small = not sources or (is_repeatable and _are_tiny(context, sources))
     columns = [field.heading for field in rows.fields]

@@ -11,7 +11,7 @@ from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.spreading import spread
 from snowpond.engine.compiler.conversions.comparing import comparable
 from snowpond.engine.compiler.conversions.rules import coerce, unified
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 from snowpond.engine.syntax.trees import only
 
@@ -20,51 +20,53 @@ _EQUALITIES = (exp.EQ, exp.NEQ, exp.NullSafeEQ, exp.NullSafeNEQ)
 
 
 @binds(exp.And, exp.Or)
-def bind_connective(node: exp.Connector, scope: Scope) -> Typed:
+def bind_connective(node: exp.Connector, scope: Scope) -> BoundExpr:
     conditions = [condition(part, scope) for part in node.flatten(unnest=False)]
-    return Typed(sql.all_of(conditions) if isinstance(node, exp.And) else sql.any_of(conditions), BOOLEAN)
+    return BoundExpr(sql.all_of(conditions) if isinstance(node, exp.And) else sql.any_of(conditions), BOOLEAN)
 
 
 @binds(exp.Not)
-def bind_not(node: exp.Not, scope: Scope) -> Typed:
-    return Typed(negated(condition(node.this, scope), scope), BOOLEAN)
+def bind_not(node: exp.Not, scope: Scope) -> BoundExpr:
+    return BoundExpr(negated(condition(node.this, scope), scope), BOOLEAN)
 
 
 @binds(exp.Is)
-def bind_is(node: exp.Is, scope: Scope) -> Typed | None:
+def bind_is(node: exp.Is, scope: Scope) -> BoundExpr | None:
     only(node, "this", "expression")
     if isinstance(node.expression, exp.Null):
-        return Typed(exp.Is(this=sql.operand(bind(node.this, scope).tree), expression=exp.Null()), BOOLEAN)
+        return BoundExpr(exp.Is(this=sql.operand(bind(node.this, scope).tree), expression=exp.Null()), BOOLEAN)
     if not isinstance(node.expression, exp.Boolean):
         return None
     scope.context.allow_postgres("IS TRUE or IS FALSE")
-    return Typed(sql.template("$1 IS NOT DISTINCT FROM $2", condition(node.this, scope), node.expression.this), BOOLEAN)
+    return BoundExpr(
+        sql.template("$1 IS NOT DISTINCT FROM $2", condition(node.this, scope), node.expression.this), BOOLEAN
+    )
 
 
 @binds(*COMPARISONS)
-def bind_comparison(node: exp.Expr, scope: Scope) -> Typed:
-    return Typed(compare(type(node), row_of(node.this, scope), row_of(node.expression, scope), scope), BOOLEAN)
+def bind_comparison(node: exp.Expr, scope: Scope) -> BoundExpr:
+    return BoundExpr(compare(type(node), row_of(node.this, scope), row_of(node.expression, scope), scope), BOOLEAN)
 
 
 @binds(exp.Between)
-def bind_between(node: exp.Between, scope: Scope) -> Typed:
+def bind_between(node: exp.Between, scope: Scope) -> BoundExpr:
     only(node, "this", "low", "high")
     operands = [bind(node.args[key], scope) for key in ("this", "low", "high")]
-    return Typed(sql.template("$1 BETWEEN $2 AND $3", *comparable(scope.context, operands, ordered=True)), BOOLEAN)
+    return BoundExpr(sql.template("$1 BETWEEN $2 AND $3", *comparable(scope.context, operands, ordered=True)), BOOLEAN)
 
 
 @binds(exp.In)
-def bind_in_list(node: exp.In, scope: Scope) -> Typed:
+def bind_in_list(node: exp.In, scope: Scope) -> BoundExpr:
     only(node, "this", "expressions")
     left, candidates = row_of(node.this, scope), [row_of(item, scope) for item in spread(node.expressions, scope)]
     if len(left) != 1 or not candidates or any(len(row) != 1 for row in candidates):
-        return Typed(sql.any_of([compare(exp.EQ, left, row, scope) for row in candidates]), BOOLEAN)
+        return BoundExpr(sql.any_of([compare(exp.EQ, left, row, scope) for row in candidates]), BOOLEAN)
     value, *others = comparable(scope.context, [*left, *(row[0] for row in candidates)], ordered=False)
-    return Typed(exp.In(this=sql.operand(value), expressions=others), BOOLEAN)
+    return BoundExpr(exp.In(this=sql.operand(value), expressions=others), BOOLEAN)
 
 
 @binds(exp.Case)
-def bind_case(node: exp.Case, scope: Scope) -> Typed:
+def bind_case(node: exp.Case, scope: Scope) -> BoundExpr:
     branches = node.args["ifs"]
     subject = bind(node.this, scope) if node.this else None
     tests = [bind(branch.this, scope) for branch in branches]
@@ -75,15 +77,21 @@ def bind_case(node: exp.Case, scope: Scope) -> Typed:
     return chosen([coerce(scope.context, test, BOOLEAN).tree for test in tests], outcomes, scope)
 
 
-def chosen(conditions: Sequence[sql.Tree], outcomes: Sequence[Typed], scope: Scope) -> Typed:
+def chosen(conditions: Sequence[sql.Tree], outcomes: Sequence[BoundExpr], scope: Scope) -> BoundExpr:
     """The last outcome is for when no condition holds."""
     *results, default = unified(scope.context, outcomes)
-    return Typed(sql.case(zip(conditions, (each.tree for each in results), strict=True), default.tree), default.type)
+    return BoundExpr(
+        sql.case(zip(conditions, (each.tree for each in results), strict=True), default.tree), default.type
+    )
 
 
 def chosen_by_value(
-    operator: type[exp.Expr], subject: Typed, candidates: Sequence[Typed], outcomes: Sequence[Typed], scope: Scope
-) -> Typed:
+    operator: type[exp.Expr],
+    subject: BoundExpr,
+    candidates: Sequence[BoundExpr],
+    outcomes: Sequence[BoundExpr],
+    scope: Scope,
+) -> BoundExpr:
     """The outcome for the first candidate that matches."""
     return chosen([compare(operator, [subject], [each], scope) for each in candidates], outcomes, scope)
 
@@ -95,12 +103,12 @@ def negated(test: sql.Tree, scope: Scope) -> sql.Tree:
     return exp.Not(this=sql.operand(test))
 
 
-def row_of(node: exp.Expr, scope: Scope) -> list[Typed]:
+def row_of(node: exp.Expr, scope: Scope) -> list[BoundExpr]:
     """The values of `(a, b)`, or the one value of anything else."""
     return [bind(part, scope) for part in (node.expressions if isinstance(node, exp.Tuple) else [node])]
 
 
-def compare(operator: type[exp.Expr], left: Sequence[Typed], right: Sequence[Typed], scope: Scope) -> sql.Tree:
+def compare(operator: type[exp.Expr], left: Sequence[BoundExpr], right: Sequence[BoundExpr], scope: Scope) -> sql.Tree:
     if len(left) != len(right) or not left:
         raise invalid(f"Cannot compare {len(left)} values with {len(right)}", Condition.TYPE_MISMATCH)
     ordered = operator not in _EQUALITIES

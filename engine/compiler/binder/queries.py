@@ -10,8 +10,8 @@ from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import Kind, SqlType
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.conversions.rules import cast, common_type
+from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Rows
 from snowpond.engine.duck import sql
 from snowpond.engine.syntax.names import Ident
 from snowpond.engine.syntax.trees import located, only, spelling
@@ -19,8 +19,8 @@ from snowpond.engine.syntax.trees import located, only, spelling
 MODIFIERS = ("with_", "order", "limit", "offset")
 """The clauses that any query may have."""
 
-Rule = TypeVar("Rule", bound=Callable[[Any, Scope], Rows])
-_RULES: dict[type[exp.Expr], Callable[[Any, Scope], Rows]] = {}
+Rule = TypeVar("Rule", bound=Callable[[Any, Scope], BoundRelation])
+_RULES: dict[type[exp.Expr], Callable[[Any, Scope], BoundRelation]] = {}
 
 
 def binds_query(*node_types: type[exp.Expr]) -> Callable[[Rule], Rule]:
@@ -33,13 +33,13 @@ def binds_query(*node_types: type[exp.Expr]) -> Callable[[Rule], Rule]:
     return register
 
 
-def bind_query(node: exp.Expr, outer: Scope) -> Rows:
+def bind_query(node: exp.Expr, outer: Scope) -> BoundRelation:
     if type(node) not in _RULES:
         raise unsupported(f"The query {spelling(node)[:80]}")
     scope = outer.inner()
     definitions = bind_with(node.args["with_"], scope) if node.args.get("with_") else []
     rows = _RULES[type(node)](node, replace(scope.inner(), is_query=True))
-    return Rows(sql.with_common_tables(rows.tree, definitions), rows.fields)
+    return BoundRelation(sql.with_common_tables(rows.tree, definitions), rows.fields)
 
 
 def bind_with(clause: exp.With, scope: Scope) -> list[exp.CTE]:
@@ -60,8 +60,8 @@ def bind_with(clause: exp.With, scope: Scope) -> list[exp.CTE]:
     return definitions
 
 
-def define_table(name: Ident, label: str, rows: Rows, scope: Scope, *, recursive: bool = False) -> exp.CTE:
-    scope.tables[name.text] = _reader(Rows(sql.table(label), rows.fields))
+def define_table(name: Ident, label: str, rows: BoundRelation, scope: Scope, *, recursive: bool = False) -> exp.CTE:
+    scope.tables[name.text] = _reader(BoundRelation(sql.table(label), rows.fields))
     scope.context.common_tables.append(sql.common_table(label, rows.tree, recursive=recursive))
     return scope.context.common_tables[-1]
 
@@ -75,26 +75,26 @@ def branches(node: exp.Expr) -> list[exp.Expr]:
     return [left, *reversed(found)]
 
 
-def check_widths(operands: Sequence[Rows], operator: str) -> None:
+def check_widths(operands: Sequence[BoundRelation], operator: str) -> None:
     for rows in operands[1:]:
         if len(rows.fields) != len(operands[0].fields):
             counts = f"{len(operands[0].fields)} and {len(rows.fields)}"
             raise invalid(f"The branches of {operator} have different numbers of columns: {counts}", Condition.SYNTAX)
 
 
-def united(context: Context, operands: Sequence[Rows], types: Sequence[SqlType] = ()) -> Rows:
+def united(context: Context, operands: Sequence[BoundRelation], types: Sequence[SqlType] = ()) -> BoundRelation:
     """UNION ALL, under these types or else the common ones."""
     check_widths(operands, "UNION")
     types = types or common_types(operands)
     parts = [converted(context, rows, types) for rows in operands]
-    return Rows(sql.union_all(*(part.tree for part in parts)), parts[0].fields)
+    return BoundRelation(sql.union_all(*(part.tree for part in parts)), parts[0].fields)
 
 
-def common_types(operands: Sequence[Rows]) -> list[SqlType]:
+def common_types(operands: Sequence[BoundRelation]) -> list[SqlType]:
     return [common_type(f.type for f in column) for column in zip(*(rows.fields for rows in operands), strict=True)]
 
 
-def aliased_columns(rows: Rows, alias: exp.Expr | None) -> Rows:
+def aliased_columns(rows: BoundRelation, alias: exp.Expr | None) -> BoundRelation:
     """`rows`, with the column names of `AS t (a, b)`."""
     names = [Ident.of(column) for column in (alias and alias.args.get("columns")) or ()]
     if len(names) > len(rows.fields):
@@ -102,7 +102,7 @@ def aliased_columns(rows: Rows, alias: exp.Expr | None) -> Rows:
     return rows.renamed([(name.text, name.quoted) for name in names]) if names else rows
 
 
-def converted(context: Context, rows: Rows, types: Sequence[SqlType]) -> Rows:
+def converted(context: Context, rows: BoundRelation, types: Sequence[SqlType]) -> BoundRelation:
     """A query for `rows`, with its columns cast to `types`."""
     alias = context.unique("s")
     fields = [f if f.type == type_ else replace(f, type=type_) for f, type_ in zip(rows.fields, types, strict=True)]
@@ -111,9 +111,9 @@ def converted(context: Context, rows: Rows, types: Sequence[SqlType]) -> Rows:
         isinstance(value.tree, exp.Column) and sql.physical(old.type) is sql.physical(value.type)
         for old, value in zip(rows.fields, values, strict=True)
     ):
-        return Rows(rows.tree, fields)
+        return BoundRelation(rows.tree, fields)
     items = [sql.alias(value.exact(), field.slot) for value, field in zip(values, fields, strict=True)]
-    return Rows(sql.select(items, sql.aliased(rows.tree, alias)), fields)
+    return BoundRelation(sql.select(items, sql.aliased(rows.tree, alias)), fields)
 
 
 def _check_repetition(cte: exp.CTE, name: Ident, earlier: Sequence[exp.CTE]) -> None:
@@ -124,7 +124,7 @@ def _check_repetition(cte: exp.CTE, name: Ident, earlier: Sequence[exp.CTE]) -> 
         raise unsupported(f"The duplicate name '{name}' in WITH, for two different queries,", "Rename one of them.")
 
 
-def _bind_recursive(cte: exp.CTE, name: Ident, label: str, scope: Scope) -> Rows | None:
+def _bind_recursive(cte: exp.CTE, name: Ident, label: str, scope: Scope) -> BoundRelation | None:
     """None unless `cte` reads itself. Its columns have the anchor's types, at their widest."""
     body, context = cte.this.unnest() if not any(map(cte.this.args.get, MODIFIERS)) else cte.this, scope.context
     if not isinstance(body, exp.Union):
@@ -141,7 +141,7 @@ def _bind_recursive(cte: exp.CTE, name: Ident, label: str, scope: Scope) -> Rows
     types = [field.type.unbounded() for field in anchor.fields]
     while True:
         start = converted(context, anchor, types)
-        scope.tables[name.text] = _reader(Rows(sql.table(label), start.fields))
+        scope.tables[name.text] = _reader(BoundRelation(sql.table(label), start.fields))
         later = [bind_query(step, scope) for step in steps]
         check_widths([start, *later], "UNION")
         found = [
@@ -149,7 +149,7 @@ def _bind_recursive(cte: exp.CTE, name: Ident, label: str, scope: Scope) -> Rows
             for old, new in zip(types, common_types(later), strict=True)
         ]
         if found == types:
-            return Rows(sql.union_all(start.tree, united(context, later, types).tree), start.fields)
+            return BoundRelation(sql.union_all(start.tree, united(context, later, types).tree), start.fields)
         types = found
 
 
@@ -162,5 +162,5 @@ def _options(node: exp.Expr) -> tuple[bool, bool]:
     return bool(node.args.get("distinct")), bool(node.args.get("by_name"))
 
 
-def _reader(rows: Rows) -> Callable[[], Rows]:
+def _reader(rows: BoundRelation) -> Callable[[], BoundRelation]:
     return lambda: rows

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, TypeVar
 from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.compiler.binder.queries import bind_query
 from snowpond.engine.compiler.binder.scope import Scope
+from snowpond.engine.compiler.ir.bound import BoundRelation, Field
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Field, Rows
 from snowpond.engine.duck import sql
 from snowpond.engine.model.objects import INFORMATION_SCHEMA, Database, Relation, Table, View
-from snowpond.engine.model.results import Heading, Row
+from snowpond.engine.model.results import ResultColumn, Row
 from snowpond.engine.storage import layout
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.trees import stored_query
@@ -22,26 +22,26 @@ if TYPE_CHECKING:
     from snowpond.engine.runtime.session import Session
 
 ViewRows = TypeVar("ViewRows", bound="Callable[[Session, str], Iterable[Row]]")
-SYSTEM_VIEWS: dict[tuple[str, ...], tuple[Sequence[Heading], Callable[[Session, str], Iterable[Row]]]] = {}
+SYSTEM_VIEWS: dict[tuple[str, ...], tuple[Sequence[ResultColumn], Callable[[Session, str], Iterable[Row]]]] = {}
 BY_TABLE_NAME: dict[tuple[str, ...], Callable[[Session, str, str], Iterable[Row]]] = {}
 """The system views that can give the rows of one TABLE_NAME, in any letter case, without computing the others."""
-OVERLAYS: list[Callable[[Name, Context], Rows | None]] = []
+OVERLAYS: list[Callable[[Name, Context], BoundRelation | None]] = []
 """Each may answer for a name before `SYSTEM_VIEWS` does, as PostgreSQL's catalogs do."""
 
 
 @singledispatch
-def read_relation(relation: Relation, context: Context) -> Rows:
+def read_relation(relation: Relation, context: Context) -> BoundRelation:
     raise unsupported(f"Reading a {relation.KIND.lower()}")
 
 
 @read_relation.register
-def read_table(table: Table, context: Context) -> Rows:
+def read_table(table: Table, context: Context) -> BoundRelation:
     """Its tree also has `layout.ROW`."""
-    return Rows(_current_rows(table, context.session), table_fields(table))
+    return BoundRelation(_current_rows(table, context.session), table_fields(table))
 
 
 @read_relation.register
-def read_view(view: View, context: Context) -> Rows:
+def read_view(view: View, context: Context) -> BoundRelation:
     with context.expanding(view):
         try:
             rows = bind_query(stored_query(view.query), Scope(context))
@@ -58,7 +58,7 @@ def table_fields(table: Table) -> list[Field]:
     return [Field(column.name, column.type, column.slot, column.quoted) for column in table.visible_columns]
 
 
-def system_view(name: str, columns: Sequence[Heading]) -> Callable[[ViewRows], ViewRows]:
+def system_view(name: str, columns: Sequence[ResultColumn]) -> Callable[[ViewRows], ViewRows]:
     """`name` has three parts, or two if every database has the view. The rows are `f(session, database name)`."""
 
     def register(rows: ViewRows) -> ViewRows:
@@ -72,7 +72,7 @@ def is_system_schema(database: str | None, schema: str | None) -> bool:
     return schema == INFORMATION_SCHEMA or (database, schema) == ("SNOWFLAKE", "ACCOUNT_USAGE")
 
 
-def read_system_view(name: Name, context: Context, table_name: str | None = None) -> Rows | None:
+def read_system_view(name: Name, context: Context, table_name: str | None = None) -> BoundRelation | None:
     """With `table_name`, the rows of other tables may be left out."""
     if len(name.parts) == 1 and is_system_schema(context.lookup.database, schema := context.lookup.schema):
         is_view = any(key[-2:] == (schema, name.last.text.upper()) for key in SYSTEM_VIEWS)

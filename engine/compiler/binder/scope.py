@@ -10,8 +10,8 @@ from sqlglot import exp
 
 from snowpond.engine.base.data import Struct
 from snowpond.engine.base.errors import Condition, SqlError, did_you_mean, invalid
+from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Rows, Typed
 from snowpond.engine.duck import sql
 from snowpond.engine.syntax.names import Ident, Name
 
@@ -20,7 +20,7 @@ class Entry(Struct, frozen=True):
     """A column, an alias, or a parameter of a function or lambda."""
 
     name: str
-    value: Typed
+    value: BoundExpr
     quoted: bool = False
     hidden: bool = False
 
@@ -33,7 +33,7 @@ class Source(Struct, frozen=True):
     alias: str
     """Its name in the generated SQL."""
     entries: Sequence[Entry]
-    by_position: Callable[[int], Typed | None] | None = None
+    by_position: Callable[[int], BoundExpr | None] | None = None
     """What `$n` is, if not the nth column."""
 
     def is_called(self, qualifiers: Sequence[Ident], fold: Callable[[str], str]) -> bool:
@@ -48,13 +48,13 @@ class Scope(Struct):
     """What `*` and unqualified names mean: the sources' entries, with each USING column once."""
     aliases: list[Entry] = field(default_factory=list)
     aliases_first: bool = False
-    tables: dict[str, Callable[[], Rows]] = field(default_factory=dict)
+    tables: dict[str, Callable[[], BoundRelation]] = field(default_factory=dict)
     """The common table expressions."""
     is_query: bool = False
     later_aliases: dict[str, exp.Expr] = field(default_factory=dict)
     """While FROM is being bound: what the aliases of the select list stand for."""
     windows: dict[str, dict[str, Any]] = field(default_factory=dict)
-    computed: dict[int, Typed] = field(default_factory=dict)
+    computed: dict[int, BoundExpr] = field(default_factory=dict)
     """The values of nodes that a clause has worked out ahead, by `id`."""
     matches_expressions: bool = False
     """What is bound here must be found among the expressions of GROUP BY or DISTINCT, also from a subquery."""
@@ -69,7 +69,7 @@ class Scope(Struct):
             yield scope
             scope = scope.outer
 
-    def add(self, rows: Rows, path: tuple[str, ...]) -> sql.Tree:
+    def add(self, rows: BoundRelation, path: tuple[str, ...]) -> sql.Tree:
         """Make the columns of `rows` visible, and return it as an item of FROM."""
         alias = self.context.unique("s")
         entries = [Entry(f.name, f.read(alias), f.quoted, f.hidden) for f in rows.fields]

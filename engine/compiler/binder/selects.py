@@ -29,7 +29,7 @@ from snowpond.engine.compiler.binder.stars import expand_star, is_star
 from snowpond.engine.compiler.binder.terms import name_of
 from snowpond.engine.compiler.binder.windows import named_windows
 from snowpond.engine.compiler.conversions.comparing import comparable
-from snowpond.engine.compiler.ir.typed import Field, Rows, Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation, Field
 from snowpond.engine.duck import sql
 from snowpond.engine.syntax.names import Ident
 from snowpond.engine.syntax.trees import conjuncts, is_word, located, only, spelling
@@ -39,7 +39,7 @@ _CLAUSES = ("expressions", "distinct", "from_", "joins", "connect", "where", "gr
 
 
 @binds_query(exp.Select)
-def bind_select(node: exp.Select, scope: Scope) -> Rows:
+def bind_select(node: exp.Select, scope: Scope) -> BoundRelation:
     for key, clause in _REFUSED.items():
         if node.args.get(key):
             raise unsupported(clause)
@@ -72,12 +72,12 @@ def bind_select(node: exp.Select, scope: Scope) -> Rows:
 
 
 @binds_query(exp.Subquery)
-def bind_parenthesized(node: exp.Subquery, scope: Scope) -> Rows:
+def bind_parenthesized(node: exp.Subquery, scope: Scope) -> BoundRelation:
     only(node, "this", *MODIFIERS)
     return ordered_and_limited(bind_query(node.this, scope), node, scope)
 
 
-def ordered_and_limited(rows: Rows, node: exp.Expr, scope: Scope) -> Rows:
+def ordered_and_limited(rows: BoundRelation, node: exp.Expr, scope: Scope) -> BoundRelation:
     """`rows`, under the ORDER BY and LIMIT of `node`."""
     if not any(node.args.get(key) for key in ("order", "limit", "offset")):
         return rows
@@ -86,7 +86,7 @@ def ordered_and_limited(rows: Rows, node: exp.Expr, scope: Scope) -> Rows:
     return select_entries(scope.columns, scope, from_=source, order=order, **limits(node, scope))
 
 
-def select_entries(items: Sequence[Entry], scope: Scope, /, **clauses: Any) -> Rows:
+def select_entries(items: Sequence[Entry], scope: Scope, /, **clauses: Any) -> BoundRelation:
     """A query for `items`. The clauses are those of a Select over the sources of `scope`."""
     context = scope.context
     fields = [Field(item.name, item.value.type, context.unique("o"), item.quoted, item.hidden) for item in items]
@@ -96,10 +96,10 @@ def select_entries(items: Sequence[Entry], scope: Scope, /, **clauses: Any) -> R
         keys = [exp.Ordered(**{**key.args, "this": outputs.get(key.this, key.this)}) for key in order.expressions]
         clauses["order"] = exp.Order(expressions=keys)
     query = exp.Select(expressions=trees, **clauses)
-    return Rows(split_select(query, [source.alias for source in scope.sources], context), fields)
+    return BoundRelation(split_select(query, [source.alias for source in scope.sources], context), fields)
 
 
-def without_duplicates(values: Sequence[Typed], scope: Scope) -> exp.Distinct:
+def without_duplicates(values: Sequence[BoundExpr], scope: Scope) -> exp.Distinct:
     """The DISTINCT of a query for `values`."""
     if all(comparable(scope.context, [value], ordered=False)[0] is value.tree for value in values):
         return exp.Distinct()
@@ -111,7 +111,7 @@ def row_condition(node: exp.Expr, scope: Scope, clause: str) -> sql.Tree:
         return refuse_aggregates(condition(node, scope), clause)
 
 
-def item_or_expression(items: Sequence[Entry], node: exp.Expr, scope: Scope) -> Typed:
+def item_or_expression(items: Sequence[Entry], node: exp.Expr, scope: Scope) -> BoundExpr:
     """In GROUP BY and ORDER BY, a number is the position of an item."""
     if not (isinstance(node, exp.Literal) and node.is_int):
         return bind(node, scope)
@@ -121,7 +121,7 @@ def item_or_expression(items: Sequence[Entry], node: exp.Expr, scope: Scope) -> 
     return items[int(node.name) - 1].value
 
 
-def _grouped_value(written: Sequence[tuple[exp.Expr, Entry]], node: exp.Expr, scope: Scope) -> Typed:
+def _grouped_value(written: Sequence[tuple[exp.Expr, Entry]], node: exp.Expr, scope: Scope) -> BoundExpr:
     """A query gets new aliases each time that it is bound, so one that repeats an item is matched as it was written."""
     value = item_or_expression([entry for _, entry in written], node, scope)
     if not value.tree.find(exp.Select):

@@ -23,9 +23,9 @@ from snowpond.engine.compiler.binder.queries import (
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.selects import ordered_and_limited, without_duplicates
 from snowpond.engine.compiler.conversions.rules import unified
-from snowpond.engine.compiler.ir.typed import Field, Rows, Typed, literal
+from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation, Field, literal
 from snowpond.engine.duck import sql
-from snowpond.engine.model.results import Heading
+from snowpond.engine.model.results import ResultColumn
 from snowpond.engine.syntax.trees import located, only
 
 _MOST_PRINTED_ROWS = 200
@@ -33,7 +33,7 @@ _MOST_PRINTED_ROWS = 200
 
 
 @binds_query(exp.Union)
-def bind_union(node: exp.Union, scope: Scope) -> Rows:
+def bind_union(node: exp.Union, scope: Scope) -> BoundRelation:
     only(node, "this", "expression", "distinct", "by_name", *MODIFIERS)
     operands = [bind_query(branch, scope) for branch in branches(node)]
     with located(node.expression):
@@ -42,7 +42,7 @@ def bind_union(node: exp.Union, scope: Scope) -> Rows:
 
 
 @binds_query(exp.Intersect, exp.Except)
-def bind_intersect_or_except(node: exp.SetOperation, scope: Scope) -> Rows:
+def bind_intersect_or_except(node: exp.SetOperation, scope: Scope) -> BoundRelation:
     """Both keep the left rows that have, or lack, a match: DuckDB's own would not know of comparison keys."""
     only(node, "this", "expression", "distinct", *MODIFIERS)
     if not node.args.get("distinct"):
@@ -60,11 +60,11 @@ def bind_intersect_or_except(node: exp.SetOperation, scope: Scope) -> Rows:
         kind = "SEMI" if isinstance(node, exp.Intersect) else "ANTI"
         joins.append(exp.Join(this=sql.aliased(rows.tree, other), on=on, kind=kind))
     kept = sql.select(_as_they_are(left, alias), sql.aliased(left.tree, alias), joins=joins)
-    return ordered_and_limited(_distinct(Rows(kept, left.fields), scope), node, scope)
+    return ordered_and_limited(_distinct(BoundRelation(kept, left.fields), scope), node, scope)
 
 
 @binds_query(exp.Values)
-def bind_values(node: exp.Values, scope: Scope) -> Rows:
+def bind_values(node: exp.Values, scope: Scope) -> BoundRelation:
     only(node, "expressions", "alias", "joins")
     rows = [[bind(cell, scope) for cell in row] for row in value_rows(node)]
     for cell in (cell for row in rows for cell in row if not cell.is_literal):
@@ -79,32 +79,34 @@ def value_rows(node: exp.Values) -> list[list[exp.Expr]]:
     return rows
 
 
-def values_of(columns: list[list[Typed]], scope: Scope) -> Rows:
+def values_of(columns: list[list[BoundExpr]], scope: Scope) -> BoundRelation:
     """VALUES, from columns that each have one type."""
     if len(columns[0]) > _MOST_PRINTED_ROWS and all(cell.is_literal for column in columns for cell in column):
         rows = list(zip(*([cell.literal for cell in column] for column in columns), strict=True))
-        headings = [Heading(f"COLUMN{position}", column[0].type) for position, column in enumerate(columns, 1)]
+        headings = [ResultColumn(f"COLUMN{position}", column[0].type) for position, column in enumerate(columns, 1)]
         return scope.context.computed_rows(headings, lambda session, binds: rows)
     unique = scope.context.unique
     fields = [Field(f"COLUMN{position}", column[0].type, unique("o")) for position, column in enumerate(columns, 1)]
     alias = exp.TableAlias(this=sql.name(unique("s")), columns=[sql.name(field.slot) for field in fields])
     tuples = [exp.Tuple(expressions=[cell.tree for cell in row]) for row in zip(*columns, strict=True)]
     items = [sql.alias(sql.cast(sql.column(field.slot, alias.name), field.type), field.slot) for field in fields]
-    return Rows(sql.select(items, exp.Values(expressions=tuples, alias=alias)), fields)
+    return BoundRelation(sql.select(items, exp.Values(expressions=tuples, alias=alias)), fields)
 
 
-def _distinct(rows: Rows, scope: Scope) -> Rows:
+def _distinct(rows: BoundRelation, scope: Scope) -> BoundRelation:
     alias = scope.context.unique("s")
     values = [field.read(alias) for field in rows.fields]
     distinct = without_duplicates(values, scope)
-    return Rows(sql.select(_as_they_are(rows, alias), sql.aliased(rows.tree, alias), distinct=distinct), rows.fields)
+    return BoundRelation(
+        sql.select(_as_they_are(rows, alias), sql.aliased(rows.tree, alias), distinct=distinct), rows.fields
+    )
 
 
-def _as_they_are(rows: Rows, alias: str) -> list[sql.Tree]:
+def _as_they_are(rows: BoundRelation, alias: str) -> list[sql.Tree]:
     return [sql.alias(sql.column(field.slot, alias), field.slot) for field in rows.fields]
 
 
-def _aligned_by_name(operands: Sequence[Rows], scope: Scope) -> list[Rows]:
+def _aligned_by_name(operands: Sequence[BoundRelation], scope: Scope) -> list[BoundRelation]:
     """Each with all the columns that any has, in the order of their first appearance."""
     everyone: dict[str, Field] = {}
     for rows in operands:
@@ -118,5 +120,5 @@ def _aligned_by_name(operands: Sequence[Rows], scope: Scope) -> list[Rows]:
         alias, own = scope.context.unique("s"), {field.name: field for field in rows.fields}
         fields = [own.get(name, missing) for name, missing in everyone.items()]
         items = [sql.alias(f.read(alias).tree if f.name in own else literal(None).exact(), f.slot) for f in fields]
-        aligned.append(Rows(sql.select(items, sql.aliased(rows.tree, alias)), fields))
+        aligned.append(BoundRelation(sql.select(items, sql.aliased(rows.tree, alias)), fields))
     return aligned

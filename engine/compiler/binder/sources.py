@@ -17,10 +17,10 @@ from snowpond.engine.compiler.binder.relations import read_relation, read_system
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.table_functions import bind_table_function
 from snowpond.engine.compiler.binder.terms import name_in_text, name_of
-from snowpond.engine.compiler.ir.typed import Rows
+from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.duck import sql
 from snowpond.engine.model.objects import Relation
-from snowpond.engine.model.results import Heading
+from snowpond.engine.model.results import ResultColumn
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.trees import conjuncts, inside_lateral, is_word, located, only, spelling
 
@@ -50,7 +50,7 @@ def add_source(node: exp.Expr, scope: Scope) -> sql.Tree:
         return add_aliased(rows, path, node, scope)
 
 
-def add_aliased(rows: Rows, path: tuple[str, ...], node: exp.Expr, scope: Scope) -> sql.Tree:
+def add_aliased(rows: BoundRelation, path: tuple[str, ...], node: exp.Expr, scope: Scope) -> sql.Tree:
     """Add `rows` under the alias of `node`, or else under `path`."""
     alias = node.args.get("alias")
     if alias and alias.this:
@@ -60,7 +60,7 @@ def add_aliased(rows: Rows, path: tuple[str, ...], node: exp.Expr, scope: Scope)
     return scope.add(aliased_columns(rows, alias), path)
 
 
-def _rows_of(node: exp.Expr, scope: Scope) -> tuple[Rows, tuple[str, ...]]:
+def _rows_of(node: exp.Expr, scope: Scope) -> tuple[BoundRelation, tuple[str, ...]]:
     if isinstance(node, exp.Table):
         only(node, "this", "db", "catalog", "alias", "joins")
         return _named(name_of(node, scope), scope, _required_table_name(node))
@@ -96,7 +96,7 @@ def _required_table_name(node: exp.Table) -> str | None:
     return None
 
 
-def _named(name: Name, scope: Scope, table_name: str | None = None) -> tuple[Rows, tuple[str, ...]]:
+def _named(name: Name, scope: Scope, table_name: str | None = None) -> tuple[BoundRelation, tuple[str, ...]]:
     context = scope.context
     for fold in (str, str.upper) if len(name.parts) == 1 else ():
         for each in scope.chain():
@@ -106,8 +106,8 @@ def _named(name: Name, scope: Scope, table_name: str | None = None) -> tuple[Row
     if system_view := read_system_view(name, context, table_name):
         return system_view, tuple(part.text.upper() for part in name.parts)
     if name.parts == (Ident("DUAL"),) and not context.lookup.find(Relation, name):
-        [field] = context.fields([Heading("COLUMN1", NULL)])
-        return Rows(sql.select([sql.alias(sql.cast(exp.Null(), NULL), field.slot)]), [field]), ("DUAL",)
+        [field] = context.fields([ResultColumn("COLUMN1", NULL)])
+        return BoundRelation(sql.select([sql.alias(sql.cast(exp.Null(), NULL), field.slot)]), [field]), ("DUAL",)
     relation = _on_search_path(name, context.lookup)
     context.objects_read[relation.id] = relation
     return read_relation(relation, context), context.catalog.path(relation)

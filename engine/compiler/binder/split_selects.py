@@ -18,8 +18,8 @@ from typing import Any
 from sqlglot import exp
 
 from snowpond.engine.base.data import replace
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Typed
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.evaluation import evaluated_parts, is_aggregate
 from snowpond.engine.duck.subexpressions import SharedColumn, as_shared_column, shared_column
@@ -29,7 +29,7 @@ _LEAVES = (exp.Column, exp.Literal, exp.DataType, exp.Select)
 _LATE_CLAUSES = ("expressions", "distinct", "qualify", "order")
 
 
-def evaluated_once(value: Typed) -> Typed:
+def evaluated_once(value: BoundExpr) -> BoundExpr:
     """`value`, so that all mentions of it in one SELECT share an evaluation, if it is large or volatile."""
     if isinstance(value.tree, exp.Column | exp.Literal) or as_shared_column(value.tree):
         return value
@@ -38,7 +38,7 @@ def evaluated_once(value: Typed) -> Typed:
     return value
 
 
-def as_written(value: Typed) -> Typed:
+def as_written(value: BoundExpr) -> BoundExpr:
     """`value` without a mark that it has only for its size, so that it equals the same expression written again."""
     shared = as_shared_column(value.tree)
     return replace(value, tree=value.tree.this) if shared and not shared.is_volatile else value

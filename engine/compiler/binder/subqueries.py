@@ -11,33 +11,33 @@ from snowpond.engine.compiler.binder.predicates import row_of
 from snowpond.engine.compiler.binder.queries import bind_query
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.conversions.comparing import comparable
-from snowpond.engine.compiler.ir.typed import Rows, Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.subexpressions import COMPUTE_APART
 from snowpond.engine.syntax.trees import only
 
 
 @binds(exp.Subquery, exp.Select, exp.Union, exp.Intersect, exp.Except)
-def bind_scalar_subquery(node: exp.Expr, scope: Scope) -> Typed:
+def bind_scalar_subquery(node: exp.Expr, scope: Scope) -> BoundExpr:
     rows = _with_columns(1, node, scope)
-    return Typed(exp.Subquery(this=rows.tree), rows.fields[0].type)
+    return BoundExpr(exp.Subquery(this=rows.tree), rows.fields[0].type)
 
 
 @binds(exp.Exists)
-def bind_exists(node: exp.Exists, scope: Scope) -> Typed:
+def bind_exists(node: exp.Exists, scope: Scope) -> BoundExpr:
     only(node, "this")
-    return Typed(exp.Exists(this=bind_query(node.this, scope).tree), BOOLEAN)
+    return BoundExpr(exp.Exists(this=bind_query(node.this, scope).tree), BOOLEAN)
 
 
 @binds(exp.In, special_case=True)
-def bind_in_subquery(node: exp.In, scope: Scope) -> Typed | None:
+def bind_in_subquery(node: exp.In, scope: Scope) -> BoundExpr | None:
     if not node.args.get("query"):
         return None
-    return Typed(_is_among(row_of(node.this, scope), node.args["query"], scope), BOOLEAN)
+    return BoundExpr(_is_among(row_of(node.this, scope), node.args["query"], scope), BOOLEAN)
 
 
 @binds(exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, special_case=True)
-def bind_quantified(node: exp.Binary, scope: Scope) -> Typed | None:
+def bind_quantified(node: exp.Binary, scope: Scope) -> BoundExpr | None:
     """`x > ALL (query)`, `x = ANY (query)`, and NOT IN, which sqlglot reads as `<> ALL`."""
     quantifier = node.expression
     if not isinstance(quantifier, exp.All | exp.Any) or not isinstance(quantifier.this, exp.Query):
@@ -45,14 +45,14 @@ def bind_quantified(node: exp.Binary, scope: Scope) -> Typed | None:
     left, kinds = row_of(node.this, scope), (type(node), type(quantifier))
     if kinds in ((exp.EQ, exp.Any), (exp.NEQ, exp.All)):
         among = _is_among(left, quantifier.this, scope)
-        return Typed(among if isinstance(node, exp.EQ) else exp.Not(this=sql.operand(among)), BOOLEAN)
+        return BoundExpr(among if isinstance(node, exp.EQ) else exp.Not(this=sql.operand(among)), BOOLEAN)
     if len(left) != 1:
         raise unsupported("Comparing several columns at once with ALL or ANY")
     [value], query = _keyed(left, quantifier.this, scope, ordered=not isinstance(node, exp.EQ | exp.NEQ))
-    return Typed(type(node)(this=value, expression=type(quantifier)(this=query)), BOOLEAN)
+    return BoundExpr(type(node)(this=value, expression=type(quantifier)(this=query)), BOOLEAN)
 
 
-def _is_among(left: Sequence[Typed], node: exp.Expr, scope: Scope) -> sql.Tree:
+def _is_among(left: Sequence[BoundExpr], node: exp.Expr, scope: Scope) -> sql.Tree:
     values, query = _keyed(left, node, scope, ordered=False)
     if len(values) == 1 or not sql.is_correlated(query):
         return exp.In(this=values[0] if len(values) == 1 else exp.Tuple(expressions=values), query=query)
@@ -69,7 +69,9 @@ def _is_among(left: Sequence[Typed], node: exp.Expr, scope: Scope) -> sql.Tree:
     return sql.case([(certain, exp.true()), (unknown, exp.Null())], exp.false())
 
 
-def _keyed(left: Sequence[Typed], node: exp.Expr, scope: Scope, *, ordered: bool) -> tuple[list[sql.Tree], sql.Tree]:
+def _keyed(
+    left: Sequence[BoundExpr], node: exp.Expr, scope: Scope, *, ordered: bool
+) -> tuple[list[sql.Tree], sql.Tree]:
     """The keys of `left`, and a subquery for the keys that they are compared with."""
     rows, alias = _with_columns(len(left), node, scope), scope.context.unique("s")
     pairs = [
@@ -80,7 +82,7 @@ def _keyed(left: Sequence[Typed], node: exp.Expr, scope: Scope, *, ordered: bool
     return [sql.operand(value) for value, _ in pairs], exp.Subquery(this=query)
 
 
-def _with_columns(count: int, node: exp.Expr, scope: Scope) -> Rows:
+def _with_columns(count: int, node: exp.Expr, scope: Scope) -> BoundRelation:
     rows = bind_query(node, scope)
     if len(rows.fields) != count:
         raise invalid(f"A subquery has {len(rows.fields)} column(s) where {count} must be", Condition.SYNTAX)

@@ -15,10 +15,10 @@ from snowpond.engine.base.types import SqlType
 from snowpond.engine.compiler.binder.expressions import bind
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.conversions.rules import cast
+from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Rows, Typed
 from snowpond.engine.model.objects import INFORMATION_SCHEMA, Database
-from snowpond.engine.model.results import Heading, Row
+from snowpond.engine.model.results import ResultColumn, Row
 from snowpond.engine.syntax.names import Name
 
 if TYPE_CHECKING:
@@ -56,15 +56,17 @@ class TableCall:
             raise invalid(f"Missing argument {key} for {self.name}", Condition.UNDEFINED_FUNCTION)
         return given
 
-    def arguments(self, *names: str, required: int = 0) -> dict[str, Typed]:
+    def arguments(self, *names: str, required: int = 0) -> dict[str, BoundExpr]:
         return {key: bind(node, self.scope) for key, node in self.nodes(*names, required=required).items()}
 
 
-Lowering = TypeVar("Lowering", bound=Callable[[TableCall], Rows])
+Lowering = TypeVar("Lowering", bound=Callable[[TableCall], BoundRelation])
 Computation = TypeVar("Computation", bound="Callable[[Session, Mapping[str, Any]], Iterable[Row]]")
 
-TABLE_FUNCTIONS: dict[str, Callable[[TableCall], Rows]] = {}
-USER_TABLE_FUNCTIONS: RuleChain[Callable[[TableCall], Rows | None]] = RuleChain(rule_order.USER_TABLE_FUNCTIONS)
+TABLE_FUNCTIONS: dict[str, Callable[[TableCall], BoundRelation]] = {}
+USER_TABLE_FUNCTIONS: RuleChain[Callable[[TableCall], BoundRelation | None]] = RuleChain(
+    rule_order.USER_TABLE_FUNCTIONS
+)
 """Each is asked about a name that is not in the table."""
 
 
@@ -79,13 +81,13 @@ def table_function(name: str) -> Callable[[Lowering], Lowering]:
 
 
 def computed_table_function(
-    name: str, columns: Sequence[Heading], *, required: int = 0, **parameters: SqlType
+    name: str, columns: Sequence[ResultColumn], *, required: int = 0, **parameters: SqlType
 ) -> Callable[[Computation], Computation]:
     """A table function whose rows Python computes, as `f(session, arguments)`, from constant arguments."""
 
     def register(compute: Computation) -> Computation:
         @table_function(name)
-        def lower(call: TableCall) -> Rows:
+        def lower(call: TableCall) -> BoundRelation:
             context = call.context
             given = {
                 key: context.deferred(cast(context, value, parameters[key]), name)
@@ -109,7 +111,7 @@ def result_limit(arguments: Mapping[str, Any], default: int = 100) -> int:
     return limit
 
 
-def bind_table_function(name: Name, node: exp.Anonymous, scope: Scope) -> Rows:
+def bind_table_function(name: Name, node: exp.Anonymous, scope: Scope) -> BoundRelation:
     call, key = TableCall(name, node, scope), ".".join(part.text.upper() for part in name.parts[-2:])
     if key not in TABLE_FUNCTIONS and scope.context.lookup.schema == INFORMATION_SCHEMA:
         key = f"{INFORMATION_SCHEMA}.{key}"

@@ -10,7 +10,7 @@ from snowpond.engine.base.types import BINARY, BOOLEAN, MAX_PRECISION, TEXT, Kin
 from snowpond.engine.compiler.binder.expressions import bind, binds
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.conversions.rules import cast, coerce, try_cast
-from snowpond.engine.compiler.ir.typed import Typed, literal
+from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.values import from_text, to_text
 from snowpond.engine.syntax.names import Ident, Name
@@ -18,52 +18,52 @@ from snowpond.engine.syntax.trees import data_type, only, spelling
 
 
 @binds(exp.Literal)
-def bind_literal(node: exp.Literal, scope: Scope) -> Typed:
+def bind_literal(node: exp.Literal, scope: Scope) -> BoundExpr:
     return literal(node.this if node.is_string else _number(node.this))
 
 
 @binds(exp.RawString, exp.National)
-def bind_raw_string(node: exp.Expr, scope: Scope) -> Typed:
+def bind_raw_string(node: exp.Expr, scope: Scope) -> BoundExpr:
     return literal(node.name)
 
 
 @binds(exp.Null, exp.Boolean)
-def bind_keyword(node: exp.Expr, scope: Scope) -> Typed:
+def bind_keyword(node: exp.Expr, scope: Scope) -> BoundExpr:
     return literal(node.this)
 
 
 @binds(exp.Neg, special_case=True)
-def bind_negative_literal(node: exp.Neg, scope: Scope) -> Typed | None:
+def bind_negative_literal(node: exp.Neg, scope: Scope) -> BoundExpr | None:
     is_number = isinstance(node.this, exp.Literal) and not node.this.is_string
     return literal(_number("-" + node.this.this)) if is_number else None
 
 
 @binds(exp.HexString)
-def bind_hex_string(node: exp.HexString, scope: Scope) -> Typed:
-    return Typed(sql.call("from_hex", node.name), BINARY)
+def bind_hex_string(node: exp.HexString, scope: Scope) -> BoundExpr:
+    return BoundExpr(sql.call("from_hex", node.name), BINARY)
 
 
 @binds(exp.Paren)
-def bind_parentheses(node: exp.Paren, scope: Scope) -> Typed:
+def bind_parentheses(node: exp.Paren, scope: Scope) -> BoundExpr:
     while isinstance(node.this, exp.Paren):
         node = node.this
     return bind(node.this, scope)
 
 
 @binds(exp.Cast, exp.TryCast)
-def bind_cast(node: exp.Cast, scope: Scope) -> Typed:
+def bind_cast(node: exp.Cast, scope: Scope) -> BoundExpr:
     only(node, "this", "to", "safe", "requires_string", "null_on_text_overflow", "probe_date_format")
     convert = try_cast if isinstance(node, exp.TryCast) else cast
     return convert(scope.context, bind(node.this, scope), data_type(node.args["to"]))
 
 
 @binds(exp.ToBoolean)
-def bind_try_cast_to_boolean(node: exp.ToBoolean, scope: Scope) -> Typed:
+def bind_try_cast_to_boolean(node: exp.ToBoolean, scope: Scope) -> BoundExpr:
     return try_cast(scope.context, bind(node.this, scope), BOOLEAN)
 
 
 @binds(exp.Column, exp.DynamicIdentifier)
-def bind_column(node: exp.Expr, scope: Scope) -> Typed:
+def bind_column(node: exp.Expr, scope: Scope) -> BoundExpr:
     if node.args.get("join_mark") and not scope.allows_join_marks:
         raise invalid("(+) is allowed only in the WHERE clause of a join", Condition.SYNTAX)
     only(node, "this", "table", "db", "catalog", "join_mark")
@@ -83,7 +83,7 @@ def bind_column(node: exp.Expr, scope: Scope) -> Typed:
 
 
 @binds(exp.Parameter)
-def bind_dollar(node: exp.Parameter, scope: Scope) -> Typed:
+def bind_dollar(node: exp.Parameter, scope: Scope) -> BoundExpr:
     context = scope.context
     if node.name.isdecimal():
         return (context.binds.dollars and context.bound(int(node.name))) or _by_position(int(node.name), [], scope)
@@ -92,7 +92,7 @@ def bind_dollar(node: exp.Parameter, scope: Scope) -> Typed:
 
 
 @binds(exp.Placeholder)
-def bind_placeholder(node: exp.Placeholder, scope: Scope) -> Typed:
+def bind_placeholder(node: exp.Placeholder, scope: Scope) -> BoundExpr:
     written = node.this if isinstance(node.this, str) else node.name
     key = int(written) if written.isdecimal() else written.upper()
     if (value := scope.context.bound(key)) is None:
@@ -100,12 +100,12 @@ def bind_placeholder(node: exp.Placeholder, scope: Scope) -> Typed:
     return value
 
 
-def constant(value: Value) -> Typed:
+def constant(value: Value) -> BoundExpr:
     """A Python value that is known when binding."""
     if value.type.kind in (Kind.NUMBER, Kind.TEXT, Kind.BOOLEAN, Kind.NULL) and value.value is not None:
-        return Typed(sql.literal(value.value), value.type, value.value)
+        return BoundExpr(sql.literal(value.value), value.type, value.value)
     tree = from_text(sql.literal(to_text(value.value, value.type)), value.type)
-    return Typed(tree, value.type, compute=lambda session, binds: value.value)
+    return BoundExpr(tree, value.type, compute=lambda session, binds: value.value)
 
 
 def name_of(node: exp.Expr, scope: Scope) -> Name:
@@ -129,7 +129,7 @@ def name_in_text(node: exp.Expr, scope: Scope, construct: str) -> Name:
     return Name.parse(scope.context.constant(coerce(scope.context, bind(node, scope), TEXT), construct) or "")
 
 
-def _by_position(position: int, qualifiers: list[Ident], scope: Scope) -> Typed:
+def _by_position(position: int, qualifiers: list[Ident], scope: Scope) -> BoundExpr:
     nearest = next((each for each in scope.chain() if each.sources), scope)
     sources = [scope.source(qualifiers)] if qualifiers else nearest.sources
     if sources and sources[0].by_position and (value := sources[0].by_position(position)):

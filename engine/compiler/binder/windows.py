@@ -16,7 +16,7 @@ from snowpond.engine.compiler.binder.ordering import sort_key
 from snowpond.engine.compiler.binder.predicates import row_of
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.conversions.comparing import comparable
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 from snowpond.engine.syntax.names import Ident
 from snowpond.engine.syntax.trees import only, spelling
@@ -58,7 +58,7 @@ PEERS_SO_FAR = Frame("RANGE", _FIRST, _CURRENT)
 @dataclass(frozen=True)
 class Window:
     partitions: Sequence[sql.Tree]
-    ordered_by: Sequence[Typed]
+    ordered_by: Sequence[BoundExpr]
     order: Sequence[sql.Tree]
     frame: Frame | None
     """The one that was written."""
@@ -120,7 +120,7 @@ def _parts(node: exp.Expr, scope: Scope) -> dict[str, Any]:
     return {**scope.windows[name.text], **own}
 
 
-def _frame(spec: exp.WindowSpec, order: Sequence[Typed], scope: Scope) -> Frame:
+def _frame(spec: exp.WindowSpec, order: Sequence[BoundExpr], scope: Scope) -> Frame:
     only(spec, "kind", "start", "start_side", "end", "end_side")
     kind = spec.text("kind").upper()
     if not order:
@@ -143,7 +143,7 @@ def _frame(spec: exp.WindowSpec, order: Sequence[Typed], scope: Scope) -> Frame:
     return Frame(kind, start, end)
 
 
-def _offset(node: exp.Expr, kind: str, order: Sequence[Typed], scope: Scope) -> tuple[sql.Tree, float]:
+def _offset(node: exp.Expr, kind: str, order: Sequence[BoundExpr], scope: Scope) -> tuple[sql.Tree, float]:
     is_interval = isinstance(node, exp.Interval)
     if kind == "RANGE":
         if len(order) != 1:

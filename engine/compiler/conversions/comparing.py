@@ -6,13 +6,13 @@ from typing import TypeVar
 from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.types import BIGINT_DIGITS, FLOAT, JSON_KINDS, MAX_PRECISION, VARIANT, Kind, SqlType, number
 from snowpond.engine.compiler.conversions.rules import cast, common_type, reconciled
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Typed
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.tags import DOUBLE_DIGITS
 
-Key = TypeVar("Key", bound=Callable[[Typed, bool], sql.Tree])
-_KEYS: dict[Kind, Callable[[Typed, bool], sql.Tree]] = {}
+Key = TypeVar("Key", bound=Callable[[BoundExpr, bool], sql.Tree])
+_KEYS: dict[Kind, Callable[[BoundExpr, bool], sql.Tree]] = {}
 _VARIANT_SCALE = 12
 _HINTS = {
     Kind.ARRAY: "To look in an array or a bound list, write x IN (** array) or ARRAY_CONTAINS(x::VARIANT, array).",
@@ -30,7 +30,7 @@ def comparison_key(*kinds: Kind) -> Callable[[Key], Key]:
     return register
 
 
-def comparable(context: Context, values: Sequence[Typed], *, ordered: bool) -> list[sql.Tree]:
+def comparable(context: Context, values: Sequence[BoundExpr], *, ordered: bool) -> list[sql.Tree]:
     """Trees that DuckDB compares as Snowflake compares `values`: for equality, and if `ordered` for order too."""
     values = reconciled(values)
     target = _compared_as([value.type for value in values])
@@ -42,11 +42,11 @@ def comparable(context: Context, values: Sequence[Typed], *, ordered: bool) -> l
 
 
 @comparison_key(Kind.TIMESTAMP_TZ)
-def instant(value: Typed, ordered: bool) -> sql.Tree:
+def instant(value: BoundExpr, ordered: bool) -> sql.Tree:
     return sql.call("struct_extract", value.tree, "utc")
 
 
-def _number_keys(values: Sequence[Typed]) -> list[sql.Tree]:
+def _number_keys(values: Sequence[BoundExpr]) -> list[sql.Tree]:
     """DuckDB compares at the largest scale, which may leave too few of the 38 digits before the point."""
     scale = max(value.type.scale for value in values)
     room = MAX_PRECISION - scale
@@ -62,7 +62,7 @@ def _number_keys(values: Sequence[Typed]) -> list[sql.Tree]:
     return [sql.template(f"CASE WHEN $1 IS NOT NULL THEN {parts} END", value.exact()) for value in values]
 
 
-def _whole_digits(value: Typed) -> int:
+def _whole_digits(value: BoundExpr) -> int:
     digits = value.type.precision - value.type.scale
     return min(digits, BIGINT_DIGITS + 1) if value.type.narrow else digits
 

@@ -9,8 +9,8 @@ from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition
 from snowpond.engine.base.types import BIGINT_DIGITS, BOOLEAN, NUMERIC_KINDS, Kind, SqlType
 from snowpond.engine.compiler.conversions.rules import conversion
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Typed
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.halving import in_half_width
 from snowpond.engine.duck.tags import DOUBLE_DIGITS
@@ -31,7 +31,7 @@ _TRUTH = """
 
 @conversion(NUMERIC_KINDS, NUMERIC_KINDS)
 @conversion({Kind.BOOLEAN}, {Kind.NUMBER})
-def to_numeric(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+def to_numeric(context: Context, value: BoundExpr, target: SqlType, trying: bool) -> sql.Tree:
     if value.kind is Kind.FLOAT and target.scale and target.precision > DOUBLE_DIGITS:
         text = _FLOAT_TO_NUMBER.format(cast="TRY_CAST" if trying else "CAST", p=target.precision, s=target.scale)
         return sql.template(text, value.tree, 10.0 ** (DOUBLE_DIGITS - target.scale))
@@ -41,7 +41,7 @@ def to_numeric(context: Context, value: Typed, target: SqlType, trying: bool) ->
 
 
 @conversion({Kind.TEXT}, NUMERIC_KINDS)
-def text_to_numeric(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+def text_to_numeric(context: Context, value: BoundExpr, target: SqlType, trying: bool) -> sql.Tree:
     completed = read_number(sql.call("regexp_replace", value.tree, _HALF_SCIENTIFIC, r"\10\2"), target, trying)
     if not isinstance(value.tree, exp.Column):
         return completed
@@ -55,18 +55,18 @@ def read_number(text: sql.Tree, target: SqlType, trying: bool) -> sql.Tree:
 
 
 @conversion(NUMERIC_KINDS, {Kind.BOOLEAN})
-def numeric_to_boolean(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+def numeric_to_boolean(context: Context, value: BoundExpr, target: SqlType, trying: bool) -> sql.Tree:
     if value.kind is Kind.NUMBER:
         return sql.cast(value.tree, BOOLEAN)
     return sql.template("CASE WHEN NOT isfinite($1) THEN $2 ELSE $1 <> 0 END", value.tree, _no_boolean(value, trying))
 
 
 @conversion({Kind.TEXT}, {Kind.BOOLEAN})
-def text_to_boolean(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+def text_to_boolean(context: Context, value: BoundExpr, target: SqlType, trying: bool) -> sql.Tree:
     return sql.template(_TRUTH, value.tree, _no_boolean(value, trying))
 
 
-def _no_boolean(value: Typed, trying: bool) -> sql.Tree | None:
+def _no_boolean(value: BoundExpr, trying: bool) -> sql.Tree | None:
     return None if trying else sql.fail(Condition.INVALID_BOOLEAN, "Boolean value '", value.tree, "' is not recognized")
 
 

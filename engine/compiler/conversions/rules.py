@@ -14,12 +14,12 @@ from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import JSON_KINDS, NUMERIC_KINDS, TEMPORAL_KINDS, TIMESTAMP_KINDS, Kind, SqlType
 from snowpond.engine.compiler.conversions.collation import common_collation
+from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Typed, literal
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.subexpressions import share_operands
 
-Conversion: TypeAlias = Callable[[Context, Typed, SqlType, bool], sql.Tree]
+Conversion: TypeAlias = Callable[[Context, BoundExpr, SqlType, bool], sql.Tree]
 """`f(context, value, target, trying)`. When `trying`, a value that cannot be converted gives NULL and no error."""
 AnyConversion = TypeVar("AnyConversion", bound=Conversion)
 
@@ -57,21 +57,21 @@ def conversion(sources: Iterable[Kind], targets: Iterable[Kind]) -> Callable[[An
     return register
 
 
-def cast(context: Context, value: Typed, target: SqlType, *, trying: bool = False) -> Typed:
+def cast(context: Context, value: BoundExpr, target: SqlType, *, trying: bool = False) -> BoundExpr:
     """`value::target`."""
     if value.bind is not None:
         context.inferred_types.setdefault(value.bind, target)
     if value.kind is Kind.NULL or target.kind is Kind.NULL:
-        return Typed(sql.cast(exp.Null(), target), target, None)
+        return BoundExpr(sql.cast(exp.Null(), target), target, None)
     if holds(target, value.type):
         is_same_tree = value.type.scale == target.scale
-        return replace(value, type=target) if is_same_tree else Typed(sql.cast(value.tree, target), target)
+        return replace(value, type=target) if is_same_tree else BoundExpr(sql.cast(value.tree, target), target)
     if convert := _CONVERSIONS.get((value.kind, target.kind)):
-        return Typed(share_operands(convert(context, value, target, trying), [value.tree]), target)
+        return BoundExpr(share_operands(convert(context, value, target, trying), [value.tree]), target)
     raise SqlError(f"Cannot convert a value of type {value.type} to {target}", Condition.INVALID_CAST)
 
 
-def try_cast(context: Context, value: Typed, target: SqlType) -> Typed:
+def try_cast(context: Context, value: BoundExpr, target: SqlType) -> BoundExpr:
     if value.kind not in (Kind.TEXT, Kind.NULL, target.kind):
         raise invalid(
             f"TRY_CAST cannot be used with arguments of types {value.type} and {target}", Condition.TYPE_MISMATCH
@@ -79,7 +79,7 @@ def try_cast(context: Context, value: Typed, target: SqlType) -> Typed:
     return cast(context, value, target, trying=True)
 
 
-def coerce(context: Context, value: Typed, target: SqlType) -> Typed:
+def coerce(context: Context, value: BoundExpr, target: SqlType) -> BoundExpr:
     """`value` as something of the target's kind, where Snowflake converts unasked."""
     if value.kind is target.kind:
         return value
@@ -90,7 +90,7 @@ def coerce(context: Context, value: Typed, target: SqlType) -> Typed:
     return cast(context, value, target)
 
 
-def assign(context: Context, value: Typed, target: SqlType, column: str) -> Typed:
+def assign(context: Context, value: BoundExpr, target: SqlType, column: str) -> BoundExpr:
     """`value` as a column of this type stores it."""
     is_storable = target.kind not in JSON_KINDS if value.kind is Kind.TEXT else is_implicit(value.kind, target.kind)
     if not is_storable:
@@ -102,7 +102,7 @@ def assign(context: Context, value: Typed, target: SqlType, column: str) -> Type
     return cast(context, value, target)
 
 
-def as_number(value: Typed) -> Typed:
+def as_number(value: BoundExpr) -> BoundExpr:
     """A string constant as the number that it spells, with no digit lost. Anything else stays as it is."""
     if not isinstance(value.literal, str) or not _NUMERAL.fullmatch(value.literal):
         return value
@@ -131,13 +131,13 @@ def common_type(candidates: Iterable[SqlType]) -> SqlType:
     return reduce(_common, dict.fromkeys(candidates), types.NULL)
 
 
-def unified(context: Context, values: Sequence[Typed]) -> list[Typed]:
+def unified(context: Context, values: Sequence[BoundExpr]) -> list[BoundExpr]:
     values = reconciled(values)
     target = common_type(value.type for value in values)
     return [cast(context, value, target) for value in values]
 
 
-def reconciled(values: Sequence[Typed]) -> Sequence[Typed]:
+def reconciled(values: Sequence[BoundExpr]) -> Sequence[BoundExpr]:
     """Values that are to be compared or merged, with what their types alone do not settle.
 
     A string constant beside a number is a number, and all strings have the collation that prevails among them.
@@ -149,7 +149,7 @@ def reconciled(values: Sequence[Typed]) -> Sequence[Typed]:
     return [replace(v, type=replace(v.type, collation=collation)) if v.kind is Kind.TEXT else v for v in values]
 
 
-def collation_of(values: Sequence[Typed]) -> str:
+def collation_of(values: Sequence[BoundExpr]) -> str:
     collated = [value for value in values if value.type.collation]
     explicit = [value for value in collated if COLLATED in value.tree.meta]
     return common_collation(value.type.collation for value in explicit or collated)

@@ -7,8 +7,8 @@ from snowpond.engine.compiler.conversions.datetimes.writing import write
 from snowpond.engine.compiler.conversions.datetimes.zones import ZONED_KINDS
 from snowpond.engine.compiler.conversions.rules import conversion
 from snowpond.engine.compiler.conversions.text import within_length
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Typed
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.lambdas import let
 
@@ -17,19 +17,19 @@ STORED_DIGITS = 6
 
 
 @conversion({Kind.TEXT}, TEMPORAL_KINDS)
-def from_text(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+def from_text(context: Context, value: BoundExpr, target: SqlType, trying: bool) -> sql.Tree:
     return within_precision(context, read(context, value, target.kind, trying=trying), target)
 
 
 @conversion(TEMPORAL_KINDS, {Kind.TEXT})
-def to_text(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+def to_text(context: Context, value: BoundExpr, target: SqlType, trying: bool) -> sql.Tree:
     return within_length(write(context, value), target, trying)
 
 
 @conversion({Kind.DATE}, TIMESTAMP_KINDS)
 @conversion({Kind.TIME}, {Kind.TIME})
 @conversion(TIMESTAMP_KINDS, TEMPORAL_KINDS)
-def between_kinds(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+def between_kinds(context: Context, value: BoundExpr, target: SqlType, trying: bool) -> sql.Tree:
     zone = zones.session_zone(context)
     if value.kind is target.kind:
         tree = value.tree
@@ -41,11 +41,11 @@ def between_kinds(context: Context, value: Typed, target: SqlType, trying: bool)
 
 
 @conversion(NUMERIC_KINDS, TIMESTAMP_KINDS)
-def from_seconds(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+def from_seconds(context: Context, value: BoundExpr, target: SqlType, trying: bool) -> sql.Tree:
     return within_precision(context, from_epoch(context, value, 0, target.kind), target)
 
 
-def from_epoch(context: Context, count: Typed, scale: int, kind: Kind) -> sql.Tree:
+def from_epoch(context: Context, count: BoundExpr, scale: int, kind: Kind) -> sql.Tree:
     """`count` is in seconds times ten to the `scale`."""
     nanoseconds = sql.template("CAST(CAST($1 AS DECIMAL(38, 9)) * $2 AS HUGEINT)", count.tree, 10 ** (9 - scale))
     if count.kind is Kind.FLOAT:
@@ -62,21 +62,21 @@ def within_precision(context: Context, tree: sql.Tree, target: SqlType) -> sql.T
     """`tree`, without the digits of a second that the target has no room for."""
     if target.kind is Kind.DATE or target.precision >= STORED_DIGITS:
         return tree
-    return truncated(context, Typed(tree, target), 10 ** (STORED_DIGITS - target.precision))
+    return truncated(context, BoundExpr(tree, target), 10 ** (STORED_DIGITS - target.precision))
 
 
-def truncated(context: Context, value: Typed, step: int) -> sql.Tree:
+def truncated(context: Context, value: BoundExpr, step: int) -> sql.Tree:
     """Back to where the wall clock last showed a whole multiple of `step` microseconds."""
 
     def build(tree: sql.Tree) -> sql.Tree:
-        same = Typed(tree, value.type)
+        same = BoundExpr(tree, value.type)
         excess = sql.template("(epoch_us($1) % $2 + $2) % $2", zones.wall_of(context, same), step)
         return moved(same, sql.template("to_microseconds(-$1)", excess))
 
     return let(build, value.tree)
 
 
-def moved(value: Typed, interval: sql.Tree) -> sql.Tree:
+def moved(value: BoundExpr, interval: sql.Tree) -> sql.Tree:
     """A TIMESTAMP_TZ keeps its offset. For a TIMESTAMP_LTZ, the interval must be of hours or less."""
     if value.kind is Kind.TIMESTAMP_LTZ:
         return zones.from_utc(sql.template("$1 + $2", zones.utc_of(value), interval), value.kind, zones.UTC)

@@ -4,8 +4,8 @@ from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import MAX_PRECISION, TEXT, Kind, SqlType
 from snowpond.engine.compiler.conversions.rules import conversion
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Typed
 from snowpond.engine.duck import sql
 from snowpond.engine.model.parameters import define_parameter
 
@@ -21,12 +21,12 @@ _BASE64 = r"([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?"
 
 
 @conversion({Kind.TEXT, Kind.BOOLEAN}, {Kind.TEXT})
-def to_text(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+def to_text(context: Context, value: BoundExpr, target: SqlType, trying: bool) -> sql.Tree:
     return within_length(value.tree if value.kind is Kind.TEXT else sql.cast(value.tree, TEXT), target, trying)
 
 
 @conversion({Kind.NUMBER}, {Kind.TEXT})
-def number_to_text(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+def number_to_text(context: Context, value: BoundExpr, target: SqlType, trying: bool) -> sql.Tree:
     type_ = value.type
     if type_.precision == type_.scale:  # DuckDB would write .5 for 0.5
         type_ = replace(type_, precision=MAX_PRECISION)
@@ -34,17 +34,17 @@ def number_to_text(context: Context, value: Typed, target: SqlType, trying: bool
 
 
 @conversion({Kind.FLOAT}, {Kind.TEXT})
-def float_to_text(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+def float_to_text(context: Context, value: BoundExpr, target: SqlType, trying: bool) -> sql.Tree:
     return within_length(sql.template(_FLOAT_TEXT, value.tree), target, trying)
 
 
 @conversion({Kind.BINARY}, {Kind.TEXT})
-def binary_to_text(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+def binary_to_text(context: Context, value: BoundExpr, target: SqlType, trying: bool) -> sql.Tree:
     return within_length(encoded(value.tree, str(context.session.parameters["BINARY_OUTPUT_FORMAT"])), target, trying)
 
 
 @conversion({Kind.TEXT, Kind.BINARY}, {Kind.BINARY})
-def to_binary(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+def to_binary(context: Context, value: BoundExpr, target: SqlType, trying: bool) -> sql.Tree:
     encoding = str(context.session.parameters["BINARY_INPUT_FORMAT"])
     octets = decoded(value.tree, encoding, trying) if value.kind is Kind.TEXT else value.tree
     if target.length is None:

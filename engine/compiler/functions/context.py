@@ -16,28 +16,28 @@ from snowpond.engine.compiler.binder.function_table import function, session_fun
 from snowpond.engine.compiler.binder.planning import evaluate
 from snowpond.engine.compiler.binder.relations import is_system_schema
 from snowpond.engine.compiler.binder.table_functions import TableCall, table_function
-from snowpond.engine.compiler.ir.typed import Rows, Typed, literal
+from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation, literal
 from snowpond.engine.duck import sql
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import ACCOUNT_ID, Database, Schema, Warehouse
-from snowpond.engine.model.results import Heading
+from snowpond.engine.model.results import ResultColumn
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.trees import stored_expression
 
 
 @function("CURRENT_DATABASE, CURRENT_SCHEMA")
-def current_place(call: Call) -> Typed:
+def current_place(call: Call) -> BoundExpr:
     lookup, item = call.context.lookup, call.node
     name = _standing(lookup)[call.name == "CURRENT_SCHEMA"]
     holder = item and (item.parent.parent if isinstance(item.parent, exp.Alias) else item.parent)
     is_result_column = isinstance(holder, exp.Select) and holder.parent is None and not call.context.definitions
     if name and is_result_column and call.context.session.style is Style.POSTGRES and name == name.upper():
         name = name.lower()
-    return Typed(sql.cast(sql.literal(name), TEXT), TEXT, name)
+    return BoundExpr(sql.cast(sql.literal(name), TEXT), TEXT, name)
 
 
 @function("CURRENT_SCHEMAS")
-def current_schemas(call: Call) -> Typed:
+def current_schemas(call: Call) -> BoundExpr:
     """The search path."""
     lookup = call.context.lookup
     names = [lookup.catalog.qualified(schema) for schema in lookup.searched_schemas()]
@@ -96,7 +96,7 @@ def last_query_id(session: Session, index: int | None = -1) -> str | None:
 
 
 @table_function("RESULT_SCAN")
-def result_scan(call: TableCall) -> Rows:
+def result_scan(call: TableCall) -> BoundRelation:
     context = call.context
     context.reusable = False
     argument = call.arguments("QUERY_ID").get("QUERY_ID", literal(-1))
@@ -115,9 +115,9 @@ def result_scan(call: TableCall) -> Rows:
     raise SqlError(message, Condition.UNSUPPORTED, hint="Only recent results of up to 48 MB are. Use CREATE TABLE AS.")
 
 
-def _told_apart(columns: Sequence[Heading]) -> list[Heading]:
+def _told_apart(columns: Sequence[ResultColumn]) -> list[ResultColumn]:
     """A repeated name gets the first of `_1`, `_2` and so on that makes it new."""
-    distinct: dict[str, Heading] = {}
+    distinct: dict[str, ResultColumn] = {}
     for column in columns:
         names = chain([column.name], (f"{column.name}_{number}" for number in count(1)))
         name = next(name for name in names if name not in distinct)

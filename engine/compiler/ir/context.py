@@ -14,13 +14,13 @@ from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import SqlError, invalid, unsupported
 from snowpond.engine.base.settings import Style
 from snowpond.engine.base.types import TEXT, Kind, SqlType
-from snowpond.engine.compiler.ir.typed import Field, Rows, Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation, Field
 from snowpond.engine.duck import sql, values
 from snowpond.engine.duck.evaluation import repeats_volatile_call
 from snowpond.engine.duck.subexpressions import COMPUTE_APART
 from snowpond.engine.model.binds import NO_BINDS, Binds
 from snowpond.engine.model.objects import CatalogObject, Table
-from snowpond.engine.model.results import Heading, Row
+from snowpond.engine.model.results import ResultColumn, Row
 from snowpond.engine.runtime.plans import Consumable, Plan, Provider, TablesBound
 
 if TYPE_CHECKING:
@@ -60,10 +60,10 @@ class Context:
         """A name that nothing else in the generated statement has."""
         return f"{prefix}{next(self._numbers)}"
 
-    def fields(self, headings: Iterable[Heading]) -> list[Field]:
+    def fields(self, headings: Iterable[ResultColumn]) -> list[Field]:
         return [Field(heading.name, heading.type, self.unique("o"), heading.quoted) for heading in headings]
 
-    def parameter(self, type_: SqlType, compute: Provider, key: Hashable = None) -> Typed:
+    def parameter(self, type_: SqlType, compute: Provider, key: Hashable = None) -> BoundExpr:
         """A value that is computed each time the plan runs. Parameters with one `key` are the same parameter."""
         name = self._parameter_names.get(key) if key else None
         if name is None:
@@ -72,16 +72,16 @@ class Context:
         text = sql.parameter(name)
         if type_.kind in (Kind.BINARY, Kind.TIMESTAMP_TZ):
             text = sql.cast(text, TEXT)
-        return Typed(values.from_text(text, type_), type_, compute=compute)
+        return BoundExpr(values.from_text(text, type_), type_, compute=compute)
 
-    def computed_rows(self, headings: Sequence[Heading], compute: Provider) -> Rows:
+    def computed_rows(self, headings: Sequence[ResultColumn], compute: Provider) -> BoundRelation:
         """Rows of Python values that are computed each time the plan runs."""
         fields, types = self.fields(headings), [heading.type for heading in headings]
         given: Any = compute
         text = self.parameter(TEXT, lambda session, binds: values.rows_to_text(given(session, binds), types))
-        return Rows(values.rows_from_text(text.tree, types, [field.slot for field in fields]), fields)
+        return BoundRelation(values.rows_from_text(text.tree, types, [field.slot for field in fields]), fields)
 
-    def bound(self, key: str | int) -> Typed | None:
+    def bound(self, key: str | int) -> BoundExpr | None:
         """The bind with this name or position, if there is one."""
         value = self.binds.find(key)
         if not self.definitions:
@@ -89,10 +89,10 @@ class Context:
         if value is None:
             return None
         if value.type.kind is Kind.NULL:
-            return Typed(exp.Null(), value.type, None, bind=key if isinstance(key, int) else None)
+            return BoundExpr(exp.Null(), value.type, None, bind=key if isinstance(key, int) else None)
         return self.parameter(value.type, lambda session, binds: binds[key].value, ("bind", key))
 
-    def deferred(self, value: Typed, what: str) -> Provider:
+    def deferred(self, value: BoundExpr, what: str) -> Provider:
         """Computes an expression that does not depend on any row. `what` names it, in case it does."""
         if value.is_literal:
             return lambda session, binds: value.literal
@@ -109,7 +109,7 @@ class Context:
 
         return compute
 
-    def constant(self, value: Typed, what: str) -> Any:
+    def constant(self, value: BoundExpr, what: str) -> Any:
         """The value of a constant expression, now, for what decides the shape of the statement."""
         self.reusable &= value.is_literal
         return self.deferred(value, what)(self.session, self.binds)
@@ -173,7 +173,7 @@ class Context:
         )
 
 
-def is_constant(value: Typed) -> bool:
+def is_constant(value: BoundExpr) -> bool:
     """Whether `value` reads no column from outside itself."""
     return not sql.is_correlated(value.tree) and not any(
         "aggregate" in node.meta or isinstance(node, exp.Window)

@@ -17,17 +17,17 @@ from snowpond.engine.features.time_travel.points import Point
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.identity import Namespace
 from snowpond.engine.model.objects import INFORMATION_SCHEMA, INFORMATION_SCHEMA_ID, CatalogObject, Database, Schema
-from snowpond.engine.model.results import Result, headings
+from snowpond.engine.model.results import Result, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime import bootstrap
-from snowpond.engine.runtime.dispatch import Definition, Inquiry, Statement, statement
+from snowpond.engine.runtime.dispatch import DdlStatement, ReadOnlyStatement, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.reader import Reader
 
 
 @dataclass(frozen=True)
-class CreateContainer(Definition):
+class CreateContainer(DdlStatement):
     header: Header
     kind: type[Database] | type[Schema]
     properties: Properties
@@ -134,7 +134,7 @@ class ManageAccess(altering.Action[Schema]):
 
 
 @dataclass(frozen=True)
-class DescribeContainer(Inquiry):
+class DescribeContainer(ReadOnlyStatement):
     kind: type[CatalogObject]
     name: Name
 
@@ -178,11 +178,11 @@ def _information_schemas(session: Session) -> list[Schema]:
 
 
 _TIMES = {"created_on": TIMESTAMP_LTZ}
-_DATABASE_COLUMNS = headings(
+_DATABASE_COLUMNS = result_columns(
     "created_on, name, is_default, is_current, origin, owner, comment, options, retention_time, kind, owner_role_type",
     _TIMES,
 )
-_SCHEMA_COLUMNS = headings(
+_SCHEMA_COLUMNS = result_columns(
     "created_on, name, is_default, is_current, database_name, owner, comment, options, retention_time, owner_role_type",
     _TIMES,
 )

@@ -11,7 +11,7 @@ from snowpond.engine.compiler.binder.joins import ABSORBING_JOINS
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.table_functions import TableCall, table_function
 from snowpond.engine.compiler.binder.terms import name_of
-from snowpond.engine.compiler.ir.typed import Field, Rows, literal
+from snowpond.engine.compiler.ir.bound import BoundRelation, Field, literal
 from snowpond.engine.duck import sql
 from snowpond.engine.features.ddl.sequences import Sequence
 from snowpond.engine.syntax.names import Name
@@ -21,7 +21,7 @@ _NAME = "GETNEXTVAL"
 
 
 @table_function(_NAME)
-def first_in_from(call: TableCall) -> Rows:
+def first_in_from(call: TableCall) -> BoundRelation:
     if call.scope.sources:
         raise unsupported(f"{_NAME} in a join that is not a comma or CROSS JOIN")
     return _next_values(call)
@@ -37,14 +37,14 @@ def join_next_values(join: exp.Join, left: dict[str, Any], scope: Scope) -> sql.
     only(item, "this", "alias")
     carried, values = Carried(scope), _next_values(TableCall(Name.exactly(_NAME), item.this, scope))
     items = [*carried.items(), *values.tree.expressions]
-    return carried.add(Rows(exp.Select(expressions=items, **left), values.fields), (_NAME,), item)
+    return carried.add(BoundRelation(exp.Select(expressions=items, **left), values.fields), (_NAME,), item)
 
 
-def _next_values(call: TableCall) -> Rows:
+def _next_values(call: TableCall) -> BoundRelation:
     name = name_of(call.nodes("SEQUENCE", required=1)["SEQUENCE"], call.scope)
     value = apply("NEXT VALUE", call.scope, literal(call.context.lookup.get(Sequence, name).id))
     field = Field("NEXTVAL", value.type, call.context.unique("o"))
-    return Rows(sql.select([sql.alias(value.tree, field.slot)]), [field])
+    return BoundRelation(sql.select([sql.alias(value.tree, field.slot)]), [field])
 
 
 ABSORBING_JOINS.add(join_next_values)

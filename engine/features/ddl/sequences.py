@@ -19,16 +19,16 @@ from snowpond.engine.compiler.binder.expressions import binds
 from snowpond.engine.compiler.binder.function_table import ANY, function
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.terms import name_of
+from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Typed, literal
 from snowpond.engine.duck.database import PythonFunction
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import CatalogObject
 from snowpond.engine.model.parameters import define_parameter
-from snowpond.engine.model.results import Result, headings
+from snowpond.engine.model.results import Result, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime import lifetimes
-from snowpond.engine.runtime.dispatch import Definition, Statement
+from snowpond.engine.runtime.dispatch import DdlStatement, Statement
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.journal import Edit
@@ -128,7 +128,7 @@ class Numbering:
 
 
 @dataclass(frozen=True)
-class CreateSequence(Definition):
+class CreateSequence(DdlStatement):
     header: Header
     numbering: Numbering
     properties: Properties
@@ -182,17 +182,17 @@ class Renumber(altering.Action[Sequence]):
 
 
 @function("NEXT VALUE", ANY)
-def next_value(call: Call, counter_id: Typed) -> Typed:
+def next_value(call: Call, counter_id: BoundExpr) -> BoundExpr:
     engine = call.context.session.engine
     if not isinstance(counter := engine.catalog.get(counter_id.literal), Counter) or counter.dropped_on:
         raise invalid(
             "The sequence of a column's default does not exist or not authorized.", Condition.UNDEFINED_OBJECT
         )
-    return Typed(call.python(engine.service(Counters).callback, counter_id.tree), replace(INT, narrow=True))
+    return BoundExpr(call.python(engine.service(Counters).callback, counter_id.tree), replace(INT, narrow=True))
 
 
 @binds(exp.Column, special_case=True)
-def bind_nextval(node: exp.Column, scope: Scope) -> Typed | None:
+def bind_nextval(node: exp.Column, scope: Scope) -> BoundExpr | None:
     if not is_nextval(node) or scope.find(name_of(node, scope)):
         return None
     return apply("NEXT VALUE", scope, literal(sequence_of(node, scope.context).id))
@@ -226,7 +226,7 @@ def _shown(session: Session, sequence: Sequence) -> dict[str, object]:
     }
 
 
-_COLUMNS = headings(
+_COLUMNS = result_columns(
     "name, database_name, schema_name, next_value, interval, created_on, owner, comment, owner_role_type, ordered",
     {"next_value": INT, "interval": INT, "created_on": TIMESTAMP_LTZ},
 )

@@ -24,7 +24,7 @@ from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Column, Table, View
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Definition, Statement
+from snowpond.engine.runtime.dispatch import DdlStatement, Statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
@@ -39,7 +39,7 @@ _NOT_MATERIALIZED: dict[type[exp.Expr], str] = {
 
 
 @dataclass(frozen=True)
-class CreateView(Definition):
+class CreateView(DdlStatement):
     header: Header
     columns: Sequence[ColumnSpec]
     properties: Properties

@@ -12,8 +12,8 @@ from snowpond.engine.commands.dml.writing import storage_type
 from snowpond.engine.compiler.changes.by_key import Group
 from snowpond.engine.compiler.changes.operator import ID, SharedCtes, Side
 from snowpond.engine.compiler.changes.row_by_row import Project
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Typed
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
 from snowpond.engine.features.dynamic_tables.frozen_region import outside_frozen_region
@@ -162,6 +162,6 @@ def _as_stored(table: DynamicTable, query: BoundQuery, rows: Tree, context: Cont
     fields = zip(table.visible_columns, query.rows.fields, strict=True)
     values = {column.id: each.read("result") for column, each in fields}
     if table.is_incremental:
-        values[ROW_ID.id] = Typed(sql.cast(sql.column(ID), TEXT), TEXT)
+        values[ROW_ID.id] = BoundExpr(sql.cast(sql.column(ID), TEXT), TEXT)
     stored = sql.select(slotted(table, new_row(context, table, values)), sql.aliased(rows, "result"))
     return outside_frozen_region(table, stored, context)

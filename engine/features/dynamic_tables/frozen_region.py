@@ -7,8 +7,8 @@ from snowpond.engine.base.types import BIGINT
 from snowpond.engine.compiler.binder.relations import table_fields
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.selects import row_condition
+from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Rows
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
 from snowpond.engine.features.dynamic_tables.table import DynamicTable
@@ -34,7 +34,7 @@ def check_frozen_region(table: DynamicTable, context: Context) -> None:
     """Changes to frozen rows are forgotten, so a row must never leave the region as time passes."""
     if table.frozen_where is not None:
         scope = Scope(context)
-        scope.add(Rows(layout.present(table.id), table_fields(table)), (table.name,))
+        scope.add(BoundRelation(layout.present(table.id), table_fields(table)), (table.name,))
         _check(stored_expression(table.frozen_where), scope)
 
 
@@ -47,7 +47,7 @@ def check_frozen_columns(old: DynamicTable, new: DynamicTable) -> None:
 def _bind(table: DynamicTable, rows: Tree, condition: str, context: Context) -> tuple[Tree, Tree]:
     """`rows` as an item of FROM, and the condition over it."""
     scope = Scope(context)
-    source = scope.add(Rows(rows, table_fields(table)), (table.name,))
+    source = scope.add(BoundRelation(rows, table_fields(table)), (table.name,))
     return source, row_condition(stored_expression(condition), scope, "FROZEN WHERE")
 
 

@@ -16,9 +16,9 @@ from snowpond.engine.compiler.changes.determinism import make_deterministic
 from snowpond.engine.compiler.changes.operator import Operator, Span
 from snowpond.engine.compiler.changes.planner import IncrementalPlanner, NotIncremental
 from snowpond.engine.compiler.changes.scans import Scan
+from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.compiler.ir.callouts import without_callouts
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Rows
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
 from snowpond.engine.features.dynamic_tables import constructs
@@ -44,7 +44,7 @@ class IncrementalPlan(NamedTuple):
 
 @dataclass(frozen=True)
 class BoundQuery:
-    rows: Rows
+    rows: BoundRelation
     inputs: Mapping[str, Relation]
     """What it names itself outside any refresh boundary, by the names as written."""
     objects: Sequence[CatalogObject]

@@ -8,7 +8,7 @@ from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import TEXT
 from snowpond.engine.commands.dml.writing import storage_type
-from snowpond.engine.compiler.ir.typed import Field
+from snowpond.engine.compiler.ir.bound import Field
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
 from snowpond.engine.features.dynamic_tables.table import DynamicTable

@@ -4,8 +4,8 @@ from typing import Final
 
 from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.compiler.binder.relations import read_relation, read_table
+from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Rows
 from snowpond.engine.features.dynamic_tables.state import refresh_states
 from snowpond.engine.model.objects import Table
 
@@ -49,7 +49,7 @@ class DynamicTable(Table, frozen=True, kw_only=True):
 
 
 @read_relation.register
-def read_dynamic_table(table: DynamicTable, context: Context) -> Rows:
+def read_dynamic_table(table: DynamicTable, context: Context) -> BoundRelation:
     is_input = any(isinstance(each, DynamicTable) for each in context.definitions)
     if refresh_states(context.session.engine).get(table.id) is None:
         context.reusable = False

@@ -8,8 +8,8 @@ from snowpond.engine.base.types import JSON_KINDS, TEXT, TIMESTAMP_LTZ, VARIANT,
 from snowpond.engine.compiler.binder.planning import evaluate
 from snowpond.engine.compiler.conversions.rules import cast
 from snowpond.engine.compiler.conversions.variants.parsing import parse_json
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Typed
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.values import to_text
 from snowpond.engine.features.routines.routine import Routine
@@ -37,14 +37,14 @@ def from_cell(session: Session, text: str | None, type_: SqlType) -> Value:
     return convert(session, Value(text, TEXT), type_)
 
 
-def to_cell_tree(context: Context, value: Typed) -> sql.Tree:
+def to_cell_tree(context: Context, value: BoundExpr) -> sql.Tree:
     """`to_cell`, for DuckDB to do."""
     if value.kind is Kind.BINARY:
         return sql.call("hex", value.tree)
     return sql.cast((cast(context, value, TIMESTAMP_LTZ) if value.kind is Kind.TIMESTAMP_TZ else value).tree, TEXT)
 
 
-def from_cell_tree(context: Context, text: sql.Tree, type_: SqlType) -> Typed:
+def from_cell_tree(context: Context, text: sql.Tree, type_: SqlType) -> BoundExpr:
     """`from_cell`, for DuckDB to do."""
-    value = Typed(text, TEXT)
-    return cast(context, Typed(parse_json(context, value), VARIANT) if type_.kind in JSON_KINDS else value, type_)
+    value = BoundExpr(text, TEXT)
+    return cast(context, BoundExpr(parse_json(context, value), VARIANT) if type_.kind in JSON_KINDS else value, type_)

@@ -16,7 +16,7 @@ from snowpond.engine.compiler.binder.joins import ABSORBING_JOINS
 from snowpond.engine.compiler.binder.ordering import sort_keys
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.conversions.comparing import comparable
-from snowpond.engine.compiler.ir.typed import Rows, Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation
 from snowpond.engine.duck import sql
 from snowpond.engine.features.javascript.functions import input_row, output_columns, output_rows
 from snowpond.engine.features.routines.overloads import choose, overloads
@@ -52,7 +52,7 @@ def join_by_partitions(join: exp.Join, left: dict[str, Any], scope: Scope) -> sq
     fields, items = output_columns(context, choice.routine)
     items += [sql.alias(_carried(slot, any(key.tree == tree for key in keys)), slot) for tree, slot in slots.items()]
 
-    rows = Rows(sql.select(items, sql.aliased(written, context.unique("s"))), fields)
+    rows = BoundRelation(sql.select(items, sql.aliased(written, context.unique("s"))), fields)
     return carried.add(rows, (name.last.text,), item)
 
 
@@ -60,7 +60,7 @@ def _partitions(
     left: dict[str, Any],
     slots: dict[sql.Tree, str],
     inputs: sql.Tree,
-    keys: Sequence[Typed],
+    keys: Sequence[BoundExpr],
     order: exp.Order | None,
     scope: Scope,
 ) -> sql.Tree:

@@ -12,7 +12,7 @@ from snowpond.engine.features.scripting.procedures.activations import run_child
 from snowpond.engine.features.scripting.telemetry import log
 from snowpond.engine.features.scripting.values import convert
 from snowpond.engine.model.binds import Binds
-from snowpond.engine.model.results import Heading, Result
+from snowpond.engine.model.results import Result, ResultColumn
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.splitter import only_statement
 
@@ -75,6 +75,6 @@ class Statements:
         return rows
 
 
-def _column(column: Heading) -> Message:
+def _column(column: ResultColumn) -> Message:
     type_ = column.type
     return {"name": column.name, "kind": type_.kind, "scale": type_.scale, "precision": type_.precision}

@@ -17,7 +17,7 @@ from snowpond.engine.compiler.binder.expressions import bind
 from snowpond.engine.compiler.binder.table_functions import TableCall, table_function
 from snowpond.engine.compiler.conversions.datetimes.parsing import parse
 from snowpond.engine.compiler.conversions.rules import cast
-from snowpond.engine.compiler.ir.typed import Rows
+from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.features.loading.formats.named import format_of
 from snowpond.engine.features.loading.formats.options import AUTO, Format
 from snowpond.engine.features.loading.reading.batches import ambiguous
@@ -31,11 +31,11 @@ from snowpond.engine.features.loading.stages.files import StagedFile, find_files
 from snowpond.engine.features.loading.stages.locations import Reference
 from snowpond.engine.features.loading.stages.paths import file_errors
 from snowpond.engine.model.binds import Binds
-from snowpond.engine.model.results import Row, headings
+from snowpond.engine.model.results import Row, result_columns
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Ident, spelled
 
-_COLUMNS = headings(
+_COLUMNS = result_columns(
     "COLUMN_NAME, TYPE, NULLABLE, EXPRESSION, FILENAMES, ORDER_ID", {"NULLABLE": BOOLEAN, "ORDER_ID": BIGINT}
 )
 _ARGUMENTS = {
@@ -202,7 +202,7 @@ def _common(one: SqlType, other: SqlType) -> SqlType:
 
 
 @table_function("INFER_SCHEMA")
-def lower_infer_schema(call: TableCall) -> Rows:
+def lower_infer_schema(call: TableCall) -> BoundRelation:
     context, nodes = call.context, call.nodes(*_ARGUMENTS, required=2)
 
     def value(key: str, node: exp.Expr) -> Any:

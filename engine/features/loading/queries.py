@@ -13,7 +13,7 @@ from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.sources import add_aliased, special_source
 from snowpond.engine.compiler.binder.terms import name_of
 from snowpond.engine.compiler.conversions.rules import cast
-from snowpond.engine.compiler.ir.typed import Field, Rows
+from snowpond.engine.compiler.ir.bound import BoundRelation, Field
 from snowpond.engine.duck import sql
 from snowpond.engine.features.loading.formats.named import format_of, table_format
 from snowpond.engine.features.loading.formats.options import Format
@@ -100,7 +100,7 @@ def _positions_used(node: exp.Expr) -> set[int]:
     return {int(each.name) for each in node.root().find_all(exp.Parameter) if each.name.isdecimal()} - {0}
 
 
-def _rows(scan: Scan, positions: list[int], scope: Scope) -> Rows:
+def _rows(scan: Scan, positions: list[int], scope: Scope) -> BoundRelation:
     metadata, queries = scan.metadata(), []
     slots = [scope.context.unique("o") for _ in (*positions, *metadata)]
     for batch in scan.batches:
@@ -111,4 +111,4 @@ def _rows(scan: Scan, positions: list[int], scope: Scope) -> Rows:
         Field(name, value.type, slot, hidden=name in metadata or scan.format.type == "CSV")
         for (name, value), slot in zip(values.items(), slots, strict=True)
     ]
-    return Rows(sql.union_all(*queries), fields)
+    return BoundRelation(sql.union_all(*queries), fields)

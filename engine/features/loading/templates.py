@@ -10,8 +10,8 @@ from snowpond.engine.compiler.binder.function_table import function
 from snowpond.engine.compiler.binder.planning import plan_query, run_query
 from snowpond.engine.compiler.binder.queries import bind_query
 from snowpond.engine.compiler.binder.scope import Scope
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Typed
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import PythonFunction
 from snowpond.engine.duck.tags import plain_json
@@ -64,9 +64,9 @@ def _template_columns(session: Session, binds: Binds, query: exp.Expr) -> list[C
 
 
 @function("GENERATE_COLUMN_DESCRIPTION", ARRAY, TEXT)
-def generate_column_description(call: Call, columns: Typed, kind: Typed) -> Typed:
+def generate_column_description(call: Call, columns: BoundExpr, kind: BoundExpr) -> BoundExpr:
     callback = PythonFunction("column_description", _column_description, ("VARCHAR", "VARCHAR"), "VARCHAR")
-    return Typed(call.python(callback, sql.cast(columns.tree, TEXT), kind.tree), TEXT)
+    return BoundExpr(call.python(callback, sql.cast(columns.tree, TEXT), kind.tree), TEXT)
 
 
 def _column_description(columns: str | None, kind: str | None) -> str:

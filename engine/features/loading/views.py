@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 from snowpond.engine.base.types import TEXT, TIMESTAMP_LTZ
-from snowpond.engine.commands.objects.catalog_views import Values, catalog_view, typed_headings
+from snowpond.engine.commands.objects.catalog_views import Values, catalog_view, typed_columns
 from snowpond.engine.commands.objects.ddl_text import ddl_of, quoted
 from snowpond.engine.commands.objects.showing import held
 from snowpond.engine.compiler.binder.relations import system_view
@@ -19,13 +19,13 @@ from snowpond.engine.model.results import Row
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 
-_COPY_HISTORY = typed_headings(
+_COPY_HISTORY = typed_columns(
     "FILE_NAME STAGE_LOCATION LAST_LOAD_TIME:time ROW_COUNT:number ROW_PARSED:number FILE_SIZE:number "
     "FIRST_ERROR_MESSAGE FIRST_ERROR_LINE_NUMBER:number FIRST_ERROR_CHARACTER_POS:number FIRST_ERROR_COLUMN_NAME "
     "ERROR_COUNT:number ERROR_LIMIT:number STATUS TABLE_CATALOG_NAME TABLE_SCHEMA_NAME TABLE_NAME PIPE_CATALOG_NAME "
     "PIPE_SCHEMA_NAME PIPE_NAME PIPE_RECEIVED_TIME:time BYTES_BILLED:number"
 )
-_LOAD_HISTORY = typed_headings(
+_LOAD_HISTORY = typed_columns(
     "SCHEMA_NAME:name FILE_NAME TABLE_NAME:name LAST_LOAD_TIME:time STATUS ROW_COUNT:number ROW_PARSED:number "
     "FIRST_ERROR_MESSAGE FIRST_ERROR_LINE_NUMBER:number FIRST_ERROR_CHARACTER_POSITION:number FIRST_ERROR_COL_NAME "
     "ERROR_COUNT:number ERROR_LIMIT:number"

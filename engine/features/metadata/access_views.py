@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from snowpond.engine.commands.objects.catalog_views import typed_headings
+from snowpond.engine.commands.objects.catalog_views import typed_columns
 from snowpond.engine.commands.objects.properties import Tag
 from snowpond.engine.compiler.binder.relations import system_view
 from snowpond.engine.features.ddl.account.grants import roles_held
@@ -34,7 +34,7 @@ def _privileges(session: Session, database: str) -> Iterator[tuple[CatalogObject
 
 @system_view(
     "INFORMATION_SCHEMA.OBJECT_PRIVILEGES",
-    typed_headings(
+    typed_columns(
         f"GRANTOR:name GRANTEE:name OBJECT_CATALOG OBJECT_SCHEMA OBJECT_NAME OBJECT_TYPE {_PRIVILEGE} CREATED:time",
         names=True,
     ),
@@ -45,7 +45,7 @@ def object_privileges(session: Session, database: str) -> Iterator[Row]:
 
 @system_view(
     "INFORMATION_SCHEMA.TABLE_PRIVILEGES",
-    typed_headings(
+    typed_columns(
         f"GRANTOR:name GRANTEE:name TABLE_CATALOG TABLE_SCHEMA TABLE_NAME {_PRIVILEGE} WITH_HIERARCHY CREATED:time",
         names=True,
     ),
@@ -55,14 +55,14 @@ def table_privileges(session: Session, database: str) -> Iterator[Row]:
     return ((*row[:5], *row[6:8], "NO", row[8]) for row in rows)
 
 
-@system_view("INFORMATION_SCHEMA.ENABLED_ROLES", typed_headings("ROLE_NAME ROLE_OWNER", names=True))
+@system_view("INFORMATION_SCHEMA.ENABLED_ROLES", typed_columns("ROLE_NAME ROLE_OWNER", names=True))
 def enabled_roles(session: Session, database: str) -> Iterator[Row]:
     enabled = roles_held(session, session.lookup.get(Role, Name.exactly(session.principal.role)))
     return ((role.name, role.owner) for role in session.catalog.all(Role) if role.name in enabled)
 
 
 @system_view(
-    "INFORMATION_SCHEMA.APPLICABLE_ROLES", typed_headings("GRANTEE:name ROLE_NAME ROLE_OWNER IS_GRANTABLE", names=True)
+    "INFORMATION_SCHEMA.APPLICABLE_ROLES", typed_columns("GRANTEE:name ROLE_NAME ROLE_OWNER IS_GRANTABLE", names=True)
 )
 def applicable_roles(session: Session, database: str) -> Iterator[Row]:
     return (
@@ -72,13 +72,13 @@ def applicable_roles(session: Session, database: str) -> Iterator[Row]:
     )
 
 
-@system_view(f"{_USAGE}.ROLES", typed_headings("ROLE_ID:number CREATED_ON:time DELETED_ON:time NAME COMMENT OWNER"))
+@system_view(f"{_USAGE}.ROLES", typed_columns("ROLE_ID:number CREATED_ON:time DELETED_ON:time NAME COMMENT OWNER"))
 def roles(session: Session, database: str) -> Iterator[Row]:
     return ((each.id, each.created_on, None, each.name, each.comment, each.owner) for each in session.catalog.all(Role))
 
 
 @system_view(
-    f"{_USAGE}.USERS", typed_headings(f"USER_ID:number NAME CREATED_ON:time DELETED_ON:time {_USER_SETTINGS} COMMENT")
+    f"{_USAGE}.USERS", typed_columns(f"USER_ID:number NAME CREATED_ON:time DELETED_ON:time {_USER_SETTINGS} COMMENT")
 )
 def users(session: Session, database: str) -> Iterator[Row]:
     for user in session.catalog.all(User):
@@ -88,7 +88,7 @@ def users(session: Session, database: str) -> Iterator[Row]:
 
 @system_view(
     f"{_USAGE}.GRANTS_TO_ROLES",
-    typed_headings(
+    typed_columns(
         "CREATED_ON:time PRIVILEGE GRANTED_ON TABLE_CATALOG TABLE_SCHEMA NAME GRANTED_TO GRANTEE_NAME "
         "GRANT_OPTION:boolean GRANTED_BY DELETED_ON:time"
     ),
@@ -103,7 +103,7 @@ def grants_to_roles(session: Session, database: str) -> Iterator[Row]:
 
 @system_view(
     f"{_USAGE}.GRANTS_TO_USERS",
-    typed_headings("CREATED_ON:time DELETED_ON:time ROLE GRANTED_TO GRANTEE_NAME GRANTED_BY"),
+    typed_columns("CREATED_ON:time DELETED_ON:time ROLE GRANTED_TO GRANTEE_NAME GRANTED_BY"),
 )
 def grants_to_users(session: Session, database: str) -> Iterator[Row]:
     for each in every_grant(session):
@@ -113,7 +113,7 @@ def grants_to_users(session: Session, database: str) -> Iterator[Row]:
 
 @system_view(
     f"{_USAGE}.TAGS",
-    typed_headings("TAG_ID:number TAG_DATABASE TAG_SCHEMA TAG_NAME TAG_OWNER TAG_COMMENT CREATED:time ALLOWED_VALUES"),
+    typed_columns("TAG_ID:number TAG_DATABASE TAG_SCHEMA TAG_NAME TAG_OWNER TAG_COMMENT CREATED:time ALLOWED_VALUES"),
 )
 def tags(session: Session, database: str) -> Iterator[Row]:
     for tag in session.catalog.all(Tag):
@@ -122,7 +122,7 @@ def tags(session: Session, database: str) -> Iterator[Row]:
 
 @system_view(
     f"{_USAGE}.TAG_REFERENCES",
-    typed_headings(
+    typed_columns(
         "TAG_DATABASE TAG_SCHEMA TAG_NAME TAG_VALUE OBJECT_DATABASE OBJECT_SCHEMA OBJECT_NAME DOMAIN COLUMN_NAME"
     ),
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from snowpond.engine.base.types import TIMESTAMP_KINDS, Kind, SqlType, number
-from snowpond.engine.commands.objects.catalog_views import Values, catalog_view, typed_headings
+from snowpond.engine.commands.objects.catalog_views import Values, catalog_view, typed_columns
 from snowpond.engine.commands.objects.dropping import retention
 from snowpond.engine.compiler.binder.relations import system_view
 from snowpond.engine.features.ddl.containers import information_schema
@@ -267,6 +267,6 @@ def referential_constraints(session: Session, table: Table) -> Iterator[Values]:
             }
 
 
-@system_view("INFORMATION_SCHEMA.INFORMATION_SCHEMA_CATALOG_NAME", typed_headings("CATALOG_NAME:name"))
+@system_view("INFORMATION_SCHEMA.INFORMATION_SCHEMA_CATALOG_NAME", typed_columns("CATALOG_NAME:name"))
 def catalog_name(session: Session, database: str) -> list[Row]:
     return [(database,)]

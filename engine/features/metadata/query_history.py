@@ -7,7 +7,7 @@ from typing import Any
 
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BIGINT, BOOLEAN, TEXT, TIMESTAMP_LTZ
-from snowpond.engine.commands.objects.catalog_views import typed_headings
+from snowpond.engine.commands.objects.catalog_views import typed_columns
 from snowpond.engine.compiler.binder.relations import system_view
 from snowpond.engine.compiler.binder.table_functions import computed_table_function, result_limit
 from snowpond.engine.model.results import Row
@@ -17,7 +17,7 @@ from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 
 _REACH = timedelta(days=7)
-_COLUMNS = typed_headings(
+_COLUMNS = typed_columns(
     "QUERY_ID QUERY_TEXT DATABASE_NAME SCHEMA_NAME QUERY_TYPE SESSION_ID:number USER_NAME ROLE_NAME WAREHOUSE_NAME "
     "QUERY_TAG EXECUTION_STATUS ERROR_CODE ERROR_MESSAGE START_TIME:time END_TIME:time TOTAL_ELAPSED_TIME:number "
     "ROWS_PRODUCED:number"

@@ -21,27 +21,27 @@ from snowpond.engine.features.ddl.tables.constraints import (
 from snowpond.engine.features.metadata.facts import declared_type, default_of, identity_of, lengths, numbering_of
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Column, Constraint, Level, Table, View
-from snowpond.engine.model.results import Result, Row, headings
+from snowpond.engine.model.results import Result, Row, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Inquiry, Statement, statement
+from snowpond.engine.runtime.dispatch import ReadOnlyStatement, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.reader import Reader
 
 _TYPES = {"created_on": TIMESTAMP_LTZ, "key_sequence": BIGINT}
-_DESCRIBED = headings(
+_DESCRIBED = result_columns(
     "name, type, kind, null?, default, primary key, unique key, check, expression, comment, policy name, "
     "privacy domain, schema evolution record"
 )
-_COLUMNS = headings(
+_COLUMNS = result_columns(
     "table_name, schema_name, column_name, data_type, null?, default, kind, expression, comment, database_name, "
     "autoincrement, schema_evolution_record"
 )
-_KEYS = headings(
+_KEYS = result_columns(
     "created_on, database_name, schema_name, table_name, column_name, key_sequence, constraint_name, rely, comment",
     _TYPES,
 )
-_FOREIGN_KEYS = headings(
+_FOREIGN_KEYS = result_columns(
     "created_on, pk_database_name, pk_schema_name, pk_table_name, pk_column_name, fk_database_name, fk_schema_name, "
     "fk_table_name, fk_column_name, key_sequence, update_rule, delete_rule, fk_name, pk_name, deferrability, rely, "
     "comment",
@@ -76,7 +76,7 @@ def _relation(session: Session, name: Name) -> Table | View:
 
 
 @dataclass(frozen=True)
-class DescribeRelation(Inquiry):
+class DescribeRelation(ReadOnlyStatement):
     name: Name
 
     statement_kind = StatementKind(Verb.DESCRIBE)
@@ -114,7 +114,7 @@ def parse_describe_by_name(reader: Reader) -> Statement | None:
 
 
 @dataclass(frozen=True)
-class ShowColumns(Inquiry):
+class ShowColumns(ReadOnlyStatement):
     like: str | None
     relations: Relations
 
@@ -161,7 +161,7 @@ def _type_document(column: Column) -> str:
 
 
 @dataclass(frozen=True)
-class ShowKeys(Inquiry):
+class ShowKeys(ReadOnlyStatement):
     word: str
     relations: Relations
 

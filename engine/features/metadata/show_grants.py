@@ -9,10 +9,10 @@ from snowpond.engine.commands.objects.references import Reference, read_kind
 from snowpond.engine.features.ddl.account.grants import OWNERSHIP, read_grantee
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Account, CatalogObject, Database, Grant, Role, Schema, User
-from snowpond.engine.model.results import Heading, Result, headings
+from snowpond.engine.model.results import Result, ResultColumn, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime import bootstrap
-from snowpond.engine.runtime.dispatch import Inquiry, Statement, statement
+from snowpond.engine.runtime.dispatch import ReadOnlyStatement, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.reader import Reader
@@ -21,11 +21,11 @@ Values: TypeAlias = Mapping[str, Any]
 
 _TIMES = {"created_on": TIMESTAMP_LTZ}
 _PRIVILEGES = "created_on, privilege, granted_on, name, granted_to, grantee_name, grant_option"
-_TO_ROLE = headings(f"{_PRIVILEGES}, granted_by", _TIMES)
-_ON = headings(f"{_PRIVILEGES}, granted_by_role_type, granted_by", _TIMES)
-_OF_ROLE = headings("created_on, role, granted_to, grantee_name, granted_by", _TIMES)
-_TO_USER = headings(_PRIVILEGES.replace("name, granted_to", "name, role, granted_to") + ", granted_by", _TIMES)
-_FUTURE = headings("created_on, privilege, grant_on, name, grant_to, grantee_name, grant_option", _TIMES)
+_TO_ROLE = result_columns(f"{_PRIVILEGES}, granted_by", _TIMES)
+_ON = result_columns(f"{_PRIVILEGES}, granted_by_role_type, granted_by", _TIMES)
+_OF_ROLE = result_columns("created_on, role, granted_to, grantee_name, granted_by", _TIMES)
+_TO_USER = result_columns(_PRIVILEGES.replace("name, granted_to", "name, role, granted_to") + ", granted_by", _TIMES)
+_FUTURE = result_columns("created_on, privilege, grant_on, name, grant_to, grantee_name, grant_option", _TIMES)
 
 
 def every_grant(session: Session) -> Iterator[Values]:
@@ -70,8 +70,8 @@ def _values(session: Session, target: CatalogObject, grant: Grant, grantee: Cata
 
 
 @dataclass(frozen=True)
-class ShowGrants(Inquiry):
-    columns: Sequence[Heading]
+class ShowGrants(ReadOnlyStatement):
+    columns: Sequence[ResultColumn]
     subject: Callable[[Session], CatalogObject]
     is_grantee: bool
     limit: int | None

@@ -5,24 +5,24 @@ from snowpond.engine.commands.objects.dropping import retention
 from snowpond.engine.commands.objects.showing import TERSE, Listing, on_or_off, showable, yes_or_no
 from snowpond.engine.features.metadata.facts import is_dynamic, row_count
 from snowpond.engine.model.objects import Relation, Table, View
-from snowpond.engine.model.results import headings
+from snowpond.engine.model.results import result_columns
 from snowpond.engine.runtime.session import Session
 
 _TYPES = {"created_on": TIMESTAMP_LTZ, "rows": BIGINT, "bytes": BIGINT}
 _SHARED = "created_on, name, database_name, schema_name, kind, comment, cluster_by, rows, bytes, owner, retention_time"
-_OBJECTS = headings(f"{_SHARED}, owner_role_type, is_hybrid, is_dynamic, is_iceberg", _TYPES)
-_TABLES = headings(
+_OBJECTS = result_columns(f"{_SHARED}, owner_role_type, is_hybrid, is_dynamic, is_iceberg", _TYPES)
+_TABLES = result_columns(
     f"{_SHARED}, automatic_clustering, change_tracking, search_optimization, search_optimization_progress, "
     "search_optimization_bytes, is_external, enable_schema_evolution, owner_role_type, is_event, is_hybrid, "
     "is_iceberg, is_dynamic, is_immutable",
     _TYPES,
 )
-_VIEWS = headings(
+_VIEWS = result_columns(
     "created_on, name, reserved, database_name, schema_name, owner, comment, text, is_secure, is_materialized, "
     "owner_role_type, change_tracking",
     _TYPES,
 )
-_MATERIALIZED_VIEWS = headings(
+_MATERIALIZED_VIEWS = result_columns(
     "created_on, name, reserved, database_name, schema_name, cluster_by, rows, bytes, source_database_name, "
     "source_schema_name, source_table_name, refreshed_on, compacted_on, owner, invalid, invalid_reason, behind_by, "
     "comment, text, is_secure, automatic_clustering, owner_role_type",

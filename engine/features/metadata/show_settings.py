@@ -13,23 +13,23 @@ from snowpond.engine.features.metadata.show_columns import described
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Account, CatalogObject, Column, ParameterValue, User, View
 from snowpond.engine.model.parameters import PARAMETERS, SESSION, Parameter
-from snowpond.engine.model.results import Result, Row, headings
+from snowpond.engine.model.results import Result, Row, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Inquiry, Statement, statement
+from snowpond.engine.runtime.dispatch import ReadOnlyStatement, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import plain_text
 from snowpond.engine.syntax.reader import Reader
 
-_PARAMETERS = headings("key, value, default, level, description, type")
-_VARIABLES = headings(
+_PARAMETERS = result_columns("key, value, default, level, description, type")
+_VARIABLES = result_columns(
     "session_id, created_on, updated_on, name, value, type, comment",
     {"session_id": BIGINT, "created_on": TIMESTAMP_LTZ, "updated_on": TIMESTAMP_LTZ},
 )
 
 
 @dataclass(frozen=True)
-class ShowParameters(Inquiry):
+class ShowParameters(ReadOnlyStatement):
     like: str | None
     kind: type[CatalogObject] | None
     """None for the session."""
@@ -76,7 +76,7 @@ def parse_show_parameters(reader: Reader) -> Statement:
 
 
 @dataclass(frozen=True)
-class ShowVariables(Inquiry):
+class ShowVariables(ReadOnlyStatement):
     like: str | None
 
     statement_kind = StatementKind(Verb.SHOW, "VARIABLES")
@@ -99,7 +99,7 @@ def parse_show_variables(reader: Reader) -> Statement:
 
 
 @dataclass(frozen=True)
-class DescribeResult(Inquiry):
+class DescribeResult(ReadOnlyStatement):
     query_id: exp.Expr
 
     statement_kind = StatementKind(Verb.DESCRIBE)

@@ -8,7 +8,7 @@ from sqlglot import exp
 from snowpond.engine.base.types import BOOLEAN, TEXT, TIMESTAMP_KINDS, Kind
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import ANY, function, session_function
-from snowpond.engine.compiler.ir.typed import Typed, literal
+from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.features.ddl.account.grants import roles_held
 from snowpond.engine.model.objects import Role, User
 from snowpond.engine.runtime.bootstrap import DATABASE
@@ -26,12 +26,12 @@ _STORAGE = {Kind.FLOAT: "DOUBLE", Kind.BOOLEAN: "SB1", Kind.DATE: "SB4", Kind.TI
 
 
 @function(", ".join(_CONSTANTS))
-def constant(call: Call) -> Typed:
+def constant(call: Call) -> BoundExpr:
     return literal(_CONSTANTS[call.name])
 
 
 @function("CURRENT_VERSION")
-def current_version(call: Call) -> Typed:
+def current_version(call: Call) -> BoundExpr:
     return literal(version("snowpond"))
 
 
@@ -66,7 +66,7 @@ def _roles_of(session: Session, kind: type[Role] | type[User], name: str) -> set
 
 
 @function("SYSTEM$TYPEOF", ANY)
-def system_typeof(call: Call, value: Typed) -> Typed:
+def system_typeof(call: Call, value: BoundExpr) -> BoundExpr:
     """In brackets is how Snowflake would hold the value."""
     type_, storage = value.type, "SB16" if value.kind in TIMESTAMP_KINDS else _STORAGE.get(value.kind, "LOB")
     if type_.kind is Kind.NUMBER:

@@ -6,8 +6,8 @@ query is Snowflake's, and sees each catalog as one more table.
 
 from snowpond.engine.base.definitions import load_definitions
 from snowpond.engine.compiler.binder.relations import OVERLAYS
+from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Rows
 from snowpond.engine.features.postgres.pg_catalog.marks import INFORMATION_SCHEMA, marks_in
 from snowpond.engine.runtime.dispatch import Statement, first_look
 from snowpond.engine.syntax.names import Name
@@ -26,7 +26,7 @@ def parse_catalog_query(reader: Reader) -> Statement | None:
     return read_catalog_query(reader, marks)
 
 
-def read_relation(name: Name, context: Context) -> Rows | None:
+def read_relation(name: Name, context: Context) -> BoundRelation | None:
     *qualifiers, last = (part.text.lower() for part in name.parts)
     if qualifiers[-1:] != [INFORMATION_SCHEMA] and not last.startswith("pg_"):
         return None

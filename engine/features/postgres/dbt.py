@@ -9,7 +9,7 @@ from snowpond.engine.compiler.binder.calls import Call, apply
 from snowpond.engine.compiler.binder.expressions import bind, binds
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.functions.dates.arithmetic import whole
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 from snowpond.engine.features.postgres.expressions.dates import part_taken
 from snowpond.engine.features.postgres.settings import ClientSettings
@@ -26,7 +26,7 @@ def is_atomic_script(session: Session, texts: Sequence[str]) -> bool:
 
 
 @binds(exp.Add, special_case=True)
-def bind_weeks_between(node: exp.Add, scope: Scope) -> Typed | None:
+def bind_weeks_between(node: exp.Add, scope: Scope) -> BoundExpr | None:
     """`(b::date - a::date) / 7 + CASE WHEN date_part('dow', ...) <= ...` counts on `/` dropping the remainder.
 
     Snowflake's `/` keeps it, so this one formula is known by its shape.
@@ -38,5 +38,5 @@ def bind_weeks_between(node: exp.Add, scope: Scope) -> Typed | None:
         ) if week == exp.Literal.number(7) and part_taken(weekday) == "dow":
             scope.context.allow_postgres("dbt's datediff in weeks")
             weeks = sql.template("$1 // 7", whole(Call("/", scope), bind(days, scope)).tree)
-            return apply("+", scope, Typed(weeks, BIGINT), correction)
+            return apply("+", scope, BoundExpr(weeks, BIGINT), correction)
     return None

@@ -9,7 +9,7 @@ from snowpond.engine.base.types import Kind, SqlType, Value
 from snowpond.engine.features.postgres.values.parameters import UNDECLARED, Slot
 from snowpond.engine.features.postgres.values.types import JSON, sent_as
 from snowpond.engine.model.binds import Binds
-from snowpond.engine.model.results import Heading
+from snowpond.engine.model.results import ResultColumn
 from snowpond.engine.runtime.dispatch import Description
 from snowpond.engine.runtime.plans import LONGEST_CACHED_TEXT
 from snowpond.engine.runtime.session import Session
@@ -53,7 +53,7 @@ class Prepared:
     def description(self, session: Session) -> Description:
         return _described(session, self.text, self.slots)
 
-    def describe(self, session: Session) -> Sequence[Heading] | None:
+    def describe(self, session: Session) -> Sequence[ResultColumn] | None:
         self.described = None
         self.refresh(session)
         self.described = self.description(session)

@@ -8,12 +8,12 @@ from typing import Self
 
 from snowpond.engine.base.data import Struct, replace
 from snowpond.engine.base.errors import Condition, SqlError, did_you_mean, invalid, unsupported
-from snowpond.engine.commands.dml.writing import Modification
+from snowpond.engine.commands.dml.writing import DmlStatement
 from snowpond.engine.features.postgres.values.text import read_boolean
 from snowpond.engine.model.identity import Namespace
 from snowpond.engine.model.objects import Schema
 from snowpond.engine.model.parameters import PARAMETERS
-from snowpond.engine.runtime.dispatch import Definition, Statement
+from snowpond.engine.runtime.dispatch import DdlStatement, Statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name, spelled
 
@@ -131,7 +131,7 @@ class ClientSettings:
 
     def _guard(self, statement: Statement) -> None:
         if self._values.get("default_transaction_read_only") == "on" and isinstance(
-            statement, Modification | Definition
+            statement, DmlStatement | DdlStatement
         ):
             raise invalid("Cannot write in a read-only transaction", Condition.READ_ONLY_TRANSACTION)
 

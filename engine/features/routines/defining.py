@@ -13,7 +13,7 @@ from snowpond.engine.features.routines.routine import Argument, Procedure, Routi
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Definition, Statement
+from snowpond.engine.runtime.dispatch import DdlStatement, Statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
@@ -74,7 +74,7 @@ class Declaration:
 
 
 @dataclass(frozen=True)
-class CreateRoutine(Definition):
+class CreateRoutine(DdlStatement):
     header: Header
     declaration: Declaration
 

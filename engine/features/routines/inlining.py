@@ -10,20 +10,22 @@ from sqlglot import exp
 
 from snowpond.engine.base.errors import unsupported
 from snowpond.engine.compiler.binder.split_selects import own_nodes
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.compiler.ir.callouts import without_callouts
-from snowpond.engine.compiler.ir.typed import Typed
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.evaluation import is_aggregate
 from snowpond.engine.duck.subexpressions import COMPUTE_APART, share_operands
 from snowpond.engine.features.routines.routine import UserFunction
 
 
-def inlined(function: UserFunction, arguments: Sequence[Typed], body: Callable[[Sequence[Typed]], Typed]) -> Typed:
+def inlined(
+    function: UserFunction, arguments: Sequence[BoundExpr], body: Callable[[Sequence[BoundExpr]], BoundExpr]
+) -> BoundExpr:
     if not any(_is_unsafe_to_inline(value.tree) for value in arguments):
         return body(arguments)
     row = f"arguments{function.id}"
     stand_ins = [
-        Typed(sql.column(f"a{place}", row), value.type)
+        BoundExpr(sql.column(f"a{place}", row), value.type)
         if _is_unsafe_to_inline(value.tree) or value.tree.find(exp.Select)
         else value
         for place, value in enumerate(arguments)
@@ -33,10 +35,10 @@ def inlined(function: UserFunction, arguments: Sequence[Typed], body: Callable[[
     if any(column.table == row for query in value.tree.find_all(exp.Select) for column in query.find_all(exp.Column)):
         refuse_unsafe_in_query(function, arguments)
         return body(arguments)
-    return Typed(share_operands(sql.replaced(value.tree, held.get), held.values()), value.type)
+    return BoundExpr(share_operands(sql.replaced(value.tree, held.get), held.values()), value.type)
 
 
-def refuse_unsafe_in_query(function: UserFunction, arguments: Sequence[Typed]) -> None:
+def refuse_unsafe_in_query(function: UserFunction, arguments: Sequence[BoundExpr]) -> None:
     """For a body that is a query. Users' functions pass: all are VOLATILE by default, and few vary."""
     trees = (sql.replaced(without_callouts(value.tree, volatile_too=True), _without_query) for value in arguments)
     if any(map(_is_unsafe_to_inline, trees)):

@@ -15,10 +15,10 @@ from snowpond.engine.features.routines.defining import refuse_clash
 from snowpond.engine.features.routines.routine import Argument, Procedure, Routine, UserFunction
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import CatalogObject
-from snowpond.engine.model.results import Result, headings
+from snowpond.engine.model.results import Result, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime import lifetimes
-from snowpond.engine.runtime.dispatch import Definition, Inquiry, Statement, statement
+from snowpond.engine.runtime.dispatch import DdlStatement, ReadOnlyStatement, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.reader import Reader
 
@@ -51,7 +51,7 @@ class Rename(altering.Rename):
 
 
 @dataclass(frozen=True)
-class ChangeRoutine(Definition):
+class ChangeRoutine(DdlStatement):
     target: Reference
     if_exists: bool
     action: altering.Action[Any] | None
@@ -72,7 +72,7 @@ class ChangeRoutine(Definition):
 
 
 @dataclass(frozen=True)
-class DescribeRoutine(Inquiry):
+class DescribeRoutine(ReadOnlyStatement):
     target: Reference
 
     statement_kind = StatementKind(Verb.DESCRIBE)
@@ -86,7 +86,7 @@ class DescribeRoutine(Inquiry):
             rows += [("null handling", null_handling(routine)), ("volatility", routine.volatility)]
         if isinstance(routine, Procedure):
             rows.append(("execute as", routine.execute_as))
-        return Result.table(headings("property, value"), [*rows, ("body", routine.body)])
+        return Result.table(result_columns("property, value"), [*rows, ("body", routine.body)])
 
 
 def argument_signature(routine: Routine) -> str:
@@ -138,7 +138,7 @@ def _shown(session: Session, routine: Routine) -> dict[str, object]:
     }
 
 
-_FUNCTION_COLUMNS = headings(
+_FUNCTION_COLUMNS = result_columns(
     "created_on, name, schema_name, is_builtin, is_aggregate, is_ansi, min_num_arguments, max_num_arguments, "
     "arguments, description, catalog_name, is_table_function, valid_for_clustering, is_secure, secrets, "
     "external_access_integrations, is_external_function, language, is_memoizable, is_data_metric",

@@ -12,7 +12,7 @@ from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.compiler.binder.expressions import bind
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.conversions.rules import cast, coerce, is_implicit
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.features.routines.routine import Argument, Routine
 from snowpond.engine.model.objects import Schema
 from snowpond.engine.syntax.names import Name
@@ -25,7 +25,7 @@ _FAMILIES = (NUMERIC_KINDS, TIMESTAMP_KINDS | {Kind.DATE})
 @dataclass(frozen=True)
 class Choice(Generic[AnyRoutine]):
     routine: AnyRoutine
-    values: Sequence[Typed]
+    values: Sequence[BoundExpr]
     """One for each declared argument, converted, with the defaults filled in."""
     nodes: Sequence[exp.Expr | None]
     """What the call wrote for each."""
@@ -88,7 +88,7 @@ def _places(routine: Routine, nodes: Sequence[exp.Expr]) -> list[int] | None:
     return places if fits else None
 
 
-def _cost(routine: Routine, nodes: Sequence[exp.Expr], values: Sequence[Typed]) -> int | None:
+def _cost(routine: Routine, nodes: Sequence[exp.Expr], values: Sequence[BoundExpr]) -> int | None:
     if (places := _places(routine, nodes)) is None:
         return None
     pairs = [(value.kind, routine.signature[place]) for value, place in zip(values, places, strict=True)]
@@ -107,12 +107,12 @@ def _distance(given: Kind, declared: Kind) -> int:
     return 3 if declared in (Kind.TEXT, Kind.BOOLEAN) else 2
 
 
-def _default(routine: Routine, argument: Argument, scope: Scope) -> Typed:
+def _default(routine: Routine, argument: Argument, scope: Scope) -> BoundExpr:
     with scope.context.expanding(routine):
         return bind(stored_expression(argument.default), Scope(scope.context))
 
 
-def _converted(scope: Scope, value: Typed, argument: Argument) -> Typed:
+def _converted(scope: Scope, value: BoundExpr, argument: Argument) -> BoundExpr:
     if argument.type.kind is Kind.NUMBER:
         return cast(scope.context, value, argument.type)
     value = coerce(scope.context, value, argument.type)

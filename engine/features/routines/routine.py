@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 from snowpond.engine.base.errors import unsupported
 from snowpond.engine.base.types import Kind, SqlType
 from snowpond.engine.compiler.binder.scope import Scope
-from snowpond.engine.compiler.ir.typed import Rows, Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation
 from snowpond.engine.model.objects import CatalogObject
 from snowpond.engine.syntax.scanner import scan
 
@@ -65,11 +65,11 @@ class Language:
     def check(self, session: Session, routine: Routine) -> None:
         """Refuse a body that is not valid, when the routine is created."""
 
-    def value(self, function: UserFunction, arguments: Sequence[Typed], scope: Scope) -> Typed:
+    def value(self, function: UserFunction, arguments: Sequence[BoundExpr], scope: Scope) -> BoundExpr:
         """A scalar function's call. The caller sees to STRICT."""
         raise unsupported(f"A scalar function in {function.language}")
 
-    def rows(self, function: UserFunction, arguments: Sequence[Typed], scope: Scope) -> Rows:
+    def rows(self, function: UserFunction, arguments: Sequence[BoundExpr], scope: Scope) -> BoundRelation:
         """A table function's call."""
         raise unsupported(f"A table function in {function.language}")
 

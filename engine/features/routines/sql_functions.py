@@ -14,8 +14,8 @@ from snowpond.engine.compiler.binder.queries import bind_query, converted
 from snowpond.engine.compiler.binder.scope import Entry, Scope
 from snowpond.engine.compiler.binder.table_functions import USER_TABLE_FUNCTIONS, TableCall
 from snowpond.engine.compiler.conversions.rules import cast
+from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Rows, Typed
 from snowpond.engine.duck import sql
 from snowpond.engine.features.routines.inlining import inlined, refuse_unsafe_in_query
 from snowpond.engine.features.routines.overloads import Choice, are_kin, choose, overloads
@@ -35,10 +35,10 @@ class Sql(Language):
         if tokens[-1].token_type is TokenType.SEMICOLON:
             raise invalid(f"The body of function {routine.name} must not end in a semicolon", Condition.SYNTAX)
         context = Context(session)
-        unknown = [Typed(sql.cast(exp.Null(), each.type), each.type) for each in routine.arguments]
+        unknown = [BoundExpr(sql.cast(exp.Null(), each.type), each.type) for each in routine.arguments]
         (self.value if routine.returns else self.rows)(routine, unknown, Scope(context))
 
-    def value(self, function: UserFunction, arguments: Sequence[Typed], scope: Scope) -> Typed:
+    def value(self, function: UserFunction, arguments: Sequence[BoundExpr], scope: Scope) -> BoundExpr:
         assert function.returns
         context = scope.context
         with context.expanding(function):
@@ -46,7 +46,7 @@ class Sql(Language):
             value = inlined(function, arguments, lambda given: bind(body, _seeing(function, given, context)))
         return cast(context, value, _result_type(function, function.returns, value.type))
 
-    def rows(self, function: UserFunction, arguments: Sequence[Typed], scope: Scope) -> Rows:
+    def rows(self, function: UserFunction, arguments: Sequence[BoundExpr], scope: Scope) -> BoundRelation:
         context, declared = scope.context, function.columns
         refuse_unsafe_in_query(function, arguments)
         with context.expanding(function):
@@ -58,7 +58,7 @@ class Sql(Language):
         return converted(context, rows, types).renamed([(column.name, column.quoted) for column in declared])
 
 
-def _seeing(function: UserFunction, arguments: Sequence[Typed], context: Context) -> Scope:
+def _seeing(function: UserFunction, arguments: Sequence[BoundExpr], context: Context) -> Scope:
     entries = [Entry(each.name, value, each.quoted) for each, value in zip(function.arguments, arguments, strict=True)]
     return Scope(context, columns=entries)
 
@@ -100,18 +100,18 @@ def _chosen(name: Name, node: exp.Anonymous, scope: Scope, *, tabular: bool) -> 
     return choice
 
 
-def _call(name: Name, node: exp.Anonymous, scope: Scope) -> Typed | None:
+def _call(name: Name, node: exp.Anonymous, scope: Scope) -> BoundExpr | None:
     if (choice := _chosen(name, node, scope, tabular=False)) is None:
         return None
     function = choice.routine
     value = language_of(function).value(function, choice.values, scope)
     if function.strict and function.language != "SQL" and choice.values:  # Snowflake ignores STRICT in SQL
         all_given = sql.all_of([sql.template("$1 IS NOT NULL", each.tree) for each in choice.values])
-        return Typed(sql.case([(all_given, value.tree)]), value.type)
+        return BoundExpr(sql.case([(all_given, value.tree)]), value.type)
     return value
 
 
-def call_table_function(call: TableCall) -> Rows | None:
+def call_table_function(call: TableCall) -> BoundRelation | None:
     choice = _chosen(call.name, call.node, call.scope, tabular=True)
     return language_of(choice.routine).rows(choice.routine, choice.values, call.scope) if choice else None
 

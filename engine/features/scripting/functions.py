@@ -8,7 +8,7 @@ from sqlglot import exp
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import TEXT, Kind, Value
 from snowpond.engine.compiler.binder.scope import Scope
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql, values
 from snowpond.engine.features.routines.callbacks import CallbackLanguage, callback, text_list
 from snowpond.engine.features.routines.routine import SCRIPTING, Routine, UserFunction, language
@@ -39,11 +39,11 @@ class ScriptingFunctions(CallbackLanguage):
                 message = "A function's block can hold no SQL statement, cursor, RESULTSET or procedure"
                 raise invalid(message, Condition.SYNTAX).at(node.position)
 
-    def value(self, function: UserFunction, arguments: Sequence[Typed], scope: Scope) -> Typed:
+    def value(self, function: UserFunction, arguments: Sequence[BoundExpr], scope: Scope) -> BoundExpr:
         assert function.returns
         texts = [sql.cast(sql.template(_AS_TEXT.get(value.kind, "$1"), value.tree), TEXT) for value in arguments]
         returned = callback(scope.context, function, text_list(texts))
-        return Typed(values.from_text(returned, function.returns), function.returns)
+        return BoundExpr(values.from_text(returned, function.returns), function.returns)
 
     def run_batch(self, session: Session, function: UserFunction, inputs: Sequence[str]) -> Sequence[str | None]:
         with nested(session), keeping_exceptions_private():

@@ -16,7 +16,7 @@ from snowpond.engine.features.scripting.arguments import read_call
 from snowpond.engine.features.scripting.procedures.activations import run_child
 from snowpond.engine.features.scripting.values import single
 from snowpond.engine.model.binds import NO_BINDS, Binds
-from snowpond.engine.model.results import Heading, Result
+from snowpond.engine.model.results import Result, ResultColumn
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Description, Statement, statement
 from snowpond.engine.runtime.session import Session
@@ -58,7 +58,7 @@ class ExecuteFile(Statement):
             return _run_script(session, script, file.reference)
 
     def describe(self, session: Session, binds: Binds) -> Description:
-        return Description([Heading(_RENDERED, TEXT)] if self.dry_run else None)
+        return Description([ResultColumn(_RENDERED, TEXT)] if self.dry_run else None)
 
 
 @statement("EXECUTE IMMEDIATE FROM")

@@ -8,7 +8,7 @@ from snowpond.engine.base.types import OBJECT, TEXT
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import ANY, function, session_function
 from snowpond.engine.compiler.conversions.rules import cast
-from snowpond.engine.compiler.ir.typed import Typed, literal
+from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.features.scripting.procedures.activations import running_procedure
 from snowpond.engine.model.parameters import SESSION, define_parameter
 from snowpond.engine.runtime.session import Session
@@ -52,7 +52,7 @@ def log(session: Session, written_level: str | None, message: str | None) -> Non
 
 
 @function("SYSTEM$LOG", TEXT, ANY)
-def log_call(call: Call, level: Typed, message: Typed) -> Typed:
+def log_call(call: Call, level: BoundExpr, message: BoundExpr) -> BoundExpr:
     context = call.context
     given: list[Any] = [context.deferred(value, call.name) for value in (level, cast(context, message, TEXT))]
     return context.parameter(TEXT, lambda session, binds: log(session, *(each(session, binds) for each in given)))
@@ -60,7 +60,7 @@ def log_call(call: Call, level: Typed, message: Typed) -> Typed:
 
 def _define_at(level: str) -> None:
     @function(f"SYSTEM$LOG_{level}", ANY)
-    def log_at_level(call: Call, message: Typed) -> Typed:
+    def log_at_level(call: Call, message: BoundExpr) -> BoundExpr:
         return log_call(call, literal(level), message)
 
 

@@ -7,11 +7,11 @@ from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import NUMERIC_KINDS, TIMESTAMP_KINDS, Kind, SqlType, Value
 from snowpond.engine.compiler.binder.planning import plan_query, planned, run_query
 from snowpond.engine.compiler.conversions.rules import cast
+from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Rows
 from snowpond.engine.duck import sql
 from snowpond.engine.model.binds import Binds
-from snowpond.engine.model.results import Heading, Result
+from snowpond.engine.model.results import Result, ResultColumn
 from snowpond.engine.runtime.plans import Plan, Provider
 from snowpond.engine.runtime.session import Session
 
@@ -31,14 +31,14 @@ def convert(session: Session, value: Value, target: SqlType) -> Value:
 
 def single(name: str, value: Value, *, quoted: bool = False) -> Result:
     """One row of one column."""
-    return Result.table([Heading(name, value.type, quoted)], [(value.value,)])
+    return Result.table([ResultColumn(name, value.type, quoted)], [(value.value,)])
 
 
 def row_values(result: Result, row: Sequence[Any]) -> list[Value]:
     return [Value(value, column.type) for value, column in zip(row, result.columns, strict=True)]
 
 
-def conform(session: Session, result: Result, columns: Sequence[Heading]) -> Result:
+def conform(session: Session, result: Result, columns: Sequence[ResultColumn]) -> Result:
     """The rows of `result` under the names and types that a procedure declared."""
     if len(columns) != len(result.columns) or not all(map(_is_alike, result.columns, columns)):
         given, declared = (", ".join(str(column.type) for column in side) for side in (result.columns, columns))
@@ -50,9 +50,11 @@ def conform(session: Session, result: Result, columns: Sequence[Heading]) -> Res
         sql.alias(cast(context, source.read(), target.type).exact(), target.slot)
         for source, target in zip(rows.fields, fields, strict=True)
     ]
-    return run_query(session, plan_query(context, Rows(sql.select(items, sql.aliased(rows.tree, "returned")), fields)))
+    return run_query(
+        session, plan_query(context, BoundRelation(sql.select(items, sql.aliased(rows.tree, "returned")), fields))
+    )
 
 
-def _is_alike(given: Heading, declared: Heading) -> bool:
+def _is_alike(given: ResultColumn, declared: ResultColumn) -> bool:
     kinds = {given.type.kind, declared.type.kind} - {Kind.NULL}
     return len(kinds) == 1 or kinds <= NUMERIC_KINDS or kinds <= TIMESTAMP_KINDS

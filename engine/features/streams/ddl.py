@@ -33,16 +33,16 @@ from snowpond.engine.features.time_travel.stream import (
 from snowpond.engine.features.time_travel.tracking import start_tracking
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import CatalogObject, Relation, Table
-from snowpond.engine.model.results import Result, headings
+from snowpond.engine.model.results import Result, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Definition, Statement
+from snowpond.engine.runtime.dispatch import DdlStatement, Statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name, spelled
 from snowpond.engine.syntax.reader import Reader
 
 
 @dataclass(frozen=True)
-class CreateStream(Definition):
+class CreateStream(DdlStatement):
     header: Header
     source_kind: str
     source: Name
@@ -106,7 +106,7 @@ class CreateStream(Definition):
 
 
 @dataclass(frozen=True)
-class CloneStream(Definition):
+class CloneStream(DdlStatement):
     header: Header
     original: Name
 
@@ -190,13 +190,13 @@ def _shown(session: Session, stream: Stream) -> Mapping[str, Any]:
 
 STREAMS = Listing(
     Stream,
-    headings(
+    result_columns(
         "created_on, name, database_name, schema_name, owner, comment, table_name, source_type, base_tables, type, "
         "stale, mode, stale_after, invalid_reason, owner_role_type",
         {"created_on": TIMESTAMP_LTZ, "stale_after": TIMESTAMP_LTZ},
     ),
     _shown,
-    terse=[*TERSE, *headings("tableOn")],
+    terse=[*TERSE, *result_columns("tableOn")],
 )
 
 showable("STREAMS", STREAMS, describes="STREAM")

@@ -10,8 +10,8 @@ from snowpond.engine.base.types import BIGINT, BOOLEAN, TEXT
 from snowpond.engine.compiler.binder.function_table import session_function
 from snowpond.engine.compiler.binder.relations import read_relation
 from snowpond.engine.compiler.changes.operator import Span
+from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Rows
 from snowpond.engine.features.streams.purging import HOLDS
 from snowpond.engine.features.streams.records import BEFORE_ALL_VERSIONS, Source
 from snowpond.engine.features.time_travel.stream import Offset, Stream, check_readable, offset_of, offsets, renew
@@ -43,7 +43,7 @@ def _current_range(session: Session, stream: Stream) -> VersionRange:
 
 
 @read_relation.register
-def read_stream(stream: Stream, context: Context) -> Rows:
+def read_stream(stream: Stream, context: Context) -> BoundRelation:
     engine = context.session.engine
     check_readable(engine, stream)
     relation = engine.catalog.live(Relation, stream.source)

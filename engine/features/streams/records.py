@@ -11,20 +11,20 @@ from snowpond.engine.compiler.binder.relations import read_relation, read_table
 from snowpond.engine.compiler.changes.operator import Operator, SharedCtes, Side, Span
 from snowpond.engine.compiler.changes.planner import IncrementalPlanner, NotIncremental
 from snowpond.engine.compiler.changes.scans import AppendOnlyScan, Scan
+from snowpond.engine.compiler.ir.bound import BoundRelation, Field
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Field, Rows
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
 from snowpond.engine.model.objects import CatalogObject, Relation, Table, View
-from snowpond.engine.model.results import Heading
+from snowpond.engine.model.results import ResultColumn
 from snowpond.engine.storage import layout
 from snowpond.engine.syntax.trees import stored_query
 
 BEFORE_ALL_VERSIONS = -1
 METADATA = (
-    Heading("METADATA$ACTION", SqlType(Kind.TEXT, length=6)),
-    Heading("METADATA$ISUPDATE", BOOLEAN),
-    Heading("METADATA$ROW_ID", SqlType(Kind.TEXT, length=40)),
+    ResultColumn("METADATA$ACTION", SqlType(Kind.TEXT, length=6)),
+    ResultColumn("METADATA$ISUPDATE", BOOLEAN),
+    ResultColumn("METADATA$ROW_ID", SqlType(Kind.TEXT, length=40)),
 )
 
 
@@ -33,7 +33,7 @@ class Source:
     """A table or view, bound to the committed rows of the tables beneath it."""
 
     relation: Relation
-    rows: Rows
+    rows: BoundRelation
     objects: Sequence[CatalogObject]
     """The relation, and all that it reads."""
 
@@ -60,7 +60,7 @@ class Source:
     def views(self) -> list[View]:
         return [each for each in self.objects if isinstance(each, View)]
 
-    def changes(self, context: Context, span: Callable[[Table], Span], *, append_only: bool) -> Rows:
+    def changes(self, context: Context, span: Callable[[Table], Span], *, append_only: bool) -> BoundRelation:
         """The net changes within the span, or the rows that were appended in it."""
         operator, ctes = self._operator(context, span, append_only), SharedCtes(context.unique)
         new = operator.touched(Side.NEW, ctes)
@@ -115,14 +115,14 @@ class Source:
     def _values(self, alias: str) -> list[Tree]:
         return [sql.column(field.slot, alias) for field in self.rows.fields]
 
-    def _with_metadata(self, context: Context, query: Tree) -> Rows:
+    def _with_metadata(self, context: Context, query: Tree) -> BoundRelation:
         fields: list[Field] = [replace(field, slot=context.unique("o")) for field in self.rows.fields]
         fields += context.fields(METADATA)
         *plain, row_id = (sql.column(field.slot) for field in fields)
         origins = " ".join(str(table.origin or table.id) for table in self.tables)
         digest = sql.alias(sql.call("sha1", sql.call("concat", f"{origins}/", row_id)), fields[-1].slot)
         label = exp.TableAlias(this=sql.name("records"), columns=[sql.name(field.slot) for field in fields])
-        return Rows(sql.select([*plain, digest], exp.Subquery(this=query, alias=label)), fields)
+        return BoundRelation(sql.select([*plain, digest], exp.Subquery(this=query, alias=label)), fields)
 
 
 def _is_stage(source: exp.Table) -> bool:

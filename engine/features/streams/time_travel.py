@@ -8,8 +8,8 @@ from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.sources import add_aliased, special_source
 from snowpond.engine.compiler.binder.terms import name_of
 from snowpond.engine.compiler.changes.operator import Span
+from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Rows
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
 from snowpond.engine.features.streams.records import Source
@@ -38,15 +38,15 @@ def read_history(node: exp.Expr, scope: Scope) -> Tree | None:
     return add_aliased(rows, context.catalog.path(source.relation), node, scope)
 
 
-def _as_it_was(source: Source, point: Locator, context: Context) -> Rows:
+def _as_it_was(source: Source, point: Locator, context: Context) -> BoundRelation:
     query = source.rows.tree
     if isinstance(query, exp.Table):
         query = sql.select([exp.Star()], query)
     versions = [(table, _version(point, table, context)) for table in source.tables]
-    return Rows(layout.at_versions(query, versions), source.rows.fields)
+    return BoundRelation(layout.at_versions(query, versions), source.rows.fields)
 
 
-def _changes(source: Source, clause: exp.Changes, context: Context) -> Rows:
+def _changes(source: Source, clause: exp.Changes, context: Context) -> BoundRelation:
     information = clause.text("information").upper()
     if information not in ("DEFAULT", "APPEND_ONLY"):
         raise invalid(f"CHANGES takes INFORMATION => DEFAULT or APPEND_ONLY, not {information}", Condition.SYNTAX)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from snowpond.engine.api import Chunk, Heading
+from snowpond.engine.api import Chunk, ResultColumn
 from snowpond.engine.features.postgres.api import CopyFormat, marked
 from snowpond.proxy.postgres.copying.reading import SIGNATURE
 from snowpond.proxy.postgres.encoding.rows import RowWriter
@@ -13,7 +13,7 @@ _DATA = b"d"
 _CONTROLS = {b"\b": b"b", b"\f": b"f", b"\n": b"n", b"\r": b"r", b"\t": b"t", b"\v": b"v"}
 
 
-def binary_data(chunks: Iterable[Chunk], headings: Sequence[Heading], zone: str) -> Iterator[bytes | memoryview]:
+def binary_data(chunks: Iterable[Chunk], headings: Sequence[ResultColumn], zone: str) -> Iterator[bytes | memoryview]:
     """As in PostgreSQL, the header shares a message with what follows it: ADBC counts on that."""
     writer, header = RowWriter(headings, [True] * len(headings), zone, _DATA), SIGNATURE + bytes(8)
     for chunk in chunks:
@@ -25,7 +25,7 @@ def binary_data(chunks: Iterable[Chunk], headings: Sequence[Heading], zone: str)
 
 
 def text_data(
-    chunks: Iterable[Chunk], headings: Sequence[Heading], zone: str, names: list[str], copy_format: CopyFormat
+    chunks: Iterable[Chunk], headings: Sequence[ResultColumn], zone: str, names: list[str], copy_format: CopyFormat
 ) -> Iterator[bytes]:
     writer, null, delimiter = (
         RowWriter(headings, [False] * len(headings), zone),

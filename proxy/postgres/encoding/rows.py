@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeAlias
 
-from snowpond.engine.api import Chunk, Heading, Row, batch_rows, beyond_calendar
+from snowpond.engine.api import Chunk, ResultColumn, Row, batch_rows, beyond_calendar
 from snowpond.engine.features.postgres.api import binary_writer, sent_as, text_writer
 from snowpond.proxy.postgres.encoding import columns
 
@@ -20,7 +20,7 @@ _ENCODERS = 2
 class RowWriter:
     """DataRow and the CopyData of a binary COPY have one layout: a count, then each value after its length."""
 
-    def __init__(self, headings: Sequence[Heading], binary: Sequence[bool], zone: str, code: bytes = b"D") -> None:
+    def __init__(self, headings: Sequence[ResultColumn], binary: Sequence[bool], zone: str, code: bytes = b"D") -> None:
         self._types, self._binary, self._zone, self._code = [each.type for each in headings], binary, zone, code
         self._writers = [_writer(each, is_binary, zone) for each, is_binary in zip(headings, binary, strict=True)]
 
@@ -75,7 +75,7 @@ class RowWriter:
         return self._code + (len(body) + 4).to_bytes(4) + body
 
 
-def _writer(column: Heading, is_binary: bool, zone: str) -> Callable[[Any], bytes]:
+def _writer(column: ResultColumn, is_binary: bool, zone: str) -> Callable[[Any], bytes]:
     if is_binary:
         return binary_writer(column.type, zone, sent_as(column))
     write = text_writer(column.type, zone)

@@ -5,7 +5,7 @@ from struct import Struct
 
 from buenavista.postgres import ServerResponse
 
-from snowpond.engine.api import Heading, SqlError, Style
+from snowpond.engine.api import ResultColumn, SqlError, Style
 from snowpond.engine.features.postgres.api import ResultChanged, header_of, modifier_of, sent_as
 
 _FIELD = Struct("!IhIhih")
@@ -50,7 +50,7 @@ def parameter_description(oids: Sequence[int]) -> bytes:
     return message(ServerResponse.PARAMETER_DESCRIPTION, body)
 
 
-def row_description(columns: Sequence[Heading], style: Style, binary: Sequence[bool]) -> bytes:
+def row_description(columns: Sequence[ResultColumn], style: Style, binary: Sequence[bool]) -> bytes:
     parts = [len(columns).to_bytes(2)]
     for column, is_binary in zip(columns, binary, strict=True):
         type_ = sent_as(column)

@@ -11,7 +11,7 @@ from snowpond.engine.commands.objects.properties import Properties, tag_values
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Definition, Statement
+from snowpond.engine.runtime.dispatch import DdlStatement, Statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
@@ -25,7 +25,7 @@ _CLAUSES = ("AS", "AFTER", "WHEN", "CLONE", "WITH", "EXECUTE AS")
 
 
 @dataclass(frozen=True)
-class CreateTask(Definition):
+class CreateTask(DdlStatement):
     header: Header
     properties: Properties
     after: Sequence[Name]

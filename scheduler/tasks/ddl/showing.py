@@ -9,7 +9,7 @@ from snowpond.engine.base.types import ARRAY, BOOLEAN, TEXT, TIMESTAMP_LTZ
 from snowpond.engine.commands.objects.ddl_text import ddl_of, quoted
 from snowpond.engine.commands.objects.showing import TERSE, Listing, showable
 from snowpond.engine.compiler.binder.table_functions import computed_table_function
-from snowpond.engine.model.results import Row, headings
+from snowpond.engine.model.results import Row, result_columns
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name, spelled
 from snowpond.scheduler.tasks.links import links_in
@@ -20,14 +20,14 @@ _TYPES = {
     **dict.fromkeys(("created_on", "last_committed_on", "last_suspended_on"), TIMESTAMP_LTZ),
     "predecessors": ARRAY,
 }
-_COLUMNS = headings(
+_COLUMNS = result_columns(
     "created_on, name, id, database_name, schema_name, owner, comment, warehouse, schedule, scheduling_mode, "
     "target_completion_interval, predecessors, state, definition, condition, allow_overlapping_execution, "
     "error_integration, success_integration, last_committed_on, last_suspended_on, owner_role_type, config, "
     "last_suspended_reason, task_relations, execute_as_user, overlap_policy",
     _TYPES,
 )
-_DEPENDENT_COLUMNS = headings(
+_DEPENDENT_COLUMNS = result_columns(
     "created_on, name, database_name, schema_name, owner, comment, warehouse, schedule, predecessors, state, "
     "definition, condition",
     _TYPES,
@@ -76,7 +76,7 @@ _LISTING = Listing(
     Task,
     _COLUMNS,
     _values,
-    terse=(*TERSE, *headings("schedule")),
+    terse=(*TERSE, *result_columns("schedule")),
     filters={"ROOT ONLY": lambda task: task.is_root},
 )
 showable("TASKS", _LISTING, describes="TASK")

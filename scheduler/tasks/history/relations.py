@@ -12,7 +12,7 @@ from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BIGINT, BOOLEAN, TEXT, TIMESTAMP_LTZ
 from snowpond.engine.compiler.binder.relations import system_view
 from snowpond.engine.compiler.binder.table_functions import computed_table_function, result_limit
-from snowpond.engine.model.results import Heading, Row, headings
+from snowpond.engine.model.results import ResultColumn, Row, result_columns
 from snowpond.engine.runtime.session import Session
 from snowpond.scheduler.metering import USAGE_KEPT
 from snowpond.scheduler.tasks.history.recorder import ERRORS, Past, Recorder, named, rooted_at
@@ -57,19 +57,19 @@ _TYPES = {
     **{name: TIMESTAMP_LTZ for name in _FIELDS if name.endswith("_TIME")},
     **dict.fromkeys(("ERROR_CODE", "FIRST_ERROR_CODE", "GRAPH_VERSION", "RUN_ID", "ATTEMPT_NUMBER"), BIGINT),
 }
-_TASK_COLUMNS = headings(
+_TASK_COLUMNS = result_columns(
     "QUERY_ID, NAME, DATABASE_NAME, SCHEMA_NAME, QUERY_TEXT, CONDITION_TEXT, STATE, ERROR_CODE, ERROR_MESSAGE, "
     "SCHEDULED_TIME, QUERY_START_TIME, NEXT_SCHEDULED_TIME, COMPLETED_TIME, ROOT_TASK_ID, GRAPH_VERSION, RUN_ID, "
     "RETURN_VALUE, SCHEDULED_FROM, ATTEMPT_NUMBER, CONFIG, GRAPH_RUN_GROUP_ID",
     _TYPES,
 )
-_USAGE_COLUMNS = headings(
+_USAGE_COLUMNS = result_columns(
     "NAME, QUERY_TEXT, CONDITION_TEXT, SCHEMA_NAME, DATABASE_NAME, SCHEDULED_TIME, COMPLETED_TIME, STATE, "
     "RETURN_VALUE, QUERY_ID, QUERY_START_TIME, ERROR_CODE, ERROR_MESSAGE, GRAPH_VERSION, RUN_ID, ROOT_TASK_ID, "
     "SCHEDULED_FROM, ATTEMPT_NUMBER, CONFIG, GRAPH_RUN_GROUP_ID",
     _TYPES,
 )
-_COMPLETE_COLUMNS = headings(
+_COMPLETE_COLUMNS = result_columns(
     "ROOT_TASK_NAME, DATABASE_NAME, SCHEMA_NAME, STATE, SCHEDULED_FROM, FIRST_ERROR_TASK_NAME, FIRST_ERROR_CODE, "
     "FIRST_ERROR_MESSAGE, SCHEDULED_TIME, QUERY_START_TIME, NEXT_SCHEDULED_TIME, COMPLETED_TIME, ROOT_TASK_ID, "
     "GRAPH_VERSION, RUN_ID, ATTEMPT_NUMBER, CONFIG, GRAPH_RUN_GROUP_ID",
@@ -177,7 +177,7 @@ def _chosen(runs: Iterable[Run], arguments: Mapping[str, Any], *, default_limit:
     return islice((run for run in runs if all(test(run, value) for test, value in tests)), limit)
 
 
-def _rows(runs: Iterable[Run], columns: Sequence[Heading]) -> Iterator[Row]:
+def _rows(runs: Iterable[Run], columns: Sequence[ResultColumn]) -> Iterator[Row]:
     return map(attrgetter(*(_FIELDS[column.name] for column in columns)), runs)
 
 

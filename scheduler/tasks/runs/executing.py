@@ -8,7 +8,7 @@ from snowpond.engine.base.conveniences import Convenience
 from snowpond.engine.base.data import dataclass, replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.model.binds import Binds
-from snowpond.engine.model.results import Result, headings
+from snowpond.engine.model.results import Result, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Description, Statement, refuse_if_read_only, statement
 from snowpond.engine.runtime.engine import Engine
@@ -26,8 +26,8 @@ from snowpond.scheduler.tasks.runs.plan import Plan
 from snowpond.scheduler.tasks.runs.run import Run
 from snowpond.scheduler.tasks.task import Task
 
-_STATUS = headings("status")
-_AWAITED = headings("MESSAGE, GRAPH_RUN_GROUP_ID, STATUS")
+_STATUS = result_columns("status")
+_AWAITED = result_columns("MESSAGE, GRAPH_RUN_GROUP_ID, STATUS")
 _RETRY_WITHIN = timedelta(days=14)
 _NAMES_IN_NOTICE = 5
 

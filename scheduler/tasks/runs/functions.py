@@ -7,7 +7,7 @@ from snowpond.engine.base.errors import Condition, SqlError, did_you_mean, inval
 from snowpond.engine.base.types import TEXT
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import function, session_function
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.scheduler.scheduler import Scheduler
@@ -59,7 +59,7 @@ def get_predecessor_return_value(session: Session, task_name: str | None = None)
 
 
 @function("SYSTEM$GET_TASK_GRAPH_CONFIG", TEXT)
-def get_task_graph_config(call: Call, path: Typed | None = None) -> Typed:
+def get_task_graph_config(call: Call, path: BoundExpr | None = None) -> BoundExpr:
     config = call.context.parameter(TEXT, lambda session, binds: _execution(session, call.name).row.attempt.config)
     return config if path is None else call.cast(call.apply("GET_PATH", call.apply("PARSE_JSON", config), path), TEXT)
 

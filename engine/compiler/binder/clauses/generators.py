@@ -7,7 +7,7 @@ from snowpond.engine.compiler.binder.function_table import function
 from snowpond.engine.compiler.binder.split_selects import row_position
 from snowpond.engine.compiler.binder.table_functions import TableCall, table_function
 from snowpond.engine.compiler.conversions.rules import cast
-from snowpond.engine.compiler.ir.typed import Field, Rows, Typed, literal
+from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation, Field, literal
 from snowpond.engine.duck import sql
 
 _ROWS_PER_SECOND = 1_000_000
@@ -17,7 +17,7 @@ _POSITION = ""
 
 
 @table_function("GENERATOR")
-def generator(call: TableCall) -> Rows:
+def generator(call: TableCall) -> BoundRelation:
     context, given = call.context, call.arguments("ROWCOUNT", "TIMELIMIT")
     count, seconds = (
         context.constant(cast(context, given.get(key, literal(None)), BIGINT), "GENERATOR")
@@ -29,11 +29,13 @@ def generator(call: TableCall) -> Rows:
         raise unsupported("GENERATOR that may reach its TIMELIMIT", "Give a ROWCOUNT that is reached first.")
     count = count or 0
     field = Field(_POSITION, BIGINT, context.unique("o"), hidden=True)
-    return Rows(sql.template("SELECT $1 FROM range($2)", [sql.alias(sql.column("range"), field.slot)], count), [field])
+    return BoundRelation(
+        sql.template("SELECT $1 FROM range($2)", [sql.alias(sql.column("range"), field.slot)], count), [field]
+    )
 
 
 @function("SEQ1, SEQ2, SEQ4, SEQ8", BIGINT)
-def sequence(call: Call, signed: Typed | None = None) -> Typed:
+def sequence(call: Call, signed: BoundExpr | None = None) -> BoundExpr:
     sign = call.constant(signed) if signed else 0
     if sign not in (0, 1):
         raise invalid(f"The argument of {call.name} must be 0 or 1", Condition.INVALID_ARGUMENT)
@@ -43,7 +45,7 @@ def sequence(call: Call, signed: Typed | None = None) -> Typed:
         case _:
             position = sql.template("$1 - 1", row_position())
     if call.name == "SEQ8":
-        return Typed(position, BIGINT)
+        return BoundExpr(position, BIGINT)
     half = 2 ** (8 * int(call.name[-1]) - 1)
     wrapped = "($1 + $2) % (2 * CAST($2 AS BIGINT)) - $2" if sign else "$1 % $2"
-    return Typed(sql.template(wrapped, position, half), BIGINT)
+    return BoundExpr(sql.template(wrapped, position, half), BIGINT)

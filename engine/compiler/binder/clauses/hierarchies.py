@@ -14,7 +14,7 @@ from snowpond.engine.compiler.binder.function_table import UNBOUND, function
 from snowpond.engine.compiler.binder.grouping import refuse_aggregates
 from snowpond.engine.compiler.binder.joins import sources_read
 from snowpond.engine.compiler.binder.scope import Entry, Scope
-from snowpond.engine.compiler.ir.typed import Typed, literal
+from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.duck import sql
 from snowpond.engine.syntax.trees import call_name, only
 
@@ -22,7 +22,7 @@ _PATH = "SYS_CONNECT_BY_PATH"
 
 
 @binds(exp.Prior, exp.ConnectByRoot)
-def bind_hierarchical(node: exp.Expr, scope: Scope) -> Typed:
+def bind_hierarchical(node: exp.Expr, scope: Scope) -> BoundExpr:
     if id(node) not in scope.computed:
         what = "PRIOR" if isinstance(node, exp.Prior) else "CONNECT_BY_ROOT" if node.key != "anonymous" else _PATH
         raise invalid(f"{what} is allowed only with CONNECT BY", Condition.SYNTAX)
@@ -30,7 +30,7 @@ def bind_hierarchical(node: exp.Expr, scope: Scope) -> Typed:
 
 
 @function(_PATH, UNBOUND)
-def path(call: Call, column: exp.Expr, separator: exp.Expr) -> Typed:
+def path(call: Call, column: exp.Expr, separator: exp.Expr) -> BoundExpr:
     assert call.node
     return bind_hierarchical(call.node, call.scope)
 
@@ -50,12 +50,12 @@ def bind_hierarchy(
 
     def seen_as(alias: str, depth: sql.Tree) -> Scope:
         def moved(entry: Entry) -> Entry:
-            return replace(entry, value=Typed(sql.column(slots[entry.value.tree], alias), entry.value.type))
+            return replace(entry, value=BoundExpr(sql.column(slots[entry.value.tree], alias), entry.value.type))
 
         sources = [replace(s, alias=alias, entries=[moved(entry) for entry in s.entries]) for s in scope.sources]
         columns = [moved(entry) for entry in scope.columns]
         if all(entry.name != "LEVEL" for entry in columns):
-            columns.append(Entry("LEVEL", Typed(depth, BIGINT), hidden=True))
+            columns.append(Entry("LEVEL", BoundExpr(depth, BIGINT), hidden=True))
         return replace(scope, sources=sources, columns=columns, computed={})
 
     depths = sql.cast(sql.literal(1), BIGINT), sql.template("$1 + 1", sql.column(level, parent))
@@ -67,8 +67,8 @@ def bind_hierarchy(
         slot = unique("o")
         start, step = _accumulation(node, at_root, at_child)
         first.append(sql.alias(start.exact(), slot))
-        later.append(step(Typed(sql.column(slot, parent), start.type)).tree)
-        scope.computed[id(node)] = Typed(sql.column(slot, result), start.type)
+        later.append(step(BoundExpr(sql.column(slot, parent), start.type)).tree)
+        scope.computed[id(node)] = BoundExpr(sql.column(slot, result), start.type)
     at_child.computed = {id(node): _prior(node, at_parent) for node in connect.find_all(exp.Prior)}
     is_root = condition(connect.args["start"], at_root) if connect.args.get("start") else exp.true()
     descends = refuse_aggregates(condition(connect.args["connect"], at_child), "CONNECT BY")
@@ -82,7 +82,7 @@ def bind_hierarchy(
     return {"from_": exp.From(this=sql.aliased(whole, result))}, [node for node in conditions if node not in joining]
 
 
-def _prior(node: exp.Prior, at_parent: Scope) -> Typed:
+def _prior(node: exp.Prior, at_parent: Scope) -> BoundExpr:
     # sqlglot takes PRIOR to reach over all of `PRIOR a + b`.
     if isinstance(node.this, exp.Binary) and len(list(node.this.find_all(exp.Column))) > 1:
         raise unsupported("PRIOR before an operation on several columns", "Use parentheses to say what it covers.")
@@ -104,14 +104,16 @@ def _carried(query: exp.Expr) -> list[exp.Expr]:
     ]
 
 
-def _accumulation(node: exp.Expr, at_root: Scope, at_child: Scope) -> tuple[Typed, Callable[[Typed], Typed]]:
+def _accumulation(
+    node: exp.Expr, at_root: Scope, at_child: Scope
+) -> tuple[BoundExpr, Callable[[BoundExpr], BoundExpr]]:
     """The value at a root, and the way from a parent's value to its child's."""
     if isinstance(node, exp.ConnectByRoot):
         return bind(node.this, at_root), lambda inherited: inherited
     if len(node.expressions) != 2:
         raise invalid(f"{_PATH} takes a column and a separator", Condition.UNDEFINED_FUNCTION)
 
-    def extended(so_far: Typed, scope: Scope) -> Typed:
+    def extended(so_far: BoundExpr, scope: Scope) -> BoundExpr:
         column, separator = node.expressions
         return replace(apply("||", scope, apply("||", scope, so_far, separator), column), type=TEXT)
 

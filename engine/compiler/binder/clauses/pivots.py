@@ -17,7 +17,7 @@ from snowpond.engine.compiler.binder.selects import select_entries
 from snowpond.engine.compiler.binder.split_selects import has_aggregate, has_window
 from snowpond.engine.compiler.binder.terms import constant, name_of
 from snowpond.engine.compiler.conversions.rules import cast, unified
-from snowpond.engine.compiler.ir.typed import Rows, Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.evaluation import is_aggregate
 from snowpond.engine.syntax.names import Ident
@@ -27,7 +27,7 @@ _NAMING = ("columns", "identify_pivot_strings", "prefixed_pivot_columns", "pivot
 """sqlglot's own guesses at the names."""
 
 
-def pivot(node: exp.Expr, source: sql.Tree, scope: Scope) -> Rows:
+def pivot(node: exp.Expr, source: sql.Tree, scope: Scope) -> BoundRelation:
     only(node, "expressions", "fields", "default_on_null", "alias", *_NAMING)
     written, turning = _parts(node, "PIVOT")
     aggregate, column = bind(written.unalias(), scope), bind(turning.this, scope)
@@ -43,7 +43,7 @@ def pivot(node: exp.Expr, source: sql.Tree, scope: Scope) -> Rows:
         cell = _filtered(aggregate, compare(exp.NullSafeEQ, [column], [value], scope))
         if default := node.args.get("default_on_null"):
             cell, otherwise = unified(scope.context, [cell, bind(default, scope)])
-            cell = Typed(sql.call("coalesce", cell.tree, grouping.shown(otherwise.tree)), cell.type)
+            cell = BoundExpr(sql.call("coalesce", cell.tree, grouping.shown(otherwise.tree)), cell.type)
         text = name.text[:-1] + suffix + "'" if name.text.endswith("'") else name.text + suffix
         items.append(Entry(text, cell, name.quoted))
     if not items:
@@ -53,7 +53,7 @@ def pivot(node: exp.Expr, source: sql.Tree, scope: Scope) -> Rows:
     return select_entries(items, scope, from_=exp.From(this=source), group=grouping.clause)
 
 
-def unpivot(node: exp.Expr, source: sql.Tree, scope: Scope) -> Rows:
+def unpivot(node: exp.Expr, source: sql.Tree, scope: Scope) -> BoundRelation:
     only(node, "expressions", "fields", "unpivot", "include_nulls", "alias", "value_columns_first", *_NAMING)
     value_node, turning = _parts(node, "UNPIVOT")
     value_name, label_name = (name_of(each, scope).last for each in (value_node, turning.this))
@@ -70,14 +70,14 @@ def unpivot(node: exp.Expr, source: sql.Tree, scope: Scope) -> Rows:
         value_name: ([value.exact() for value in values], values[0].type),
     }
     items = [
-        Entry(name.text, Typed(sql.call("unnest", sql.call("list_value", *trees)), type_), name.quoted)
+        Entry(name.text, BoundExpr(sql.call("unnest", sql.call("list_value", *trees)), type_), name.quoted)
         for name, (trees, type_) in columns.items()
     ]
     rows = select_entries([*kept, *items], scope, from_=exp.From(this=source))
     if node.args.get("include_nulls"):
         return rows
     present = sql.template("$1 IS NOT NULL", sql.column(rows.fields[-1].slot))
-    return Rows(sql.select([exp.Star()], exp.Subquery(this=rows.tree), present), rows.fields)
+    return BoundRelation(sql.select([exp.Star()], exp.Subquery(this=rows.tree), present), rows.fields)
 
 
 def _parts(node: exp.Expr, clause: str) -> tuple[exp.Expr, exp.Expr]:
@@ -90,7 +90,7 @@ def _parts(node: exp.Expr, clause: str) -> tuple[exp.Expr, exp.Expr]:
     return node.expressions[0], fields[0]
 
 
-def _headings(turning: exp.Expr, column: Typed, source: sql.Tree, scope: Scope) -> list[tuple[Ident, Typed]]:
+def _headings(turning: exp.Expr, column: BoundExpr, source: sql.Tree, scope: Scope) -> list[tuple[Ident, BoundExpr]]:
     """The name and the value of each new column."""
     first, outside = turning.expressions[0], replace(scope, sources=[], columns=[])
     if len(turning.expressions) == 1 and isinstance(first, exp.PivotAny):
@@ -109,7 +109,9 @@ def _headings(turning: exp.Expr, column: Typed, source: sql.Tree, scope: Scope) 
     ]
 
 
-def _found(value: Typed, source: sql.Tree, order: Sequence[sql.Tree], scope: Scope) -> list[tuple[Ident, Typed]]:
+def _found(
+    value: BoundExpr, source: sql.Tree, order: Sequence[sql.Tree], scope: Scope
+) -> list[tuple[Ident, BoundExpr]]:
     """The distinct values that the data has now, in this order or else as they come."""
     context = scope.context
     place = exp.Window(this=sql.call("row_number"), order=order and exp.Order(expressions=order), over="OVER")
@@ -129,14 +131,14 @@ def _found(value: Typed, source: sql.Tree, order: Sequence[sql.Tree], scope: Sco
     ]
 
 
-def _filtered(aggregate: Typed, test: sql.Tree) -> Typed:
+def _filtered(aggregate: BoundExpr, test: sql.Tree) -> BoundExpr:
     def swap(node: sql.Tree) -> sql.Tree | None:
         if not is_aggregate(node):
             return node if isinstance(node, exp.Select) else None
         function, others = (node.this, [node.expression.this]) if isinstance(node, exp.Filter) else (node, [])
         return as_aggregate(exp.Filter(this=function, expression=exp.Where(this=sql.all_of([test, *others]))))
 
-    return Typed(sql.replaced(aggregate.tree, swap), aggregate.type)
+    return BoundExpr(sql.replaced(aggregate.tree, swap), aggregate.type)
 
 
 def _written_name(node: exp.Expr) -> str:

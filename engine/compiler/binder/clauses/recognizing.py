@@ -18,7 +18,7 @@ from snowpond.engine.compiler.binder.ordering import sort_keys
 from snowpond.engine.compiler.binder.scope import Entry, Scope
 from snowpond.engine.compiler.binder.sources import add_aliased
 from snowpond.engine.compiler.binder.split_selects import has_aggregate, split_select
-from snowpond.engine.compiler.ir.typed import Field, Rows
+from snowpond.engine.compiler.ir.bound import BoundRelation, Field
 from snowpond.engine.duck import sql
 from snowpond.engine.syntax.names import Ident
 from snowpond.engine.syntax.trees import call_name, spelling
@@ -56,7 +56,7 @@ def bind_recognition(node: exp.Expr, source: sql.Tree, scope: Scope) -> sql.Tree
     )
     classified = sql.common_table(label, _classified(node, source, kept, symbols, scope))
     own = replace(scope, sources=[], columns=[], later_aliases={})
-    from_ = own.add(Rows(sql.with_common_tables(joined, [classified]), [*kept, *facts]), scope.sources[0].path)
+    from_ = own.add(BoundRelation(sql.with_common_tables(joined, [classified]), [*kept, *facts]), scope.sources[0].path)
     entries = (
         [_key(each, own) for each in node.args.get("partition_by") or ()] if is_summary else own.columns[: len(kept)]
     )
@@ -69,7 +69,7 @@ def bind_recognition(node: exp.Expr, source: sql.Tree, scope: Scope) -> sql.Tree
     measured = sql.aliased(split_select(sql.select(items, from_), [own.sources[0].alias], context), context.unique("s"))
     shown = sql.select([sql.column(field.slot) for field in fields], measured, sql.template(_SHOWN[mode]))
     path, scope.sources, scope.columns = scope.sources[0].path, [], []
-    return add_aliased(Rows(shown, fields), path, node, scope)
+    return add_aliased(BoundRelation(shown, fields), path, node, scope)
 
 
 def _classified(node: exp.Expr, source: sql.Tree, kept: Sequence[Field], symbols: list[str], scope: Scope) -> sql.Tree:

@@ -12,7 +12,7 @@ from snowpond.engine.compiler.binder.selects import select_entries
 from snowpond.engine.compiler.binder.sources import add_aliased, add_source, reshapes_sources
 from snowpond.engine.compiler.binder.split_selects import row_position
 from snowpond.engine.compiler.conversions.rules import cast
-from snowpond.engine.compiler.ir.typed import Rows
+from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.evaluation import volatile
 from snowpond.engine.syntax.trees import only, without
@@ -35,7 +35,7 @@ def add_reshaped(node: exp.Expr, scope: Scope) -> sql.Tree:
     return source
 
 
-def _sample(node: exp.Expr, source: sql.Tree, scope: Scope) -> Rows:
+def _sample(node: exp.Expr, source: sql.Tree, scope: Scope) -> BoundRelation:
     only(node, "method", *_LARGEST)
     method, from_ = node.text("method").upper(), exp.From(this=source)
     if method not in ("", "BERNOULLI", "ROW", "SYSTEM", "BLOCK"):

@@ -14,8 +14,8 @@ from snowpond.engine.compiler.conversions.datetimes.elements import Element, pie
 from snowpond.engine.compiler.conversions.datetimes.parsing import parse, unreadable
 from snowpond.engine.compiler.conversions.datetimes.settings import AUTO, input_format, setting
 from snowpond.engine.compiler.conversions.datetimes.zones import from_wall, from_wall_at, minutes_in, session_zone
+from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Typed, literal
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import PythonFunction
 from snowpond.engine.duck.lambdas import let
@@ -34,7 +34,9 @@ class _Shape(NamedTuple):
     """One follows the pattern."""
 
 
-def read(context: Context, text: Typed, kind: Kind, format_: Typed | None = None, *, trying: bool = False) -> sql.Tree:
+def read(
+    context: Context, text: BoundExpr, kind: Kind, format_: BoundExpr | None = None, *, trying: bool = False
+) -> sql.Tree:
     """With no format, it is the session's."""
     chosen = format_ or literal(input_format(context, kind))
     type_, rules = SqlType(kind), _rules(context)

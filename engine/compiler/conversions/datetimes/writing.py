@@ -7,19 +7,19 @@ from snowpond.engine.base.types import Kind
 from snowpond.engine.compiler.conversions.datetimes.elements import ELEMENTS, Element, pieces, tokens
 from snowpond.engine.compiler.conversions.datetimes.settings import output_format
 from snowpond.engine.compiler.conversions.datetimes.zones import ZONED_KINDS, offset_of, wall_of
+from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Typed, literal
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import PythonFunction
 from snowpond.engine.duck.lambdas import each, let
 
 
-def write(context: Context, value: Typed, format_: Typed | None = None) -> sql.Tree:
+def write(context: Context, value: BoundExpr, format_: BoundExpr | None = None) -> sql.Tree:
     """With no format, it is the session's."""
     chosen = format_ or literal(output_format(context, value.kind))
 
     def holes(tree: sql.Tree) -> dict[str, sql.Tree]:
-        same = Typed(tree, value.type)
+        same = BoundExpr(tree, value.type)
         return {
             "wall": tree if value.kind is Kind.DATE else wall_of(context, same),
             "minutes": offset_of(context, same) if value.kind in ZONED_KINDS else sql.literal(0),

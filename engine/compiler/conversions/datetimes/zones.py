@@ -6,8 +6,8 @@ so calendar arithmetic needs no time zone, and a session in UTC pays nothing for
 
 from snowpond.engine.base.types import DATE, TIME, TIMESTAMP_NTZ, Kind
 from snowpond.engine.compiler.conversions.datetimes.settings import setting
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Typed
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.lambdas import let, once
 
@@ -35,7 +35,7 @@ def utc_in(zone: sql.Tree, wall: sql.Tree) -> sql.Tree:
     )
 
 
-def wall_of(context: Context, value: Typed) -> sql.Tree:
+def wall_of(context: Context, value: BoundExpr) -> sql.Tree:
     match value.kind:
         case Kind.DATE:
             return sql.cast(value.tree, TIMESTAMP_NTZ)
@@ -48,18 +48,18 @@ def wall_of(context: Context, value: Typed) -> sql.Tree:
     return value.tree
 
 
-def date_of(context: Context, value: Typed) -> sql.Tree:
+def date_of(context: Context, value: BoundExpr) -> sql.Tree:
     return value.tree if value.kind is Kind.DATE else sql.cast(wall_of(context, value), DATE)
 
 
-def utc_of(value: Typed) -> sql.Tree:
+def utc_of(value: BoundExpr) -> sql.Tree:
     """Of a value that has a zone."""
     if value.kind is Kind.TIMESTAMP_TZ:
         return sql.call("struct_extract", value.tree, "utc")
     return sql.template("make_timestamp(epoch_us($1))", value.tree)
 
 
-def offset_of(context: Context, value: Typed) -> sql.Tree:
+def offset_of(context: Context, value: BoundExpr) -> sql.Tree:
     """In minutes east of Greenwich."""
     if value.kind is Kind.TIMESTAMP_TZ:
         return sql.call("struct_extract", value.tree, "minutes")

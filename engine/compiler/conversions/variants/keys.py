@@ -9,7 +9,7 @@ from snowpond.engine.compiler.conversions.variants.unpacking import (
     unquoted,
     values_of,
 )
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.lambdas import each, let
 from snowpond.engine.duck.tags import MARK
@@ -22,7 +22,7 @@ _RANK = """CASE WHEN left($1, 1) IN ('t', 'f') THEN 1 WHEN $2 IS NOT NULL THEN 2
 
 
 @comparison_key(*JSON_KINDS)
-def variant_key(value: Typed, ordered: bool) -> sql.Tree:
+def variant_key(value: BoundExpr, ordered: bool) -> sql.Tree:
     return order_key(value.tree) if ordered else equality_key(value.tree)
 
 

@@ -6,8 +6,8 @@ from snowpond.engine.compiler.conversions.datetimes import zones
 from snowpond.engine.compiler.conversions.datetimes.settings import DEFAULT_OUTPUT_FORMATS
 from snowpond.engine.compiler.conversions.datetimes.writing import write
 from snowpond.engine.compiler.conversions.rules import cast, conversion
+from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Typed, literal
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.lambdas import each, let, once
 from snowpond.engine.duck.tags import DOUBLE_DIGITS, MARK, PLAIN_FRACTION_ZEROS, UNDEFINED, Tag
@@ -16,7 +16,7 @@ JSON_NULL = sql.cast(sql.literal("null"), VARIANT)
 UNDEFINED_ELEMENT = sql.cast(sql.literal(UNDEFINED), VARIANT)
 
 
-def to_variant(context: Context, value: Typed) -> sql.Tree:
+def to_variant(context: Context, value: BoundExpr) -> sql.Tree:
     """Any value as a VARIANT. NULL stays SQL NULL."""
     if value.kind in JSON_KINDS:
         return value.tree
@@ -27,10 +27,10 @@ def to_variant(context: Context, value: Typed) -> sql.Tree:
             return sql.call("to_json", sql.cast(value.tree, value.type))
         case Kind.NUMBER:
             return _from_number(context, value)
-    return let(lambda tree: _tagged(*_tag_and_texts(context, Typed(tree, value.type))), value.tree)
+    return let(lambda tree: _tagged(*_tag_and_texts(context, BoundExpr(tree, value.type))), value.tree)
 
 
-def to_element(context: Context, value: Typed) -> sql.Tree:
+def to_element(context: Context, value: BoundExpr) -> sql.Tree:
     """Any value as an element of an array."""
     tree = to_variant(context, value)
     return tree if value.is_literal and value.literal is not None else sql.call("coalesce", tree, UNDEFINED_ELEMENT)
@@ -56,7 +56,7 @@ def object_of(entries: sql.Tree, *, unique: bool = False) -> sql.Tree:
 
 
 @conversion(set(Kind) - {Kind.NULL, Kind.VARIANT}, {Kind.VARIANT})
-def pack(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+def pack(context: Context, value: BoundExpr, target: SqlType, trying: bool) -> sql.Tree:
     return to_variant(context, value)
 
 
@@ -72,7 +72,7 @@ def _without_duplicates(entries: sql.Tree) -> sql.Tree:
     return check(sql.call("list_extract", once(lambda keys: sql.template(twins, keys), keys), 1))
 
 
-def _from_number(context: Context, value: Typed) -> sql.Tree:
+def _from_number(context: Context, value: BoundExpr) -> sql.Tree:
     text = cast(context, value, TEXT).tree
     if value.type.scale == 0:
         return sql.cast(text, VARIANT)
@@ -89,7 +89,7 @@ def _from_number(context: Context, value: Typed) -> sql.Tree:
     )
 
 
-def _tag_and_texts(context: Context, value: Typed) -> tuple[Tag, sql.Tree, sql.Tree]:
+def _tag_and_texts(context: Context, value: BoundExpr) -> tuple[Tag, sql.Tree, sql.Tree]:
     if value.kind is Kind.BINARY:
         return Tag.BINARY, sql.call("hex", value.tree), sql.call("hex", value.tree)
     if value.kind is Kind.FLOAT:

@@ -11,8 +11,8 @@ from typing import NoReturn
 
 from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.types import MAX_PRECISION, VARIANT
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Typed
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import PythonFunction
 from snowpond.engine.duck.lambdas import let, once
@@ -31,7 +31,7 @@ _MISLEADING_POINT_ZERO = r"""^(?:[^"]|"(?:[^"\\]|\\.)*")*"(?:[^"\\]|\\.)*\.0[,}\
 
 
 def parse_json(
-    context: Context, text: Typed, *, trying: bool = False, last_key_wins: bool = False, every_key: bool = False
+    context: Context, text: BoundExpr, *, trying: bool = False, last_key_wins: bool = False, every_key: bool = False
 ) -> sql.Tree:
     """The VARIANT that a text spells. `every_key` finds each repeated key, and takes three times as long."""
     if isinstance(text.literal, str):

@@ -22,8 +22,8 @@ from snowpond.engine.compiler.conversions.rules import cast, conversion
 from snowpond.engine.compiler.conversions.temporal import within_precision
 from snowpond.engine.compiler.conversions.text import within_length
 from snowpond.engine.compiler.conversions.variants.packing import UNDEFINED_ELEMENT, to_variant
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Typed
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.lambdas import let, once
 from snowpond.engine.duck.tags import MARK, TAGS, Tag
@@ -88,25 +88,25 @@ def exact_text(text: sql.Tree) -> sql.Tree:
     return sql.call("regexp_replace", text, rf"^{MARK}.([^|]*)\|.*", r"\1")
 
 
-def tagged_temporal(text: sql.Tree, kind: Kind) -> Typed:
+def tagged_temporal(text: sql.Tree, kind: Kind) -> BoundExpr:
     """The value in a text that has this kind's tag."""
     type_ = SqlType(kind, 9)
     if kind not in zones.ZONED_KINDS:
-        return Typed(sql.cast(exact_text(text), type_), type_)
+        return BoundExpr(sql.cast(exact_text(text), type_), type_)
     utc = sql.cast(exact_text(text), TIMESTAMP_NTZ)
     if kind is Kind.TIMESTAMP_LTZ:
-        return Typed(zones.from_utc(utc, kind, zones.UTC), type_)
+        return BoundExpr(zones.from_utc(utc, kind, zones.UTC), type_)
     hhmm = sql.template("coalesce(TRY_CAST(right($1, 5) AS INTEGER), 0)", text)
-    return Typed(zones.with_offset(utc, zones.minutes_in(hhmm)), type_)
+    return BoundExpr(zones.with_offset(utc, zones.minutes_in(hhmm)), type_)
 
 
 @conversion({Kind.ARRAY}, {Kind.TEXT})
-def to_text(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+def to_text(context: Context, value: BoundExpr, target: SqlType, trying: bool) -> sql.Tree:
     return within_length(text_of(value.tree), target, trying)
 
 
 @conversion({Kind.VARIANT}, NUMERIC_KINDS)
-def to_number(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+def to_number(context: Context, value: BoundExpr, target: SqlType, trying: bool) -> sql.Tree:
     def build(variant: sql.Tree) -> sql.Tree:
         text = unquoted(variant)
         plain = sql.template("CASE $1 WHEN 'true' THEN '1' WHEN 'false' THEN '0' ELSE $2 END", text, exact_text(text))
@@ -121,10 +121,10 @@ def to_number(context: Context, value: Typed, target: SqlType, trying: bool) -> 
 
 
 @conversion({Kind.VARIANT}, {Kind.BOOLEAN})
-def to_boolean(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+def to_boolean(context: Context, value: BoundExpr, target: SqlType, trying: bool) -> sql.Tree:
     def build(variant: sql.Tree) -> sql.Tree:
         text = sql.cast(variant, TEXT)
-        word = cast(context, Typed(unquoted(variant), TEXT), target, trying=True).tree
+        word = cast(context, BoundExpr(unquoted(variant), TEXT), target, trying=True).tree
         quick = sql.template("CASE $1 WHEN 'true' THEN true WHEN 'false' THEN false END", text)
         number = sql.template("$1 <> 0", as_double(variant))
         return sql.call("coalesce", quick, word, number, _failure(variant, target, trying))
@@ -133,12 +133,12 @@ def to_boolean(context: Context, value: Typed, target: SqlType, trying: bool) ->
 
 
 @conversion({Kind.VARIANT}, {Kind.BINARY})
-def to_binary(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
-    return cast(context, Typed(text_of(value.tree), TEXT), target, trying=trying).tree
+def to_binary(context: Context, value: BoundExpr, target: SqlType, trying: bool) -> sql.Tree:
+    return cast(context, BoundExpr(text_of(value.tree), TEXT), target, trying=trying).tree
 
 
 @conversion({Kind.VARIANT}, TEMPORAL_KINDS)
-def to_temporal(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+def to_temporal(context: Context, value: BoundExpr, target: SqlType, trying: bool) -> sql.Tree:
     kind, zone = target.kind, zones.session_zone(context)
 
     def from_string(text: sql.Tree, variant: sql.Tree) -> sql.Tree:
@@ -151,7 +151,7 @@ def to_temporal(context: Context, value: Typed, target: SqlType, trying: bool) -
             branches.append((is_number, zones.from_utc(_epoch(exact_text(text)), kind, zone)))
         else:
             branches.append((sql.template("$1 IS NOT NULL", as_double(variant)), exp.Null()))
-        return sql.case(branches, read(context, Typed(text, TEXT), kind, trying=True))
+        return sql.case(branches, read(context, BoundExpr(text, TEXT), kind, trying=True))
 
     def build(variant: sql.Tree) -> sql.Tree:
         converted = once(lambda text: from_string(text, variant), unquoted(variant))
@@ -161,12 +161,12 @@ def to_temporal(context: Context, value: Typed, target: SqlType, trying: bool) -
 
 
 @conversion({Kind.VARIANT}, {Kind.OBJECT})
-def to_object(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+def to_object(context: Context, value: BoundExpr, target: SqlType, trying: bool) -> sql.Tree:
     return let(lambda v: sql.case([(is_a(v, Kind.OBJECT), v)], _failure(v, target, trying)), value.tree)
 
 
 @conversion(set(Kind) - {Kind.NULL, Kind.ARRAY}, {Kind.ARRAY})
-def to_array(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+def to_array(context: Context, value: BoundExpr, target: SqlType, trying: bool) -> sql.Tree:
     """What is not an array becomes an array's only element."""
     return sql.template(
         "CASE WHEN prefix(CAST($1 AS VARCHAR), '[') THEN $1 WHEN CAST($1 AS VARCHAR) <> 'null' THEN json_array($1) END",

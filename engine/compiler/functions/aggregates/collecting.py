@@ -12,7 +12,7 @@ from snowpond.engine.compiler.binder.function_table import ANY, Role, function
 from snowpond.engine.compiler.binder.ordering import sort_key
 from snowpond.engine.compiler.conversions.comparing import comparable
 from snowpond.engine.compiler.conversions.variants.packing import entry, object_of, to_element, to_variant
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.lambdas import each
 from snowpond.engine.duck.tags import UNDEFINED
@@ -23,7 +23,7 @@ _MOST_COUNTERS = 100_000
 
 
 @function("LISTAGG", ANY, TEXT, role=Role.AGGREGATE, clauses={"DISTINCT", "WITHIN GROUP"})
-def listagg(call: Call, value: Typed, delimiter: Typed | None = None) -> Typed:
+def listagg(call: Call, value: BoundExpr, delimiter: BoundExpr | None = None) -> BoundExpr:
     call.refuse_frames()
     separator = sql.literal((call.constant(delimiter) if delimiter else None) or "")
     text = call.coerce(value, TEXT)
@@ -31,24 +31,24 @@ def listagg(call: Call, value: Typed, delimiter: Typed | None = None) -> Typed:
         joined = sql.call("array_to_string", _distinct(call, value, lambda v: call.coerce(v, TEXT).tree), separator)
     else:
         joined = call.aggregate("string_agg", text.tree, separator)
-    return Typed(sql.call("coalesce", joined, ""), text.type.unbounded())
+    return BoundExpr(sql.call("coalesce", joined, ""), text.type.unbounded())
 
 
 @function("ARRAY_AGG, ARRAYAGG", ANY, role=Role.AGGREGATE, clauses={"DISTINCT", "WITHIN GROUP"})
-def array_agg(call: Call, value: Typed) -> Typed:
+def array_agg(call: Call, value: BoundExpr) -> BoundExpr:
     if call.distinct:
         return _array(_distinct(call, value, lambda v: to_variant(call.context, v)))
     return _array(call.aggregate("list", to_variant(call.context, value), where=_is_present(value)))
 
 
 @function("ARRAY_UNIQUE_AGG", ANY, role=Role.AGGREGATE)
-def array_unique_agg(call: Call, value: Typed) -> Typed:
+def array_unique_agg(call: Call, value: BoundExpr) -> BoundExpr:
     call.distinct = True
     return array_agg(call, value)
 
 
 @function("ARRAY_UNION_AGG", ARRAY, role=Role.AGGREGATE)
-def array_union_agg(call: Call, array: Typed) -> Typed:
+def array_union_agg(call: Call, array: BoundExpr) -> BoundExpr:
     """A multiset union: the second 1 of an array is another member than its first."""
     numbered = sql.template(
         "list_transform($1, lambda v, i: row(v, len(list_filter(list_slice($1, 1, i), lambda w: w = v))))",
@@ -60,22 +60,24 @@ def array_union_agg(call: Call, array: Typed) -> Typed:
 
 
 @function("OBJECT_AGG, OBJECTAGG", TEXT, ANY, role=Role.AGGREGATE)
-def object_agg(call: Call, key: Typed, value: Typed) -> Typed:
+def object_agg(call: Call, key: BoundExpr, value: BoundExpr) -> BoundExpr:
     call.refuse_frames()
     entries = call.aggregate("list", entry(key.tree, to_variant(call.context, value)))
-    return Typed(object_of(sql.call("coalesce", entries, sql.call("list_value"))), OBJECT)
+    return BoundExpr(object_of(sql.call("coalesce", entries, sql.call("list_value"))), OBJECT)
 
 
 @function("MIN_BY, MAX_BY", ANY, ANY, BIGINT, role=Role.AGGREGATE)
-def values_at_extremes(call: Call, value: Typed, by: Typed, most: Typed) -> Typed:
+def values_at_extremes(call: Call, value: BoundExpr, by: BoundExpr, most: BoundExpr) -> BoundExpr:
     [key] = comparable(call.context, [by], ordered=True)
     name, limit = "arg_min" if call.name == "MIN_BY" else "arg_max", _count(call, most, _MOST_EXTREMES)
     elements = call.aggregate(name, to_element(call.context, value), key, limit, where=_is_present(by))
-    return Typed(sql.call("to_json", elements), ARRAY)
+    return BoundExpr(sql.call("to_json", elements), ARRAY)
 
 
 @function("APPROX_TOP_K", ANY, BIGINT, BIGINT, role=Role.AGGREGATE)
-def most_frequent(call: Call, value: Typed, k: Typed | None = None, counters: Typed | None = None) -> Typed:
+def most_frequent(
+    call: Call, value: BoundExpr, k: BoundExpr | None = None, counters: BoundExpr | None = None
+) -> BoundExpr:
     """The counts are exact, as they are with counters enough."""
     call.refuse_frames()
     if counters:
@@ -90,7 +92,7 @@ def most_frequent(call: Call, value: Typed, k: Typed | None = None, counters: Ty
     return _array(top)
 
 
-def _distinct(call: Call, value: Typed, convert: Callable[[Typed], sql.Tree]) -> sql.Tree:
+def _distinct(call: Call, value: BoundExpr, convert: Callable[[BoundExpr], sql.Tree]) -> sql.Tree:
     """A list of the distinct values, converted, in the order of WITHIN GROUP.
 
     DuckDB orders a DISTINCT aggregate only by its very argument, so the list is sorted afterwards.
@@ -105,18 +107,18 @@ def _distinct(call: Call, value: Typed, convert: Callable[[Typed], sql.Tree]) ->
     if key.this is not value.tree:  # values that differ may have one key
         unlike_previous = "i = 1 OR struct_extract(p, 1) <> struct_extract(list_extract($1, i - 1), 1)"
         pairs = sql.template(f"list_filter($1, lambda p, i: {unlike_previous})", pairs)
-    return each(pairs, lambda pair: convert(Typed(sql.call("struct_extract", pair, 2), value.type)))
+    return each(pairs, lambda pair: convert(BoundExpr(sql.call("struct_extract", pair, 2), value.type)))
 
 
-def _array(elements: sql.Tree) -> Typed:
-    return Typed(sql.call("coalesce", sql.call("to_json", elements), sql.cast(sql.literal("[]"), ARRAY)), ARRAY)
+def _array(elements: sql.Tree) -> BoundExpr:
+    return BoundExpr(sql.call("coalesce", sql.call("to_json", elements), sql.cast(sql.literal("[]"), ARRAY)), ARRAY)
 
 
-def _is_present(value: Typed) -> sql.Tree:
+def _is_present(value: BoundExpr) -> sql.Tree:
     return sql.template("$1 IS NOT NULL", value.tree)
 
 
-def _count(call: Call, value: Typed, largest: int) -> sql.Tree:
+def _count(call: Call, value: BoundExpr, largest: int) -> sql.Tree:
     count = call.constant(value)
     if count is None or not 1 <= count <= largest:
         raise invalid(f"The count given to {call.name} must be from 1 to {largest}", Condition.INVALID_ARGUMENT)

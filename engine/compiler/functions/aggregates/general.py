@@ -14,8 +14,8 @@ from snowpond.engine.compiler.binder.stars import expand_star, is_star
 from snowpond.engine.compiler.binder.windows import PEERS_SO_FAR
 from snowpond.engine.compiler.conversions.comparing import comparable
 from snowpond.engine.compiler.functions.numbers.operands import NUMERIC
+from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.compiler.ir.marks import Trait, with_trait
-from snowpond.engine.compiler.ir.typed import Typed, literal
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.lambdas import each, once
 
@@ -23,9 +23,9 @@ _WINDOW_AVERAGE_DIGITS = 3
 
 
 @function("COUNT", UNBOUND, role=Role.AGGREGATE, clauses={"DISTINCT"})
-def count(call: Call, first: exp.Expr, *others: exp.Expr) -> Typed:
+def count(call: Call, first: exp.Expr, *others: exp.Expr) -> BoundExpr:
     if isinstance(first, exp.Star) and not any(first.args.values()) and not others and not call.distinct:
-        return Typed(call.aggregate("count", exp.Star()), BIGINT)
+        return BoundExpr(call.aggregate("count", exp.Star()), BIGINT)
     values = [
         value
         for node in (first, *others)
@@ -36,7 +36,7 @@ def count(call: Call, first: exp.Expr, *others: exp.Expr) -> Typed:
 
 
 @function("APPROX_COUNT_DISTINCT, APPROXIMATE_COUNT_DISTINCT, HLL", ANY, role=Role.AGGREGATE, clauses={"DISTINCT"})
-def approximate_count(call: Call, first: Typed, *others: Typed) -> Typed:
+def approximate_count(call: Call, first: BoundExpr, *others: BoundExpr) -> BoundExpr:
     """The exact count is a good estimate."""
     call.refuse_frames()
     call.distinct = True
@@ -44,64 +44,64 @@ def approximate_count(call: Call, first: Typed, *others: Typed) -> Typed:
 
 
 @function("COUNT_IF", BOOLEAN, role=Role.AGGREGATE)
-def count_if(call: Call, condition: Typed) -> Typed:
+def count_if(call: Call, condition: BoundExpr) -> BoundExpr:
     """It is a sum, so it is NULL over no rows."""
-    return Typed(call.aggregate("sum", sql.template("CASE WHEN $1 THEN 1 ELSE 0 END", condition.tree)), BIGINT)
+    return BoundExpr(call.aggregate("sum", sql.template("CASE WHEN $1 THEN 1 ELSE 0 END", condition.tree)), BIGINT)
 
 
 @function("SUM", NUMERIC, role=Role.AGGREGATE, clauses={"DISTINCT"})
-def total(call: Call, value: Typed) -> Typed:
+def total(call: Call, value: BoundExpr) -> BoundExpr:
     return as_sum_of(value, call.aggregate("sum", value.tree))
 
 
-def as_sum_of(value: Typed, summed: sql.Tree) -> Typed:
+def as_sum_of(value: BoundExpr, summed: sql.Tree) -> BoundExpr:
     """`summed` is DuckDB's `sum` of `value`, with any FILTER and OVER around it."""
     if value.kind is Kind.FLOAT:
         with_trait(next(summed.find_all(exp.Anonymous, bfs=False)), Trait.FLOAT_SUM)
-    return Typed(summed, value.type.unbounded())
+    return BoundExpr(summed, value.type.unbounded())
 
 
 @function("AVG", NUMERIC, role=Role.AGGREGATE, clauses={"DISTINCT"})
-def average(call: Call, value: Typed) -> Typed:
+def average(call: Call, value: BoundExpr) -> BoundExpr:
     if value.kind is Kind.FLOAT:
-        return Typed(call.aggregate("avg", value.tree), FLOAT)
-    whole, rows = total(call, value), Typed(call.aggregate("count", value.tree), BIGINT)
+        return BoundExpr(call.aggregate("avg", value.tree), FLOAT)
+    whole, rows = total(call, value), BoundExpr(call.aggregate("count", value.tree), BIGINT)
     if not call.window or (call.over.order and call.over.frame in (None, PEERS_SO_FAR)):
         return call.apply("/", whole, rows)
     # Over any other window, Snowflake keeps three more digits and cuts off the rest.
     type_ = number(scale=min(value.type.scale + _WINDOW_AVERAGE_DIGITS, MAX_PRECISION - 1))
     step = call.apply("*", rows, literal(Decimal(1).scaleb(-type_.scale)))
     divisible = sql.template("$1 - $1 % $2", sql.cast(whole.tree, type_), sql.cast(step.tree, type_))
-    return Typed(sql.cast(call.apply("/", Typed(divisible, type_), rows).tree, type_), type_)
+    return BoundExpr(sql.cast(call.apply("/", BoundExpr(divisible, type_), rows).tree, type_), type_)
 
 
 @function("MIN, MAX", ANY, role=Role.AGGREGATE, clauses={"DISTINCT"})
-def extreme(call: Call, value: Typed) -> Typed:
+def extreme(call: Call, value: BoundExpr) -> BoundExpr:
     [key] = comparable(call.context, [value], ordered=True)
     call.distinct = False
     if key is value.tree:
-        return Typed(call.aggregate(call.name.lower(), value.tree), value.type)
-    return Typed(call.aggregate(f"arg_{call.name.lower()}", value.tree, key), value.type)
+        return BoundExpr(call.aggregate(call.name.lower(), value.tree), value.type)
+    return BoundExpr(call.aggregate(f"arg_{call.name.lower()}", value.tree, key), value.type)
 
 
 @function("MIN_BY, MAX_BY", ANY, ANY, role=Role.AGGREGATE)
-def value_at_extreme(call: Call, value: Typed, by: Typed) -> Typed:
+def value_at_extreme(call: Call, value: BoundExpr, by: BoundExpr) -> BoundExpr:
     [key] = comparable(call.context, [by], ordered=True)
     name = "arg_min_null" if call.name == "MIN_BY" else "arg_max_null"
-    return Typed(call.aggregate(name, value.tree, key, where=sql.template("$1 IS NOT NULL", by.tree)), value.type)
+    return BoundExpr(call.aggregate(name, value.tree, key, where=sql.template("$1 IS NOT NULL", by.tree)), value.type)
 
 
 @function("ANY_VALUE", ANY, role=Role.AGGREGATE, clauses={"DISTINCT"})
-def any_value(call: Call, value: Typed) -> Typed:
-    return Typed(call.aggregate("any_value", value.tree), value.type)
+def any_value(call: Call, value: BoundExpr) -> BoundExpr:
+    return BoundExpr(call.aggregate("any_value", value.tree), value.type)
 
 
 @function("MODE", ANY, role=Role.AGGREGATE)
-def mode(call: Call, value: Typed) -> Typed:
+def mode(call: Call, value: BoundExpr) -> BoundExpr:
     call.refuse_frames()
     [key] = comparable(call.context, [value], ordered=False)
     if key is value.tree:
-        return Typed(call.aggregate("mode", value.tree), value.type)
+        return BoundExpr(call.aggregate("mode", value.tree), value.type)
     # Values that differ can have one key, such as 'a' and 'A' under a collation. They count together.
     pairs = call.aggregate("list", sql.call("row", key, value.tree), where=sql.template("$1 IS NOT NULL", value.tree))
 
@@ -111,21 +111,21 @@ def mode(call: Call, value: Typed) -> Typed:
             "struct_extract(list_extract($1, list_position($2, list_aggr($2, 'mode'))), 2)", pairs, keys
         )
 
-    return Typed(once(commonest, pairs), value.type)
+    return BoundExpr(once(commonest, pairs), value.type)
 
 
 @function("GROUPING, GROUPING_ID", ANY)
-def grouping(call: Call, *values: Typed) -> Typed:
+def grouping(call: Call, *values: BoundExpr) -> BoundExpr:
     if not values:
         raise invalid(f"{call.name} needs at least one argument", Condition.UNDEFINED_FUNCTION)
-    return Typed(as_aggregate(sql.call("grouping", *(group_key(value, call.scope) for value in values))), BIGINT)
+    return BoundExpr(as_aggregate(sql.call("grouping", *(group_key(value, call.scope) for value in values))), BIGINT)
 
 
-def _count(call: Call, *values: Typed) -> Typed:
+def _count(call: Call, *values: BoundExpr) -> BoundExpr:
     """Of the rows where none of `values` is NULL, or JSON's null."""
     values = tuple(call.apply("STRIP_NULL_VALUE", v) if v.kind is Kind.VARIANT else v for v in values)
     keys = [comparable(call.context, [value], ordered=False)[0] if call.distinct else value.tree for value in values]
     if len(keys) == 1:
-        return Typed(call.aggregate("count", *keys), BIGINT)
+        return BoundExpr(call.aggregate("count", *keys), BIGINT)
     complete = sql.all_of([sql.template("$1 IS NOT NULL", value.tree) for value in values])
-    return Typed(call.aggregate("count", sql.call("row", *keys), where=complete), BIGINT)
+    return BoundExpr(call.aggregate("count", sql.call("row", *keys), where=complete), BIGINT)

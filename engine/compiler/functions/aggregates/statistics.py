@@ -8,7 +8,7 @@ from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.expressions import bind
 from snowpond.engine.compiler.binder.function_table import Role, function
 from snowpond.engine.compiler.functions.numbers.operands import NUMERIC
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 
 _KURTOSIS_SCALE = 12
@@ -16,45 +16,45 @@ _INTERPOLATED_DIGITS = 3
 
 
 @function("STDDEV, STDDEV_SAMP, STDDEV_POP", NUMERIC, role=Role.AGGREGATE, clauses={"DISTINCT"})
-def deviation(call: Call, value: Typed) -> Typed:
+def deviation(call: Call, value: BoundExpr) -> BoundExpr:
     """The variance of NUMBERs is rounded to its scale before the root is taken."""
     squared = variance(call, call.cast(value, FLOAT)).tree  # the exact one can run out of digits
     if value.kind is Kind.NUMBER:
         squared = sql.call("round", squared, variance(call, value).type.scale)
-    return Typed(sql.call("sqrt", squared), FLOAT)
+    return BoundExpr(sql.call("sqrt", squared), FLOAT)
 
 
 @function(
     "VARIANCE, VARIANCE_SAMP, VAR_SAMP, VARIANCE_POP, VAR_POP", NUMERIC, role=Role.AGGREGATE, clauses={"DISTINCT"}
 )
-def variance(call: Call, value: Typed) -> Typed:
+def variance(call: Call, value: BoundExpr) -> BoundExpr:
     of_population = call.name.endswith("POP")
     if value.kind is Kind.FLOAT:
-        return Typed(call.aggregate("var_pop" if of_population else "var_samp", value.tree), FLOAT)
+        return BoundExpr(call.aggregate("var_pop" if of_population else "var_samp", value.tree), FLOAT)
     square = call.apply("*", value, value)
     if call.distinct:  # a value and its negative are distinct, though their squares are not
         halves = (call.aggregate("sum", square.tree, where=sql.template(t, value.tree)) for t in ("$1 < 0", "$1 > 0"))
         squares = sql.template("coalesce($1, 0) + coalesce($2, 0)", *halves)
     else:
         squares = call.aggregate("sum", square.tree)
-    rows = Typed(call.aggregate("count", value.tree), BIGINT)
-    total = Typed(call.aggregate("sum", value.tree), value.type.unbounded())
-    scaled = call.apply("*", rows, Typed(squares, square.type.unbounded()))
+    rows = BoundExpr(call.aggregate("count", value.tree), BIGINT)
+    total = BoundExpr(call.aggregate("sum", value.tree), value.type.unbounded())
+    scaled = call.apply("*", rows, BoundExpr(squares, square.type.unbounded()))
     pairs = sql.template("nullif(CAST($1 AS HUGEINT) * ($1 - $2), 0)", rows.tree, int(not of_population))
-    return call.apply("/", call.apply("-", scaled, call.apply("*", total, total)), Typed(pairs, INT))
+    return call.apply("/", call.apply("-", scaled, call.apply("*", total, total)), BoundExpr(pairs, INT))
 
 
 @function("SKEW", FLOAT, role=Role.AGGREGATE)
-def skew(call: Call, value: Typed) -> Typed:
+def skew(call: Call, value: BoundExpr) -> BoundExpr:
     varies = sql.template("$1 > 0", call.aggregate("var_pop", value.tree))
-    return Typed(sql.case([(varies, call.aggregate("skewness", value.tree))]), FLOAT)
+    return BoundExpr(sql.case([(varies, call.aggregate("skewness", value.tree))]), FLOAT)
 
 
 @function("KURTOSIS", NUMERIC, role=Role.AGGREGATE)
-def kurtosis(call: Call, value: Typed) -> Typed:
+def kurtosis(call: Call, value: BoundExpr) -> BoundExpr:
     call.refuse_frames()
     type_ = FLOAT if value.kind is Kind.FLOAT else number(scale=_KURTOSIS_SCALE)
-    return Typed(sql.cast(call.aggregate("kurtosis", sql.cast(value.tree, FLOAT)), type_), type_)
+    return BoundExpr(sql.cast(call.aggregate("kurtosis", sql.cast(value.tree, FLOAT)), type_), type_)
 
 
 @function(
@@ -63,14 +63,14 @@ def kurtosis(call: Call, value: Typed) -> Typed:
     FLOAT,
     role=Role.AGGREGATE,
 )
-def of_pairs(call: Call, y: Typed, x: Typed) -> Typed:
+def of_pairs(call: Call, y: BoundExpr, x: BoundExpr) -> BoundExpr:
     call.refuse_frames()
     type_ = BIGINT if call.name == "REGR_COUNT" else FLOAT
-    return Typed(sql.cast(call.aggregate(call.name.lower(), y.tree, x.tree), type_), type_)
+    return BoundExpr(sql.cast(call.aggregate(call.name.lower(), y.tree, x.tree), type_), type_)
 
 
 @function("CORR, REGR_SLOPE, REGR_INTERCEPT", FLOAT, FLOAT, role=Role.AGGREGATE)
-def ratio_of_pairs(call: Call, y: Typed, x: Typed) -> Typed:
+def ratio_of_pairs(call: Call, y: BoundExpr, x: BoundExpr) -> BoundExpr:
     """NULL, and not DuckDB's NaN, where the values do not vary."""
     call.refuse_frames()
     text = {
@@ -79,21 +79,21 @@ def ratio_of_pairs(call: Call, y: Typed, x: Typed) -> Typed:
         "REGR_INTERCEPT": "$avgy - $sxy / nullif($sxx, 0) * $avgx",
     }[call.name]
     sums = {part: call.aggregate(f"regr_{part}", y.tree, x.tree) for part in ("sxx", "sxy", "syy", "avgx", "avgy")}
-    return Typed(sql.template(text, **sums), FLOAT)
+    return BoundExpr(sql.template(text, **sums), FLOAT)
 
 
 @function("MEDIAN", NUMERIC, role=Role.AGGREGATE)
-def median(call: Call, value: Typed) -> Typed:
+def median(call: Call, value: BoundExpr) -> BoundExpr:
     return _interpolated(call, value, Decimal("0.5"))
 
 
 @function("APPROX_PERCENTILE", FLOAT, NUMERIC, role=Role.AGGREGATE)
-def approximate_percentile(call: Call, value: Typed, percentile: Typed) -> Typed:
+def approximate_percentile(call: Call, value: BoundExpr, percentile: BoundExpr) -> BoundExpr:
     return _interpolated(call, value, _fraction(call, percentile))
 
 
 @function("PERCENTILE_CONT, PERCENTILE_DISC", NUMERIC, role=Role.AGGREGATE, clauses={"WITHIN GROUP"})
-def percentile_within_group(call: Call, percentile: Typed) -> Typed:
+def percentile_within_group(call: Call, percentile: BoundExpr) -> BoundExpr:
     if not call.within_group or len(call.within_group.expressions) != 1:
         raise invalid(f"{call.name} needs WITHIN GROUP (ORDER BY ...) with one expression", Condition.SYNTAX)
     [order], call.within_group = call.within_group.expressions, None
@@ -103,22 +103,22 @@ def percentile_within_group(call: Call, percentile: Typed) -> Typed:
     call.refuse_frames()
     if order.args.get("desc"):  # DuckDB counts a negative fraction from the top
         fraction = -fraction or Decimal(1)
-    return Typed(call.aggregate("quantile_disc", value.exact(), sql.literal(fraction)), value.type)
+    return BoundExpr(call.aggregate("quantile_disc", value.exact(), sql.literal(fraction)), value.type)
 
 
-def _interpolated(call: Call, value: Typed, fraction: Decimal) -> Typed:
+def _interpolated(call: Call, value: BoundExpr, fraction: Decimal) -> BoundExpr:
     call.refuse_frames()
     if value.kind is Kind.FLOAT:
-        return Typed(call.aggregate("quantile_cont", value.tree, sql.literal(fraction)), FLOAT)
+        return BoundExpr(call.aggregate("quantile_cont", value.tree, sql.literal(fraction)), FLOAT)
     scale = min(value.type.scale + _INTERPOLATED_DIGITS, MAX_PRECISION - 1)
     type_ = number(value.type.precision + _INTERPOLATED_DIGITS, scale)
     # DuckDB cuts off what it interpolates, so it gets digits to spare.
     finer = number(type_.precision + _INTERPOLATED_DIGITS, min(scale + _INTERPOLATED_DIGITS, MAX_PRECISION - 1))
     between = call.aggregate("quantile_cont", sql.cast(value.tree, finer), sql.literal(fraction))
-    return Typed(sql.cast(between, type_), type_)
+    return BoundExpr(sql.cast(between, type_), type_)
 
 
-def _fraction(call: Call, percentile: Typed) -> Decimal:
+def _fraction(call: Call, percentile: BoundExpr) -> Decimal:
     fraction = call.constant(percentile)
     if fraction is None or not 0 <= fraction <= 1:
         raise invalid(f"The percentile of {call.name} must be a constant from 0 to 1", Condition.INVALID_ARGUMENT)

@@ -24,57 +24,57 @@ from snowpond.engine.compiler.conversions.datetimes import zones
 from snowpond.engine.compiler.conversions.rules import common_type
 from snowpond.engine.compiler.conversions.temporal import floor_divided, moved, truncated
 from snowpond.engine.compiler.functions.dates.weeks import week_start
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.lambdas import let
 
 MONTHS_APART = types.number(27, 6)
 
 
-def whole(call: Call, value: Typed) -> Typed:
+def whole(call: Call, value: BoundExpr) -> BoundExpr:
     """A number, rounded to an integer."""
     number = call.coerce(value, INT)
-    return number if number.type.narrow else Typed(sql.cast(number.tree, BIGINT), BIGINT)
+    return number if number.type.narrow else BoundExpr(sql.cast(number.tree, BIGINT), BIGINT)
 
 
 @function("DATEADD, TIMEADD, TIMESTAMPADD", UNBOUND, whole, temporal)
-def dateadd(call: Call, part: exp.Expr, count: Typed, value: Typed) -> Typed:
+def dateadd(call: Call, part: exp.Expr, count: BoundExpr, value: BoundExpr) -> BoundExpr:
     return add(call, part_of(call, part, UNITS), count.tree, value)
 
 
-def add(call: Call, unit: Part, count: sql.Tree, value: Typed) -> Typed:
+def add(call: Call, unit: Part, count: sql.Tree, value: BoundExpr) -> BoundExpr:
     check_fits(call, unit, value)
     if unit in NANOSECONDS_IN:
         start = call.cast(value, types.TIMESTAMP_NTZ) if value.kind is Kind.DATE else value
         size = NANOSECONDS_IN[unit] // 1000
         microseconds = sql.template("CAST($1 AS BIGINT) * $2", count, size) if size else floor_divided(count, 1000)
-        return Typed(moved(start, sql.call("to_microseconds", microseconds)), SqlType(start.kind, 9))
+        return BoundExpr(moved(start, sql.call("to_microseconds", microseconds)), SqlType(start.kind, 9))
     steps = sql.template("CAST($1 AS INTEGER) * $2", count, (MONTHS_IN | DAYS_IN)[unit])
     interval = sql.call("to_months" if unit in MONTHS_IN else "to_days", steps)
     if value.kind is Kind.DATE:
-        return Typed(sql.cast(moved(value, interval if unit in MONTHS_IN else steps), DATE), DATE)
+        return BoundExpr(sql.cast(moved(value, interval if unit in MONTHS_IN else steps), DATE), DATE)
     if value.kind is not Kind.TIMESTAMP_LTZ or (unit in DAYS_IN and call.setting("TIMESTAMP_DAY_IS_ALWAYS_24H")):
-        return Typed(moved(value, interval), value.type)
+        return BoundExpr(moved(value, interval), value.type)
     return on_the_wall(call, value, lambda wall, interval: sql.template("$1 + $2", wall, interval), interval)
 
 
-def on_the_wall(call: Call, value: Typed, change: Callable[..., sql.Tree], *others: sql.Tree) -> Typed:
+def on_the_wall(call: Call, value: BoundExpr, change: Callable[..., sql.Tree], *others: sql.Tree) -> BoundExpr:
     """The value whose wall clock shows `change(wall, *others)`. A TIMESTAMP_TZ keeps its offset."""
     context = call.context
     if value.kind is not Kind.TIMESTAMP_TZ:
         wall = change(zones.wall_of(context, value), *others)
-        return Typed(zones.from_wall(wall, value.kind, zones.session_zone(context)), value.type)
+        return BoundExpr(zones.from_wall(wall, value.kind, zones.session_zone(context)), value.type)
 
     def build(tree: sql.Tree, *others: sql.Tree) -> sql.Tree:
-        same = Typed(tree, value.type)
+        same = BoundExpr(tree, value.type)
         wall = change(zones.wall_of(context, same), *others)
         return zones.from_wall_at(wall, zones.offset_of(context, same), value.kind)
 
-    return Typed(let(build, value.tree, *others), value.type)
+    return BoundExpr(let(build, value.tree, *others), value.type)
 
 
 @function("ADD_MONTHS", dated, whole)
-def add_months(call: Call, value: Typed, count: Typed) -> Typed:
+def add_months(call: Call, value: BoundExpr, count: BoundExpr) -> BoundExpr:
     """The last day of a month gives the last day of a month."""
     text = """CASE WHEN CAST($1 AS DATE) = last_day($1) THEN $1 + to_days(1) + $2 - to_days(1) ELSE $1 + $2 END"""
     interval = sql.template("to_months(CAST($1 AS INTEGER))", count.tree)
@@ -82,7 +82,7 @@ def add_months(call: Call, value: Typed, count: Typed) -> Typed:
 
 
 @function("DATEDIFF, TIMEDIFF, TIMESTAMPDIFF", UNBOUND, ANY, ANY)
-def datediff(call: Call, part: exp.Expr, start: Typed, end: Typed) -> Typed:
+def datediff(call: Call, part: exp.Expr, start: BoundExpr, end: BoundExpr) -> BoundExpr:
     """The number of the unit's boundaries between the two."""
     unit, context = part_of(call, part, UNITS), call.context
     start, end = _alike(call, start, end)
@@ -90,19 +90,21 @@ def datediff(call: Call, part: exp.Expr, start: Typed, end: Typed) -> Typed:
     if unit in NANOSECONDS_IN:
         is_zoned = start.kind in zones.ZONED_KINDS
         if is_zoned and unit is Part.HOUR:  # in some zones, hours start at half past
-            start, end = (Typed(truncated(context, at, NANOSECONDS_IN[unit] // 1000), at.type) for at in (start, end))
+            start, end = (
+                BoundExpr(truncated(context, at, NANOSECONDS_IN[unit] // 1000), at.type) for at in (start, end)
+            )
         ends = [zones.utc_of(value) if is_zoned else zones.wall_of(context, value) for value in (start, end)]
         if unit is Part.NANOSECOND:
-            return Typed(sql.template("CAST(date_diff('us', $1, $2) AS DECIMAL(38, 0)) * 1000", *ends), INT)
-        return Typed(sql.call("date_diff", unit.name, *ends), BIGINT)
+            return BoundExpr(sql.template("CAST(date_diff('us', $1, $2) AS DECIMAL(38, 0)) * 1000", *ends), INT)
+        return BoundExpr(sql.call("date_diff", unit.name, *ends), BIGINT)
     days = [zones.date_of(context, value) for value in (start, end)]
     if unit is Part.WEEK:
-        return Typed(sql.template("($2 - $1) // 7", *(week_start(call, day) for day in days)), BIGINT)
-    return Typed(sql.call("date_diff", unit.name, *days), BIGINT)
+        return BoundExpr(sql.template("($2 - $1) // 7", *(week_start(call, day) for day in days)), BIGINT)
+    return BoundExpr(sql.call("date_diff", unit.name, *days), BIGINT)
 
 
 @function("MONTHS_BETWEEN", dated, dated)
-def months_between(call: Call, end: Typed, start: Typed) -> Typed:
+def months_between(call: Call, end: BoundExpr, start: BoundExpr) -> BoundExpr:
     """The fraction is of a month of 31 days."""
     tree = sql.template(
         """date_diff('month', $2, $1) + CASE
@@ -111,15 +113,15 @@ def months_between(call: Call, end: Typed, start: Typed) -> Typed:
                 / 2678400 END""",
         *(zones.wall_of(call.context, value) for value in (end, start)),
     )
-    return Typed(sql.cast(tree, MONTHS_APART), MONTHS_APART)
+    return BoundExpr(sql.cast(tree, MONTHS_APART), MONTHS_APART)
 
 
 @function("+, -", ANY, ANY, when=lambda *operands: any(operand.kind in TEMPORAL_KINDS for operand in operands))
-def date_operator(call: Call, left: Typed, right: Typed) -> Typed:
+def date_operator(call: Call, left: BoundExpr, right: BoundExpr) -> BoundExpr:
     """A date takes whole days, and two dates are whole days apart."""
     day, other = (right, left) if call.name == "+" and right.kind is Kind.DATE else (left, right)
     if call.name == "-" and {left.kind, right.kind} in ({Kind.DATE}, {Kind.DATE, Kind.TEXT}, {Kind.DATE, Kind.NULL}):
-        return Typed(sql.template("$1 - $2", call.cast(left, DATE).tree, call.cast(right, DATE).tree), BIGINT)
+        return BoundExpr(sql.template("$1 - $2", call.cast(left, DATE).tree, call.cast(right, DATE).tree), BIGINT)
     if call.name == "-" and {left.kind, right.kind} <= TEMPORAL_KINDS - {Kind.TIME}:
         raise unsupported("Subtracting timestamps, which gives an INTERVAL value,", hint="Use DATEDIFF.")
     if day.kind is not Kind.DATE or other.kind not in (Kind.NUMBER, Kind.NULL):
@@ -128,7 +130,7 @@ def date_operator(call: Call, left: Typed, right: Typed) -> Typed:
     return add(call, Part.DAY, sql.template("-$1", count) if call.name == "-" else count, day)
 
 
-def _alike(call: Call, *values: Typed) -> list[Typed]:
+def _alike(call: Call, *values: BoundExpr) -> list[BoundExpr]:
     known = [value.type for value in values if value.kind in TEMPORAL_KINDS]
     if len({type_.kind is Kind.TIME for type_ in known}) > 1:
         raise call.bad_types(*values)

@@ -8,7 +8,7 @@ from snowpond.engine.compiler.conversions.datetimes.settings import mapped_times
 from snowpond.engine.compiler.conversions.temporal import floor_divided
 from snowpond.engine.compiler.functions.dates.arithmetic import whole
 from snowpond.engine.compiler.functions.dates.conversion import time_zone
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 
 _TIMESTAMPS = {"": None, "NTZ": TIMESTAMP_NTZ, "LTZ": TIMESTAMP_LTZ, "TZ": TIMESTAMP_TZ}
@@ -19,43 +19,45 @@ def _names(*types: str) -> str:
 
 
 @function(_names("DATE"), whole)
-def date_from_parts(call: Call, year: Typed, month: Typed, day: Typed) -> Typed:
+def date_from_parts(call: Call, year: BoundExpr, month: BoundExpr, day: BoundExpr) -> BoundExpr:
     text = "CAST(make_date($1, 1, 1) + to_months(CAST($2 AS INTEGER) - 1) AS DATE) + (CAST($3 AS INTEGER) - 1)"
-    return Typed(sql.template(text, year.tree, month.tree, day.tree), DATE)
+    return BoundExpr(sql.template(text, year.tree, month.tree, day.tree), DATE)
 
 
 @function(_names("TIME"), whole)
-def time_from_parts(call: Call, hour: Typed, minute: Typed, second: Typed, nanoseconds: Typed | None = None) -> Typed:
-    return Typed(sql.template("make_time(0, 0, 0) + $1", _since_midnight(hour, minute, second, nanoseconds)), TIME)
+def time_from_parts(
+    call: Call, hour: BoundExpr, minute: BoundExpr, second: BoundExpr, nanoseconds: BoundExpr | None = None
+) -> BoundExpr:
+    return BoundExpr(sql.template("make_time(0, 0, 0) + $1", _since_midnight(hour, minute, second, nanoseconds)), TIME)
 
 
 @function(_names("TIMESTAMP", "TIMESTAMP_NTZ"), DATE, TIME)
-def timestamp_from_date_and_time(call: Call, day: Typed, time: Typed) -> Typed:
-    return Typed(sql.template("$1 + $2", day.tree, time.tree), TIMESTAMP_NTZ)
+def timestamp_from_date_and_time(call: Call, day: BoundExpr, time: BoundExpr) -> BoundExpr:
+    return BoundExpr(sql.template("$1 + $2", day.tree, time.tree), TIMESTAMP_NTZ)
 
 
 @function(_names("TIMESTAMP", "TIMESTAMP_NTZ", "TIMESTAMP_LTZ", "TIMESTAMP_TZ"), *[whole] * 7, time_zone)
 def timestamp_from_parts(
     call: Call,
-    year: Typed,
-    month: Typed,
-    day: Typed,
-    hour: Typed,
-    minute: Typed,
-    second: Typed,
-    nanoseconds: Typed | None = None,
-    zone: Typed | None = None,
-) -> Typed:
+    year: BoundExpr,
+    month: BoundExpr,
+    day: BoundExpr,
+    hour: BoundExpr,
+    minute: BoundExpr,
+    second: BoundExpr,
+    nanoseconds: BoundExpr | None = None,
+    zone: BoundExpr | None = None,
+) -> BoundExpr:
     variant = call.name.replace("_", "").removeprefix("TIMESTAMP").removesuffix("FROMPARTS")
     type_ = _TIMESTAMPS[variant] or mapped_timestamp(call.context)
     if zone and type_.kind is not Kind.TIMESTAMP_TZ:
         raise call.bad_types(year, month, day, hour, minute, second, *filter(None, (nanoseconds, zone)))
     midnight = date_from_parts(call, year, month, day).tree
     wall = sql.template("$1 + $2", midnight, _since_midnight(hour, minute, second, nanoseconds))
-    return Typed(zones.from_wall(wall, type_.kind, zone.tree if zone else zones.session_zone(call.context)), type_)
+    return BoundExpr(zones.from_wall(wall, type_.kind, zone.tree if zone else zones.session_zone(call.context)), type_)
 
 
-def _since_midnight(hour: Typed, minute: Typed, second: Typed, nanoseconds: Typed | None) -> sql.Tree:
+def _since_midnight(hour: BoundExpr, minute: BoundExpr, second: BoundExpr, nanoseconds: BoundExpr | None) -> sql.Tree:
     return sql.template(
         "to_microseconds(((CAST($1 AS BIGINT) * 60 + $2) * 60 + $3) * 1000000 + $4)",
         *(hour.tree, minute.tree, second.tree, floor_divided(nanoseconds.tree, 1000) if nanoseconds else 0),

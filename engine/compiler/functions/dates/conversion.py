@@ -26,7 +26,7 @@ from snowpond.engine.compiler.conversions.datetimes.settings import mapped_times
 from snowpond.engine.compiler.conversions.datetimes.writing import write
 from snowpond.engine.compiler.conversions.rules import cast, try_cast
 from snowpond.engine.compiler.conversions.temporal import from_epoch
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import PythonFunction
 from snowpond.engine.model.parameters import time_zone_named
@@ -36,7 +36,7 @@ _TARGETS = ("DATE", "TIME", "TIMESTAMP", "TIMESTAMP_NTZ", "TIMESTAMP_LTZ", "TIME
 
 
 @function(", ".join(("DATE", "TIME", *(f"{to}_{name}" for to in ("TO", "TRY_TO") for name in _TARGETS))), ANY, ANY)
-def to_temporal(call: Call, value: Typed, format_or_scale: Typed | None = None) -> Typed:
+def to_temporal(call: Call, value: BoundExpr, format_or_scale: BoundExpr | None = None) -> BoundExpr:
     context, name, trying = call.context, call.name.rpartition("TO_")[2], call.name.startswith("TRY_")
     target = mapped_timestamp(context) if name == "TIMESTAMP" else TYPES_BY_NAME[name]
     if format_or_scale is None:
@@ -48,20 +48,20 @@ def to_temporal(call: Call, value: Typed, format_or_scale: Typed | None = None) 
         if scale not in range(10):
             raise invalid(f"Invalid scale {scale} for {call.name}: it must be from 0 to 9", Condition.INVALID_ARGUMENT)
         count = value if value.kind in NUMERIC_KINDS else call.apply("TO_NUMBER", value)
-        return Typed(from_epoch(context, count, int(scale), target.kind), target)
+        return BoundExpr(from_epoch(context, count, int(scale), target.kind), target)
     if not {value.kind, format_or_scale.kind} <= {Kind.TEXT, Kind.VARIANT, Kind.NULL}:
         raise call.bad_types(value, format_or_scale)
     text, format_ = call.coerce(value, TEXT), call.coerce(format_or_scale, TEXT)
-    return Typed(read(context, text, target.kind, format_, trying=trying), target)
+    return BoundExpr(read(context, text, target.kind, format_, trying=trying), target)
 
 
 @function("TO_CHAR, TO_VARCHAR", ANY, TEXT, when=lambda value, *format_: value.kind in TEMPORAL_KINDS)
-def to_char(call: Call, value: Typed, format_: Typed | None = None) -> Typed:
-    return Typed(write(call.context, value, format_), TEXT)
+def to_char(call: Call, value: BoundExpr, format_: BoundExpr | None = None) -> BoundExpr:
+    return BoundExpr(write(call.context, value, format_), TEXT)
 
 
 @binds(exp.Cast, exp.TryCast, special_case=True)
-def bind_cast_to_mapped_timestamp(node: exp.Cast, scope: Scope) -> Typed | None:
+def bind_cast_to_mapped_timestamp(node: exp.Cast, scope: Scope) -> BoundExpr | None:
     context, mapped = scope.context, mapped_timestamp(scope.context)
     if node.to.this is not exp.DType.TIMESTAMP or mapped == TIMESTAMP_NTZ:
         return None
@@ -69,36 +69,36 @@ def bind_cast_to_mapped_timestamp(node: exp.Cast, scope: Scope) -> Typed | None:
     return convert(context, bind(node.this, scope), replace(data_type(node.to), kind=mapped.kind))
 
 
-def time_zone(call: Call, name: Typed) -> Typed:
+def time_zone(call: Call, name: BoundExpr) -> BoundExpr:
     """A name from the tz database, as DuckDB knows it."""
     text = call.coerce(name, TEXT)
     if isinstance(text.literal, str):
-        return Typed(sql.literal(_checked_zone(text.literal)), TEXT)
-    return Typed(call.python(_CHECK_ZONE, text.tree), TEXT)
+        return BoundExpr(sql.literal(_checked_zone(text.literal)), TEXT)
+    return BoundExpr(call.python(_CHECK_ZONE, text.tree), TEXT)
 
 
 @function("CONVERT_TIMEZONE", time_zone, ANY)
-def in_time_zone(call: Call, zone: Typed, value: Typed) -> Typed:
+def in_time_zone(call: Call, zone: BoundExpr, value: BoundExpr) -> BoundExpr:
     instant = value if value.kind in zones.ZONED_KINDS else call.coerce(value, TIMESTAMP_LTZ)
-    return Typed(zones.from_utc(zones.utc_of(instant), Kind.TIMESTAMP_TZ, zone.tree), TIMESTAMP_TZ)
+    return BoundExpr(zones.from_utc(zones.utc_of(instant), Kind.TIMESTAMP_TZ, zone.tree), TIMESTAMP_TZ)
 
 
 @function("CONVERT_TIMEZONE", time_zone, time_zone, dated)
-def between_time_zones(call: Call, source: Typed, target: Typed, value: Typed) -> Typed:
+def between_time_zones(call: Call, source: BoundExpr, target: BoundExpr, value: BoundExpr) -> BoundExpr:
     if value.kind is Kind.TIMESTAMP_TZ:  # it has a zone of its own
         raise call.bad_types(source, target, value)
     utc = zones.utc_in(source.tree, zones.wall_of(call.context, value))
-    return Typed(zones.wall_in(target.tree, utc), TIMESTAMP_NTZ)
+    return BoundExpr(zones.wall_in(target.tree, utc), TIMESTAMP_NTZ)
 
 
 @binds(exp.AtTimeZone)
-def bind_at_time_zone(node: exp.AtTimeZone, scope: Scope) -> Typed:
+def bind_at_time_zone(node: exp.AtTimeZone, scope: Scope) -> BoundExpr:
     call = Call("AT TIME ZONE", scope, node)
     call.context.allow_postgres(call.name)
     value, zone = dated(call, bind(node.this, scope)), time_zone(call, bind(node.args["zone"], scope)).tree
     if value.kind in zones.ZONED_KINDS:
-        return Typed(zones.wall_in(zone, zones.utc_of(value)), TIMESTAMP_NTZ)
-    return Typed(zones.from_wall(zones.wall_of(call.context, value), Kind.TIMESTAMP_LTZ, zone), TIMESTAMP_LTZ)
+        return BoundExpr(zones.wall_in(zone, zones.utc_of(value)), TIMESTAMP_NTZ)
+    return BoundExpr(zones.from_wall(zones.wall_of(call.context, value), Kind.TIMESTAMP_LTZ, zone), TIMESTAMP_LTZ)
 
 
 def _checked_zone(name: str | None) -> str | None:

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 from snowpond.engine.base import types
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import function, session_function
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.runtime.session import Session
 
 
@@ -21,24 +21,24 @@ def sysdate(session: Session) -> datetime:
 
 
 @function("CURRENT_TIMESTAMP, LOCALTIMESTAMP, GETDATE, SYSTIMESTAMP", types.BIGINT)
-def current_timestamp(call: Call, digits: Typed | None = None) -> Typed:
+def current_timestamp(call: Call, digits: BoundExpr | None = None) -> BoundExpr:
     now = call.context.parameter(types.TIMESTAMP_LTZ, lambda session, binds: session.running.started, "now")
     return _with_digits(call, now, digits)
 
 
 @function("NOW")
-def now(call: Call) -> Typed:
+def now(call: Call) -> BoundExpr:
     call.context.allow_postgres("NOW()")
     return current_timestamp(call)
 
 
 @function("CURRENT_TIME, LOCALTIME", types.BIGINT)
-def current_time(call: Call, digits: Typed | None = None) -> Typed:
+def current_time(call: Call, digits: BoundExpr | None = None) -> BoundExpr:
     now = call.context.parameter(types.TIME, lambda session, binds: _local(session).time(), "time of day")
     return _with_digits(call, now, digits)
 
 
-def _with_digits(call: Call, now: Typed, digits: Typed | None) -> Typed:
+def _with_digits(call: Call, now: BoundExpr, digits: BoundExpr | None) -> BoundExpr:
     return call.cast(now, types.named_type(now.kind, [call.constant(digits) or 0])) if digits else now
 
 

@@ -17,7 +17,7 @@ from snowpond.engine.compiler.binder.function_table import UNBOUND, function
 from snowpond.engine.compiler.conversions.datetimes import zones
 from snowpond.engine.compiler.conversions.temporal import floor_divided
 from snowpond.engine.compiler.functions.dates import weeks
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 
 _NATIVE = {
@@ -35,38 +35,38 @@ _EXTRACTABLE = [part for part in Part if part not in (Part.MILLISECOND, Part.MIC
 
 
 @function("DATE_PART", UNBOUND, temporal)
-def date_part(call: Call, part: exp.Expr, value: Typed) -> Typed:
+def date_part(call: Call, part: exp.Expr, value: BoundExpr) -> BoundExpr:
     return _extract(call, part_of(call, part, _EXTRACTABLE), value)
 
 
 @function("YEAR, YEAROFWEEK, YEAROFWEEKISO, QUARTER, MONTH, WEEK, WEEKOFYEAR, WEEKISO", dated)
 @function("DAY, DAYOFMONTH, DAYOFWEEK, DAYOFWEEKISO, DAYOFYEAR", dated)
 @function("HOUR, MINUTE, SECOND", temporal)
-def named_part(call: Call, value: Typed) -> Typed:
+def named_part(call: Call, value: BoundExpr) -> BoundExpr:
     return _extract(call, PARTS[call.name], value)
 
 
 @function("DAYNAME, MONTHNAME", dated)
-def short_name(call: Call, value: Typed) -> Typed:
+def short_name(call: Call, value: BoundExpr) -> BoundExpr:
     code = "%a" if call.name == "DAYNAME" else "%b"
-    return Typed(sql.call("strftime", zones.date_of(call.context, value), code), SqlType(Kind.TEXT, length=3))
+    return BoundExpr(sql.call("strftime", zones.date_of(call.context, value), code), SqlType(Kind.TEXT, length=3))
 
 
-def _extract(call: Call, part: Part, value: Typed) -> Typed:
+def _extract(call: Call, part: Part, value: BoundExpr) -> BoundExpr:
     context, is_zoned = call.context, value.kind in zones.ZONED_KINDS
     check_fits(call, part, value)
     if (part in _OF_OFFSET and not is_zoned) or (part in _FINE_EPOCHS and value.kind is Kind.DATE):
         raise wrong_part(call, part, value)
     wall = value.tree if value.kind is Kind.DATE else zones.wall_of(context, value)
     if part in _NATIVE:
-        return Typed(sql.call(_NATIVE[part], wall), BIGINT)
+        return BoundExpr(sql.call(_NATIVE[part], wall), BIGINT)
     if part in _BY_SETTINGS:
-        return Typed(_BY_SETTINGS[part](call, zones.date_of(context, value)), BIGINT)
+        return BoundExpr(_BY_SETTINGS[part](call, zones.date_of(context, value)), BIGINT)
     if part in _OF_OFFSET:
-        return Typed(sql.template(_OF_OFFSET[part], zones.offset_of(context, value)), BIGINT)
+        return BoundExpr(sql.template(_OF_OFFSET[part], zones.offset_of(context, value)), BIGINT)
     if part is Part.NANOSECOND:
-        return Typed(sql.template("microsecond($1) % 1000000 * 1000", wall), BIGINT)
+        return BoundExpr(sql.template("microsecond($1) % 1000000 * 1000", wall), BIGINT)
     microseconds = sql.call("epoch_us", zones.utc_of(value) if is_zoned else wall)
     if part is Part.EPOCH_NANOSECOND:
-        return Typed(sql.template("CAST($1 AS DECIMAL(38, 0)) * 1000", microseconds), INT)
-    return Typed(floor_divided(microseconds, _MICROSECONDS_IN[part]), BIGINT)
+        return BoundExpr(sql.template("CAST($1 AS DECIMAL(38, 0)) * 1000", microseconds), INT)
+    return BoundExpr(floor_divided(microseconds, _MICROSECONDS_IN[part]), BIGINT)

@@ -13,7 +13,7 @@ from snowpond.engine.compiler.binder.date_arguments import UNITS, Part, part_nam
 from snowpond.engine.compiler.binder.expressions import bind, binds
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.functions.dates.arithmetic import add
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 from snowpond.engine.syntax.trees import spelling
 
@@ -21,7 +21,7 @@ _FIELDS = (Part.YEAR, Part.MONTH, Part.DAY, Part.HOUR, Part.MINUTE, Part.SECOND)
 
 
 @binds(exp.Add, exp.Sub, special_case=True)
-def bind_interval_arithmetic(node: exp.Binary, scope: Scope) -> Typed | None:
+def bind_interval_arithmetic(node: exp.Binary, scope: Scope) -> BoundExpr | None:
     start, interval = node.this, node.expression.unnest()
     if isinstance(node, exp.Add) and isinstance(start.unnest(), exp.Interval):
         start, interval = interval, start.unnest()
@@ -37,7 +37,7 @@ def bind_interval_arithmetic(node: exp.Binary, scope: Scope) -> Typed | None:
 
 
 @binds(exp.Interval)
-def bind_lone_interval(node: exp.Interval, scope: Scope) -> Typed:
+def bind_lone_interval(node: exp.Interval, scope: Scope) -> BoundExpr:
     raise unsupported(f"{spelling(node)} as a value", hint="Add it to a date or time, or use DATEADD.")
 
 

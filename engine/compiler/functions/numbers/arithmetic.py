@@ -13,7 +13,7 @@ from snowpond.engine.compiler.functions.numbers.operands import (
     operands,
     result_type,
 )
-from snowpond.engine.compiler.ir.typed import Typed, literal
+from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.halving import in_half_width
 
@@ -22,60 +22,60 @@ USUAL_SCALE = 12
 
 
 @function("+, -", ANY, ANY)
-def add(call: Call, left: Typed, right: Typed) -> Typed:
+def add(call: Call, left: BoundExpr, right: BoundExpr) -> BoundExpr:
     left, right = operands(call, left, right)
     text = "$1 + $2" if call.name == "+" else "$1 - $2"
     if left.kind is Kind.FLOAT:
-        return Typed(sql.template(text, left.tree, right.tree), FLOAT)
+        return BoundExpr(sql.template(text, left.tree, right.tree), FLOAT)
     leading, scale = max(leading_digits(left), leading_digits(right)), max(left.type.scale, right.type.scale)
     type_ = result_type(leading + 1, scale, left, right)
     # DuckDB widens a sum of DECIMALs by itself, but not one of integers.
-    return Typed(sql.template(text, left.tree if scale else sql.cast(left.tree, type_), right.tree), type_)
+    return BoundExpr(sql.template(text, left.tree if scale else sql.cast(left.tree, type_), right.tree), type_)
 
 
 @function("*", ANY, ANY)
-def multiply(call: Call, left: Typed, right: Typed) -> Typed:
+def multiply(call: Call, left: BoundExpr, right: BoundExpr) -> BoundExpr:
     left, right = operands(call, left, right)
     if left.kind is Kind.FLOAT:
-        return Typed(sql.template("$1 * $2", left.tree, right.tree), FLOAT)
+        return BoundExpr(sql.template("$1 * $2", left.tree, right.tree), FLOAT)
     leading, full_scale = leading_digits(left) + leading_digits(right), left.type.scale + right.type.scale
     scale = min(full_scale, max(left.type.scale, right.type.scale, USUAL_SCALE))
     type_ = result_type(leading, scale, left, right)
     if leading + full_scale > MAX_PRECISION and full_scale > 2 * USUAL_SCALE:
-        return Typed(in_python(call, "multiply", left, right, type_), type_)
+        return BoundExpr(in_python(call, "multiply", left, right, type_), type_)
     # DuckDB multiplies in the width of the wider operand.
     width = number(BIGINT_DIGITS if leading + full_scale <= BIGINT_DIGITS else MAX_PRECISION, left.type.scale)
     product = sql.template("$1 * $2", sql.cast(left.tree, width), right.tree)
-    return Typed(product if scale == full_scale else sql.cast(product, type_), type_)
+    return BoundExpr(product if scale == full_scale else sql.cast(product, type_), type_)
 
 
 @function("%, MOD", ANY, ANY)
-def modulo(call: Call, left: Typed, right: Typed) -> Typed:
+def modulo(call: Call, left: BoundExpr, right: BoundExpr) -> BoundExpr:
     left, right = operands(call, left, right)
     if left.kind is Kind.FLOAT:
-        return Typed(sql.template("$1 % $2", left.tree, right.tree), FLOAT)
+        return BoundExpr(sql.template("$1 % $2", left.tree, right.tree), FLOAT)
     leading, scale = max(leading_digits(left), leading_digits(right)), max(left.type.scale, right.type.scale)
     type_ = result_type(leading, scale, left, right)
     if left.type.narrow and right.type.narrow:
-        return Typed(sql.template("$1 % $2", left.tree, right.tree), replace(type_, narrow=True))
+        return BoundExpr(sql.template("$1 % $2", left.tree, right.tree), replace(type_, narrow=True))
     # Unless both are of one type, DuckDB may settle on DOUBLE.
     alike = sql.cast(left.tree, type_), sql.cast(right.tree, type_)
-    return Typed(in_half_width(partial(sql.template, "$1 % $2"), type_, *alike), type_)
+    return BoundExpr(in_half_width(partial(sql.template, "$1 % $2"), type_, *alike), type_)
 
 
 @function("-, NEGATE", NUMERIC)
-def negate(call: Call, value: Typed) -> Typed:
+def negate(call: Call, value: BoundExpr) -> BoundExpr:
     if value.is_literal and value.literal is not None and not value.type.scale:
         return literal(-value.literal)
-    return Typed(sql.template("-$1", value.exact()), value.type)
+    return BoundExpr(sql.template("-$1", value.exact()), value.type)
 
 
 @function("ABS", NUMERIC)
-def absolute(call: Call, value: Typed) -> Typed:
-    return Typed(sql.call("abs", value.exact()), value.type)
+def absolute(call: Call, value: BoundExpr) -> BoundExpr:
+    return BoundExpr(sql.call("abs", value.exact()), value.type)
 
 
 @function("SIGN", NUMERIC)
-def sign(call: Call, value: Typed) -> Typed:
+def sign(call: Call, value: BoundExpr) -> BoundExpr:
     type_ = FLOAT if value.kind is Kind.FLOAT else number(2, integer=True)
-    return Typed(sql.cast(sql.call("sign", value.tree), type_), type_)
+    return BoundExpr(sql.cast(sql.call("sign", value.tree), type_), type_)

@@ -9,7 +9,7 @@ from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import function
 from snowpond.engine.compiler.conversions.rules import common_type
 from snowpond.engine.compiler.functions.strings.operands import EMPTY, are_binary, checked
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 
 _WIDTH = 128
@@ -18,51 +18,51 @@ _ON_BINARIES = {"AND": operator.and_, "OR": operator.or_, "XOR": operator.xor}
 _WRAPPED = "CAST(CAST(CAST($1 AS BIT) << CAST($2 AS INT) AS BIT) AS HUGEINT)"
 
 
-def BITS(call: Call, value: Typed) -> Typed:
+def BITS(call: Call, value: BoundExpr) -> BoundExpr:
     """A parameter that is a BINARY or a whole number."""
     is_whole = value.kind is Kind.NUMBER and not value.type.scale
     return value if is_whole or value.kind is Kind.BINARY else call.cast(call.coerce(value, INT), INT)
 
 
 @function("BITAND, BIT_AND, BITOR, BIT_OR, BITXOR, BIT_XOR", BITS, BITS, TEXT)
-def combine(call: Call, left: Typed, right: Typed, padside: Typed = EMPTY) -> Typed:
+def combine(call: Call, left: BoundExpr, right: BoundExpr, padside: BoundExpr = EMPTY) -> BoundExpr:
     name = call.name.removeprefix("BIT").lstrip("_")
     known = {value.kind for value in (left, right) if value.literal is not None}
     if are_binary(call, left, right) and known == {Kind.BINARY}:
         operands = (value.tree if value.kind is Kind.BINARY else None for value in (left, right))
-        return Typed(call.python(_combine, name, *operands, padside.tree), BINARY)
+        return BoundExpr(call.python(_combine, name, *operands, padside.tree), BINARY)
     if Kind.BINARY in known or padside is not EMPTY:
         raise call.bad_types(left, right)
     tree = sql.template(_ON_INTEGERS[name], _integer(left), _integer(right))
     both = common_type([left.type, right.type])
-    return Typed(tree, BIGINT if both.narrow and both.precision < BIGINT.precision else INT)
+    return BoundExpr(tree, BIGINT if both.narrow and both.precision < BIGINT.precision else INT)
 
 
 @function("BITNOT, BIT_NOT", BITS)
-def invert(call: Call, value: Typed) -> Typed:
+def invert(call: Call, value: BoundExpr) -> BoundExpr:
     if value.kind is Kind.BINARY:
-        return Typed(call.python(_invert, value.tree), BINARY)
-    return Typed(sql.template("xor($1, -1)", _integer(value)), INT)
+        return BoundExpr(call.python(_invert, value.tree), BINARY)
+    return BoundExpr(sql.template("xor($1, -1)", _integer(value)), INT)
 
 
 @function("BITSHIFTLEFT, BIT_SHIFTLEFT, BITSHIFTRIGHT, BIT_SHIFTRIGHT", BITS, BIGINT)
-def shift(call: Call, value: Typed, distance: Typed) -> Typed:
+def shift(call: Call, value: BoundExpr, distance: BoundExpr) -> BoundExpr:
     leftwards = call.name.endswith("LEFT")
     if value.kind is Kind.BINARY:
         bits = checked(distance, 0, 2**31, "the shift must not be negative")
-        return Typed(call.python(_shift, value.tree, bits, leftwards), BINARY)
+        return BoundExpr(call.python(_shift, value.tree, bits, leftwards), BINARY)
     bits = checked(distance, 0, _WIDTH - 1, f"the shift must be from 0 to {_WIDTH - 1}")
     wide = sql.template("CAST($1 AS HUGEINT)", value.tree)
-    return Typed(sql.template(_WRAPPED if leftwards else "$1 >> $2", wide, bits), INT)
+    return BoundExpr(sql.template(_WRAPPED if leftwards else "$1 >> $2", wide, bits), INT)
 
 
 @function("GETBIT", INT, BIGINT)
-def get_bit(call: Call, value: Typed, position: Typed) -> Typed:
+def get_bit(call: Call, value: BoundExpr, position: BoundExpr) -> BoundExpr:
     bit = checked(position, 0, _WIDTH - 1, f"the position must be from 0 to {_WIDTH - 1}")
-    return Typed(sql.template("CAST((CAST($1 AS HUGEINT) >> $2) & 1 AS BIGINT)", value.tree, bit), BIGINT)
+    return BoundExpr(sql.template("CAST((CAST($1 AS HUGEINT) >> $2) & 1 AS BIGINT)", value.tree, bit), BIGINT)
 
 
-def _integer(value: Typed) -> sql.Tree:
+def _integer(value: BoundExpr) -> sql.Tree:
     return value.exact() if value.type.narrow else sql.template("CAST($1 AS HUGEINT)", value.tree)
 
 

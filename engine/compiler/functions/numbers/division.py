@@ -12,7 +12,7 @@ from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import ANY, function
 from snowpond.engine.compiler.functions.numbers.arithmetic import USUAL_SCALE
 from snowpond.engine.compiler.functions.numbers.operands import in_python, leading_digits, operands
-from snowpond.engine.compiler.ir.typed import Typed, literal
+from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.duck import sql
 
 _ADDED_SCALE = 6
@@ -27,15 +27,15 @@ _QUOTIENT = """
 
 
 @function("/", ANY, ANY)
-def divide(call: Call, left: Typed, right: Typed) -> Typed:
+def divide(call: Call, left: BoundExpr, right: BoundExpr) -> BoundExpr:
     left, right = operands(call, left, right)
     if left.kind is Kind.FLOAT:
-        return Typed(sql.template("$1 / $2", left.tree, right.tree), FLOAT)
+        return BoundExpr(sql.template("$1 / $2", left.tree, right.tree), FLOAT)
     scale = max(left.type.scale, min(left.type.scale + _ADDED_SCALE, USUAL_SCALE))
     leading = leading_digits(left) + right.type.scale
     type_ = number(leading + scale, scale)
     if scale > USUAL_SCALE or (leading + scale >= MAX_PRECISION and scale + right.type.scale > BIGINT_DIGITS):
-        return Typed(in_python(call, "divide", left, right, type_), type_)
+        return BoundExpr(in_python(call, "divide", left, right, type_), type_)
     extended = scale + 1  # cut off after one more digit, a quotient still rounds as the whole of it would
     tree = sql.template(
         _QUOTIENT.format(scale=scale, left=left.type.scale, right=right.type.scale),
@@ -46,14 +46,14 @@ def divide(call: Call, left: Typed, right: Typed) -> Typed:
         shift=10 ** (extended - left.type.scale + right.type.scale),
         unit=Decimal(1).scaleb(-extended),
     )
-    return Typed(tree, type_)
+    return BoundExpr(tree, type_)
 
 
 @function("DIV0, DIV0NULL", ANY, ANY)
-def divide_or_zero(call: Call, left: Typed, right: Typed) -> Typed:
+def divide_or_zero(call: Call, left: BoundExpr, right: BoundExpr) -> BoundExpr:
     left, right = operands(call, left, right)
-    quotient = divide(call, left, Typed(sql.call("nullif", right.tree, 0), right.type))
+    quotient = divide(call, left, BoundExpr(sql.call("nullif", right.tree, 0), right.type))
     by_nothing = "coalesce($2, 0) = 0" if call.name == "DIV0NULL" else "$2 = 0 AND $1 IS NOT NULL"
     zero = call.cast(literal(0), quotient.type)
     text = f"coalesce($3, CASE WHEN {by_nothing} THEN $4 END)"
-    return Typed(sql.template(text, left.tree, right.tree, quotient.tree, zero.tree), quotient.type)
+    return BoundExpr(sql.template(text, left.tree, right.tree, quotient.tree, zero.tree), quotient.type)

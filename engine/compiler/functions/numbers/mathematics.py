@@ -6,7 +6,7 @@ from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import define, function
 from snowpond.engine.compiler.functions.numbers.operands import NUMERIC
 from snowpond.engine.compiler.functions.strings.operands import checked
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 
 _SAME_IN_DUCKDB = "ASINH ATAN CBRT COS COSH DEGREES EXP RADIANS SIN SINH TAN TANH"
@@ -41,38 +41,40 @@ define("HAVERSINE", FLOAT, FLOAT, FLOAT, FLOAT, returns=FLOAT, sql=_HAVERSINE)
 
 
 @function(", ".join(_OUTSIDE_DOMAIN), FLOAT)
-def partial(call: Call, value: Typed) -> Typed:
+def partial(call: Call, value: BoundExpr) -> BoundExpr:
     return _unless(call, f"{_OUTSIDE_DOMAIN[call.name]} AND NOT isnan($1)", f"{call.name.lower()}($1)", value)
 
 
 @function("LOG", FLOAT)
-def logarithm(call: Call, base: Typed, value: Typed) -> Typed:
+def logarithm(call: Call, base: BoundExpr, value: BoundExpr) -> BoundExpr:
     return _unless(call, "$1 <= 0 OR $1 = 1 OR $2 <= 0", "log($1, $2)", base, value)
 
 
 @function("POW, POWER", FLOAT)
-def power(call: Call, base: Typed, exponent: Typed) -> Typed:
+def power(call: Call, base: BoundExpr, exponent: BoundExpr) -> BoundExpr:
     return _unless(call, "($1 < 0 AND $2 <> trunc($2)) OR ($1 = 0 AND $2 < 0)", "pow($1, $2)", base, exponent)
 
 
 @function("FACTORIAL", BIGINT)
-def factorial(call: Call, value: Typed) -> Typed:
-    return Typed(sql.template("factorial(CAST($1 AS INT))", checked(value, 0, 33, "it is out of range, 0 to 33")), INT)
+def factorial(call: Call, value: BoundExpr) -> BoundExpr:
+    return BoundExpr(
+        sql.template("factorial(CAST($1 AS INT))", checked(value, 0, 33, "it is out of range, 0 to 33")), INT
+    )
 
 
 @function("WIDTH_BUCKET", NUMERIC, NUMERIC, NUMERIC, BIGINT)
-def width_bucket(call: Call, value: Typed, low: Typed, high: Typed, buckets: Typed) -> Typed:
+def width_bucket(call: Call, value: BoundExpr, low: BoundExpr, high: BoundExpr, buckets: BoundExpr) -> BoundExpr:
     count = checked(buckets, 1, 2**53, "the number of buckets must be positive")
     failure = sql.fail(Condition.INVALID_ARGUMENT, "The bounds of WIDTH_BUCKET must not be equal")
     ends = (
         each.tree if each.type.scale or each.kind is FLOAT.kind else sql.cast(each.tree, INT)
         for each in (value, low, high)
     )
-    return Typed(sql.template(_BUCKET, *ends, count, failure), BIGINT)
+    return BoundExpr(sql.template(_BUCKET, *ends, count, failure), BIGINT)
 
 
-def _unless(call: Call, undefined: str, result: str, *values: Typed) -> Typed:
+def _unless(call: Call, undefined: str, result: str, *values: BoundExpr) -> BoundExpr:
     shown = [part for value in values for part in (",", value.tree)][1:]
     failure = sql.fail(Condition.OUT_OF_RANGE, f"Invalid floating point operation: {call.name.lower()}(", *shown, ")")
     text = f"CASE WHEN {undefined} THEN $failure ELSE {result} END"
-    return Typed(sql.template(text, *(value.tree for value in values), failure=failure), FLOAT)
+    return BoundExpr(sql.template(text, *(value.tree for value in values), failure=failure), FLOAT)

@@ -7,14 +7,14 @@ from snowpond.engine.base.types import FLOAT, INT, MAX_PRECISION, NUMERIC_KINDS,
 from snowpond.engine.compiler.binder.callbacks import callback
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.conversions.rules import as_number
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 
 EXACT = Context(prec=4 * MAX_PRECISION, rounding=ROUND_HALF_UP)
 """Enough digits that no product or quotient of two NUMBERs is rounded twice."""
 
 
-def NUMERIC(call: Call, value: Typed) -> Typed:
+def NUMERIC(call: Call, value: BoundExpr) -> BoundExpr:
     """A parameter that is a NUMBER or a FLOAT. A string constant is the number that it spells."""
     value = as_number(value)
     if value.kind is Kind.NULL:
@@ -26,7 +26,7 @@ def NUMERIC(call: Call, value: Typed) -> Typed:
     return value
 
 
-def operands(call: Call, left: Typed, right: Typed) -> tuple[Typed, Typed]:
+def operands(call: Call, left: BoundExpr, right: BoundExpr) -> tuple[BoundExpr, BoundExpr]:
     """Two NUMBERs or two FLOATs."""
     if not {left.kind, right.kind} <= {*NUMERIC_KINDS, Kind.TEXT, Kind.VARIANT, Kind.NULL}:
         raise call.bad_types(left, right)
@@ -39,19 +39,19 @@ def operands(call: Call, left: Typed, right: Typed) -> tuple[Typed, Typed]:
     return (left, right) if left.kind is right.kind else (call.cast(left, FLOAT), call.cast(right, FLOAT))
 
 
-def leading_digits(value: Typed) -> int:
+def leading_digits(value: BoundExpr) -> int:
     return value.type.precision - value.type.scale
 
 
-def result_type(leading: int, scale: int, *values: Typed) -> SqlType:
+def result_type(leading: int, scale: int, *values: BoundExpr) -> SqlType:
     return number(max(leading + scale, 1), scale, integer=all(value.type.integer for value in values))
 
 
-def as_text(value: Typed) -> sql.Tree:
+def as_text(value: BoundExpr) -> sql.Tree:
     return sql.cast(value.exact(), TEXT)
 
 
-def in_python(call: Call, operator: str, left: Typed, right: Typed, result: SqlType) -> sql.Tree:
+def in_python(call: Call, operator: str, left: BoundExpr, right: BoundExpr, result: SqlType) -> sql.Tree:
     """`operator` is a method of `decimal.Context`."""
     return sql.cast(call.python(_calculate, operator, as_text(left), as_text(right), result.scale), result)
 

@@ -10,7 +10,7 @@ from snowpond.engine.compiler.binder.callbacks import callback
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import function
 from snowpond.engine.compiler.functions.numbers.operands import EXACT, NUMERIC, as_text, leading_digits
-from snowpond.engine.compiler.ir.typed import Typed, literal
+from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.halving import in_half_width
 
@@ -36,7 +36,7 @@ _FLOAT_OUTWARDS = {
 
 
 @function("ROUND", NUMERIC, BIGINT, TEXT)
-def round_(call: Call, expr: Typed, scale: Typed = _ZERO, rounding_mode: Typed | None = None) -> Typed:
+def round_(call: Call, expr: BoundExpr, scale: BoundExpr = _ZERO, rounding_mode: BoundExpr | None = None) -> BoundExpr:
     if rounding_mode is None:
         return _rounded(call, "round", expr, scale)
     if expr.kind is Kind.FLOAT:
@@ -48,18 +48,18 @@ def round_(call: Call, expr: Typed, scale: Typed = _ZERO, rounding_mode: Typed |
 
 
 @function("TRUNC, TRUNCATE", NUMERIC, BIGINT)
-def truncate(call: Call, value: Typed, scale: Typed = _ZERO) -> Typed:
+def truncate(call: Call, value: BoundExpr, scale: BoundExpr = _ZERO) -> BoundExpr:
     return _rounded(call, "trunc", value, scale)
 
 
 @function("CEIL, FLOOR", NUMERIC, BIGINT)
-def ceil_or_floor(call: Call, value: Typed, scale: Typed = _ZERO) -> Typed:
+def ceil_or_floor(call: Call, value: BoundExpr, scale: BoundExpr = _ZERO) -> BoundExpr:
     return _rounded(call, call.name.lower(), value, scale)
 
 
-def _rounded(call: Call, way: str, value: Typed, scale: Typed) -> Typed:
+def _rounded(call: Call, way: str, value: BoundExpr, scale: BoundExpr) -> BoundExpr:
     if value.kind is Kind.FLOAT:
-        return Typed(_rounded_float(way, value.tree, scale), FLOAT)
+        return BoundExpr(_rounded_float(way, value.tree, scale), FLOAT)
     places = scale.literal if isinstance(scale.literal, int) else None
     if places is not None and places >= value.type.scale:
         return value
@@ -67,11 +67,11 @@ def _rounded(call: Call, way: str, value: Typed, scale: Typed) -> Typed:
     leading = MAX_PRECISION if places is None else max(leading_digits(value), -places) + 1
     type_ = number(leading + kept, kept, integer=value.type.integer)
     if places is None or -places > leading_digits(value):
-        return Typed(sql.cast(call.python(_round, way, as_text(value), scale.exact()), type_), type_)
+        return BoundExpr(sql.cast(call.python(_round, way, as_text(value), scale.exact()), type_), type_)
     # Rounding to the left of the point may carry into a digit that the type has no room for.
     roomy = number(value.type.precision + (places < 0), value.type.scale)
     compute, tree = partial(_rounded_exactly, way, places), sql.cast(value.tree, roomy)
-    return Typed(compute(tree) if places < 0 else in_half_width(compute, roomy, tree), type_)
+    return BoundExpr(compute(tree) if places < 0 else in_half_width(compute, roomy, tree), type_)
 
 
 def _rounded_exactly(way: str, places: int, value: sql.Tree) -> sql.Tree:
@@ -82,7 +82,7 @@ def _rounded_exactly(way: str, places: int, value: sql.Tree) -> sql.Tree:
     return sql.template(_OUTWARDS[way], value, places, Decimal(1).scaleb(-places))
 
 
-def _rounded_float(way: str, value: sql.Tree, scale: Typed) -> sql.Tree:
+def _rounded_float(way: str, value: sql.Tree, scale: BoundExpr) -> sql.Tree:
     if scale.literal == 0:
         return sql.call(way, value)
     places = sql.template("CAST(CASE WHEN abs($1) > 308 THEN sign($1) * 308 ELSE $1 END AS INT)", scale.tree)

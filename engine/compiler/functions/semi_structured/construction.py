@@ -11,48 +11,50 @@ from snowpond.engine.compiler.binder.expressions import bind, binds
 from snowpond.engine.compiler.binder.function_table import ANY, function
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.conversions.variants.packing import JSON_NULL, entry, object_of, to_element, to_variant
-from snowpond.engine.compiler.ir.typed import Typed, literal
+from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.tags import json_string
 from snowpond.engine.syntax.trees import only
 
 
 @function("ARRAY_CONSTRUCT", ANY)
-def array_construct(call: Call, *values: Typed) -> Typed:
-    return Typed(sql.call("json_array", *(to_element(call.context, value) for value in values)), ARRAY)
+def array_construct(call: Call, *values: BoundExpr) -> BoundExpr:
+    return BoundExpr(sql.call("json_array", *(to_element(call.context, value) for value in values)), ARRAY)
 
 
 @function("ARRAY_CONSTRUCT_COMPACT", ANY)
-def array_construct_compact(call: Call, *values: Typed) -> Typed:
+def array_construct_compact(call: Call, *values: BoundExpr) -> BoundExpr:
     variants = sql.call("list_value", *(to_variant(call.context, value) for value in values))
-    return Typed(sql.template("to_json(list_filter($1, lambda v: v IS NOT NULL))", variants), ARRAY)
+    return BoundExpr(sql.template("to_json(list_filter($1, lambda v: v IS NOT NULL))", variants), ARRAY)
 
 
 @function("OBJECT_CONSTRUCT, OBJECT_CONSTRUCT_KEEP_NULL", ANY)
-def object_construct(call: Call, *arguments: Typed) -> Typed:
+def object_construct(call: Call, *arguments: BoundExpr) -> BoundExpr:
     pairs = [(key, to_variant(call.context, value)) for key, value in _pairs(call, arguments)]
     if call.name.endswith("KEEP_NULL"):
         pairs = [(key, sql.call("coalesce", variant, JSON_NULL)) for key, variant in pairs]
     names = {key.literal: variant for key, variant in pairs if isinstance(key.literal, str)}
     if len(names) < len(pairs):
-        return Typed(object_of(sql.call("list_value", *(entry(key.tree, variant) for key, variant in pairs))), OBJECT)
+        return BoundExpr(
+            object_of(sql.call("list_value", *(entry(key.tree, variant) for key, variant in pairs))), OBJECT
+        )
     # With the keys known, it is only a matter of joining texts, and concat_ws leaves out NULL.
     members = [
         sql.template("$1 || CAST($2 AS VARCHAR)", json_string(name) + ":", names[name]) for name in sorted(names)
     ]
-    return Typed(sql.template("CAST('{' || concat_ws(',', NULL, $1) || '}' AS JSON)", members), OBJECT)
+    return BoundExpr(sql.template("CAST('{' || concat_ws(',', NULL, $1) || '}' AS JSON)", members), OBJECT)
 
 
 @binds(exp.Array)
-def bind_array_literal(node: exp.Array, scope: Scope) -> Typed:
+def bind_array_literal(node: exp.Array, scope: Scope) -> BoundExpr:
     only(node, "expressions", "value_constructor")
     values = [literal(None) if _is_undefined(item) else bind(item, scope) for item in node.expressions]
     return array_construct(Call("ARRAY_CONSTRUCT", scope, node), *values)
 
 
 @binds(exp.Struct)
-def bind_object_literal(node: exp.Struct, scope: Scope) -> Typed:
-    arguments: list[Typed | exp.Expr] = []
+def bind_object_literal(node: exp.Struct, scope: Scope) -> BoundExpr:
+    arguments: list[BoundExpr | exp.Expr] = []
     for item in node.expressions:
         if isinstance(item, exp.PropertyEQ):
             arguments += [literal(item.name) if isinstance(item.this, exp.Identifier) else item.this, item.expression]
@@ -61,7 +63,7 @@ def bind_object_literal(node: exp.Struct, scope: Scope) -> Typed:
     return Call("", scope).apply("OBJECT_CONSTRUCT", *arguments)
 
 
-def _pairs(call: Call, arguments: Sequence[Typed]) -> list[tuple[Typed, Typed]]:
+def _pairs(call: Call, arguments: Sequence[BoundExpr]) -> list[tuple[BoundExpr, BoundExpr]]:
     if call.star_names and len(call.star_names) == len(arguments):
         return list(zip(map(literal, call.star_names), arguments, strict=True))
     if call.star_names or len(arguments) % 2:

@@ -15,7 +15,7 @@ from snowpond.engine.compiler.conversions.variants.unpacking import elements_of,
 from snowpond.engine.compiler.functions.semi_structured.arrays import is_defined
 from snowpond.engine.compiler.functions.semi_structured.paths import follow, steps_in
 from snowpond.engine.compiler.functions.semi_structured.unnesting import MEMBER, Expansion, expander
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import PythonFunction
 from snowpond.engine.duck.lambdas import let, once, where
@@ -54,11 +54,11 @@ def flatten(table: TableCall) -> Expansion:
         members = once(lambda members: sql.template(_AT_LEAST_ONE, members), members)
         at = sql.template("coalesce($1, CASE WHEN expanded IS NOT NULL THEN $2 END)", at, path)
     columns = {
-        "KEY": Typed(_field("key"), TEXT),
-        "PATH": Typed(at, TEXT),
-        "INDEX": Typed(_field("place"), BIGINT),
-        "VALUE": Typed(sql.cast(_field("value"), VARIANT), VARIANT),
-        "THIS": Typed(sql.call("coalesce", this, sql.column("expanded")), VARIANT),
+        "KEY": BoundExpr(_field("key"), TEXT),
+        "PATH": BoundExpr(at, TEXT),
+        "INDEX": BoundExpr(_field("place"), BIGINT),
+        "VALUE": BoundExpr(sql.cast(_field("value"), VARIANT), VARIANT),
+        "THIS": BoundExpr(sql.call("coalesce", this, sql.column("expanded")), VARIANT),
     }
     return Expansion(members, columns, {"expanded": expanded})
 
@@ -78,7 +78,7 @@ def _parts(table: TableCall, splitter: str, required: int) -> Expansion:
     array = Call(splitter, table.scope).apply(splitter, *given.values())
     members = sql.template(_OF_ARRAY, sql.call("json_extract_string", array.tree, "$[*]"))
     index = sql.template("$1 + 1", _field("place"))
-    return Expansion(members, {"INDEX": Typed(index, BIGINT), "VALUE": Typed(_field("value"), TEXT)})
+    return Expansion(members, {"INDEX": BoundExpr(index, BIGINT), "VALUE": BoundExpr(_field("value"), TEXT)})
 
 
 def _members(whole: sql.Tree, kinds: tuple[Kind, ...]) -> sql.Tree:

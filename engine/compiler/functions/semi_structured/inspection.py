@@ -6,7 +6,7 @@ from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import ANY, function
 from snowpond.engine.compiler.conversions.variants.packing import JSON_NULL, to_variant
 from snowpond.engine.compiler.conversions.variants.unpacking import type_of
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.lambdas import once
 
@@ -21,50 +21,50 @@ _HOLDERS = {
 _OTHER_PREDICATES = {"DATE_VALUE": ("DATE",), "NULL_VALUE": ("NULL_VALUE",)}
 
 
-def variant(call: Call, value: Typed) -> Typed:
-    return Typed(to_variant(call.context, value), VARIANT)
+def variant(call: Call, value: BoundExpr) -> BoundExpr:
+    return BoundExpr(to_variant(call.context, value), VARIANT)
 
 
 @function("TO_VARIANT", variant)
-def as_variant(call: Call, value: Typed) -> Typed:
+def as_variant(call: Call, value: BoundExpr) -> BoundExpr:
     return value
 
 
 @function("TO_ARRAY, TO_OBJECT", ANY)
-def to_container(call: Call, value: Typed) -> Typed:
+def to_container(call: Call, value: BoundExpr) -> BoundExpr:
     return call.cast(value, TYPES_BY_NAME[call.name.removeprefix("TO_")])
 
 
 @function("TYPEOF", variant)
-def typeof(call: Call, value: Typed) -> Typed:
-    return Typed(once(type_of, value.tree), TEXT)
+def typeof(call: Call, value: BoundExpr) -> BoundExpr:
+    return BoundExpr(once(type_of, value.tree), TEXT)
 
 
 @function("STRIP_NULL_VALUE", variant)
-def strip_null_value(call: Call, value: Typed) -> Typed:
-    return Typed(once(lambda tree: sql.call("nullif", tree, JSON_NULL), value.tree), VARIANT)
+def strip_null_value(call: Call, value: BoundExpr) -> BoundExpr:
+    return BoundExpr(once(lambda tree: sql.call("nullif", tree, JSON_NULL), value.tree), VARIANT)
 
 
 @function(", ".join(f"IS_{name}" for name in _HOLDERS | _OTHER_PREDICATES), variant)
-def is_of_type(call: Call, value: Typed) -> Typed:
+def is_of_type(call: Call, value: BoundExpr) -> BoundExpr:
     holders = (_HOLDERS | _OTHER_PREDICATES)[call.name.removeprefix("IS_")]
-    return Typed(once(lambda tree: _is_one_of(tree, holders), value.tree), BOOLEAN)
+    return BoundExpr(once(lambda tree: _is_one_of(tree, holders), value.tree), BOOLEAN)
 
 
 @function(", ".join(f"AS_{name}" for name in _HOLDERS if name != "DECIMAL"), variant)
-def as_type(call: Call, value: Typed) -> Typed:
+def as_type(call: Call, value: BoundExpr) -> BoundExpr:
     name = call.name.removeprefix("AS_")
     return call.cast(_only(value, _HOLDERS[name]), TYPES_BY_NAME[name].unbounded())
 
 
 @function("AS_DECIMAL, AS_NUMBER", variant, BIGINT)
-def as_decimal(call: Call, value: Typed, *sizes: Typed) -> Typed:
+def as_decimal(call: Call, value: BoundExpr, *sizes: BoundExpr) -> BoundExpr:
     target = types.named_type("NUMBER", [call.constant(size) or 0 for size in sizes])
     return call.cast(_only(value, _HOLDERS["DECIMAL"]), target)
 
 
-def _only(value: Typed, holders: tuple[str, ...]) -> Typed:
-    return Typed(once(lambda tree: sql.case([(_is_one_of(tree, holders), tree)]), value.tree), VARIANT)
+def _only(value: BoundExpr, holders: tuple[str, ...]) -> BoundExpr:
+    return BoundExpr(once(lambda tree: sql.case([(_is_one_of(tree, holders), tree)]), value.tree), VARIANT)
 
 
 def _is_one_of(tree: sql.Tree, holders: tuple[str, ...]) -> sql.Tree:

@@ -7,32 +7,32 @@ from snowpond.engine.compiler.binder.function_table import function
 from snowpond.engine.compiler.conversions.variants.parsing import parse_json, stored_form
 from snowpond.engine.compiler.conversions.variants.unpacking import json_text
 from snowpond.engine.compiler.functions.semi_structured.paths import get_path
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck.database import PythonFunction
 
 
 @function("PARSE_JSON, TRY_PARSE_JSON", TEXT, TEXT)
-def parse(call: Call, text: Typed, parameter: Typed | None = None) -> Typed:
+def parse(call: Call, text: BoundExpr, parameter: BoundExpr | None = None) -> BoundExpr:
     mode = call.constant(parameter) if parameter else "s"
     if mode not in ("d", "s"):
         raise invalid(f"Invalid parameter '{mode}' for {call.name}: it must be 'd' or 's'", Condition.INVALID_ARGUMENT)
     trying = call.name == "TRY_PARSE_JSON"
-    return Typed(parse_json(call.context, text, trying=trying, last_key_wins=mode == "d", every_key=True), VARIANT)
+    return BoundExpr(parse_json(call.context, text, trying=trying, last_key_wins=mode == "d", every_key=True), VARIANT)
 
 
 @function("CHECK_JSON", TEXT)
-def check_json(call: Call, text: Typed) -> Typed:
-    return Typed(call.python(_PROBLEM, text.tree), TEXT)
+def check_json(call: Call, text: BoundExpr) -> BoundExpr:
+    return BoundExpr(call.python(_PROBLEM, text.tree), TEXT)
 
 
 @function("JSON_EXTRACT_PATH_TEXT", TEXT, TEXT)
-def json_extract_path_text(call: Call, text: Typed, path: Typed) -> Typed:
+def json_extract_path_text(call: Call, text: BoundExpr, path: BoundExpr) -> BoundExpr:
     return call.cast(get_path(call, parse(call, text), path), TEXT)
 
 
 @function("TO_JSON", VARIANT)
-def to_json(call: Call, value: Typed) -> Typed:
-    return Typed(json_text(value.tree), TEXT)
+def to_json(call: Call, value: BoundExpr) -> BoundExpr:
+    return BoundExpr(json_text(value.tree), TEXT)
 
 
 def _problem(text: str | None) -> str | None:

@@ -15,39 +15,41 @@ from snowpond.engine.compiler.conversions.variants.unpacking import (
     values_of,
 )
 from snowpond.engine.compiler.functions.semi_structured.arrays import is_defined, rebuilt
-from snowpond.engine.compiler.ir.typed import Typed, literal
+from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.lambdas import each, once, where
 
 
 @function("OBJECT_KEYS", OBJECT)
-def object_keys(call: Call, object_: Typed) -> Typed:
-    return Typed(array_of(sql.call("json_keys", object_.tree)), ARRAY)
+def object_keys(call: Call, object_: BoundExpr) -> BoundExpr:
+    return BoundExpr(array_of(sql.call("json_keys", object_.tree)), ARRAY)
 
 
 @function("OBJECT_INSERT", OBJECT, TEXT, ANY, BOOLEAN)
-def object_insert(call: Call, object_: Typed, key: Typed, value: Typed, update: Typed | None = None) -> Typed:
+def object_insert(
+    call: Call, object_: BoundExpr, key: BoundExpr, value: BoundExpr, update: BoundExpr | None = None
+) -> BoundExpr:
     def build(object_: sql.Tree, key: sql.Tree, variant: sql.Tree, update: sql.Tree) -> sql.Tree:
         kept = _entries(object_, lambda name: sql.template("NOT coalesce($1 AND $2 = $3, false)", update, name, key))
         changed = object_of(sql.call("list_append", kept, entry(key, variant)))
         return sql.template("CASE WHEN $1 IS NOT NULL THEN $2 END", object_, changed)
 
     arguments = object_.tree, key.tree, to_variant(call.context, value), (update or literal(False)).tree
-    return Typed(once(build, *arguments), OBJECT)
+    return BoundExpr(once(build, *arguments), OBJECT)
 
 
 @function("OBJECT_DELETE, OBJECT_PICK", OBJECT, ANY)
-def object_subset(call: Call, object_: Typed, key: Typed, *more: Typed) -> Typed:
+def object_subset(call: Call, object_: BoundExpr, key: BoundExpr, *more: BoundExpr) -> BoundExpr:
     test = "list_contains($1, $2)" if call.name == "OBJECT_PICK" else "NOT list_contains($1, $2)"
 
     def build(object_: sql.Tree, names: sql.Tree) -> sql.Tree:
         return object_of(_entries(object_, lambda name: sql.template(test, names, name)), unique=True)
 
-    return Typed(once(build, object_.tree, _names(call, (key, *more))), OBJECT)
+    return BoundExpr(once(build, object_.tree, _names(call, (key, *more))), OBJECT)
 
 
 @function("ARRAYS_TO_OBJECT", ARRAY, ARRAY)
-def arrays_to_object(call: Call, keys: Typed, values: Typed) -> Typed:
+def arrays_to_object(call: Call, keys: BoundExpr, values: BoundExpr) -> BoundExpr:
     def name(key: sql.Tree) -> sql.Tree:
         failure = sql.fail(Condition.DATA_EXCEPTION, "Key supplied for ARRAYS_TO_OBJECT does not have string type")
         return sql.case([(sql.template("$1 = 'VARCHAR'", type_of(key)), text_of(key)), (is_defined(key), failure)])
@@ -61,11 +63,11 @@ def arrays_to_object(call: Call, keys: Typed, values: Typed) -> Typed:
             "CASE len($1) = len($2) WHEN true THEN $3 WHEN false THEN $4 END", names, items, object_of(pairs), failure
         )
 
-    return Typed(once(build, each(elements_of(keys.tree), name), elements_of(values.tree)), OBJECT)
+    return BoundExpr(once(build, each(elements_of(keys.tree), name), elements_of(values.tree)), OBJECT)
 
 
 @function("ARRAYS_ZIP", ARRAY)
-def arrays_zip(call: Call, first: Typed, *others: Typed) -> Typed:
+def arrays_zip(call: Call, first: BoundExpr, *others: BoundExpr) -> BoundExpr:
     def zipped(*lists: sql.Tree) -> sql.Tree:
         def row(at: sql.Tree) -> sql.Tree:
             pairs = [entry(sql.literal(f"${n}"), _or_json_null(items, at)) for n, items in enumerate(lists, 1)]
@@ -82,7 +84,7 @@ def _entries(object_: sql.Tree, keep: Callable[[sql.Tree], sql.Tree]) -> sql.Tre
     return where(entries, lambda pair: keep(sql.call("struct_extract", pair, "key")))
 
 
-def _names(call: Call, keys: Sequence[Typed]) -> sql.Tree:
+def _names(call: Call, keys: Sequence[BoundExpr]) -> sql.Tree:
     if len(keys) == 1 and keys[0].kind in (Kind.ARRAY, Kind.VARIANT):
         return each(elements_of(call.coerce(keys[0], ARRAY).tree), lambda item: text_of(from_element(item)))
     return sql.call("list_value", *(call.coerce(key, TEXT).tree for key in keys))

@@ -12,7 +12,7 @@ from snowpond.engine.compiler.binder.expressions import bind, binds
 from snowpond.engine.compiler.binder.function_table import ANY, function
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.conversions.variants.unpacking import from_element, text_of, values_of
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import PythonFunction
 from snowpond.engine.duck.lambdas import let
@@ -22,7 +22,7 @@ Step = str | int
 _STEP = r"""\s*(?:[.:]?\s*(?:"((?:[^"]|"")*)"|([^\s.:\[\]"']+))|\[\s*(?:([0-9]{1,9})|'([^']*)'|"([^"]*)")\s*\])\s*"""
 
 
-def semi_structured(call: Call, value: Typed) -> Typed:
+def semi_structured(call: Call, value: BoundExpr) -> BoundExpr:
     """A VARIANT, an OBJECT or an ARRAY, or what becomes a VARIANT without a cast."""
     if value.kind not in (*JSON_KINDS, *NUMERIC_KINDS, Kind.BOOLEAN, Kind.NULL):
         raise call.bad_types(value)
@@ -30,46 +30,46 @@ def semi_structured(call: Call, value: Typed) -> Typed:
 
 
 @binds(exp.JSONExtract)
-def bind_path(node: exp.JSONExtract, scope: Scope) -> Typed | None:
+def bind_path(node: exp.JSONExtract, scope: Scope) -> BoundExpr | None:
     if not node.args.get("variant_extract"):
         return None
     steps = [part.this for part in node.expression.expressions if not isinstance(part, exp.JSONPathRoot)]
     if not all(isinstance(step, Step) for step in steps):
         raise unsupported(f"The path in {spelling(node)}")
-    return Typed(follow(semi_structured(Call("GET", scope), bind(node.this, scope)).tree, steps), VARIANT)
+    return BoundExpr(follow(semi_structured(Call("GET", scope), bind(node.this, scope)).tree, steps), VARIANT)
 
 
 @binds(exp.Bracket)
-def bind_subscript(node: exp.Bracket, scope: Scope) -> Typed | None:
+def bind_subscript(node: exp.Bracket, scope: Scope) -> BoundExpr | None:
     return Call("GET", scope).apply("GET", node.this, *node.expressions)
 
 
 @binds(exp.Dot)
-def bind_field(node: exp.Dot, scope: Scope) -> Typed | None:
+def bind_field(node: exp.Dot, scope: Scope) -> BoundExpr | None:
     if not isinstance(node.expression, exp.Identifier):
         return None
     holder = semi_structured(Call("GET", scope), bind(node.this, scope))
-    return Typed(follow(holder.tree, [node.expression.name]), VARIANT)
+    return BoundExpr(follow(holder.tree, [node.expression.name]), VARIANT)
 
 
 @function("GET", semi_structured, ANY)
-def get(call: Call, holder: Typed, key: Typed) -> Typed:
+def get(call: Call, holder: BoundExpr, key: BoundExpr) -> BoundExpr:
     if type(key.literal) in (str, int):
-        return Typed(follow(holder.tree, [key.literal]), VARIANT)
+        return BoundExpr(follow(holder.tree, [key.literal]), VARIANT)
     if key.kind in NUMERIC_KINDS:
-        return Typed(let(_element, holder.tree, sql.cast(key.tree, BIGINT)), VARIANT)
+        return BoundExpr(let(_element, holder.tree, sql.cast(key.tree, BIGINT)), VARIANT)
     if key.kind is not Kind.VARIANT:
-        return Typed(let(_field, holder.tree, call.coerce(key, TEXT).tree), VARIANT)
+        return BoundExpr(let(_field, holder.tree, call.coerce(key, TEXT).tree), VARIANT)
 
     def either(holder: sql.Tree, key: sql.Tree) -> sql.Tree:
         index = sql.try_cast(sql.cast(key, TEXT), BIGINT)
         return sql.call("coalesce", _element(holder, index), _field(holder, text_of(key)))
 
-    return Typed(let(either, holder.tree, key.tree), VARIANT)
+    return BoundExpr(let(either, holder.tree, key.tree), VARIANT)
 
 
 @function("GET_IGNORE_CASE", semi_structured, TEXT)
-def get_ignore_case(call: Call, holder: Typed, key: Typed) -> Typed:
+def get_ignore_case(call: Call, holder: BoundExpr, key: BoundExpr) -> BoundExpr:
     def build(holder: sql.Tree, key: sql.Tree) -> sql.Tree:
         last_match = sql.template(
             "list_position(list_reverse(list_transform(json_keys($1), lambda k: lower(k))), lower($2))", holder, key
@@ -77,14 +77,14 @@ def get_ignore_case(call: Call, holder: Typed, key: Typed) -> Typed:
         nearest = sql.template("list_extract($1, -$2)", values_of(holder), last_match)
         return sql.call("coalesce", _field(holder, key), nearest)
 
-    return Typed(let(build, holder.tree, key.tree), VARIANT)
+    return BoundExpr(let(build, holder.tree, key.tree), VARIANT)
 
 
 @function("GET_PATH", semi_structured, TEXT)
-def get_path(call: Call, holder: Typed, path: Typed) -> Typed:
+def get_path(call: Call, holder: BoundExpr, path: BoundExpr) -> BoundExpr:
     if isinstance(path.literal, str):
-        return Typed(follow(holder.tree, steps_in(path.literal)), VARIANT)
-    return Typed(from_element(sql.call("json_extract", holder.tree, call.python(_DUCKDB_PATH, path.tree))), VARIANT)
+        return BoundExpr(follow(holder.tree, steps_in(path.literal)), VARIANT)
+    return BoundExpr(from_element(sql.call("json_extract", holder.tree, call.python(_DUCKDB_PATH, path.tree))), VARIANT)
 
 
 def follow(variant: sql.Tree, steps: Sequence[Step]) -> sql.Tree:

@@ -7,12 +7,12 @@ from snowpond.engine.compiler.conversions.variants.keys import equality_key
 from snowpond.engine.compiler.conversions.variants.packing import to_element, to_variant
 from snowpond.engine.compiler.conversions.variants.unpacking import elements_of
 from snowpond.engine.compiler.functions.semi_structured.arrays import is_defined, rebuilt
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.lambdas import each, lambda_, once, where
 
 
-def sought(call: Call, value: Typed) -> Typed:
+def sought(call: Call, value: BoundExpr) -> BoundExpr:
     """Snowflake wants strings, bytes, dates and times cast to VARIANT first."""
     if value.kind in (Kind.TEXT, Kind.BINARY, *TEMPORAL_KINDS):
         error = call.bad_types(value)
@@ -22,27 +22,27 @@ def sought(call: Call, value: Typed) -> Typed:
 
 
 @function("ARRAY_CONTAINS", sought, ARRAY)
-def array_contains(call: Call, value: Typed, array: Typed) -> Typed:
+def array_contains(call: Call, value: BoundExpr, array: BoundExpr) -> BoundExpr:
     def build(keys: sql.Tree, element: sql.Tree) -> sql.Tree:
         found = sql.call("list_contains", keys, equality_key(element))
         return sql.case([(is_defined(element), found), (found, sql.literal(True))])
 
-    return Typed(once(build, _keys(elements_of(array.tree)), to_element(call.context, value)), BOOLEAN)
+    return BoundExpr(once(build, _keys(elements_of(array.tree)), to_element(call.context, value)), BOOLEAN)
 
 
 @function("ARRAY_POSITION", sought, ARRAY)
-def array_position(call: Call, value: Typed, array: Typed) -> Typed:
+def array_position(call: Call, value: BoundExpr, array: BoundExpr) -> BoundExpr:
     keys, key = _keys(elements_of(array.tree)), equality_key(to_element(call.context, value))
-    return Typed(sql.template("CAST(list_position($1, $2) - 1 AS BIGINT)", keys, key), BIGINT)
+    return BoundExpr(sql.template("CAST(list_position($1, $2) - 1 AS BIGINT)", keys, key), BIGINT)
 
 
 @function("ARRAYS_OVERLAP", ARRAY, ARRAY)
-def arrays_overlap(call: Call, one: Typed, other: Typed) -> Typed:
-    return Typed(sql.call("list_has_any", *(_keys(elements_of(array.tree)) for array in (one, other))), BOOLEAN)
+def arrays_overlap(call: Call, one: BoundExpr, other: BoundExpr) -> BoundExpr:
+    return BoundExpr(sql.call("list_has_any", *(_keys(elements_of(array.tree)) for array in (one, other))), BOOLEAN)
 
 
 @function("ARRAY_REMOVE", ARRAY, sought)
-def array_remove(call: Call, array: Typed, value: Typed) -> Typed:
+def array_remove(call: Call, array: BoundExpr, value: BoundExpr) -> BoundExpr:
     def remove(items: sql.Tree, key: sql.Tree) -> sql.Tree:
         return where(items, lambda item: sql.template("$1 <> $2", equality_key(item), key))
 
@@ -50,7 +50,7 @@ def array_remove(call: Call, array: Typed, value: Typed) -> Typed:
 
 
 @function("ARRAY_DISTINCT", ARRAY)
-def array_distinct(call: Call, array: Typed) -> Typed:
+def array_distinct(call: Call, array: BoundExpr) -> BoundExpr:
     def firsts(items: sql.Tree, keys: sql.Tree) -> sql.Tree:
         text = "list_filter($1, lambda e, place: list_position($2, list_extract($2, place)) = place)"
         return sql.template(text, items, keys)
@@ -59,7 +59,7 @@ def array_distinct(call: Call, array: Typed) -> Typed:
 
 
 @function("ARRAY_EXCEPT, ARRAY_INTERSECTION", ARRAY, ARRAY)
-def array_difference(call: Call, array: Typed, other: Typed) -> Typed:
+def array_difference(call: Call, array: BoundExpr, other: BoundExpr) -> BoundExpr:
     """Arrays are bags: the nth copy of a value is in both if the other has n copies too."""
     comparison = "$1 > $2" if call.name == "ARRAY_EXCEPT" else "$1 <= $2"
 

@@ -17,9 +17,9 @@ from snowpond.engine.compiler.binder.joins import ABSORBING_JOINS
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.split_selects import split_select
 from snowpond.engine.compiler.binder.table_functions import TableCall, table_function
-from snowpond.engine.compiler.ir.typed import Rows, Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation
 from snowpond.engine.duck import sql
-from snowpond.engine.model.results import Heading
+from snowpond.engine.model.results import ResultColumn
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.trees import call_name, inside_lateral, located, only
 
@@ -30,7 +30,7 @@ MEMBER = sql.column("member")
 class Expansion:
     members: sql.Tree
     """A DuckDB list, with an item for each row."""
-    columns: Mapping[str, Typed]
+    columns: Mapping[str, BoundExpr]
     """Those after SEQ. They read `MEMBER`, and the `repeated` values by name."""
     repeated: Mapping[str, sql.Tree] = field(default_factory=dict)
 
@@ -42,7 +42,7 @@ _EXPANDERS: dict[str, Expander] = {}
 def expander(name: str) -> Callable[[Expander], Expander]:
     def register(expand: Expander) -> Expander:
         @table_function(name)
-        def as_lateral(call: TableCall) -> Rows:
+        def as_lateral(call: TableCall) -> BoundRelation:
             if call.scope.sources and _may_read_seq(call.node):
                 raise unsupported(f"The SEQ column of {name} in a join that has a condition")
             return _rows(call, expand(call), sql.literal(1), [], {})
@@ -70,15 +70,17 @@ def join_members(join: exp.Join, left: dict[str, Any], scope: Scope) -> sql.Tree
         return carried.add(_rows(call, _EXPANDERS[name](call), seq, carried.items(), left), (name,), item)
 
 
-def _rows(call: TableCall, expansion: Expansion, seq: sql.Tree, carried: Sequence[sql.Tree], left: Any) -> Rows:
+def _rows(
+    call: TableCall, expansion: Expansion, seq: sql.Tree, carried: Sequence[sql.Tree], left: Any
+) -> BoundRelation:
     own = {MEMBER.name: sql.call("unnest", expansion.members), "seq": seq, **expansion.repeated}
     unnested = exp.Select(expressions=[*carried, *(sql.alias(tree, name) for name, tree in own.items())], **left)
     unnested = split_select(unnested, [source.alias for source in call.scope.sources] if left else [], call.context)
-    columns = {"SEQ": Typed(sql.column("seq"), BIGINT), **expansion.columns}
-    fields = call.context.fields(Heading(name, value.type) for name, value in columns.items())
+    columns = {"SEQ": BoundExpr(sql.column("seq"), BIGINT), **expansion.columns}
+    fields = call.context.fields(ResultColumn(name, value.type) for name, value in columns.items())
     items = [sql.alias(value.exact(), field.slot) for value, field in zip(columns.values(), fields, strict=True)]
     items += [sql.alias(sql.column(item.alias), item.alias) for item in carried]
-    return Rows(sql.select(items, sql.aliased(unnested, call.context.unique("s"))), fields)
+    return BoundRelation(sql.select(items, sql.aliased(unnested, call.context.unique("s"))), fields)
 
 
 def _may_read_seq(call: exp.Expr) -> bool:

@@ -23,8 +23,8 @@ from snowpond.engine.compiler.conversions.variants.packing import to_variant
 from snowpond.engine.compiler.conversions.variants.parsing import stored_number
 from snowpond.engine.compiler.conversions.variants.unpacking import elements_of, text_of
 from snowpond.engine.compiler.functions.semi_structured.paths import follow, semi_structured
+from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Typed, literal
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import PythonFunction
 from snowpond.engine.duck.lambdas import let, once, where
@@ -35,33 +35,33 @@ _TYPE_NAMES = {str: "VARCHAR", bool: "BOOLEAN", int: "INTEGER", float: "DECIMAL"
 
 
 @function("PARSE_XML", TEXT, BOOLEAN)
-def parse_xml(call: Call, str: Typed, disable_auto_convert: Typed | None = None) -> Typed:
+def parse_xml(call: Call, str: BoundExpr, disable_auto_convert: BoundExpr | None = None) -> BoundExpr:
     element = call.python(_PARSE, str.tree, (disable_auto_convert or literal(False)).tree)
-    return Typed(sql.cast(element, OBJECT), OBJECT)
+    return BoundExpr(sql.cast(element, OBJECT), OBJECT)
 
 
 @function("CHECK_XML", TEXT, BOOLEAN)
-def check_xml(call: Call, str: Typed, disable_auto_convert: Typed | None = None) -> Typed:
-    return Typed(call.python(_PROBLEM, str.tree), TEXT)
+def check_xml(call: Call, str: BoundExpr, disable_auto_convert: BoundExpr | None = None) -> BoundExpr:
+    return BoundExpr(call.python(_PROBLEM, str.tree), TEXT)
 
 
 @function("XMLGET", semi_structured, TEXT, BIGINT)
-def xmlget(call: Call, element: Typed, name: Typed, instance: Typed | None = None) -> Typed:
+def xmlget(call: Call, element: BoundExpr, name: BoundExpr, instance: BoundExpr | None = None) -> BoundExpr:
     def pick(content: sql.Tree, name: sql.Tree, instance: sql.Tree) -> sql.Tree:
         named = where(content, lambda child: sql.template("""json_extract_string($1, '$."@"') = $2""", child, name))
         return sql.template("CASE WHEN $2 >= 0 THEN list_extract($1, $2 + 1) END", named, instance)
 
-    content = call.cast(Typed(follow(element.tree, ["$"]), VARIANT), ARRAY)
-    return Typed(once(pick, elements_of(content.tree), name.tree, (instance or literal(0)).exact()), OBJECT)
+    content = call.cast(BoundExpr(follow(element.tree, ["$"]), VARIANT), ARRAY)
+    return BoundExpr(once(pick, elements_of(content.tree), name.tree, (instance or literal(0)).exact()), OBJECT)
 
 
 @function("TO_XML", ANY)
-def to_xml(call: Call, value: Typed) -> Typed:
-    return Typed(call.python(_WRITE, sql.cast(to_variant(call.context, value), TEXT)), TEXT)
+def to_xml(call: Call, value: BoundExpr) -> BoundExpr:
+    return BoundExpr(call.python(_WRITE, sql.cast(to_variant(call.context, value), TEXT)), TEXT)
 
 
 @conversion({Kind.OBJECT, Kind.VARIANT}, {Kind.TEXT})
-def to_text(context: Context, value: Typed, target: SqlType, trying: bool) -> sql.Tree:
+def to_text(context: Context, value: BoundExpr, target: SqlType, trying: bool) -> sql.Tree:
     """An element's text is its XML."""
     if value.kind is Kind.VARIANT and not _may_be_element(value.tree):
         return within_length(text_of(value.tree), target, trying)

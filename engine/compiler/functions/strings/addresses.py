@@ -12,7 +12,7 @@ from snowpond.engine.compiler.binder.callbacks import callback
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import function
 from snowpond.engine.compiler.functions.strings.operands import ZERO
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 
 _URL = re.compile(
@@ -23,20 +23,20 @@ _URL = re.compile(
 
 
 @function("PARSE_URL", TEXT, BOOLEAN)
-def parse_url(call: Call, text: Typed, permissive: Typed = ZERO) -> Typed:
+def parse_url(call: Call, text: BoundExpr, permissive: BoundExpr = ZERO) -> BoundExpr:
     return _as_object(call, call.python(_parse_url, text.tree, sql.cast(permissive.tree, BOOLEAN)))
 
 
 @function("PARSE_IP", TEXT, TEXT, BOOLEAN)
-def parse_ip(call: Call, text: Typed, type: Typed, permissive: Typed = ZERO) -> Typed:
+def parse_ip(call: Call, text: BoundExpr, type: BoundExpr, permissive: BoundExpr = ZERO) -> BoundExpr:
     kind = str(call.constant(type)).lower()
     if kind not in ("inet", "cidr"):
         raise invalid(f"Invalid type '{kind}' for PARSE_IP: must be INET or CIDR", Condition.INVALID_ARGUMENT)
     return _as_object(call, call.python(_parse_ip, text.tree, kind, sql.cast(permissive.tree, BOOLEAN)))
 
 
-def _as_object(call: Call, text: sql.Tree) -> Typed:
-    return call.cast(call.apply("PARSE_JSON", Typed(text, TEXT)), OBJECT)
+def _as_object(call: Call, text: sql.Tree) -> BoundExpr:
+    return call.cast(call.apply("PARSE_JSON", BoundExpr(text, TEXT)), OBJECT)
 
 
 @callback("VARCHAR", "BOOLEAN", returns="VARCHAR")

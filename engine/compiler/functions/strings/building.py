@@ -30,7 +30,7 @@ from snowpond.engine.compiler.functions.strings.operands import (
     collation,
     made_of,
 )
-from snowpond.engine.compiler.ir.typed import Typed, literal
+from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.duck import sql
 
 _WORD_BREAKS = literal(whitespace + r'!?@"^#$&~_,.:;+-*%/|\[](){}<>')
@@ -43,25 +43,25 @@ _REVERSED = """
 
 
 @function("||, CONCAT", STRING)
-def concat(call: Call, first: Typed, *rest: Typed) -> Typed:
+def concat(call: Call, first: BoundExpr, *rest: BoundExpr) -> BoundExpr:
     values = (first, *rest)
     type_ = BINARY if are_binary(call, *values) else made_of(*values)
     tree, *others = (sql.operand(v.tree if v.kind is type_.kind else sql.cast(v.tree, type_)) for v in values)
     for other in others:
         tree = exp.DPipe(this=tree, expression=other)
     length = sum(value.type.length or MAX_TEXT_LENGTH for value in values)
-    return Typed(tree, replace(type_, length=length) if length < DEFAULT_BINARY_LENGTH else type_)
+    return BoundExpr(tree, replace(type_, length=length) if length < DEFAULT_BINARY_LENGTH else type_)
 
 
 @function("CONCAT_WS", STRING)
-def concat_with_separator(call: Call, separator: Typed, first: Typed, *rest: Typed) -> Typed:
+def concat_with_separator(call: Call, separator: BoundExpr, first: BoundExpr, *rest: BoundExpr) -> BoundExpr:
     if not rest:  # the separator is not used, but may still be NULL
         return concat(call, first, call.apply("LEFT", separator, literal(0)))
     return concat(call, first, *(part for value in rest for part in (separator, value)))
 
 
 @function("FORMAT_STRING_TEMPLATE", TEXT, ANY)
-def fill_template(call: Call, template: Typed, first: Typed, *rest: Typed) -> Typed:
+def fill_template(call: Call, template: BoundExpr, first: BoundExpr, *rest: BoundExpr) -> BoundExpr:
     try:
         pieces = list(Formatter().parse(call.constant(template) or ""))
     except ValueError as error:
@@ -78,60 +78,60 @@ def fill_template(call: Call, template: Typed, first: Typed, *rest: Typed) -> Ty
     return concat(call, *parts)
 
 
-def _formatted(call: Call, value: Typed, specification: str | None) -> Typed:
+def _formatted(call: Call, value: BoundExpr, specification: str | None) -> BoundExpr:
     if not specification:
         return call.cast(value, TEXT)
     is_whole = value.kind is Kind.NUMBER and not value.type.scale and specification[-1] not in "eEfFgG"
     plain = call.cast(value, BIGINT if is_whole else FLOAT if value.kind in (Kind.NUMBER, Kind.FLOAT) else TEXT)
-    return Typed(sql.call("format", f"{{:{specification}}}", plain.exact()), TEXT)
+    return BoundExpr(sql.call("format", f"{{:{specification}}}", plain.exact()), TEXT)
 
 
 @function("LPAD, RPAD", STRING, COUNT, STRING)
-def pad(call: Call, text: Typed, width: Typed, padding: Typed | None = None) -> Typed:
+def pad(call: Call, text: BoundExpr, width: BoundExpr, padding: BoundExpr | None = None) -> BoundExpr:
     if padding is None and text.kind is Kind.BINARY:
         raise invalid(f"{call.name} of a BINARY value needs a third argument: the bytes to pad with")
     return _padded(call, text, width) if padding is None else _padded(call, text, width, padding)
 
 
 @bytewise
-def _padded(call: Call, text: Typed, width: Typed, padding: Typed = SPACE) -> Typed:
+def _padded(call: Call, text: BoundExpr, width: BoundExpr, padding: BoundExpr = SPACE) -> BoundExpr:
     side, length = call.name.lower(), checked(width, 0, MAX_TEXT_LENGTH, "the string would be too long")
     if padding.is_literal and padding.literal:
         tree = sql.template(f"{side}($1, CAST($2 AS INT), $3)", text.tree, length, padding.tree)
     else:
         tree = sql.template(_PADDED.format(side=side), text.tree, length, padding.tree)
-    return Typed(tree, made_of(text, padding))
+    return BoundExpr(tree, made_of(text, padding))
 
 
 @function("REPEAT", TEXT, COUNT)
-def repeat(call: Call, text: Typed, times: Typed) -> Typed:
+def repeat(call: Call, text: BoundExpr, times: BoundExpr) -> BoundExpr:
     failure = sql.fail(Condition.TOO_LONG, f"The result of {call.name} is too long and would be truncated")
     guarded = "CASE WHEN strlen($1) * $2 > $3 THEN $4 ELSE repeat($1, $2) END"
-    return Typed(sql.template(guarded, text.tree, times.tree, MAX_TEXT_LENGTH, failure), made_of(text))
+    return BoundExpr(sql.template(guarded, text.tree, times.tree, MAX_TEXT_LENGTH, failure), made_of(text))
 
 
 @function("SPACE", COUNT)
-def space(call: Call, count: Typed) -> Typed:
+def space(call: Call, count: BoundExpr) -> BoundExpr:
     return repeat(call, SPACE, count)
 
 
 @function("REVERSE", STRING)
 @bytewise
-def reverse(call: Call, text: Typed) -> Typed:
-    return Typed(sql.template(_REVERSED, text.tree), text.type)
+def reverse(call: Call, text: BoundExpr) -> BoundExpr:
+    return BoundExpr(sql.template(_REVERSED, text.tree), text.type)
 
 
 @function("UPPER, LOWER", TEXT)
-def upper_or_lower(call: Call, text: Typed) -> Typed:
+def upper_or_lower(call: Call, text: BoundExpr) -> BoundExpr:
     to, tree = call.name.lower(), text.tree
     if collation(text).locale in ("tr", "az"):
         tree = sql.call("translate", tree, *_TURKISH_I[to])
-    return Typed(change_case(to, tree), made_of(text))
+    return BoundExpr(change_case(to, tree), made_of(text))
 
 
 @function("INITCAP", TEXT)
-def initcap(call: Call, text: Typed, delimiters: Typed = _WORD_BREAKS) -> Typed:
-    return Typed(call.python(_initcap, text.tree, delimiters.tree), made_of(text))
+def initcap(call: Call, text: BoundExpr, delimiters: BoundExpr = _WORD_BREAKS) -> BoundExpr:
+    return BoundExpr(call.python(_initcap, text.tree, delimiters.tree), made_of(text))
 
 
 @callback("VARCHAR", "VARCHAR", returns="VARCHAR")
@@ -147,6 +147,6 @@ def _initcap(text: str, delimiters: str) -> str:
 
 
 @function("CHR, CHAR", BIGINT)
-def character(call: Call, code: Typed) -> Typed:
+def character(call: Call, code: BoundExpr) -> BoundExpr:
     point = checked(code, 0, 0x10FFFF, "it is not a Unicode code point")
-    return Typed(sql.template("chr(CAST($1 AS INT))", point), SqlType(Kind.TEXT, length=1))
+    return BoundExpr(sql.template("chr(CAST($1 AS INT))", point), SqlType(Kind.TEXT, length=1))

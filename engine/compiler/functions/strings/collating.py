@@ -10,25 +10,25 @@ from snowpond.engine.compiler.binder.function_table import function
 from snowpond.engine.compiler.conversions.collation import collation_named
 from snowpond.engine.compiler.conversions.comparing import comparison_key
 from snowpond.engine.compiler.conversions.rules import COLLATED
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 
 
 @function("COLLATE", TEXT)
-def collate(call: Call, text: Typed, specification: Typed) -> Typed:
+def collate(call: Call, text: BoundExpr, specification: BoundExpr) -> BoundExpr:
     if not isinstance(specification.literal, str):
         raise invalid("The collation specification must be a string literal", Condition.INVALID_ARGUMENT)
     collation_named(specification.literal)
     marked = exp.Paren(this=text.tree)
     marked.meta[COLLATED] = True
-    return Typed(marked, replace(text.type, collation=specification.literal))
+    return BoundExpr(marked, replace(text.type, collation=specification.literal))
 
 
 @function("COLLATION", TEXT)
-def collation(call: Call, text: Typed) -> Typed:
-    return Typed(sql.cast(sql.literal(text.type.collation.lower() or None), TEXT), TEXT)
+def collation(call: Call, text: BoundExpr) -> BoundExpr:
+    return BoundExpr(sql.cast(sql.literal(text.type.collation.lower() or None), TEXT), TEXT)
 
 
 @comparison_key(Kind.TEXT)
-def collation_key(value: Typed, ordered: bool) -> sql.Tree:
+def collation_key(value: BoundExpr, ordered: bool) -> sql.Tree:
     return collation_named(value.type.collation).key(value.tree) if value.type.collation else value.tree

@@ -12,7 +12,7 @@ from snowpond.engine.compiler.binder.function_table import ANY, function
 from snowpond.engine.compiler.conversions.text import decoded, encoded
 from snowpond.engine.compiler.functions.conversions import is_trying
 from snowpond.engine.compiler.functions.strings.operands import EMPTY, OCTETS, ONE, ZERO, checked
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 
 _ALPHABET = "+/="
@@ -20,18 +20,20 @@ _METHOD = re.compile(r"(snappy|zlib|zstd|bz2)(?:\(([0-9]{1,2})\))?", re.IGNORECA
 
 
 @function("HEX_ENCODE", OCTETS, BIGINT)
-def hex_encode(call: Call, value: Typed, case: Typed = ONE) -> Typed:
+def hex_encode(call: Call, value: BoundExpr, case: BoundExpr = ONE) -> BoundExpr:
     either = "CASE $2 WHEN 1 THEN hex($1) WHEN 0 THEN lower(hex($1)) END"
-    return Typed(sql.template(either, value.tree, checked(case, 0, 1, "the case must be 0 or 1")), TEXT)
+    return BoundExpr(sql.template(either, value.tree, checked(case, 0, 1, "the case must be 0 or 1")), TEXT)
 
 
 @function("HEX_DECODE_BINARY, HEX_DECODE_STRING, TRY_HEX_DECODE_BINARY, TRY_HEX_DECODE_STRING", TEXT)
-def hex_decode(call: Call, text: Typed) -> Typed:
+def hex_decode(call: Call, text: BoundExpr) -> BoundExpr:
     return _as_named(call, decoded(text.tree, "HEX", is_trying(call)))
 
 
 @function("BASE64_ENCODE", OCTETS, ANY, TEXT)
-def base64_encode(call: Call, value: Typed, max_line_length: Typed = ZERO, alphabet: Typed = EMPTY) -> Typed:
+def base64_encode(
+    call: Call, value: BoundExpr, max_line_length: BoundExpr = ZERO, alphabet: BoundExpr = EMPTY
+) -> BoundExpr:
     if max_line_length.kind is Kind.TEXT and alphabet is EMPTY:
         max_line_length, alphabet = ZERO, max_line_length
     text = encoded(value.tree, "BASE64")
@@ -39,11 +41,11 @@ def base64_encode(call: Call, value: Typed, max_line_length: Typed = ZERO, alpha
         text = sql.call("translate", text, _ALPHABET, _last_letters(call, alphabet))
     if max_line_length.literal != 0:
         text = call.python(_in_lines, text, call.cast(max_line_length, BIGINT).tree)
-    return Typed(text, TEXT)
+    return BoundExpr(text, TEXT)
 
 
 @function("BASE64_DECODE_BINARY, BASE64_DECODE_STRING, TRY_BASE64_DECODE_BINARY, TRY_BASE64_DECODE_STRING", TEXT)
-def base64_decode(call: Call, text: Typed, alphabet: Typed = EMPTY) -> Typed:
+def base64_decode(call: Call, text: BoundExpr, alphabet: BoundExpr = EMPTY) -> BoundExpr:
     usual = (
         text.tree if alphabet is EMPTY else sql.call("translate", text.tree, _last_letters(call, alphabet), _ALPHABET)
     )
@@ -51,23 +53,23 @@ def base64_decode(call: Call, text: Typed, alphabet: Typed = EMPTY) -> Typed:
 
 
 @function("COMPRESS", OCTETS, TEXT)
-def compress(call: Call, value: Typed, method: Typed) -> Typed:
-    return Typed(call.python(_compress, value.tree, method.tree), BINARY)
+def compress(call: Call, value: BoundExpr, method: BoundExpr) -> BoundExpr:
+    return BoundExpr(call.python(_compress, value.tree, method.tree), BINARY)
 
 
 @function("DECOMPRESS_BINARY, DECOMPRESS_STRING", BINARY, TEXT)
-def decompress(call: Call, value: Typed, method: Typed) -> Typed:
+def decompress(call: Call, value: BoundExpr, method: BoundExpr) -> BoundExpr:
     return _as_named(call, call.python(_decompress, value.tree, method.tree))
 
 
-def _as_named(call: Call, octets: sql.Tree) -> Typed:
+def _as_named(call: Call, octets: sql.Tree) -> BoundExpr:
     """BINARY or VARCHAR, as the function's name says."""
     if call.name.endswith("_BINARY"):
-        return Typed(octets, BINARY)
-    return Typed(encoded(octets, "UTF-8", is_trying(call)), TEXT)
+        return BoundExpr(octets, BINARY)
+    return BoundExpr(encoded(octets, "UTF-8", is_trying(call)), TEXT)
 
 
-def _last_letters(call: Call, alphabet: Typed) -> str | None:
+def _last_letters(call: Call, alphabet: BoundExpr) -> str | None:
     given: str | None = call.constant(alphabet)
     if given is None:
         return None

@@ -10,7 +10,7 @@ from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.expressions import bind
 from snowpond.engine.compiler.binder.function_table import UNBOUND, function
 from snowpond.engine.compiler.binder.stars import expand_star, is_star
-from snowpond.engine.compiler.ir.typed import Typed, literal
+from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.duck import sql
 
 _DELIMITER = r"""[ \[\];<>(){}|!,'"*&?+/:=@.\-$%\\_\n\r\t]"""
@@ -19,8 +19,13 @@ _DEFAULT_ANALYZER, _ANY_WORD = literal("DEFAULT_ANALYZER"), literal("OR")
 
 @function("SEARCH", UNBOUND, TEXT, TEXT, TEXT)
 def search(
-    call: Call, data: exp.Expr, terms: Typed, *, analyzer: Typed = _DEFAULT_ANALYZER, search_mode: Typed = _ANY_WORD
-) -> Typed:
+    call: Call,
+    data: exp.Expr,
+    terms: BoundExpr,
+    *,
+    analyzer: BoundExpr = _DEFAULT_ANALYZER,
+    search_mode: BoundExpr = _ANY_WORD,
+) -> BoundExpr:
     texts, wanted = _searched(call, data), call.constant(terms)
     name, mode = (str(call.constant(option)).upper() for option in (analyzer, search_mode))
     if name not in ("DEFAULT_ANALYZER", "NO_OP_ANALYZER"):
@@ -30,11 +35,11 @@ def search(
     else:
         patterns = [f"(?i)(?:^|{_DELIMITER})(?:{each})(?:$|{_DELIMITER})" for each in _required(wanted, mode)]
         tests = [sql.all_of([sql.call("regexp_matches", text, each) for each in patterns]) for text in texts]
-    return Typed(sql.any_of(tests), BOOLEAN)
+    return BoundExpr(sql.any_of(tests), BOOLEAN)
 
 
 def _searched(call: Call, data: exp.Expr) -> list[sql.Tree]:
-    values: list[Typed] = []
+    values: list[BoundExpr] = []
     for node in data.expressions if isinstance(data, exp.Tuple) else [data.unnest()]:
         values += [each.value for each in expand_star(node, call.scope)] if is_star(node) else [bind(node, call.scope)]
     texts = [call.cast(value, TEXT).tree for value in values if value.kind in {Kind.TEXT, Kind.NULL, *JSON_KINDS}]

@@ -11,7 +11,7 @@ from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import ANY, define, function
 from snowpond.engine.compiler.conversions.comparing import comparable
 from snowpond.engine.compiler.functions.strings.operands import OCTETS
-from snowpond.engine.compiler.ir.typed import Typed, literal
+from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.evaluation import volatile
 
@@ -31,7 +31,7 @@ define("SHA1_BINARY", OCTETS, returns=SqlType(Kind.BINARY, length=20), sql="from
 
 
 @function("SHA2, SHA2_HEX, SHA2_BINARY", OCTETS, BIGINT)
-def sha2(call: Call, message: Typed, digest_size: Typed = _DEFAULT_BITS) -> Typed:
+def sha2(call: Call, message: BoundExpr, digest_size: BoundExpr = _DEFAULT_BITS) -> BoundExpr:
     bits = call.constant(digest_size)
     if bits not in (224, 256, 384, 512):
         raise invalid(
@@ -39,15 +39,15 @@ def sha2(call: Call, message: Typed, digest_size: Typed = _DEFAULT_BITS) -> Type
         )
     digest = sql.call("sha256", message.tree) if bits == 256 else call.python(_digest, f"sha{bits}", message.tree)
     if call.name == "SHA2_BINARY":
-        return Typed(sql.call("from_hex", digest), replace(BINARY, length=64))
-    return Typed(digest, replace(TEXT, length=128))
+        return BoundExpr(sql.call("from_hex", digest), replace(BINARY, length=64))
+    return BoundExpr(digest, replace(TEXT, length=128))
 
 
 @function("HASH", ANY)
-def hash_(call: Call, first: Typed, *rest: Typed) -> Typed:
+def hash_(call: Call, first: BoundExpr, *rest: BoundExpr) -> BoundExpr:
     """Snowflake's own function is secret. Pipelines store hashes, so this one rests on MD5, which never changes."""
     row = sql.call("to_json", sql.call("list_value", *(_identity(call, value) for value in (first, *rest))))
-    return Typed(signed(sql.call("md5_number_lower", sql.cast(row, TEXT))), INT64)
+    return BoundExpr(signed(sql.call("md5_number_lower", sql.cast(row, TEXT))), INT64)
 
 
 def signed(unsigned: sql.Tree) -> sql.Tree:
@@ -55,16 +55,16 @@ def signed(unsigned: sql.Tree) -> sql.Tree:
 
 
 @function("UUID_STRING")
-def random_uuid(call: Call) -> Typed:
-    return Typed(sql.cast(volatile(sql.call("uuidv4")), TEXT), _UUID)
+def random_uuid(call: Call) -> BoundExpr:
+    return BoundExpr(sql.cast(volatile(sql.call("uuidv4")), TEXT), _UUID)
 
 
 @function("UUID_STRING", TEXT)
-def named_uuid(call: Call, namespace: Typed, name: Typed) -> Typed:
-    return Typed(call.python(_uuid5, namespace.tree, name.tree), _UUID)
+def named_uuid(call: Call, namespace: BoundExpr, name: BoundExpr) -> BoundExpr:
+    return BoundExpr(call.python(_uuid5, namespace.tree, name.tree), _UUID)
 
 
-def _identity(call: Call, value: Typed) -> sql.Tree:
+def _identity(call: Call, value: BoundExpr) -> sql.Tree:
     """A text that equal values share, and that values of different kinds do not."""
     if value.kind is Kind.FLOAT:
         text = sql.template(_WHOLE_FLOAT, value.tree)
@@ -74,7 +74,7 @@ def _identity(call: Call, value: Typed) -> sql.Tree:
     elif value.kind is Kind.TIMESTAMP_LTZ:
         text = sql.cast(sql.call("epoch_us", value.tree), TEXT)
     else:
-        [key] = comparable(call.context, [Typed(value.tree, replace(value.type, collation=""))], ordered=False)
+        [key] = comparable(call.context, [BoundExpr(value.tree, replace(value.type, collation=""))], ordered=False)
         text = sql.cast(key, TEXT)
     return sql.template("$1 || $2", "" if value.kind in NUMERIC_KINDS else f"{value.kind} ", text)
 

@@ -7,7 +7,7 @@ from snowpond.engine.compiler.binder.callbacks import callback
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import define, function
 from snowpond.engine.compiler.functions.strings.operands import COUNT, OCTETS, STRING
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 
 _SOUNDS = {
@@ -27,27 +27,27 @@ define("ASCII", TEXT, returns=BIGINT, sql="CAST('0x0' || left(hex(left($1, 1)), 
 
 
 @function("LENGTH, LEN", STRING)
-def length(call: Call, value: Typed) -> Typed:
-    return Typed(sql.call("octet_length" if value.kind is Kind.BINARY else "length", value.tree), BIGINT)
+def length(call: Call, value: BoundExpr) -> BoundExpr:
+    return BoundExpr(sql.call("octet_length" if value.kind is Kind.BINARY else "length", value.tree), BIGINT)
 
 
 @function("EDITDISTANCE", TEXT, TEXT, COUNT)
-def edit_distance(call: Call, one: Typed, other: Typed, max_distance: Typed | None = None) -> Typed:
-    distance = Typed(sql.call("levenshtein", one.tree, other.tree), BIGINT)
+def edit_distance(call: Call, one: BoundExpr, other: BoundExpr, max_distance: BoundExpr | None = None) -> BoundExpr:
+    distance = BoundExpr(sql.call("levenshtein", one.tree, other.tree), BIGINT)
     return call.apply("LEAST", distance, max_distance) if max_distance else distance
 
 
 @function("JAROWINKLER_SIMILARITY", TEXT)
-def jaro_winkler(call: Call, one: Typed, other: Typed) -> Typed:
+def jaro_winkler(call: Call, one: BoundExpr, other: BoundExpr) -> BoundExpr:
     texts = [sql.call("lower", each.tree) for each in (one, other)]
     jaro = sql.template("CASE WHEN $1 || $2 = '' THEN 0 ELSE jaro_similarity($1, $2) END", *texts)
     shared = sql.template(_SHARED_BEGINNING, *texts)
-    return Typed(sql.template(_WINKLER, jaro, shared), BIGINT)
+    return BoundExpr(sql.template(_WINKLER, jaro, shared), BIGINT)
 
 
 @function("SOUNDEX, SOUNDEX_P123", TEXT)
-def soundex(call: Call, text: Typed) -> Typed:
-    return Typed(call.python(_soundex, text.tree, call.name == "SOUNDEX"), TEXT)
+def soundex(call: Call, text: BoundExpr) -> BoundExpr:
+    return BoundExpr(call.python(_soundex, text.tree, call.name == "SOUNDEX"), TEXT)
 
 
 @callback("VARCHAR", "BOOLEAN", returns="VARCHAR")

@@ -10,36 +10,36 @@ from snowpond.engine.compiler.binder.callbacks import callback
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.conversions.collation import Collation, collation_named
 from snowpond.engine.compiler.conversions.rules import collation_of
-from snowpond.engine.compiler.ir.typed import Typed, literal
+from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.duck import sql
 
 EMPTY, SPACE, ZERO, ONE = literal(""), literal(" "), literal(0), literal(1)
 
 
-def STRING(call: Call, value: Typed) -> Typed:
+def STRING(call: Call, value: BoundExpr) -> BoundExpr:
     """A parameter that is a VARCHAR or a BINARY."""
     return value if value.kind is Kind.BINARY else call.coerce(value, TEXT)
 
 
-def OCTETS(call: Call, value: Typed) -> Typed:
+def OCTETS(call: Call, value: BoundExpr) -> BoundExpr:
     """A parameter that is taken as bytes. Text is in UTF-8."""
     value = STRING(call, value)
-    return value if value.kind is Kind.BINARY else Typed(sql.call("encode", value.tree), BINARY)
+    return value if value.kind is Kind.BINARY else BoundExpr(sql.call("encode", value.tree), BINARY)
 
 
-def COUNT(call: Call, value: Typed) -> Typed:
+def COUNT(call: Call, value: BoundExpr) -> BoundExpr:
     """A parameter that is a number of characters. Less than none is none, and more than any string has is all."""
     return clamped(call.cast(call.coerce(value, BIGINT), BIGINT), 0, MAX_TEXT_LENGTH + 1)
 
 
-def clamped(value: Typed, low: int, high: int) -> Typed:
+def clamped(value: BoundExpr, low: int, high: int) -> BoundExpr:
     if isinstance(value.literal, int):
         return literal(min(max(value.literal, low), high))
     text = "CASE WHEN $1 < $2 THEN $2 WHEN $1 > $3 THEN $3 ELSE CAST($1 AS BIGINT) END"
-    return Typed(sql.template(text, value.tree, low, high), BIGINT)
+    return BoundExpr(sql.template(text, value.tree, low, high), BIGINT)
 
 
-def checked(value: Typed, low: int, high: int, complaint: str) -> sql.Tree:
+def checked(value: BoundExpr, low: int, high: int, complaint: str) -> sql.Tree:
     """An integer argument that fails the statement if it is out of bounds."""
     if isinstance(value.literal, int) and low <= value.literal <= high:
         return value.tree
@@ -48,16 +48,16 @@ def checked(value: Typed, low: int, high: int, complaint: str) -> sql.Tree:
     return sql.template("CASE WHEN $1 NOT BETWEEN $2 AND $3 THEN $4 ELSE $1 END", number, low, high, failure)
 
 
-def made_of(*values: Typed) -> SqlType:
+def made_of(*values: BoundExpr) -> SqlType:
     """The type of a string that is made from these. It inherits their collation."""
     return replace(TEXT, collation=collation_of(values))
 
 
-def collation(*values: Typed) -> Collation:
+def collation(*values: BoundExpr) -> Collation:
     return collation_named(collation_of(values))
 
 
-def are_binary(call: Call, *values: Typed) -> bool:
+def are_binary(call: Call, *values: BoundExpr) -> bool:
     """Whether the strings among `values` are BINARY. The two kinds do not mix."""
     kinds = {value.kind for value in values if value.literal is not None}
     if {Kind.BINARY, Kind.TEXT} <= kinds:
@@ -65,16 +65,16 @@ def are_binary(call: Call, *values: Typed) -> bool:
     return any(value.kind is Kind.BINARY for value in values)
 
 
-def bytewise(lower: Callable[..., Typed]) -> Callable[..., Typed]:
+def bytewise(lower: Callable[..., BoundExpr]) -> Callable[..., BoundExpr]:
     """Lets a lowering for VARCHAR take BINARY too, by showing it one character for each byte."""
 
     @wraps(lower)
-    def either(call: Call, *arguments: Typed, **named: Typed) -> Typed:
+    def either(call: Call, *arguments: BoundExpr, **named: BoundExpr) -> BoundExpr:
         if not are_binary(call, *arguments):
             return lower(call, *arguments, **named)
-        shown = [Typed(call.python(_characters, a.tree), TEXT) if a.kind is Kind.BINARY else a for a in arguments]
+        shown = [BoundExpr(call.python(_characters, a.tree), TEXT) if a.kind is Kind.BINARY else a for a in arguments]
         result = lower(call, *shown, **named)
-        return Typed(call.python(_octets, result.tree), BINARY) if result.kind is Kind.TEXT else result
+        return BoundExpr(call.python(_octets, result.tree), BINARY) if result.kind is Kind.TEXT else result
 
     return either
 

@@ -10,40 +10,42 @@ from snowpond.engine.compiler.binder.windows import ROWS_SO_FAR, ROWS_TO_COME, W
 from snowpond.engine.compiler.conversions.comparing import comparable
 from snowpond.engine.compiler.conversions.rules import unified
 from snowpond.engine.compiler.functions.numbers.operands import NUMERIC
-from snowpond.engine.compiler.ir.typed import Typed, literal
+from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.duck import sql
 
 
 @function("LAG, LEAD", ANY, BIGINT, ANY, role=Role.WINDOW, clauses={"IGNORE NULLS"})
-def shifted(call: Call, value: Typed, offset: Typed | None = None, default: Typed | None = None) -> Typed:
+def shifted(
+    call: Call, value: BoundExpr, offset: BoundExpr | None = None, default: BoundExpr | None = None
+) -> BoundExpr:
     value, default = unified(call.context, [value, default or literal(None)])
     node = exp.Lag if call.name == "LAG" else exp.Lead
     tree = node(this=value.exact(), offset=(offset or literal(1)).tree, default=default.exact())
-    return Typed(call.ordered_window.over(_skipping_nulls(call, tree)), value.type)
+    return BoundExpr(call.ordered_window.over(_skipping_nulls(call, tree)), value.type)
 
 
 @function("FIRST_VALUE, LAST_VALUE", ANY, role=Role.WINDOW, clauses={"IGNORE NULLS"})
-def edge_value(call: Call, value: Typed) -> Typed:
+def edge_value(call: Call, value: BoundExpr) -> BoundExpr:
     tree = (exp.FirstValue if call.name == "FIRST_VALUE" else exp.LastValue)(this=value.tree)
-    return Typed(call.ordered_window.over(_skipping_nulls(call, tree), WHOLE_PARTITION), value.type)
+    return BoundExpr(call.ordered_window.over(_skipping_nulls(call, tree), WHOLE_PARTITION), value.type)
 
 
 @function("NTH_VALUE", ANY, BIGINT, role=Role.WINDOW, clauses={"IGNORE NULLS", "FROM LAST"})
-def nth_value(call: Call, value: Typed, n: Typed) -> Typed:
+def nth_value(call: Call, value: BoundExpr, n: BoundExpr) -> BoundExpr:
     if n.is_literal and (n.literal is None or n.literal < 1):
         raise invalid("The position given to NTH_VALUE must be 1 or more", Condition.INVALID_ARGUMENT)
     window = call.ordered_window.backwards() if call.from_last else call.ordered_window
     tree = _skipping_nulls(call, exp.NthValue(this=value.tree, offset=n.tree))
-    return Typed(window.over(tree, WHOLE_PARTITION), value.type)
+    return BoundExpr(window.over(tree, WHOLE_PARTITION), value.type)
 
 
 @function("INTERPOLATE_FFILL, INTERPOLATE_BFILL", ANY, role=Role.WINDOW)
-def filled(call: Call, value: Typed) -> Typed:
-    return Typed(_nearest(call, value.tree, before=call.name == "INTERPOLATE_FFILL"), value.type)
+def filled(call: Call, value: BoundExpr) -> BoundExpr:
+    return BoundExpr(_nearest(call, value.tree, before=call.name == "INTERPOLATE_FFILL"), value.type)
 
 
 @function("INTERPOLATE_LINEAR", NUMERIC, role=Role.WINDOW)
-def interpolated(call: Call, value: Typed) -> Typed:
+def interpolated(call: Call, value: BoundExpr) -> BoundExpr:
     axis, *others = call.ordered_window.ordered_by
     if others or axis.kind not in {*NUMERIC_KINDS, *TIMESTAMP_KINDS, Kind.DATE}:
         raise invalid(f"{call.name} must be ordered by one number, date or timestamp", Condition.TYPE_MISMATCH)
@@ -53,7 +55,7 @@ def interpolated(call: Call, value: Typed) -> Typed:
     x0, x1, y0, y1 = (_nearest(call, tree, before=side) for tree in (known_x, value.tree) for side in (True, False))
     rise = sql.template("($y1 - $y0) * ($x - $x0) / nullif($x1 - $x0, 0)", x=x, x0=x0, x1=x1, y0=y0, y1=y1)
     between = sql.cast(sql.template("$1 + $2", y0, rise), value.type)
-    return Typed(sql.call("coalesce", value.exact(), between), value.type)
+    return BoundExpr(sql.call("coalesce", value.exact(), between), value.type)
 
 
 def _nearest(call: Call, tree: sql.Tree, *, before: bool) -> sql.Tree:

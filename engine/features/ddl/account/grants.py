@@ -23,7 +23,7 @@ from snowpond.engine.model.objects import (
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime import bootstrap
-from snowpond.engine.runtime.dispatch import Definition, Statement, statement
+from snowpond.engine.runtime.dispatch import DdlStatement, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.syntax.reference import kinds as snowflake_kinds
@@ -104,7 +104,7 @@ def resolved(session: Session, reference: Reference) -> CatalogObject:
 
 
 @dataclass(frozen=True)
-class ChangeGrants(Definition):
+class ChangeGrants(DdlStatement):
     verb: str
     privileges: Sequence[str]
     on: Sequence[Securables]

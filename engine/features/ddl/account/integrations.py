@@ -11,9 +11,9 @@ from snowpond.engine.commands.objects.plain import CreatePlain, creatable
 from snowpond.engine.commands.objects.showing import Listing, showable
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Integration
-from snowpond.engine.model.results import Result, headings
+from snowpond.engine.model.results import Result, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Inquiry, statement
+from snowpond.engine.runtime.dispatch import ReadOnlyStatement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options, OptionValue, plain_text
@@ -67,7 +67,7 @@ class ChangeIntegration(altering.ChangeOptions[Integration]):
 
 
 @dataclass(frozen=True)
-class DescribeIntegration(Inquiry):
+class DescribeIntegration(ReadOnlyStatement):
     name: Name
 
     statement_kind = StatementKind(Verb.DESCRIBE)
@@ -80,7 +80,7 @@ class DescribeIntegration(Inquiry):
             for name, value in found.properties.items()
         ]
         rows.append(("COMMENT", "String", found.comment or "", ""))
-        return Result.table(headings("property, property_type, property_value, property_default"), rows)
+        return Result.table(result_columns("property, property_type, property_value, property_default"), rows)
 
 
 def _shown(session: Session, integration: Integration) -> dict[str, object]:
@@ -91,7 +91,7 @@ def _is_of(category: str) -> Callable[[Integration], bool]:
     return lambda integration: category in ("", integration.category)
 
 
-_COLUMNS = headings("name, type, category, enabled, comment, created_on", {"created_on": TIMESTAMP_LTZ})
+_COLUMNS = result_columns("name, type, category, enabled, comment, created_on", {"created_on": TIMESTAMP_LTZ})
 
 creatable(Integration, _configure_new, phrases=[f"{each} INTEGRATION" for each in _TYPES], create=CreateIntegration)
 for _category in ("", *_TYPES):

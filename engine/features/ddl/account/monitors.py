@@ -15,7 +15,7 @@ from snowpond.engine.commands.objects.plain import CreatePlain
 from snowpond.engine.commands.objects.properties import Properties
 from snowpond.engine.commands.objects.showing import Listing, showable
 from snowpond.engine.model.objects import CatalogObject, Level, Warehouse
-from snowpond.engine.model.results import headings
+from snowpond.engine.model.results import result_columns
 from snowpond.engine.runtime.dispatch import Statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.options import Options, plain_text
@@ -84,7 +84,7 @@ def _shown(session: Session, monitor: ResourceMonitor) -> dict[str, object]:
     }
 
 
-_COLUMNS = headings(
+_COLUMNS = result_columns(
     "name, credit_quota, used_credits, remaining_credits, level, frequency, start_time, end_time, notify_at, "
     "suspend_at, suspend_immediately_at, created_on, owner, comment, notify_users",
     {"created_on": TIMESTAMP_LTZ},

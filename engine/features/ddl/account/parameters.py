@@ -9,7 +9,7 @@ from snowpond.engine.model.objects import Account
 from snowpond.engine.model.parameters import SESSION, define_parameter
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Definition, Statement, statement
+from snowpond.engine.runtime.dispatch import DdlStatement, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.reader import Reader
 
@@ -18,7 +18,7 @@ define_parameter("CLIENT_SESSION_KEEP_ALIVE", False, "Whether an idle session la
 
 
 @dataclass(frozen=True)
-class AlterAccount(Definition):
+class AlterAccount(DdlStatement):
     action: altering.Action[Account]
 
     statement_kind = StatementKind(Verb.ALTER, "ACCOUNT")

@@ -14,10 +14,10 @@ from snowpond.engine.commands.session.sessions import SessionChange
 from snowpond.engine.features.ddl.account.settings import Defaults, changed_settings, shown_settings
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import CatalogObject, Level, ParameterValue, Role, User
-from snowpond.engine.model.results import Result, headings
+from snowpond.engine.model.results import Result, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime import bootstrap
-from snowpond.engine.runtime.dispatch import Inquiry, Statement, statement
+from snowpond.engine.runtime.dispatch import ReadOnlyStatement, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
@@ -107,7 +107,7 @@ def user_settings(session: Session, user: User) -> dict[str, object]:
 
 
 @dataclass(frozen=True)
-class DescribeUser(Inquiry):
+class DescribeUser(ReadOnlyStatement):
     name: Name
 
     statement_kind = StatementKind(Verb.DESCRIBE)
@@ -125,7 +125,7 @@ class DescribeUser(Inquiry):
             )
             for name in ("NAME", "COMMENT", *_USER_SETTINGS, "PASSWORD", _SECONDARY)
         ]
-        return Result.table(headings("property, value, default, description"), rows)
+        return Result.table(result_columns("property, value, default, description"), rows)
 
 
 def _shown_role(session: Session, role: CatalogObject) -> dict[str, object]:
@@ -149,17 +149,17 @@ def _shown_role(session: Session, role: CatalogObject) -> dict[str, object]:
 
 _COUNTS = "assigned_to_users granted_to_roles granted_roles granted_to_database_roles granted_database_roles"
 _TYPES = {"created_on": TIMESTAMP_LTZ, **dict.fromkeys(_COUNTS.split(), BIGINT)}
-_ROLE_COLUMNS = headings(
+_ROLE_COLUMNS = result_columns(
     "created_on, name, is_default, is_current, is_inherited, assigned_to_users, granted_to_roles, granted_roles, "
     "owner, comment",
     _TYPES,
 )
-_DATABASE_ROLE_COLUMNS = headings(
+_DATABASE_ROLE_COLUMNS = result_columns(
     "created_on, name, is_default, is_current, is_inherited, granted_to_roles, granted_to_database_roles, "
     "granted_database_roles, owner, comment, owner_role_type",
     _TYPES,
 )
-_USER_COLUMNS = headings(
+_USER_COLUMNS = result_columns(
     "name, created_on, login_name, display_name, first_name, last_name, email, mins_to_unlock, days_to_expiry, "
     "comment, disabled, must_change_password, snowflake_lock, default_warehouse, default_namespace, default_role, "
     "default_secondary_roles, ext_authn_duo, ext_authn_uid, mins_to_bypass_mfa, owner, last_success_login, "

@@ -20,7 +20,7 @@ from snowpond.engine.commands.objects.showing import Listing, showable
 from snowpond.engine.compiler.binder.function_table import session_function
 from snowpond.engine.compiler.binder.table_functions import computed_table_function
 from snowpond.engine.model.objects import CatalogObject, Column, Table, View
-from snowpond.engine.model.results import Row, headings
+from snowpond.engine.model.results import Row, result_columns
 from snowpond.engine.runtime.dispatch import Statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
@@ -63,7 +63,7 @@ def get_tag(session: Session, tag_name: str | None, object_name: str | None, dom
 
 @computed_table_function(
     "INFORMATION_SCHEMA.TAG_REFERENCES",
-    headings(
+    result_columns(
         "TAG_DATABASE, TAG_SCHEMA, TAG_NAME, TAG_VALUE, APPLY_METHOD, LEVEL, OBJECT_DATABASE, OBJECT_SCHEMA, "
         "OBJECT_NAME, DOMAIN, COLUMN_NAME"
     ),
@@ -110,7 +110,7 @@ def allowed_values(tag: Tag) -> str | None:
     return msgspec.json.encode(tag.allowed_values).decode() if tag.allowed_values else None
 
 
-_COLUMNS = headings(
+_COLUMNS = result_columns(
     "created_on, name, database_name, schema_name, owner, comment, allowed_values, owner_role_type",
     {"created_on": TIMESTAMP_LTZ},
 )

@@ -14,9 +14,9 @@ from snowpond.engine.features.ddl.account.settings import Defaults, changed_sett
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Warehouse
 from snowpond.engine.model.parameters import SESSION, define_parameter
-from snowpond.engine.model.results import Result, headings
+from snowpond.engine.model.results import Result, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Definition, Inquiry, Statement, statement
+from snowpond.engine.runtime.dispatch import DdlStatement, ReadOnlyStatement, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
@@ -116,19 +116,19 @@ class Switch(altering.Action[Warehouse]):
 
 
 @dataclass(frozen=True)
-class DescribeWarehouse(Inquiry):
+class DescribeWarehouse(ReadOnlyStatement):
     name: Name
 
     statement_kind = StatementKind(Verb.DESCRIBE)
 
     def run(self, session: Session, binds: Binds) -> Result:
         found = session.lookup.get(Warehouse, self.name)
-        columns = headings("created_on, name, kind", {"created_on": TIMESTAMP_LTZ})
+        columns = result_columns("created_on, name, kind", {"created_on": TIMESTAMP_LTZ})
         return Result.table(columns, [(found.created_on, found.name, found.KIND)])
 
 
 @dataclass(frozen=True)
-class AlterCurrentWarehouse(Definition):
+class AlterCurrentWarehouse(DdlStatement):
     action: altering.Action[Warehouse]
 
     statement_kind = StatementKind(Verb.ALTER, "WAREHOUSE")
@@ -169,7 +169,7 @@ _NUMBERS = (
     *("min_cluster_count", "max_cluster_count", "started_clusters", "running", "queued", "auto_suspend"),
     *("query_acceleration_max_scale_factor", "actives", "pendings", "failed", "suspended"),
 )
-_COLUMNS = headings(
+_COLUMNS = result_columns(
     "name, state, type, size, min_cluster_count, max_cluster_count, started_clusters, running, queued, is_default, "
     "is_current, auto_suspend, auto_resume, available, provisioning, quiescing, other, created_on, resumed_on, "
     "updated_on, owner, comment, enable_query_acceleration, query_acceleration_max_scale_factor, resource_monitor, "

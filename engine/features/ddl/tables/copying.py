@@ -22,7 +22,7 @@ from snowpond.engine.model.objects import Table, View
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime import lifetimes
-from snowpond.engine.runtime.dispatch import Definition
+from snowpond.engine.runtime.dispatch import DdlStatement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.runtime.transaction import DefinitionChanged
 from snowpond.engine.storage import layout
@@ -31,7 +31,7 @@ from snowpond.engine.syntax.names import Name
 
 
 @dataclass(frozen=True)
-class CreateLike(Definition):
+class CreateLike(DdlStatement):
     header: Header
     spec: TableSpec
     source: Name
@@ -63,7 +63,7 @@ class CreateLike(Definition):
 
 
 @dataclass(frozen=True)
-class CreateClone(Definition):
+class CreateClone(DdlStatement):
     header: Header
     spec: TableSpec
     source: Name

@@ -15,8 +15,8 @@ from snowpond.engine.commands.objects.creating import Header, creates
 from snowpond.engine.commands.objects.properties import Properties
 from snowpond.engine.compiler.binder.queries import bind_query
 from snowpond.engine.compiler.binder.scope import Scope
+from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Rows
 from snowpond.engine.features.ddl.tables.columns import ColumnSpec
 from snowpond.engine.features.ddl.tables.copying import CreateClone, CreateLike
 from snowpond.engine.features.ddl.tables.reconciling import Reconcile
@@ -26,7 +26,7 @@ from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Table
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Definition, Statement
+from snowpond.engine.runtime.dispatch import DdlStatement, Statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.syntax.options import Options
@@ -37,7 +37,7 @@ TEMPLATE_READERS: list[Callable[[Session, Binds, exp.Expr], Sequence[ColumnSpec]
 
 
 @dataclass(frozen=True)
-class CreateTable(Definition):
+class CreateTable(DdlStatement):
     header: Header
     spec: TableSpec
     query: exp.Expr | None = None
@@ -62,7 +62,7 @@ class CreateTable(Definition):
         first_rows = (lambda new: insertion(context, new, new.writable_columns, rows)) if rows else None
         return create_table(context, self.header, table, first_rows, edits)
 
-    def _columns(self, session: Session, binds: Binds, rows: Rows | None) -> Sequence[ColumnSpec]:
+    def _columns(self, session: Session, binds: Binds, rows: BoundRelation | None) -> Sequence[ColumnSpec]:
         if self.template:
             [read_template] = TEMPLATE_READERS
             return read_template(session, binds, self.template)

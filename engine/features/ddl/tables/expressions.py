@@ -5,8 +5,8 @@ from sqlglot import exp
 from snowpond.engine.compiler.binder.expressions import bind
 from snowpond.engine.compiler.binder.relations import table_fields
 from snowpond.engine.compiler.binder.scope import Scope
+from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Rows, Typed
 from snowpond.engine.duck import sql
 from snowpond.engine.model.objects import Column, Table
 from snowpond.engine.runtime.session import Session
@@ -18,16 +18,16 @@ from snowpond.engine.syntax.trees import stored_expression
 def table_scope(context: Context, table: Table, rows: sql.Tree | None = None) -> tuple[Scope, sql.Tree]:
     """A scope that sees the table's columns, and the item of FROM that has them."""
     scope = Scope(context)
-    return scope, scope.add(Rows(rows or layout.present(table.id), table_fields(table)), (table.name,))
+    return scope, scope.add(BoundRelation(rows or layout.present(table.id), table_fields(table)), (table.name,))
 
 
-def bind_over(session: Session, table: Table, node: exp.Expr) -> Typed:
+def bind_over(session: Session, table: Table, node: exp.Expr) -> BoundExpr:
     context = Context(session)
     with context.expanding(table):
         return bind(node, table_scope(context, table)[0])
 
 
-def is_pure(value: Typed) -> bool:
+def is_pure(value: BoundExpr) -> bool:
     """Whether it depends on nothing but the row."""
     reads_more = value.tree.find(exp.Placeholder, exp.Table, exp.Window)
     return not (reads_more or sql.is_volatile(value.tree) or any("aggregate" in n.meta for n in value.tree.walk()))

@@ -9,7 +9,7 @@ from snowpond.engine.base.data import dataclass, replace
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.commands.objects.creating import Header
 from snowpond.engine.commands.objects.properties import Properties
-from snowpond.engine.compiler.ir.typed import Rows
+from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.features.ddl.retention import check_retention
 from snowpond.engine.features.ddl.tables.columns import ColumnSpec
 from snowpond.engine.features.ddl.tables.constraints import PRIMARY_KEY, ConstraintSpec, with_constraints
@@ -77,7 +77,7 @@ class TableSpec:
         return with_constraints(session, table, self.constraints)
 
 
-def columns_for(rows: Rows, declared: Sequence[ColumnSpec]) -> list[ColumnSpec]:
+def columns_for(rows: BoundRelation, declared: Sequence[ColumnSpec]) -> list[ColumnSpec]:
     """The columns that hold a query's rows: those declared, with the query's types where they give none."""
     declared = declared or [ColumnSpec(Ident(each.name, each.quoted)) for each in rows.fields]
     if (stored := sum(not spec.expression for spec in declared)) != len(rows.fields):

@@ -32,8 +32,8 @@ from snowpond.engine.compiler.conversions.rules import cast, holds, is_implicit
 from snowpond.engine.compiler.conversions.temporal import STORED_DIGITS
 from snowpond.engine.compiler.conversions.text import decoded
 from snowpond.engine.compiler.conversions.variants.parsing import parse_json, stored_form
+from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Typed, literal
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.lambdas import let, once
 from snowpond.engine.features.loading.copying.jobs import Job
@@ -68,7 +68,7 @@ class Assignment:
     job: Job
     context: Context
     column: Column
-    value: Typed
+    value: BoundExpr
     field: int | None
     """The CSV field that the value is made from, counted from 0."""
     type: SqlType
@@ -82,30 +82,32 @@ class Assignment:
         """The value. A transform's is wrapped in a struct, which is NULL if computing it failed."""
         return tried(self.value.tree) if self._is_tried else self.value.tree
 
-    def outcome(self, attempt: sql.Tree) -> Typed:
-        return Typed(sql.call("struct_extract", attempt, "v") if self._is_tried else attempt, self.value.type)
+    def outcome(self, attempt: sql.Tree) -> BoundExpr:
+        return BoundExpr(sql.call("struct_extract", attempt, "v") if self._is_tried else attempt, self.value.type)
 
-    def converted(self, value: Typed) -> Typed:
+    def converted(self, value: BoundExpr) -> BoundExpr:
         """NULL for a value that cannot be. An integer that is too large for a narrow `type` needs widening."""
         context, target = self.context, self.type
         pattern = self.job.format.pattern_for(target.kind)
         if self._is_foreign(value):
             value = cast(context, value, VARIANT)
         if value.kind is Kind.TEXT and target.kind in JSON_KINDS:
-            value = Typed(parse_json(context, value, trying=True, every_key=True), VARIANT)
+            value = BoundExpr(parse_json(context, value, trying=True, every_key=True), VARIANT)
         elif pattern and value.kind in (Kind.TEXT, Kind.VARIANT):
             text = cast(context, value, TEXT)
             if target.kind is Kind.BINARY:
-                value = Typed(decoded(text.tree, pattern, trying=True), BINARY)
+                value = BoundExpr(decoded(text.tree, pattern, trying=True), BINARY)
             else:
-                value = Typed(read(context, text, target.kind, literal(pattern), trying=True), named_type(target.kind))
+                value = BoundExpr(
+                    read(context, text, target.kind, literal(pattern), trying=True), named_type(target.kind)
+                )
         elif self._truncates:
-            return Typed(sql.call("left", cast(context, value, TEXT).tree, target.length), target)
+            return BoundExpr(sql.call("left", cast(context, value, TEXT).tree, target.length), target)
         if value.kind is not Kind.TEXT or (quick := _quick_conversion(context, value.tree, target)) is None:
             return self._cast(value)
         # Within a lambda the rarely needed cast is hidden from DuckDB's optimizer, whose cost is quadratic in columns.
-        thorough = once(lambda text: self._cast(Typed(text, value.type)).exact(), value.tree)
-        return Typed(sql.call("coalesce", sql.cast(quick, target), thorough), target)
+        thorough = once(lambda text: self._cast(BoundExpr(text, value.type)).exact(), value.tree)
+        return BoundExpr(sql.call("coalesce", sql.cast(quick, target), thorough), target)
 
     def failures(self, attempt: sql.Tree, converted: sql.Tree) -> Iterator[tuple[Check, sql.Tree]]:
         value = self.outcome(attempt).tree
@@ -118,7 +120,7 @@ class Assignment:
         if not self.column.nullable:
             yield Check.NOT_NULL, sql.template("$1 IS NULL", converted)
 
-    def shown(self, value: Typed) -> sql.Tree:
+    def shown(self, value: BoundExpr) -> sql.Tree:
         return cast(self.context, value, TEXT).tree
 
     def fault(self, check: Check, text: str | None) -> Fault:
@@ -149,13 +151,13 @@ class Assignment:
     def label(self) -> str:
         return f'"{self.job.table.name}"["{self.column.name}":{(self.field or 0) + 1}]'
 
-    def _cast(self, value: Typed) -> Typed:
+    def _cast(self, value: BoundExpr) -> BoundExpr:
         if not may_not_fit(self.type, value.type):
             return cast(self.context, value, self.type, trying=True)
         wide = cast(self.context, value, replace(self.type, narrow=False), trying=True)
-        return Typed(let(lambda tree: narrowed(tree, self.column), wide.tree), self.type)
+        return BoundExpr(let(lambda tree: narrowed(tree, self.column), wide.tree), self.type)
 
-    def _is_foreign(self, value: Typed) -> bool:
+    def _is_foreign(self, value: BoundExpr) -> bool:
         """A Parquet column of another kind than the table's goes by way of VARIANT, so that only its rows fail."""
         is_matched = bool(self.job.options.match_by_column_name) and value.kind not in (Kind.TEXT, Kind.VARIANT)
         return is_matched and not is_implicit(value.kind, self.type.kind)
@@ -193,7 +195,7 @@ def assignments(job: Job, scan: Scan, *, wide: bool = False) -> list[list[Assign
     ]
 
 
-def _sources(job: Job, scan: Scan, batch: Batch) -> list[tuple[Typed, int | None]]:
+def _sources(job: Job, scan: Scan, batch: Batch) -> list[tuple[BoundExpr, int | None]]:
     """Each column's value, and the field that it is made from."""
     context, metadata, scope = scan.context, scan.metadata(), Scope(scan.context)
     if job.transform:
@@ -222,7 +224,7 @@ def check_columns(job: Job) -> None:
         each.converted(each.value)
 
 
-def _bind_item(item: exp.Expr, scope: Scope, batch: Batch, column: Column) -> Typed:
+def _bind_item(item: exp.Expr, scope: Scope, batch: Batch, column: Column) -> BoundExpr:
     node = item.this if isinstance(item, exp.Alias) else item
     value = batch.field(1, scope) if is_star(node) and batch.format.type != "CSV" else bind(node, scope)
     value = _stored_column(node, scope, batch, value.type if isinstance(node, exp.Cast) else column.type) or value
@@ -233,7 +235,7 @@ def _bind_item(item: exp.Expr, scope: Scope, batch: Batch, column: Column) -> Ty
     return value
 
 
-def _stored_column(node: exp.Expr, scope: Scope, batch: Batch, target: SqlType) -> Typed | None:
+def _stored_column(node: exp.Expr, scope: Scope, batch: Batch, target: SqlType) -> BoundExpr | None:
     """`$1:name::type` straight from a Parquet column that fits the type, without making the row an object first."""
     path = node.this if isinstance(node, exp.Cast) else node
     if not (isinstance(batch, ParquetBatch) and isinstance(path, exp.JSONExtract)):
@@ -263,7 +265,7 @@ def _field_used(item: exp.Expr) -> int | None:
     return next((int(each.name) - 1 for each in item.find_all(exp.Parameter) if each.name.isdecimal()), None)
 
 
-def _included(job: Job, context: Context, metadata: Mapping[str, Typed]) -> dict[int, Typed]:
+def _included(job: Job, context: Context, metadata: Mapping[str, BoundExpr]) -> dict[int, BoundExpr]:
     sources = job.options.include_metadata
     for source in set(sources.values()) - set(metadata):
         raise invalid(f"Invalid identifier '{source}' in INCLUDE_METADATA", Condition.UNDEFINED_COLUMN)

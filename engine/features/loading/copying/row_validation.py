@@ -23,7 +23,7 @@ from sqlglot import exp
 
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import STAGING
 from snowpond.engine.features.loading.copying.columns import Assignment, Check, assignments
@@ -79,7 +79,7 @@ class RowValidation:
             with suppress(SqlError):  # the load may have committed, and then has not failed
                 self._job.session.engine.store.run(layout.drop_table(self._table))
 
-    def good_rows(self) -> tuple[sql.Tree, list[Typed]]:
+    def good_rows(self) -> tuple[sql.Tree, list[BoundExpr]]:
         """A query for FILE, ORDINAL and the values of the job's columns, and how to read those from it."""
         values = self._values()
         if self._has_table:
@@ -116,8 +116,8 @@ class RowValidation:
         with job.session.cursor() as cursor:
             return cursor.run(query, arguments)
 
-    def _values(self) -> list[Typed]:
-        return [Typed(sql.column(f"v{index}"), each.type) for index, each in enumerate(self._assignments[0])]
+    def _values(self) -> list[BoundExpr]:
+        return [BoundExpr(sql.column(f"v{index}"), each.type) for index, each in enumerate(self._assignments[0])]
 
     def _validate(self, *, wide: bool) -> None:
         job, scan = self._job, self._scan
@@ -193,5 +193,5 @@ class RowValidation:
         return next((each.label for each in columns if each.field == fault.field), past_the_last)
 
 
-def _slotted(values: Sequence[Typed]) -> list[sql.Tree]:
+def _slotted(values: Sequence[BoundExpr]) -> list[sql.Tree]:
     return [sql.alias(value.exact(), f"v{index}") for index, value in enumerate(values)]

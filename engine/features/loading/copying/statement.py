@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from snowpond.engine.base.errors import SqlError
 from snowpond.engine.base.types import BIGINT
-from snowpond.engine.commands.dml.writing import Modification
+from snowpond.engine.commands.dml.writing import DmlStatement
 from snowpond.engine.features.loading.copying import history, validation_mode
 from snowpond.engine.features.loading.copying.columns import check_columns
 from snowpond.engine.features.loading.copying.history import LOAD_FAILED, LOADED, Load
@@ -21,7 +21,7 @@ from snowpond.engine.features.loading.stages.files import (
     remove_unless_replaced,
 )
 from snowpond.engine.model.binds import Binds
-from snowpond.engine.model.results import Result, Row, headings
+from snowpond.engine.model.results import Result, Row, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Description, Statement, statement
 from snowpond.engine.runtime.session import Session
@@ -29,16 +29,16 @@ from snowpond.engine.storage.journal import Edit
 from snowpond.engine.syntax.reader import Reader
 
 _COUNTS = ("rows_parsed", "rows_loaded", "error_limit", "errors_seen", "first_error_line", "first_error_character")
-_COLUMNS = headings(
+_COLUMNS = result_columns(
     "file, status, rows_parsed, rows_loaded, error_limit, errors_seen, first_error, first_error_line, "
     "first_error_character, first_error_column_name",
     dict.fromkeys(_COUNTS, BIGINT),
 )
-_NO_FILES = headings("status")
+_NO_FILES = result_columns("status")
 
 
 @dataclass(frozen=True)
-class CopyInto(Modification):
+class CopyInto(DmlStatement):
     spec: CopySpec
 
     statement_kind = StatementKind(Verb.COPY)

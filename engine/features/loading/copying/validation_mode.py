@@ -11,7 +11,7 @@ from snowpond.engine.compiler.binder.expressions import bind
 from snowpond.engine.compiler.binder.table_functions import TableCall, table_function
 from snowpond.engine.compiler.binder.terms import name_of
 from snowpond.engine.compiler.conversions.rules import cast
-from snowpond.engine.compiler.ir.typed import Rows
+from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.values import python_rows
 from snowpond.engine.features.loading.copying.history import Load
@@ -25,12 +25,12 @@ from snowpond.engine.features.loading.stages.files import StagedFile, find_files
 from snowpond.engine.features.loading.stages.locations import locate
 from snowpond.engine.model.binds import NO_BINDS
 from snowpond.engine.model.objects import Table
-from snowpond.engine.model.results import Heading, Result, Row, headings
+from snowpond.engine.model.results import Result, ResultColumn, Row, result_columns
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.journal import Edit, Journal
 from snowpond.engine.syntax.names import Name
 
-_ERRORS = headings(
+_ERRORS = result_columns(
     "ERROR, FILE, LINE, CHARACTER, BYTE_OFFSET, CATEGORY, CODE, SQL_STATE, COLUMN_NAME, ROW_NUMBER, ROW_START_LINE, "
     "REJECTED_RECORD",
     dict.fromkeys(("LINE", "CHARACTER", "BYTE_OFFSET", "CODE", "ROW_NUMBER", "ROW_START_LINE"), BIGINT),
@@ -71,11 +71,11 @@ class PastCopy:
     match_by_column_name: str | None
 
 
-def columns(job: Job) -> Sequence[Heading]:
+def columns(job: Job) -> Sequence[ResultColumn]:
     if job.options.rows_to_validate is None:
         return _ERRORS
     return [
-        Heading(each.name, each.type.unbounded() if each.type.narrow else each.type, each.quoted)
+        ResultColumn(each.name, each.type.unbounded() if each.type.narrow else each.type, each.quoted)
         for each in job.columns
     ]
 
@@ -105,7 +105,7 @@ def keep(job: Job, loads: Sequence[Load]) -> Iterable[Edit]:
 
 
 @table_function("VALIDATE")
-def lower_validate(call: TableCall) -> Rows:
+def lower_validate(call: TableCall) -> BoundRelation:
     context, nodes = call.context, call.nodes("TABLE", "JOB_ID", required=2)
     name = Name.parse(nodes["TABLE"].name) if nodes["TABLE"].is_string else name_of(nodes["TABLE"], call.scope)
     table = context.lookup.get(Table, name)

@@ -17,9 +17,9 @@ from snowpond.engine.commands.objects.showing import Listing, showable
 from snowpond.engine.features.loading.formats.options import Format, defaults, take_format
 from snowpond.engine.model.binds import NO_BINDS, Binds
 from snowpond.engine.model.objects import CatalogObject, Table
-from snowpond.engine.model.results import Result, Row, headings
+from snowpond.engine.model.results import Result, Row, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Definition, Inquiry, Statement, Surroundings, statement
+from snowpond.engine.runtime.dispatch import DdlStatement, ReadOnlyStatement, Statement, Surroundings, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options, OptionValue
@@ -82,7 +82,7 @@ def shown_option(key: str, value: Any) -> str:
 
 
 @dataclass(frozen=True)
-class CreateFileFormat(Definition):
+class CreateFileFormat(DdlStatement):
     header: Header
     properties: Properties
     original: Name | None
@@ -116,14 +116,14 @@ class ChangeFormat(altering.ChangeOptions[FileFormat]):
 
 
 @dataclass(frozen=True)
-class DescribeFileFormat(Inquiry):
+class DescribeFileFormat(ReadOnlyStatement):
     name: Name
 
     statement_kind = StatementKind(Verb.DESCRIBE)
 
     def run(self, session: Session, binds: Binds) -> Result:
         rows = format_properties(session.lookup.get(FileFormat, self.name).format)
-        return Result.table(headings(PROPERTY_COLUMNS), rows)
+        return Result.table(result_columns(PROPERTY_COLUMNS), rows)
 
 
 def _listed(session: Session, target: FileFormat) -> dict[str, Any]:
@@ -140,7 +140,7 @@ showable(
     "FILE FORMATS",
     Listing(
         FileFormat,
-        headings(
+        result_columns(
             "created_on, name, database_name, schema_name, type, owner, comment, format_options, owner_role_type",
             {"created_on": TIMESTAMP_LTZ},
         ),

@@ -16,7 +16,7 @@ from snowpond.engine.compiler.binder.calls import apply
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.conversions.rules import cast
 from snowpond.engine.compiler.conversions.variants.unpacking import text_of, type_of
-from snowpond.engine.compiler.ir.typed import Typed, literal
+from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.lambdas import once
 from snowpond.engine.features.loading.formats.options import Format
@@ -30,7 +30,7 @@ RECORD = "_record"
 BROKEN = "_broken"
 """The record could not be read, so its fields mean nothing."""
 ALIAS = "staged"
-_NO_TEXT = Typed(sql.cast(exp.Null(), TEXT), TEXT)
+_NO_TEXT = BoundExpr(sql.cast(exp.Null(), TEXT), TEXT)
 
 
 @dataclass(frozen=True)
@@ -47,11 +47,11 @@ class Batch(ABC):
         return sql.aliased(self.query, ALIAS)
 
     @abstractmethod
-    def field(self, position: int, scope: Scope) -> Typed:
+    def field(self, position: int, scope: Scope) -> BoundExpr:
         """`$position`."""
 
     @abstractmethod
-    def named(self, name: str, scope: Scope, *, ignore_case: bool) -> Typed:
+    def named(self, name: str, scope: Scope, *, ignore_case: bool) -> BoundExpr:
         """What MATCH_BY_COLUMN_NAME gives a column of this name."""
 
     def index_of(self, name: str, ignore_case: bool) -> int | None:
@@ -77,34 +77,34 @@ class CsvBatch(Batch):
     width: int
     read: Callable[[int], sql.Tree]
 
-    def field(self, position: int, scope: Scope) -> Typed:
-        return Typed(self.read(position), TEXT) if position <= self.width else _NO_TEXT
+    def field(self, position: int, scope: Scope) -> BoundExpr:
+        return BoundExpr(self.read(position), TEXT) if position <= self.width else _NO_TEXT
 
-    def named(self, name: str, scope: Scope, *, ignore_case: bool) -> Typed:
+    def named(self, name: str, scope: Scope, *, ignore_case: bool) -> BoundExpr:
         index = self.index_of(name, ignore_case)
         return literal(None) if index is None else self.field(index + 1, scope)
 
 
 @dataclass(frozen=True)
 class JsonBatch(Batch):
-    def field(self, position: int, scope: Scope) -> Typed:
+    def field(self, position: int, scope: Scope) -> BoundExpr:
         _check_first(position, self.format)
-        return Typed(own("content"), VARIANT)
+        return BoundExpr(own("content"), VARIANT)
 
-    def named(self, name: str, scope: Scope, *, ignore_case: bool) -> Typed:
+    def named(self, name: str, scope: Scope, *, ignore_case: bool) -> BoundExpr:
         value = apply("GET_IGNORE_CASE" if ignore_case else "GET", scope, self.field(1, scope), literal(name))
         if not (self.format.trim_space or self.format.null_if):
             return value
         choice = "CASE WHEN $1 IS NULL THEN NULL WHEN $2 = 'VARCHAR' THEN to_json($1) ELSE $3 END"
         cleaned = once(lambda v: sql.template(choice, _cleaned(text_of(v), self.format), type_of(v), v), value.tree)
-        return Typed(cleaned, VARIANT)
+        return BoundExpr(cleaned, VARIANT)
 
 
 @dataclass(frozen=True)
 class ParquetBatch(Batch):
     columns: Sequence[ParquetColumn]
 
-    def field(self, position: int, scope: Scope) -> Typed:
+    def field(self, position: int, scope: Scope) -> BoundExpr:
         _check_first(position, self.format)
         pairs = [
             part
@@ -112,19 +112,19 @@ class ParquetBatch(Batch):
             for part in (literal(column.name), self.column(index, scope))
         ]
         function = "OBJECT_CONSTRUCT_KEEP_NULL" if self.format.use_vectorized_scanner else "OBJECT_CONSTRUCT"
-        return Typed(apply(function, scope, *pairs).tree, VARIANT)
+        return BoundExpr(apply(function, scope, *pairs).tree, VARIANT)
 
-    def named(self, name: str, scope: Scope, *, ignore_case: bool) -> Typed:
+    def named(self, name: str, scope: Scope, *, ignore_case: bool) -> BoundExpr:
         index = self.index_of(name, ignore_case)
         value = literal(None) if index is None else self.column(index, scope)
         if value.kind is Kind.TEXT:
-            return Typed(_cleaned(value.tree, self.format), TEXT)
+            return BoundExpr(_cleaned(value.tree, self.format), TEXT)
         if value.kind is Kind.NULL or not self.format.null_if:
             return value
         text = null_if(cast(scope.context, value, TEXT).tree, self.format.null_if)
-        return Typed(sql.template("CASE WHEN $1 IS NOT NULL THEN $2 END", text, value.tree), value.type)
+        return BoundExpr(sql.template("CASE WHEN $1 IS NOT NULL THEN $2 END", text, value.tree), value.type)
 
-    def column(self, index: int, scope: Scope) -> Typed:
+    def column(self, index: int, scope: Scope) -> BoundExpr:
         column = self.columns[index]
         column.check_readable()
         return ParquetValues(scope.context, self.format.use_vectorized_scanner).value(column, own(f"f{index + 1}"))

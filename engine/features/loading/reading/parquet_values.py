@@ -16,8 +16,8 @@ from snowpond.engine.compiler.conversions.rules import cast
 from snowpond.engine.compiler.conversions.temporal import floor_divided
 from snowpond.engine.compiler.conversions.variants.packing import JSON_NULL, array_of, entry, object_of, to_variant
 from snowpond.engine.compiler.conversions.variants.parsing import parse_json
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Typed
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.lambdas import each, where
 from snowpond.engine.features.loading.reading.parquet_schema import Nesting, ParquetColumn
@@ -28,12 +28,12 @@ class ParquetValues:
     context: Context
     is_vectorized: bool
 
-    def value(self, column: ParquetColumn, stored: sql.Tree) -> Typed:
+    def value(self, column: ParquetColumn, stored: sql.Tree) -> BoundExpr:
         if column.nesting is None:
-            return Typed(self._scalar(column, stored), column.type)
+            return BoundExpr(self._scalar(column, stored), column.type)
         build = {Nesting.LIST: self._list, Nesting.MAP: self._map, Nesting.STRUCT: self._struct}[column.nesting]
         tree = sql.template("CASE WHEN $1 IS NOT NULL THEN $2 END", stored, build(column.children, stored))
-        return Typed(tree, VARIANT)
+        return BoundExpr(tree, VARIANT)
 
     def _member(self, column: ParquetColumn, stored: sql.Tree) -> sql.Tree:
         """A VARIANT, or NULL for one that is left out."""
@@ -63,7 +63,7 @@ class ParquetValues:
 
     def _scalar(self, column: ParquetColumn, stored: sql.Tree) -> sql.Tree:
         if column.type.kind is Kind.VARIANT:
-            text = Typed(sql.cast(sql.call("to_json", stored), TEXT), TEXT)
+            text = BoundExpr(sql.cast(sql.call("to_json", stored), TEXT), TEXT)
             return parse_json(self.context, text, last_key_wins=True)
         if column.has_nanoseconds:
             stored = _cut_to_microseconds(stored, column)

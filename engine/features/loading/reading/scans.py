@@ -16,8 +16,8 @@ from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.types import BIGINT, TEXT, TIMESTAMP_LTZ, TIMESTAMP_NTZ, SqlType
 from snowpond.engine.compiler.conversions.variants.parsing import parse_json
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Typed
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.values import from_text, to_text
 from snowpond.engine.features.loading import compression
@@ -131,12 +131,12 @@ class Scan:
         files = (file for group in self._parquet.values() for file in group.values())
         return {f.name: error for f in files if (error := parquet_damage(self.context.session, f, self.format))}
 
-    def metadata(self) -> dict[str, Typed]:
+    def metadata(self) -> dict[str, BoundExpr]:
         """The METADATA$ columns, over any batch."""
         files, started = self.files, self.context.session.running.started
         return {
             "METADATA$FILENAME": self._by_file([file.location.key(file.name) for file in files], TEXT),
-            "METADATA$FILE_ROW_NUMBER": Typed(own(batches.RECORD), BIGINT),
+            "METADATA$FILE_ROW_NUMBER": BoundExpr(own(batches.RECORD), BIGINT),
             "METADATA$FILE_CONTENT_KEY": self._by_file([file.version.checksum for file in files], TEXT),
             "METADATA$FILE_LAST_MODIFIED": self._by_file(
                 [f.version.seen_on.replace(tzinfo=None) for f in files], TIMESTAMP_NTZ
@@ -144,10 +144,10 @@ class Scan:
             "METADATA$START_SCAN_TIME": self.context.parameter(TIMESTAMP_LTZ, lambda session, binds: started),
         }
 
-    def _by_file(self, values: Iterable[object], type_: SqlType) -> Typed:
+    def _by_file(self, values: Iterable[object], type_: SqlType) -> BoundExpr:
         listed = msgspec.json.encode([to_text(value, type_) for value in values]).decode()
         texts = sql.call("from_json", self.context.parameter(TEXT, lambda session, binds: listed).tree, '["VARCHAR"]')
-        return Typed(from_text(sql.template("list_extract($1, $2 + 1)", texts, own(batches.FILE)), type_), type_)
+        return BoundExpr(from_text(sql.template("list_extract($1, $2 + 1)", texts, own(batches.FILE)), type_), type_)
 
     def _add(self, index: int, file: StagedFile) -> None:
         self.context.session.check_cancelled()
@@ -207,7 +207,7 @@ class Scan:
         is_csv = self.format.type == "CSV"
         query = sql.template(_SPOOLED, self._kept(path), self._longest + 2**16, "VARCHAR[]" if is_csv else "VARCHAR")
         if not is_csv:
-            content = parse_json(self.context, Typed(sql.column("content"), TEXT))
+            content = parse_json(self.context, BoundExpr(sql.column("content"), TEXT))
             parsed = "SELECT _file, _record, _broken, $1 AS content FROM $2"
             return JsonBatch(sql.template(parsed, content, sql.aliased(query, "spooled")), self.format, ())
         return CsvBatch(query, self.format, header, self._widest, lambda n: sql.call("list_extract", own("content"), n))

@@ -18,7 +18,7 @@ from snowpond.engine.features.loading.stages.files import Scratch, add_files, li
 from snowpond.engine.features.loading.stages.locations import Location, Reference
 from snowpond.engine.features.loading.stages.paths import FILE, file_errors, is_allowed, local_path, written_path
 from snowpond.engine.model.binds import Binds
-from snowpond.engine.model.results import Heading, Result, Row, headings
+from snowpond.engine.model.results import Result, ResultColumn, Row, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Description, Statement, refuse_if_read_only, statement
 from snowpond.engine.runtime.session import Session
@@ -30,7 +30,7 @@ _SIZES = dict.fromkeys(("size", "source_size", "target_size"), BIGINT)
 
 @dataclass(frozen=True)
 class FileCommand(Statement):
-    COLUMNS: ClassVar[Sequence[Heading]]
+    COLUMNS: ClassVar[Sequence[ResultColumn]]
 
     stage: Reference
     options: Options
@@ -50,7 +50,7 @@ class FileCommand(Statement):
 
 @dataclass(frozen=True)
 class List(FileCommand):
-    COLUMNS = headings("name, size, md5, last_modified", _SIZES)
+    COLUMNS = result_columns("name, size, md5, last_modified", _SIZES)
 
     statement_kind = StatementKind(Verb.LIST)
 
@@ -62,7 +62,7 @@ class List(FileCommand):
 
 @dataclass(frozen=True)
 class Remove(FileCommand):
-    COLUMNS = headings("name, result")
+    COLUMNS = result_columns("name, result")
 
     statement_kind = StatementKind(Verb.REMOVE)
 
@@ -75,7 +75,7 @@ class Remove(FileCommand):
 
 @dataclass(frozen=True)
 class Put(FileCommand):
-    COLUMNS = headings(
+    COLUMNS = result_columns(
         "source, target, source_size, target_size, source_compression, target_compression, status, message", _SIZES
     )
 
@@ -110,7 +110,7 @@ class Put(FileCommand):
 
 @dataclass(frozen=True)
 class Get(FileCommand):
-    COLUMNS = headings("file, size, status, message", _SIZES)
+    COLUMNS = result_columns("file, size, status, message", _SIZES)
 
     url: str
 

@@ -23,10 +23,10 @@ from snowpond.engine.features.loading.stages.tracking import (
 )
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import CatalogObject
-from snowpond.engine.model.results import Result, Row, headings
+from snowpond.engine.model.results import Result, Row, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime import lifetimes
-from snowpond.engine.runtime.dispatch import Definition, Description, Statement, statement
+from snowpond.engine.runtime.dispatch import DdlStatement, Description, Statement, statement
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage import layout
@@ -36,7 +36,7 @@ from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.syntax.trees import only
 
-_REFRESHED = headings("file, status, description")
+_REFRESHED = result_columns("file, status, description")
 _DESCRIPTIONS = {
     "REGISTERED_NEW": "File registered successfully.",
     "REGISTERED_UPDATE": "File re-registered successfully.",
@@ -52,7 +52,7 @@ class Registered:
 
 
 @dataclass(frozen=True)
-class Refresh(Definition):
+class Refresh(DdlStatement):
     name: Name
     if_exists: bool
     options: Options

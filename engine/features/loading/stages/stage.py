@@ -25,9 +25,9 @@ from snowpond.engine.features.loading.stages.paths import CLOUDS, normal_url
 from snowpond.engine.features.loading.stages.tracking import tracked_directory
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import CatalogObject, Integration, ParameterValue
-from snowpond.engine.model.results import Result, headings
+from snowpond.engine.model.results import Result, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Definition, Inquiry, Statement, statement
+from snowpond.engine.runtime.dispatch import DdlStatement, ReadOnlyStatement, Statement, statement
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.journal import Edit
@@ -123,7 +123,7 @@ def _nested(options: Options, key: str) -> Options:
 
 
 @dataclass(frozen=True)
-class CreateStage(Definition):
+class CreateStage(DdlStatement):
     header: Header
     properties: Properties
 
@@ -148,7 +148,7 @@ class CreateStage(Definition):
 
 
 @dataclass(frozen=True)
-class CloneStage(Definition):
+class CloneStage(DdlStatement):
     header: Header
     original: Name
 
@@ -188,7 +188,7 @@ def _check_same_type(old: Stage, new: Stage) -> None:
 
 
 @dataclass(frozen=True)
-class DescribeStage(Inquiry):
+class DescribeStage(ReadOnlyStatement):
     name: Name
 
     statement_kind = StatementKind(Verb.DESCRIBE)
@@ -207,7 +207,7 @@ class DescribeStage(Inquiry):
             "DIRECTORY": [row("ENABLE", stage.directory, False), row("AUTO_REFRESH", stage.auto_refresh, False)],
         }
         rows = [(parent, *cells) for parent, group in groups.items() for cells in group]
-        return Result.table(headings(f"parent_property, {named.PROPERTY_COLUMNS}"), rows)
+        return Result.table(result_columns(f"parent_property, {named.PROPERTY_COLUMNS}"), rows)
 
 
 def _listed(session: Session, stage: Stage) -> dict[str, Any]:
@@ -230,7 +230,7 @@ showable(
     "STAGES",
     Listing(
         Stage,
-        headings(
+        result_columns(
             "created_on, name, database_name, schema_name, url, has_credentials, has_encryption_key, owner, comment, "
             "region, type, cloud, notification_channel, storage_integration, endpoint, owner_role_type, "
             "directory_enabled",

@@ -10,14 +10,16 @@ from snowpond.engine.commands.dml.writing import plan_delta, storage_type, write
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.duck import sql
 from snowpond.engine.model.objects import CatalogObject, Column, Table
-from snowpond.engine.model.results import Row, headings
+from snowpond.engine.model.results import Row, result_columns
 from snowpond.engine.runtime import lifetimes
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage import layout
 from snowpond.engine.storage.deltas import Delta
 from snowpond.engine.storage.journal import Edit
 
-COLUMNS = headings("RELATIVE_PATH, SIZE, LAST_MODIFIED, MD5, ETAG", {"SIZE": BIGINT, "LAST_MODIFIED": TIMESTAMP_TZ})
+COLUMNS = result_columns(
+    "RELATIVE_PATH, SIZE, LAST_MODIFIED, MD5, ETAG", {"SIZE": BIGINT, "LAST_MODIFIED": TIMESTAMP_TZ}
+)
 
 
 class TrackedDirectory(Table, frozen=True, kw_only=True):

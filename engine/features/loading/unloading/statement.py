@@ -13,14 +13,14 @@ from sqlglot import exp
 from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import BIGINT, TEXT
-from snowpond.engine.commands.dml.writing import Modification, consume
+from snowpond.engine.commands.dml.writing import DmlStatement, consume
 from snowpond.engine.compiler.binder.expressions import bind
 from snowpond.engine.compiler.binder.planning import plan_query, run_query
 from snowpond.engine.compiler.binder.queries import bind_query
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.conversions.rules import cast
+from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Rows
 from snowpond.engine.duck import sql
 from snowpond.engine.features.loading.queries import chosen_format
 from snowpond.engine.features.loading.stages.files import Scratch, add_files
@@ -29,7 +29,7 @@ from snowpond.engine.features.loading.stages.paths import file_errors
 from snowpond.engine.features.loading.stages.stage import take_access
 from snowpond.engine.features.loading.unloading.writers import Writer, writer_for
 from snowpond.engine.model.binds import Binds
-from snowpond.engine.model.results import Heading, Result, headings
+from snowpond.engine.model.results import Result, ResultColumn, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Description, Statement, statement
 from snowpond.engine.runtime.plans import Plan
@@ -41,8 +41,8 @@ from snowpond.engine.syntax.trees import stored_query
 if TYPE_CHECKING:
     from pyarrow import RecordBatch
 
-_TOTALS = [Heading(name, BIGINT) for name in ("rows_unloaded", "input_bytes", "output_bytes")]
-_DETAILS = headings("FILE_NAME, FILE_SIZE, ROW_COUNT", {"FILE_SIZE": BIGINT, "ROW_COUNT": BIGINT})
+_TOTALS = [ResultColumn(name, BIGINT) for name in ("rows_unloaded", "input_bytes", "output_bytes")]
+_DETAILS = result_columns("FILE_NAME, FILE_SIZE, ROW_COUNT", {"FILE_SIZE": BIGINT, "ROW_COUNT": BIGINT})
 _KEYS = (
     *("FILE_FORMAT", "SINGLE", "OVERWRITE", "MAX_FILE_SIZE", "INCLUDE_QUERY_ID", "DETAILED_OUTPUT", "VALIDATION_MODE"),
     *("STORAGE_INTEGRATION", "CREDENTIALS", "ENCRYPTION"),
@@ -147,7 +147,7 @@ def _by_partition(batches: Iterator[RecordBatch]) -> Iterator[tuple[str, RecordB
 
 
 @dataclass(frozen=True)
-class Unload(Modification):
+class Unload(DmlStatement):
     target: Reference
     query: exp.Expr
     partition: exp.Expr | None
@@ -189,7 +189,7 @@ class Unload(Modification):
             return Description([each.heading for each in bind_query(self.query, Scope(Context(session, binds))).fields])
         return Description(_DETAILS if given.boolean("DETAILED_OUTPUT") else _TOTALS)
 
-    def _with_partitions(self, context: Context, rows: Rows, writer: Writer) -> sql.Tree:
+    def _with_partitions(self, context: Context, rows: BoundRelation, writer: Writer) -> sql.Tree:
         scope = Scope(context)
         source = scope.add(rows, ())
         items = writer.columns(context, [entry.value for entry in scope.columns])

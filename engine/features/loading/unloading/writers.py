@@ -15,8 +15,8 @@ from snowpond.engine.compiler.conversions.datetimes.writing import write
 from snowpond.engine.compiler.conversions.rules import cast
 from snowpond.engine.compiler.conversions.text import encoded
 from snowpond.engine.compiler.conversions.variants.unpacking import json_text
+from snowpond.engine.compiler.ir.bound import BoundExpr, Field, literal
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Field, Typed, literal
 from snowpond.engine.duck import sql
 from snowpond.engine.features.loading import compression
 from snowpond.engine.features.loading.formats.options import AUTO, Format
@@ -44,7 +44,7 @@ class Writer(ABC):
     def extension(self) -> str: ...
 
     @abstractmethod
-    def columns(self, context: Context, values: Sequence[Typed]) -> list[sql.Tree]:
+    def columns(self, context: Context, values: Sequence[BoundExpr]) -> list[sql.Tree]:
         """What `write` needs of each row."""
 
     @abstractmethod
@@ -75,12 +75,12 @@ class _TextWriter(Writer):
 
 
 class _CsvWriter(_TextWriter):
-    def columns(self, context: Context, values: Sequence[Typed]) -> list[sql.Tree]:
+    def columns(self, context: Context, values: Sequence[BoundExpr]) -> list[sql.Tree]:
         null = self.format.null_if[0] if self.format.null_if else ""
         fields = [sql.call("coalesce", self._field(context, value), null) for value in values]
         return [sql.call("concat_ws", self.format.field_delimiter, *fields)]
 
-    def _field(self, context: Context, value: Typed) -> sql.Tree:
+    def _field(self, context: Context, value: BoundExpr) -> sql.Tree:
         format_, pattern = self.format, self.format.pattern_for(value.kind)
         if value.kind is Kind.FLOAT:
             text = sql.template("regexp_replace(CAST($1 AS VARCHAR), '[.]0$', '')", value.tree)
@@ -117,7 +117,7 @@ class _CsvWriter(_TextWriter):
 
 
 class _JsonWriter(_TextWriter):
-    def columns(self, context: Context, values: Sequence[Typed]) -> list[sql.Tree]:
+    def columns(self, context: Context, values: Sequence[BoundExpr]) -> list[sql.Tree]:
         if [value.kind in JSON_KINDS for value in values] != [True]:
             raise invalid("Unloading to JSON needs exactly one column, of type VARIANT, OBJECT or ARRAY")
         return [sql.call("coalesce", json_text(values[0].tree), "null")]
@@ -132,14 +132,14 @@ class _ParquetWriter(Writer):
     def _is_snappy(self) -> bool:
         return self.format.snappy_compression and self.format.compression != compression.NONE
 
-    def columns(self, context: Context, values: Sequence[Typed]) -> list[sql.Tree]:
+    def columns(self, context: Context, values: Sequence[BoundExpr]) -> list[sql.Tree]:
         if self.format.compression not in (AUTO, "SNAPPY", compression.NONE):
             raise unsupported(f"Unloading to Parquet with COMPRESSION = {self.format.compression}")
         if any(value.kind in (Kind.TIMESTAMP_LTZ, Kind.TIMESTAMP_TZ) for value in values):
             raise invalid("TIMESTAMP_TZ and TIMESTAMP_LTZ types are not supported for unloading to Parquet")
         return list(map(self._column, values))
 
-    def _column(self, value: Typed) -> sql.Tree:
+    def _column(self, value: BoundExpr) -> sql.Tree:
         """An ARRAY is a LIST of JSON texts. Any other VARIANT is one text."""
         if value.kind is Kind.ARRAY:
             return sql.template("CAST(json_extract($1, '$[*]') AS VARCHAR[])", json_text(value.tree))

@@ -4,21 +4,21 @@ from snowpond.engine.base.types import BOOLEAN, TEXT
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import Role, function
 from snowpond.engine.compiler.functions.aggregates.collecting import listagg
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 
 
 @function("STRING_AGG", TEXT, TEXT, role=Role.AGGREGATE, clauses={"DISTINCT", "WITHIN GROUP"})
-def string_agg(call: Call, value: Typed, delimiter: Typed) -> Typed:
+def string_agg(call: Call, value: BoundExpr, delimiter: BoundExpr) -> BoundExpr:
     """LISTAGG, but NULL where there is nothing to join."""
     call.context.allow_postgres(call.name)
     joined = listagg(call, value, delimiter)
     call.within_group, call.distinct = None, False
     count = call.aggregate("count", value.tree)
-    return Typed(sql.template("CASE WHEN $1 > 0 THEN $2 END", count, joined.tree), joined.type)
+    return BoundExpr(sql.template("CASE WHEN $1 > 0 THEN $2 END", count, joined.tree), joined.type)
 
 
 @function("BOOL_AND, BOOL_OR", BOOLEAN, role=Role.AGGREGATE)
-def all_or_any(call: Call, value: Typed) -> Typed:
+def all_or_any(call: Call, value: BoundExpr) -> BoundExpr:
     call.context.allow_postgres(call.name)
-    return Typed(call.aggregate(call.name.lower(), value.tree), BOOLEAN)
+    return BoundExpr(call.aggregate(call.name.lower(), value.tree), BOOLEAN)

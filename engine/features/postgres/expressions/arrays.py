@@ -6,12 +6,12 @@ from snowpond.engine.compiler.binder.calls import apply
 from snowpond.engine.compiler.binder.expressions import bind, binds
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.conversions.rules import cast
-from snowpond.engine.compiler.ir.typed import Typed, literal
+from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.syntax.trees import data_type
 
 
 @binds(exp.Cast, special_case=True)
-def bind_typed_array(node: exp.Cast, scope: Scope) -> Typed | None:
+def bind_typed_array(node: exp.Cast, scope: Scope) -> BoundExpr | None:
     """Only its `values` tell sqlglot's `INT[]` from Snowflake's structured `ARRAY(INT)`."""
     match node.this, node.args["to"]:
         case exp.Array() as array, exp.DataType(this=exp.DType.ARRAY, args={"expressions": [element], "values": None}):
@@ -22,7 +22,7 @@ def bind_typed_array(node: exp.Cast, scope: Scope) -> Typed | None:
 
 
 @binds(exp.Bracket, special_case=True)
-def bind_slice(node: exp.Bracket, scope: Scope) -> Typed | None:
+def bind_slice(node: exp.Bracket, scope: Scope) -> BoundExpr | None:
     """It counts from 1, and includes its end. sqlglot reads `1:3` as a path into the number 1."""
     match node.expressions:
         case [exp.JSONExtract(this=first, expression=exp.JSONPath(expressions=[_, last]))] if (

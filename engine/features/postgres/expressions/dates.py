@@ -11,7 +11,7 @@ from snowpond.engine.compiler.binder.expressions import bind, binds
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.functions.dates.arithmetic import add, whole
 from snowpond.engine.compiler.functions.dates.intervals import interval_steps
-from snowpond.engine.compiler.ir.typed import Typed, literal
+from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.duck import sql
 from snowpond.engine.syntax.trees import call_name
 
@@ -19,7 +19,7 @@ _NANOSECONDS_IN = {"millisecond": 10**6, "microsecond": 10**3}
 
 
 @binds(exp.Add, exp.Sub, special_case=True)
-def bind_multiple_of_interval(node: exp.Binary, scope: Scope) -> Typed | None:
+def bind_multiple_of_interval(node: exp.Binary, scope: Scope) -> BoundExpr | None:
     """`start + INTERVAL '1 day' * n`."""
     product = node.expression.unnest()
     if not isinstance(product, exp.Mul):
@@ -37,7 +37,7 @@ def bind_multiple_of_interval(node: exp.Binary, scope: Scope) -> Typed | None:
     return value
 
 
-def _whole_or_refused(call: Call, factor: Typed) -> sql.Tree:
+def _whole_or_refused(call: Call, factor: BoundExpr) -> sql.Tree:
     if factor.kind is Kind.NUMBER and not factor.type.scale:
         return whole(call, factor).tree
     refusal = sql.fail(Condition.UNSUPPORTED, "A fraction of an INTERVAL is not supported by snowpond")
@@ -45,7 +45,7 @@ def _whole_or_refused(call: Call, factor: Typed) -> sql.Tree:
 
 
 @binds(exp.Anonymous, special_case=True)
-def bind_fine_seconds(node: exp.Anonymous, scope: Scope) -> Typed | None:
+def bind_fine_seconds(node: exp.Anonymous, scope: Scope) -> BoundExpr | None:
     """Snowflake refuses these parts, so a script is told so. In PostgreSQL they include the whole seconds."""
     size, context = _NANOSECONDS_IN.get(part_taken(node)), scope.context
     if size is None or (context.session.style is Style.SNOWFLAKE and not context.definitions):

@@ -14,7 +14,7 @@ from snowpond.engine.compiler.binder.terms import constant
 from snowpond.engine.compiler.conversions.comparing import comparable
 from snowpond.engine.compiler.conversions.rules import cast, coerce
 from snowpond.engine.compiler.conversions.variants.unpacking import elements_of, from_element
-from snowpond.engine.compiler.ir.typed import Typed
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 from snowpond.engine.features.postgres.values.parameters import ArrayParameter
 from snowpond.engine.features.postgres.values.text import read_array, read_bytea
@@ -25,7 +25,7 @@ _LIST_SCALE = 12
 
 
 @binds(exp.Cast, special_case=True)
-def bind_postgres_cast(node: exp.Cast, scope: Scope) -> Typed | None:
+def bind_postgres_cast(node: exp.Cast, scope: Scope) -> BoundExpr | None:
     """Unlike `::VARIANT`, `::json` reads a string as JSON."""
     target, source = node.args["to"].this, node.this
     if target is exp.DType.VARBINARY and source.is_string and source.name.startswith("\\x"):
@@ -41,7 +41,7 @@ def bind_postgres_cast(node: exp.Cast, scope: Scope) -> Typed | None:
 
 
 @binds(exp.EQ, exp.NEQ, special_case=True)
-def bind_membership(node: exp.EQ | exp.NEQ, scope: Scope) -> Typed | None:
+def bind_membership(node: exp.EQ | exp.NEQ, scope: Scope) -> BoundExpr | None:
     """`x = ANY (array)` and `x <> ALL (array)`, which are IN and NOT IN."""
     match node, node.expression:
         case exp.EQ(), exp.Any(this=source) if not isinstance(source, exp.Query):
@@ -58,13 +58,13 @@ def bind_membership(node: exp.EQ | exp.NEQ, scope: Scope) -> Typed | None:
     if sought.kind is Kind.NUMBER:  # so that 1.5 is not rounded, and found equal to 2
         type_ = types.number(scale=max(type_.scale, _LIST_SCALE))
     slot, alias = context.unique("o"), context.unique("s")
-    element = cast(context, Typed(from_element(sql.column(slot, alias)), types.VARIANT), declared or type_)
+    element = cast(context, BoundExpr(from_element(sql.column(slot, alias)), types.VARIANT), declared or type_)
     key, candidate = comparable(context, [sought, element], ordered=False)
     elements = sql.select([sql.alias(sql.template("unnest(CAST($1 AS JSON[]))", elements_of(array.tree)), slot)])
     among = exp.In(
         this=sql.operand(key), query=exp.Subquery(this=sql.select([candidate], sql.aliased(elements, alias)))
     )
-    return Typed(sql.template(form, array.tree, among), types.BOOLEAN)
+    return BoundExpr(sql.template(form, array.tree, among), types.BOOLEAN)
 
 
 def _without_array_cast(node: exp.Expr) -> tuple[exp.Expr, SqlType | None]:
@@ -74,7 +74,7 @@ def _without_array_cast(node: exp.Expr) -> tuple[exp.Expr, SqlType | None]:
     return node, None
 
 
-def _array(node: exp.Expr, element: SqlType, scope: Scope) -> Typed:
+def _array(node: exp.Expr, element: SqlType, scope: Scope) -> BoundExpr:
     if not node.is_string:
         array = bind(node, scope)
         if array.bind is not None:

@@ -3,18 +3,18 @@
 from snowpond.engine.base.settings import Style
 from snowpond.engine.commands.objects.catalog_views import NAME
 from snowpond.engine.compiler.binder.relations import SYSTEM_VIEWS
+from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Rows
 from snowpond.engine.features.postgres.pg_catalog import results
 from snowpond.engine.features.postgres.pg_catalog.contents.both_systems import find_relation, snowflake_rows
 from snowpond.engine.features.postgres.pg_catalog.marks import INFORMATION_SCHEMA, PG_CATALOG
 from snowpond.engine.features.postgres.pg_catalog.translation.plans import whole_relation
 from snowpond.engine.model.objects import Database, Relation
-from snowpond.engine.model.results import Heading
+from snowpond.engine.model.results import ResultColumn
 from snowpond.engine.syntax.names import Ident, Name
 
 
-def read_catalog(name: Name, context: Context) -> Rows | None:
+def read_catalog(name: Name, context: Context) -> BoundRelation | None:
     *qualifiers, last = (part.text.lower() for part in name.parts)
     schema = qualifiers[-1] if qualifiers else PG_CATALOG
     if schema == INFORMATION_SCHEMA:
@@ -30,7 +30,8 @@ def read_catalog(name: Name, context: Context) -> Rows | None:
             context.allow_postgres("a query on PostgreSQL's catalogs")
         plan = whole_relation(relation, database)
         headings = [
-            Heading(f.name.upper(), NAME if f.type.name == "name" else results.engine_type(f.type)) for f in plan.fields
+            ResultColumn(f.name.upper(), NAME if f.type.name == "name" else results.engine_type(f.type))
+            for f in plan.fields
         ]
         return context.computed_rows(headings, lambda session, binds: results.rows(plan, session, binds))
     if view := SYSTEM_VIEWS.get((schema.upper(), last.upper())):

@@ -16,7 +16,7 @@ from snowpond.engine.features.postgres.pg_catalog.translation.sources import rel
 from snowpond.engine.features.routines.routine import UserFunction
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Relation, Schema
-from snowpond.engine.model.results import Heading, Result
+from snowpond.engine.model.results import Result, ResultColumn
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Description, Statement, read_statement
 from snowpond.engine.runtime.session import Session
@@ -107,5 +107,5 @@ def _reads_only_catalogs(tree: exp.Expr, marks: frozenset[str]) -> bool:
     return is_missing_catalog or all(map(relation_named, named))
 
 
-def _headings(chosen: CatalogPlan) -> list[Heading]:
+def _headings(chosen: CatalogPlan) -> list[ResultColumn]:
     return [results.heading(each.name, each.type) for each in chosen.fields]

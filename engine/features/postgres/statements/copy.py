@@ -9,11 +9,11 @@ from snowpond.engine.base.data import dataclass, replace
 from snowpond.engine.base.errors import Condition, SqlError, unsupported
 from snowpond.engine.base.types import JSON_KINDS, Kind, SqlType
 from snowpond.engine.commands.dml.insert import insertion, read_column_list
-from snowpond.engine.commands.dml.writing import Modification, columns_named, plan_delta, writable_table, write
+from snowpond.engine.commands.dml.writing import DmlStatement, columns_named, plan_delta, writable_table, write
 from snowpond.engine.compiler.binder.calls import apply
 from snowpond.engine.compiler.binder.scope import Scope
+from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.compiler.ir.typed import Rows
 from snowpond.engine.duck import sql
 from snowpond.engine.features.postgres.connection import Connection
 from snowpond.engine.features.postgres.statements.copy_options import CopyFormat, read_copy_format
@@ -21,7 +21,7 @@ from snowpond.engine.features.postgres.statements.cursors import read_query
 from snowpond.engine.features.postgres.values.parameters import Slot
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Column, Table
-from snowpond.engine.model.results import Heading, Result
+from snowpond.engine.model.results import Result, ResultColumn
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Statement, statement
 from snowpond.engine.runtime.session import Session
@@ -50,7 +50,7 @@ class CopyOut(Statement):
 
 
 @dataclass(frozen=True)
-class CopyIn(Modification):
+class CopyIn(DmlStatement):
     """It is an INSERT of all the rows, or of none."""
 
     table: Name
@@ -80,7 +80,7 @@ class CopyIn(Modification):
             if table is None:
                 raise SqlError(f"Table '{self.table}' was dropped during the COPY", Condition.UNDEFINED_TABLE)
             present = columns_named(context, table, [Ident(column.name) for column in columns])
-            rows = context.computed_rows([Heading("", type_) for type_ in given], lambda session, binds: batch)
+            rows = context.computed_rows([ResultColumn("", type_) for type_ in given], lambda session, binds: batch)
             with suppress(DefinitionChanged):  # running the statement again would ask for the data again
                 write(session, plan_delta(context, insertion(context, table, present, _parsed(context, rows, present))))
                 return
@@ -96,7 +96,7 @@ class CopyIn(Modification):
         return slot.type if is_typed else types.TEXT
 
 
-def _parsed(context: Context, rows: Rows, columns: Sequence[Column]) -> Rows:
+def _parsed(context: Context, rows: BoundRelation, columns: Sequence[Column]) -> BoundRelation:
     """With PARSE_JSON around what goes into semi-structured columns."""
     values = [
         apply("PARSE_JSON", Scope(context), field.read("given"))
@@ -106,7 +106,7 @@ def _parsed(context: Context, rows: Rows, columns: Sequence[Column]) -> Rows:
     ]
     pairs = list(zip(values, rows.fields, strict=True))
     query = sql.select([sql.alias(value.tree, field.slot) for value, field in pairs], sql.aliased(rows.tree, "given"))
-    return Rows(query, [replace(field, type=value.type) for value, field in pairs])
+    return BoundRelation(query, [replace(field, type=value.type) for value, field in pairs])
 
 
 @statement("COPY")

@@ -11,7 +11,7 @@ from snowpond.engine.model.objects import CatalogObject, Relation, Table, View
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime import lifetimes
-from snowpond.engine.runtime.dispatch import Definition, Statement, statement
+from snowpond.engine.runtime.dispatch import DdlStatement, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.reader import Reader
@@ -35,7 +35,7 @@ def _find(session: Session, schema: int, name: Ident) -> Index | None:
 
 
 @dataclass(frozen=True)
-class CreateIndex(Definition):
+class CreateIndex(DdlStatement):
     name: Ident
     if_not_exists: bool
     relation: Name
@@ -74,7 +74,7 @@ class CreateIndex(Definition):
 
 
 @dataclass(frozen=True)
-class DropIndex(Definition):
+class DropIndex(DdlStatement):
     name: Name
     if_exists: bool
 

@@ -12,10 +12,10 @@ from snowpond.engine.compiler.binder.function_table import session_function
 from snowpond.engine.features.postgres.connection import Connection
 from snowpond.engine.features.postgres.settings import SETTINGS, VERSION, ClientSettings, find
 from snowpond.engine.model.binds import Binds
-from snowpond.engine.model.results import Heading, Result, headings
+from snowpond.engine.model.results import Result, ResultColumn, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime import lifetimes
-from snowpond.engine.runtime.dispatch import Inquiry, Statement, statement
+from snowpond.engine.runtime.dispatch import ReadOnlyStatement, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.reader import Reader
 
@@ -54,7 +54,7 @@ class ResetAll(SessionChange):
 
 
 @dataclass(frozen=True)
-class ShowSetting(Inquiry):
+class ShowSetting(ReadOnlyStatement):
     name: str | None
     """None for all of them."""
 
@@ -65,10 +65,10 @@ class ShowSetting(Inquiry):
         settings = ClientSettings.of(session)
         if self.name:
             return Result.table(
-                [Heading(find(self.name).name, TEXT, quoted=True)], [(settings.get(self.name),)], "SHOW"
+                [ResultColumn(find(self.name).name, TEXT, quoted=True)], [(settings.get(self.name),)], "SHOW"
             )
         rows = [(SETTINGS[key].name, settings.get(key), None) for key in sorted(SETTINGS)]
-        return Result.table(headings("name, setting, description"), rows)
+        return Result.table(result_columns("name, setting, description"), rows)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from snowpond.engine.base.settings import Style
 from snowpond.engine.base.types import Kind, SqlType
-from snowpond.engine.model.results import Heading
+from snowpond.engine.model.results import ResultColumn
 
 _LONGEST_VARCHAR = 10_485_760
 _HEADER = 4  # PostgreSQL adds it to the modifiers of types that vary in length
@@ -47,18 +47,18 @@ _BY_KIND = {
 }
 
 
-class PostgresHeading(Heading, frozen=True):
+class PostgresHeading(ResultColumn, frozen=True):
     """A column from PostgreSQL's catalogs, which have types that Snowflake lacks."""
 
     wire: WireType = TEXT
 
 
-def header_of(column: Heading, style: Style) -> str:
+def header_of(column: ResultColumn, style: Style) -> str:
     """PostgreSQL folds an unquoted name to lower case, and its tools look for it so."""
     return column.name if column.quoted or style is Style.SNOWFLAKE else column.name.lower()
 
 
-def sent_as(column: Heading) -> WireType:
+def sent_as(column: ResultColumn) -> WireType:
     return column.wire if isinstance(column, PostgresHeading) else wire_type(column.type)
 
 

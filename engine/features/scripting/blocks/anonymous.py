@@ -11,7 +11,7 @@ from snowpond.engine.features.scripting.blocks.parser import read_block
 from snowpond.engine.features.scripting.blocks.raising import keeping_exceptions_private
 from snowpond.engine.features.scripting.values import single
 from snowpond.engine.model.binds import Binds
-from snowpond.engine.model.results import Heading, Result
+from snowpond.engine.model.results import Result, ResultColumn
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Description, Statement, statement
 from snowpond.engine.runtime.session import Session
@@ -38,7 +38,7 @@ class AnonymousBlock(Statement):
         return single(_COLUMN, Value(None, TEXT) if outcome.type.kind is Kind.NULL else outcome)
 
     def describe(self, session: Session, binds: Binds) -> Description:
-        return Description([Heading(_COLUMN, TEXT)])
+        return Description([ResultColumn(_COLUMN, TEXT)])
 
 
 @statement("BEGIN", "DECLARE", *CONTROL_FLOW, special_case=True)

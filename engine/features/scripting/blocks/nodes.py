@@ -11,7 +11,7 @@ from sqlglot import exp
 
 from snowpond.engine.base.errors import Position
 from snowpond.engine.base.types import SqlType
-from snowpond.engine.model.results import Heading
+from snowpond.engine.model.results import ResultColumn
 
 
 @dataclass(frozen=True)
@@ -91,8 +91,8 @@ class DeclareCursor(Node):
 @dataclass(frozen=True)
 class DeclareProcedure(Node):
     name: str
-    parameters: Sequence[Heading]
-    returns: SqlType | Sequence[Heading]
+    parameters: Sequence[ResultColumn]
+    returns: SqlType | Sequence[ResultColumn]
     body: Block
 
 

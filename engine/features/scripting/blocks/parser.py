@@ -20,7 +20,7 @@ from snowpond.engine.features.scripting.blocks.nodes import (
 )
 from snowpond.engine.features.scripting.blocks.symbols import Symbol, Symbols
 from snowpond.engine.features.scripting.telemetry import TELEMETRY_FUNCTIONS
-from snowpond.engine.model.results import Heading
+from snowpond.engine.model.results import ResultColumn
 from snowpond.engine.syntax.names import Ident
 from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.syntax.splitter import begins_block
@@ -196,7 +196,7 @@ class _Parser:
         self.symbols.declare(name, Symbol.PROCEDURE)
         parameters = reader.parenthesized(self.typed_name)
         reader.expect("RETURNS")
-        returns: SqlType | Sequence[Heading]
+        returns: SqlType | Sequence[ResultColumn]
         returns = reader.parenthesized(self.typed_name) if reader.accept("TABLE") else reader.data_type()
         reader.expect("AS")
         with self.symbols.scope():
@@ -204,9 +204,9 @@ class _Parser:
                 self.symbols.declare(parameter.name, Symbol.VARIABLE)
             return nodes.DeclareProcedure(at, name, parameters, returns, self.block(reader.position))
 
-    def typed_name(self) -> Heading:
+    def typed_name(self) -> ResultColumn:
         name = self.reader.identifier()
-        return Heading(name.text, self.reader.data_type(), name.quoted)
+        return ResultColumn(name.text, self.reader.data_type(), name.quoted)
 
     def if_(self, at: Position) -> Node:
         arms = [self.arm(self.sql.condition)]

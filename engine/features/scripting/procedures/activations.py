@@ -17,7 +17,7 @@ from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.identity import Namespace
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb, query_type
-from snowpond.engine.runtime.dispatch import Definition, Statement
+from snowpond.engine.runtime.dispatch import DdlStatement, Statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.runtime.transaction import Transaction
 
@@ -56,7 +56,7 @@ class _Activation:
         if isinstance(statement, Begin):
             session.transactions.suspend()
             self.is_suspending = True
-        elif isinstance(statement, End | LeaveSavepoint | Definition):
+        elif isinstance(statement, End | LeaveSavepoint | DdlStatement):
             raise SqlError(
                 "Modifying a transaction that has started at a different scope is not allowed.",
                 Condition.TRANSACTION_TERMINATION,

@@ -24,7 +24,7 @@ from snowpond.engine.features.scripting.blocks.interpreter import run_block
 from snowpond.engine.features.scripting.procedures.invoking import answer, invoke, table_of
 from snowpond.engine.features.scripting.values import convert, single
 from snowpond.engine.model.binds import Binds
-from snowpond.engine.model.results import Heading, Result
+from snowpond.engine.model.results import Result, ResultColumn
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Description, Statement, first_look, statement
 from snowpond.engine.runtime.plans import Plan, Provider
@@ -90,7 +90,7 @@ class Call(Statement):
     def describe(self, session: Session, binds: Binds) -> Description:
         plan = self.plan(session, binds)
         procedure = plan.body.procedure
-        columns = table_of(procedure) or [Heading(procedure.name, procedure.returns or NULL, procedure.quoted)]
+        columns = table_of(procedure) or [ResultColumn(procedure.name, procedure.returns or NULL, procedure.quoted)]
         return Description(columns, plan.inferred_types)
 
     def plan(self, session: Session, binds: Binds) -> Plan[BoundCall]:
@@ -120,8 +120,8 @@ class Call(Statement):
         }
         outcome = run_block(session, declaration.body, {**local.frame.names, **arguments})
         if isinstance(declaration.returns, SqlType):
-            return answer(session, outcome, Heading(declaration.name, declaration.returns), None)
-        return answer(session, outcome, Heading(declaration.name, NULL), declaration.returns)
+            return answer(session, outcome, ResultColumn(declaration.name, declaration.returns), None)
+        return answer(session, outcome, ResultColumn(declaration.name, NULL), declaration.returns)
 
 
 @dataclass(frozen=True)
@@ -146,7 +146,7 @@ class CallSystemFunction(Statement):
 
     def describe(self, session: Session, binds: Binds) -> Description:
         context = Context(session, binds)
-        return Description([Heading(self.call.name, bind(self.call, Scope(context)).type)], context.inferred_types)
+        return Description([ResultColumn(self.call.name, bind(self.call, Scope(context)).type)], context.inferred_types)
 
 
 @statement("CALL")

@@ -13,7 +13,7 @@ from snowpond.engine.features.scripting.blocks.parser import body_of
 from snowpond.engine.features.scripting.blocks.raising import keeping_exceptions_private
 from snowpond.engine.features.scripting.procedures.activations import Owner, activation
 from snowpond.engine.features.scripting.values import conform, convert
-from snowpond.engine.model.results import Heading, Result
+from snowpond.engine.model.results import Result, ResultColumn
 from snowpond.engine.runtime.session import Session
 
 
@@ -37,7 +37,7 @@ class Scripting(ProcedureLanguage):
 def invoke(session: Session, procedure: Procedure, arguments: Sequence[Variable]) -> Result:
     implementation = language_of(procedure)
     assert isinstance(implementation, ProcedureLanguage)
-    heading = Heading(procedure.name, procedure.returns or NULL, procedure.quoted)
+    heading = ResultColumn(procedure.name, procedure.returns or NULL, procedure.quoted)
     if procedure.strict and any(argument.value.value is None for argument in arguments):
         return answer(session, Value(None, NULL), heading, table_of(procedure))
     owner = None
@@ -61,12 +61,12 @@ def _named_in_errors(procedure: Procedure) -> Iterator[None]:
         raise
 
 
-def table_of(procedure: Procedure) -> list[Heading] | None:
+def table_of(procedure: Procedure) -> list[ResultColumn] | None:
     """The declared columns of a procedure that returns a table."""
-    return None if procedure.returns else [Heading(c.name, c.type, c.quoted) for c in procedure.columns]
+    return None if procedure.returns else [ResultColumn(c.name, c.type, c.quoted) for c in procedure.columns]
 
 
-def answer(session: Session, outcome: Outcome, heading: Heading, table: Sequence[Heading] | None) -> Result:
+def answer(session: Session, outcome: Outcome, heading: ResultColumn, table: Sequence[ResultColumn] | None) -> Result:
     """The result of a CALL: the one column `heading`, or else the rows of a `table`."""
     if isinstance(outcome, Result):
         if table is None:
@@ -80,7 +80,7 @@ def answer(session: Session, outcome: Outcome, heading: Heading, table: Sequence
     return Result.table(table or [heading], [])
 
 
-def _mismatch(heading: Heading, given: str, declared: SqlType | str) -> SqlError:
+def _mismatch(heading: ResultColumn, given: str, declared: SqlType | str) -> SqlError:
     return invalid(
         f"Procedure {heading.name} returned {given}, but declares RETURNS {declared}", Condition.TYPE_MISMATCH
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.compiler.binder.table_functions import USER_TABLE_FUNCTIONS, TableCall
-from snowpond.engine.compiler.ir.typed import Rows
+from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.features.routines.overloads import overloads
 from snowpond.engine.features.routines.routine import Procedure, UserFunction
 from snowpond.engine.features.scripting.immediate import ExecuteImmediate
@@ -19,7 +19,7 @@ from snowpond.engine.syntax.splitter import first_word
 _READING = frozenset({"SELECT", "WITH", "(", "SHOW", "DESCRIBE", "DESC", "CALL"})
 
 
-def rows_of_procedure(call: TableCall) -> Rows | None:
+def rows_of_procedure(call: TableCall) -> BoundRelation | None:
     context = call.context
     candidates = overloads(context.lookup, Procedure, call.name)
     if not candidates or overloads(context.lookup, UserFunction, call.name):

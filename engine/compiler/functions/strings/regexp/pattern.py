@@ -5,7 +5,7 @@ from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.compiler.binder.callbacks import callback
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.functions.strings.regexp import analysis, longest
-from snowpond.engine.compiler.ir.typed import Typed, literal
+from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.duck import sql
 
 _NOTHING = r"[^\s\S]"
@@ -14,12 +14,12 @@ _NOTHING = r"[^\s\S]"
 @dataclass(frozen=True)
 class Pattern:
     call: Call
-    written: Typed
+    written: BoundExpr
     flags: str
     extracts: bool
 
     @classmethod
-    def of(cls, call: Call, written: Typed, parameters: Typed) -> "Pattern":
+    def of(cls, call: Call, written: BoundExpr, parameters: BoundExpr) -> "Pattern":
         letters = call.constant(parameters)
         if letters is None:
             return cls(call, parameters, "", False)
@@ -47,7 +47,7 @@ class Pattern:
     def replace(self, text: sql.Tree, replacement: sql.Tree | str, *, only_first: bool = False) -> sql.Tree:
         return self._search("regexp_replace", text, replacement, "c" if only_first else "g")
 
-    def group(self, number: Typed | None) -> sql.Tree:
+    def group(self, number: BoundExpr | None) -> sql.Tree:
         """The group to extract, or NULL if there is no such group. 0 is the whole match."""
         if number is None and not self.extracts:
             return sql.literal(0)

@@ -15,7 +15,7 @@ from snowpond.engine.features.routines.routine import Routine
 from snowpond.engine.features.streams.records import METADATA
 from snowpond.engine.features.time_travel.stream import Stream
 from snowpond.engine.model.objects import CatalogObject, Column, Relation, Schema, Table, View
-from snowpond.engine.model.results import Heading
+from snowpond.engine.model.results import ResultColumn
 
 INDEXED = (PRIMARY_KEY, UNIQUE)
 """Clients find these keys through their indexes."""
@@ -28,7 +28,7 @@ def columns_of(entry: ObjectEntry[Any]) -> Sequence[Column]:
     source = entry.other(Relation, entry.target.source) if isinstance(entry.target, Stream) else None
     if source is None:
         return ()
-    own: list[Column | Heading] = [*columns_of(source), *METADATA]
+    own: list[Column | ResultColumn] = [*columns_of(source), *METADATA]
     return [Column(id=0, name=each.name, type=each.type, quoted=each.quoted) for each in own]
 
 

@@ -12,13 +12,13 @@ from snowpond.engine.base import types
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.types import Kind, SqlType
 from snowpond.engine.duck import sql
-from snowpond.engine.model.results import Heading
+from snowpond.engine.model.results import ResultColumn
 from snowpond.engine.runtime.plans import Provider
 
 NOT_LITERAL: Final = object()
 
 
-class Typed(Struct, frozen=True):
+class BoundExpr(Struct, frozen=True):
     """An expression. In DuckDB it has the physical type of `type`, but a NUMBER may be any exact type that fits."""
 
     tree: sql.Tree
@@ -42,8 +42,8 @@ class Typed(Struct, frozen=True):
         return sql.cast(self.tree, self.type) if self.kind in (Kind.NUMBER, Kind.NULL) else self.tree
 
 
-def literal(value: sql.Constant) -> Typed:
-    return Typed(sql.literal(value), _type_of(value), value)
+def literal(value: sql.Constant) -> BoundExpr:
+    return BoundExpr(sql.literal(value), _type_of(value), value)
 
 
 def _type_of(value: sql.Constant) -> SqlType:
@@ -73,22 +73,22 @@ class Field(Struct, frozen=True):
     """`*` leaves it out."""
 
     @property
-    def heading(self) -> Heading:
-        return Heading(self.name, self.type, self.quoted)
+    def heading(self) -> ResultColumn:
+        return ResultColumn(self.name, self.type, self.quoted)
 
-    def read(self, table: str | None = None) -> Typed:
-        return Typed(sql.column(self.slot, table), self.type)
+    def read(self, table: str | None = None) -> BoundExpr:
+        return BoundExpr(sql.column(self.slot, table), self.type)
 
 
-class Rows(Struct, frozen=True):
+class BoundRelation(Struct, frozen=True):
     """A table or query whose columns have exactly the physical types of its fields. A query has them in order."""
 
     tree: sql.Tree
     fields: Sequence[Field]
 
-    def renamed(self, names: Sequence[tuple[str, bool]]) -> Rows:
+    def renamed(self, names: Sequence[tuple[str, bool]]) -> BoundRelation:
         """With these names, and whether each is quoted, for the first columns."""
         named = [
             replace(field, name=name, quoted=quoted) for field, (name, quoted) in zip(self.fields, names, strict=False)
         ]
-        return Rows(self.tree, [*named, *self.fields[len(named) :]])
+        return BoundRelation(self.tree, [*named, *self.fields[len(named) :]])
