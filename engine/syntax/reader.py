@@ -11,7 +11,7 @@ from sqlglot.tokenizer_core import Token, TokenType
 from snowpond.engine.base.errors import Condition, Position, SqlError, did_you_mean, invalid, unsupported
 from snowpond.engine.base.settings import Style
 from snowpond.engine.base.types import TYPES_BY_NAME, SqlType, Value, named_type
-from snowpond.engine.syntax import reference, trees
+from snowpond.engine.syntax import reference, syntax_errors, trees
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.tokens import STRINGS, position_in, tokenize, word_of
 
@@ -97,7 +97,7 @@ class Reader:
         """The error for what is next: a refusal if it is a clause that Snowflake has, or else a syntax error."""
         if refusal := self._missing_clause():
             return refusal
-        return trees.unexpected(self.token, self.text, expected)
+        return syntax_errors.unexpected(self.token, self.text, expected)
 
     def refuse(self, where: str) -> SqlError:
         """Refuse by name the clause that is next. It is for a caller that has recognised the clause."""

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
-from itertools import count
 
 from sqlglot import exp
 from sqlglot.dialects.dialect import Dialect
@@ -14,49 +13,16 @@ from sqlglot.tokenizer_core import Token, TokenType
 from snowpond.engine.base.errors import Condition, Position, SqlError, unsupported
 from snowpond.engine.base.types import SqlType, named_type
 from snowpond.engine.syntax.grouping_sets import with_bracketed_members
-from snowpond.engine.syntax.nesting import CLOSERS, DEEPEST_NESTING, OPENERS, refuse_long_chains, too_deep
-from snowpond.engine.syntax.tokens import SNOWFLAKE, STRINGS, position_in, tokenize, word_of
+from snowpond.engine.syntax.nesting import CLOSERS, OPENERS, refuse_long_chains
+from snowpond.engine.syntax.passes import FROM_FIRST as FROM_FIRST
+from snowpond.engine.syntax.passes import FROM_LAST as FROM_LAST
+from snowpond.engine.syntax.passes import NTH_VALUE_FROM, PASSES
+from snowpond.engine.syntax.rewriting import AFTER_SELECT_LIST, Rewriter
+from snowpond.engine.syntax.syntax_errors import from_sqlglot
+from snowpond.engine.syntax.tokens import SNOWFLAKE, position_in, tokenize, word_of
 
-NULLS_PLACED = "nulls placed"
-FROM_FIRST, FROM_LAST = "from first", "from last"
-"""Marks for what sqlglot's tree would not tell: see `is_marked`."""
-
-_AFTER_SELECT_LIST = frozenset(
-    {"FROM", "WHERE", "GROUP BY", "HAVING", "QUALIFY", "ORDER BY", "LIMIT", "UNION", "INTERSECT", "EXCEPT", "MINUS"}
-)
-_QUANTIFIED_LIKE = frozenset({"LIKE ANY", "LIKE ALL", "ILIKE ANY", "ILIKE ALL"})
-# sqlglot gives these a grammar of their own, though Snowflake calls them like any other function.
-_PLAIN_CALLS = frozenset(
-    {"ARG_MAX", "ARG_MIN", "CEIL", "CHR", "DATE_PART", "DECODE", "FLOOR", "INITCAP", "JSON_OBJECT", "LISTAGG"}
-    | {"MAX_BY", "MIN_BY", "NORMALIZE", "OBJECT_CONSTRUCT_KEEP_NULL", "STRING_AGG", "SUBSTR"}
-)
-_UNRESERVED = frozenset(
-    {TokenType.CUBE, TokenType.FETCH, TokenType.LIMIT, TokenType.LOCK, TokenType.OFFSET, TokenType.ROLLUP}
-    | {TokenType.TOP, TokenType.WINDOW, TokenType.XOR}
-)
-_ALSO_NAMES = frozenset(
-    {TokenType.ARRAY, TokenType.FILE, TokenType.INTERVAL, TokenType.LIST, TokenType.MAP, TokenType.NULLABLE}
-    | {TokenType.OBJECT, TokenType.RANGE, TokenType.STRUCT, TokenType.UNKNOWN}
-)
-_AFTER_INTERVAL = STRINGS | {
-    TokenType.NUMBER,
-    TokenType.L_PAREN,
-    TokenType.PARAMETER,
-    TokenType.PLACEHOLDER,
-    TokenType.COLON,
-}
-_BEFORE_OPERAND = frozenset(
-    {"SELECT", "WHERE", "GROUP BY", "ORDER BY", "PARTITION BY", "AND", "OR", "WHEN", "THEN", "ELSE"}
-    | {"(", "[", ",", "||", "=", "<>", "!=", "<", "<=", ">", ">="}
-)
-_STATEMENT_STARTS = frozenset(
-    {"ALTER", "CALL", "COPY", "CREATE", "DELETE", "DROP", "EXECUTE", "GRANT", "INSERT", "MERGE", "REVOKE", "SELECT"}
-    | {"SHOW", "TRUNCATE", "UPDATE", "USE"}
-)
-_SIDES = ("BOTH", "LEADING", "TRAILING")
-_NTH_VALUE_FROM = {
-    f") {mark.upper()} {after}": mark for mark in (FROM_FIRST, FROM_LAST) for after in ("OVER", "IGNORE", "RESPECT")
-}
+_SNOWFLAKE_PASSES = Rewriter(PASSES)
+_POSTGRES_PASSES = Rewriter(each for each in PASSES if not each.snowflake_only)
 # For messages, where sqlglot's key or its spelling of the part is not what was written.
 _CLAUSE_NAMES = {
     "source": "BY SOURCE", "rollup": "WITH ROLLUP", "cube": "WITH CUBE", "totals": "WITH TOTALS", "exclude": "EXCLUDE",
@@ -73,16 +39,13 @@ logging.getLogger("sqlglot").addFilter(lambda record: "contains unsupported synt
 
 
 def parse(tokens: Sequence[Token], text: str, dialect: Dialect = SNOWFLAKE) -> exp.Expr:
-    """Parse some of the tokens of `text`.
-
-    Calls stay `exp.Anonymous`, with the name and arguments that were written: sqlglot's own function nodes merge
-    functions that differ, and reorder or drop arguments.
-    """
+    """Parse some of the tokens of `text`, once `passes.py` has rewritten them. Every call is an `exp.Anonymous`."""
     refuse_long_chains(tokens, text)
+    passes = _SNOWFLAKE_PASSES if dialect is SNOWFLAKE else _POSTGRES_PASSES
     try:
-        trees = dialect.parser().parse(with_bracketed_members(list(_marked(tokens, text, dialect))), text)
+        trees = dialect.parser().parse(with_bracketed_members(list(passes.rewrite(tokens, text))), text)
     except ParseError as error:
-        raise _syntax_error(error) from error
+        raise from_sqlglot(error) from error
     except (AttributeError, IndexError, KeyError, TypeError, ValueError) as error:  # sqlglot, on some malformed input
         raise SqlError("Syntax error", Condition.SYNTAX) from error
     if len(trees) != 1 or trees[0] is None:
@@ -112,6 +75,7 @@ def stored_expression(text: str) -> exp.Expr:
 
 
 def nesting_change(token: Token) -> int:
+    """1 for an opening bracket, -1 for a closing one, and else 0."""
     return (token.token_type in OPENERS) - (token.token_type in CLOSERS)
 
 
@@ -133,6 +97,7 @@ def located(node: exp.Expr) -> Iterator[None]:
 
 
 def is_marked(node: exp.Expr, mark: str) -> bool:
+    """Whether one of `passes.py` left `mark` on `node`."""
     return mark in (node.comments or ())
 
 
@@ -163,6 +128,7 @@ def spelling(node: exp.Expr) -> str:
 
 
 def call_name(node: exp.Anonymous) -> str:
+    """The function's name in upper case, without the blank of `passes.disguise_special_calls`."""
     return node.name.rstrip().upper()
 
 
@@ -201,136 +167,6 @@ def _place_of_clauses(node: exp.Expr) -> str:
     return f"in {_PLACE_NAMES.get(type(node), node.key.upper())}"
 
 
-def _marked(tokens: Sequence[Token], text: str, dialect: Dialect) -> Iterator[Token]:
-    """Copies of the tokens that need a word in sqlglot's ear, and the rest as they are."""
-    callees: list[str] = []
-    positions = count(1)
-    resume, connect_by_depth = 0, None
-    for index, token in enumerate(tokens):
-        kind = token.token_type
-        if index < resume:
-            continue
-        if kind is TokenType.CONNECT_BY:
-            connect_by_depth = len(callees)
-        elif connect_by_depth == len(callees):  # there, a comma means AND
-            if kind is TokenType.COMMA:
-                token = Token(TokenType.AND, "AND", token.line, token.col, token.start, token.end)
-            elif kind in CLOSERS or word_of(token) in _AFTER_SELECT_LIST:
-                connect_by_depth = None
-        if kind in OPENERS or kind is TokenType.CASE:
-            callees.append(word_of(tokens[index - 1]) if index else "")
-            if len(callees) > DEEPEST_NESTING:
-                raise too_deep(f"{DEEPEST_NESTING} levels", token, text)
-        elif kind in CLOSERS or kind is TokenType.END:
-            callee = callees.pop() if callees else ""
-            if kind is TokenType.R_PAREN and callee not in ("IDENTIFIER", "TABLE"):
-                token = _copy(token, token.text, [exp.SQLGLOT_ANONYMOUS])
-            if callee == "NTH_VALUE" and (mark := _NTH_VALUE_FROM.get(_words(tokens, index, 4))):
-                token.comments.append(mark)
-                resume = index + 3
-        elif kind is TokenType.PLACEHOLDER:  # `?` becomes `:n`, since a tree does not keep the order of its text
-            yield Token(TokenType.COLON, ":", token.line, token.col, token.start, token.end)
-            token = Token(TokenType.NUMBER, str(next(positions)), token.line, token.col, token.start, token.end)
-        elif kind is TokenType.FROM and callees[-1:] == ["DATE_PART"] and _words(tokens, index - 2, 1) == "(":
-            token = Token(TokenType.COMMA, ",", token.line, token.col, token.start, token.end)
-        elif callees[-1:] == ["TRIM"] and dialect is SNOWFLAKE and (parts := _trim_arguments(tokens, index)):
-            yield from (Token(type_, word, token.line, token.col, token.start, token.end) for type_, word in parts)
-            continue
-        elif kind is TokenType.PLUS and dialect is SNOWFLAKE and _converts_to_number(tokens, index):
-            yield (token := Token(TokenType.DASH, "-", token.line, token.col, token.start, token.end))
-        elif (kind in _UNRESERVED and _is_plain_name(tokens, index)) or (
-            kind in _ALSO_NAMES and dialect is SNOWFLAKE and _is_name_and_no_type(tokens, index)
-        ):
-            token = Token(TokenType.VAR, token.text, token.line, token.col, token.start, token.end)
-        elif kind is TokenType.HEX_STRING and text[token.start] == "0":
-            raise unsupported(f"The hexadecimal number 0x{token.text}", f"For a BINARY, write X'{token.text}'.")
-        elif kind is TokenType.TIMESTAMP and _words(tokens, index + 1, 1) == "WITHOUT":  # whatever TIMESTAMP means
-            token = Token(TokenType.TIMESTAMPNTZ, token.text, token.line, token.col, token.start, token.end)
-        elif kind is TokenType.TIME and _words(tokens, index + 1, 3) == "WITHOUT TIME ZONE":
-            resume = index + 4
-        elif kind is TokenType.PIPE_GT:  # BigQuery's, which sqlglot takes in any dialect
-            raise unexpected(token, text)
-        elif callees[-1:] == ["MATCH_RECOGNIZE"] and _words(tokens, index - 2, 2) == "SKIP TO":
-            if word_of(token) not in ("NEXT", "FIRST", "LAST"):
-                yield Token(TokenType.VAR, "LAST", token.line, token.col, token.start, token.end)
-        elif "MATCH_RECOGNIZE" in callees and (name := _with_running_or_final(tokens, index)):
-            token, resume = Token(TokenType.VAR, name, token.line, token.col, token.start, token.end), index + 2
-        elif kind is TokenType.WITH and dialect is SNOWFLAKE and _words(tokens, index - 1, 3) == ") WITH ORDINALITY":
-            raise unsupported("WITH ORDINALITY")  # sqlglot would drop it
-        elif kind is TokenType.NOT and dialect is SNOWFLAKE and _words(tokens, index + 1, 2) in _QUANTIFIED_LIKE:
-            # sqlglot reads `NOT x LIKE ANY (...)`, and PostgreSQL means something else by it.
-            raise unsupported(f"NOT {_words(tokens, index + 1, 2)}", "Write NOT x LIKE ANY (...), as Snowflake does.")
-        elif kind is TokenType.SELECT:
-            token = _copy(token, token.text, [str(index)])
-        elif kind is TokenType.ALL and _words(tokens, index - 1, 4) in ("UPDATE ALL BY NAME", "INSERT ALL BY NAME"):
-            token, resume = Token(TokenType.STAR, "*", token.line, token.col, token.start, token.end), index + 3
-        elif kind is TokenType.VAR or kind is TokenType.FIRST:
-            word = token.text.upper()
-            if word in _PLAIN_CALLS and _is_called(tokens, index):
-                token = _copy(token, token.text + " ", [])
-            elif word in ("FIRST", "LAST") and word_of(tokens[index - 1]) == "NULLS":
-                token = _copy(token, token.text, [NULLS_PLACED])
-            elif word == "RESAMPLE" and _words(tokens, index, 3) == "RESAMPLE ( USING":
-                raise unsupported("RESAMPLE")
-        yield token
-
-
-def _trim_arguments(tokens: Sequence[Token], index: int) -> list[tuple[TokenType, str]]:
-    """What makes `TRIM(LEADING a FROM b)` into `TRIM(leading => a, of => b)`."""
-    before, word, after = (_words(tokens, index + offset, 1) for offset in (-1, 0, 1))
-    if word == "FROM" and before != "DISTINCT":
-        blank = [(TokenType.STRING, " ")] if before in ("(", *_SIDES) else []
-        return [*blank, (TokenType.COMMA, ","), (TokenType.VAR, "of"), (TokenType.FARROW, "=>")]
-    is_side = before == "(" and word in _SIDES and after not in (",", ")")
-    return [(TokenType.VAR, word), (TokenType.FARROW, "=>")] if is_side else []
-
-
-def _with_running_or_final(tokens: Sequence[Token], index: int) -> str | None:
-    """`FINAL LAST(x)` is read as a call of a function whose name is both words."""
-    is_before_call = _is_called(tokens, index + 1) and tokens[index + 1].token_type in (TokenType.VAR, TokenType.FIRST)
-    return _words(tokens, index, 2) if is_before_call and word_of(tokens[index]) in ("RUNNING", "FINAL") else None
-
-
-def _converts_to_number(tokens: Sequence[Token], index: int) -> bool:
-    """Whether this is a unary plus that sqlglot must not drop. Two minus signs do what it does."""
-    is_needed = index + 1 < len(tokens) and tokens[index + 1].token_type not in (TokenType.NUMBER, TokenType.INTERVAL)
-    return is_needed and _words(tokens, index - 1, 1) in _BEFORE_OPERAND
-
-
-def _is_plain_name(tokens: Sequence[Token], index: int) -> bool:
-    """Whether a word that only sqlglot reserves stands where a column does."""
-    before, after = _words(tokens, index - 1, 1), _words(tokens, index + 1, 1)
-    starts_clause = index + 1 < len(tokens) and after in ("", "(", "$", ":", "?")
-    return "." in (before, after) or (before in _BEFORE_OPERAND and not starts_clause)
-
-
-def _is_name_and_no_type(tokens: Sequence[Token], index: int) -> bool:
-    """Whether a type's name is a column or a key, as in `interval - 1`, `range < 5` and `v:unknown`."""
-    before, kind = _words(tokens, index - 1, 1), tokens[index].token_type
-    if kind is TokenType.UNKNOWN:
-        return before in (":", ".")
-    after = tokens[index + 1].token_type if index + 1 < len(tokens) else None
-    is_operand = after not in _AFTER_INTERVAL if kind is TokenType.INTERVAL else after is TokenType.LT
-    return is_operand and before not in ("::", "AS")
-
-
-def _is_inner_from(tokens: Sequence[Token], index: int) -> bool:
-    """IS DISTINCT FROM, and the FROM FIRST and FROM LAST of NTH_VALUE."""
-    return _words(tokens, index - 1, 2) == "DISTINCT FROM" or _words(tokens, index - 1, 4) in _NTH_VALUE_FROM
-
-
-def _words(tokens: Sequence[Token], first: int, length: int) -> str:
-    return " ".join(map(word_of, tokens[max(first, 0) : first + length]))
-
-
-def _is_called(tokens: Sequence[Token], index: int) -> bool:
-    return index + 1 < len(tokens) and tokens[index + 1].token_type is TokenType.L_PAREN
-
-
-def _copy(token: Token, text: str, comments: list[str]) -> Token:
-    return Token(token.token_type, text, token.line, token.col, token.start, token.end, comments)
-
-
 def _note_spellings(select: exp.Select, tokens: Sequence[Token], text: str) -> None:
     """Keep the text of each unnamed result column, which is its name."""
     mark = next((comment for comment in select.comments or () if comment.isdigit()), None)
@@ -343,7 +179,7 @@ def _note_spellings(select: exp.Select, tokens: Sequence[Token], text: str) -> N
         first, depth = index, 0
         while index < len(tokens) and (depth := depth + nesting_change(tokens[index])) >= 0:
             word = word_of(tokens[index])
-            if depth == 0 and (word == "," or (word in _AFTER_SELECT_LIST and not _is_inner_from(tokens, index))):
+            if depth == 0 and (word == "," or (word in AFTER_SELECT_LIST and not _is_inner_from(tokens, index))):
                 break
             index += 1
         if first < index:
@@ -351,28 +187,7 @@ def _note_spellings(select: exp.Select, tokens: Sequence[Token], text: str) -> N
         index += 1
 
 
-def unexpected(token: Token | None, text: str, expected: str = "") -> SqlError:
-    wanted = f", expected {expected}" if expected else ""
-    if token is None:
-        return SqlError(f"Syntax error: unexpected end of statement{wanted}", Condition.SYNTAX)
-    # A string may be a password.
-    found = "string" if token.token_type in STRINGS else f"'{token.text}'"
-    hint = _semicolon_hint(word_of(token))
-    return SqlError(f"Syntax error: unexpected {found}{wanted}", Condition.SYNTAX, hint=hint).at(
-        position_in(text, token.start)
-    )
-
-
-def _semicolon_hint(word: str) -> str | None:
-    return f"If {word} starts another statement, put a semicolon before it." if word in _STATEMENT_STARTS else None
-
-
-def _syntax_error(error: ParseError) -> SqlError:
-    detail = error.errors[0] if error.errors else {}
-    near = detail.get("highlight") or ""
-    position = Position(detail.get("line") or 1, max((detail.get("col") or 0) - len(near), 0))
-    return SqlError(
-        f"Syntax error: unexpected '{near[:60]}'" if near else "Syntax error",
-        Condition.SYNTAX,
-        hint=_semicolon_hint(near.upper()),
-    ).at(position)
+def _is_inner_from(tokens: Sequence[Token], index: int) -> bool:
+    """IS DISTINCT FROM, and the FROM FIRST and FROM LAST of NTH_VALUE."""
+    words = [word_of(token) for token in tokens[index - 1 : index + 3]]
+    return words[:2] == ["DISTINCT", "FROM"] or " ".join(words) in NTH_VALUE_FROM

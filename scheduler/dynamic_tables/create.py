@@ -173,7 +173,7 @@ def parse_create_dynamic_table(reader: Reader, header: Header) -> Statement:
     frozen_where = read_frozen_region(reader)
     spec.read_more(reader)
     if not reader.accept("AS"):
-        raise reader.refuse(subject)
+        raise reader.unexpected()
     if spec.constraints or spec.file_format or any(column.default or column.numbering for column in spec.columns):
         raise unsupported("A constraint, default or file format on a dynamic table")
     return CreateDynamicTable(header, spec, frozen_where, reader.rest())

@@ -14,7 +14,8 @@ from snowpond.engine.compiler.conversions.rules import cast, coerce
 from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 from snowpond.engine.model.parameters import define_parameter
-from snowpond.engine.syntax.trees import NULLS_PLACED, is_marked, only, spelling
+from snowpond.engine.syntax.passes import NULLS_PLACED
+from snowpond.engine.syntax.trees import is_marked, only, spelling
 
 define_parameter(
     "DEFAULT_NULL_ORDERING", "LAST", "Where NULL goes in an ascending order by default", choices=("FIRST", "LAST")

@@ -218,3 +218,14 @@ SELECT a::TIMESTAMP_TZ = b::TIMESTAMP_TZ, COUNT(*), RANK() OVER (ORDER BY a::TIM
 --> true | 1 | 1
 SELECT DISTINCT a::TIMESTAMP_TZ = b::TIMESTAMP_TZ FROM t ORDER BY a::TIMESTAMP_TZ = b::TIMESTAMP_TZ;
 --> true
+
+-- case: IF, OUTER and FETCH are not reserved, and WINDOW may follow a table
+-- source: https://docs.snowflake.com/en/sql-reference/reserved-keywords
+CREATE TABLE words (if INT, outer INT, fetch INT);
+INSERT INTO words VALUES (0, 0, 0);
+UPDATE words SET if = 1, outer = 2, fetch = 3;
+SELECT DISTINCT fetch, if, outer, if + outer * fetch AS n FROM words WHERE if = 1 AND outer > 1 ORDER BY fetch FETCH 1 ROW;
+-- columns: FETCH | IF | OUTER | N
+--> 3 | 1 | 2 | 7
+SELECT SUM(outer) OVER w FROM words WINDOW w AS (ORDER BY if);
+--> 2
