@@ -73,7 +73,7 @@ class CreatePipe(DdlStatement):
             error_integration=_take_error_integration(session, options),
             **self.properties.common(session, options, "PIPE"),
         )
-        return self.header.publish(session, pipe, _passing_over(session, pipe))
+        return self.header.publish(session, pipe, _skip_existing_files(session, pipe))
 
     def _checked_job(self, session: Session) -> Job:
         for key in _REFUSED_OPTIONS:
@@ -88,11 +88,11 @@ class CreatePipe(DdlStatement):
         return job
 
 
-def _passing_over(session: Session, pipe: Pipe) -> list[Edit]:
+def _skip_existing_files(session: Session, pipe: Pipe) -> list[Edit]:
     """Only files that arrive from now on load by themselves."""
     queue = Queue(session.engine, pipe)
     present = queue.present()
-    return queue.put({name: present[name] for name in present if queue.accepts(name)}, FileState.PASSED_OVER)
+    return queue.put({name: present[name] for name in present if queue.accepts(name)}, FileState.PREEXISTING)
 
 
 def _take_error_integration(session: Session, options: Options) -> str | None:
@@ -126,7 +126,7 @@ def _resumed(session: Session, pipe: Pipe, *, even_if_stale: bool = False) -> Pi
         hint = f"SELECT SYSTEM$PIPE_FORCE_RESUME('{pipe.name}', 'STALENESS_CHECK_OVERRIDE')"
         raise SqlError(f"Pipe {pipe.name} is stale: it was paused for over 14 days", Condition.WRONG_STATE, hint=hint)
     if pipe.is_clone and not why_stopped(session.engine, replace(pipe, is_clone=False)):
-        session.engine.store.save(*_passing_over(session, pipe))
+        session.engine.store.save(*_skip_existing_files(session, pipe))
     return replace(pipe, is_clone=False, paused_on=None)
 
 
@@ -154,7 +154,7 @@ def force_resume(session: Session, name: str | None, overrides: str | None = Non
 
 
 @dataclass(frozen=True)
-class Refresh(DdlStatement):
+class RefreshPipe(DdlStatement):
     name: Name
     if_exists: bool
     options: Options
@@ -209,5 +209,7 @@ droppable(Pipe)
 def parse_pipe_refresh(reader: Reader) -> Statement | None:
     if_exists, name = bool(reader.accept("IF EXISTS")), reader.name()
     return (
-        Refresh(name, if_exists, Options.read(reader, "ALTER PIPE ... REFRESH")) if reader.accept("REFRESH") else None
+        RefreshPipe(name, if_exists, Options.read(reader, "ALTER PIPE ... REFRESH"))
+        if reader.accept("REFRESH")
+        else None
     )

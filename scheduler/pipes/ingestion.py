@@ -1,4 +1,4 @@
-"""The source of pipes' work: it notices files, queues them, and loads them."""
+"""Runs pipes: notices new files, puts them in each pipe's queue, and loads the queue in batches."""
 
 import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -30,10 +30,10 @@ from snowpond.engine.syntax.names import Name
 from snowpond.scheduler.housekeeping import hourly
 from snowpond.scheduler.jobs import in_worker, unattended_session
 from snowpond.scheduler.outbox import Message, deliver
+from snowpond.scheduler.pipes.folder_watcher import FolderWatcher, is_folder
 from snowpond.scheduler.pipes.pending import PendingNames
 from snowpond.scheduler.pipes.pipe import Pipe, Stop, is_paused, why_stopped
 from snowpond.scheduler.pipes.queue import FileState, PipeFile, Queue
-from snowpond.scheduler.pipes.watching import FolderWatcher, is_folder
 from snowpond.scheduler.sources import Source, source
 
 _FILES_PER_LOAD = 200
@@ -47,7 +47,7 @@ class _Stall(NamedTuple):
     stop: Stop
     catalog_version: int
     retry_at: datetime | None
-    """Otherwise only a change in the catalog can help."""
+    """None if only a change in the catalog can help."""
 
 
 @source
@@ -109,7 +109,7 @@ class Ingestion(Source):
         self._pending.add(pipe.id, unfinished)
         return bool(unfinished)
 
-    def hindrance(self, pipe: Pipe) -> Stop | None:
+    def why_not_loading(self, pipe: Pipe) -> Stop | None:
         """Why the pipe would not load a queued file now."""
         if stop := why_stopped(self.engine, pipe):
             return stop
@@ -172,7 +172,7 @@ class Ingestion(Source):
         try:
             if self.discover(pipe) and not clock.frozen:
                 self._due.setdefault(pipe.id, clock.now() + _LOOK_AGAIN_AFTER)
-            if self.hindrance(pipe):
+            if self.why_not_loading(pipe):
                 if (stall := self._stalls.get(pipe.id)) and stall.retry_at and stall.retry_at > clock.now():
                     self._due.setdefault(pipe.id, stall.retry_at)
                 return
@@ -201,18 +201,18 @@ class _PipeLoad(Statement):
         job, queue, name = self.pipe.job(session), Queue(session.engine, self.pipe), session.catalog.path(self.pipe)
         files, gone = find_files(job.location, self.queued)
 
-        def consequences(loads: Sequence[Load]) -> Iterator[Edit]:
+        def queue_edits(loads: Sequence[Load]) -> Iterator[Edit]:
             yield from queue.forget(gone)
             for load in loads:
                 standing = FileState.FAILED if load.status == LOAD_FAILED else FileState.LOADED
                 yield from queue.put({load.name: self.queued[load.name].written}, standing)
             yield from _notifications(job, self.pipe, [load for load in loads if load.errors_seen])
 
-        def signed(load: Load) -> Load:
+        def with_pipe(load: Load) -> Load:
             return replace(load, pipe=name, pipe_id=self.pipe.id, received_on=self.queued[load.name].since)
 
-        loads = load_files(job, files, amend=signed, also=consequences)
-        return Result("COPY INTO", (), [], affected=sum(load.rows_loaded for load in loads))
+        loads = load_files(job, files, amend=with_pipe, also=queue_edits)
+        return Result((), [], affected=sum(load.rows_loaded for load in loads))
 
 
 def _notifications(job: Job, pipe: Pipe, faulty: Sequence[Load]) -> list[Edit]:

@@ -26,7 +26,7 @@ _REMEMBERED_FOR = timedelta(days=14)
 
 
 class FileState(StrEnum):
-    PASSED_OVER = "passed over"
+    PREEXISTING = "passed over"
     """It was there before the pipe. It arrives if it is written again."""
     QUEUED = "queued"
     LOADED = "loaded"

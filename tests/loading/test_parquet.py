@@ -131,3 +131,12 @@ def test_an_unloaded_array_is_a_list_that_loads_back(dock):
     """)
     assert pyarrow.types.is_list(parquet.read_schema(dock.folder / "a").field("V").type)
     assert dock.sql("SELECT TO_JSON(v) FROM t ORDER BY 1") == [('[1,"a",{"k":[2]}]',), (None,)]
+
+
+def test_a_file_that_is_refused_does_not_stall_a_pipe(dock):
+    dock.sql(f"CREATE TABLE t (v STRING); CREATE PIPE feed AUTO_INGEST = TRUE AS {copy(on_error='SKIP_FILE')}")
+    dock.drop("a.parquet", written([Decimal("1.5")], pyarrow.decimal256(50, 1)))
+    parquet.write_table(pyarrow.table([["x"], ["y"]], names=["v", "v"]), dock.drop("b.parquet", ""))
+    dock.drop("c.parquet", written(["fine"]))
+    dock.advance("1 minute")
+    assert dock.sql("SELECT v FROM t") == [("fine",)]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from snowpond.engine.features.loading import compression
 from snowpond.engine.features.loading.formats.options import Format
 from snowpond.engine.features.loading.reading import scans
-from snowpond.engine.features.loading.reading.csv_survey import Survey
+from snowpond.engine.features.loading.reading.csv_survey import CsvSurvey
 
 USUAL = ["", "1", "22", "é", "x y", r"\N", "n/a", '"a"', '""', '"a,b"', '"a""b"', '"a\nb"', '"n/a"', r"a\b"]
 AWKWARD = [" 1", ' "a"', '"a" ', 'a"b', '"', "\\", "\r", '"a"b', "\ufeff", "#"]
@@ -82,9 +82,9 @@ def test_the_survey_follows_quotes_over_long_stretches(ending):
     rows = [f'{n},"{"a, " * (n % 50)}""{ending * (n % 2)}",x' + ",y" * (n % 97 == 0) for n in range(1, 400)]
     content = ending.join(rows).encode()
     format_ = Format(field_optionally_enclosed_by='"')
-    survey = Survey(format_, 3)
+    survey = CsvSurvey(format_, 3)
     assert survey.agrees(content[start : start + 1000] for start in range(0, len(content), 1000))
-    assert (survey.records, survey.misfits) == (399, [97, 194, 291, 388])
+    assert (survey.records, survey.wrong_width) == (399, [97, 194, 291, 388])
     for padding in range(60, 70):
-        assert not Survey(format_, 2).agrees([b"x" * padding + b',"a"b\n'])
-        assert not Survey(format_, 2).agrees([b"x" * padding + b',a"b"\n'])
+        assert not CsvSurvey(format_, 2).agrees([b"x" * padding + b',"a"b\n'])
+        assert not CsvSurvey(format_, 2).agrees([b"x" * padding + b',a"b"\n'])

@@ -1,4 +1,4 @@
-"""What the rows of INFER_SCHEMA are for: USING TEMPLATE and GENERATE_COLUMN_DESCRIPTION."""
+"""USING TEMPLATE and GENERATE_COLUMN_DESCRIPTION, which turn the rows of INFER_SCHEMA into column definitions."""
 
 import msgspec
 from sqlglot import exp
@@ -17,7 +17,7 @@ from snowpond.engine.duck.database import PythonFunction
 from snowpond.engine.duck.tags import plain_json
 from snowpond.engine.features.ddl.tables.columns import ColumnSpec
 from snowpond.engine.features.ddl.tables.creating import TEMPLATE_READERS
-from snowpond.engine.features.loading.inference import exact_ident
+from snowpond.engine.features.loading.infer_schema import exact_ident
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.runtime.dispatch import Surroundings
 from snowpond.engine.runtime.session import Session

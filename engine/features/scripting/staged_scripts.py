@@ -11,7 +11,7 @@ from snowpond.engine.base.data import dataclass, replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import NUMERIC_KINDS, TEXT, Kind, Value
 from snowpond.engine.compiler.binder.planning import evaluate
-from snowpond.engine.features.loading.access import staged_text
+from snowpond.engine.features.loading.staged_text import staged_text
 from snowpond.engine.features.scripting.arguments import read_call
 from snowpond.engine.features.scripting.procedures.activations import run_child
 from snowpond.engine.features.scripting.values import single

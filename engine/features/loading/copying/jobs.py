@@ -1,4 +1,4 @@
-"""A COPY INTO a table as it was written, and the job that it comes to in a session."""
+"""`CopySpec` is a COPY INTO a table as parsed. `Job` is the same with its names and options resolved."""
 
 from __future__ import annotations
 
@@ -15,8 +15,8 @@ from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.features.loading.copying.options import ABORT, CopyOptions
 from snowpond.engine.features.loading.formats.options import Format
-from snowpond.engine.features.loading.queries import StageClause, chosen_format, refuse_parsed_header
 from snowpond.engine.features.loading.reading.scans import Scan
+from snowpond.engine.features.loading.stage_queries import StageClause, chosen_format, refuse_parsed_header
 from snowpond.engine.features.loading.stages.files import StagedFile
 from snowpond.engine.features.loading.stages.locations import Location, Reference
 from snowpond.engine.features.loading.stages.stage import take_access
@@ -71,9 +71,17 @@ class Job:
         to_first_fault: bool = False,
         damaged: Mapping[str, SqlError] | None = None,
     ) -> Scan:
-        width = None if self.transform or self.options.match_by_column_name else len(self.columns)
-        context = Context(self.session, self.binds)
-        return Scan(context, files, self.format, width, to_first_fault=to_first_fault, damaged=damaged)
+        matching = self.options.match_by_column_name
+        return Scan(
+            Context(self.session, self.binds),
+            files,
+            self.format,
+            width=None if self.transform or matching else len(self.columns),
+            matched=[column.name for column in self.columns] if matching else None,
+            ignore_case=matching == "CASE_INSENSITIVE",
+            to_first_fault=to_first_fault,
+            damaged=damaged,
+        )
 
     def check(self) -> None:
         """Refuse the combinations that Snowflake refuses."""

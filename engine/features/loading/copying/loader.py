@@ -9,10 +9,10 @@ from snowpond.engine.commands.dml.rows import new_row, slotted
 from snowpond.engine.commands.dml.writing import plan_delta, write
 from snowpond.engine.duck import sql
 from snowpond.engine.features.loading.copying import history
-from snowpond.engine.features.loading.copying.evolution import evolution, evolved, save_evolution
 from snowpond.engine.features.loading.copying.history import LOAD_FAILED, LOADED, PARTIALLY_LOADED, Load
 from snowpond.engine.features.loading.copying.jobs import Job
 from snowpond.engine.features.loading.copying.row_validation import RowValidation
+from snowpond.engine.features.loading.copying.schema_evolution import evolved, plan_evolution, save_evolution
 from snowpond.engine.features.loading.reading.hints import delimiter_hint
 from snowpond.engine.features.loading.reading.scans import Scan
 from snowpond.engine.features.loading.stages.files import StagedFile
@@ -44,7 +44,7 @@ def _load(
     job: Job, scan: Scan, amend: Callable[[Load], Load], also: Callable[[Sequence[Load]], Iterable[Edit]]
 ) -> list[Load]:
     files, before = scan.files, job.table
-    if shape := evolution(job, scan):
+    if shape := plan_evolution(job, scan):
         job = evolved(job, shape)
     context, table = scan.context, job.table
     with RowValidation(job, scan, with_checks=True) as validation:
@@ -66,7 +66,7 @@ def _load(
 
 
 @contextmanager
-def loading_turn(session: Session, table: Table) -> Iterator[None]:
+def load_lock(session: Session, table: Table) -> Iterator[None]:
     """Wait until earlier COPYs into the table have committed, so that no two load the same file.
 
     The lock is not the table's own: a COPY does not wait for an UPDATE.

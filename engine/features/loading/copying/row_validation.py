@@ -104,7 +104,7 @@ class RowValidation:
         query = "SELECT rowid - $1 + 1, _verdict FROM $2 WHERE _file = $3 AND _verdict IS NOT NULL ORDER BY 1 LIMIT $4"
         found = self.run(sql.template(query, self._starts[file_index], self._table, file_index, most))
         rows = [(record, msgspec.json.decode(verdict, type=_Verdict)) for record, verdict in found]
-        rows += [(record, _Verdict(tally.batch)) for record in tally.misfits[:most]]
+        rows += [(record, _Verdict(tally.batch)) for record in tally.wrong_width[:most]]
         rows = sorted(rows, key=lambda row: row[0])[:most]
         faults = ((record, self._fault(file_index, record, verdict)) for record, verdict in rows)
         for problem, (_, verdict) in zip(located(self._scan, file, faults), rows, strict=True):
@@ -148,16 +148,18 @@ class RowValidation:
         )
 
     def _count(self) -> None:
-        misfits = {file: tally.misfits for file, tally in enumerate(self._scan.tallies) if tally.misfits}
-        if not (misfits or self.run(sql.template("SELECT 1 FROM $1 WHERE _verdict IS NOT NULL LIMIT 1", self._table))):
+        wrong_width = {file: tally.wrong_width for file, tally in enumerate(self._scan.tallies) if tally.wrong_width}
+        if not (
+            wrong_width or self.run(sql.template("SELECT 1 FROM $1 WHERE _verdict IS NOT NULL LIMIT 1", self._table))
+        ):
             return
         self._starts = dict(self.run(sql.template("SELECT _file, min(rowid) FROM $1 GROUP BY _file", self._table)))
-        if rows := [self._starts[file] + record - 1 for file, records in misfits.items() for record in records]:
+        if rows := [self._starts[file] + record - 1 for file, records in wrong_width.items() for record in records]:
             delete = """DELETE FROM $1 WHERE rowid IN (SELECT unnest(from_json($2, '["BIGINT"]')))"""
             self.run(sql.template(delete, self._table, msgspec.json.encode(rows).decode()))
         query = "SELECT _file, count(*) FROM $1 WHERE _verdict IS NOT NULL GROUP BY _file"
         self.rejected = Counter(dict(self.run(sql.template(query, self._table))))
-        self.rejected.update({file: len(records) for file, records in misfits.items()})
+        self.rejected.update({file: len(records) for file, records in wrong_width.items()})
 
     def _fault(self, file: int, record: int, verdict: _Verdict) -> Fault | None:
         if verdict.column is None:

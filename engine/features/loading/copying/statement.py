@@ -12,7 +12,7 @@ from snowpond.engine.features.loading.copying import history, validation_mode
 from snowpond.engine.features.loading.copying.columns import check_columns
 from snowpond.engine.features.loading.copying.history import LOAD_FAILED, LOADED, Load
 from snowpond.engine.features.loading.copying.jobs import CopySpec, Job
-from snowpond.engine.features.loading.copying.loader import load_files, loading_turn
+from snowpond.engine.features.loading.copying.loader import load_files, load_lock
 from snowpond.engine.features.loading.stages.files import (
     StagedFile,
     find_files,
@@ -47,7 +47,7 @@ class CopyInto(DmlStatement):
         job = self.spec.job(session, binds)
         if job.options.validation_mode:
             return validation_mode.validate(job, _chosen_files(job)[0])
-        with loading_turn(session, job.table):
+        with load_lock(session, job.table):
             files, missing = _chosen_files(job)
             loads = load_files(job, files, also=lambda loads: validation_mode.keep(job, loads)) if files else []
         session.attachments.put(validation_mode.LastLoad(session.running.id))

@@ -1,8 +1,7 @@
-"""Records of files that are alike, as DuckDB scans them."""
+"""A batch is one DuckDB query over the records of files with the same layout, and the way to read a field from it."""
 
 import glob
 from abc import ABC, abstractmethod
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +9,7 @@ from pathlib import Path
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass
-from snowpond.engine.base.errors import Condition, SqlError, invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import TEXT, VARIANT, Kind
 from snowpond.engine.compiler.binder.calls import apply
 from snowpond.engine.compiler.binder.scope import Scope
@@ -20,6 +19,7 @@ from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.lambdas import once
 from snowpond.engine.features.loading.formats.options import Format
+from snowpond.engine.features.loading.reading.field_names import FieldNames
 from snowpond.engine.features.loading.reading.parquet_schema import ParquetColumn
 from snowpond.engine.features.loading.reading.parquet_values import ParquetValues
 
@@ -56,20 +56,11 @@ class Batch(ABC):
 
     def index_of(self, name: str, ignore_case: bool) -> int | None:
         """The place of the field with this name, from 0."""
-        exact, folded = self._places
-        places = exact.get(name) or (folded.get(name.upper(), []) if ignore_case else [])
-        if len(places) > 1:
-            raise ambiguous([self.names[place] for place in places])
-        return places[0] if places else None
+        return self._field_names.index_of(name, ignore_case)
 
     @cached_property
-    def _places(self) -> tuple[dict[str, list[int]], dict[str, list[int]]]:
-        """By name, and by name in upper case."""
-        exact, folded = defaultdict(list), defaultdict(list)
-        for place, name in enumerate(self.names):
-            exact[name].append(place)
-            folded[name.upper()].append(place)
-        return exact, folded
+    def _field_names(self) -> FieldNames:
+        return FieldNames(self.names)
 
 
 @dataclass(frozen=True)
@@ -126,16 +117,7 @@ class ParquetBatch(Batch):
 
     def column(self, index: int, scope: Scope) -> BoundExpr:
         column = self.columns[index]
-        column.check_readable()
         return ParquetValues(scope.context, self.format.use_vectorized_scanner).value(column, own(f"f{index + 1}"))
-
-
-def ambiguous(names: Sequence[str]) -> SqlError:
-    """For columns of one file that would be taken for the same."""
-    hint = "Rename one of them" + (", or match names with their case." if len(set(names)) > 1 else ".")
-    return SqlError(
-        f"Duplicate column names '{names[0]}' and '{names[1]}' in a file", Condition.DUPLICATE_COLUMN, hint=hint
-    )
 
 
 def own(slot: str) -> sql.Tree:

@@ -1,4 +1,4 @@
-"""Sets of places in a block of bytes, at one bit a place, so that each operation handles 64 of them at once."""
+"""Bitmaps of positions in a block of bytes, one bit for each, so that each operation handles 64 of them at once."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Places:
+class Bitmap:
     words: NDArray[Any]
 
     @classmethod

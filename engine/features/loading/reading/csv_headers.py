@@ -20,10 +20,10 @@ _TITLE = "a title"
 _BY_POSITION = "load by position with SKIP_HEADER in place of PARSE_HEADER"
 
 
-def check_header(path: Path, format_: Format) -> None:
+def checked_header(path: Path, format_: Format) -> tuple[str, ...]:
     reader = CsvReader(path, format_)
     if (header := reader.header_record) is None:
-        return
+        return ()
     has_controls = "\0" in header.text or "\r" in header.text.replace("\r\n", "")
     if fault := header.fault or (Fault("it holds control characters") if has_controls else None):
         raise _bad_header(fault.message, hint_for(format_, 1, header, fault), fault.condition)
@@ -42,6 +42,7 @@ def check_header(path: Path, format_: Format) -> None:
         raise _bad_header(problem, f"Name the column or remove it, or {_BY_POSITION}.")
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise _bad_header(f"duplicate column name '{repeated[0]}'", f"Rename one of them, or {_BY_POSITION}.")
+    return reader.header
 
 
 def _kind_of_preamble(first: Record, following: Sequence[Record]) -> str | None:

@@ -53,7 +53,7 @@ class CsvReader:
             if not text and format_.skip_blank_lines:
                 continue
             if quote in text or escape in text or not delimiter:
-                record = self._careful(text, ending)
+                record = self._parse_record(text, ending)
             else:
                 fields = text.split(delimiter, MOST_FIELDS)
                 fields = [field.strip(blanks) for field in fields] if blanks else fields
@@ -70,7 +70,7 @@ class CsvReader:
         """The columns' names, under PARSE_HEADER."""
         return tuple(self.header_record.value) if self.header_record else ()
 
-    def _careful(self, text: str, ending: str) -> Record:
+    def _parse_record(self, text: str, ending: str) -> Record:
         line, offset = self._line_number, self._offset
         self._text, self._ending, self._at = text, ending, 0
         self._earlier: list[str] = []
@@ -105,7 +105,7 @@ class CsvReader:
                 value = "".join(parts)
                 return None if self._nulls and value in self._format.null_if else value
             parts.append(self._ending)
-            if not self._go_on():
+            if not self._continue_on_next_line():
                 quote = self._format.field_optionally_enclosed_by
                 end = "file" if self._format.multi_line else "line"
                 raise self._malformed(
@@ -118,7 +118,7 @@ class CsvReader:
         written = text[start : self._at]
         while escape and self._at == len(self._text) - 1 and self._text.endswith(escape):
             ending, self._at = self._ending, self._at + 1
-            if not self._go_on():
+            if not self._continue_on_next_line():
                 return value + escape
             value = written = value + ending + self._take(self._unenclosed, self._escaped_outside)
         value = value.strip(self._blanks)
@@ -130,7 +130,7 @@ class CsvReader:
         self._at = match.end()
         return escaped.sub(r"\1", match[0])
 
-    def _go_on(self) -> bool:
+    def _continue_on_next_line(self) -> bool:
         """Carry the record on to the next line, if it may and there is one."""
         line = self._line_number - len(self._earlier)
         if not self._format.multi_line or (following := next(self._lines, None)) is None:

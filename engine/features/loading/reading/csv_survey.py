@@ -13,7 +13,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from snowpond.engine.features.loading.formats.options import Format
-from snowpond.engine.features.loading.reading.bits import Places
+from snowpond.engine.features.loading.reading.bits import Bitmap
 from snowpond.engine.features.loading.reading.csv_records import BLANKS
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 LONGEST_LINE = 2**21
 """DuckDB's reader sizes its buffers by this. A record can be a piece longer before the survey gives up."""
 _MOST_FIELDS = 2000
-_MOST_MISFITS = 200_000
+_MOST_OF_WRONG_WIDTH = 200_000
 _LF, _CR = b"\n\r"
 
 
@@ -31,12 +31,12 @@ class _Disagreement(Exception):
 
 
 @dataclass
-class Survey:
+class CsvSurvey:
     format: Format
     expected_width: int | None
     records: int = 0
     widths: set[int] = field(default_factory=set)
-    misfits: list[int] = field(default_factory=list)
+    wrong_width: list[int] = field(default_factory=list)
     """The numbers of the records that do not have the expected width."""
     line_ending: bytes = b""
     has_enclosed_lines: bool = False
@@ -72,9 +72,9 @@ class Survey:
         format_, data = self.format, np.frombuffer(block, np.uint8)
         quote, is_feed = format_.field_optionally_enclosed_by, data == _LF
         ends = feeds = np.flatnonzero(is_feed)
-        delimiters = Places.where(data == ord(format_.field_delimiter))
+        delimiters = Bitmap.where(data == ord(format_.field_delimiter))
         if is_quoted := bool(quote) and quote.encode() in block:
-            quotes = Places.where(data == ord(quote))
+            quotes = Bitmap.where(data == ord(quote))
             enclosed = quotes.between_pairs()
             ends, delimiters = feeds[~enclosed.has(feeds)], delimiters - enclosed
         if not len(ends):
@@ -88,11 +88,11 @@ class Survey:
         self._check_lines(whole, data[:size], ends, spans_lines=bool(feeds[len(ends) - 1] != ends[-1]))
         self._check_escapes(whole, data[:size])
         if is_quoted or format_.trim_space:
-            borders = delimiters | Places.where(is_feed if self.line_ending == b"\n" else is_feed | (data == _CR))
+            borders = delimiters | Bitmap.where(is_feed if self.line_ending == b"\n" else is_feed | (data == _CR))
             if is_quoted:
                 _require(not _stray_quotes(quotes, enclosed, borders).any_before(size))
             if format_.trim_space:
-                blanks = Places.where(_among(data, BLANKS.replace(format_.field_delimiter, "")))
+                blanks = Bitmap.where(_among(data, BLANKS.replace(format_.field_delimiter, "")))
                 at_edges = (blanks & borders.following(with_first=True)) | (blanks.following() & borders)
                 _require(not at_edges.any_before(size))
         widths = np.diff(delimiters.count_before(ends), prepend=0) + 1
@@ -128,12 +128,12 @@ class Survey:
             self.widths |= {int(widths.min()), int(widths.max())}
             _require(max(self.widths) <= _MOST_FIELDS and (max(self.widths) > 1 or not is_blank.any()))
         if self.expected_width:
-            self.misfits += ((widths != self.expected_width).nonzero()[0] + self.records + 1).tolist()
-            _require(len(self.misfits) <= _MOST_MISFITS)
+            self.wrong_width += ((widths != self.expected_width).nonzero()[0] + self.records + 1).tolist()
+            _require(len(self.wrong_width) <= _MOST_OF_WRONG_WIDTH)
         self.records += len(widths)
 
 
-def _stray_quotes(quotes: Places, enclosed: Places, borders: Places) -> Places:
+def _stray_quotes(quotes: Bitmap, enclosed: Bitmap, borders: Bitmap) -> Bitmap:
     """Where a quote neither opens a field, nor closes one, nor is doubled."""
     neighbours = quotes | borders
     opening, closing = quotes & enclosed, quotes - enclosed

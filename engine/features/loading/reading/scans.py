@@ -24,9 +24,10 @@ from snowpond.engine.features.loading import compression
 from snowpond.engine.features.loading.formats.options import Format
 from snowpond.engine.features.loading.reading import batches
 from snowpond.engine.features.loading.reading.batches import Batch, CsvBatch, JsonBatch, own
-from snowpond.engine.features.loading.reading.csv_headers import check_header
+from snowpond.engine.features.loading.reading.csv_headers import checked_header
 from snowpond.engine.features.loading.reading.csv_records import CsvReader, width_mismatch
-from snowpond.engine.features.loading.reading.csv_survey import LONGEST_LINE, Survey
+from snowpond.engine.features.loading.reading.csv_survey import LONGEST_LINE, CsvSurvey
+from snowpond.engine.features.loading.reading.field_names import FieldNames
 from snowpond.engine.features.loading.reading.json_records import JsonReader
 from snowpond.engine.features.loading.reading.parquet import parquet_batch, parquet_damage, parquet_shape
 from snowpond.engine.features.loading.reading.parquet_schema import ParquetColumn
@@ -53,7 +54,7 @@ _IN_PLACE = """
 
 
 @dataclass
-class Tally:
+class FileTally:
     """What reading one file found."""
 
     records: int = 0
@@ -61,10 +62,13 @@ class Tally:
     failure: SqlError | None = None
     """The file as a whole could not be read."""
     starts_with_array: bool = False
-    misfits: Sequence[int] = ()
-    """The numbers of broken records that the batch does not mark: knowing a record's number would cost it a core."""
+    wrong_width: Sequence[int] = ()
+    """The numbers of records with too few or many fields, in a file that DuckDB's own CSV reader takes.
+
+    Its batch does not mark them as broken, since numbering the records would make DuckDB read on one core.
+    """
     batch: int = 0
-    """The one that has the misfits."""
+    """The index of the batch that holds those records."""
 
 
 class _Row(msgspec.Struct, rename={"file": batches.FILE, "record": batches.RECORD}):
@@ -87,18 +91,23 @@ class Scan:
         format_: Format,
         width: int | None = None,
         *,
+        matched: Sequence[str] | None = None,
+        ignore_case: bool = False,
         to_first_fault: bool = False,
         damaged: Mapping[str, SqlError] | None = None,
     ) -> None:
         """A CSV record is broken unless it has `width` fields, if that is given, or as many as the parsed header.
+
+        If only the fields with the `matched` names will be read, the others need not be readable or distinct.
 
         With `to_first_fault`, reading may stop there, since the statement is going to fail. The files that are known
         to be `damaged`, by name, are not read.
         """
         context.reusable = False
         self.context, self.files, self.format, self._width = context, files, format_, width
+        self._matched, self._ignore_case = matched, ignore_case
         self._to_first_fault = to_first_fault
-        self.tallies = [Tally() for _ in files]
+        self.tallies = [FileTally() for _ in files]
         self.batches: list[Batch] = []
         self._scratch = Scratch(context.session.engine)
         self._spools: dict[tuple[str, ...], Path] = {}
@@ -113,7 +122,7 @@ class Scan:
             except SqlError as error:
                 if error.is_a(Condition.CANCELLED, Condition.DISK_FULL):
                     raise
-                self.tallies[index] = Tally(failure=error)
+                self.tallies[index] = FileTally(failure=error)
             if to_first_fault and (self.tallies[index].failure or self.tallies[index].broken):
                 break
         self.batches += [parquet_batch(group, columns, format_) for columns, group in self._parquet.items()]
@@ -152,23 +161,32 @@ class Scan:
     def _add(self, index: int, file: StagedFile) -> None:
         self.context.session.check_cancelled()
         if self.format.parse_header:
-            check_header(file.path, self.format)
+            self._fields_used(checked_header(file.path, self.format))
         if self.format.type == "PARQUET":
             columns, self.tallies[index].records = parquet_shape(self.context.session, file, self.format)
+            for used in self._fields_used([column.name for column in columns]):
+                columns[used].check_readable()
             self._parquet[columns][index] = file
         elif not (self.format.type == "CSV" and file.size >= SURVEYED_FROM_BYTES and self._add_in_place(index, file)):
             self._spool(index, file)
 
+    def _fields_used(self, names: Sequence[str]) -> Iterable[int]:
+        """Raises if a name is ambiguous. That is found here so that it fails one file, and not a whole load or pipe."""
+        if self._matched is None:
+            return range(len(names))
+        fields = FieldNames(names)
+        return [index for name in self._matched if (index := fields.index_of(name, self._ignore_case)) is not None]
+
     def _read(self, file: StagedFile) -> tuple[tuple[str, ...], Iterable[Record]]:
         if self.format.type == "JSON":
-            return (), self._watched(JsonReader(file.path, self.format), None)
+            return (), self._checked(JsonReader(file.path, self.format), None)
         reader = CsvReader(file.path, self.format)
-        return reader.header, self._watched(reader, self._expected_width(reader.header))
+        return reader.header, self._checked(reader, self._expected_width(reader.header))
 
     def _expected_width(self, header: Sequence[str] | None) -> int | None:
         return (len(header) if header else self._width) if self.format.error_on_column_count_mismatch else None
 
-    def _watched(self, records: Iterable[Record], width: int | None) -> Iterator[Record]:
+    def _checked(self, records: Iterable[Record], width: int | None) -> Iterator[Record]:
         for number, record in enumerate(records):
             if number % _RECORDS_BETWEEN_CHECKS == 0:
                 self.context.session.check_cancelled()
@@ -213,12 +231,12 @@ class Scan:
         return CsvBatch(query, self.format, header, self._widest, lambda n: sql.call("list_extract", own("content"), n))
 
     def _add_in_place(self, index: int, file: StagedFile) -> bool:
-        """Leave the file to DuckDB's reader, if the survey allows."""
+        """Leave the file to DuckDB's reader, if that would split it as ours does, and say whether it would."""
         format_, packing = self.format, compression_of(file.path, self.format)
-        if not Survey.suits(format_):
+        if not CsvSurvey.suits(format_):
             return False
         header = CsvReader(file.path, format_).header if format_.parse_header else None
-        survey, is_utf8 = Survey(format_, self._expected_width(header)), format_.codec == "utf-8"
+        survey, is_utf8 = CsvSurvey(format_, self._expected_width(header)), format_.codec == "utf-8"
         pieces = (
             compression.unpacked(file.path, packing)
             if is_utf8
@@ -227,8 +245,8 @@ class Scan:
         copy = None if is_utf8 and packing == compression.NONE else self._scratch.new_path()
         if not survey.agrees(self._copied(pieces, copy)):
             return False
-        self.tallies[index] = Tally(
-            survey.records, len(survey.misfits), misfits=survey.misfits, batch=len(self.batches)
+        self.tallies[index] = FileTally(
+            survey.records, len(survey.wrong_width), wrong_width=survey.wrong_width, batch=len(self.batches)
         )
         width = max(survey.widths)
         is_ragged = len(survey.widths) > 1

@@ -11,16 +11,16 @@ from snowpond.engine.commands.objects.cloning import Cloning, finish_clone
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.sources import add_aliased, special_source
 from snowpond.engine.duck import sql
-from snowpond.engine.features.loading.stages.files import list_files
-from snowpond.engine.features.loading.stages.locations import Reference, locate
-from snowpond.engine.features.loading.stages.stage import FIRST_REFRESH, Stage, refuse_auto_refresh
-from snowpond.engine.features.loading.stages.tracking import (
+from snowpond.engine.features.loading.stages.directory_streams import (
     COLUMNS,
     TrackedDirectory,
     record_files,
     start_tracking_directory,
     tracked_directory,
 )
+from snowpond.engine.features.loading.stages.files import list_files
+from snowpond.engine.features.loading.stages.locations import Reference, locate
+from snowpond.engine.features.loading.stages.stage import FIRST_REFRESH, Stage, refuse_auto_refresh
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import CatalogObject
 from snowpond.engine.model.results import Result, Row, result_columns
@@ -45,14 +45,14 @@ _DESCRIPTIONS = {
 
 
 @dataclass(frozen=True)
-class Registered:
+class DirectoryEntry:
     size: int
     modified_on: datetime
     md5: str
 
 
 @dataclass(frozen=True)
-class Refresh(DdlStatement):
+class RefreshDirectory(DdlStatement):
     name: Name
     if_exists: bool
     options: Options
@@ -92,7 +92,9 @@ class Refresh(DdlStatement):
 def parse_stage_refresh(reader: Reader) -> Statement | None:
     if_exists, name = bool(reader.accept("IF EXISTS")), reader.name()
     return (
-        Refresh(name, if_exists, Options.read(reader, "ALTER STAGE ... REFRESH")) if reader.accept("REFRESH") else None
+        RefreshDirectory(name, if_exists, Options.read(reader, "ALTER STAGE ... REFRESH"))
+        if reader.accept("REFRESH")
+        else None
     )
 
 
@@ -135,7 +137,7 @@ def _start_empty(copy: TrackedDirectory, original: TrackedDirectory, cloning: Cl
     return replace(copy, created_version=version, tracked_since=version, purged_until=0)
 
 
-def _rows(files: Iterable[tuple[Key, Registered]]) -> list[Row]:
+def _rows(files: Iterable[tuple[Key, DirectoryEntry]]) -> list[Row]:
     return [(name, each.size, each.modified_on, each.md5, each.md5) for name, each in files]
 
 
@@ -146,15 +148,15 @@ def _enabled(stage: Stage) -> Stage:
     return stage
 
 
-def _present(engine: Engine, stage: Stage, path: str) -> dict[str, Registered]:
+def _present(engine: Engine, stage: Stage, path: str) -> dict[str, DirectoryEntry]:
     return {
-        file.name: Registered(file.size, file.version.seen_on, file.md5())
+        file.name: DirectoryEntry(file.size, file.version.seen_on, file.md5())
         for file in list_files(locate(engine, stage, path))
     }
 
 
-def _directory(engine: Engine, stage: CatalogObject) -> Journal[Registered]:
-    return engine.store.journal(f"directory/{stage.id}", Registered)
+def _directory(engine: Engine, stage: CatalogObject) -> Journal[DirectoryEntry]:
+    return engine.store.journal(f"directory/{stage.id}", DirectoryEntry)
 
 
 def _register_present(engine: Engine, stage: Stage) -> Iterable[Edit]:

@@ -20,9 +20,9 @@ from snowpond.engine.features.loading.copying.options import STAGE_COPY_OPTIONS,
 from snowpond.engine.features.loading.formats import named
 from snowpond.engine.features.loading.formats.named import FileFormat
 from snowpond.engine.features.loading.formats.options import Format
+from snowpond.engine.features.loading.stages.directory_streams import tracked_directory
 from snowpond.engine.features.loading.stages.integrations import check_location
 from snowpond.engine.features.loading.stages.paths import CLOUDS, normal_url
-from snowpond.engine.features.loading.stages.tracking import tracked_directory
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import CatalogObject, Integration, ParameterValue
 from snowpond.engine.model.results import Result, result_columns

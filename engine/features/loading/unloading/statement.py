@@ -22,7 +22,7 @@ from snowpond.engine.compiler.conversions.rules import cast
 from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.duck import sql
-from snowpond.engine.features.loading.queries import chosen_format
+from snowpond.engine.features.loading.stage_queries import chosen_format
 from snowpond.engine.features.loading.stages.files import Scratch, add_files
 from snowpond.engine.features.loading.stages.locations import Location, Reference
 from snowpond.engine.features.loading.stages.paths import file_errors
@@ -90,7 +90,7 @@ class _Output:
 
 
 @dataclass
-class _Unloading:
+class _FileSplitter:
     """Cuts a stream of rows into files."""
 
     session: Session
@@ -166,7 +166,7 @@ class Unload(DmlStatement):
         writer = writer_for(format_, rows.fields, header=options.header)
         query = self._with_partitions(context, rows, writer)
         plan: Plan[object] = context.plan(None, query)
-        unloading = _Unloading(session, location, options, writer, Scratch(session.engine))
+        unloading = _FileSplitter(session, location, options, writer, Scratch(session.engine))
         with session.atomic() as transaction:
             transaction.edits += consume(transaction, plan)
             arguments = plan.arguments(session, binds)

@@ -20,9 +20,9 @@ from snowpond.engine.compiler.conversions.rules import cast
 from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.features.loading.formats.named import format_of
 from snowpond.engine.features.loading.formats.options import AUTO, Format
-from snowpond.engine.features.loading.reading.batches import ambiguous
-from snowpond.engine.features.loading.reading.csv_headers import check_header
+from snowpond.engine.features.loading.reading.csv_headers import checked_header
 from snowpond.engine.features.loading.reading.csv_records import CsvReader, width_mismatch
+from snowpond.engine.features.loading.reading.field_names import ambiguous
 from snowpond.engine.features.loading.reading.hints import delimiter_hint
 from snowpond.engine.features.loading.reading.json_records import JsonReader
 from snowpond.engine.features.loading.reading.parquet import parquet_shape
@@ -55,7 +55,7 @@ class _Sample(NamedTuple):
 
 
 @dataclass
-class Inferred:
+class InferredColumn:
     name: str
     position: int
     found: SqlType = NULL
@@ -91,17 +91,17 @@ def infer_columns(
     ignore_case: bool,
     most_records: int | None = None,
     skip_bad: bool = False,
-) -> dict[str, Inferred]:
+) -> dict[str, InferredColumn]:
     """By name, in the order in which they first appear."""
-    columns: dict[str, Inferred] = {}
+    columns: dict[str, InferredColumn] = {}
     for file in files:
         in_file: dict[str, tuple[int, str]] = {}
         for position, sample in _samples(session, file, format_, most_records, skip_bad):
             name = sample.name.upper() if ignore_case else sample.name
             first_position, first_name = in_file.setdefault(name, (position, sample.name))
             if position != first_position and format_.type != "JSON":
-                raise Problem.of_file(file, ambiguous([first_name, sample.name])).error()
-            column = columns.get(name) or columns.setdefault(name, Inferred(name, position))
+                raise Problem.of_file(file, ambiguous(first_name, sample.name)).error()
+            column = columns.get(name) or columns.setdefault(name, InferredColumn(name, position))
             column.found, column.nullable = _common(column.found, sample.type), column.nullable or sample.nullable
             column.files[file.location.key(file.name)] = None
     return columns
@@ -110,7 +110,7 @@ def infer_columns(
 def _samples(
     session: Session, file: StagedFile, format_: Format, most_records: int | None, skip_bad: bool
 ) -> Iterator[tuple[int, _Sample]]:
-    """Each field's place in its record, and what it says of its column. No sample is given twice."""
+    """The position, name and type of each field of each record, without repeats."""
     seen: set[tuple[int, _Sample]] = set()
     try:
         if format_.type == "PARQUET":
@@ -120,10 +120,8 @@ def _samples(
                 yield index, _Sample(column.name, types.number() if is_integer else column.type, column.nullable)
             return
         with file_errors(file.label):
-            if format_.parse_header:
-                check_header(file.path, format_)
             reader = CsvReader(file.path, format_) if format_.type == "CSV" else JsonReader(file.path, format_)
-            header = reader.header if isinstance(reader, CsvReader) else ()
+            header = checked_header(file.path, format_) if format_.parse_header else ()
             yield from enumerate(_Sample(name, NULL) for name in header)
             if hint := delimiter_hint(format_, header):
                 session.notice(f"'{file.label}' has a single column. {hint}")

@@ -1,4 +1,4 @@
-"""Tells of changes under a set of folders, which may not exist yet and may be made anew."""
+"""Watches the folders of external stages for changes. A folder may not exist yet, or be deleted and made again."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _LONGEST_DEBOUNCE_MS = 300
 class _Target(NamedTuple):
     path: Path
     recursive: bool
-    """Otherwise it is only the nearest parent of a folder that is awaited."""
+    """False for the nearest parent of a folder that does not exist yet."""
 
 
 class FolderWatcher:

@@ -6,13 +6,13 @@ from snowpond.engine.base.types import Kind
 from snowpond.engine.features.ddl.tables.columns import ColumnSpec
 from snowpond.engine.features.ddl.tables.reshaping import Reshaping
 from snowpond.engine.features.loading.copying.jobs import Job
-from snowpond.engine.features.loading.inference import infer_columns
+from snowpond.engine.features.loading.infer_schema import infer_columns
 from snowpond.engine.features.loading.reading.scans import Scan
 from snowpond.engine.model.objects import Table
 from snowpond.engine.runtime.transaction import DefinitionChanged
 
 
-def evolution(job: Job, scan: Scan) -> Reshaping | None:
+def plan_evolution(job: Job, scan: Scan) -> Reshaping | None:
     """The change that adds the files' new columns, and lets those that a file lacks be NULL. It is not yet saved."""
     table = job.table
     if not (table.schema_evolution and job.options.match_by_column_name):

@@ -1,4 +1,4 @@
-"""Staged files for statements that run them and do not load them."""
+"""Reads a staged script, for EXECUTE IMMEDIATE FROM."""
 
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.features.loading import compression

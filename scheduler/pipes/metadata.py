@@ -1,4 +1,4 @@
-"""What users can ask about pipes."""
+"""SYSTEM$PIPE_STATUS, SHOW PIPES, INFORMATION_SCHEMA.PIPES and GET_DDL."""
 
 import msgspec
 
@@ -20,7 +20,10 @@ from snowpond.scheduler.pipes.queue import FileState, Queue
 def pipe_status(session: Session, name: str | None) -> str:
     engine, pipe = session.engine, session.lookup.get(Pipe, Name.parse(name or ""))
     ingestion, queue = engine.service(Ingestion), Queue(engine, pipe)
-    stop, pending = ingestion.hindrance(pipe), [(name, entry.since) for name, entry in queue.entries(FileState.QUEUED)]
+    stop, pending = (
+        ingestion.why_not_loading(pipe),
+        [(name, entry.since) for name, entry in queue.entries(FileState.QUEUED)],
+    )
     if engine.clock.frozen and pipe.auto_ingest and not why_stopped(engine, pipe):
         pending += [(name, engine.clock.now()) for name in sorted(queue.arrivals().whole)]
     status: dict[str, object] = {"executionState": stop.state if stop else "RUNNING"}
