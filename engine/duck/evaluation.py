@@ -10,8 +10,14 @@ from typing import Any, NamedTuple
 
 from sqlglot import exp
 
+from snowpond.engine.duck.marks import copy_marks, find_mark, marked
+
 _COSTLY_NODES = 48
 _ids = count()
+
+
+class _AggregateCall:
+    pass
 
 
 class _VolatileCall(NamedTuple):
@@ -22,8 +28,7 @@ class _VolatileCall(NamedTuple):
 
 def volatile(call: exp.Expr, *, may_repeat: bool = False) -> exp.Expr:
     """Marks a new call as volatile. `may_repeat` exempts it from `repeats_volatile_call`."""
-    call.meta[_VolatileCall.__name__] = _VolatileCall(next(_ids), may_repeat)
-    return call
+    return marked(call, _VolatileCall(next(_ids), may_repeat))
 
 
 def is_volatile(tree: exp.Expr) -> bool:
@@ -39,8 +44,13 @@ def is_costly(tree: exp.Expr) -> bool:
     return len(nodes) > _COSTLY_NODES or any(isinstance(node, exp.Select) or _volatile_call(node) for node in nodes)
 
 
+def as_aggregate(call: exp.Expr) -> exp.Expr:
+    """Marks a new call, or the FILTER around it, as an aggregate."""
+    return marked(call, _AggregateCall())
+
+
 def is_aggregate(node: exp.Expr) -> bool:
-    return isinstance(node, exp.Anonymous | exp.Filter) and "aggregate" in node.meta
+    return isinstance(node, exp.Anonymous | exp.Filter) and find_mark(node, _AggregateCall) is not None
 
 
 def is_quantified(node: exp.Expr) -> bool:
@@ -102,9 +112,9 @@ def replaced(tree: exp.Expr, swap: Callable[[exp.Expr], exp.Expr | None]) -> exp
     if not is_changed:
         return tree
     copy = type(tree)(**parts)
-    copy.meta.update(tree.meta)
+    copy_marks(tree, copy)
     return copy
 
 
 def _volatile_call(node: exp.Expr) -> _VolatileCall | None:
-    return node.meta.get(_VolatileCall.__name__) if isinstance(node, exp.Anonymous) else None
+    return find_mark(node, _VolatileCall) if isinstance(node, exp.Anonymous) else None

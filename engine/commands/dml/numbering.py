@@ -3,8 +3,10 @@
 from sqlglot import exp
 
 from snowpond.engine.compiler.binder.split_selects import own_nodes
+from snowpond.engine.compiler.ir.marks import Trait
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.evaluation import is_aggregate
+from snowpond.engine.duck.marks import has_mark
 from snowpond.engine.storage import layout
 from snowpond.engine.storage.deltas import ORDINAL
 
@@ -17,7 +19,7 @@ def with_ordinals(query: sql.Tree) -> sql.Tree | None:
     if not isinstance(query, exp.Select) or "from_" not in clauses or not clauses <= _ROW_BY_ROW:
         return None
     source = query.args["from_"].this
-    changes_count = any(is_aggregate(node) or node.name == "unnest" for node in own_nodes(*query.expressions))
+    changes_count = any(is_aggregate(node) or has_mark(node, Trait.UNNEST) for node in own_nodes(*query.expressions))
     if changes_count or not layout.is_present(source):
         return None
     # A statement has 2**32 row ids, and the cast fails beyond them.

@@ -15,7 +15,6 @@ from snowpond.engine.base.types import Kind, SqlType
 from snowpond.engine.compiler.binder.expressions import bind, binds, condition
 from snowpond.engine.compiler.binder.function_reference import unknown_function
 from snowpond.engine.compiler.binder.function_table import FUNCTIONS, UNBOUND, Accepts, Function, Role
-from snowpond.engine.compiler.binder.grouping import as_aggregate
 from snowpond.engine.compiler.binder.ordering import sort_keys
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.split_selects import has_aggregate, has_window
@@ -28,7 +27,7 @@ from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import PythonFunction
-from snowpond.engine.duck.evaluation import volatile
+from snowpond.engine.duck.evaluation import as_aggregate, volatile
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.trees import FROM_FIRST, FROM_LAST, call_name, is_marked
 

@@ -14,7 +14,7 @@ from snowpond.engine.compiler.binder.split_selects import as_written, has_aggreg
 from snowpond.engine.compiler.conversions.comparing import comparable
 from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
-from snowpond.engine.duck.evaluation import is_aggregate
+from snowpond.engine.duck.evaluation import as_aggregate, is_aggregate
 from snowpond.engine.syntax.names import Ident
 from snowpond.engine.syntax.trees import only, position_of
 
@@ -120,11 +120,6 @@ def group_key(value: BoundExpr, scope: Scope) -> sql.Tree:
 def not_a_position(key: sql.Tree, value: BoundExpr) -> sql.Tree:
     """In GROUP BY and ORDER BY, DuckDB reads a bare number as a position, and refuses other literals."""
     return sql.cast(key, value.type) if isinstance(key.unnest(), exp.Literal | exp.Boolean | exp.Null) else key
-
-
-def as_aggregate(tree: sql.Tree) -> sql.Tree:
-    tree.meta["aggregate"] = True
-    return tree
 
 
 def refuse_aggregates(tree: sql.Tree, clause: str) -> sql.Tree:

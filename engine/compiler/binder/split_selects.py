@@ -54,7 +54,7 @@ def has_aggregate(tree: sql.Tree) -> bool:
 
 
 def has_window(tree: sql.Tree) -> bool:
-    return any(isinstance(node, exp.Window) and not _is_position(node) for node in own_nodes(tree))
+    return any(isinstance(node, exp.Window) and not is_row_position(node) for node in own_nodes(tree))
 
 
 def own_nodes(*trees: sql.Tree) -> Iterator[sql.Tree]:
@@ -91,7 +91,7 @@ def split_select(query: exp.Select, aliases: Collection[str], context: Context) 
 def _needed_before_grouping(query: exp.Select) -> set[sql.Tree]:
     early = [*_nodes_of(query, "where", "group")]
     early += [n for each in _nodes_of(query, "having", *_LATE_CLAUSES) if is_aggregate(each) for n in own_nodes(each)]
-    return {node for node in early if _is_position(node) or _is_volatile_column(node)}
+    return {node for node in early if is_row_position(node) or _is_volatile_column(node)}
 
 
 def _needed_before_windows(query: exp.Select, special: list[sql.Tree]) -> set[sql.Tree]:
@@ -153,7 +153,7 @@ def _group_keys(node: sql.Tree | None) -> Iterator[sql.Tree]:
         yield node
 
 
-def _is_position(node: sql.Tree) -> bool:
+def is_row_position(node: sql.Tree) -> bool:
     return isinstance(node, exp.Window) and "position" in node.args
 
 

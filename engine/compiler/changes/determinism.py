@@ -12,7 +12,8 @@ So this pass follows, from the top down, which columns decide the ids of stored 
 - A value that is only stored, or only filtered by just before that, decides none. Its old side is never computed.
 - An aggregate that does is made deterministic: it reads its rows in the order of their ids.
 - Where DuckDB cannot be made to, as in a running sum of floats, the old side is not to be trusted, and the refresh
-  compares the whole result with the stored rows.
+  compares the whole result with the stored rows. So it does if a filter reads the session, as with CURRENT_WAREHOUSE,
+  since nothing records what that was.
 """
 
 from collections.abc import Iterable, Set
@@ -22,11 +23,13 @@ from sqlglot import exp
 
 from snowpond.engine.compiler.changes.by_key import ByKey, Group, Window
 from snowpond.engine.compiler.changes.joins import Join
-from snowpond.engine.compiler.changes.operator import ID, Operator
+from snowpond.engine.compiler.changes.operator import ID, Operator, Side
 from snowpond.engine.compiler.changes.row_by_row import Filter, Lateral, Project, UnionAll, Unnest
 from snowpond.engine.compiler.changes.scans import Constant, Scan
-from snowpond.engine.compiler.ir.marks import Trait, has_trait
+from snowpond.engine.compiler.ir.callouts import without_callouts
+from snowpond.engine.compiler.ir.marks import ParameterKind, Trait, parameter_kinds
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.marks import has_mark
 from snowpond.engine.duck.sql import Tree
 
 # DuckDB's functions. Any other aggregate is arithmetic on floats, and so depends on the order of its rows.
@@ -75,7 +78,9 @@ def _require(operator: Operator, columns: Set[str]) -> bool:
         case Project():
             return _require(operator.input, _read_by(v for name, v in operator.outputs.items() if name in columns))
         case Filter():
-            return _require(operator.input, columns | _read_by(operator.conditions))
+            condition = without_callouts(operator.conditions[Side.NEW], volatile_too=False)
+            is_known = ParameterKind.SESSION not in parameter_kinds(condition)
+            return is_known and _require(operator.input, columns | _read_by([condition]))
         case Unnest():
             return _require(operator.input, columns | set(operator.lists))
         case Lateral():
@@ -111,7 +116,7 @@ def _order_effect(call: Tree) -> _OrderEffect:
     if function.name in _SELECTING:
         is_sorted_afterwards = function.name == "list" and _is_distinct(function)
         return _OrderEffect.NONE if is_sorted_afterwards else _OrderEffect.VALUE
-    if function.name in _ORDER_FREE | _BY_POSITION and not has_trait(function, Trait.FLOAT_SUM):
+    if function.name in _ORDER_FREE | _BY_POSITION and not has_mark(function, Trait.FLOAT_SUM):
         return _OrderEffect.NONE
     return _OrderEffect.ROUNDING
 

@@ -10,6 +10,7 @@ from dataclasses import field
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass
+from snowpond.engine.compiler.binder.split_selects import has_aggregate, has_window, is_row_position
 from snowpond.engine.compiler.changes.by_key import Group, Window
 from snowpond.engine.compiler.changes.determinism import with_ties_broken
 from snowpond.engine.compiler.changes.joins import Join, OuterJoin
@@ -17,8 +18,10 @@ from snowpond.engine.compiler.changes.operator import Operator
 from snowpond.engine.compiler.changes.row_by_row import Filter, Lateral, Project, UnionAll, Unnest
 from snowpond.engine.compiler.changes.scans import Constant
 from snowpond.engine.compiler.ir.callouts import without_callouts
+from snowpond.engine.compiler.ir.marks import Trait, parameter_kinds
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.evaluation import is_aggregate
+from snowpond.engine.duck.marks import has_mark
 from snowpond.engine.duck.sql import Tree
 
 _CLAUSES = frozenset({"expressions", "from_", "joins", "where", "group", "having", "qualify", "distinct"})
@@ -133,14 +136,17 @@ class IncrementalPlanner:
         varying = without_callouts(condition, volatile_too=False)
         if sql.is_volatile(varying):
             raise NotIncremental("SAMPLE, or a filter that is not deterministic")
-        is_timed = self.earlier and varying.find(exp.Placeholder)
+        is_timed = self.earlier and parameter_kinds(varying)
         return Filter(rows, (self.earlier(condition) if self.earlier and is_timed else condition, condition))
 
     def _unnest(self, rows: Operator, parts: Mapping[str, Tree]) -> Operator:
         """FLATTEN's SEQ is a row number. Any distinct numbers will do, so it gets some that stay with the rows."""
         number = sql.template("CAST(hash(_id) >> 1 AS BIGINT)")
         lists = {name: tree.expressions[0] for name, tree in parts.items() if _is_unnest(tree)}
-        outputs = {name: number if isinstance(tree, exp.Window) else tree for name, tree in parts.items()} | lists
+        outputs = {name: number if has_mark(tree, Trait.INPUT_NUMBER) else tree for name, tree in parts.items()}
+        outputs |= lists
+        if any(has_aggregate(tree) or has_window(tree) for tree in outputs.values()):
+            raise NotIncremental("a table function that reads several rows at once")
         return Unnest(
             Project(rows, {name: self._require_deterministic(tree) for name, tree in outputs.items()}), list(lists)
         )
@@ -169,7 +175,7 @@ class IncrementalPlanner:
                 return node
             if not isinstance(node, exp.Window):
                 return None
-            if "position" in node.args:
+            if is_row_position(node):
                 raise NotIncremental("a function that numbers rows")
             windows = by_partition.setdefault(tuple(node.args.get("partition_by") or ()), {})
             return sql.column(windows.setdefault(with_ties_broken(node), self.unique("w")))
@@ -209,7 +215,7 @@ class IncrementalPlanner:
 
     def _require_deterministic(self, tree: Tree, *, is_stored: bool = False) -> Tree:
         varying = without_callouts(tree, volatile_too=is_stored)
-        if self.earlier and (sql.is_volatile(varying) or varying.find(exp.Placeholder)):
+        if self.earlier and (sql.is_volatile(varying) or parameter_kinds(varying)):
             raise NotIncremental("a function that is not deterministic")
         return tree
 
@@ -256,7 +262,7 @@ def _items(first: Tree, joins: Sequence[exp.Join]) -> Iterator[Tree]:
 
 
 def _is_unnest(tree: Tree) -> bool:
-    return isinstance(tree, exp.Anonymous) and tree.name.lower() == "unnest"
+    return has_mark(tree, Trait.UNNEST)
 
 
 def _has_only(select: exp.Select, *clauses: str) -> bool:

@@ -16,14 +16,15 @@ from snowpond.engine.base.types import JSON_KINDS, NUMERIC_KINDS, TEMPORAL_KINDS
 from snowpond.engine.compiler.conversions.collation import common_collation
 from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.compiler.ir.context import Context
+from snowpond.engine.compiler.ir.marks import Trait
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.marks import has_mark
 from snowpond.engine.duck.subexpressions import share_operands
 
 Conversion: TypeAlias = Callable[[Context, BoundExpr, SqlType, bool], sql.Tree]
 """`f(context, value, target, trying)`. When `trying`, a value that cannot be converted gives NULL and no error."""
 AnyConversion = TypeVar("AnyConversion", bound=Conversion)
 
-COLLATED = "collated"
 """In the `meta` of a tree that COLLATE was applied to, whose collation outranks a column's."""
 
 _CONVERSIONS: dict[tuple[Kind, Kind], Conversion] = {}
@@ -151,7 +152,7 @@ def reconciled(values: Sequence[BoundExpr]) -> Sequence[BoundExpr]:
 
 def collation_of(values: Sequence[BoundExpr]) -> str:
     collated = [value for value in values if value.type.collation]
-    explicit = [value for value in collated if COLLATED in value.tree.meta]
+    explicit = [value for value in collated if has_mark(value.tree, Trait.EXPLICIT_COLLATION)]
     return common_collation(value.type.collation for value in explicit or collated)
 
 

@@ -15,8 +15,10 @@ from snowpond.engine.base.errors import SqlError, invalid, unsupported
 from snowpond.engine.base.settings import Style
 from snowpond.engine.base.types import TEXT, Kind, SqlType
 from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation, Field
+from snowpond.engine.compiler.ir.marks import ParameterKind
 from snowpond.engine.duck import sql, values
-from snowpond.engine.duck.evaluation import repeats_volatile_call
+from snowpond.engine.duck.evaluation import is_aggregate, repeats_volatile_call
+from snowpond.engine.duck.marks import marked
 from snowpond.engine.duck.subexpressions import COMPUTE_APART
 from snowpond.engine.model.binds import NO_BINDS, Binds
 from snowpond.engine.model.objects import CatalogObject, Table
@@ -63,13 +65,15 @@ class Context:
     def fields(self, headings: Iterable[ResultColumn]) -> list[Field]:
         return [Field(heading.name, heading.type, self.unique("o"), heading.quoted) for heading in headings]
 
-    def parameter(self, type_: SqlType, compute: Provider, key: Hashable = None) -> BoundExpr:
+    def parameter(
+        self, type_: SqlType, compute: Provider, key: Hashable = None, kind: ParameterKind = ParameterKind.SESSION
+    ) -> BoundExpr:
         """A value that is computed each time the plan runs. Parameters with one `key` are the same parameter."""
         name = self._parameter_names.get(key) if key else None
         if name is None:
             name = self._parameter_names[key] = self.unique("p")
             self._providers[name] = lambda session, binds: values.to_text(compute(session, binds), type_)
-        text = sql.parameter(name)
+        text = marked(sql.parameter(name), kind)
         if type_.kind in (Kind.BINARY, Kind.TIMESTAMP_TZ):
             text = sql.cast(text, TEXT)
         return BoundExpr(values.from_text(text, type_), type_, compute=compute)
@@ -176,6 +180,6 @@ class Context:
 def is_constant(value: BoundExpr) -> bool:
     """Whether `value` reads no column from outside itself."""
     return not sql.is_correlated(value.tree) and not any(
-        "aggregate" in node.meta or isinstance(node, exp.Window)
+        is_aggregate(node) or isinstance(node, exp.Window)
         for node in value.tree.walk(prune=lambda node: isinstance(node, exp.Select))
     )

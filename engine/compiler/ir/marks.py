@@ -1,22 +1,36 @@
-"""Typed facts about the nodes of a bound tree, for later passes that cannot tell them from DuckDB's SQL.
-
-A mark is put on a node by the code that makes it. It survives `sql.replaced`, and plays no part in comparing trees.
-"""
+"""What the binder records on DuckDB's trees, so that no later pass has to guess it from names or shapes."""
 
 from enum import Enum, auto
 
-from snowpond.engine.duck.sql import Tree
+from sqlglot import exp
+
+from snowpond.engine.duck import sql
+from snowpond.engine.duck.marks import find_mark, marked
 
 
 class Trait(Enum):
+    EXPLICIT_COLLATION = auto()
+    """A COLLATE, which takes precedence over the collation of a column."""
     FLOAT_SUM = auto()
     """A sum whose rounding depends on the order of its rows, unlike that of a NUMBER."""
+    UNNEST = auto()
+    """An item of a select list that gives a row for each member of a list. See `unnest`."""
+    INPUT_NUMBER = auto()
+    """FLATTEN's SEQ: any number will do that tells the input rows apart."""
 
 
-def with_trait(node: Tree, trait: Trait) -> Tree:
-    node.meta[trait.name] = trait
-    return node
+class ParameterKind(Enum):
+    """Where a plan's parameter gets its value from, each time that the plan runs."""
+
+    CLOCK = auto()
+    """The time at which the statement started, so its value at an earlier time can be computed too."""
+    SESSION = auto()
+    """Anything else: the role, a bind, a stream's offset, the rows of a system view."""
 
 
-def has_trait(node: Tree, trait: Trait) -> bool:
-    return trait.name in node.meta
+def unnest(members: sql.Tree) -> sql.Tree:
+    return marked(sql.call("unnest", members), Trait.UNNEST)
+
+
+def parameter_kinds(tree: sql.Tree) -> set[ParameterKind]:
+    return {kind for node in tree.find_all(exp.Placeholder) if (kind := find_mark(node, ParameterKind))}

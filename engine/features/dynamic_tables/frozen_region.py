@@ -9,6 +9,7 @@ from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.selects import row_condition
 from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.compiler.ir.context import Context
+from snowpond.engine.compiler.ir.marks import ParameterKind, parameter_kinds
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
 from snowpond.engine.features.dynamic_tables.table import DynamicTable
@@ -57,10 +58,10 @@ def _check(node: exp.Expr, scope: Scope) -> None:
             _check(part, scope)
         return
     tree = row_condition(node, scope, "FROZEN WHERE")
-    if node.find(exp.Query) or sql.is_volatile(tree):
+    if node.find(exp.Query) or sql.is_volatile(tree) or ParameterKind.SESSION in parameter_kinds(tree):
         raise invalid(f"FROZEN WHERE cannot have a subquery or a function that is not deterministic: {spelling(node)}")
-    if tree.find(exp.Placeholder):
+    if ParameterKind.CLOCK in parameter_kinds(tree):
         sides: dict[type, int] = {exp.LT: 1, exp.LTE: 1, exp.GT: -1, exp.GTE: -1}
         earlier, later = list(tree.iter_expressions())[:: sides[type(tree)]] if type(tree) in sides else (tree, tree)
-        if earlier.find(exp.Placeholder) or sql.is_correlated(later):
+        if parameter_kinds(earlier) or sql.is_correlated(later):
             raise invalid(f"The region of FROZEN WHERE may only grow as time passes: {spelling(node)}")

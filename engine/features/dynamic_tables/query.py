@@ -19,6 +19,7 @@ from snowpond.engine.compiler.changes.scans import Scan
 from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.compiler.ir.callouts import without_callouts
 from snowpond.engine.compiler.ir.context import Context
+from snowpond.engine.compiler.ir.marks import parameter_kinds
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
 from snowpond.engine.features.dynamic_tables import constructs
@@ -92,9 +93,9 @@ class BoundQuery:
         return sha256(f"{ids} {self.time_zone} {sql.render(self.rows.tree)}{bodies}".encode()).hexdigest()
 
     @cached_property
-    def reads_clock(self) -> bool:
-        """Or anything else that changes with no commit to a table."""
-        return without_callouts(self.rows.tree, volatile_too=self.is_incremental).find(exp.Placeholder) is not None
+    def changes_without_commits(self) -> bool:
+        """Whether it reads the clock or the session."""
+        return bool(parameter_kinds(without_callouts(self.rows.tree, volatile_too=self.is_incremental)))
 
     @property
     def derived_key(self) -> list[int]:

@@ -108,7 +108,7 @@ class TableRefresh:
     def action(self, engine: Engine) -> Action:
         if self.reinitializes:
             return Action.REINITIALIZE
-        if self._has_same_query and not (self.query.reads_clock or self.changed_inputs(engine)):
+        if self._has_same_query and not (self.query.changes_without_commits or self.changed_inputs(engine)):
             return Action.NO_DATA
         return Action.INCREMENTAL if self.table.is_incremental else Action.FULL
 

@@ -6,6 +6,7 @@ from snowpond.engine.base.errors import unsupported
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation, Field
 from snowpond.engine.compiler.ir.context import Context, is_constant
+from snowpond.engine.compiler.ir.marks import unnest
 from snowpond.engine.duck import sql
 from snowpond.engine.features.javascript.cells import check_types, from_cell_tree, to_cell_tree
 from snowpond.engine.features.javascript.sandbox import run_job
@@ -48,7 +49,7 @@ def output_rows(context: Context, function: UserFunction, arguments: Sequence[Bo
     constant = sql.call("list_value", *(is_constant(value) for value in arguments))
     partition = sql.call("json_object", "constant", constant, "rows", inputs)
     rows = sql.call("from_json", callback(context, function, partition), '[["VARCHAR"]]')
-    return sql.alias(sql.call("unnest", rows), "cells")
+    return sql.alias(unnest(rows), "cells")
 
 
 def output_columns(context: Context, function: UserFunction) -> tuple[list[Field], list[sql.Tree]]:

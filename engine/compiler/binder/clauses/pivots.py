@@ -8,7 +8,7 @@ from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import NUMERIC_KINDS, TEXT, Kind, Value
 from snowpond.engine.compiler.binder.expressions import bind
-from snowpond.engine.compiler.binder.grouping import Grouping, as_aggregate, group_key
+from snowpond.engine.compiler.binder.grouping import Grouping, group_key
 from snowpond.engine.compiler.binder.ordering import sort_key, sort_keys
 from snowpond.engine.compiler.binder.predicates import compare
 from snowpond.engine.compiler.binder.queries import bind_query
@@ -18,8 +18,9 @@ from snowpond.engine.compiler.binder.split_selects import has_aggregate, has_win
 from snowpond.engine.compiler.binder.terms import constant, name_of
 from snowpond.engine.compiler.conversions.rules import cast, unified
 from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation
+from snowpond.engine.compiler.ir.marks import unnest
 from snowpond.engine.duck import sql
-from snowpond.engine.duck.evaluation import is_aggregate
+from snowpond.engine.duck.evaluation import as_aggregate, is_aggregate
 from snowpond.engine.syntax.names import Ident
 from snowpond.engine.syntax.trees import only, spelling
 
@@ -70,7 +71,7 @@ def unpivot(node: exp.Expr, source: sql.Tree, scope: Scope) -> BoundRelation:
         value_name: ([value.exact() for value in values], values[0].type),
     }
     items = [
-        Entry(name.text, BoundExpr(sql.call("unnest", sql.call("list_value", *trees)), type_), name.quoted)
+        Entry(name.text, BoundExpr(unnest(sql.call("list_value", *trees)), type_), name.quoted)
         for name, (trees, type_) in columns.items()
     ]
     rows = select_entries([*kept, *items], scope, from_=exp.From(this=source))

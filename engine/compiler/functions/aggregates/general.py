@@ -9,15 +9,17 @@ from snowpond.engine.base.types import BIGINT, BOOLEAN, FLOAT, MAX_PRECISION, Ki
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.expressions import bind
 from snowpond.engine.compiler.binder.function_table import ANY, UNBOUND, Role, function
-from snowpond.engine.compiler.binder.grouping import as_aggregate, group_key
+from snowpond.engine.compiler.binder.grouping import group_key
 from snowpond.engine.compiler.binder.stars import expand_star, is_star
 from snowpond.engine.compiler.binder.windows import PEERS_SO_FAR
 from snowpond.engine.compiler.conversions.comparing import comparable
 from snowpond.engine.compiler.functions.numbers.operands import NUMERIC
 from snowpond.engine.compiler.ir.bound import BoundExpr, literal
-from snowpond.engine.compiler.ir.marks import Trait, with_trait
+from snowpond.engine.compiler.ir.marks import Trait
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.evaluation import as_aggregate
 from snowpond.engine.duck.lambdas import each, once
+from snowpond.engine.duck.marks import marked
 
 _WINDOW_AVERAGE_DIGITS = 3
 
@@ -57,7 +59,7 @@ def total(call: Call, value: BoundExpr) -> BoundExpr:
 def as_sum_of(value: BoundExpr, summed: sql.Tree) -> BoundExpr:
     """`summed` is DuckDB's `sum` of `value`, with any FILTER and OVER around it."""
     if value.kind is Kind.FLOAT:
-        with_trait(next(summed.find_all(exp.Anonymous, bfs=False)), Trait.FLOAT_SUM)
+        marked(next(summed.find_all(exp.Anonymous, bfs=False)), Trait.FLOAT_SUM)
     return BoundExpr(summed, value.type.unbounded())
 
 

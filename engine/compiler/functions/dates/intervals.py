@@ -15,6 +15,7 @@ from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.functions.dates.arithmetic import add
 from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
+from snowpond.engine.syntax.spans import span_in_text
 from snowpond.engine.syntax.trees import spelling
 
 _FIELDS = (Part.YEAR, Part.MONTH, Part.DAY, Part.HOUR, Part.MINUTE, Part.SECOND)
@@ -56,7 +57,7 @@ def interval_steps(call: Call, node: exp.Interval) -> Iterator[tuple[int, Part]]
 
 def _is_typed_literal(node: exp.Interval) -> bool:
     """Whether it is `'3' DAY`, a day-time value, and not the constant `'3 days'`, which sqlglot rewrites to look so."""
-    return node.args.get("unit") is not None and "start" in node.this.meta
+    return node.args.get("unit") is not None and span_in_text(node.this) is not None
 
 
 def _span_steps(call: Call, text: str, span: exp.IntervalSpan) -> Iterator[tuple[int, Part]]:

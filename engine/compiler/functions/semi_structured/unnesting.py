@@ -18,7 +18,9 @@ from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.split_selects import split_select
 from snowpond.engine.compiler.binder.table_functions import TableCall, table_function
 from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation
+from snowpond.engine.compiler.ir.marks import Trait, unnest
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.marks import marked
 from snowpond.engine.model.results import ResultColumn
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.trees import call_name, inside_lateral, located, only
@@ -66,14 +68,14 @@ def join_members(join: exp.Join, left: dict[str, Any], scope: Scope) -> sql.Tree
     with located(item):
         only(item, "this", "alias")
         call, carried = TableCall(Name.exactly(name), node, scope), Carried(scope)
-        seq = sql.template("row_number() OVER ()") if is_numbered else exp.Null()
+        seq = marked(sql.template("row_number() OVER ()"), Trait.INPUT_NUMBER) if is_numbered else exp.Null()
         return carried.add(_rows(call, _EXPANDERS[name](call), seq, carried.items(), left), (name,), item)
 
 
 def _rows(
     call: TableCall, expansion: Expansion, seq: sql.Tree, carried: Sequence[sql.Tree], left: Any
 ) -> BoundRelation:
-    own = {MEMBER.name: sql.call("unnest", expansion.members), "seq": seq, **expansion.repeated}
+    own = {MEMBER.name: unnest(expansion.members), "seq": seq, **expansion.repeated}
     unnested = exp.Select(expressions=[*carried, *(sql.alias(tree, name) for name, tree in own.items())], **left)
     unnested = split_select(unnested, [source.alias for source in call.scope.sources] if left else [], call.context)
     columns = {"SEQ": BoundExpr(sql.column("seq"), BIGINT), **expansion.columns}

@@ -9,9 +9,10 @@ from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import function
 from snowpond.engine.compiler.conversions.collation import collation_named
 from snowpond.engine.compiler.conversions.comparing import comparison_key
-from snowpond.engine.compiler.conversions.rules import COLLATED
 from snowpond.engine.compiler.ir.bound import BoundExpr
+from snowpond.engine.compiler.ir.marks import Trait
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.marks import marked
 
 
 @function("COLLATE", TEXT)
@@ -19,9 +20,8 @@ def collate(call: Call, text: BoundExpr, specification: BoundExpr) -> BoundExpr:
     if not isinstance(specification.literal, str):
         raise invalid("The collation specification must be a string literal", Condition.INVALID_ARGUMENT)
     collation_named(specification.literal)
-    marked = exp.Paren(this=text.tree)
-    marked.meta[COLLATED] = True
-    return BoundExpr(marked, replace(text.type, collation=specification.literal))
+    tree = marked(exp.Paren(this=text.tree), Trait.EXPLICIT_COLLATION)
+    return BoundExpr(tree, replace(text.type, collation=specification.literal))
 
 
 @function("COLLATION", TEXT)

@@ -8,10 +8,12 @@ from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.evaluation import is_aggregate
 from snowpond.engine.model.objects import Column, Table
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage import layout
 from snowpond.engine.syntax.names import Ident
+from snowpond.engine.syntax.spans import span_in_text
 from snowpond.engine.syntax.trees import stored_expression
 
 
@@ -30,7 +32,7 @@ def bind_over(session: Session, table: Table, node: exp.Expr) -> BoundExpr:
 def is_pure(value: BoundExpr) -> bool:
     """Whether it depends on nothing but the row."""
     reads_more = value.tree.find(exp.Placeholder, exp.Table, exp.Window)
-    return not (reads_more or sql.is_volatile(value.tree) or any("aggregate" in n.meta for n in value.tree.walk()))
+    return not (reads_more or sql.is_volatile(value.tree) or any(map(is_aggregate, value.tree.walk())))
 
 
 def check_clustering(session: Session, table: Table) -> None:
@@ -50,6 +52,6 @@ def renamed_in(text: str | None, old: Column, new: Ident) -> str | None:
     nodes = [
         node.this for node in stored_expression(text).find_all(exp.Column) if node.name.upper() == old.name.upper()
     ]
-    for node in sorted(nodes, key=lambda node: -node.meta["start"]):
-        text = f"{text[: node.meta['start']]}{new}{text[node.meta['end'] + 1 :]}"
+    for span in sorted(filter(None, map(span_in_text, nodes)), key=lambda span: -span.start):
+        text = f"{text[: span.start]}{new}{text[span.stop :]}"
     return text

@@ -35,6 +35,7 @@ from snowpond.engine.compiler.conversions.variants.parsing import parse_json, st
 from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.evaluation import is_aggregate
 from snowpond.engine.duck.lambdas import let, once
 from snowpond.engine.features.loading.copying.jobs import Job
 from snowpond.engine.features.loading.copying.try_expressions import can_be_tried, tried
@@ -228,7 +229,7 @@ def _bind_item(item: exp.Expr, scope: Scope, batch: Batch, column: Column) -> Bo
     node = item.this if isinstance(item, exp.Alias) else item
     value = batch.field(1, scope) if is_star(node) and batch.format.type != "CSV" else bind(node, scope)
     value = _stored_column(node, scope, batch, value.type if isinstance(node, exp.Cast) else column.type) or value
-    if any("aggregate" in node.meta or isinstance(node, exp.Window) for node in value.tree.walk()):
+    if any(is_aggregate(node) or isinstance(node, exp.Window) for node in value.tree.walk()):
         raise invalid("COPY statement only supports simple SELECT from stage statements: no aggregates or windows")
     if isinstance(item, exp.Alias):
         scope.aliases.append(Entry(Ident.of(item.args["alias"]).text, value))
