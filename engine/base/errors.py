@@ -230,7 +230,7 @@ class SqlError(Exception):
 
 
 def unsupported(what: str, hint: str | None = None) -> SqlError:
-    """The refusal by name."""
+    """Refuses, by name, something that Snowflake has and snowpond lacks. A slip in a script is `invalid` instead."""
     return SqlError(f"{what} is not supported by snowpond", Condition.UNSUPPORTED, hint=hint)
 
 
@@ -240,7 +240,7 @@ def invalid(message: str, condition: Condition = Condition.INVALID_STATEMENT) ->
 
 
 def internal_error() -> SqlError:
-    """A fault of ours. Log its cause first."""
+    """A bug in snowpond. The caller must log the cause, which the user is not shown."""
     return SqlError("Internal error in snowpond", Condition.INTERNAL, hint="The server's log has more.")
 
 
@@ -249,6 +249,7 @@ def disk_full() -> SqlError:
 
 
 def did_you_mean(name: str, candidates: Iterable[str]) -> str | None:
+    """A hint with the candidate that is nearest to a misspelt `name`, if any is near."""
     spellings = {candidate.upper(): candidate for candidate in candidates}
     matches = get_close_matches(name.upper(), spellings, n=1, cutoff=0.7)
     return f"Did you mean {spellings[matches[0]]}?" if matches else None

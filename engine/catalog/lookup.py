@@ -1,6 +1,7 @@
 """How a name finds an object."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Self
 
@@ -19,6 +20,11 @@ from snowpond.engine.model.objects import (
 from snowpond.engine.syntax.names import Ident, Name
 
 _UNDEFINED = {Database: Condition.UNDEFINED_DATABASE, Schema: Condition.UNDEFINED_SCHEMA}
+_UNUSABLE = {
+    Condition.UNDEFINED_DATABASE: Condition.UNUSABLE_DATABASE,
+    Condition.UNDEFINED_SCHEMA: Condition.UNUSABLE_SCHEMA,
+    Condition.UNDEFINED_OBJECT: Condition.UNUSABLE_OBJECT,
+}
 
 
 class Lookup(Struct, frozen=True):
@@ -109,6 +115,17 @@ class Lookup(Struct, frozen=True):
         if found is None or isinstance(found, kind):
             return found
         raise wrong_kind(self.catalog, found, kind.KIND)
+
+
+@contextmanager
+def missing_as_unusable() -> Iterator[None]:
+    """In USE and SHOW ... IN, Snowflake gives a missing object a number of its own, 2043. dbt tests for it."""
+    try:
+        yield
+    except SqlError as error:
+        if error.condition in _UNUSABLE:
+            raise SqlError(error.message, _UNUSABLE[error.condition], hint=error.hint) from None
+        raise
 
 
 def wrong_kind(catalog: Catalog, found: CatalogObject, wanted: str) -> SqlError:

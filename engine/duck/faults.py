@@ -1,4 +1,13 @@
-"""Turns DuckDB's errors into ours, without a word of the SQL that we generated."""
+"""Turns DuckDB's errors into ours, without a word of the SQL that we generated.
+
+An error reaches us as text, in one of two forms:
+
+    Invalid Input Error: <snowpond>NOT_NULL:NULL result in a non-nullable column
+    Conversion Error: Could not convert string "abc" to DECIMAL(38,0)
+
+The first is our own, from `sql.fail` or a Python callback, and names its condition. The second is DuckDB's, and is
+matched against `_REWORDINGS`, and then `_BY_KIND`.
+"""
 
 import os
 import re
@@ -9,6 +18,8 @@ from snowpond.engine.base.errors import NO_ROOM, Condition, SqlError, disk_full,
 from snowpond.engine.base.logs import get_logger
 
 _MARK = "<snowpond>"
+_OWN_ERROR = f"[^'\"]*?{_MARK}({'|'.join(Condition.__members__)}):(.*)"
+"""A mark after a quote is in a user's value, which DuckDB is citing."""
 
 _log = get_logger(__name__)
 _NUMERAL = r"\s*[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?\s*"
@@ -55,8 +66,8 @@ _BY_KIND = {
     "IO Error": (Condition.IO_ERROR, None),
     "Permission Error": (Condition.ACCESS_DENIED, None),
 }
-_OF_WRITES = ("IO Error", "TransactionContext Error", "FATAL Error")
-"""The kinds in which a commit or a checkpoint wraps what stopped it."""
+_COMMIT_FAILURES = ("IO Error", "TransactionContext Error", "FATAL Error")
+"""The kinds of error in which a commit or a checkpoint wraps its real cause."""
 _NO_MEMORY = "could not allocate|failed to (?:allocate|pin)"
 
 
@@ -83,12 +94,12 @@ def is_stuck_row(error: BaseException | None) -> bool:
 def translated(error: Exception) -> SqlError:
     """`error` is DuckDB's, or the OSError in which Arrow wraps one."""
     text = str(error).partition("\n\nAt:\n")[0].partition("\n\nLINE ")[0]
-    if own := re.search(f"{_MARK}({'|'.join(Condition.__members__)}):(.*)", text, re.DOTALL):
+    if own := re.match(_OWN_ERROR, text, re.DOTALL):
         return SqlError(own[2], Condition[own[1]])
     kind, _, detail = text.partition(": ")
-    if kind in _OF_WRITES and any(os.strerror(number) in detail for number in NO_ROOM):
+    if kind in _COMMIT_FAILURES and any(os.strerror(number) in detail for number in NO_ROOM):
         return disk_full()
-    if kind in _OF_WRITES and re.search(_NO_MEMORY, detail):
+    if kind in _COMMIT_FAILURES and re.search(_NO_MEMORY, detail):
         kind = "Out of Memory Error"
     if kind == "Out of Memory Error" and "max_temp_directory_size" in detail:
         return disk_full()
@@ -103,9 +114,8 @@ def translated(error: Exception) -> SqlError:
         return internal_error()  # whoever meets these expects them, so they are not logged
     if kind in _BY_KIND:
         condition, message = _BY_KIND[kind]
-        return SqlError(
-            message or detail.partition("\n")[0].partition(" when casting from source column")[0], condition
-        )
+        first_line = detail.partition("\n")[0].partition(" when casting from source column")[0]
+        return SqlError(message or first_line, condition)
     _log.error("DuckDB refused a generated statement: %s", error)
     if isinstance(error, duckdb.BinderException | duckdb.NotImplementedException):
         return SqlError(

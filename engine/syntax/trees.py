@@ -14,8 +14,6 @@ from snowpond.engine.base.errors import Condition, Position, SqlError, unsupport
 from snowpond.engine.base.types import SqlType, named_type
 from snowpond.engine.syntax.grouping_sets import with_bracketed_members
 from snowpond.engine.syntax.nesting import CLOSERS, OPENERS, refuse_long_chains
-from snowpond.engine.syntax.passes import FROM_FIRST as FROM_FIRST
-from snowpond.engine.syntax.passes import FROM_LAST as FROM_LAST
 from snowpond.engine.syntax.passes import NTH_VALUE_FROM, PASSES
 from snowpond.engine.syntax.rewriting import AFTER_SELECT_LIST, Rewriter
 from snowpond.engine.syntax.syntax_errors import from_sqlglot
@@ -127,7 +125,7 @@ def spelling(node: exp.Expr) -> str:
     return node.meta.get("spelling") or node.sql(dialect=SNOWFLAKE, comments=False, unsupported_level=ErrorLevel.IGNORE)
 
 
-def call_name(node: exp.Anonymous) -> str:
+def call_name(node: exp.Expr) -> str:
     """The function's name in upper case, without the blank of `passes.disguise_special_calls`."""
     return node.name.rstrip().upper()
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from snowpond.engine.base.errors import Condition, SqlError
+from snowpond.engine.commands.dml.failed_column import naming_failed_column
 from snowpond.engine.commands.dml.writing import consume, plan_delta, widened
 from snowpond.engine.commands.objects.creating import Header
 from snowpond.engine.compiler.ir.context import Context
@@ -45,10 +46,11 @@ def _fill(
         plan = plan_delta(context, first_rows(table))
         edits = consume(transaction, plan)
         plan.tables.check_current(session.engine)
-        arguments = {**plan.arguments(session, context.binds), "first": store.reserve_row_ids(table.id)}
+        arguments = plan.arguments(session, context.binds)
+        step = Step(plan.body.applied(), {**arguments, "first": store.reserve_row_ids(table.id)}, table.id)
         try:
-            with session.cursor() as cursor:
-                commit = store.commit(cursor, [Step(plan.body.applied(), arguments, table.id)])
+            with naming_failed_column(session, plan.body, arguments), session.cursor() as cursor:
+                commit = store.commit(cursor, [step])
             session.transactions.record_commit(commit.version)
         except SqlError as error:
             if not error.is_a(Condition.NEEDS_WIDENING):

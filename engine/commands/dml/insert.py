@@ -98,7 +98,7 @@ class Insert(SingleDelta):
                 values = lifted(context, cells, self._target(context)[1])
                 plan = values and planned(session, values, (Insert, self.table, *self.columns), self._plan_any_row)
             if values and plan:
-                return self.answer(write(session, plan, values))
+                return self.answer(write(session, plan, values, is_dml=True))
         return super().run(session, binds)
 
     def delta(self, context: Context) -> Delta:

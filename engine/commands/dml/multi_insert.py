@@ -8,6 +8,7 @@ from uuid import uuid4
 from sqlglot import exp
 
 from snowpond.engine.base.types import BIGINT, BOOLEAN
+from snowpond.engine.commands.dml.failed_column import naming_failed_column
 from snowpond.engine.commands.dml.insert import check_count, read_column_list, replacing_all
 from snowpond.engine.commands.dml.rows import bind_new_value, new_row, slotted
 from snowpond.engine.commands.dml.writing import (
@@ -78,8 +79,9 @@ class MultiInsert(DmlStatement):
                 with session.cursor() as cursor:
                     cursor.run(filling.body, arguments)
                 for plan in plans:
-                    with widening(session, plan.body.table):
-                        staged = transaction.stage(plan.body, plan.arguments(session, binds))
+                    arguments = plan.arguments(session, binds)
+                    with widening(session, plan.body.table), naming_failed_column(session, plan.body, arguments):
+                        staged = transaction.stage(plan.body, arguments)
                     counts.append((plan.body.table.name, staged.inserted))
             finally:
                 with session.engine.store.database.cursor() as cursor:

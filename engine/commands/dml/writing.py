@@ -2,12 +2,13 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from snowpond.engine.base.data import dataclass, replace
 from snowpond.engine.base.errors import Condition, SqlError, did_you_mean, invalid
 from snowpond.engine.base.types import Kind, SqlType
+from snowpond.engine.commands.dml.failed_column import naming_failed_column
 from snowpond.engine.commands.dml.rows import completed
 from snowpond.engine.compiler.binder.planning import planned
 from snowpond.engine.compiler.ir.context import Context
@@ -49,7 +50,7 @@ class SingleDelta(DmlStatement):
         return planned(session, binds, self.text, lambda context: plan_delta(context, self.delta(context)))
 
     def run(self, session: Session, binds: Binds) -> Result:
-        return self.answer(write(session, self.plan(session, binds), binds))
+        return self.answer(write(session, self.plan(session, binds), binds, is_dml=True))
 
     def describe(self, session: Session, binds: Binds) -> Description:
         return Description(None, self.plan(session, binds).inferred_types)
@@ -60,8 +61,13 @@ def plan_delta(context: Context, delta: Delta) -> Plan[Delta]:
     return context.plan(delta, delta.rows)
 
 
-def write(session: Session, plan: Plan[Delta], binds: Binds = NO_BINDS, also: Sequence[Edit] = ()) -> Counts:
-    """Apply a delta, in the open transaction or else at once. `also` commits with it."""
+def write(
+    session: Session, plan: Plan[Delta], binds: Binds = NO_BINDS, also: Sequence[Edit] = (), *, is_dml: bool = False
+) -> Counts:
+    """Apply a delta, in the open transaction or else at once. `also` commits with it.
+
+    If it `is_dml`, an error in a value names its column. A load finds the file, line and column for itself.
+    """
     delta, is_alone = plan.body, session.transaction is None
     with widening(session, delta.table), session.atomic() as transaction:
         if not delta.only_inserts:
@@ -69,9 +75,10 @@ def write(session: Session, plan: Plan[Delta], binds: Binds = NO_BINDS, also: Se
         edits = [*consume(transaction, plan), *also]
         plan.tables.check_current(session.engine)
         arguments = plan.arguments(session, binds)
-        if is_alone:
-            return transaction.commit_at_once(delta, arguments, edits)
-        counts = transaction.stage(delta, arguments)
+        with naming_failed_column(session, delta, arguments) if is_dml else nullcontext():
+            if is_alone:
+                return transaction.commit_at_once(delta, arguments, edits)
+            counts = transaction.stage(delta, arguments)
         transaction.edits += edits
         return counts
 

@@ -13,6 +13,7 @@ from msgspec import Struct
 from snowpond.engine.base.regex import matches_ilike
 from snowpond.engine.base.types import TIMESTAMP_LTZ
 from snowpond.engine.catalog.catalog import Object
+from snowpond.engine.catalog.lookup import missing_as_unusable
 from snowpond.engine.commands.objects.dropping import is_restorable
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import (
@@ -82,6 +83,7 @@ class Within:
         is_named = word != "ACCOUNT" and not reader.done and not reader.at("STARTS WITH", "LIMIT", "ROOT ONLY")
         return cls(Level[word], reader.name() if is_named else None)
 
+    @missing_as_unusable()
     def holder(self, session: Session) -> int:
         if self.level is Level.ACCOUNT:
             return ACCOUNT_ID

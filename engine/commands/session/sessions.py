@@ -7,6 +7,7 @@ from sqlglot import exp
 from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import Value
+from snowpond.engine.catalog.lookup import missing_as_unusable
 from snowpond.engine.commands.session.queries import Select
 from snowpond.engine.compiler.binder.planning import evaluate
 from snowpond.engine.compiler.binder.relations import is_system_schema
@@ -38,6 +39,7 @@ class Use(SessionChange):
 
     statement_kind = StatementKind(Verb.USE)
 
+    @missing_as_unusable()
     def run(self, session: Session, binds: Binds) -> Result:
         *_, database, last = session.namespace.database, *(part.text for part in self.name.parts)
         if self.kind in (Warehouse, Role):

@@ -29,7 +29,8 @@ from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import PythonFunction
 from snowpond.engine.duck.evaluation import as_aggregate, volatile
 from snowpond.engine.syntax.names import Ident, Name
-from snowpond.engine.syntax.trees import FROM_FIRST, FROM_LAST, call_name, is_marked
+from snowpond.engine.syntax.passes import FROM_FIRST, FROM_LAST
+from snowpond.engine.syntax.trees import call_name, is_marked
 
 USER_FUNCTIONS: list[Callable[[Name, exp.Anonymous, Scope], BoundExpr | None]] = []
 """Each is asked about a name that is qualified, or is not in the function table."""
@@ -173,7 +174,7 @@ def qualified_call_name(node: exp.Expr, scope: Scope) -> Name:
 
 
 def _called(node: exp.Expr) -> Ident:
-    return Ident.of(node.this) if isinstance(node.this, exp.Identifier) else Ident(node.name.rstrip().upper())
+    return Ident.of(node.this) if isinstance(node.this, exp.Identifier) else Ident(call_name(node))
 
 
 def _unwrap(node: exp.Expr, call: Call) -> exp.Expr:
