@@ -17,7 +17,7 @@ from snowpond.engine.model.objects import (
     Relation,
     Schema,
 )
-from snowpond.engine.syntax.names import Ident, Name
+from snowpond.engine.syntax.names import Ident, Name, best_matches
 
 _UNDEFINED = {Database: Condition.UNDEFINED_DATABASE, Schema: Condition.UNDEFINED_SCHEMA}
 _UNUSABLE = {
@@ -35,7 +35,7 @@ class Lookup(Struct, frozen=True):
     schema: str | None
     session_id: int
     on_other_case: Callable[[str, str], None]
-    """Told what was written and what was found, when they match only in another letter case."""
+    """Called with what was written and what was found, when they match only in another letter case."""
     search_path: str = "$current"
 
     @classmethod
@@ -98,9 +98,10 @@ class Lookup(Struct, frozen=True):
     def child(self, parent: int, kind: type[CatalogObject], name: Ident) -> CatalogObject | None:
         """The exact name wins over another letter case, and then a temporary object over a permanent one."""
         candidates = [each for each in self.catalog.named(parent, kind.NAMESPACE, name.text) if self._can_see(each)]
-        found = min(candidates, key=lambda each: (each.name != name.text, each.session_id is None), default=None)
+        matches = best_matches(name, candidates, lambda each: each.name)
+        found = min(matches, key=lambda each: each.session_id is None, default=None)
         if found and found.name != name.text:
-            if len({each.name for each in candidates}) > 1:
+            if len({each.name for each in matches}) > 1:
                 raise invalid(f"The name {name} is ambiguous: write it in its own letter case", Condition.AMBIGUOUS)
             self.on_other_case(str(name), self.catalog.qualified(found))
         return found

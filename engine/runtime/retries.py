@@ -1,4 +1,9 @@
-"""A statement that failed through another session's doing, and did nothing that lasts, is run again."""
+"""A statement that failed through another session's doing is bound and run again.
+
+Readers take no lock, so `SELECT * FROM t` can be bound with a column that another session drops before DuckDB runs it.
+That error is not the user's. It is raised all the same if the statement has done something that a second run would do
+twice: see `RunningStatement.mark_not_retryable`.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +11,8 @@ from collections.abc import Callable
 from time import monotonic
 from typing import TYPE_CHECKING, TypeVar
 
-from snowpond.engine.base.errors import Condition, SqlError
+from snowpond.engine.base.errors import SqlError
+from snowpond.engine.duck.transient import Transient, transient_kind
 from snowpond.engine.runtime.transaction import DefinitionChanged
 
 if TYPE_CHECKING:
@@ -14,7 +20,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_MOST_LAYOUTS = 20
+_MOST_RETRIES = {Transient.MISSING_NAME: 20, Transient.TOO_WIDE: 3}
+"""An overflow is mostly the statement's own fault, and can take long to come again."""
 _SECONDS_TO_FILL_MEMORY = 0.2
 """What runs out of memory sooner than this is taken not to have used it up itself."""
 _PAUSES_FOR_MEMORY = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
@@ -23,7 +30,7 @@ _PAUSES_FOR_MEMORY = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
 def with_retries(session: Session, work: Callable[[], T], *, waits_for_memory: bool = True) -> T:
     """Do `work`, and again if another session changed a table under it, or held all the memory."""
     changes, effects = session.engine.store.layout_changes, session.running.lasting_effects
-    causes: set[str] = set()
+    retries_left = _MOST_RETRIES.copy()
     pauses = list(_PAUSES_FOR_MEMORY if waits_for_memory else ())
     while True:
         layout, start = changes.latest, monotonic()
@@ -32,15 +39,15 @@ def with_retries(session: Session, work: Callable[[], T], *, waits_for_memory: b
         except DefinitionChanged:
             pass
         except SqlError as error:
-            cause = str(error.__cause__)  # if it comes twice, it is the statement's own fault
             if session.running.lasting_effects != effects or (session.transaction and session.transaction.aborted):
                 raise
-            if error.is_a(Condition.OUT_OF_MEMORY):
+            kind = transient_kind(error)
+            if kind is Transient.OUT_OF_MEMORY:
                 if not (pauses and monotonic() - start < _SECONDS_TO_FILL_MEMORY and len(session.engine.sessions) > 1):
                     raise
                 session.cancelled.wait(pauses.pop(0))
-            elif cause not in causes and len(causes) < _MOST_LAYOUTS and changes.may_explain(error, since=layout):
-                causes.add(cause)
+            elif kind and retries_left[kind] and changes.happened_since(layout):
+                retries_left[kind] -= 1
             else:
                 raise
         session.check_cancelled()

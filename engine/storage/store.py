@@ -152,7 +152,7 @@ class Store:
         """Once this returns the changes are durable and visible. If it raises, nothing has changed."""
         tables = {step.table_id for step in steps if step.table_id is not None}
         changes_layout = edits and any(step.table_id is None for step in steps)
-        with self.latched(*tables), self.layout_changes.making_one() if changes_layout else nullcontext():
+        with self.latched(*tables), self.layout_changes.in_progress() if changes_layout else nullcontext():
             version = self._leased_version()
             try:
                 answers = self._write(cursor, steps, edits, version)

@@ -1,11 +1,17 @@
 """Names as Snowflake stores them: upper case unless quoted."""
 
-from typing import Self
+from collections.abc import Callable, Collection
+from typing import Self, TypeVar
 
 from sqlglot import exp
 
 from snowpond.engine.base.data import Struct
 from snowpond.engine.base.errors import Condition, invalid
+
+T = TypeVar("T")
+
+CASE_FOLDS: tuple[Callable[[str], str], ...] = (str, str.upper)
+"""How names are compared, in order: exactly, and only if nothing matches so, in any letter case."""
 
 
 class Ident(Struct, frozen=True):
@@ -60,6 +66,15 @@ class Name(Struct, frozen=True):
 
     def __str__(self) -> str:
         return ".".join(map(str, self.parts))
+
+
+def best_matches(name: Ident, candidates: Collection[T], name_of: Callable[[T], str]) -> list[T]:
+    """The candidates with exactly this name, or else those that have it in another letter case."""
+    for fold in CASE_FOLDS:
+        wanted = fold(name.text)
+        if matches := [each for each in candidates if fold(name_of(each)) == wanted]:
+            return matches
+    return []
 
 
 def spelled(name: str) -> str:

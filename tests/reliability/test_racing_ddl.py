@@ -70,7 +70,7 @@ def test_a_query_is_bound_again_if_a_column_is_widened(snowpond, interpose):
 
 
 def test_a_reader_waits_for_the_catalog_to_show_what_duckdb_already_does(snowpond, other, monkeypatch):
-    install, may_explain, is_committed, has_failed = Indexes.install, LayoutChanges.may_explain, Event(), Event()
+    install, happened_since, is_committed, has_failed = Indexes.install, LayoutChanges.happened_since, Event(), Event()
 
     def install_late(*arguments):
         is_committed.set()
@@ -79,11 +79,11 @@ def test_a_reader_waits_for_the_catalog_to_show_what_duckdb_already_does(snowpon
 
     def note_failure(*arguments, **keywords):
         has_failed.set()
-        return may_explain(*arguments, **keywords)
+        return happened_since(*arguments, **keywords)
 
     snowpond.sql("SELECT * FROM t")
     monkeypatch.setattr(Indexes, "install", install_late)
-    monkeypatch.setattr(LayoutChanges, "may_explain", note_failure)
+    monkeypatch.setattr(LayoutChanges, "happened_since", note_failure)
     with ThreadPoolExecutor() as pool:
         pool.submit(other.execute, DROP_COLUMN)
         is_committed.wait()

@@ -24,7 +24,7 @@ from snowpond.engine.runtime.transaction import DefinitionChanged, Transaction
 from snowpond.engine.storage import layout
 from snowpond.engine.storage.deltas import Counts, Delta
 from snowpond.engine.storage.journal import Edit
-from snowpond.engine.syntax.names import Ident, Name
+from snowpond.engine.syntax.names import Ident, Name, best_matches
 
 
 @dataclass(frozen=True)
@@ -139,11 +139,9 @@ def columns_named(context: Context, table: Table, names: Sequence[Ident]) -> lis
 
 def _column_named(context: Context, table: Table, name: Ident) -> Column:
     columns = table.visible_columns
-    for fold in (str, str.upper):
-        for column in columns:
-            if fold(column.name) == fold(name.text):
-                if column.name != name.text:
-                    context.found_in_other_case(str(name), str(Ident(column.name)))
-                return column
+    for column in best_matches(name, columns, lambda column: column.name):
+        if column.name != name.text:
+            context.found_in_other_case(str(name), str(Ident(column.name)))
+        return column
     hint = did_you_mean(name.text, (column.name for column in columns))
     raise SqlError(f"Invalid identifier '{name}'", Condition.UNDEFINED_COLUMN, hint=hint)

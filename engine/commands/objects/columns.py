@@ -12,7 +12,7 @@ from snowpond.engine.commands.objects import altering
 from snowpond.engine.model.objects import Column, Table, View
 from snowpond.engine.runtime.dispatch import Surroundings
 from snowpond.engine.runtime.session import Session
-from snowpond.engine.syntax.names import Ident
+from snowpond.engine.syntax.names import Ident, best_matches
 from snowpond.engine.syntax.reader import Reader
 
 Tabular = TypeVar("Tabular", bound=Table | View)
@@ -21,8 +21,7 @@ Note: TypeAlias = Callable[[Session, Column], Column]
 
 def column_named(session: Session, relation: Table | View, name: Ident) -> Column:
     columns = relation.visible_columns
-    matches = [column for column in columns if column.name.upper() == name.text.upper()]
-    if found := min(matches, key=lambda column: column.name != name.text, default=None):
+    for found in best_matches(name, columns, lambda column: column.name):
         if found.name != name.text:
             session.found_in_other_case(str(name), str(Ident(found.name)))
         return found

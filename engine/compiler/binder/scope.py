@@ -13,7 +13,7 @@ from snowpond.engine.base.errors import Condition, SqlError, did_you_mean, inval
 from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.duck import sql
-from snowpond.engine.syntax.names import Ident, Name
+from snowpond.engine.syntax.names import CASE_FOLDS, Ident, Name
 
 
 class Entry(Struct, frozen=True):
@@ -79,7 +79,7 @@ class Scope(Struct):
 
     def find(self, name: Name) -> Entry | None:
         """The nearest entry of exactly this name, or else of this name in another letter case."""
-        for fold in (str, str.upper):
+        for fold in CASE_FOLDS:
             for scope in self.chain():
                 if entry := scope._own(name, fold):
                     if entry.name != name.last.text:
@@ -95,7 +95,7 @@ class Scope(Struct):
         raise SqlError(f"Invalid identifier '{name}'", Condition.UNDEFINED_COLUMN, hint=hint)
 
     def source(self, qualifiers: Sequence[Ident]) -> Source:
-        for fold in (str, str.upper):
+        for fold in CASE_FOLDS:
             for scope in self.chain():
                 for source in scope.sources:
                     if source.is_called(qualifiers, fold):

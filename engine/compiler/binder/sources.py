@@ -21,7 +21,7 @@ from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.duck import sql
 from snowpond.engine.model.objects import Relation
 from snowpond.engine.model.results import ResultColumn
-from snowpond.engine.syntax.names import Ident, Name
+from snowpond.engine.syntax.names import Ident, Name, best_matches
 from snowpond.engine.syntax.trees import conjuncts, inside_lateral, is_word, located, only, spelling
 
 Rule = TypeVar("Rule", bound=Callable[[Any, Scope], sql.Tree | None])
@@ -98,11 +98,9 @@ def _required_table_name(node: exp.Table) -> str | None:
 
 def _named(name: Name, scope: Scope, table_name: str | None = None) -> tuple[BoundRelation, tuple[str, ...]]:
     context = scope.context
-    for fold in (str, str.upper) if len(name.parts) == 1 else ():
-        for each in scope.chain():
-            for known, rows in each.tables.items():
-                if fold(known) == fold(name.last.text):
-                    return rows(), (known,)
+    common_tables = [table for each in scope.chain() for table in each.tables.items()] if len(name.parts) == 1 else []
+    for known, rows in best_matches(name.last, common_tables, lambda table: table[0]):
+        return rows(), (known,)
     if system_view := read_system_view(name, context, table_name):
         return system_view, tuple(part.text.upper() for part in name.parts)
     if name.parts == (Ident("DUAL"),) and not context.lookup.find(Relation, name):
