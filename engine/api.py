@@ -11,8 +11,8 @@ A session belongs to one thread at a time, but any thread may cancel a `session.
 the background, or several at once, `SharedSession(session).submit(...)` gives a handle to poll and cancel.
 """
 
+from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, SqlError, internal_error, invalid, unsupported
-from snowpond.engine.base.settings import Style
 from snowpond.engine.base.threads import large_stacks
 from snowpond.engine.base.types import JSON_KINDS, Kind, SqlType, Value
 from snowpond.engine.duck.tags import plain_json_column
@@ -36,6 +36,7 @@ __all__ = [
     "Chunk",
     "Condition",
     "Description",
+    "Dialect",
     "Engine",
     "Kind",
     "Result",
@@ -47,7 +48,6 @@ __all__ = [
     "SqlType",
     "StatementHandle",
     "StatementKind",
-    "Style",
     "Value",
     "Verb",
     "Welcome",

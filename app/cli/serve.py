@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Unpack
 import click
 
 from snowpond.cli.flags import EngineFlags, engine_flags, engine_settings, flag
+from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.logs import get_logger, visible
-from snowpond.engine.base.settings import Style
 from snowpond.errors import Error
 from snowpond.process import loading_for_good
 
@@ -31,8 +31,8 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @engine_flags
 @flag(
     "--client-style",
-    type=click.Choice([style.value for style in Style], case_sensitive=False),
-    default=Style.POSTGRES.value,
+    type=click.Choice([style.value for style in Dialect], case_sensitive=False),
+    default=Dialect.POSTGRES.value,
     help="Whose habits a new session follows, where PostgreSQL's tools and Snowflake's scripts differ.",
 )
 @flag("--password", help="Ask clients for this password, by SCRAM-SHA-256.")
@@ -67,7 +67,12 @@ def serve(
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     get_logger("snowpond").setLevel(logging.INFO)
     listen = ListenSettings(
-        host=host, port=port, password=password or None, tls_cert=tls_cert, tls_key=tls_key, style=Style(client_style)
+        host=host,
+        port=port,
+        password=password or None,
+        tls_cert=tls_cert,
+        tls_key=tls_key,
+        dialect=Dialect(client_style),
     )
     try:
         init = read_scripts([flags["init"]] if flags["init"] else [])

@@ -2,6 +2,7 @@
 
 from enum import Enum
 
+from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, SqlError
 
 
@@ -46,3 +47,13 @@ _CONDITIONS = {
     Convenience.MISSING_DATABASE: Condition.UNDEFINED_DATABASE,
     Convenience.CHANGE_RESUMED_GRAPH: Condition.WRONG_STATE,
 }
+
+
+def postgres_syntax_notice(what: str, dialect: Dialect, *, strict: bool) -> str | None:
+    """The one place that decides about syntax that only PostgreSQL has. It is accepted, with this NOTICE if any.
+
+    In PostgreSQL's dialect clients need it, so only `--strict` remarks on it.
+    """
+    if dialect is Dialect.POSTGRES and not strict:
+        return None
+    return Convenience.POSTGRES_SYNTAX.notice(what=what)

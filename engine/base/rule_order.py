@@ -37,9 +37,11 @@ SPECIAL_EXPRESSIONS = (
     # Comparisons: ANY of a subquery, before ANY of an array.
     "bind_quantified",
     "bind_membership",
+    # Calls
+    "bind_namesake_of_postgres_function",
+    "bind_fine_seconds",
     # Each of these is the only special case of its node.
     "bind_call_by_identifier",
-    "bind_fine_seconds",
     "bind_in_subquery",
     "bind_negative_literal",
     "bind_nextval",

@@ -2,17 +2,9 @@
 
 from collections.abc import Mapping
 from datetime import datetime
-from enum import StrEnum
 from pathlib import Path
 
 from msgspec import Struct, field
-
-
-class Style(StrEnum):
-    """Whose habits a session follows where PostgreSQL's tools and Snowflake's scripts differ."""
-
-    POSTGRES = "postgres"
-    SNOWFLAKE = "snowflake"
 
 
 class Settings(Struct, frozen=True, kw_only=True):

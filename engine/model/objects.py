@@ -11,6 +11,7 @@ from typing import ClassVar, TypeAlias
 
 from msgspec import Struct, field
 
+from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.types import Kind, SqlType
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.values import from_text
@@ -71,6 +72,8 @@ class CatalogObject(Struct, frozen=True, kw_only=True):
     grants: tuple[Grant, ...] = ()
     session_id: int | None = None
     """The session of a temporary object."""
+    dialect: Dialect = Dialect.POSTGRES
+    """That of the SQL that it holds. Before this was recorded, PostgreSQL's rules applied to all stored SQL."""
 
     def __init_subclass__(cls) -> None:
         if "KIND" in vars(cls):

@@ -6,7 +6,7 @@ from zoneinfo import available_timezones
 
 from msgspec import Struct
 
-from snowpond.engine.base.settings import Style
+from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.model.objects import ParameterValue
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reference import unknown_option
@@ -82,13 +82,13 @@ def _time_zones() -> dict[str, str]:
 
 
 def _style_named(name: str) -> str | None:
-    return name.lower() if name.lower() in set(Style) else None
+    return name.lower() if name.lower() in set(Dialect) else None
 
 
 _HOLDERS = ("DATABASE", "SCHEMA", "TABLE", "DYNAMIC TABLE")
 
 define_parameter("AUTOCOMMIT", True, "Whether each statement outside a transaction commits by itself")
-define_parameter("CLIENT_STYLE", Style.POSTGRES.value, "Either 'postgres' or 'snowflake'", normalize=_style_named)
+define_parameter("CLIENT_STYLE", Dialect.POSTGRES.value, "Either 'postgres' or 'snowflake'", normalize=_style_named)
 define_parameter("LOCK_TIMEOUT", 43_200, "Seconds to wait for a lock")
 define_parameter("QUERY_TAG", "", "Text that QUERY_HISTORY shows beside each statement")
 define_parameter("QUOTED_IDENTIFIERS_IGNORE_CASE", False, "Whether quoted names are kept and sought in upper case")

@@ -14,9 +14,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, TypeVar
 
 from snowpond.engine.base import rule_order
 from snowpond.engine.base.data import Struct, dataclass
+from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.base.rule_order import RuleChain
-from snowpond.engine.base.settings import Style
 from snowpond.engine.base.types import SqlType, Value
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result, ResultColumn
@@ -93,7 +93,7 @@ AnyParser = TypeVar("AnyParser", bound=Parser)
 _PARSERS: defaultdict[tuple[str, ...], RuleChain[Parser]] = defaultdict(
     lambda: RuleChain(rule_order.SPECIAL_STATEMENTS)
 )
-_FIRST_LOOKS: RuleChain[Parser] = RuleChain(rule_order.WHOLE_STATEMENTS)
+_PRE_PARSERS: RuleChain[Parser] = RuleChain(rule_order.WHOLE_STATEMENTS)
 _LONGEST_PHRASE = 5
 
 
@@ -112,16 +112,16 @@ def statement(*phrases: str, special_case: bool = False) -> Callable[[AnyParser]
     return register
 
 
-def first_look(parser: AnyParser) -> AnyParser:
-    """For statements that their first words do not give away. The parser sees every one, so it must decline quickly."""
-    _FIRST_LOOKS.add(parser)
+def pre_parser(parser: AnyParser) -> AnyParser:
+    """For a statement that its first words do not identify. It is tried on every one, so it must decline quickly."""
+    _PRE_PARSERS.add(parser)
     return parser
 
 
 def parse(session: Session, text: str, binds: Binds) -> Statement:
     if session.parameters["QUOTED_IDENTIFIERS_IGNORE_CASE"]:
         text = with_quoted_names_upper(text)
-    key = text, session.style, binds.dollars
+    key = text, session.dialect, binds.dollars
     if cached := session.engine.caches.statements.get(key):
         return cached
     reader = Reader(text, Surroundings(session, binds))
@@ -131,9 +131,9 @@ def parse(session: Session, text: str, binds: Binds) -> Statement:
     return parsed
 
 
-def read_statement(reader: Reader, *, first_looks: bool = True) -> Statement:
-    """Parse all that the reader holds."""
-    attempts = [(0, parser) for parser in _FIRST_LOOKS if first_looks]
+def read_statement(reader: Reader, *, pre_parsers: bool = True) -> Statement:
+    """Parse all that the reader holds, by the pre-parsers and then by the parsers of its first words."""
+    attempts = [(0, parser) for parser in _PRE_PARSERS if pre_parsers]
     for size in range(min(_LONGEST_PHRASE, len(reader.words)), 0, -1):
         attempts += [(size, parser) for parser in _PARSERS.get(tuple(reader.words[:size]), ())]
     for size, parser in attempts:
@@ -163,14 +163,14 @@ def refuse_if_read_only(session: Session) -> None:
 
 
 class Surroundings(Struct, frozen=True):
-    """A `syntax.reader.Environment`."""
+    """What a parser may ask of a session: its dialect, variables and binds. It is a `syntax.reader.Environment`."""
 
     session: Session
     binds: Binds
 
     @property
-    def style(self) -> Style:
-        return self.session.style
+    def dialect(self) -> Dialect:
+        return self.session.dialect
 
     def variable(self, name: str) -> Value:
         return self.session.variable(name)

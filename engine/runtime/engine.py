@@ -10,7 +10,8 @@ from typing import Any, Self, TypeVar
 
 from snowpond.engine.base.conveniences import Convenience
 from snowpond.engine.base.definitions import load_definitions
-from snowpond.engine.base.settings import Settings, Style
+from snowpond.engine.base.dialect import Dialect
+from snowpond.engine.base.settings import Settings
 from snowpond.engine.catalog.catalog import Catalog
 from snowpond.engine.model.identity import Principal
 from snowpond.engine.model.objects import CatalogObject, Database, User
@@ -59,11 +60,11 @@ class Engine:
         user: str = "snowpond",
         database: str = bootstrap.DATABASE,
         *,
-        style: Style = Style.SNOWFLAKE,
+        dialect: Dialect = Dialect.SNOWFLAKE,
         on_notice: Callable[[str], None] = lambda message: None,
     ) -> Session:
         """A client's session. For unattended work, make a `Session` directly."""
-        session = Session(self, Principal(""), style=Style.POSTGRES, on_notice=on_notice)
+        session = Session(self, Principal(""), dialect=Dialect.POSTGRES, on_notice=on_notice)
         try:
             session.use_principal(Principal(bootstrap.ensure(session, User, _client_name(user)).name))
             name = _client_name(database)
@@ -73,7 +74,7 @@ class Engine:
         except BaseException:
             session.close()
             raise
-        session.parameters.set({"CLIENT_STYLE": style.value})
+        session.parameters.set({"CLIENT_STYLE": dialect.value})
         return session
 
     def service(self, factory: Callable[["Engine"], T]) -> T:

@@ -16,10 +16,10 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Self
 from uuid import uuid4
 
-from snowpond.engine.base.conveniences import Convenience
+from snowpond.engine.base.conveniences import Convenience, postgres_syntax_notice
 from snowpond.engine.base.data import replace
+from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import NO_ROOM, Condition, SqlError, disk_full, internal_error, invalid
-from snowpond.engine.base.settings import Style
 from snowpond.engine.base.types import Value
 from snowpond.engine.catalog.catalog import Catalog
 from snowpond.engine.catalog.lookup import Lookup
@@ -62,7 +62,7 @@ class Session:
         namespace: Namespace = NOWHERE,
         *,
         warehouse: str | None = "COMPUTE_WH",
-        style: Style = Style.SNOWFLAKE,
+        dialect: Dialect = Dialect.SNOWFLAKE,
         on_notice: Callable[[str], None] = lambda message: None,
         branch_of: Session | None = None,
     ) -> None:
@@ -73,7 +73,7 @@ class Session:
         self.notice = on_notice
         self._principal, self._namespace, self._warehouse = principal, namespace, warehouse
         self.parameters: SessionParameters = SessionParameters(engine.catalog)
-        self.parameters.set({"CLIENT_STYLE": style.value})
+        self.parameters.set({"CLIENT_STYLE": dialect.value})
         self.variables: dict[str, Value] = {}
         self.attachments: Attachments = branch_of.attachments if branch_of else Attachments()
         """What features keep for the whole session, such as its client or its task run."""
@@ -113,8 +113,8 @@ class Session:
         return self._cancellation.requested
 
     @property
-    def style(self) -> Style:
-        return Style(self.parameters["CLIENT_STYLE"])
+    def dialect(self) -> Dialect:
+        return Dialect(self.parameters["CLIENT_STYLE"])
 
     @property
     def catalog(self) -> Catalog:
@@ -289,12 +289,12 @@ class Session:
         self.notice(convenience.notice(**details))
 
     def allow_postgres(self, what: str) -> None:
-        """Go on with something that only PostgreSQL has. Clients need it, so `--strict` only remarks on it."""
-        if self.engine.settings.strict:
-            self.notice(Convenience.POSTGRES_SYNTAX.notice(what=what))
+        """Go on with something that only PostgreSQL has."""
+        if notice := postgres_syntax_notice(what, self.dialect, strict=self.engine.settings.strict):
+            self.notice(notice)
 
     def found_in_other_case(self, written: str, found: str) -> None:
-        if self.style is Style.SNOWFLAKE:
+        if self.dialect is Dialect.SNOWFLAKE:
             self.allow(Convenience.OTHER_CASE, written=written, found=found)
 
     @contextmanager

@@ -8,8 +8,8 @@ from typing import Protocol, TypeVar
 from sqlglot import exp
 from sqlglot.tokenizer_core import Token, TokenType
 
+from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, Position, SqlError, did_you_mean, invalid, unsupported
-from snowpond.engine.base.settings import Style
 from snowpond.engine.base.types import TYPES_BY_NAME, SqlType, Value, named_type
 from snowpond.engine.syntax import reference, syntax_errors, trees
 from snowpond.engine.syntax.names import Ident, Name
@@ -27,7 +27,7 @@ class Environment(Protocol):
     """The values that a statement may use in place of a name or a literal."""
 
     @property
-    def style(self) -> Style: ...
+    def dialect(self) -> Dialect: ...
     def variable(self, name: str) -> Value: ...
     def bound(self, key: str | int) -> Value: ...
 
@@ -111,7 +111,7 @@ class Reader:
 
         A syntax error is placed at the first word with which no command goes on.
         """
-        if command := reference.command_name(self.words, postgres=self.environment.style is Style.POSTGRES):
+        if command := reference.command_name(self.words, postgres=self.environment.dialect is Dialect.POSTGRES):
             return unsupported(command)
         rests = [*parsed, *map(str.split, reference.commands())]
         if self.index:  # past the verb and its modifiers

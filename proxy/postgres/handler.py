@@ -77,8 +77,10 @@ class Handler(BuenaVistaHandler):  # type: ignore[misc]
                 f"Too many connections: the limit is {self.limits.connections}", Condition.TOO_MANY_CONNECTIONS
             )
         self.send_authentication_ok()
-        user, style = given["user"], self.server.settings.style
-        session = self.server.engine.connect(user, given.get("database") or user, style=style, on_notice=self._notice)
+        user, dialect = given["user"], self.server.settings.dialect
+        session = self.server.engine.connect(
+            user, given.get("database") or user, dialect=dialect, on_notice=self._notice
+        )
         self.server.welcome(session)
         client = self.client = self.server.ctxts[session.id] = Client(session, self.channel, self.limits, given)
         self.runner = Runner(client)
@@ -215,7 +217,7 @@ class Handler(BuenaVistaHandler):  # type: ignore[misc]
             self.channel.write(backend.NO_DATA)
         else:
             formats = frontend.for_each(binary, len(columns))
-            self.channel.write(backend.row_description(columns, client.session.style, formats))
+            self.channel.write(backend.row_description(columns, client.session.dialect, formats))
 
     def _notice(self, text: str) -> None:
         if self.client is None or self.client.settings.wants_notices:

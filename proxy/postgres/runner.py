@@ -44,7 +44,7 @@ class Runner:
             portal.described = None
             if columns is not None:
                 formats = for_each(portal.binary, len(columns))
-                self._channel.write(backend.row_description(columns, self._session.style, formats))
+                self._channel.write(backend.row_description(columns, self._session.dialect, formats))
             elif not simple:
                 self._channel.write(backend.NO_DATA)
         if result is None:

@@ -14,7 +14,7 @@ from time import monotonic
 from buenavista.core import Connection
 from buenavista.postgres import BuenaVistaServer
 
-from snowpond.engine.api import Address, Engine, Style, Welcome, large_stacks
+from snowpond.engine.api import Address, Dialect, Engine, Welcome, large_stacks
 from snowpond.proxy.postgres.client import Client
 from snowpond.proxy.postgres.handler import Handler
 from snowpond.proxy.postgres.limits import Limits
@@ -33,7 +33,7 @@ class ListenSettings:
     password: str | None = field(default=None, repr=False)
     tls_cert: Path | None = None
     tls_key: Path | None = None
-    style: Style = Style.POSTGRES
+    dialect: Dialect = Dialect.POSTGRES
     limits: Limits = field(default_factory=Limits)
 
 

@@ -6,7 +6,7 @@ import pg8000.native
 import psycopg
 import pytest
 
-from snowpond.engine.base.settings import Style
+from snowpond.engine.base.dialect import Dialect
 from snowpond.proxy.postgres.server import side_door
 from support.programs import require
 from support.wire import Raw, connect, listening, query, startup, url_of
@@ -75,7 +75,7 @@ def test_a_missing_database_is_created_unless_strict(server):
         assert raw.states == ["3D000"]
 
 
-@pytest.mark.parametrize(("style", "names"), [(Style.POSTGRES, ["a", "Bb"]), (Style.SNOWFLAKE, ["A", "Bb"])])
+@pytest.mark.parametrize(("style", "names"), [(Dialect.POSTGRES, ["a", "Bb"]), (Dialect.SNOWFLAKE, ["A", "Bb"])])
 def test_headers_follow_the_style(style, names):
-    with listening(style=style) as server, connect(server) as db:
+    with listening(dialect=style) as server, connect(server) as db:
         assert [column.name for column in db.execute('select 1 as a, 2 as "Bb"').description] == names

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeAlias
 
 from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, invalid
-from snowpond.engine.base.settings import Style
 from snowpond.engine.catalog.catalog import Object
 from snowpond.engine.commands.objects.creating import already_exists
 from snowpond.engine.commands.objects.properties import Tag, read_tag, tag_values
@@ -108,7 +108,7 @@ class Rename(Action[CatalogObject]):
         return cls(reader.name()) if reader.accept("RENAME TO") else None
 
     def new_parent(self, session: Session, target: CatalogObject) -> int:
-        stays = len(self.name.parts) == 1 and session.style is Style.POSTGRES
+        stays = len(self.name.parts) == 1 and session.dialect is Dialect.POSTGRES
         return target.parent if stays else session.lookup.parent(type(target), self.name).id
 
     def apply(self, session: Session, target: CatalogObject) -> None:

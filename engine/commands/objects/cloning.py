@@ -76,6 +76,7 @@ def clone(
     held = _held_by(
         session, original, point.moment(session, binds) if point and original.LEVEL < Level.SCHEMA else None
     )
+    identity["dialect"] = original.dialect  # since the clone holds the original's SQL
     new_ids = {each.id: catalog.new_id() for each in held} | {original.id: identity["id"]}
     cloning = Cloning(session, point, new_ids, binds=binds, skips_expired=skips_expired)
     if point is None and not isinstance(original, Table):

@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar
 
 from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.base.types import Kind
 from snowpond.engine.catalog.catalog import Object
@@ -39,6 +40,7 @@ class Identity(TypedDict):
     created_on: datetime
     owner: str
     session_id: int | None
+    dialect: Dialect
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,7 @@ class Header:
             created_on=session.engine.clock.now(),
             owner=session.principal.role,
             session_id=self._session_id(session),
+            dialect=session.dialect,
         )
 
     def succeeding(self, session: Session, new: Object, properties: Properties) -> Object:

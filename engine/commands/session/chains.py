@@ -15,7 +15,7 @@ from snowpond.engine.duck import sql
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Description, ReadOnlyStatement, Statement, first_look, is_verb
+from snowpond.engine.runtime.dispatch import Description, ReadOnlyStatement, Statement, is_verb, pre_parser
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.reader import Reader
@@ -50,7 +50,7 @@ class Chain(Statement):
         return binds
 
 
-@first_look
+@pre_parser
 def parse_chain(reader: Reader) -> Statement | None:
     if _PIPE not in reader.text or ";" in reader.words or _holds_statements(reader.words):
         return None

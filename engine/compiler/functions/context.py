@@ -7,8 +7,8 @@ from itertools import chain, count
 from sqlglot import exp
 
 from snowpond.engine.base.data import replace
+from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, SqlError, invalid
-from snowpond.engine.base.settings import Style
 from snowpond.engine.base.types import BIGINT, TEXT, Kind
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.compiler.binder.calls import Call
@@ -31,7 +31,7 @@ def current_place(call: Call) -> BoundExpr:
     name = _standing(lookup)[call.name == "CURRENT_SCHEMA"]
     holder = item and (item.parent.parent if isinstance(item.parent, exp.Alias) else item.parent)
     is_result_column = isinstance(holder, exp.Select) and holder.parent is None and not call.context.definitions
-    if name and is_result_column and call.context.session.style is Style.POSTGRES and name == name.upper():
+    if name and is_result_column and call.context.session.dialect is Dialect.POSTGRES and name == name.upper():
         name = name.lower()
     return BoundExpr(sql.cast(sql.literal(name), TEXT), TEXT, name)
 

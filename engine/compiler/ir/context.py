@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from sqlglot import exp
 
-from snowpond.engine.base.conveniences import Convenience
+from snowpond.engine.base.conveniences import Convenience, postgres_syntax_notice
 from snowpond.engine.base.data import replace
+from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import SqlError, invalid, unsupported
-from snowpond.engine.base.settings import Style
 from snowpond.engine.base.types import TEXT, Kind, SqlType
 from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation, Field
 from snowpond.engine.compiler.ir.marks import ParameterKind
@@ -57,6 +57,11 @@ class Context:
         self._providers: dict[str, Provider] = {}
         self._parameter_names: dict[Hashable, str] = {}
         self._bind_types: dict[str | int, SqlType | None] = {}
+
+    @property
+    def dialect(self) -> Dialect:
+        """That of the text being bound: the session's, or the one that a view or function was created in."""
+        return self.definitions[-1].dialect if self.definitions else self.session.dialect
 
     def unique(self, prefix: str) -> str:
         """A name that nothing else in the generated statement has."""
@@ -150,15 +155,15 @@ class Context:
             self.lookup, self.binds = lookup, binds
 
     def found_in_other_case(self, written: str, found: str) -> None:
-        if self.session.style is Style.SNOWFLAKE and not self.definitions:
+        if self.session.dialect is Dialect.SNOWFLAKE and not self.definitions:
             if self.session.engine.settings.strict:
                 raise Convenience.OTHER_CASE.refusal(written=written, found=found)
             self.notices.append(Convenience.OTHER_CASE.notice(written=written, found=found))
 
     def allow_postgres(self, what: str) -> None:
         """As `Session.allow_postgres`, but kept with the plan."""
-        if self.session.engine.settings.strict:
-            self.notices.append(Convenience.POSTGRES_SYNTAX.notice(what=what))
+        if notice := postgres_syntax_notice(what, self.dialect, strict=self.session.engine.settings.strict):
+            self.notices.append(notice)
 
     def plan(self, body: T, tree: sql.Tree) -> Plan[T]:
         """`tree` is the SQL in `body`. DuckDB refuses parameters that a statement does not use."""

@@ -6,8 +6,8 @@ from typing import Self
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, invalid
-from snowpond.engine.base.settings import Style
 from snowpond.engine.base.types import TEXT, Kind
 from snowpond.engine.commands.objects import altering
 from snowpond.engine.commands.objects.columns import NoteColumns
@@ -70,7 +70,7 @@ class CreateView(DdlStatement):
             rows = bind_query(stored_query(self.query), Scope(context))
         if (old := self.header.existing(session, View)) and old.id in context.objects_read:
             raise invalid(f"View definition refers to the view being defined: {view.name}")
-        if view.materialized and session.style is Style.SNOWFLAKE:
+        if view.materialized and session.dialect is Dialect.SNOWFLAKE:
             _check_materializable(view, context)
         view = replace(view, columns=_columns(session, columns_for(rows, self.columns)))
         with session.catalog.lock:

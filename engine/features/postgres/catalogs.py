@@ -9,14 +9,14 @@ from snowpond.engine.compiler.binder.relations import OVERLAYS
 from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.features.postgres.pg_catalog.marks import INFORMATION_SCHEMA, marks_in
-from snowpond.engine.runtime.dispatch import Statement, first_look
+from snowpond.engine.runtime.dispatch import Statement, pre_parser
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.reader import Reader
 
 _PACKAGE = "snowpond.engine.features.postgres.pg_catalog"
 
 
-@first_look
+@pre_parser
 def parse_catalog_query(reader: Reader) -> Statement | None:
     if reader.peek() not in ("SELECT", "WITH", "(") or not (marks := marks_in(reader)):
         return None

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
+from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.types import BIGINT
 from snowpond.engine.compiler.binder.calls import Call, apply
 from snowpond.engine.compiler.binder.expressions import bind, binds
@@ -29,8 +30,10 @@ def is_atomic_script(session: Session, texts: Sequence[str]) -> bool:
 def bind_weeks_between(node: exp.Add, scope: Scope) -> BoundExpr | None:
     """`(b::date - a::date) / 7 + CASE WHEN date_part('dow', ...) <= ...` counts on `/` dropping the remainder.
 
-    Snowflake's `/` keeps it, so this one formula is known by its shape.
+    Snowflake's `/` keeps it, so this one formula is known by its shape, and only in PostgreSQL's dialect.
     """
+    if scope.context.dialect is Dialect.SNOWFLAKE:
+        return None
     match node:
         case exp.Add(
             this=exp.Div(this=exp.Paren(this=exp.Sub(this=exp.Cast(), expression=exp.Cast()) as days), expression=week),

@@ -65,7 +65,7 @@ class ClientSettings:
     def start_with(self, given: Mapping[str, str]) -> None:
         """Take on a start-up message's settings, which RESET then goes back to."""
         named = {name: value for name, value in given.items() if name not in ("user", "database", "options")}
-        self._initial["client_style"] = self._session.style.value
+        self._initial["client_style"] = self._session.dialect.value
         for name, value in {**_options(given.get("options", "")), **named}.items():
             self.set(name, value)
             self._initial[find(name).name] = value

@@ -29,7 +29,7 @@ def send(session: Session, channel: Channel, result: Result, copy_format: CopyFo
 
     data: Iterable[bytes | memoryview] = writing.binary_data(chunks(), result.columns, zone)
     if not is_binary:
-        names = [header_of(column, session.style) for column in result.columns]
+        names = [header_of(column, session.dialect) for column in result.columns]
         data = writing.text_data(chunks(), result.columns, zone, names, copy_format)
     channel.write(backend.copy_response(inward=False, binary=is_binary, columns=len(result.columns)))
     for messages in data:

@@ -5,7 +5,7 @@ from struct import Struct
 
 from buenavista.postgres import ServerResponse
 
-from snowpond.engine.api import ResultColumn, SqlError, Style
+from snowpond.engine.api import Dialect, ResultColumn, SqlError
 from snowpond.engine.features.postgres.api import ResultChanged, header_of, modifier_of, sent_as
 
 _FIELD = Struct("!IhIhih")
@@ -50,12 +50,12 @@ def parameter_description(oids: Sequence[int]) -> bytes:
     return message(ServerResponse.PARAMETER_DESCRIPTION, body)
 
 
-def row_description(columns: Sequence[ResultColumn], style: Style, binary: Sequence[bool]) -> bytes:
+def row_description(columns: Sequence[ResultColumn], dialect: Dialect, binary: Sequence[bool]) -> bytes:
     parts = [len(columns).to_bytes(2)]
     for column, is_binary in zip(columns, binary, strict=True):
         type_ = sent_as(column)
         parts += (
-            string(header_of(column, style)),
+            string(header_of(column, dialect)),
             _FIELD.pack(0, 0, type_.oid, type_.size, modifier_of(column.type), is_binary),
         )
     return message(ServerResponse.ROW_DESCRIPTION, b"".join(parts))

@@ -2,8 +2,8 @@
 
 from sqlglot import exp
 
+from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition
-from snowpond.engine.base.settings import Style
 from snowpond.engine.base.types import FLOAT, Kind
 from snowpond.engine.compiler.binder.calls import Call, apply
 from snowpond.engine.compiler.binder.date_arguments import temporal
@@ -48,7 +48,7 @@ def _whole_or_refused(call: Call, factor: BoundExpr) -> sql.Tree:
 def bind_fine_seconds(node: exp.Anonymous, scope: Scope) -> BoundExpr | None:
     """Snowflake refuses these parts, so a script is told so. In PostgreSQL they include the whole seconds."""
     size, context = _NANOSECONDS_IN.get(part_taken(node)), scope.context
-    if size is None or (context.session.style is Style.SNOWFLAKE and not context.definitions):
+    if size is None or context.dialect is Dialect.SNOWFLAKE:
         return None
     context.allow_postgres(f"DATE_PART of '{part_taken(node)}'")
     value = bind(node.expressions[1], scope)

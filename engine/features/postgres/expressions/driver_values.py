@@ -5,6 +5,7 @@ import json
 from sqlglot import exp
 
 from snowpond.engine.base import types
+from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import Kind, SqlType, Value
 from snowpond.engine.compiler.binder.calls import apply
@@ -28,7 +29,7 @@ _LIST_SCALE = 12
 def bind_postgres_cast(node: exp.Cast, scope: Scope) -> BoundExpr | None:
     """Unlike `::VARIANT`, `::json` reads a string as JSON."""
     target, source = node.args["to"].this, node.this
-    if target is exp.DType.VARBINARY and source.is_string and source.name.startswith("\\x"):
+    if target is exp.DType.VARBINARY and source.is_string and source.name.startswith("\\x") and _is_bytea(scope):
         scope.context.allow_postgres("a bytea literal")
         try:
             return constant(Value(read_bytea(source.name), types.BINARY))
@@ -38,6 +39,12 @@ def bind_postgres_cast(node: exp.Cast, scope: Scope) -> BoundExpr | None:
         scope.context.allow_postgres("a cast to JSON")
         return apply("PARSE_JSON", scope, value)
     return None
+
+
+def _is_bytea(scope: Scope) -> bool:
+    """To Snowflake `'\\x41'` is no hex, but under BINARY_INPUT_FORMAT = UTF8 it is four good bytes."""
+    context = scope.context
+    return context.dialect is Dialect.POSTGRES or context.session.parameters["BINARY_INPUT_FORMAT"] == "HEX"
 
 
 @binds(exp.EQ, exp.NEQ, special_case=True)

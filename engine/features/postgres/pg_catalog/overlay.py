@@ -1,6 +1,6 @@
 """The same relations for Snowflake's SQL, so that they can be joined to tables, copied, or read with its functions."""
 
-from snowpond.engine.base.settings import Style
+from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.commands.objects.catalog_views import NAME
 from snowpond.engine.compiler.binder.relations import SYSTEM_VIEWS
 from snowpond.engine.compiler.ir.bound import BoundRelation
@@ -18,7 +18,7 @@ def read_catalog(name: Name, context: Context) -> BoundRelation | None:
     *qualifiers, last = (part.text.lower() for part in name.parts)
     schema = qualifiers[-1] if qualifiers else PG_CATALOG
     if schema == INFORMATION_SCHEMA:
-        if context.session.style is Style.SNOWFLAKE or context.definitions:  # a view means the same to everyone
+        if context.session.dialect is Dialect.SNOWFLAKE or context.definitions:  # a view means the same to everyone
             return None
     elif not (schema == PG_CATALOG and last.startswith("pg_")) or context.lookup.find(Relation, name):
         return None

@@ -5,8 +5,8 @@ from dataclasses import field
 from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass
+from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, SqlError
-from snowpond.engine.base.settings import Style
 from snowpond.engine.base.types import SqlType
 from snowpond.engine.features.postgres.pg_catalog import results
 from snowpond.engine.features.postgres.pg_catalog.marks import INFORMATION_SCHEMA, PG_CATALOG
@@ -74,27 +74,36 @@ class CatalogQuery(Statement):
         if PG_CATALOG in self.marks or not session.namespace.schema:
             return False
         lookup, names = session.lookup, [Ident(mark.upper()) for mark in self.marks]
-        schema = lookup.find(Schema, Name.exactly(session.namespace.schema))
-        return bool(
-            schema and any(lookup.child(schema.id, kind, n) for kind in (Relation, UserFunction) for n in names)
+        schemas = (
+            [session.namespace.schema, "PUBLIC"] if session.dialect is Dialect.SNOWFLAKE else [session.namespace.schema]
         )
+        found = filter(None, (lookup.find(Schema, Name.exactly(schema)) for schema in schemas))
+        return any(lookup.child(s.id, kind, name) for s in found for kind in (Relation, UserFunction) for name in names)
 
 
 def read_catalog_query(reader: Reader, marks: frozenset[str]) -> Statement | None:
-    if marks == {INFORMATION_SCHEMA} and reader.environment.style is Style.SNOWFLAKE:
+    if marks == {INFORMATION_SCHEMA} and reader.environment.dialect is Dialect.SNOWFLAKE:
         return None
     try:
         tree = parse(reader.text)
     except SqlError:
         return None
+    if reader.environment.dialect is Dialect.SNOWFLAKE and marks <= _names_defined(tree):
+        return None
     if not _reads_only_catalogs(tree, marks):
         return None
     try:
-        as_snowflake = None if PG_CATALOG in marks else read_statement(reader, first_looks=False)
+        as_snowflake = None if PG_CATALOG in marks else read_statement(reader, pre_parsers=False)
     except SqlError:
         as_snowflake = None
     reader.index = len(reader.tokens)
     return CatalogQuery(tree, marks, as_snowflake)
+
+
+def _names_defined(tree: exp.Expr) -> set[str]:
+    """Those of the query's own CTEs and columns, which hide PostgreSQL's."""
+    columns = (column.name for alias in tree.find_all(exp.TableAlias) for column in alias.columns)
+    return {name.lower() for name in (*columns, *(each.alias for each in tree.find_all(exp.CTE, exp.Alias)))}
 
 
 def _reads_only_catalogs(tree: exp.Expr, marks: frozenset[str]) -> bool:

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, invalid
-from snowpond.engine.base.settings import Style
 from snowpond.engine.base.types import BIGINT, BOOLEAN, TEXT
 from snowpond.engine.commands.session.sessions import SessionChange
 from snowpond.engine.commands.session.transactions import read_transaction_modes
@@ -24,6 +24,8 @@ _PHRASES = {
     "TRANSACTION ISOLATION LEVEL": "transaction_isolation",
     "SESSION AUTHORIZATION": "session_authorization",
 }
+_NILADIC = ("CURRENT_", "LOCALTIME")
+"""The starts of the functions that need no parentheses."""
 
 
 @dataclass(frozen=True)
@@ -197,9 +199,15 @@ def unlock_all(session: Session) -> str:
 
 
 def _is_setting(reader: Reader) -> bool:
-    """TIMEZONE is a likely name for a variable, so in Snowflake's style it is one."""
+    """Whether `SET name = ...` is about a setting. Snowflake's dialect takes for a variable all that could be one."""
     name = reader.peek().lower()
-    return name in SETTINGS and not (name == "timezone" and reader.environment.style is Style.SNOWFLAKE)
+    if name not in SETTINGS:
+        return False
+    if reader.environment.dialect is Dialect.POSTGRES or name == "client_style":  # which is snowpond's own
+        return True
+    value, after = reader.peek(2), reader.peek(3)
+    is_bare_word = value.isidentifier() and value not in ("TRUE", "FALSE", "NULL") and not value.startswith(_NILADIC)
+    return after == "," or (is_bare_word and len(reader.words) == 4)
 
 
 def _transaction_modes(reader: Reader, prefix: str) -> Statement:

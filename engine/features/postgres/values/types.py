@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from snowpond.engine.base.settings import Style
+from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.types import Kind, SqlType
 from snowpond.engine.model.results import ResultColumn
 
@@ -53,9 +53,9 @@ class PostgresHeading(ResultColumn, frozen=True):
     wire: WireType = TEXT
 
 
-def header_of(column: ResultColumn, style: Style) -> str:
+def header_of(column: ResultColumn, dialect: Dialect) -> str:
     """PostgreSQL folds an unquoted name to lower case, and its tools look for it so."""
-    return column.name if column.quoted or style is Style.SNOWFLAKE else column.name.lower()
+    return column.name if column.quoted or dialect is Dialect.SNOWFLAKE else column.name.lower()
 
 
 def sent_as(column: ResultColumn) -> WireType:

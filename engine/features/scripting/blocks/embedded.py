@@ -3,8 +3,8 @@
 from contextlib import suppress
 
 from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, Position, SqlError
-from snowpond.engine.base.settings import Style
 from snowpond.engine.base.types import Value
 from snowpond.engine.features.scripting.blocks.nodes import Expression, Formula, Sql
 from snowpond.engine.features.scripting.blocks.symbols import Symbols
@@ -65,7 +65,7 @@ class EmbeddedSql:
                 blanks = "".join(char if char == "\n" else " " for char in clause)
                 text = text[:start] + blanks + text[start + len(clause) :]
         reader.index = part.stop
-        _check_syntax(text, position, reader.environment.style)
+        _check_syntax(text, position, reader.environment.dialect)
         return Sql(position, text, into)
 
     def _skip_to_last_link(self, part: slice) -> None:
@@ -84,7 +84,7 @@ class NotKnownYet(Exception):
 class BeforeRunning:
     """A `syntax.reader.Environment` in which nothing has a value."""
 
-    style: Style = Style.SNOWFLAKE
+    dialect: Dialect = Dialect.SNOWFLAKE
 
     def variable(self, name: str) -> Value:
         raise NotKnownYet
@@ -93,11 +93,11 @@ class BeforeRunning:
         raise NotKnownYet
 
 
-def _check_syntax(text: str, start: Position, style: Style) -> None:
+def _check_syntax(text: str, start: Position, dialect: Dialect) -> None:
     """Any other fault, and a refusal too, waits until the statement is reached."""
     try:
         with suppress(NotKnownYet):
-            read_statement(Reader(text, BeforeRunning(style)))
+            read_statement(Reader(text, BeforeRunning(dialect)))
     except SqlError as error:
         if error.is_a(Condition.SYNTAX):
             line, column = error.position or (1, 0)

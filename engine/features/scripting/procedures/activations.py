@@ -8,8 +8,8 @@ from dataclasses import field
 from typing import NamedTuple
 
 from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, SqlError, invalid
-from snowpond.engine.base.settings import Style
 from snowpond.engine.commands.session.sessions import AlterSession, SessionChange
 from snowpond.engine.commands.session.transactions import Begin, End, LeaveSavepoint
 from snowpond.engine.features.routines.routine import Procedure
@@ -138,7 +138,7 @@ def activation(session: Session, procedure: Procedure, owner: Owner | None) -> I
     has_owners_rights = owner is not None or (bool(activations) and activations[-1].has_owners_rights)
     current = _Activation(session, procedure, has_owners_rights, session.transaction)
     with ExitStack() as leaving:
-        leaving.enter_context(_in_snowflake_style(session))
+        leaving.enter_context(_in_snowflake_dialect(session))
         if owner:
             principal = replace(session.principal, role=owner.role)
             leaving.enter_context(session.acting_as(principal, Namespace(owner.database, owner.schema)))
@@ -157,10 +157,10 @@ def activation(session: Session, procedure: Procedure, owner: Owner | None) -> I
 
 
 @contextmanager
-def _in_snowflake_style(session: Session) -> Iterator[None]:
-    style = session.style
-    session.parameters.set({"CLIENT_STYLE": Style.SNOWFLAKE.value})
+def _in_snowflake_dialect(session: Session) -> Iterator[None]:
+    dialect = session.dialect
+    session.parameters.set({"CLIENT_STYLE": Dialect.SNOWFLAKE.value})
     try:
         yield
     finally:
-        session.parameters.set({"CLIENT_STYLE": style.value})
+        session.parameters.set({"CLIENT_STYLE": dialect.value})

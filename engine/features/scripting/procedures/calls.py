@@ -26,7 +26,7 @@ from snowpond.engine.features.scripting.values import convert, single
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result, ResultColumn
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Description, Statement, first_look, statement
+from snowpond.engine.runtime.dispatch import Description, Statement, pre_parser, statement
 from snowpond.engine.runtime.plans import Plan, Provider
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
@@ -163,7 +163,7 @@ def refuse_scoped_table(reader: Reader) -> None:
         raise unsupported("A procedure-scoped temporary table", hint="Use CREATE TEMPORARY TABLE.")
 
 
-@first_look
+@pre_parser
 def parse_anonymous_procedure(reader: Reader) -> Statement | None:
     if reader.peek() != "WITH" or not _defines_procedure(reader.words):
         return None
