@@ -49,7 +49,7 @@ class Result(Struct):
     """Frees a streamed result that will not be read to its end."""
 
     @classmethod
-    def table(cls, columns: Sequence[ResultColumn], rows: Iterable[Row], command: str = "") -> Result:
+    def table(cls, columns: Sequence[ResultColumn], rows: Iterable[Row]) -> Result:
         return cls(columns, [list(rows)])
 
     @classmethod

@@ -124,7 +124,7 @@ def parse(session: Session, text: str, binds: Binds) -> Statement:
     key = text, session.dialect, binds.dollars
     if cached := session.engine.caches.statements.get(key):
         return cached
-    reader = Reader(text, Surroundings(session, binds))
+    reader = Reader(text, ParseEnvironment(session, binds))
     parsed = read_statement(reader)
     if not reader.used_environment and len(text) <= LONGEST_CACHED_TEXT:
         session.engine.caches.statements.put(key, parsed)
@@ -162,7 +162,7 @@ def refuse_if_read_only(session: Session) -> None:
         raise invalid("Cannot write in a read-only transaction", Condition.READ_ONLY_TRANSACTION)
 
 
-class Surroundings(Struct, frozen=True):
+class ParseEnvironment(Struct, frozen=True):
     """What a parser may ask of a session: its dialect, variables and binds. It is a `syntax.reader.Environment`."""
 
     session: Session

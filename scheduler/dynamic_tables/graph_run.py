@@ -52,7 +52,7 @@ class _RefreshStatement(Statement):
 
     def run(self, session: Session, binds: Binds) -> Result:
         self.refresh.run(session)
-        return Result.status("REFRESH")
+        return Result.status()
 
 
 class GraphRun:

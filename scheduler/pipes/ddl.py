@@ -166,7 +166,7 @@ class RefreshPipe(DdlStatement):
         prefix, earliest = options.text("PREFIX") or "", self._earliest(session, options)
         options.finish()
         if (pipe := (session.lookup.find if self.if_exists else session.lookup.get)(Pipe, self.name)) is None:
-            return Result.table(_REFRESHED, [], "ALTER PIPE")
+            return Result.table(_REFRESHED, [])
         if stop := why_stopped(engine, pipe):
             raise invalid(
                 f"Pipe {pipe.name} is in the state {stop.state}. {stop.error or ''}".strip(), Condition.WRONG_STATE
@@ -186,7 +186,7 @@ class RefreshPipe(DdlStatement):
             engine.store.save(*queue.put(sent, FileState.QUEUED))
         ingestion.look_at(pipe)
         start = location.prefix.rpartition("/")[0] + "/"
-        return Result.table(_REFRESHED, [(name.removeprefix(start), "SENT") for name in sent], "ALTER PIPE")
+        return Result.table(_REFRESHED, [(name.removeprefix(start), "SENT") for name in sent])
 
     def describe(self, session: Session, binds: Binds) -> Description:
         return Description(_REFRESHED)

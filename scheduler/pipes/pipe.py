@@ -14,7 +14,7 @@ from snowpond.engine.model.binds import NO_BINDS
 from snowpond.engine.model.identity import Namespace
 from snowpond.engine.model.objects import CatalogObject, Relation, Table
 from snowpond.engine.model.parameters import define_parameter
-from snowpond.engine.runtime.dispatch import Surroundings
+from snowpond.engine.runtime.dispatch import ParseEnvironment
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
@@ -56,7 +56,7 @@ class Pipe(CatalogObject, frozen=True, kw_only=True):
 
     def job(self, session: Session) -> Job:
         """The session must be in the pipe's schema."""
-        reader = Reader(self.definition, Surroundings(session, NO_BINDS))
+        reader = Reader(self.definition, ParseEnvironment(session, NO_BINDS))
         reader.expect("COPY INTO")
         return CopySpec.read(reader).job(
             session, NO_BINDS, on_error="SKIP_FILE", location=self.location(session.engine)

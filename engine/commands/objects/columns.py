@@ -10,7 +10,7 @@ from snowpond.engine.base.errors import Condition, SqlError, did_you_mean
 from snowpond.engine.base.types import Kind, SqlType
 from snowpond.engine.commands.objects import altering
 from snowpond.engine.model.objects import Column, Table, View
-from snowpond.engine.runtime.dispatch import Surroundings
+from snowpond.engine.runtime.dispatch import ParseEnvironment
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Ident, best_matches
 from snowpond.engine.syntax.reader import Reader
@@ -39,7 +39,7 @@ def read_type(reader: Reader) -> SqlType:
     """A declared type. Plain TIMESTAMP is what the session maps it to."""
     start, type_ = reader.index, reader.data_type()
     words = reader.words[start : reader.index]
-    if words[0] != "TIMESTAMP" or "ZONE" in words or not isinstance(reader.environment, Surroundings):
+    if words[0] != "TIMESTAMP" or "ZONE" in words or not isinstance(reader.environment, ParseEnvironment):
         return type_
     reader.used_environment = True
     return replace(type_, kind=Kind(reader.environment.parameter("TIMESTAMP_TYPE_MAPPING")))

@@ -10,7 +10,7 @@ from snowpond.engine.base.types import TYPES_BY_NAME, Kind
 from snowpond.engine.commands.objects.columns import read_type
 from snowpond.engine.model.binds import NO_BINDS
 from snowpond.engine.model.objects import KINDS, CatalogObject, Integration, Relation, Table, View
-from snowpond.engine.runtime.dispatch import Surroundings
+from snowpond.engine.runtime.dispatch import ParseEnvironment
 from snowpond.engine.syntax import reference as snowflake_reference
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.reader import Reader
@@ -90,7 +90,7 @@ def referred_to(session: Session, kind: str, name: str) -> CatalogObject:
         raise SqlError(
             f"Invalid object type: '{kind}'", Condition.INVALID_ARGUMENT, hint=did_you_mean(phrase, kinds_by_phrase())
         )
-    reader = Reader(name, Surroundings(session, NO_BINDS))
+    reader = Reader(name, ParseEnvironment(session, NO_BINDS))
     reference = Reference.read(reader, found)
     reader.end()
     return reference.get(session.lookup)

@@ -131,7 +131,7 @@ class Show(ReadOnlyStatement):
         ]
         shown.sort(key=lambda each: (catalog.path(each), -(each.dropped_version or inf)))
         rows = [self.listing.row(session, each, self.columns) for each in shown[: self.limit]]
-        return Result.table(self.columns, rows, "SHOW")
+        return Result.table(self.columns, rows)
 
     def _candidates(self, session: Session) -> list[CatalogObject]:
         catalog, kind = session.catalog, self.listing.kind
@@ -153,7 +153,7 @@ class DescribeAsShown(ReadOnlyStatement):
     def run(self, session: Session, binds: Binds) -> Result:
         listing = self.listing
         row = listing.row(session, session.lookup.get(listing.kind, self.name), listing.columns)
-        return Result.table(listing.columns, [row], "DESCRIBE")
+        return Result.table(listing.columns, [row])
 
 
 def showable(plural: str, listing: Listing[Any], *, describes: str | None = None) -> None:

@@ -19,7 +19,7 @@ from snowpond.engine.features.ddl.tables.columns import ColumnSpec
 from snowpond.engine.features.ddl.tables.creating import TEMPLATE_READERS
 from snowpond.engine.features.loading.infer_schema import exact_ident
 from snowpond.engine.model.binds import Binds
-from snowpond.engine.runtime.dispatch import Surroundings
+from snowpond.engine.runtime.dispatch import ParseEnvironment
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.reader import Reader
 
@@ -57,7 +57,7 @@ def _template_columns(session: Session, binds: Binds, query: exp.Expr) -> list[C
     array = rows[0][0] if len(rows) == 1 and isinstance(rows[0][0], str) else None
     specs = []
     for each in _described(array, "USING TEMPLATE"):
-        reader = Reader(each.type, Surroundings(session, binds))
+        reader = Reader(each.type, ParseEnvironment(session, binds))
         specs.append(ColumnSpec(exact_ident(each.column_name), reader.data_type(), nullable=each.nullable))
         reader.end()
     return specs

@@ -19,7 +19,7 @@ from snowpond.engine.model.binds import NO_BINDS, Binds
 from snowpond.engine.model.objects import CatalogObject, Table
 from snowpond.engine.model.results import Result, Row, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import DdlStatement, ReadOnlyStatement, Statement, Surroundings, statement
+from snowpond.engine.runtime.dispatch import DdlStatement, ParseEnvironment, ReadOnlyStatement, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options, OptionValue
@@ -53,7 +53,7 @@ def format_of(lookup: Lookup, value: OptionValue) -> Format:
 
 def table_format(session: Session, table: Table) -> Format:
     """Its STAGE_FILE_FORMAT."""
-    options = Options.read(Reader(table.file_format or "", Surroundings(session, NO_BINDS)), "STAGE_FILE_FORMAT")
+    options = Options.read(Reader(table.file_format or "", ParseEnvironment(session, NO_BINDS)), "STAGE_FILE_FORMAT")
     return format_of(session.lookup.beside(table), options)
 
 

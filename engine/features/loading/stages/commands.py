@@ -42,7 +42,7 @@ class FileCommand(Statement):
         if self.stage.kind is None:
             raise invalid(f"{self.options.subject} takes a stage such as @my_stage, and not a URL", Condition.SYNTAX)
         rows = self.rows(session, self.stage.locate(session), self.options.copy())
-        return Result.table(self.COLUMNS, rows, self.options.subject)
+        return Result.table(self.COLUMNS, rows)
 
     def describe(self, session: Session, binds: Binds) -> Description:
         return Description(self.COLUMNS)
