@@ -13,7 +13,6 @@ from snowpond.engine.compiler.conversions.rules import unified
 from snowpond.engine.compiler.functions.numbers.operands import NUMERIC
 from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.duck import sql
-from snowpond.engine.duck.evaluation import is_costly
 
 _NULL = literal(None)
 
@@ -108,9 +107,14 @@ def _first_known(first: sql.Tree, *rest: sql.Tree) -> sql.Tree:
     """DuckDB computes what a COALESCE mentions twice ahead of it, for every row. It leaves a CASE's results alone."""
     if not rest:
         return first
-    if is_costly(first) or not any(sql.can_fail(tree) or tree.find(exp.Div, exp.Mod) for tree in rest):
+    if not any(map(_may_fail, rest)):
         return sql.call("coalesce", first, *rest)
     return sql.template("CASE WHEN $1 IS NULL THEN $2 ELSE $1 END", first, _first_known(*rest))
+
+
+def _may_fail(tree: sql.Tree) -> bool:
+    casts = (node for node in tree.find_all(exp.Cast) if type(node) is exp.Cast and node.find(exp.Column))
+    return sql.can_fail(tree) or bool(tree.find(exp.Div, exp.Mod) or next(casts, None))
 
 
 def _candidates(call: Call, first: BoundExpr, rest: Sequence[BoundExpr]) -> list[BoundExpr]:

@@ -53,3 +53,9 @@ SELECT COUNT(CASE UNIFORM(1, 3, RANDOM()) WHEN 1 THEN 'low' WHEN 2 THEN 'mid' WH
 --> 500 | 500 | 2
 SELECT COUNT(DIV0(1, UNIFORM(0, 1, RANDOM()))) FROM TABLE(GENERATOR(ROWCOUNT => 500));
 --> 500
+
+-- case: COALESCE casts a later argument only where it is needed
+CREATE TABLE t AS SELECT column1 AS n, column2 AS s, {'n': column1} AS v FROM VALUES (1, 'x'), (NULL, '2');
+SELECT COALESCE(n, s::INT + s::INT), NVL(n, s::INT), COALESCE(v:n::INT, s::INT), COALESCE(v:n::INT + 1, s::INT) FROM t ORDER BY s;
+--> 4 | 2 | 2 | 2
+--> 1 | 1 | 1 | 2
