@@ -14,6 +14,13 @@ from snowpond.engine.duck.tags import DOUBLE_DIGITS
 Key = TypeVar("Key", bound=Callable[[BoundExpr, bool], sql.Tree])
 _KEYS: dict[Kind, Callable[[BoundExpr, bool], sql.Tree]] = {}
 _VARIANT_SCALE = 12
+# The bounded value decides. Among those that did not fit, the whole part and then the fraction do.
+_NUMBER_KEY = """
+    CASE WHEN $2 IS NOT NULL THEN row($2, CAST(0 AS DECIMAL(38, 0)), CAST(0 AS DECIMAL(38, {scale})))
+         WHEN $1 IS NOT NULL
+         THEN row($3, CAST(trunc($1) AS DECIMAL(38, 0)), CAST($1 - trunc($1) AS DECIMAL(38, {scale})))
+    END
+"""
 _HINTS = {
     Kind.ARRAY: "To look in an array or a bound list, write x IN (** array) or ARRAY_CONTAINS(x::VARIANT, array).",
     Kind.OBJECT: "Compare one of the object's fields, or make an object of the text with PARSE_JSON.",
@@ -53,13 +60,25 @@ def _number_keys(values: Sequence[BoundExpr]) -> list[sql.Tree]:
     *others, longest = sorted(values, key=_whole_digits)
     if _whole_digits(longest) <= room:
         return [value.tree for value in values]
-    if _whole_digits(others[-1]) < room:  # what does not fit is beyond all the others, and so is the bound
-        bounded = "coalesce($1, CAST(sign($2) AS DECIMAL(1, 0)) * $3)"
-        bound = sql.cast(sql.literal(10 ** (room - 1)), number(scale=scale))
-        key = sql.template(bounded, sql.try_cast(longest.tree, number(scale=scale)), longest.tree, bound)
-        return [key if value is longest else value.tree for value in values]
-    parts = f"row(CAST(trunc($1) AS DECIMAL(38, 0)), CAST($1 - trunc($1) AS DECIMAL(38, {scale})))"
-    return [sql.template(f"CASE WHEN $1 IS NOT NULL THEN {parts} END", value.exact()) for value in values]
+    if _whole_digits(others[-1]) < room:  # the bound is beyond all the others
+        return [_bounded(value, scale) if value is longest else value.tree for value in values]
+    return [
+        sql.template(
+            _NUMBER_KEY.format(scale=scale),
+            value.exact(),
+            sql.try_cast(value.tree, number(scale=scale)),
+            _bounded(value, scale),
+        )
+        for value in values
+    ]
+
+
+def _bounded(value: BoundExpr, scale: int) -> sql.Tree:
+    """`value` at this scale, or if it does not fit, the number of its sign that is farthest from zero."""
+    target = number(scale=scale)
+    bound = sql.cast(sql.literal(f"{'9' * (MAX_PRECISION - scale)}.{'9' * scale}"), target)
+    text = "coalesce($1, CASE WHEN $2 > 0 THEN $3 WHEN $2 < 0 THEN -$3 END)"
+    return sql.template(text, sql.try_cast(value.tree, target), value.tree, bound)
 
 
 def _whole_digits(value: BoundExpr) -> int:

@@ -79,3 +79,8 @@ SELECT valid_to::VARCHAR, with_offset::VARCHAR FROM versions WHERE valid_to = '9
 --> 9999-12-31 23:59:59.000 -0800 | 9999-12-31 23:59:59.500 -0300
 SELECT TRY_TO_TIMESTAMP_TZ('0001-01-01 00:00 +09:00')::VARCHAR;
 --> 0001-01-01 00:00:00.000 +0900
+
+-- case: CONVERT_TIMEZONE with a source zone refuses a TIMESTAMP_TZ
+-- source: https://docs.snowflake.com/en/sql-reference/functions/convert_timezone
+SELECT CONVERT_TIMEZONE('Europe/Oslo', 'Asia/Tokyo', '2031-02-03 08:00:00 -05:00'::TIMESTAMP_TZ);
+--! invalid argument types

@@ -12,3 +12,9 @@ ALTER PIPE p SET PIPE_EXECUTION_PAUSED = TRUE;
 SELECT SYSTEM$PIPE_FORCE_RESUME('p');
 SELECT PARSE_JSON(SYSTEM$PIPE_STATUS('p')):executionState::TEXT;
 --> RUNNING
+
+-- case: GENERATE_COLUMN_DESCRIPTION for a view lists only names
+-- source: https://docs.snowflake.com/en/sql-reference/functions/generate_column_description
+SELECT REGEXP_REPLACE(GENERATE_COLUMN_DESCRIPTION([{'COLUMN_NAME': 'sku', 'TYPE': 'TEXT', 'NULLABLE': TRUE, 'EXPRESSION': '$1:sku::TEXT'},
+  {'COLUMN_NAME': 'qty', 'TYPE': 'REAL', 'NULLABLE': TRUE, 'EXPRESSION': '$1:qty::REAL'}], 'view'), '\\s');
+--> "sku","qty"

@@ -257,3 +257,10 @@ SELECT v:k FROM t GROUP BY v:k HAVING EXISTS (SELECT 1 FROM t AS u WHERE u.v:k =
 --> 1
 SELECT (SELECT COUNT(*) FROM t AS u WHERE u.n = t.n) FROM t GROUP BY v:k;
 --! not a valid group by expression
+
+-- case: STDDEV_POP of NUMBERs is the root of the rounded VAR_POP
+-- source: https://docs.snowflake.com/en/sql-reference/functions/stddev_pop
+CREATE TABLE marks (m INT);
+INSERT INTO marks VALUES (1), (2), (3);
+SELECT VAR_POP(m), STDDEV_POP(m) FROM marks;
+--> 0.666667 | 0.8164967850518458

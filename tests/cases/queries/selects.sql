@@ -229,3 +229,17 @@ SELECT DISTINCT fetch, if, outer, if + outer * fetch AS n FROM words WHERE if = 
 --> 3 | 1 | 2 | 7
 SELECT SUM(outer) OVER w FROM words WINDOW w AS (ORDER BY if);
 --> 2
+
+-- case: WITH may define one name twice
+-- source: GitLab's production dbt project, models/common_prep/prep_issue.sql
+CREATE TABLE parts (id INT);
+INSERT INTO parts VALUES (4);
+WITH p AS (SELECT * FROM parts), other AS (SELECT 1 AS one), p AS (SELECT * FROM parts) SELECT id + one FROM p, other;
+--> 5
+
+-- case: HAVING with no GROUP BY and no aggregate filters rows
+-- source: GitLab's production dbt project, fct_crm_person.sql (the reference does not describe it)
+CREATE TABLE guests (name VARCHAR);
+INSERT INTO guests VALUES ('ida'), ('bo');
+SELECT UPPER(name) AS loud FROM guests HAVING loud NOT IN (SELECT 'BO');
+--> IDA

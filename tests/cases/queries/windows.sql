@@ -168,3 +168,15 @@ SELECT COUNT(*) OVER (PARTITION BY (a, b)) FROM VALUES (1, 1), (1, 1), (1, 2) AS
 --> 1
 --> 2
 --> 2
+
+-- case: QUALIFY may name an alias that holds a window over a long key
+-- source: GitLab's production dbt project, prep_team_member_job_history.sql; https://docs.snowflake.com/en/sql-reference/constructs/qualify
+CREATE TABLE posts (day INT, who INT, team VARCHAR, grade INT, site VARCHAR);
+INSERT INTO posts VALUES (1, 7, 'ops', 2, 'Oslo'), (2, 7, 'ops', 2, 'Oslo'), (3, 7, 'dev', 2, 'Oslo');
+SELECT day FROM (SELECT day, MD5(COALESCE(CAST(who AS TEXT), '') || '-' || COALESCE(CAST(team AS TEXT), '') || '-' || COALESCE(CAST(grade AS TEXT), '') || '-' || COALESCE(CAST(site AS TEXT), '')
+  || '-' || COALESCE(CAST(who AS TEXT), '') || '-' || COALESCE(CAST(team AS TEXT), '') || '-' || COALESCE(CAST(grade AS TEXT), '') || '-' || COALESCE(CAST(site AS TEXT), '')
+  || '-' || COALESCE(CAST(who AS TEXT), '') || '-' || COALESCE(CAST(team AS TEXT), '') || '-' || COALESCE(CAST(grade AS TEXT), '') || '-' || COALESCE(CAST(site AS TEXT), '')
+  || '-' || COALESCE(CAST(who AS TEXT), '') || '-' || COALESCE(CAST(team AS TEXT), '') || '-' || COALESCE(CAST(grade AS TEXT), '') || '-' || COALESCE(CAST(site AS TEXT), '')
+  || '-' || COALESCE(CAST(who AS TEXT), '') || '-' || COALESCE(CAST(team AS TEXT), '') || '-' || COALESCE(CAST(grade AS TEXT), '') || '-' || COALESCE(CAST(site AS TEXT), '')) AS k,
+  COALESCE(LAG(k) OVER (ORDER BY day), k) AS before_k FROM posts QUALIFY before_k != k);
+--> 3

@@ -181,3 +181,8 @@ SELECT big > fine, big = fine, big > 1.0000000005, big IN (2.0000000000, 0.12345
 --> NULL | NULL | NULL | NULL | NULL
 SELECT COUNT(*), COUNT_IF(a.big IN (SELECT fine FROM t)), COUNT_IF(a.big >= ALL (SELECT fine FROM t)) FROM t AS a JOIN t AS b ON a.big = b.fine;
 --> 1 | 1 | 0
+
+-- case: numbers of different scales can always be compared
+-- source: https://docs.snowflake.com/en/sql-reference/operators-comparison
+SELECT 1000000000000000000000000000000::NUMBER(38, 0) > 1.5::NUMBER(38, 10);
+--> true

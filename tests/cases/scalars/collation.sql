@@ -61,3 +61,8 @@ SELECT CONTAINS('e\u0301', 'e' COLLATE 'en-ci'), CONTAINS('e\u0301', 'É' COLLAT
 CREATE FUNCTION is_x(a STRING) RETURNS BOOLEAN AS $$ a = 'x' $$;
 SELECT is_x('X' COLLATE 'en-ci');
 --> false
+
+-- case: CONTAINS follows the locale's letters
+-- source: https://docs.snowflake.com/en/sql-reference/functions/contains
+SELECT CONTAINS(COLLATE('año', 'es-ci-ai'), 'ano'), CONTAINS(COLLATE('año', 'en-ci-ai'), 'ano');
+--> false | true

@@ -59,3 +59,8 @@ CREATE TABLE t AS SELECT column1 AS n, column2 AS s, {'n': column1} AS v FROM VA
 SELECT COALESCE(n, s::INT + s::INT), NVL(n, s::INT), COALESCE(v:n::INT, s::INT), COALESCE(v:n::INT + 1, s::INT) FROM t ORDER BY s;
 --> 4 | 2 | 2 | 2
 --> 1 | 1 | 1 | 2
+
+-- case: a sequence under GREATEST_IGNORE_NULLS is read once
+CREATE SEQUENCE tickets;
+SELECT GREATEST_IGNORE_NULLS(tickets.NEXTVAL::VARIANT, 0::VARIANT)::INT;
+--> 1

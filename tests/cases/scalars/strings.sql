@@ -172,3 +172,8 @@ SELECT NOT 'a' LIKE ANY ('a', 'b');
 --> false
 SELECT 'a' NOT ILIKE ANY ('a', 'b');
 --! NOT ILIKE ANY is not supported
+
+-- case: LIKE ANY draws a random subject once
+-- source: https://docs.snowflake.com/en/sql-reference/functions/like_any (one subject is compared with each pattern)
+SELECT COUNT(*) FROM TABLE(GENERATOR(ROWCOUNT => 1000)) WHERE UNIFORM(1, 2, RANDOM())::STRING LIKE ANY ('1', '2');
+--> 1000

@@ -95,3 +95,9 @@ CREATE PROCEDURE shown() RETURNS STRING LANGUAGE JAVASCRIPT AS $$
   return `${rows.getColumnValueAsString(1)} ${rows.getColumnValue(1)[0].getFullYear()}` $$;
 CALL shown();
 --> ["2030-01-07"] 2030
+
+-- case: a JavaScript Date in a returned VARIANT is a TIMESTAMP_LTZ
+-- source: https://docs.snowflake.com/en/developer-guide/udf/javascript/udf-javascript-introduction (Dates)
+CREATE FUNCTION stamp() RETURNS VARIANT LANGUAGE JAVASCRIPT AS 'return {at: new Date(0)}';
+SELECT TYPEOF(stamp():at);
+--> TIMESTAMP_LTZ

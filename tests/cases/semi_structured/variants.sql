@@ -155,3 +155,10 @@ SELECT TRY_PARSE_JSON(column2), PARSE_JSON(column2, 'd')
 --> NULL | [{"a": 2}]
 --> NULL | {"a": 1}
 --> [{"a": 1}, {"a": 2}] | [{"a": 1}, {"a": 2}]
+
+-- case: a path into a BOOLEAN is NULL, since BOOLEAN coerces to VARIANT
+-- source: https://docs.snowflake.com/en/sql-reference/data-type-conversion
+CREATE TABLE switches (lit BOOLEAN);
+INSERT INTO switches VALUES (TRUE);
+SELECT lit:state FROM switches;
+--> NULL
