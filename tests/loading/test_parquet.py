@@ -104,6 +104,9 @@ def test_each_scanner_has_its_shape_for_maps_and_nulls(dock, is_vectorized, show
     dock.drop("a.parquet", written([stored, None], pyarrow.struct(fields)))
     dock.sql(f"CREATE TABLE t (v VARIANT); {copy(f'USE_VECTORIZED_SCANNER = {is_vectorized}')}")
     assert dock.sql("SELECT TO_JSON(v) FROM t ORDER BY 1") == [(shown,), (None,)]
+    options = f"FILE_FORMAT = (TYPE = PARQUET USE_VECTORIZED_SCANNER = {is_vectorized})"
+    dock.sql(f"TRUNCATE t; COPY INTO t FROM (SELECT $1:v FROM @inbox) {options}")
+    assert dock.sql("SELECT COUNT(TYPEOF(v)) FROM t") == [(2 if is_vectorized else 1,)]
 
 
 def test_a_decimal_of_too_many_digits_is_refused_where_it_is_used(dock):

@@ -244,6 +244,8 @@ def _stored_column(node: exp.Expr, scope: Scope, batch: Batch, target: SqlType) 
     holder, keys = path.this.this if isinstance(path.this, exp.Column) else path.this, path.expression.expressions[1:]
     if not isinstance(holder, exp.Parameter) or holder.name != "1" or len(keys) != 1 or keys[0].this not in batch.names:
         return None
+    if batch.format.use_vectorized_scanner and target.kind is Kind.VARIANT:
+        return None  # the object has a JSON null where the column has SQL's
     value = batch.column(batch.names.index(keys[0].this), scope)
     return value if holds(replace(target, narrow=False), value.type) else None
 
