@@ -1,7 +1,8 @@
 """The one open DuckDB database, locked down, with its pool of cursors.
 
-A checkpoint that fails, as on a full disk, leaves the file sound and the open database useless. The cursor that meets
-this reports it, and whoever next asks for a cursor opens the file again. What was in `STAGING` is then gone.
+DuckDB invalidates the open database when a checkpoint fails, as on a full disk, or one of its own assertions does. The
+cursor that meets this reports it, and whoever next asks for a cursor opens the file again. What was in `STAGING` is
+then gone. A database in memory has no file to go back to, so from then on every request for a cursor fails.
 """
 
 from __future__ import annotations
@@ -22,6 +23,7 @@ from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.logs import get_logger
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.faults import is_fatal, is_raised_after_commit, marker, translated
+from snowpond.engine.duck.integers import needs_widening
 
 if TYPE_CHECKING:
     from pyarrow import RecordBatch, RecordBatchReader
@@ -198,14 +200,23 @@ class _Opening:
         return cursor
 
     def explain(self, error: Exception, statement: str) -> SqlError:
-        if self.can_reopen and self.fault is None and is_fatal(error):
-            self.fault = translated(error)
+        if self.fault is None and (is_fatal(error) or (_is_assertion(error) and self._is_invalidated())):
+            fault = translated(error)
+            self.fault = fault if self.can_reopen else _lost_for_good(fault)
         if self.fault:
             return SqlError(self.fault.message, self.fault.condition, hint=self.fault.hint)
         if self.earlier_fault and isinstance(error, duckdb.CatalogException) and STAGING in statement:
             message = f"Uncommitted changes were lost, since the store had to be reopened. {self.earlier_fault}"
             return SqlError(message, self.earlier_fault.condition, hint="Roll back, and try again.")
-        return translated(error)
+        return needs_widening(error) or translated(error)
+
+    def _is_invalidated(self) -> bool:
+        try:
+            with self.root.cursor() as probe:
+                probe.execute("SELECT 1")
+        except duckdb.Error as error:
+            return is_fatal(error)
+        return False
 
     def revoke(self) -> None:
         """Stop and close all cursors. DuckDB opens a file again only once nothing holds the old database."""
@@ -224,8 +235,6 @@ class Database:
         limits = {"memory_limit": memory_limit} if memory_limit else {}
         self._file = file
         self._configuration = {**_CONFIGURATION, **limits, "temp_directory": str(scratch / "spill")}
-        if file is None:  # it cannot be reopened, so a bug of DuckDB's in one query must not close it for good
-            self._configuration["disable_database_invalidation"] = True
         self._folders = [f"{folder}/" for folder in (scratch, *folders)]
         self._functions: dict[str, PythonFunction] = {}
         self._lock = Lock()
@@ -257,6 +266,8 @@ class Database:
 
     def _sound_opening(self) -> _Opening:
         fault = self._opening.fault
+        if fault and not self._file:
+            raise fault.reworded(fault.message)
         if fault and self._file:
             self._opening.revoke()
             try:
@@ -267,7 +278,7 @@ class Database:
             except (duckdb.Error, OSError) as error:
                 raise translated(error) from error
             self._opening = _Opening(root, fault)
-            _log.warning("The store was reopened after a failed checkpoint. %s", fault)
+            _log.warning("The store was reopened, since DuckDB had closed it. %s", fault)
         return self._opening
 
     def _connect(self, **changes: str) -> duckdb.DuckDBPyConnection:
@@ -281,6 +292,18 @@ class Database:
         for callback in self._functions.values():
             _register(root, callback)
         return root
+
+
+def _is_assertion(error: Exception) -> bool:
+    """By its text, since Arrow wraps the errors of a streamed result in OSError."""
+    return str(error).startswith("INTERNAL Error")
+
+
+def _lost_for_good(cause: SqlError) -> SqlError:
+    message = f"DuckDB has declared this in-memory store unsound and closed it, so its data is lost. {cause.message}"
+    _log.critical("%s", message)
+    hint = "Start snowpond again. A store that is kept with --data is reopened after such a fault."
+    return SqlError(message, Condition.INTERNAL, hint=hint)
 
 
 def _register(root: duckdb.DuckDBPyConnection, callback: PythonFunction) -> None:

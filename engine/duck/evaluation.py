@@ -4,13 +4,13 @@ A call is volatile if two evaluations may differ: RANDOM, UUID_STRING, NEXTVAL, 
 `subexpressions` sees to it that each is evaluated once, and `repeats_volatile_call` checks that.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import count, islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sqlglot import exp
 
-from snowpond.engine.duck.marks import copy_marks, find_mark, marked
+from snowpond.engine.duck.marks import find_mark, marked
 
 _COSTLY_NODES = 48
 _ids = count()
@@ -89,31 +89,6 @@ def repeats_volatile_call(tree: exp.Expr) -> bool:
             seen.add(call.id)
         pending.extend((part, seen) for part in evaluated_parts(node))
     return False
-
-
-def replaced(tree: exp.Expr, swap: Callable[[exp.Expr], exp.Expr | None]) -> exp.Expr:
-    """`tree`, with what `swap` gives in place of each outermost node for which it gives something.
-
-    Only the nodes above a replacement are new, so the others can still be told by their identity.
-    """
-    if replacement := swap(tree):
-        return replacement
-    is_changed = False
-
-    def visit(part: Any) -> Any:
-        nonlocal is_changed
-        if isinstance(part, list):
-            return [visit(item) for item in part]
-        new = replaced(part, swap) if isinstance(part, exp.Expr) else part
-        is_changed |= new is not part
-        return new
-
-    parts = {key: visit(part) for key, part in tree.args.items()}
-    if not is_changed:
-        return tree
-    copy = type(tree)(**parts)
-    copy_marks(tree, copy)
-    return copy
 
 
 def _volatile_call(node: exp.Expr) -> _VolatileCall | None:

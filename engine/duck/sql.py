@@ -7,7 +7,6 @@ A tree may stand in several places, so nothing may change one after it has been 
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from functools import cache
-from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
 from sqlglot import exp
@@ -18,9 +17,14 @@ from snowpond.engine.base.errors import Condition
 from snowpond.engine.base.types import Kind, SqlType
 from snowpond.engine.duck.evaluation import evaluated_nodes, is_costly
 from snowpond.engine.duck.evaluation import is_volatile as is_volatile
-from snowpond.engine.duck.evaluation import replaced as replaced
 from snowpond.engine.duck.faults import marker
 from snowpond.engine.duck.subexpressions import share_operands
+from snowpond.engine.duck.trees import can_fail as can_fail
+from snowpond.engine.duck.trees import is_correlated as is_correlated
+from snowpond.engine.duck.trees import is_larger as is_larger
+from snowpond.engine.duck.trees import outside_sources as outside_sources
+from snowpond.engine.duck.trees import replaced as replaced
+from snowpond.engine.duck.workarounds import keeping_limits
 from snowpond.engine.syntax.trees import parse, parse_expression
 
 Tree: TypeAlias = exp.Expr
@@ -46,10 +50,8 @@ _PHYSICAL = {
 
 
 def render(tree: Tree) -> str:
-    text = _print(tree)
-    if ("LIMIT" in text or "EXISTS" in text) and any(f"{side} JOIN" in text for side in ("LEFT", "RIGHT", "FULL")):
-        return _print(replaced(tree, _with_opaque_limit))
-    return text
+    generator = _DUCKDB.generator(comments=False, unsupported_level=ErrorLevel.IMMEDIATE)
+    return generator.generate(keeping_limits(tree), copy=False)
 
 
 def physical(type_: SqlType) -> Tree:
@@ -170,26 +172,6 @@ def fail(condition: Condition, *message: Tree | str) -> Tree:
     return call("error", call("concat", marker(condition), *message))
 
 
-def can_fail(tree: Tree) -> bool:
-    """Whether `tree` holds a `fail`."""
-    return any(node.name == "error" for node in tree.find_all(exp.Anonymous))
-
-
-def is_correlated(tree: Tree) -> bool:
-    """Whether `tree` reads a column from outside itself."""
-    return bool(outside_sources(tree))
-
-
-def outside_sources(tree: Tree) -> set[str]:
-    """The aliases that `tree` reads columns of, and does not define."""
-    inside = {alias.name for alias in tree.find_all(exp.TableAlias)}
-    return {column.table for column in tree.find_all(exp.Column) if column.table} - inside
-
-
-def is_larger(tree: Tree, nodes: int) -> bool:
-    return next(islice(tree.walk(), nodes, None), None) is not None
-
-
 def template(text: str, /, *positional: Filling, **named: Filling) -> Tree:
     """Fill `$1`, `$2` and `$name`. A list is spliced in, and a hole with no filling stays a parameter.
 
@@ -203,29 +185,6 @@ def template(text: str, /, *positional: Filling, **named: Filling) -> Tree:
             tree, {id(each): each for each in fillings.values() if isinstance(each, exp.Expr)}.values()
         )
     return tree
-
-
-def _print(tree: Tree) -> str:
-    return _DUCKDB.generator(comments=False, unsupported_level=ErrorLevel.IMMEDIATE).generate(tree, copy=False)
-
-
-def _with_opaque_limit(node: Tree) -> Tree | None:
-    """DuckDB 2.0 takes an outer join with a shared, empty subplan to have no rows, and so drops a LIMIT above it.
-
-    It cannot drop one whose count it does not know. EXISTS is a LIMIT too.
-    """
-    if isinstance(node, exp.Exists) and not is_correlated(node):
-        rows = exp.Subquery(this=replaced(node.this, _with_opaque_limit))
-        skipping_none = exp.Offset(expression=exp.Subquery(this=select([literal(0)])))
-        return exp.Exists(this=select([exp.Star()], rows, offset=skipping_none))
-    if not (isinstance(node, exp.Select) and node.args.get("limit")) or is_correlated(node):
-        return None
-    clauses = replaced(exp.Select(**{**node.args, "limit": None}), _with_opaque_limit).args
-    opaque = exp.Limit(expression=template("$1 + CAST(floor(random()) AS BIGINT)", node.args["limit"].expression))
-    if not node.args.get("order") or node.args.get("offset"):
-        return exp.Select(**{**clauses, "limit": opaque})
-    # Where DuckDB keeps the plain one, it need not sort all the rows.
-    return select([exp.Star()], exp.Subquery(this=exp.Select(**{**clauses, "limit": node.args["limit"]})), limit=opaque)
 
 
 class _Template(NamedTuple):

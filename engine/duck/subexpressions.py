@@ -35,8 +35,8 @@ from snowpond.engine.duck.evaluation import (
     is_costly,
     is_quantified,
     is_volatile,
-    replaced,
 )
+from snowpond.engine.duck.trees import call, replaced
 
 COMPUTE_APART = "Compute it in a subquery in FROM, and use the column."
 """The hint for a volatile operand that cannot be shared."""
@@ -104,9 +104,7 @@ def share_operands(tree: exp.Expr, operands: Iterable[exp.Expr]) -> exp.Expr:
 
 def applied_to(function: exp.Expr, argument: exp.Expr) -> exp.Expr:
     """A lambda of one parameter, applied to one value."""
-    return _call(
-        "list_extract", _call("list_transform", _call("list_value", argument), function), exp.Literal.number(1)
-    )
+    return call("list_extract", call("list_transform", call("list_value", argument), function), exp.Literal.number(1))
 
 
 def _uses(tree: exp.Expr, operands: Collection[int]) -> Mapping[int, Sequence[Path]]:
@@ -177,9 +175,9 @@ def _in_lambda(body: exp.Expr, operands: Sequence[exp.Expr], paths: Sequence[Pat
     if len(values) == 1:
         argument, reads = operands[0], {id(operands[0]): exp.Column(this=name)}
     else:
-        argument = _call("row", *values.values())
+        argument = call("row", *values.values())
         reads = {
-            key: _call("struct_extract", exp.Column(this=name), exp.Literal.number(place))
+            key: call("struct_extract", exp.Column(this=name), exp.Literal.number(place))
             for place, key in enumerate(values, 1)
         }
 
@@ -187,7 +185,3 @@ def _in_lambda(body: exp.Expr, operands: Sequence[exp.Expr], paths: Sequence[Pat
         return node if isinstance(node, exp.Lambda) and id(node) not in around else reads.get(id(node))
 
     return applied_to(exp.Lambda(this=replaced(body, read), expressions=[name], colon=True), argument)
-
-
-def _call(function: str, *arguments: exp.Expr) -> exp.Expr:
-    return exp.Anonymous(this=function, expressions=list(arguments))

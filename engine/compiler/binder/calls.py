@@ -12,13 +12,13 @@ from sqlglot import exp
 from snowpond.engine.base.data import dataclass, replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.base.types import Kind, SqlType
-from snowpond.engine.compiler.binder.expressions import bind, binds, condition
+from snowpond.engine.compiler.binder.expressions import bind, condition, expression_rule
 from snowpond.engine.compiler.binder.function_reference import unknown_function
 from snowpond.engine.compiler.binder.function_table import FUNCTIONS, UNBOUND, Accepts, Function, Role
 from snowpond.engine.compiler.binder.ordering import sort_keys
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.split_selects import has_aggregate, has_window
-from snowpond.engine.compiler.binder.spreading import spread
+from snowpond.engine.compiler.binder.spread_operator import spread
 from snowpond.engine.compiler.binder.stars import expand_star, is_star
 from snowpond.engine.compiler.binder.terms import name_of
 from snowpond.engine.compiler.binder.windows import Window
@@ -135,7 +135,7 @@ def apply(name: str, scope: Scope, *arguments: BoundExpr | exp.Expr) -> BoundExp
     return resolve_call(Call(name, scope), arguments)
 
 
-@binds(exp.Anonymous, exp.Window, exp.WithinGroup, exp.Filter, exp.IgnoreNulls, exp.RespectNulls)
+@expression_rule(exp.Anonymous, exp.Window, exp.WithinGroup, exp.Filter, exp.IgnoreNulls, exp.RespectNulls)
 def bind_call(node: exp.Expr, scope: Scope) -> BoundExpr | None:
     call = Call("", scope, node)
     inner = _unwrap(node, call)
@@ -150,14 +150,14 @@ def bind_call(node: exp.Expr, scope: Scope) -> BoundExpr | None:
     return resolve_call(call, arguments)
 
 
-@binds(exp.Dot, special_case=True)
+@expression_rule(exp.Dot, special_case=True)
 def bind_qualified_call(node: exp.Dot, scope: Scope) -> BoundExpr | None:
     if not isinstance(node.expression, exp.Anonymous):
         return None
     return _user_function(qualified_call_name(node, scope), node.expression, scope)
 
 
-@binds(exp.DynamicIdentifier, special_case=True)
+@expression_rule(exp.DynamicIdentifier, special_case=True)
 def bind_call_by_identifier(node: exp.DynamicIdentifier, scope: Scope) -> BoundExpr | None:
     """`IDENTIFIER($name)(...)`."""
     if "expressions" not in node.args:

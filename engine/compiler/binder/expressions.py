@@ -1,4 +1,7 @@
-"""Binds an expression. Each kind of node has a rule under `@binds`, and a node that has none is refused by name."""
+"""Binds an expression: resolves its names, finds its type, and lowers it to a tree of DuckDB's.
+
+Each kind of node has a rule under `@expression_rule`, and a node that has none is refused by name.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -27,7 +30,7 @@ _RULES: defaultdict[type[exp.Expr], RuleChain[Callable[[Any, Scope], BoundExpr |
 _operands = ContextVar[list[sql.Tree]]("operands")
 
 
-def binds(*node_types: type[exp.Expr], special_case: bool = False) -> Callable[[Rule], Rule]:
+def expression_rule(*node_types: type[exp.Expr], special_case: bool = False) -> Callable[[Rule], Rule]:
     """A `special_case` is tried before the node's general rule, and may return None: see `rule_order`."""
 
     def register(rule: Rule) -> Rule:

@@ -12,17 +12,19 @@ from snowpond.engine.base.rule_order import RuleChain
 from snowpond.engine.base.types import NUMERIC_KINDS, TEMPORAL_KINDS
 from snowpond.engine.compiler.binder.expressions import bind, condition
 from snowpond.engine.compiler.binder.grouping import refuse_aggregates
+from snowpond.engine.compiler.binder.pass_through import PassThroughColumns
 from snowpond.engine.compiler.binder.predicates import compare
 from snowpond.engine.compiler.binder.scope import Entry, Scope, Source
 from snowpond.engine.compiler.binder.sources import add_source
 from snowpond.engine.compiler.conversions.rules import unified
 from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.workarounds import must_end_its_select
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.trees import call_name, conjuncts, located, only, spelling
 
 _EXPANDING_FUNCTIONS = ("FLATTEN", "SPLIT_TO_TABLE", "STRTOK_SPLIT_TO_TABLE")
-ABSORBING_JOINS: RuleChain[Callable[[exp.Join, dict[str, Any], Scope], sql.Tree | None]] = RuleChain(
+LATERAL_REWRITES: RuleChain[Callable[[exp.Join, dict[str, Any], Scope], sql.Tree | None]] = RuleChain(
     rule_order.LATERAL_JOINS
 )
 """Rules for a join whose right side needs all the rows to its left.
@@ -37,10 +39,12 @@ def bind_from(first: exp.Expr, joins: Sequence[exp.Join], scope: Scope) -> dict[
     tree = add_joined(first.this, scope) if _is_bracketed_join(first) else add_source(first, scope)
     clauses: dict[str, Any] = {"from_": exp.From(this=tree), "joins": []}
     for join in joins:
-        if whole := next(filter(None, (rule(join, clauses, scope) for rule in ABSORBING_JOINS)), None):
+        if whole := next(filter(None, (rule(join, clauses, scope) for rule in LATERAL_REWRITES)), None):
             clauses = {"from_": exp.From(this=whole), "joins": []}
         else:
-            clauses["joins"].append(_bind_join(join, scope))
+            clauses["joins"].append(bound := _bind_join(join, scope))
+            if must_end_its_select(bound):
+                clauses = {"from_": exp.From(this=PassThroughColumns(scope).subquery(clauses)), "joins": []}
     return clauses
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from sqlglot import exp
 
 from snowpond.engine.compiler.binder.calls import Call, apply, resolve_call
-from snowpond.engine.compiler.binder.expressions import bind, binds
+from snowpond.engine.compiler.binder.expressions import bind, expression_rule
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.syntax.trees import only
@@ -34,7 +34,7 @@ _OPERATORS: Mapping[type[exp.Expr], tuple[str, ...]] = {
 """Syntax that stands for a function: its name, and where the node has the arguments."""
 
 
-@binds(*_OPERATORS)
+@expression_rule(*_OPERATORS)
 def bind_operator(node: exp.Expr, scope: Scope) -> BoundExpr:
     name, *keys = _OPERATORS[type(node)]
     only(node, *keys, "safe", "typed", "full_match", "clamp_position", "zero_start")

@@ -6,9 +6,9 @@ from sqlglot import exp
 
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BOOLEAN
-from snowpond.engine.compiler.binder.expressions import bind, binds, condition
+from snowpond.engine.compiler.binder.expressions import bind, condition, expression_rule
 from snowpond.engine.compiler.binder.scope import Scope
-from snowpond.engine.compiler.binder.spreading import spread
+from snowpond.engine.compiler.binder.spread_operator import spread
 from snowpond.engine.compiler.conversions.comparing import comparable
 from snowpond.engine.compiler.conversions.rules import coerce, unified
 from snowpond.engine.compiler.ir.bound import BoundExpr
@@ -19,18 +19,18 @@ COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.NullSafeEQ
 _EQUALITIES = (exp.EQ, exp.NEQ, exp.NullSafeEQ, exp.NullSafeNEQ)
 
 
-@binds(exp.And, exp.Or)
+@expression_rule(exp.And, exp.Or)
 def bind_connective(node: exp.Connector, scope: Scope) -> BoundExpr:
     conditions = [condition(part, scope) for part in node.flatten(unnest=False)]
     return BoundExpr(sql.all_of(conditions) if isinstance(node, exp.And) else sql.any_of(conditions), BOOLEAN)
 
 
-@binds(exp.Not)
+@expression_rule(exp.Not)
 def bind_not(node: exp.Not, scope: Scope) -> BoundExpr:
     return BoundExpr(negated(condition(node.this, scope), scope), BOOLEAN)
 
 
-@binds(exp.Is)
+@expression_rule(exp.Is)
 def bind_is(node: exp.Is, scope: Scope) -> BoundExpr | None:
     only(node, "this", "expression")
     if isinstance(node.expression, exp.Null):
@@ -43,19 +43,19 @@ def bind_is(node: exp.Is, scope: Scope) -> BoundExpr | None:
     )
 
 
-@binds(*COMPARISONS)
+@expression_rule(*COMPARISONS)
 def bind_comparison(node: exp.Expr, scope: Scope) -> BoundExpr:
     return BoundExpr(compare(type(node), row_of(node.this, scope), row_of(node.expression, scope), scope), BOOLEAN)
 
 
-@binds(exp.Between)
+@expression_rule(exp.Between)
 def bind_between(node: exp.Between, scope: Scope) -> BoundExpr:
     only(node, "this", "low", "high")
     operands = [bind(node.args[key], scope) for key in ("this", "low", "high")]
     return BoundExpr(sql.template("$1 BETWEEN $2 AND $3", *comparable(scope.context, operands, ordered=True)), BOOLEAN)
 
 
-@binds(exp.In)
+@expression_rule(exp.In)
 def bind_in_list(node: exp.In, scope: Scope) -> BoundExpr:
     only(node, "this", "expressions")
     left, candidates = row_of(node.this, scope), [row_of(item, scope) for item in spread(node.expressions, scope)]
@@ -65,7 +65,7 @@ def bind_in_list(node: exp.In, scope: Scope) -> BoundExpr:
     return BoundExpr(exp.In(this=sql.operand(value), expressions=others), BOOLEAN)
 
 
-@binds(exp.Case)
+@expression_rule(exp.Case)
 def bind_case(node: exp.Case, scope: Scope) -> BoundExpr:
     branches = node.args["ifs"]
     subject = bind(node.this, scope) if node.this else None

@@ -1,4 +1,4 @@
-"""Binds a query. Each kind of query has a rule under `@binds_query`."""
+"""Binds a query. Each kind of query has a rule under `@query_rule`."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
@@ -23,7 +23,7 @@ Rule = TypeVar("Rule", bound=Callable[[Any, Scope], BoundRelation])
 _RULES: dict[type[exp.Expr], Callable[[Any, Scope], BoundRelation]] = {}
 
 
-def binds_query(*node_types: type[exp.Expr]) -> Callable[[Rule], Rule]:
+def query_rule(*node_types: type[exp.Expr]) -> Callable[[Rule], Rule]:
     """The rule gets a new, empty scope that sees the query's common table expressions."""
 
     def register(rule: Rule) -> Rule:

@@ -9,9 +9,9 @@ from sqlglot import exp
 
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
-from snowpond.engine.compiler.binder.clauses.hierarchies import bind_hierarchy
+from snowpond.engine.compiler.binder.clauses.connect_by import bind_connect_by
 from snowpond.engine.compiler.binder.clauses.join_marks import bind_marked_joins, has_join_marks
-from snowpond.engine.compiler.binder.clauses.recognizing import bind_recognition
+from snowpond.engine.compiler.binder.clauses.match_recognize import bind_match_recognize
 from snowpond.engine.compiler.binder.expressions import bind, condition
 from snowpond.engine.compiler.binder.grouping import (
     Grouping,
@@ -22,7 +22,7 @@ from snowpond.engine.compiler.binder.grouping import (
 )
 from snowpond.engine.compiler.binder.joins import bind_from
 from snowpond.engine.compiler.binder.ordering import limits, sort_key, sort_keys
-from snowpond.engine.compiler.binder.queries import MODIFIERS, bind_query, binds_query
+from snowpond.engine.compiler.binder.queries import MODIFIERS, bind_query, query_rule
 from snowpond.engine.compiler.binder.scope import Entry, Scope
 from snowpond.engine.compiler.binder.split_selects import evaluated_once, has_window, split_select
 from snowpond.engine.compiler.binder.stars import expand_star, is_star
@@ -38,7 +38,7 @@ _REFUSED = {"locks": "FOR UPDATE", "into": "SELECT ... INTO outside a Scripting 
 _CLAUSES = ("expressions", "distinct", "from_", "joins", "connect", "where", "group", "having", "windows", "qualify")
 
 
-@binds_query(exp.Select)
+@query_rule(exp.Select)
 def bind_select(node: exp.Select, scope: Scope) -> BoundRelation:
     for key, clause in _REFUSED.items():
         if node.args.get(key):
@@ -71,7 +71,7 @@ def bind_select(node: exp.Select, scope: Scope) -> BoundRelation:
     return select_entries(items, scope, group=grouping.clause, **clauses, **limits(node, scope))
 
 
-@binds_query(exp.Subquery)
+@query_rule(exp.Subquery)
 def bind_parenthesized(node: exp.Subquery, scope: Scope) -> BoundRelation:
     only(node, "this", *MODIFIERS)
     return ordered_and_limited(bind_query(node.this, scope), node, scope)
@@ -143,13 +143,13 @@ def _bind_sources(node: exp.Select, scope: Scope) -> tuple[dict[str, Any], list[
         if joins or from_.this.args.get("joins"):
             raise unsupported("MATCH_RECOGNIZE beside a join", "Put one of them in a subquery.")
         source = bind_from(from_.this, (), scope)["from_"].this
-        clauses = {"from_": exp.From(this=bind_recognition(recognition, source, scope))}
+        clauses = {"from_": exp.From(this=bind_match_recognize(recognition, source, scope))}
     elif where and joins and has_join_marks(where):
         clauses, filters = bind_marked_joins(from_.this, joins, conjuncts(where.this), scope)
     else:
         clauses = bind_from(from_.this, joins, scope)
     if node.args.get("connect"):
-        clauses, filters = bind_hierarchy(node, clauses, [c for each in filters for c in conjuncts(each)], scope)
+        clauses, filters = bind_connect_by(node, clauses, [c for each in filters for c in conjuncts(each)], scope)
     scope.later_aliases = {}
     return clauses, filters
 

@@ -13,11 +13,11 @@ from snowpond.engine.compiler.binder.predicates import compare
 from snowpond.engine.compiler.binder.queries import (
     MODIFIERS,
     bind_query,
-    binds_query,
     branches,
     check_widths,
     common_types,
     converted,
+    query_rule,
     united,
 )
 from snowpond.engine.compiler.binder.scope import Scope
@@ -32,7 +32,7 @@ _MOST_PRINTED_ROWS = 200
 """More rows of literals reach DuckDB sooner as one parameter than as SQL."""
 
 
-@binds_query(exp.Union)
+@query_rule(exp.Union)
 def bind_union(node: exp.Union, scope: Scope) -> BoundRelation:
     only(node, "this", "expression", "distinct", "by_name", *MODIFIERS)
     operands = [bind_query(branch, scope) for branch in branches(node)]
@@ -41,7 +41,7 @@ def bind_union(node: exp.Union, scope: Scope) -> BoundRelation:
     return ordered_and_limited(_distinct(rows, scope) if node.args.get("distinct") else rows, node, scope)
 
 
-@binds_query(exp.Intersect, exp.Except)
+@query_rule(exp.Intersect, exp.Except)
 def bind_intersect_or_except(node: exp.SetOperation, scope: Scope) -> BoundRelation:
     """Both keep the left rows that have, or lack, a match: DuckDB's own would not know of comparison keys."""
     only(node, "this", "expression", "distinct", *MODIFIERS)
@@ -63,7 +63,7 @@ def bind_intersect_or_except(node: exp.SetOperation, scope: Scope) -> BoundRelat
     return ordered_and_limited(_distinct(BoundRelation(kept, left.fields), scope), node, scope)
 
 
-@binds_query(exp.Values)
+@query_rule(exp.Values)
 def bind_values(node: exp.Values, scope: Scope) -> BoundRelation:
     only(node, "expressions", "alias", "joins")
     rows = [[bind(cell, scope) for cell in row] for row in value_rows(node)]

@@ -35,7 +35,7 @@ def special_source(rule: Rule) -> Rule:
     return rule
 
 
-def reshapes_sources(rule: Rule) -> Rule:
+def source_modifier(rule: Rule) -> Rule:
     """As `special_source`, for the items that have SAMPLE, PIVOT or UNPIVOT."""
     _RESHAPERS.append(rule)
     return rule

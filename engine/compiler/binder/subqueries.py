@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import BOOLEAN
-from snowpond.engine.compiler.binder.expressions import binds
+from snowpond.engine.compiler.binder.expressions import expression_rule
 from snowpond.engine.compiler.binder.predicates import row_of
 from snowpond.engine.compiler.binder.queries import bind_query
 from snowpond.engine.compiler.binder.scope import Scope
@@ -17,26 +17,26 @@ from snowpond.engine.duck.subexpressions import COMPUTE_APART
 from snowpond.engine.syntax.trees import only
 
 
-@binds(exp.Subquery, exp.Select, exp.Union, exp.Intersect, exp.Except)
+@expression_rule(exp.Subquery, exp.Select, exp.Union, exp.Intersect, exp.Except)
 def bind_scalar_subquery(node: exp.Expr, scope: Scope) -> BoundExpr:
     rows = _with_columns(1, node, scope)
     return BoundExpr(exp.Subquery(this=rows.tree), rows.fields[0].type)
 
 
-@binds(exp.Exists)
+@expression_rule(exp.Exists)
 def bind_exists(node: exp.Exists, scope: Scope) -> BoundExpr:
     only(node, "this")
     return BoundExpr(exp.Exists(this=bind_query(node.this, scope).tree), BOOLEAN)
 
 
-@binds(exp.In, special_case=True)
+@expression_rule(exp.In, special_case=True)
 def bind_in_subquery(node: exp.In, scope: Scope) -> BoundExpr | None:
     if not node.args.get("query"):
         return None
     return BoundExpr(_is_among(row_of(node.this, scope), node.args["query"], scope), BOOLEAN)
 
 
-@binds(exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, special_case=True)
+@expression_rule(exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, special_case=True)
 def bind_quantified(node: exp.Binary, scope: Scope) -> BoundExpr | None:
     """`x > ALL (query)`, `x = ANY (query)`, and NOT IN, which sqlglot reads as `<> ALL`."""
     quantifier = node.expression

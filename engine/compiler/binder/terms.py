@@ -7,7 +7,7 @@ from sqlglot import exp
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BINARY, BOOLEAN, MAX_PRECISION, TEXT, Kind, Value
-from snowpond.engine.compiler.binder.expressions import bind, binds
+from snowpond.engine.compiler.binder.expressions import bind, expression_rule
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.conversions.rules import cast, coerce, try_cast
 from snowpond.engine.compiler.ir.bound import BoundExpr, literal
@@ -17,52 +17,52 @@ from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.trees import data_type, only, spelling
 
 
-@binds(exp.Literal)
+@expression_rule(exp.Literal)
 def bind_literal(node: exp.Literal, scope: Scope) -> BoundExpr:
     return literal(node.this if node.is_string else _number(node.this))
 
 
-@binds(exp.RawString, exp.National)
+@expression_rule(exp.RawString, exp.National)
 def bind_raw_string(node: exp.Expr, scope: Scope) -> BoundExpr:
     return literal(node.name)
 
 
-@binds(exp.Null, exp.Boolean)
+@expression_rule(exp.Null, exp.Boolean)
 def bind_keyword(node: exp.Expr, scope: Scope) -> BoundExpr:
     return literal(node.this)
 
 
-@binds(exp.Neg, special_case=True)
+@expression_rule(exp.Neg, special_case=True)
 def bind_negative_literal(node: exp.Neg, scope: Scope) -> BoundExpr | None:
     is_number = isinstance(node.this, exp.Literal) and not node.this.is_string
     return literal(_number("-" + node.this.this)) if is_number else None
 
 
-@binds(exp.HexString)
+@expression_rule(exp.HexString)
 def bind_hex_string(node: exp.HexString, scope: Scope) -> BoundExpr:
     return BoundExpr(sql.call("from_hex", node.name), BINARY)
 
 
-@binds(exp.Paren)
+@expression_rule(exp.Paren)
 def bind_parentheses(node: exp.Paren, scope: Scope) -> BoundExpr:
     while isinstance(node.this, exp.Paren):
         node = node.this
     return bind(node.this, scope)
 
 
-@binds(exp.Cast, exp.TryCast)
+@expression_rule(exp.Cast, exp.TryCast)
 def bind_cast(node: exp.Cast, scope: Scope) -> BoundExpr:
     only(node, "this", "to", "safe", "requires_string", "null_on_text_overflow", "probe_date_format")
     convert = try_cast if isinstance(node, exp.TryCast) else cast
     return convert(scope.context, bind(node.this, scope), data_type(node.args["to"]))
 
 
-@binds(exp.ToBoolean)
+@expression_rule(exp.ToBoolean)
 def bind_try_cast_to_boolean(node: exp.ToBoolean, scope: Scope) -> BoundExpr:
     return try_cast(scope.context, bind(node.this, scope), BOOLEAN)
 
 
-@binds(exp.Column, exp.DynamicIdentifier)
+@expression_rule(exp.Column, exp.DynamicIdentifier)
 def bind_column(node: exp.Expr, scope: Scope) -> BoundExpr:
     if node.args.get("join_mark") and not scope.allows_join_marks:
         raise invalid("(+) is allowed only in the WHERE clause of a join", Condition.SYNTAX)
@@ -82,7 +82,7 @@ def bind_column(node: exp.Expr, scope: Scope) -> BoundExpr:
     return scope.get(name).value
 
 
-@binds(exp.Parameter)
+@expression_rule(exp.Parameter)
 def bind_dollar(node: exp.Parameter, scope: Scope) -> BoundExpr:
     context = scope.context
     if node.name.isdecimal():
@@ -91,7 +91,7 @@ def bind_dollar(node: exp.Parameter, scope: Scope) -> BoundExpr:
     return constant(context.session.variable(Ident.of(node.this).text))
 
 
-@binds(exp.Placeholder)
+@expression_rule(exp.Placeholder)
 def bind_placeholder(node: exp.Placeholder, scope: Scope) -> BoundExpr:
     written = node.this if isinstance(node.this, str) else node.name
     key = int(written) if written.isdecimal() else written.upper()

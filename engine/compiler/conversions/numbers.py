@@ -12,7 +12,7 @@ from snowpond.engine.compiler.conversions.rules import conversion
 from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.duck import sql
-from snowpond.engine.duck.halving import in_half_width
+from snowpond.engine.duck.decimal64 import with_64_bit_fast_path
 from snowpond.engine.duck.tags import DOUBLE_DIGITS
 
 # Snowflake takes a missing mantissa or exponent for zero, so that even 'E' is a number.
@@ -36,7 +36,7 @@ def to_numeric(context: Context, value: BoundExpr, target: SqlType, trying: bool
         text = _FLOAT_TO_NUMBER.format(cast="TRY_CAST" if trying else "CAST", p=target.precision, s=target.scale)
         return sql.template(text, value.tree, 10.0 ** (DOUBLE_DIGITS - target.scale))
     if target.kind is Kind.NUMBER and target.scale < value.type.scale:
-        return in_half_width(lambda tree: _cast(tree, target, trying), value.type, value.tree)
+        return with_64_bit_fast_path(lambda tree: _cast(tree, target, trying), value.type, value.tree)
     return _cast(value.tree, target, trying)
 
 

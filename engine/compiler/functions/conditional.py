@@ -13,6 +13,7 @@ from snowpond.engine.compiler.conversions.rules import unified
 from snowpond.engine.compiler.functions.numbers.operands import NUMERIC
 from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.workarounds import lazy_coalesce
 
 _NULL = literal(None)
 
@@ -20,7 +21,7 @@ _NULL = literal(None)
 @function("COALESCE", ANY)
 def coalesce(call: Call, first: BoundExpr, second: BoundExpr, *rest: BoundExpr) -> BoundExpr:
     values = unified(call.context, [first, second, *rest])
-    return BoundExpr(_first_known(*(value.tree for value in values)), values[0].type)
+    return BoundExpr(lazy_coalesce(*(value.tree for value in values)), values[0].type)
 
 
 @function("NVL, IFNULL", ANY)
@@ -101,20 +102,6 @@ define("BOOLAND", _truth, _truth, returns=BOOLEAN, sql="$1 AND $2")
 define("BOOLOR", _truth, _truth, returns=BOOLEAN, sql="$1 OR $2")
 define("BOOLXOR", _truth, _truth, returns=BOOLEAN, sql="$1 <> $2")
 define("BOOLNOT", _truth, returns=BOOLEAN, sql="NOT $1")
-
-
-def _first_known(first: sql.Tree, *rest: sql.Tree) -> sql.Tree:
-    """DuckDB computes what a COALESCE mentions twice ahead of it, for every row. It leaves a CASE's results alone."""
-    if not rest:
-        return first
-    if not any(map(_may_fail, rest)):
-        return sql.call("coalesce", first, *rest)
-    return sql.template("CASE WHEN $1 IS NULL THEN $2 ELSE $1 END", first, _first_known(*rest))
-
-
-def _may_fail(tree: sql.Tree) -> bool:
-    casts = (node for node in tree.find_all(exp.Cast) if type(node) is exp.Cast and node.find(exp.Column))
-    return sql.can_fail(tree) or bool(tree.find(exp.Div, exp.Mod) or next(casts, None))
 
 
 def _candidates(call: Call, first: BoundExpr, rest: Sequence[BoundExpr]) -> list[BoundExpr]:

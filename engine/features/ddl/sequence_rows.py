@@ -5,9 +5,9 @@ from typing import Any
 from sqlglot import exp
 
 from snowpond.engine.base.errors import unsupported
-from snowpond.engine.compiler.binder.absorbing import Carried
 from snowpond.engine.compiler.binder.calls import apply
-from snowpond.engine.compiler.binder.joins import ABSORBING_JOINS
+from snowpond.engine.compiler.binder.joins import LATERAL_REWRITES
+from snowpond.engine.compiler.binder.pass_through import PassThroughColumns
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.table_functions import TableCall, table_function
 from snowpond.engine.compiler.binder.terms import name_of
@@ -35,7 +35,7 @@ def join_next_values(join: exp.Join, left: dict[str, Any], scope: Scope) -> sql.
     if call_name(item.this) != _NAME or any(join.args.get(key) for key in ("on", "using", "side", "method")):
         return None
     only(item, "this", "alias")
-    carried, values = Carried(scope), _next_values(TableCall(Name.exactly(_NAME), item.this, scope))
+    carried, values = PassThroughColumns(scope), _next_values(TableCall(Name.exactly(_NAME), item.this, scope))
     items = [*carried.items(), *values.tree.expressions]
     return carried.add(BoundRelation(exp.Select(expressions=items, **left), values.fields), (_NAME,), item)
 
@@ -47,4 +47,4 @@ def _next_values(call: TableCall) -> BoundRelation:
     return BoundRelation(sql.select([sql.alias(value.tree, field.slot)]), [field])
 
 
-ABSORBING_JOINS.add(join_next_values)
+LATERAL_REWRITES.add(join_next_values)

@@ -15,7 +15,7 @@ from snowpond.engine.commands.objects.dropping import droppable
 from snowpond.engine.commands.objects.properties import Properties
 from snowpond.engine.commands.objects.showing import Listing, showable
 from snowpond.engine.compiler.binder.calls import Call, apply
-from snowpond.engine.compiler.binder.expressions import binds
+from snowpond.engine.compiler.binder.expressions import expression_rule
 from snowpond.engine.compiler.binder.function_table import ANY, function
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.terms import name_of
@@ -191,7 +191,7 @@ def next_value(call: Call, counter_id: BoundExpr) -> BoundExpr:
     return BoundExpr(call.python(engine.service(Counters).callback, counter_id.tree), replace(INT, narrow=True))
 
 
-@binds(exp.Column, special_case=True)
+@expression_rule(exp.Column, special_case=True)
 def bind_nextval(node: exp.Column, scope: Scope) -> BoundExpr | None:
     if not is_nextval(node) or scope.find(name_of(node, scope)):
         return None

@@ -9,11 +9,11 @@ from typing import Any
 
 from sqlglot import exp
 
-from snowpond.engine.compiler.binder.absorbing import Carried
 from snowpond.engine.compiler.binder.calls import qualified_call_name
 from snowpond.engine.compiler.binder.expressions import bind
-from snowpond.engine.compiler.binder.joins import ABSORBING_JOINS
+from snowpond.engine.compiler.binder.joins import LATERAL_REWRITES
 from snowpond.engine.compiler.binder.ordering import sort_keys
+from snowpond.engine.compiler.binder.pass_through import PassThroughColumns
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.conversions.comparing import comparable
 from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation
@@ -44,7 +44,7 @@ def join_by_partitions(join: exp.Join, left: dict[str, Any], scope: Scope) -> sq
     context.objects_read[choice.routine.id] = choice.routine
 
     keys = [bind(node, scope) for node in window.args.get("partition_by") or ()]
-    carried = Carried(scope)
+    carried = PassThroughColumns(scope)
     slots = carried.slots
     partitions = _partitions(left, slots, input_row(context, choice.values), keys, window.args.get("order"), scope)
     outputs = output_rows(context, choice.routine, choice.values, sql.column("inputs"))
@@ -85,4 +85,4 @@ def _carried(slot: str, is_key: bool) -> sql.Tree:
     return sql.call("struct_extract", sql.call("list_extract", sql.column("members"), number), slot)
 
 
-ABSORBING_JOINS.add(join_by_partitions)
+LATERAL_REWRITES.add(join_by_partitions)

@@ -7,7 +7,7 @@ from sqlglot import exp
 from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.types import BIGINT
 from snowpond.engine.compiler.binder.calls import Call, apply
-from snowpond.engine.compiler.binder.expressions import bind, binds
+from snowpond.engine.compiler.binder.expressions import bind, expression_rule
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.functions.dates.arithmetic import whole
 from snowpond.engine.compiler.ir.bound import BoundExpr
@@ -26,7 +26,7 @@ def is_atomic_script(session: Session, texts: Sequence[str]) -> bool:
     return is_from_dbt and all(session.parse(text).statement_kind.is_dml for text in texts)
 
 
-@binds(exp.Add, special_case=True)
+@expression_rule(exp.Add, special_case=True)
 def bind_weeks_between(node: exp.Add, scope: Scope) -> BoundExpr | None:
     """`(b::date - a::date) / 7 + CASE WHEN date_part('dow', ...) <= ...` counts on `/` dropping the remainder.
 

@@ -7,12 +7,13 @@ from typing import Any
 
 from sqlglot import exp
 
-from snowpond.engine.base.errors import Condition, invalid
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.compiler.binder.expressions import bind, condition
 from snowpond.engine.compiler.binder.joins import sources_read
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.sources import add_source
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.workarounds import must_end_its_select
 from snowpond.engine.syntax.trees import spelling
 
 
@@ -45,6 +46,8 @@ def bind_marked_joins(
     if leading in outer:
         raise invalid("(+) cannot mark every table", Condition.SYNTAX)
     bound = [exp.Join(this=by_alias[a], on=sql.all_of(outer[a]), side="LEFT" if a in needs else None) for a in others]
+    if any(map(must_end_its_select, bound[:-1])):
+        raise unsupported("A subquery in a condition with (+), beside another outer join", "Write it with LEFT JOIN.")
     return {"from_": exp.From(this=by_alias[leading]), "joins": bound}, [c for c in conditions if not has_join_marks(c)]
 
 

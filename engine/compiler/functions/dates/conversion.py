@@ -17,7 +17,7 @@ from snowpond.engine.base.types import (
 )
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.date_arguments import dated
-from snowpond.engine.compiler.binder.expressions import bind, binds
+from snowpond.engine.compiler.binder.expressions import bind, expression_rule
 from snowpond.engine.compiler.binder.function_table import ANY, function
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.conversions.datetimes import zones
@@ -60,7 +60,7 @@ def to_char(call: Call, value: BoundExpr, format_: BoundExpr | None = None) -> B
     return BoundExpr(write(call.context, value, format_), TEXT)
 
 
-@binds(exp.Cast, exp.TryCast, special_case=True)
+@expression_rule(exp.Cast, exp.TryCast, special_case=True)
 def bind_cast_to_mapped_timestamp(node: exp.Cast, scope: Scope) -> BoundExpr | None:
     context, mapped = scope.context, mapped_timestamp(scope.context)
     if node.to.this is not exp.DType.TIMESTAMP or mapped == TIMESTAMP_NTZ:
@@ -91,7 +91,7 @@ def between_time_zones(call: Call, source: BoundExpr, target: BoundExpr, value: 
     return BoundExpr(zones.wall_in(target.tree, utc), TIMESTAMP_NTZ)
 
 
-@binds(exp.AtTimeZone)
+@expression_rule(exp.AtTimeZone)
 def bind_at_time_zone(node: exp.AtTimeZone, scope: Scope) -> BoundExpr:
     call = Call("AT TIME ZONE", scope, node)
     call.context.allow_postgres(call.name)

@@ -10,7 +10,7 @@ from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import TIMESTAMP_NTZ, Kind
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.date_arguments import UNITS, Part, part_named, temporal
-from snowpond.engine.compiler.binder.expressions import bind, binds
+from snowpond.engine.compiler.binder.expressions import bind, expression_rule
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.functions.dates.arithmetic import add
 from snowpond.engine.compiler.ir.bound import BoundExpr
@@ -21,7 +21,7 @@ from snowpond.engine.syntax.trees import spelling
 _FIELDS = (Part.YEAR, Part.MONTH, Part.DAY, Part.HOUR, Part.MINUTE, Part.SECOND)
 
 
-@binds(exp.Add, exp.Sub, special_case=True)
+@expression_rule(exp.Add, exp.Sub, special_case=True)
 def bind_interval_arithmetic(node: exp.Binary, scope: Scope) -> BoundExpr | None:
     start, interval = node.this, node.expression.unnest()
     if isinstance(node, exp.Add) and isinstance(start.unnest(), exp.Interval):
@@ -37,7 +37,7 @@ def bind_interval_arithmetic(node: exp.Binary, scope: Scope) -> BoundExpr | None
     return value
 
 
-@binds(exp.Interval)
+@expression_rule(exp.Interval)
 def bind_lone_interval(node: exp.Interval, scope: Scope) -> BoundExpr:
     raise unsupported(f"{spelling(node)} as a value", hint="Add it to a date or time, or use DATEADD.")
 

@@ -15,7 +15,7 @@ from snowpond.engine.compiler.functions.numbers.operands import (
 )
 from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.duck import sql
-from snowpond.engine.duck.halving import in_half_width
+from snowpond.engine.duck.decimal64 import with_64_bit_fast_path
 
 USUAL_SCALE = 12
 """Products and quotients gain no decimal places beyond this."""
@@ -60,7 +60,7 @@ def modulo(call: Call, left: BoundExpr, right: BoundExpr) -> BoundExpr:
         return BoundExpr(sql.template("$1 % $2", left.tree, right.tree), replace(type_, narrow=True))
     # Unless both are of one type, DuckDB may settle on DOUBLE.
     alike = sql.cast(left.tree, type_), sql.cast(right.tree, type_)
-    return BoundExpr(in_half_width(partial(sql.template, "$1 % $2"), type_, *alike), type_)
+    return BoundExpr(with_64_bit_fast_path(partial(sql.template, "$1 % $2"), type_, *alike), type_)
 
 
 @function("-, NEGATE", NUMERIC)

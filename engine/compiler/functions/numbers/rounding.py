@@ -12,7 +12,7 @@ from snowpond.engine.compiler.binder.function_table import function
 from snowpond.engine.compiler.functions.numbers.operands import EXACT, NUMERIC, as_text, leading_digits
 from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.duck import sql
-from snowpond.engine.duck.halving import in_half_width
+from snowpond.engine.duck.decimal64 import with_64_bit_fast_path
 
 _ZERO = literal(0)
 _MODES = {"HALF_AWAY_FROM_ZERO": "round", "HALF_TO_EVEN": "round_even"}
@@ -71,7 +71,7 @@ def _rounded(call: Call, way: str, value: BoundExpr, scale: BoundExpr) -> BoundE
     # Rounding to the left of the point may carry into a digit that the type has no room for.
     roomy = number(value.type.precision + (places < 0), value.type.scale)
     compute, tree = partial(_rounded_exactly, way, places), sql.cast(value.tree, roomy)
-    return BoundExpr(compute(tree) if places < 0 else in_half_width(compute, roomy, tree), type_)
+    return BoundExpr(compute(tree) if places < 0 else with_64_bit_fast_path(compute, roomy, tree), type_)
 
 
 def _rounded_exactly(way: str, places: int, value: sql.Tree) -> sql.Tree:

@@ -7,7 +7,7 @@ from sqlglot import exp
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import ARRAY, OBJECT, TEXT, Kind
 from snowpond.engine.compiler.binder.calls import Call
-from snowpond.engine.compiler.binder.expressions import bind, binds
+from snowpond.engine.compiler.binder.expressions import bind, expression_rule
 from snowpond.engine.compiler.binder.function_table import ANY, function
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.conversions.variants.packing import JSON_NULL, entry, object_of, to_element, to_variant
@@ -45,14 +45,14 @@ def object_construct(call: Call, *arguments: BoundExpr) -> BoundExpr:
     return BoundExpr(sql.template("CAST('{' || concat_ws(',', NULL, $1) || '}' AS JSON)", members), OBJECT)
 
 
-@binds(exp.Array)
+@expression_rule(exp.Array)
 def bind_array_literal(node: exp.Array, scope: Scope) -> BoundExpr:
     only(node, "expressions", "value_constructor")
     values = [literal(None) if _is_undefined(item) else bind(item, scope) for item in node.expressions]
     return array_construct(Call("ARRAY_CONSTRUCT", scope, node), *values)
 
 
-@binds(exp.Struct)
+@expression_rule(exp.Struct)
 def bind_object_literal(node: exp.Struct, scope: Scope) -> BoundExpr:
     arguments: list[BoundExpr | exp.Expr] = []
     for item in node.expressions:

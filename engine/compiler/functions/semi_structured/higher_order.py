@@ -5,7 +5,7 @@ from sqlglot import exp
 from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import ARRAY, BOOLEAN, VARIANT, Kind, SqlType
 from snowpond.engine.compiler.binder.calls import Call
-from snowpond.engine.compiler.binder.expressions import bind, binds, operands_apart
+from snowpond.engine.compiler.binder.expressions import bind, expression_rule, operands_apart
 from snowpond.engine.compiler.binder.function_table import ANY, UNBOUND, function
 from snowpond.engine.compiler.binder.scope import Entry, Scope
 from snowpond.engine.compiler.conversions.rules import common_type
@@ -43,7 +43,7 @@ def reduce(call: Call, array: BoundExpr, initial: BoundExpr, step: exp.Expr) -> 
     return BoundExpr(once(build, elements_of(array.tree), call.cast(initial, type_).exact()), type_)
 
 
-@binds(exp.Identifier)
+@expression_rule(exp.Identifier)
 def bind_lambda_parameter(node: exp.Identifier, scope: Scope) -> BoundExpr:
     """sqlglot leaves the uses of a lambda's parameter bare, inside a cast if it is declared with a type."""
     return scope.get(Name((Ident.of(node),))).value

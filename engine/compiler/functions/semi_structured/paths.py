@@ -8,7 +8,7 @@ from sqlglot import exp
 from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import BIGINT, JSON_KINDS, NUMERIC_KINDS, TEXT, VARIANT, Kind
 from snowpond.engine.compiler.binder.calls import Call
-from snowpond.engine.compiler.binder.expressions import bind, binds
+from snowpond.engine.compiler.binder.expressions import bind, expression_rule
 from snowpond.engine.compiler.binder.function_table import ANY, function
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.conversions.variants.unpacking import from_element, text_of, values_of
@@ -29,7 +29,7 @@ def semi_structured(call: Call, value: BoundExpr) -> BoundExpr:
     return call.cast(value, VARIANT)
 
 
-@binds(exp.JSONExtract)
+@expression_rule(exp.JSONExtract)
 def bind_path(node: exp.JSONExtract, scope: Scope) -> BoundExpr | None:
     if not node.args.get("variant_extract"):
         return None
@@ -39,12 +39,12 @@ def bind_path(node: exp.JSONExtract, scope: Scope) -> BoundExpr | None:
     return BoundExpr(follow(semi_structured(Call("GET", scope), bind(node.this, scope)).tree, steps), VARIANT)
 
 
-@binds(exp.Bracket)
+@expression_rule(exp.Bracket)
 def bind_subscript(node: exp.Bracket, scope: Scope) -> BoundExpr | None:
     return Call("GET", scope).apply("GET", node.this, *node.expressions)
 
 
-@binds(exp.Dot)
+@expression_rule(exp.Dot)
 def bind_field(node: exp.Dot, scope: Scope) -> BoundExpr | None:
     if not isinstance(node.expression, exp.Identifier):
         return None

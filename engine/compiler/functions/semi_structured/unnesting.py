@@ -12,8 +12,8 @@ from sqlglot import exp
 
 from snowpond.engine.base.errors import unsupported
 from snowpond.engine.base.types import BIGINT
-from snowpond.engine.compiler.binder.absorbing import Carried
-from snowpond.engine.compiler.binder.joins import ABSORBING_JOINS
+from snowpond.engine.compiler.binder.joins import LATERAL_REWRITES
+from snowpond.engine.compiler.binder.pass_through import PassThroughColumns
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.split_selects import split_select
 from snowpond.engine.compiler.binder.table_functions import TableCall, table_function
@@ -67,7 +67,7 @@ def join_members(join: exp.Join, left: dict[str, Any], scope: Scope) -> sql.Tree
     is_numbered = _may_read_seq(node)
     with located(item):
         only(item, "this", "alias")
-        call, carried = TableCall(Name.exactly(name), node, scope), Carried(scope)
+        call, carried = TableCall(Name.exactly(name), node, scope), PassThroughColumns(scope)
         seq = marked(sql.template("row_number() OVER ()"), Trait.INPUT_NUMBER) if is_numbered else exp.Null()
         return carried.add(_rows(call, _EXPANDERS[name](call), seq, carried.items(), left), (name,), item)
 
@@ -104,4 +104,4 @@ def _may_name_seq(node: exp.Expr, alias: str, query: exp.Expr) -> bool:
     return is_named or isinstance(node, exp.Parameter | exp.DynamicIdentifier)
 
 
-ABSORBING_JOINS.add(join_members)
+LATERAL_REWRITES.add(join_members)

@@ -5,7 +5,7 @@ from sqlglot import exp
 from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import BIGINT, BOOLEAN, MAX_TEXT_LENGTH, TEXT
 from snowpond.engine.compiler.binder.calls import Call, apply
-from snowpond.engine.compiler.binder.expressions import bind, binds
+from snowpond.engine.compiler.binder.expressions import bind, expression_rule
 from snowpond.engine.compiler.binder.function_table import function
 from snowpond.engine.compiler.binder.predicates import negated
 from snowpond.engine.compiler.binder.scope import Scope
@@ -44,7 +44,7 @@ def like(call: Call, subject: BoundExpr, pattern: BoundExpr, escape: BoundExpr |
     return BoundExpr(sql.call(f"{call.name.lower()}_escape", *operands, character), BOOLEAN)
 
 
-@binds(exp.Like, exp.ILike, exp.Escape)
+@expression_rule(exp.Like, exp.ILike, exp.Escape)
 def bind_like(node: exp.Expr, scope: Scope) -> BoundExpr | None:
     escape = [bind(node.expression, scope)] if isinstance(node, exp.Escape) else []
     node = node.this if escape else node

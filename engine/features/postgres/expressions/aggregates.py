@@ -3,7 +3,7 @@
 from snowpond.engine.base.types import BOOLEAN, TEXT
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import Role, function
-from snowpond.engine.compiler.functions.aggregates.collecting import listagg
+from snowpond.engine.compiler.functions.aggregates.collections import listagg
 from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 

@@ -3,14 +3,14 @@
 from sqlglot import exp
 
 from snowpond.engine.compiler.binder.calls import apply
-from snowpond.engine.compiler.binder.expressions import bind, binds
+from snowpond.engine.compiler.binder.expressions import bind, expression_rule
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.conversions.rules import cast
 from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.syntax.trees import data_type
 
 
-@binds(exp.Cast, special_case=True)
+@expression_rule(exp.Cast, special_case=True)
 def bind_typed_array(node: exp.Cast, scope: Scope) -> BoundExpr | None:
     """Only its `values` tell sqlglot's `INT[]` from Snowflake's structured `ARRAY(INT)`."""
     match node.this, node.args["to"]:
@@ -21,7 +21,7 @@ def bind_typed_array(node: exp.Cast, scope: Scope) -> BoundExpr | None:
     return None
 
 
-@binds(exp.Bracket, special_case=True)
+@expression_rule(exp.Bracket, special_case=True)
 def bind_slice(node: exp.Bracket, scope: Scope) -> BoundExpr | None:
     """It counts from 1, and includes its end. sqlglot reads `1:3` as a path into the number 1."""
     match node.expressions:

@@ -7,7 +7,7 @@ from snowpond.engine.base.errors import Condition
 from snowpond.engine.base.types import FLOAT, Kind
 from snowpond.engine.compiler.binder.calls import Call, apply
 from snowpond.engine.compiler.binder.date_arguments import temporal
-from snowpond.engine.compiler.binder.expressions import bind, binds
+from snowpond.engine.compiler.binder.expressions import bind, expression_rule
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.functions.dates.arithmetic import add, whole
 from snowpond.engine.compiler.functions.dates.intervals import interval_steps
@@ -18,7 +18,7 @@ from snowpond.engine.syntax.trees import call_name
 _NANOSECONDS_IN = {"millisecond": 10**6, "microsecond": 10**3}
 
 
-@binds(exp.Add, exp.Sub, special_case=True)
+@expression_rule(exp.Add, exp.Sub, special_case=True)
 def bind_multiple_of_interval(node: exp.Binary, scope: Scope) -> BoundExpr | None:
     """`start + INTERVAL '1 day' * n`."""
     product = node.expression.unnest()
@@ -44,7 +44,7 @@ def _whole_or_refused(call: Call, factor: BoundExpr) -> sql.Tree:
     return sql.template("CASE WHEN $1 <> floor($1) THEN $2 ELSE $1 END", call.coerce(factor, FLOAT).tree, refusal)
 
 
-@binds(exp.Anonymous, special_case=True)
+@expression_rule(exp.Anonymous, special_case=True)
 def bind_fine_seconds(node: exp.Anonymous, scope: Scope) -> BoundExpr | None:
     """Snowflake refuses these parts, so a script is told so. In PostgreSQL they include the whole seconds."""
     size, context = _NANOSECONDS_IN.get(part_taken(node)), scope.context

@@ -9,7 +9,7 @@ from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import Kind, SqlType, Value
 from snowpond.engine.compiler.binder.calls import apply
-from snowpond.engine.compiler.binder.expressions import bind, binds
+from snowpond.engine.compiler.binder.expressions import bind, expression_rule
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.terms import constant
 from snowpond.engine.compiler.conversions.comparing import comparable
@@ -25,7 +25,7 @@ from snowpond.engine.syntax.trees import data_type
 _LIST_SCALE = 12
 
 
-@binds(exp.Cast, special_case=True)
+@expression_rule(exp.Cast, special_case=True)
 def bind_postgres_cast(node: exp.Cast, scope: Scope) -> BoundExpr | None:
     """Unlike `::VARIANT`, `::json` reads a string as JSON."""
     target, source = node.args["to"].this, node.this
@@ -47,7 +47,7 @@ def _is_bytea(scope: Scope) -> bool:
     return context.dialect is Dialect.POSTGRES or context.session.parameters["BINARY_INPUT_FORMAT"] == "HEX"
 
 
-@binds(exp.EQ, exp.NEQ, special_case=True)
+@expression_rule(exp.EQ, exp.NEQ, special_case=True)
 def bind_membership(node: exp.EQ | exp.NEQ, scope: Scope) -> BoundExpr | None:
     """`x = ANY (array)` and `x <> ALL (array)`, which are IN and NOT IN."""
     match node, node.expression:

@@ -3,7 +3,7 @@
 from sqlglot import exp
 
 from snowpond.engine.compiler.binder.calls import USER_FUNCTIONS, qualified_call_name
-from snowpond.engine.compiler.binder.expressions import binds
+from snowpond.engine.compiler.binder.expressions import expression_rule
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.features.routines.defining import FUNCTIONS_OF_OTHER_DIALECTS
@@ -15,7 +15,7 @@ FUNCTIONS_OF_OTHER_DIALECTS.update(
 )
 
 
-@binds(exp.Anonymous, special_case=True)
+@expression_rule(exp.Anonymous, special_case=True)
 def bind_namesake_of_postgres_function(node: exp.Anonymous, scope: Scope) -> BoundExpr | None:
     if call_name(node) not in FUNCTIONS_OF_OTHER_DIALECTS:
         return None

@@ -3,9 +3,9 @@
 from snowpond.engine.base.types import BIGINT, BOOLEAN, MAX_TEXT_LENGTH, TEXT
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import function
-from snowpond.engine.compiler.functions.strings.cutting import as_array
 from snowpond.engine.compiler.functions.strings.operands import EMPTY, ONE, ZERO, checked, made_of
 from snowpond.engine.compiler.functions.strings.regexp.pattern import Pattern
+from snowpond.engine.compiler.functions.strings.substrings import as_array
 from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 

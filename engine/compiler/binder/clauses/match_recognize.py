@@ -38,7 +38,7 @@ _SHOWN = {
 }
 
 
-def bind_recognition(node: exp.Expr, source: sql.Tree, scope: Scope) -> sql.Tree:
+def bind_match_recognize(node: exp.Expr, source: sql.Tree, scope: Scope) -> sql.Tree:
     """Put the result in place of the one source of `scope`, and return it as an item of FROM."""
     context, pattern, mode = scope.context, node.text("pattern"), node.text("rows") or "ONE ROW PER MATCH"
     symbols = sorted({step.symbol for step in compiled(pattern) if step.symbol})

@@ -9,7 +9,7 @@ from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import BIGINT, TEXT
 from snowpond.engine.compiler.binder.calls import Call, apply
-from snowpond.engine.compiler.binder.expressions import bind, binds, condition
+from snowpond.engine.compiler.binder.expressions import bind, condition, expression_rule
 from snowpond.engine.compiler.binder.function_table import UNBOUND, function
 from snowpond.engine.compiler.binder.grouping import refuse_aggregates
 from snowpond.engine.compiler.binder.joins import sources_read
@@ -21,7 +21,7 @@ from snowpond.engine.syntax.trees import call_name, only
 _PATH = "SYS_CONNECT_BY_PATH"
 
 
-@binds(exp.Prior, exp.ConnectByRoot)
+@expression_rule(exp.Prior, exp.ConnectByRoot)
 def bind_hierarchical(node: exp.Expr, scope: Scope) -> BoundExpr:
     if id(node) not in scope.computed:
         what = "PRIOR" if isinstance(node, exp.Prior) else "CONNECT_BY_ROOT" if node.key != "anonymous" else _PATH
@@ -35,7 +35,7 @@ def path(call: Call, column: exp.Expr, separator: exp.Expr) -> BoundExpr:
     return bind_hierarchical(call.node, call.scope)
 
 
-def bind_hierarchy(
+def bind_connect_by(
     query: exp.Select, clauses: dict[str, Any], conditions: Sequence[exp.Expr], scope: Scope
 ) -> tuple[dict[str, Any], list[exp.Expr]]:
     """Put the hierarchy in place of the sources of `scope`. Returns its `from_`, and the conditions that follow it."""

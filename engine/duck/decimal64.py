@@ -15,7 +15,7 @@ from snowpond.engine.duck.lambdas import let
 _MOST_PLACES = 12
 
 
-def in_half_width(compute: Callable[..., sql.Tree], type_: SqlType, *trees: sql.Tree) -> sql.Tree:
+def with_64_bit_fast_path(compute: Callable[..., sql.Tree], type_: SqlType, *trees: sql.Tree) -> sql.Tree:
     """`compute(*trees)`, for trees of this type. It must give the same value from any DECIMAL of the type's scale."""
     is_wide = type_.kind is Kind.NUMBER and type_.precision > BIGINT_DIGITS and not type_.narrow
     if not is_wide or type_.scale > _MOST_PLACES or all(isinstance(t, exp.Literal | exp.Placeholder) for t in trees):

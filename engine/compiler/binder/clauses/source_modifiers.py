@@ -9,7 +9,7 @@ from snowpond.engine.compiler.binder.clauses.pivots import pivot, unpivot
 from snowpond.engine.compiler.binder.expressions import bind
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.selects import select_entries
-from snowpond.engine.compiler.binder.sources import add_aliased, add_source, reshapes_sources
+from snowpond.engine.compiler.binder.sources import add_aliased, add_source, source_modifier
 from snowpond.engine.compiler.binder.split_selects import row_position
 from snowpond.engine.compiler.conversions.rules import cast
 from snowpond.engine.compiler.ir.bound import BoundRelation
@@ -21,7 +21,7 @@ _LARGEST = {"percent": 100, "size": 1_000_000, "seed": 2**31 - 1}
 _HASH_RANGE = 10**9
 
 
-@reshapes_sources
+@source_modifier
 def add_reshaped(node: exp.Expr, scope: Scope) -> sql.Tree:
     steps = [*filter(None, [node.args.get("sample")]), *(node.args.get("pivots") or ())]
     own = replace(scope, sources=[], columns=[], later_aliases={})
