@@ -13,6 +13,7 @@ from snowpond.engine.base.types import SqlType
 from snowpond.engine.catalog.catalog import Catalog
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import CatalogObject
+from snowpond.engine.model.privileges import Requirement
 from snowpond.engine.runtime.transaction import DefinitionChanged
 from snowpond.engine.storage.journal import Edit
 
@@ -67,6 +68,8 @@ class Plan(Struct, Generic[T], frozen=True):
     inferred_types: Mapping[int, SqlType]
     """What positional binds of unknown type were used as."""
     tables: TablesBound
+    requirements: Sequence[Requirement]
+    """Roles share plans, so these are for checking at each run, and not while binding."""
 
     def arguments(self, session: Session, binds: Binds) -> dict[str, object]:
         if not self.providers:

@@ -4,7 +4,7 @@ Table 7 is `t7`, with its present rows, and `h7`, with the rows that were replac
 its id and the version that wrote it, and in `h7` the version that ended it. Each query yields `ROW` and the columns.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from sqlglot import exp
@@ -22,13 +22,6 @@ ENDED = "_ended"
 
 def present(table_id: int) -> sql.Tree:
     return sql.table(f"t{table_id}")
-
-
-def is_present(source: Tree) -> bool:
-    """Whether an item of FROM is the present rows of a table, and nothing more."""
-    parts = {key for key, part in source.args.items() if part}
-    is_named = isinstance(source, exp.Table) and isinstance(source.this, exp.Identifier) and parts <= {"this", "alias"}
-    return is_named and source.name.removeprefix("t").isdigit()
 
 
 def history(table_id: int) -> sql.Tree:
@@ -122,17 +115,6 @@ def last_row_id(table_id: int) -> Tree:
 
 def rows_at(table: "Table", version: Tree) -> Tree:
     return rows_added(table, sql.literal(-1), version)
-
-
-def at_versions(query: Tree, versions: Iterable[tuple["Table", Tree]]) -> Tree:
-    """The query, reading each of these tables as it was at a version."""
-    pasts = {present(table.id).name: rows_at(table, version) for table, version in versions}
-
-    def past(node: Tree) -> Tree | None:
-        is_read = isinstance(node, exp.Table) and node.name in pasts
-        return sql.aliased(pasts[node.name], node.alias_or_name) if is_read else None
-
-    return sql.replaced(query, past)
 
 
 def rows_added(table: "Table", after: Tree, until: Tree) -> Tree:

@@ -15,13 +15,14 @@ from snowpond.engine.commands.dml.writing import (
     SingleDelta,
     columns_named,
     plan_delta,
+    table_to_insert_into,
     writable_table,
     write,
 )
 from snowpond.engine.compiler.binder.grouping import refuse_aggregates
 from snowpond.engine.compiler.binder.planning import planned
 from snowpond.engine.compiler.binder.queries import bind_query, define_table
-from snowpond.engine.compiler.binder.relations import read_table
+from snowpond.engine.compiler.binder.scan import scan
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.selects import row_condition
 from snowpond.engine.compiler.binder.set_operations import value_rows, values_of
@@ -31,6 +32,7 @@ from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.duck import sql
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Column, Relation, Table
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Statement, statement
@@ -77,7 +79,7 @@ class Deleting:
     def rows(self, table: Table, outer: Scope) -> sql.Tree:
         scope, context = outer.inner(), outer.context
         path = (self.alias.text,) if self.alias else context.catalog.path(table)
-        source = scope.add(read_table(table, context), path)
+        source = scope.add(scan(table, context, [Privilege.DELETE]), path)
         return sql.select([sql.column(layout.ROW)], source, row_condition(self.condition, scope, "DELETING WHERE"))
 
 
@@ -118,7 +120,7 @@ class Insert(SingleDelta):
         return Result.counts({"number of rows inserted": counts.inserted}, counts.inserted)
 
     def _target(self, context: Context) -> tuple[Table, Sequence[Column]]:
-        table = writable_table(context, self.table)
+        table = table_to_insert_into(context, self.table)
         return table, columns_named(context, table, self.columns) or table.writable_columns
 
     def _plan_any_row(self, context: Context) -> Plan[Delta]:
@@ -138,7 +140,8 @@ class Truncate(DmlStatement):
         if not self.if_exists or context.lookup.find(Relation, self.table):
             table = writable_table(context, self.table)
             edits = [edit for consequence in ON_TRUNCATE for edit in consequence(session, table)]
-            write(session, plan_delta(context, replacing_all(context, table)), also=edits)
+            every_row = scan(table, context, [Privilege.TRUNCATE]).tree
+            write(session, plan_delta(context, replacing_all(context, table, of=every_row)), also=edits)
         return Result.status()
 
 
@@ -156,7 +159,7 @@ def insertion(context: Context, table: Table, columns: Sequence[Column], rows: B
 
 def replacing_all(context: Context, table: Table, added: sql.Tree | None = None, of: sql.Tree | None = None) -> Delta:
     """The delta that deletes every row, or every row `of` a query, and then adds the rows of an insertion."""
-    return Delta(table, _replacing(table, of or read_table(table, context).tree, added))
+    return Delta(table, _replacing(table, of or scan(table, context, [Privilege.DELETE]).tree, added))
 
 
 def check_count(columns: Sequence[Column], count: int) -> None:

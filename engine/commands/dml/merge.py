@@ -20,6 +20,7 @@ from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.subexpressions import shared_if_volatile
 from snowpond.engine.model.parameters import define_parameter
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Statement, statement
@@ -29,6 +30,8 @@ from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.syntax.trees import only, spelling
 
 define_parameter("ERROR_ON_NONDETERMINISTIC_MERGE", True, "Whether MERGE fails if several rows match one target row")
+
+_PRIVILEGES = {exp.Insert: Privilege.INSERT, exp.Update: Privilege.UPDATE, exp.Var: Privilege.DELETE}
 
 
 class Clause(NamedTuple):
@@ -54,7 +57,8 @@ class Merge(SingleDelta):
             raise invalid("The source of a MERGE must be one table or subquery", Condition.SYNTAX)
         source = add_source(self.tree.args["using"], both)
         source_alone = replace(both, sources=list(both.sources), columns=list(both.columns))
-        target = Target.add(self.tree.this, both)
+        actions = {type(when.args.get("then")) for when in self.whens}
+        target = Target.add(self.tree.this, both, [each for action, each in _PRIVILEGES.items() if action in actions])
         on = refuse_aggregates(condition(self.tree.args["on"], both), "ON")
         clauses = [_bind_clause(when, target, both, source_alone) for when in self.whens]
         kept = [(clause.applies, clause.row or target.unchanged()) for clause in clauses]

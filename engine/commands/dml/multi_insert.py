@@ -16,8 +16,8 @@ from snowpond.engine.commands.dml.writing import (
     columns_named,
     consume,
     plan_delta,
+    table_to_insert_into,
     widening,
-    writable_table,
 )
 from snowpond.engine.compiler.binder.queries import bind_query
 from snowpond.engine.compiler.binder.scope import Entry, Scope
@@ -104,7 +104,7 @@ class MultiInsert(DmlStatement):
             excluded = outcomes[:index] if self.only_first or branch.condition is None else []
             applies = sql.all_of([*outcomes[index : index + 1], *(exp.Not(this=each) for each in excluded)])
             for into in branch.targets:
-                table = writable_table(context, into.table)
+                table = table_to_insert_into(context, into.table)
                 tables[table.id] = table
                 parts[table.id].append(sql.select(slotted(table, _new_row(into, table, scope)), source, applies))
         plans = []

@@ -4,10 +4,10 @@ from sqlglot import exp
 
 from snowpond.engine.compiler.binder.split_selects import own_nodes
 from snowpond.engine.compiler.ir.marks import Trait
+from snowpond.engine.compiler.ir.table_scans import scanned_table
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.evaluation import is_aggregate
 from snowpond.engine.duck.marks import has_mark
-from snowpond.engine.storage import layout
 from snowpond.engine.storage.deltas import ORDINAL
 
 _ROW_BY_ROW = frozenset({"expressions", "from_", "where"})
@@ -20,7 +20,7 @@ def with_ordinals(query: sql.Tree) -> sql.Tree | None:
         return None
     source = query.args["from_"].this
     changes_count = any(is_aggregate(node) or has_mark(node, Trait.UNNEST) for node in own_nodes(*query.expressions))
-    if changes_count or not layout.is_present(source):
+    if changes_count or scanned_table(source) is None or source.args.get("sample") or source.args.get("joins"):
         return None
     # A statement has 2**32 row ids, and the cast fails beyond them.
     place = sql.template("CAST($1 AS UINTEGER)", sql.column("rowid", source.alias_or_name))

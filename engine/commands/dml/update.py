@@ -12,7 +12,7 @@ from snowpond.engine.commands.dml.writing import SingleDelta, columns_named, wri
 from snowpond.engine.compiler.binder.expressions import condition
 from snowpond.engine.compiler.binder.grouping import refuse_aggregates
 from snowpond.engine.compiler.binder.joins import add_joined
-from snowpond.engine.compiler.binder.relations import read_table
+from snowpond.engine.compiler.binder.scan import scan
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.sources import add_aliased
 from snowpond.engine.compiler.binder.terms import name_of
@@ -20,6 +20,7 @@ from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.duck import sql
 from snowpond.engine.model.objects import Table
 from snowpond.engine.model.parameters import define_parameter
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Statement, statement
@@ -42,11 +43,11 @@ class Target:
     alias: str
 
     @classmethod
-    def add(cls, node: exp.Expr, scope: Scope) -> "Target":
+    def add(cls, node: exp.Expr, scope: Scope, privileges: Sequence[Privilege]) -> "Target":
         only(node, "this", "db", "catalog", "alias")
         context = scope.context
         table = writable_table(context, name_of(node, scope))
-        tree = add_aliased(read_table(table, context), context.catalog.path(table), node, scope)
+        tree = add_aliased(scan(table, context, privileges), context.catalog.path(table), node, scope)
         return cls(table, tree, scope.sources[-1].alias)
 
     @property
@@ -86,7 +87,7 @@ class Update(SingleDelta):
     def delta(self, context: Context) -> Delta:
         only(self.tree, "this", "expressions", "from_", "where")
         scope = Scope(context)
-        target, from_ = Target.add(self.tree.this, scope), self.tree.args.get("from_")
+        target, from_ = Target.add(self.tree.this, scope, [Privilege.UPDATE]), self.tree.args.get("from_")
         clauses = _matching(self.tree, target, [from_.this] if from_ else [], scope)
         values = slotted(target.table, target.updated(self.tree.expressions, scope))
         repeated = sql.template("count(*) OVER (PARTITION BY $1) > 1", target.row) if from_ else exp.false()
@@ -110,7 +111,7 @@ class Delete(SingleDelta):
     def delta(self, context: Context) -> Delta:
         only(self.tree, "this", "using", "where")
         scope = Scope(context)
-        target = Target.add(self.tree.this, scope)
+        target = Target.add(self.tree.this, scope, [Privilege.DELETE])
         clauses = _matching(self.tree, target, self.tree.args.get("using") or [], scope)
         nothing = slotted(target.table, [sql.cast(exp.Null(), column.type) for column in target.table.columns])
         own = [target.row, sql.alias(exp.false(), KEEP), sql.alias(exp.false(), REPEATED)]

@@ -15,6 +15,7 @@ from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.duck import sql
 from snowpond.engine.model.binds import NO_BINDS, Binds
 from snowpond.engine.model.objects import Column, Relation, Table
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Result
 from snowpond.engine.runtime import lifetimes
 from snowpond.engine.runtime.dispatch import Description, Statement, refuse_if_read_only
@@ -117,6 +118,12 @@ def widened(table: Table, error: SqlError) -> tuple[Table, list[sql.Tree]]:
     columns = [replace(c, type=replace(c.type, narrow=False)) if c.slot == error.message else c for c in table.columns]
     changed = [column for column in columns if column not in table.columns]
     return replace(table, columns=tuple(columns)), [s for column in changed for s in layout.retype(table.id, column)]
+
+
+def table_to_insert_into(context: Context, name: Name) -> Table:
+    table = writable_table(context, name)
+    context.require(table, Privilege.INSERT)
+    return table
 
 
 def writable_table(context: Context, name: Name) -> Table:

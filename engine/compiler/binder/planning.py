@@ -15,13 +15,12 @@ from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.conversions.rules import cast
 from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.compiler.ir.context import Context
+from snowpond.engine.compiler.ir.table_scans import scanned_table
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.values import python_rows
 from snowpond.engine.model.binds import NO_BINDS, Binds
-from snowpond.engine.model.objects import Table
 from snowpond.engine.model.results import Chunk, Result, ResultColumn
 from snowpond.engine.runtime.plans import LONGEST_CACHED_TEXT, Plan
-from snowpond.engine.storage import layout
 
 if TYPE_CHECKING:
     from snowpond.engine.runtime.session import Session
@@ -58,7 +57,7 @@ def planned(session: Session, binds: Binds, key: Hashable, make: Callable[[Conte
 
 
 def plan_query(context: Context, rows: BoundRelation) -> Plan[Query]:
-    sources, is_repeatable = {table.name for table in rows.tree.find_all(exp.Table)}, not sql.is_volatile(rows.tree)
+    sources, is_repeatable = list(rows.tree.find_all(exp.Table)), not sql.is_volatile(rows.tree)
     is_small = not sources or (is_repeatable and _are_tiny(context, sources))
     columns = [field.heading for field in rows.fields]
     return context.plan(Query(sql.render(rows.tree), columns, is_small, is_repeatable), rows.tree)
@@ -90,16 +89,12 @@ def evaluate(session: Session, node: exp.Expr, binds: Binds = NO_BINDS, type_: S
     return Value(compute(session, binds), result_type)
 
 
-def _are_tiny(context: Context, sources: set[str]) -> bool:
-    """Whether all of these names of DuckDB's are common tables, or tables that cost next to nothing to read."""
+def _are_tiny(context: Context, sources: Sequence[exp.Table]) -> bool:
+    """Whether all of these items of FROM are common tables, or tables that cost next to nothing to read."""
     estimated_rows = context.session.engine.store.estimated_rows
-    stored = {
-        layout.present(each.id).name: each.id for each in context.objects_read.values() if isinstance(each, Table)
-    }
-    return all(
-        name in stored and estimated_rows(stored[name]) <= _TINY_TABLE_ROWS
-        for name in sources - {definition.alias for definition in context.common_tables}
-    )
+    common = {definition.alias for definition in context.common_tables}
+    table_ids = {scanned_table(source) for source in sources if source.name not in common}
+    return all(table_id is not None and estimated_rows(table_id) <= _TINY_TABLE_ROWS for table_id in table_ids)
 
 
 def _batches(session: Session, query: Query, arguments: dict[str, object]) -> Generator[Chunk, None, None]:

@@ -1,4 +1,7 @@
-"""Reads what FROM names. A kind of relation registers with `read_relation`, and a built-in view with `system_view`."""
+"""The rows of each kind of relation, for `scan`.
+
+A kind of relation registers with `read_relation`, and a built-in view with `system_view`.
+"""
 
 from __future__ import annotations
 
@@ -11,10 +14,10 @@ from snowpond.engine.compiler.binder.queries import bind_query
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.ir.bound import BoundRelation, Field
 from snowpond.engine.compiler.ir.context import Context
+from snowpond.engine.compiler.ir.table_scans import table_scan
 from snowpond.engine.duck import sql
 from snowpond.engine.model.objects import INFORMATION_SCHEMA, Database, Relation, Table, View
 from snowpond.engine.model.results import ResultColumn, Row
-from snowpond.engine.storage import layout
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.trees import stored_query
 
@@ -100,7 +103,7 @@ def read_system_view(name: Name, context: Context, table_name: str | None = None
 def _current_rows(table: Table, session: Session) -> sql.Tree:
     staging = session.transaction.staged.get(table.id) if session.transaction else None
     if staging is None:
-        return layout.present(table.id)
+        return table_scan(table)
     with session.cursor() as cursor:
         staging.follow(cursor, table)
     return staging.rows()

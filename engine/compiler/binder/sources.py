@@ -13,7 +13,8 @@ from snowpond.engine.base.types import NULL
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.compiler.binder.calls import qualified_call_name
 from snowpond.engine.compiler.binder.queries import aliased_columns, bind_query
-from snowpond.engine.compiler.binder.relations import read_relation, read_system_view
+from snowpond.engine.compiler.binder.relations import read_system_view
+from snowpond.engine.compiler.binder.scan import scan
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.table_functions import bind_table_function
 from snowpond.engine.compiler.binder.terms import name_in_text, name_of
@@ -107,8 +108,7 @@ def _named(name: Name, scope: Scope, table_name: str | None = None) -> tuple[Bou
         [field] = context.fields([ResultColumn("COLUMN1", NULL)])
         return BoundRelation(sql.select([sql.alias(sql.cast(exp.Null(), NULL), field.slot)]), [field]), ("DUAL",)
     relation = _on_search_path(name, context.lookup)
-    context.objects_read[relation.id] = relation
-    return read_relation(relation, context), context.catalog.path(relation)
+    return scan(relation, context), context.catalog.path(relation)
 
 
 def _on_search_path(name: Name, lookup: Lookup) -> Relation:

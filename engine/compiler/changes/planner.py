@@ -19,6 +19,7 @@ from snowpond.engine.compiler.changes.row_by_row import Filter, Lateral, Project
 from snowpond.engine.compiler.changes.scans import Constant
 from snowpond.engine.compiler.ir.callouts import without_callouts
 from snowpond.engine.compiler.ir.marks import Trait, parameter_kinds
+from snowpond.engine.compiler.ir.table_scans import scanned_table
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.evaluation import is_aggregate
 from snowpond.engine.duck.marks import has_mark
@@ -36,15 +37,18 @@ class NotIncremental(Exception):
 
 @dataclass
 class IncrementalPlanner:
+    """Makes the tree of operators for one query."""
+
     unique: Callable[[str], str]
-    sources: dict[str, Operator]
-    """By their names in the query: a scan for each table, and then the common table expressions."""
+    scans: Mapping[int, Operator]
+    """The operator that stands for each table, by the table's id."""
     earlier: Callable[[Tree], Tree] | None = None
-    """Gives a condition as it was on the old side. With it, nothing but a filter may read the clock or be random."""
+    """Rewrites a filter to read the clock of the old side. If given, nothing else may read the clock or be random."""
     from_nothing: Tree | None = None
-    """A condition: the old side has no rows at all, not even constant ones."""
+    """A condition that holds if the old side has no rows at all, not even those of VALUES."""
     constructs: list[str] = field(default_factory=list)
-    """What was met beyond projections, filters, inner joins and UNION ALL."""
+    """The operators met so far that a stream on a view may not have, by their names in SQL."""
+    _common_tables: dict[str, Operator] = field(default_factory=dict)
 
     def query(self, tree: Tree, *, is_outermost: bool = False) -> Operator:
         """The outermost select list may call volatile functions: its old values are stored, not computed again."""
@@ -55,11 +59,13 @@ class IncrementalPlanner:
             if any(each.args.get("recursive") for each in (definitions, *definitions.expressions)):
                 raise NotIncremental("a recursive query")
             for definition in definitions.expressions:
-                self.sources[definition.alias] = self.query(definition.this)
+                self._common_tables[definition.alias] = self.query(definition.this)
         if isinstance(tree, exp.Subquery):
             return self.query(tree.this, is_outermost=is_outermost)
-        if isinstance(tree, exp.Table) and tree.name in self.sources:
-            return self.sources[tree.name]
+        if (table_id := scanned_table(tree)) is not None:
+            return self.scans[table_id]
+        if isinstance(tree, exp.Table) and tree.name in self._common_tables:
+            return self._common_tables[tree.name]
         if isinstance(tree, exp.Union) and not tree.args.get("distinct"):
             return UnionAll([self.query(branch, is_outermost=is_outermost) for branch in (tree.this, tree.expression)])
         if isinstance(tree, exp.Select):
@@ -220,7 +226,10 @@ class IncrementalPlanner:
         return tree
 
     def _reads_tables(self, tree: Tree) -> bool:
-        return any(table.name in self.sources for table in tree.find_all(exp.Table))
+        """A name that is unknown counts too, so that it is refused, and not taken for a constant."""
+        names = {table.name for table in tree.find_all(exp.Table) if isinstance(table.this, exp.Identifier)}
+        own = {definition.alias for definition in tree.find_all(exp.CTE)}
+        return any(name in self._common_tables or name not in own for name in names)
 
 
 class _Columns:

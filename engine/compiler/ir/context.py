@@ -22,6 +22,7 @@ from snowpond.engine.duck.marks import marked
 from snowpond.engine.duck.subexpressions import COMPUTE_APART
 from snowpond.engine.model.binds import NO_BINDS, Binds
 from snowpond.engine.model.objects import CatalogObject, Table
+from snowpond.engine.model.privileges import Privilege, Requirement
 from snowpond.engine.model.results import ResultColumn, Row
 from snowpond.engine.runtime.plans import Consumable, Plan, Provider, TablesBound
 
@@ -47,7 +48,7 @@ class Context:
         self.reusable = True
         self.definitions: list[CatalogObject] = []
         """The views and functions that are being expanded, outermost first."""
-        self.objects_read: dict[int, CatalogObject] = {}
+        self.requirements: list[Requirement] = []
         self.consumables: dict[int, Consumable] = {}
         self.inferred_types: dict[int, SqlType] = {}
         self.notices: list[str] = []
@@ -62,6 +63,15 @@ class Context:
     def dialect(self) -> Dialect:
         """That of the text being bound: the session's, or the one that a view or function was created in."""
         return self.definitions[-1].dialect if self.definitions else self.session.dialect
+
+    @property
+    def objects_read(self) -> dict[int, CatalogObject]:
+        """By id, in the order of their first use."""
+        return {each.target.id: each.target for each in self.requirements if each.privilege.is_reading}
+
+    def require(self, target: CatalogObject, privilege: Privilege, *, reads_history: bool = False) -> None:
+        used_by = self.definitions[-1] if self.definitions else None
+        self.requirements.append(Requirement(target, privilege, used_by, reads_history))
 
     def unique(self, prefix: str) -> str:
         """A name that nothing else in the generated statement has."""
@@ -179,6 +189,7 @@ class Context:
             dict(self._bind_types),
             self.inferred_types,
             TablesBound(tables, self.catalog, self._bound_at),
+            tuple(self.requirements),
         )
 
 

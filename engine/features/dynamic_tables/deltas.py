@@ -14,6 +14,7 @@ from snowpond.engine.compiler.changes.operator import ID, SharedCtes, Side
 from snowpond.engine.compiler.changes.row_by_row import Project
 from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.compiler.ir.context import Context
+from snowpond.engine.compiler.ir.table_scans import at_versions
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
 from snowpond.engine.features.dynamic_tables.frozen_region import outside_frozen_region
@@ -154,7 +155,7 @@ def _whole_result(table: DynamicTable, query: BoundQuery, context: Context) -> T
     if table.is_incremental:
         rows = query.incremental_plan(context).root.rows(Side.NEW)
     else:
-        rows = layout.at_versions(query.rows.tree, [(each, span_of(each).new) for each in query.tables])
+        rows = at_versions(query.rows.tree, query.tables, lambda each: span_of(each).new)
     return _as_stored(table, query, rows, context)
 
 

@@ -10,6 +10,7 @@ from sqlglot import exp
 from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.compiler.binder.queries import bind_query
+from snowpond.engine.compiler.binder.scan import CommittedRows
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.terms import name_of
 from snowpond.engine.compiler.changes.determinism import make_deterministic
@@ -28,9 +29,7 @@ from snowpond.engine.features.dynamic_tables.state import Lineage
 from snowpond.engine.features.dynamic_tables.table import DynamicTable
 from snowpond.engine.features.routines.callbacks import CallbackLanguage
 from snowpond.engine.features.routines.routine import UserFunction, language_of
-from snowpond.engine.features.streams.records import Source
 from snowpond.engine.model.objects import CatalogObject, Relation, Table, View
-from snowpond.engine.storage import layout
 from snowpond.engine.syntax.trees import stored_expression, stored_query
 
 EARLIER = "_earlier"
@@ -128,7 +127,7 @@ class BoundQuery:
         for table in self.full_inputs:
             if not (table.frozen_where or constructs.has_derived_key(stored_query(table.query))):
                 raise full_input(table)
-        scans: dict[str, Operator] = {layout.present(each.id).name: Scan(each, span_of(each)) for each in self.tables}
+        scans = {each.id: Scan(each, span_of(each)) for each in self.tables}
         root = IncrementalPlanner(context.unique, scans, _earlier).query(self.rows.tree, is_outermost=True)
         return IncrementalPlan(root, make_deterministic(root))
 
@@ -149,7 +148,7 @@ class BoundQuery:
         """The graph knows only what a query names, so it could not refresh these in step."""
 
         def under(relations: Iterable[Relation]) -> set[int]:
-            return {table.id for each in relations for table in Source.bind(each, context).tables}
+            return {table.id for each in relations for table in CommittedRows.bind(each, context).tables}
 
         if not (dynamic := [each for each in self.tables if isinstance(each, DynamicTable)]):
             return

@@ -21,6 +21,7 @@ from snowpond.engine.duck import sql
 from snowpond.engine.features.javascript.functions import input_row, output_columns, output_rows
 from snowpond.engine.features.routines.overloads import choose, overloads
 from snowpond.engine.features.routines.routine import UserFunction
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.syntax.trees import inside_lateral, only
 
 
@@ -41,7 +42,7 @@ def join_by_partitions(join: exp.Join, left: dict[str, Any], scope: Scope) -> sq
         return None
     only(item, "this", "alias")
     only(window, "this", "partition_by", "order", "over")
-    context.objects_read[choice.routine.id] = choice.routine
+    context.require(choice.routine, Privilege.USAGE)
 
     keys = [bind(node, scope) for node in window.args.get("partition_by") or ()]
     carried = PassThroughColumns(scope)

@@ -22,6 +22,7 @@ from snowpond.engine.features.loading.reading.scans import Scan
 from snowpond.engine.features.loading.stages.files import list_files
 from snowpond.engine.features.loading.stages.locations import Location, Reference
 from snowpond.engine.model.objects import Table
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.options import OptionValue
 from snowpond.engine.syntax.trees import only
@@ -81,7 +82,7 @@ def add_staged_files(node: exp.Expr, scope: Scope) -> sql.Tree | None:
     context = scope.context
     location = clause.reference.locate(context.session, context.lookup)
     if location.stage:
-        context.objects_read[location.stage.id] = location.stage
+        context.require(location.stage, Privilege.READ)
     format_ = chosen_format(context.session, context.lookup, clause.format, location)
     refuse_parsed_header(format_)
     scan = Scan(context, list_files(location, clause.pattern), format_, to_first_fault=True)

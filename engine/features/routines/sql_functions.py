@@ -20,6 +20,7 @@ from snowpond.engine.duck import sql
 from snowpond.engine.features.routines.inlining import inlined, refuse_unsafe_in_query
 from snowpond.engine.features.routines.overloads import Choice, are_kin, choose, overloads
 from snowpond.engine.features.routines.routine import Language, Routine, UserFunction, language, language_of
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.tokens import tokenize
@@ -96,7 +97,7 @@ def _chosen(name: Name, node: exp.Anonymous, scope: Scope, *, tabular: bool) -> 
         usage = "is a scalar function, and cannot stand in FROM" if tabular else "is a table function: use TABLE(...)"
         raise invalid(f"{name} {usage}", Condition.WRONG_OBJECT_TYPE)
     choice = choose(candidates, node.expressions, scope)
-    scope.context.objects_read[choice.routine.id] = choice.routine
+    scope.context.require(choice.routine, Privilege.USAGE)
     return choice
 
 

@@ -14,11 +14,12 @@ from snowpond.engine.commands.objects.ddl_text import ddl_of, quoted
 from snowpond.engine.commands.objects.dropping import droppable
 from snowpond.engine.commands.objects.properties import Properties
 from snowpond.engine.commands.objects.showing import TERSE, Listing, showable
+from snowpond.engine.compiler.binder.scan import CommittedRows
 from snowpond.engine.compiler.changes.operator import Span
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.duck import sql
 from snowpond.engine.features.loading.stages.directory import stream_source
-from snowpond.engine.features.streams.records import Source
+from snowpond.engine.features.streams.records import change_records
 from snowpond.engine.features.time_travel.points import Point, check_tracked
 from snowpond.engine.features.time_travel.stream import (
     Offset,
@@ -77,25 +78,25 @@ class CreateStream(DdlStatement):
             offset = Offset(self._versions(session, binds, source), session.engine.clock.now(), initial_rows)
             return self.header.publish(session, stream, [offsets(session.engine).put(stream.id, offset)])
 
-    def _bind_source(self, session: Session, append_only: bool) -> Source:
+    def _bind_source(self, session: Session, append_only: bool) -> CommittedRows:
         context = Context(session)
         if self.source_kind == "STAGE":
             if append_only or self.point:
                 raise invalid(
                     "A stream on a stage takes none of APPEND_ONLY, AT and BEFORE", Condition.INVALID_ARGUMENT
                 )
-            return Source.bind(stream_source(session, self.source), context)
+            return CommittedRows.bind(stream_source(session, self.source), context)
         relation = session.lookup.get(Relation, self.source)
         if self.source_kind != relation.KIND:
             raise wrong_kind(session.catalog, relation, self.source_kind)
         if append_only and relation.KIND == "DYNAMIC TABLE":
             raise SqlError("APPEND_ONLY streams are not supported on dynamic tables", Condition.UNSUPPORTED)
-        source = Source.bind(relation, context)
+        source = CommittedRows.bind(relation, context)
         # Only to refuse now a view that could not be read later.
-        source.changes(context, lambda table: Span(sql.literal(0), sql.literal(0)), append_only=append_only)
+        change_records(source, context, lambda table: Span(sql.literal(0), sql.literal(0)), append_only=append_only)
         return source
 
-    def _versions(self, session: Session, binds: Binds, source: Source) -> dict[int, int]:
+    def _versions(self, session: Session, binds: Binds, source: CommittedRows) -> dict[int, int]:
         if self.point is None:
             now = start_tracking(session, source.objects)
             return {table.id: now for table in source.tables}

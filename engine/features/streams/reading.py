@@ -9,11 +9,12 @@ from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BIGINT, BOOLEAN, TEXT
 from snowpond.engine.compiler.binder.function_table import session_function
 from snowpond.engine.compiler.binder.relations import read_relation
+from snowpond.engine.compiler.binder.scan import CommittedRows, scan
 from snowpond.engine.compiler.changes.operator import Span
 from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.features.streams.purging import HOLDS
-from snowpond.engine.features.streams.records import BEFORE_ALL_VERSIONS, Source
+from snowpond.engine.features.streams.records import BEFORE_ALL_VERSIONS, change_records
 from snowpond.engine.features.time_travel.stream import Offset, Stream, check_readable, offset_of, offsets, renew
 from snowpond.engine.model.objects import Relation, Table
 from snowpond.engine.runtime.engine import Engine
@@ -48,9 +49,6 @@ def read_stream(stream: Stream, context: Context) -> BoundRelation:
     check_readable(engine, stream)
     relation = engine.catalog.live(Relation, stream.source)
     assert relation is not None
-    source = Source.bind(relation, context)
-    if {table.id for table in source.tables} != set(stream.tables):
-        raise invalid(f"Stream '{stream.name}' is stale: its view now reads other tables", Condition.WRONG_STATE)
     # Initial rows are the rows as they stand, not as they were first inserted.
     append_only = _reads_appended_rows(engine, stream)
     context.reusable &= append_only == stream.append_only
@@ -61,7 +59,12 @@ def read_stream(stream: Stream, context: Context) -> BoundRelation:
         until = context.parameter(BIGINT, lambda session, binds: _pinned_range(session, stream).until[table.id])
         return Span(after.tree, until.tree)
 
-    return source.changes(context, span, append_only=append_only)
+    def changes(source: CommittedRows) -> BoundRelation:
+        if {table.id for table in source.tables} != set(stream.tables):
+            raise invalid(f"Stream '{stream.name}' is stale: its view now reads other tables", Condition.WRONG_STATE)
+        return change_records(source, context, span, append_only=append_only)
+
+    return scan(relation, context, history=changes)
 
 
 def has_data(engine: Engine, stream: Stream) -> bool:

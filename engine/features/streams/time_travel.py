@@ -4,20 +4,19 @@ from sqlglot import exp
 
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BIGINT
+from snowpond.engine.compiler.binder.scan import CommittedRows, scan
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.sources import add_aliased, special_source
 from snowpond.engine.compiler.binder.terms import name_of
 from snowpond.engine.compiler.changes.operator import Span
 from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
-from snowpond.engine.features.streams.records import Source
+from snowpond.engine.features.streams.records import change_records
 from snowpond.engine.features.time_travel.points import Locator, Point, check_tracked
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Relation, Table
 from snowpond.engine.runtime.session import Session
-from snowpond.engine.storage import layout
 from snowpond.engine.syntax.trees import only
 
 
@@ -29,24 +28,18 @@ def read_history(node: exp.Expr, scope: Scope) -> Tree | None:
     context, name = scope.context, name_of(node, scope)
     if len(name.parts) == 1 and any(name.last.text in each.tables for each in scope.chain()):
         raise invalid(f"Time travel cannot be used on the common table expression {name}")
-    source = Source.bind(context.lookup.get(Relation, name), context)
-    context.objects_read |= {each.id: each for each in source.objects}
-    if changes := node.args.get("changes"):
-        rows = _changes(source, changes, context)
-    else:
-        rows = _as_it_was(source, Point.of(node.args["when"]).locator(context), context)
-    return add_aliased(rows, context.catalog.path(source.relation), node, scope)
+    relation = context.lookup.get(Relation, name)
+
+    def history(source: CommittedRows) -> BoundRelation:
+        if changes := node.args.get("changes"):
+            return _changes(source, changes, context)
+        point = Point.of(node.args["when"]).locator(context)
+        return source.at(lambda table: _version(point, table, context))
+
+    return add_aliased(scan(relation, context, history=history), context.catalog.path(relation), node, scope)
 
 
-def _as_it_was(source: Source, point: Locator, context: Context) -> BoundRelation:
-    query = source.rows.tree
-    if isinstance(query, exp.Table):
-        query = sql.select([exp.Star()], query)
-    versions = [(table, _version(point, table, context)) for table in source.tables]
-    return BoundRelation(layout.at_versions(query, versions), source.rows.fields)
-
-
-def _changes(source: Source, clause: exp.Changes, context: Context) -> BoundRelation:
+def _changes(source: CommittedRows, clause: exp.Changes, context: Context) -> BoundRelation:
     information = clause.text("information").upper()
     if information not in ("DEFAULT", "APPEND_ONLY"):
         raise invalid(f"CHANGES takes INFORMATION => DEFAULT or APPEND_ONLY, not {information}", Condition.SYNTAX)
@@ -69,7 +62,7 @@ def _changes(source: Source, clause: exp.Changes, context: Context) -> BoundRela
     def span(table: Table) -> Span:
         return Span(_version(first, table, context), _version(last, table, context))
 
-    return source.changes(context, span, append_only=information == "APPEND_ONLY")
+    return change_records(source, context, span, append_only=information == "APPEND_ONLY")
 
 
 def _version(locator: Locator, table: Table, context: Context) -> Tree:

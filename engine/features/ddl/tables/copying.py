@@ -11,6 +11,8 @@ from snowpond.engine.commands.objects.cloning import Cloning, clone, finish_clon
 from snowpond.engine.commands.objects.creating import Header
 from snowpond.engine.commands.objects.dropping import is_brief
 from snowpond.engine.commands.objects.references import Reference
+from snowpond.engine.compiler.binder.scan import CommittedRows, scan
+from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.duck import sql
 from snowpond.engine.features.ddl.sequences import Identity
@@ -103,7 +105,11 @@ def clone_table(new: Table, original: Table, cloning: Cloning) -> Table | None:
         raise
     if cloning.snapshot:
         at = cloning.snapshot[original.id]
-    rows = layout.present(original.id) if at is None else layout.rows_at(original, sql.literal(at))
+
+    def to_copy(committed: CommittedRows) -> BoundRelation:
+        return committed.rows if at is None else committed.at(lambda table: sql.literal(at))
+
+    rows = scan(original, Context(session), history=to_copy).tree
     copy = "INSERT INTO $1 SELECT _row, $version, $2 FROM $3"
     statement = sql.template(copy, layout.present(new.id), layout.slots(new), sql.aliased(rows, "original"))
     cloning.stored_tables.append(new.id)

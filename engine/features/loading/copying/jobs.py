@@ -10,7 +10,7 @@ from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.base.types import JSON_KINDS
 from snowpond.engine.commands.dml.insert import read_column_list
-from snowpond.engine.commands.dml.writing import columns_named, writable_table
+from snowpond.engine.commands.dml.writing import columns_named, table_to_insert_into
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.features.loading.copying.options import ABORT, CopyOptions
@@ -137,7 +137,7 @@ class CopySpec:
 
     def job(self, session: Session, binds: Binds, *, on_error: str = ABORT, location: Location | None = None) -> Job:
         context = Context(session, binds)
-        table, clause = writable_table(context, self.table), self.clause(context)
+        table, clause = table_to_insert_into(context, self.table), self.clause(context)
         location = location or clause.reference.locate(session)
         inherited = {**(location.stage.copy_options if location.stage else {})}
         inherited |= {"PATTERN": clause.pattern} if clause.pattern else {}

@@ -9,7 +9,7 @@ from snowpond.engine.base.data import dataclass, replace
 from snowpond.engine.base.errors import Condition, SqlError, unsupported
 from snowpond.engine.base.types import JSON_KINDS, Kind, SqlType
 from snowpond.engine.commands.dml.insert import insertion, read_column_list
-from snowpond.engine.commands.dml.writing import DmlStatement, columns_named, plan_delta, writable_table, write
+from snowpond.engine.commands.dml.writing import DmlStatement, columns_named, plan_delta, table_to_insert_into, write
 from snowpond.engine.compiler.binder.calls import apply
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.ir.bound import BoundRelation
@@ -62,7 +62,7 @@ class CopyIn(DmlStatement):
     def run(self, session: Session, binds: Binds) -> Result:
         session.allow_postgres("COPY ... FROM STDIN")
         client, context = Connection.of(session, "COPY ... FROM STDIN"), Context(session)
-        table = writable_table(context, self.table)
+        table = table_to_insert_into(context, self.table)
         columns = columns_named(context, table, self.columns) or table.writable_columns
         session.running.mark_not_retryable()  # the client sends its data once
         count = 0

@@ -1,0 +1,67 @@
+"""The one way to a relation's rows: FROM, the target of DML, streams, Time Travel and CLONE all call `scan`.
+
+It records what the statement requires. A row access or masking policy belongs at its end, above any history.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from snowpond.engine.base.errors import invalid
+from snowpond.engine.compiler.binder.relations import read_relation, read_table
+from snowpond.engine.compiler.ir.bound import BoundRelation
+from snowpond.engine.compiler.ir.context import Context
+from snowpond.engine.compiler.ir.table_scans import at_versions
+from snowpond.engine.duck import sql
+from snowpond.engine.model.objects import CatalogObject, Relation, Table, View
+from snowpond.engine.model.privileges import Privilege, Requirement
+
+
+@dataclass(frozen=True)
+class CommittedRows:
+    """A table or view, without the writes of the open transaction. Its past and its changes are made from this."""
+
+    relation: Relation
+    rows: BoundRelation
+    beneath: Sequence[Requirement]
+    """What a view reads."""
+
+    @classmethod
+    def bind(cls, relation: Relation, context: Context) -> "CommittedRows":
+        """To learn what lies beneath a relation. To read its rows, call `scan`."""
+        if not isinstance(relation, Table | View):
+            raise invalid(f"'{relation.name}' is a {relation.KIND.lower()}, which has no history of its own")
+        start = len(context.requirements)
+        with context.session.transactions.ignoring():
+            # A dynamic table that has not been filled yet has an empty history, which is no error.
+            rows = read_table(relation, context) if isinstance(relation, Table) else read_relation(relation, context)
+        return cls(relation, rows, context.requirements[start:])
+
+    @property
+    def objects(self) -> list[CatalogObject]:
+        """The relation, and all that it reads."""
+        return list({each.id: each for each in (self.relation, *(use.target for use in self.beneath))}.values())
+
+    @property
+    def tables(self) -> list[Table]:
+        return [each for each in self.objects if isinstance(each, Table)]
+
+    @property
+    def views(self) -> list[View]:
+        return [each for each in self.objects if isinstance(each, View)]
+
+    def at(self, version_of: Callable[[Table], sql.Tree]) -> BoundRelation:
+        """The rows as they were when each table had this version."""
+        return BoundRelation(at_versions(self.rows.tree, self.tables, version_of), self.rows.fields)
+
+
+def scan(
+    relation: Relation,
+    context: Context,
+    privileges: Sequence[Privilege] = (Privilege.SELECT,),
+    *,
+    history: Callable[[CommittedRows], BoundRelation] | None = None,
+) -> BoundRelation:
+    """The relation's present rows, or what `history` makes of its committed ones."""
+    for privilege in privileges:
+        context.require(relation, privilege, reads_history=history is not None)
+    return history(CommittedRows.bind(relation, context)) if history else read_relation(relation, context)

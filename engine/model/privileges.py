@@ -1,0 +1,37 @@
+"""What a statement needs to be allowed to do. Plans record it; nothing enforces it yet."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from snowpond.engine.model.objects import CatalogObject
+
+
+class Privilege(StrEnum):
+    SELECT = "SELECT"
+    INSERT = "INSERT"
+    UPDATE = "UPDATE"
+    DELETE = "DELETE"
+    TRUNCATE = "TRUNCATE"
+    USAGE = "USAGE"
+    """To call a function."""
+    READ = "READ"
+    """To read the files of a stage."""
+
+    @property
+    def is_reading(self) -> bool:
+        return self in (Privilege.SELECT, Privilege.USAGE, Privilege.READ)
+
+
+class Requirement(Struct, frozen=True):
+    """One use of an object by a statement."""
+
+    target: CatalogObject
+    privilege: Privilege
+    used_by: CatalogObject | None
+    """The view, function or dynamic table whose definition has the use, and whose owner needs the privilege.
+
+    None if the statement itself has it.
+    """
+    reads_history: bool
+    """Through Time Travel, CHANGES or a stream."""
