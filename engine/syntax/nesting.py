@@ -1,4 +1,8 @@
-"""sqlglot's parser is compiled, so Python's recursion limit does not stop it before the stack ends. This does."""
+"""Limits on how deeply a statement may nest.
+
+sqlglot's parser is compiled, so Python's recursion limit does not apply to it: a deep enough statement would overflow
+the stack and crash the server.
+"""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -26,7 +30,7 @@ def too_deep(what: str, token: Token, text: str) -> SqlError:
 
 
 def refuse_long_chains(tokens: Sequence[Token], text: str) -> None:
-    """These take the parser a level deeper without any bracket."""
+    """Limit the runs of JOIN, WITH and the like, each of which makes the parser recurse without any bracket."""
     if len(tokens) <= _LONGEST_CHAIN:
         return
     links, links_outside = 0, []

@@ -34,7 +34,7 @@ class Options:
         return options
 
     def read_more(self, reader: Reader) -> bool:
-        """Read options, apart by blanks or commas, for as long as there are any. Says whether there were."""
+        """Read options, separated by blanks or commas, for as long as there are any. Says whether there were."""
         count = len(self.values)
         while reader.peek(1) == "=" or (len(self.values) > count and reader.peek(2) == "=" and reader.accept(",")):
             self.read_one(reader)
@@ -120,6 +120,7 @@ class Options:
         )
 
     def finish(self) -> None:
+        """Fail if an option is left that nobody took, so that none is ever ignored."""
         for key in self.values:
             raise unknown_option(key, self.subject, self._asked.copy())
 

@@ -33,7 +33,14 @@ class Environment(Protocol):
 
 
 class Reader:
-    """A phrase is words and symbols apart by blanks, such as `"IF NOT EXISTS"` or `"( TYPE ="`."""
+    """What a recursive-descent parser reads from. `at` looks ahead, `accept` also steps over, and `expect` insists.
+
+    They take phrases: words and symbols separated by blanks, such as `"IF NOT EXISTS"` or `"( TYPE ="`.
+
+        if_exists = bool(reader.accept("IF EXISTS"))
+        name = reader.name()
+        reader.expect("RENAME TO")
+    """
 
     def __init__(self, text: str, environment: Environment) -> None:
         self.text = text
@@ -207,7 +214,7 @@ class Reader:
         return named_type(name, sizes)
 
     def listed(self, item: Callable[[], T], *, before: str | None = None) -> list[T]:
-        """Items apart by commas. A comma that is followed by the word `before` belongs to an outer list."""
+        """Items separated by commas. A comma that is followed by the word `before` belongs to an outer list."""
         items = [item()]
         while self.peek(1) != before and self.accept(","):
             items.append(item())

@@ -131,10 +131,9 @@ CALL codes($$SELECT PARSE_JSON(column1) FROM VALUES ('{'), ('[')$$);
 --> 100069 22P02
 CALL codes($$SELECT column1::INT FROM VALUES ('<snowpond>NOT_NULL:'), ('<snowpond>NOT_NULL:')$$);
 --> 100038 22018
-CREATE DATABASE brief;
-DROP DATABASE brief;
+USE DATABASE snowflake;
 CALL test_db.public.codes('CREATE TABLE u (n INT)');
---> 90105 22000
+--> 90106 22000
 
 -- case: one NOT NULL violation has one number, wherever it is reported
 -- server: --clock 2030-01-07T00:00:00Z --allow-path {dir}

@@ -195,4 +195,6 @@ def _codec(encoding: str) -> str:
                 return codecs.lookup(stem + key.removeprefix(family).replace("BE", "_be").replace("LE", "_le")).name
     if key in ("BIG5", "EUCJP", "EUCKR", "GB18030", "SHIFTJIS"):
         return codecs.lookup(key).name
-    raise unsupported(f"ENCODING = '{encoding}'")
+    if key in ("IBM420", "ISO2022CN", "ISO2022KR"):
+        raise unsupported(f"ENCODING = '{encoding}'")
+    raise invalid(f"Invalid value '{encoding}' for ENCODING", Condition.INVALID_PROPERTY_VALUE)
