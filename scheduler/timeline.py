@@ -3,8 +3,8 @@
 from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from datetime import datetime
-from itertools import count
+from datetime import datetime, timedelta
+from itertools import count, islice
 from operator import itemgetter
 from threading import Lock
 from typing import Generic, TypeVar
@@ -59,11 +59,29 @@ class Timeline(Generic[T]):
             span = entries[bisect_left(entries, start, key=_TIME) : bisect_right(entries, end, key=_TIME)]
         return (record for _, _, record in reversed(span))
 
-    def forget_before(self, instant: datetime) -> None:
-        """Also forgets the oldest of too many."""
+    def latest(self, label: Hashable, most: int) -> list[T]:
+        """Newest first."""
+        with self._lock:
+            return [record for _, _, record in islice(reversed(self._entries.get(label, [])), max(most, 0))]
+
+    def sample(self, label: Hashable, start: datetime, step: timedelta) -> list[T]:
+        """The newest record of each `step` of time since `start`, newest first. The others cost nothing."""
+        records = []
+        with self._lock:
+            entries = self._entries.get(label, [])
+            end = len(entries)
+            while end and (entry := entries[end - 1])[0] >= start:
+                records.append(entry[2])
+                end = bisect_left(entries, entry[0] - (entry[0] - EPOCH) % step, key=_TIME)
+        return records
+
+    def forget_before(self, instant: datetime, keep_last_of: Iterable[Hashable] = ()) -> None:
+        """Also forgets the oldest of too many. The newest record under each of the given labels stays."""
         with self._lock:
             entries = self._entries[None]
             old = entries[: max(bisect_left(entries, instant, key=_TIME), len(entries) - _MOST_KEPT)]
+            kept = {labelled[-1][1] for label in keep_last_of if old and (labelled := self._entries.get(label))}
+        old = [entry for entry in old if entry[1] not in kept]
         if not old:
             return
         self._store.save(*(self._journal.remove(serial) for _, serial, _ in old))

@@ -17,6 +17,10 @@ class State:
     tone: Tone = "quiet"
 
 
+IMPACTED = State("Impacted", "warning")
+"""Something upstream failed, or is suspended."""
+
+
 @dataclass(kw_only=True)
 class Node:
     id: str
@@ -24,6 +28,8 @@ class Node:
     name: str
     place: str
     """Its database and schema."""
+    qualifier: str | None = None
+    """As much of its place as tells it from others of its name, if there are any."""
     state: State
     message: str | None = None
     """Why it is in that state."""

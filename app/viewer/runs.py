@@ -1,18 +1,30 @@
-"""The recent runs, from the histories of tasks, refreshes and loads."""
+"""The lanes of the timeline: the runs of each task, dynamic table and pipe.
 
-import json
-from collections import Counter
-from collections.abc import Iterator
-from datetime import datetime
+A lane is read by its object's id, so neither a rename nor a busier neighbour takes anything from it. A week may hold
+more runs than the page has pixels, so beyond the latest few a lane is sampled, keeping every kind of ending.
+"""
 
-from snowpond.engine.syntax.names import spelled
-from snowpond.viewer.onlooker import Onlooker, Record
-from snowpond.viewer.picture import Run, State, node_id
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import TypeVar
 
-_MOST_RUNS = 1500
-_MOST_OF_ONE = 50
+from snowpond.engine.base.clock import EPOCH
+from snowpond.engine.features.dynamic_tables.table import DynamicTable
+from snowpond.engine.features.loading.copying.history import LOADED, Load, loads_of
+from snowpond.engine.model.objects import Table
+from snowpond.engine.runtime.session import Session
+from snowpond.scheduler.dynamic_tables.history import RefreshHistory, RefreshRecord, failed_refreshes_of
+from snowpond.scheduler.tasks.history import recorder
+from snowpond.scheduler.tasks.history.records import RunState, TaskRun
+from snowpond.scheduler.tasks.task import Task
+from snowpond.scheduler.timeline import Timeline
+from snowpond.viewer.picture import IMPACTED, Run, State
+
+T = TypeVar("T")
+
 _STATES = {
-    "SCHEDULED": State("Scheduled"),
     "EXECUTING": State("Running", "busy"),
     "SUCCEEDED": State("Succeeded", "good"),
     "SKIPPED": State("Skipped"),
@@ -26,96 +38,140 @@ _STATES = {
 }
 
 
-def task_runs(session: Onlooker, tasks: list[Record], chosen: str) -> tuple[list[Run], dict[str, datetime]]:
-    """The runs of these rows of SHOW TASKS, and when each is next due."""
-    by_id = {node_id("TASK", task): task for task in tasks}
-    rows = _task_history(session, f"RESULT_LIMIT => {min(_MOST_RUNS + len(tasks), 10_000)}")
-    if len(rows) >= _MOST_RUNS:  # busy tasks must not hide another's failure, or the runs of the one that is chosen
-        failed = {node_id("TASK", row) for row in _task_history(session, "ERROR_ONLY => TRUE")}
-        seen = {node_id("TASK", row) for row in rows if row["state"] != "SCHEDULED"}
-        for key in ((failed - seen) | {chosen}) & by_id.keys():
-            names = (by_id[key]["name"], spelled(by_id[key]["database_name"]), spelled(by_id[key]["schema_name"]))
-            arguments = f"RESULT_LIMIT => {_MOST_OF_ONE}, TASK_NAME => ?, DATABASE_NAME => ?, SCHEMA_NAME => ?"
-            rows += _task_history(session, arguments, *names)
-    runs: dict[str, Run] = {}
-    due: dict[str, datetime] = {}
-    for row in rows:
-        key = node_id("TASK", row)
-        if key not in by_id:
-            continue
-        if row["state"] == "SCHEDULED":
-            due[key] = row["scheduled_time"]
-        else:
-            run = _task_run(key, row, by_id[key]["definition"])
-            runs[run.id] = run
-    return list(runs.values()), due
+@dataclass(frozen=True)
+class Sampling:
+    """Which runs a lane holds: the `latest` few, and from `start` on, one of each kind for every `step` of time."""
+
+    latest: int
+    start: datetime
+    step: timedelta
+
+    def of(self, timeline: Timeline[T], labels: Iterable[Hashable]) -> list[T]:
+        """The first label is that of all the lane's runs."""
+        whole, *kinds = labels
+        records = timeline.latest(whole, self.latest)
+        for label in (whole, *kinds):
+            records += [*timeline.latest(label, 1), *timeline.sample(label, self.start, self.step)]
+        return records
 
 
-def refreshes(session: Onlooker) -> Iterator[Run]:
-    for row in session.ask(
-        "SELECT * FROM TABLE(INFORMATION_SCHEMA.DYNAMIC_TABLE_REFRESH_HISTORY("
-        f"DATA_TIMESTAMP_START => DATEADD(day, -7, CURRENT_TIMESTAMP()), RESULT_LIMIT => {_MOST_RUNS // 3}))"
-    ):
-        key, statistics = node_id("DYNAMIC TABLE", row), json.loads(row["statistics"])
-        yield Run(
-            id=f"{key} {row['data_timestamp']} {row['query_id']}",
-            node=key,
-            state=_state(row["state"]),
-            start=row["refresh_start_time"] or row["data_timestamp"],
-            end=row["refresh_end_time"],
-            message=row["state_message"],
-            facts={
-                "Trigger": row["refresh_trigger"],
-                "Action": row["refresh_action"],
-                "Rows inserted": statistics["numInsertedRows"],
-                "Rows deleted": statistics["numDeletedRows"],
-            },
-        )
+@dataclass(frozen=True)
+class Lane:
+    runs: Sequence[Run] = field(default_factory=list)
+    outcome: State | None = None
+    """How the object's last real run ended, however long ago."""
+    message: str | None = None
+
+    @property
+    def is_busy(self) -> bool:
+        return any(run.state.tone == "busy" for run in self.runs)
 
 
-def loads(session: Onlooker) -> Iterator[Run]:
-    repeats: Counter[str] = Counter()
-    for row in session.ask(
-        "SELECT *, pipe_catalog_name AS database_name, pipe_schema_name AS schema_name, pipe_name AS name "
-        "FROM SNOWFLAKE.ACCOUNT_USAGE.COPY_HISTORY WHERE pipe_name IS NOT NULL "
-        f"ORDER BY last_load_time DESC, file_name DESC LIMIT {_MOST_RUNS // 3}"
-    ):
-        key = node_id("PIPE", row)
-        load = f"{key} {row['last_load_time']} {row['file_name']}"
-        repeats[load] += 1
-        yield Run(
-            id=f"{load} {repeats[load]}",
-            node=key,
-            state=_state(row["status"]),
-            start=row["last_load_time"],
-            end=row["last_load_time"],
-            message=row["first_error_message"],
-            facts={"File": row["file_name"], "Rows loaded": row["row_count"], "Errors": row["error_count"]},
-        )
+def task_lane(session: Session, key: str, task: Task, sampling: Sampling) -> Lane:
+    writer, ended = session.engine.service(recorder.Recorder), session.engine.service(recorder.Past).tasks
+    own, real = recorder.runs_of(task.id), recorder.real_runs_of(task.id)
+    with writer.steady:
+        records = [run for run in writer.executing_tasks.values() if run.task_id == task.id]
+        records += sampling.of(ended, [own, real, recorder.errors_of(task.id)])
+        last, last_real = _newest(ended, own), _newest(ended, real)
+    # The runs of the task that this one replaced stay in sight, but say nothing of its state.
+    namesakes = ended.latest(recorder.named(task.name), sampling.latest - len(records))
+    place = session.catalog.path(task)[:-1]
+    records += [run for run in namesakes if (run.attempt.database, run.attempt.schema) == place]
+    runs = _distinct(_task_run(key, run, task) for run in records)
+    if last_real and last_real.body != task.body:
+        last_real = None
+    if last and last.state is RunState.SKIPPED and not (last_real and last_real.state.is_error):
+        if not task.is_root and not last.is_settled:
+            return Lane(runs, IMPACTED, last.error_message)
+        last_real = last_real or last
+    return Lane(runs, _STATES[last_real.state], last_real.error_message) if last_real else Lane(runs)
 
 
-def _task_history(session: Onlooker, arguments: str, *values: str) -> list[Record]:
-    return session.ask(f"SELECT * FROM TABLE(INFORMATION_SCHEMA.TASK_HISTORY({arguments}))", *values)
+def refresh_lane(session: Session, key: str, table: DynamicTable, sampling: Sampling) -> Lane:
+    executing, ended = session.engine.service(RefreshHistory).executing_and_ended(table.id)
+    records = [*executing, *sampling.of(ended, [table.id, failed_refreshes_of(table.id)])]
+    last = _newest(ended, table.id)
+    return Lane(_distinct(_refresh(key, record) for record in records), message=last.message if last else None)
 
 
-def _task_run(key: str, row: Record, definition: str) -> Run:
+def loads_by_pipe(session: Session) -> defaultdict[int | None, list[Load]]:
+    """Oldest first."""
+    loads = defaultdict(list)
+    for table in session.catalog.all(Table):
+        for load in loads_of(session, table):
+            loads[load.pipe_id].append(load)
+    return loads
+
+
+def pipe_lane(key: str, loads: Sequence[Load], sampling: Sampling) -> Lane:
+    """A pipe loads files in batches, and is as well as the worst file of the last one."""
+    if not loads:
+        return Lane()
+    worst = min((load for load in loads if load.query_id == loads[-1].query_id), key=_success)
+    sampled = {
+        ((load.time - EPOCH) // sampling.step, load.status): load for load in loads if load.time >= sampling.start
+    }
+    runs = _distinct(_load(key, load) for load in (worst, *loads[: -sampling.latest - 1 : -1], *sampled.values()))
+    return Lane(runs, _STATES[worst.status], worst.first_error and f"{worst.name}: {worst.first_error}")
+
+
+def _success(load: Load) -> tuple[bool, bool]:
+    return load.status == LOADED, load.rows_loaded > 0
+
+
+def _newest(timeline: Timeline[T], label: Hashable) -> T | None:
+    return next(iter(timeline.latest(label, 1)), None)
+
+
+def _distinct(runs: Iterable[Run]) -> list[Run]:
+    return list({run.id: run for run in runs}.values())
+
+
+def _task_run(key: str, run: TaskRun, task: Task) -> Run:
+    attempt = run.attempt
     return Run(
-        id=f"{key} {row['graph_run_group_id']} {row['attempt_number']}",
+        id=f"{key} {attempt.group_id} {attempt.number}",
         node=key,
-        state=_state(row["state"]),
-        start=row["query_start_time"] or row["completed_time"] or row["scheduled_time"],
-        end=row["completed_time"],
-        message=row["error_message"],
-        sql=None if row["query_text"] == definition else row["query_text"],
+        state=_STATES[run.state],
+        start=run.started or run.completed or attempt.scheduled_time,
+        end=run.completed,
+        message=run.error_message,
+        sql=None if run.body == task.body else run.body,
         facts={
-            "Started by": row["scheduled_from"].capitalize(),
-            "Attempt": row["attempt_number"] if row["attempt_number"] > 1 else None,
-            "When": row["condition_text"],
-            "Returned": row["return_value"],
-            "Query id": row["query_id"],
+            "Started by": attempt.origin.capitalize(),
+            "Attempt": attempt.number if attempt.number > 1 else None,
+            "When": run.condition,
+            "Returned": run.return_value,
+            "Query id": run.query_id,
         },
     )
 
 
-def _state(word: str) -> State:
-    return _STATES.get(word.upper().replace(" ", "_"), State(word.capitalize()))
+def _refresh(key: str, record: RefreshRecord) -> Run:
+    return Run(
+        id=f"{key} {record.id}",
+        node=key,
+        state=_STATES[record.state],
+        start=record.started,
+        end=record.ended,
+        message=record.message,
+        facts={
+            "Trigger": record.trigger,
+            "Action": record.action,
+            "Rows inserted": record.statistics.get("numInsertedRows", 0),
+            "Rows deleted": record.statistics.get("numDeletedRows", 0),
+        },
+    )
+
+
+def _load(key: str, load: Load) -> Run:
+    return Run(
+        id=f"{key} {load.query_id} {load.name}",
+        node=key,
+        state=_STATES[load.status],
+        start=load.time,
+        end=load.time,
+        message=load.first_error,
+        facts={"File": load.name, "Rows loaded": load.rows_loaded, "Errors": load.errors_seen},
+    )

@@ -9,12 +9,13 @@ import sys
 import threading
 from base64 import b64decode
 from contextlib import suppress
+from datetime import timedelta
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from socketserver import ThreadingTCPServer
-from typing import Any, Self
-from urllib.parse import parse_qs, urlsplit
+from typing import Annotated, Any, Self
+from urllib.parse import parse_qsl, urlsplit
 
 import msgspec
 
@@ -41,6 +42,12 @@ _HEADERS_OF_REFUSALS = {
     HTTPStatus.UNAUTHORIZED: {"WWW-Authenticate": 'Basic realm="snowpond", charset="UTF-8"'},
     HTTPStatus.METHOD_NOT_ALLOWED: {"Allow": "GET"},
 }
+
+
+class _Asked(msgspec.Struct):
+    node: str = ""
+    reach: Annotated[int, msgspec.Meta(ge=1, le=10**9)] = 60
+    """In seconds."""
 
 
 class Viewer(ThreadingTCPServer):
@@ -82,13 +89,13 @@ class Viewer(ThreadingTCPServer):
         with self._surveying:
             self.server_close()
 
-    def picture(self, chosen: str) -> bytes:
+    def picture(self, chosen: str, reach: timedelta) -> bytes:
         """One at a time, so that many open pages cannot crowd out the pipeline."""
         with self._surveying:
             if self._is_closing:
                 raise SqlError("The server is stopping", Condition.CANCELLED)
             with Onlooker(self._engine) as session:
-                return msgspec.json.Encoder(decimal_format="number").encode(survey(session, chosen))
+                return msgspec.json.Encoder(decimal_format="number").encode(survey(session, chosen, reach))
 
     def handle_error(self, request: object, client_address: object) -> None:
         if not isinstance(sys.exception(), OSError):  # a page may be closed at any moment
@@ -113,12 +120,7 @@ class _Handler(BaseHTTPRequestHandler):
         elif not self._knows_password():
             self._reply(HTTPStatus.UNAUTHORIZED, b"Sign in with the server's password, and any user name.")
         elif path == "/picture":
-            try:
-                self._reply(
-                    HTTPStatus.OK, self.server.picture(parse_qs(query).get("node", [""])[0]), "application/json"
-                )
-            except SqlError as error:
-                self._reply(HTTPStatus.SERVICE_UNAVAILABLE, error.message.encode())
+            self._send_picture(query)
         elif file := _FILES.get(path):
             self._reply(HTTPStatus.OK, file.read_bytes(), _TYPES.get(file.suffix, "text/plain"))
         else:
@@ -132,6 +134,17 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, format: str, *args: Any) -> None:
         """The log is for the pipeline's runs."""
+
+    def _send_picture(self, query: str) -> None:
+        try:
+            asked = msgspec.convert(dict(parse_qsl(query)), _Asked, strict=False)
+            self._reply(
+                HTTPStatus.OK, self.server.picture(asked.node, timedelta(seconds=asked.reach)), "application/json"
+            )
+        except msgspec.ValidationError as error:
+            self._reply(HTTPStatus.BAD_REQUEST, str(error).encode())
+        except SqlError as error:
+            self._reply(HTTPStatus.SERVICE_UNAVAILABLE, error.message.encode())
 
     def _is_meant_for_us(self) -> bool:
         """Another site can point a name of its own at this machine, and so read the page. An address is safe."""

@@ -1,27 +1,35 @@
-"""Takes the picture, with the statements that any user can run."""
+"""Takes the picture: the nodes from SHOW, as any user could, and their runs from the scheduler's records."""
 
 import json
-from collections.abc import Iterator, Mapping
-from datetime import datetime
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime, timedelta
 from functools import partial
 
 from snowpond.engine.base.errors import SqlError
+from snowpond.engine.features.dynamic_tables.table import DynamicTable
+from snowpond.engine.model.objects import CatalogObject
 from snowpond.engine.syntax.names import Name
+from snowpond.scheduler.pipes.pipe import Pipe
+from snowpond.scheduler.tasks.runs.dispatcher import Dispatcher
+from snowpond.scheduler.tasks.task import Task
 from snowpond.viewer.onlooker import Onlooker, Record
-from snowpond.viewer.picture import Edge, Node, Picture, Run, State, full_name, node_id
-from snowpond.viewer.runs import loads, refreshes, task_runs
+from snowpond.viewer.picture import IMPACTED, Edge, Node, Picture, State, full_name, node_id
+from snowpond.viewer.runs import Lane, Sampling, loads_by_pipe, pipe_lane, refresh_lane, task_lane
 
 _MOST_MESSAGES = 50
+_MOST_RUNS = 4000
+_FEWEST_MARKS, _MOST_MARKS = 8, 80
+"""Across one lane."""
+_LATEST_RUNS, _RUNS_OF_CHOSEN = 24, 50
 
 
-def survey(session: Onlooker, chosen: str) -> Picture:
-    """`chosen` is the id of the node that the user is looking at, if any."""
+def survey(session: Onlooker, chosen: str, reach: timedelta) -> Picture:
+    """`chosen` is the id of the node that the user is looking at, if any, and `reach` how far back the page shows."""
     before = _now(session)
-    tasks = session.ask("SHOW TASKS IN ACCOUNT")
-    runs, due = task_runs(session, tasks, chosen)
-    runs = sorted([*runs, *refreshes(session), *loads(session)], key=lambda run: run.start, reverse=True)
-    latest = {run.node: run for run in reversed(runs)}
-    latest |= {run.node: run for run in runs if run.state.tone == "busy"}
+    lanes = _lanes(session, chosen, before - reach, reach)
+    due = {run.task_id: run.attempt.scheduled_time for run in reversed(session.engine.service(Dispatcher).upcoming())}
+    due_by_node = {_key(session, task): due[task.id] for task in session.catalog.all(Task) if task.id in due}
     edges = [
         Edge(f"{row['source_kind']} {row['source_name']}", f"{row['target_kind']} {row['target_name']}", row["link"])
         for row in session.ask("SELECT * FROM SNOWPOND.LOCAL.LINEAGE")
@@ -29,12 +37,13 @@ def survey(session: Onlooker, chosen: str) -> Picture:
     linked = {end for edge in edges for end in (edge.source, edge.target)}
     nodes = [
         *(_stage(row) for row in session.ask("SHOW STAGES IN ACCOUNT")),
-        *(_pipe(session, row, latest) for row in session.ask("SHOW PIPES IN ACCOUNT")),
-        *(_task(row, latest, due) for row in tasks),
+        *(_pipe(session, row, lanes) for row in session.ask("SHOW PIPES IN ACCOUNT")),
+        *(_task(row, lanes, due_by_node) for row in session.ask("SHOW TASKS IN ACCOUNT")),
         *(_stream(session, row) for row in session.ask("SHOW STREAMS IN ACCOUNT")),
-        *_dynamic_tables(session, latest),
+        *_dynamic_tables(session, lanes),
         *(node for node in _tables_and_views(session) if node.id in linked),
     ]
+    _qualify_namesakes(nodes)
     known = {node.id for node in nodes}  # DDL may come between any two of the statements
     now = _now(session)
     return Picture(
@@ -43,7 +52,7 @@ def survey(session: Onlooker, chosen: str) -> Picture:
         zone=session.ask("SHOW PARAMETERS LIKE 'TIMEZONE'")[0]["value"],
         nodes=nodes,
         edges=[edge for edge in edges if edge.source in known and edge.target in known],
-        runs=[run for run in runs if run.node in known],
+        runs=sorted((run for node in nodes for run in lanes[node.id].runs), key=lambda run: run.start, reverse=True),
         outbox=session.ask(f"SELECT * FROM SNOWPOND.LOCAL.OUTBOX ORDER BY sent_at DESC LIMIT {_MOST_MESSAGES}"),
     )
 
@@ -58,15 +67,51 @@ def _node(kind: str, row: Record) -> partial[Node]:
     return partial(Node, id=node_id(kind, row), kind=kind, name=row["name"], place=place)
 
 
-def _task(row: Record, latest: Mapping[str, Run], due: Mapping[str, datetime]) -> Node:
+def _key(session: Onlooker, target: CatalogObject) -> str:
+    return f"{target.KIND} {Name.exactly(*session.catalog.path(target))}"
+
+
+def _lanes(session: Onlooker, chosen: str, start: datetime, reach: timedelta) -> defaultdict[str, Lane]:
+    """The more lanes there are, the fewer runs each is sent."""
+    subjects = [each for kind in (Task, DynamicTable, Pipe) for each in session.catalog.all(kind)]
+    marks = min(max(_MOST_RUNS // max(len(subjects), 1), _FEWEST_MARKS), _MOST_MARKS)
+    lanes, loads = defaultdict(Lane), loads_by_pipe(session)
+    for subject in subjects:
+        key = _key(session, subject)
+        sampling = Sampling(_RUNS_OF_CHOSEN if key == chosen else min(marks, _LATEST_RUNS), start, reach / marks)
+        match subject:
+            case Task():
+                lanes[key] = task_lane(session, key, subject, sampling)
+            case DynamicTable():
+                lanes[key] = refresh_lane(session, key, subject, sampling)
+            case _:
+                lanes[key] = pipe_lane(key, loads[subject.id], sampling)
+    return lanes
+
+
+def _qualify_namesakes(nodes: Iterable[Node]) -> None:
+    by_name = defaultdict(list)
+    for node in nodes:
+        by_name[node.kind, node.name].append((node, str(Name.parse(node.place).last)))
+    for namesakes in (each for each in by_name.values() if len(each) > 1):
+        schemas_differ = len({schema for _, schema in namesakes}) == len(namesakes)
+        for node, schema in namesakes:
+            node.qualifier = schema if schemas_differ else node.place
+
+
+def _while_busy(state: State, words: str) -> State:
+    """New work hides no failure until it has succeeded."""
+    return State(f"{state.words}, {words.lower()}", state.tone) if state.tone == "bad" else State(words, "busy")
+
+
+def _task(row: Record, lanes: Mapping[str, Lane], due: Mapping[str, datetime]) -> Node:
     key = node_id("TASK", row)
-    last, is_started = latest.get(key), row["state"] == "started"
-    if last and last.end and (last.sql or last.start < row["created_on"]):
-        last = None  # of another body, or of the task that this one replaced
+    lane, is_started = lanes[key], row["state"] == "started"
+    state = lane.outcome or State("Scheduled" if key in due else "Waiting" if is_started else "Idle")
     return _node("TASK", row)(
-        state=last.state if last else State("Scheduled" if key in due else "Waiting" if is_started else "Idle"),
+        state=_while_busy(state, "Running") if lane.is_busy else state,
         suspended=not is_started,
-        message=last.message if last else None,
+        message=lane.message,
         sql=row["definition"],
         due=due.get(key),
         times={"Next due": due.get(key)},
@@ -92,42 +137,43 @@ def _stream(session: Onlooker, row: Record) -> Node:
     return node(state=State(f"{pending:,} pending", "busy") if pending else State("Empty"), pending=int(pending))
 
 
-def _pipe(session: Onlooker, row: Record, latest: Mapping[str, Run]) -> Node:
+def _pipe(session: Onlooker, row: Record, lanes: Mapping[str, Lane]) -> Node:
     node = partial(_node("PIPE", row), sql=row["definition"])
     try:
         status = json.loads(session.ask("SELECT SYSTEM$PIPE_STATUS(?) AS status", full_name(row))[0]["status"])
     except SqlError as error:
         return node(state=State("Unreadable", "bad"), message=error.message)
-    execution, pending, last = status["executionState"], status["pendingFileCount"], latest.get(node_id("PIPE", row))
+    execution, pending, lane = status["executionState"], status["pendingFileCount"], lanes[node_id("PIPE", row)]
+    state = lane.outcome or State("Waiting")
     if execution == "PAUSED":
-        state = State("Paused")
+        state = state if state.tone == "bad" else State("Paused")
     elif execution != "RUNNING":
         state = State(execution.partition("_")[0].capitalize(), "bad")
     elif pending:
-        state = State(f"{pending:,} pending", "busy")
-    else:
-        state = last.state if last else State("Waiting")
+        state = _while_busy(state, f"{pending:,} pending")
     return node(
         state=state,
-        message=status.get("error") or (last.message if last else None),
+        suspended=execution == "PAUSED",
+        message=status.get("error") or lane.message,
         facts={"Pipe state": execution, "Pending files": pending, "Last file": status.get("lastIngestedFilePath")},
     )
 
 
-def _dynamic_tables(session: Onlooker, latest: Mapping[str, Run]) -> Iterator[Node]:
+def _dynamic_tables(session: Onlooker, lanes: Mapping[str, Lane]) -> Iterator[Node]:
     shown = session.ask("SHOW DYNAMIC TABLES IN ACCOUNT")
     if not shown:
         return
     summaries = session.ask("SELECT * FROM TABLE(INFORMATION_SCHEMA.DYNAMIC_TABLES(RESULT_LIMIT => 10000))")
     by_name, now = {each["qualified_name"]: each for each in summaries}, _now(session)
     for row in shown:
-        summary, last = by_name.get(full_name(row), {}), latest.get(node_id("DYNAMIC TABLE", row))
+        summary, lane = by_name.get(full_name(row), {}), lanes[node_id("DYNAMIC TABLE", row)]
         lag = (now - row["data_timestamp"]).total_seconds() if row["data_timestamp"] else None
         target = summary.get("target_lag_sec")
         reason = json.loads(summary.get("scheduling_state", "{}")).get("reason_message")
+        state = _freshness(row, lag, target)
         yield _node("DYNAMIC TABLE", row)(
-            state=State("Refreshing", "busy") if last and last.state.tone == "busy" else _freshness(row, lag, target),
-            message=summary.get("last_completed_refresh_state_message") or reason,
+            state=_while_busy(state, "Refreshing") if lane.is_busy else state,
+            message=lane.message or reason,
             sql=row["text"],
             suspended=row["scheduling_state"] == "SUSPENDED",
             lag=lag,
@@ -148,7 +194,7 @@ def _freshness(row: Record, lag: float | None, target: int | None) -> State:
         case "FAILING":
             return State("Failed", "bad")
         case "IMPACTED":
-            return State("Held up", "warning")
+            return IMPACTED
         case "ACTIVE" if lag is not None and target:
             return State("Behind target", "warning") if lag > target else State("Within target", "good")
         case "ACTIVE":

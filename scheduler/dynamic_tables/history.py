@@ -1,6 +1,6 @@
 """What is recorded about dynamic tables: the status of each, its refreshes, and the versions of its definition."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from functools import cached_property
 from heapq import merge
@@ -92,7 +92,7 @@ class RefreshHistory:
     def _past(self) -> Timeline[RefreshRecord]:
         """The refreshes that have ended, by data timestamp, each under its table's id. Hold the lock."""
         store = self._engine.store
-        return Timeline(store, "ended_refreshes", RefreshRecord, _TIME, lambda r: [r.table_id])
+        return Timeline(store, "ended_refreshes", RefreshRecord, _TIME, _labels)
 
     def refreshes(self, table_id: int | None, start: datetime, end: datetime = END_OF_TIME) -> Iterator[RefreshRecord]:
         """Of one table or of all, with the newest data timestamp first."""
@@ -105,6 +105,10 @@ class RefreshHistory:
             ended = self._past.newest_first(table_id, start, end)
         return iter(merge(sorted(executing, key=_TIME, reverse=True), ended, key=_TIME, reverse=True))
 
+    def executing_and_ended(self, table_id: int) -> tuple[list[RefreshRecord], Timeline[RefreshRecord]]:
+        with self._lock:
+            return [record for record in self._executing.values() if record.table_id == table_id], self._past
+
     def ending(self, record: RefreshRecord) -> list[Edit]:
         with self._lock:
             was_listed = self._executing.get(record.id)
@@ -112,7 +116,7 @@ class RefreshHistory:
 
     def forget_before(self, instant: datetime) -> None:
         with self._lock:
-            self._past.forget_before(instant)
+            self._past.forget_before(instant, keep_last_of=self.graph.tables)
 
     def status(self, table_id: int) -> Status:
         return self.statuses.get(table_id) or Status()
@@ -190,6 +194,16 @@ class RefreshHistory:
         if status.shown.reason_code != before.shown.reason_code:
             edits.append(self.defined(table, "SUSPEND" if status.is_suspended else "RESUME", status=status))
         return edits
+
+
+def failed_refreshes_of(table_id: int) -> Hashable:
+    return "failed", table_id
+
+
+def _labels(record: RefreshRecord) -> Iterator[Hashable]:
+    yield record.table_id
+    if _EVENTS.get(record.state) is Event.FAILED:
+        yield failed_refreshes_of(record.table_id)
 
 
 @hourly

@@ -27,6 +27,13 @@ def run_snowpond(*arguments, **options):
     return subprocess.run([*SNOWPOND, *map(str, arguments)], check=False, **options)
 
 
+def self_signed_certificate(folder):
+    """The paths of a new certificate for 127.0.0.1, and of its key."""
+    request = "req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=x -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([require("openssl"), *request.split()], cwd=folder, check=True, capture_output=True)
+    return folder / "cert", folder / "key"
+
+
 OFTEN_CHECKPOINTING = [
     sys.executable,
     "-c",

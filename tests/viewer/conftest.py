@@ -31,8 +31,8 @@ class Viewed:
     def advance(self, duration):
         self.sql(f"SELECT SYSTEM$ADVANCE_CLOCK('{duration}')")
 
-    def picture(self, node=""):
-        with build_opener(ProxyHandler({})).open(f"{self.url}/picture?{urlencode({'node': node})}") as response:
+    def picture(self, **asked):
+        with build_opener(ProxyHandler({})).open(f"{self.url}/picture?{urlencode(asked)}") as response:
             return json.load(response)
 
 

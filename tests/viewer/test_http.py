@@ -1,6 +1,5 @@
 import socket
 import ssl
-import subprocess
 from base64 import b64encode
 from contextlib import closing
 from http.client import HTTPConnection, HTTPSConnection
@@ -8,7 +7,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from support.programs import ServerProcess, require, run_snowpond
+from support.programs import ServerProcess, run_snowpond, self_signed_certificate
 
 
 def fetch(url, path="/picture", method="GET", tls=None, **headers):
@@ -36,8 +35,7 @@ def test_it_only_reads_and_only_its_own_files(viewed):
 
 
 def test_it_has_the_servers_password_and_certificate_and_stops_with_it(tmp_path):
-    request = "req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=x -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run([require("openssl"), *request.split()], cwd=tmp_path, check=True, capture_output=True)
+    self_signed_certificate(tmp_path)
     tls = ssl.create_default_context(cafile=tmp_path / "cert")
     with ServerProcess("--ui-port=0", "--password=pä:ss", "--tls-cert=cert", "--tls-key=key", cwd=tmp_path) as server:
         url = server.ready_line.split()[-1]

@@ -1,6 +1,3 @@
-from snowpond.viewer import runs
-
-
 def states(picture):
     return {node["name"]: node["state"]["words"] for node in picture["nodes"]}
 
@@ -51,18 +48,25 @@ def test_the_states_of_each_kind(viewed):
     assert (picture["now"], picture["frozen"]) == ("2030-01-07T00:02:00Z", True)
 
 
-def test_a_busy_task_does_not_hide_the_runs_of_others(viewed, monkeypatch):
-    monkeypatch.setattr(runs, "_MOST_RUNS", 6)
+def test_a_state_outlasts_the_history(viewed):
     viewed.sql(
-        'CREATE TASK "it\'s" AS SELECT 1 / 0; CREATE TASK calm AS SELECT 1',
-        "CREATE TASK busy SCHEDULE = '1 minute' AS SELECT 1; ALTER TASK \"it's\" SET SCHEDULE = '1 minute'",
-        'ALTER TASK "it\'s" RESUME; EXECUTE TASK calm; ALTER TASK busy RESUME',
+        "CREATE TASK t SCHEDULE = '1 minute' SUSPEND_TASK_AFTER_NUM_FAILURES = 1 AS SELECT 1 / 0; ALTER TASK t RESUME",
+        "CREATE TASK child AFTER t AS SELECT 1; ALTER TASK child RESUME",
     )
     viewed.advance("1 minute")
-    viewed.sql('ALTER TASK "it\'s" SUSPEND')
-    viewed.advance("15 minutes")
-    assert states(viewed.picture())["it's"] == "Failed"
-    assert states(viewed.picture("TASK SNOWPOND.PUBLIC.CALM"))["CALM"] == "Succeeded"
+    assert states(viewed.picture()) == {"T": "Failed", "CHILD": "Impacted"}
+    viewed.advance("400 days")
+    assert states(viewed.picture())["T"] == "Failed"
+
+
+def test_a_long_reach_is_sampled_and_keeps_the_failures(viewed):
+    viewed.sql(
+        "CREATE TASK t SCHEDULE = '1 minute' AS SELECT 1 / (MINUTE(CURRENT_TIMESTAMP()) - 7); ALTER TASK t RESUME"
+    )
+    viewed.advance("3 hours")
+    runs = viewed.picture(reach=86400)["runs"]
+    assert len(runs) < 40
+    assert [run["start"][11:16] for run in runs if run["state"]["tone"] == "bad"] == ["02:07", "01:07", "00:07"]
 
 
 def test_a_mended_task_is_no_longer_failing_but_its_run_keeps_the_old_sql(viewed):

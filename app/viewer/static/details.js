@@ -1,5 +1,5 @@
 // One node, or one of its runs.
-import { Badge, html, Icon, kindOf, Named } from "./parts.js";
+import { Badge, html, Icon, kindOf, Label, Named } from "./parts.js";
 import { endOf, secondsBetween, shortStamp, span, stamp } from "./time.js";
 
 const RUNS_LISTED = 50;
@@ -10,9 +10,9 @@ export function Details({ picture, node, runId, choose }) {
   const { state, message } = run ?? node;
   const sql = run?.sql ?? node.sql;
   return html`
-    <aside id="side" tabindex="-1" aria-label="Details">
+    <aside id="side" class="details" tabindex="-1" aria-label="Details">
       <header>
-        <h2 class="title"><${Icon} of=${node.kind} /><span>${node.name}</span></h2>
+        <h2 class="title"><${Icon} of=${node.kind} /><span><${Label} node=${node} /></span></h2>
         <${Badge} state=${state} />
         <span class="spacer" />
         ${run && html`<button class="plain" onClick=${() => choose(node.id)}>All runs</button>`}
@@ -51,6 +51,7 @@ function factsOfNode(node, { nodes, edges, zone }, choose) {
   };
   return {
     [kindOf(node)]: `${node.place}.${node.name}`,
+    ...(node.lag === null ? {} : { "Current lag": span(Math.floor(node.lag)) }),
     ...node.facts,
     ...Object.fromEntries(Object.entries(node.times).map(([name, instant]) => [name, instant && stamp(instant, zone)])),
     Upstream: neighbours("target", "source"),

@@ -1,6 +1,6 @@
 // The lineage graph, which the mouse and the keyboard can pan and zoom.
 import { arrange, NODE } from "./layout.js";
-import { Badge, Component, createRef, groupBy, html, Icon, kindOf } from "./parts.js";
+import { Badge, Component, createRef, html, Icon, kindOf, Label } from "./parts.js";
 import { secondsBetween, span } from "./time.js";
 
 const MARGIN = { side: 24, top: 52, bottom: 24 };
@@ -109,8 +109,6 @@ export class Graph extends Component {
     const shape = JSON.stringify([nodes.map(({ id }) => id), edges]);
     if (shape !== this.shape) [this.shape, this.plan] = [shape, arrange(nodes, edges)];
     const { places, arrows, width, height } = this.plan;
-    const namesakes = groupBy(nodes, ({ kind, name }) => `${kind} ${name}`);
-    const isAmbiguous = ({ kind, name }) => namesakes.get(`${kind} ${name}`).length > 1;
     this.inOrder = nodes.map((node) => ({ node, ...places.get(node.id) })).sort((a, b) => a.x - b.x || a.y - b.y);
     return html`
       <section class="graph" aria-label="Lineage" tabindex="0" ref=${this.frame} onWheel=${this.onWheel}
@@ -138,16 +136,14 @@ export class Graph extends Component {
                     title="${node.place}.${node.name}" aria-pressed=${node.id === chosen} onClick=${() => choose(node.id)}
                     onFocus=${({ target }) => target.matches(":focus-visible") && this.reveal(node.id)}>
               <span class="kind"><${Icon} of=${node.kind} />${kindOf(node)}
-                <span>${node.suspended ? "suspended" : isAmbiguous(node) && schemaOf(node)}</span></span>
-              <strong>${node.name}</strong>
+                <span>${node.suspended && "suspended"}</span></span>
+              <strong><${Label} node=${node} /></strong>
               <span class="foot"><${Badge} state=${node.state} /><span>${remark(node, now)}</span></span>
             </button>`)}
         </div>
       </section>`;
   }
 }
-
-const schemaOf = ({ place }) => place.slice(place.lastIndexOf(".") + 1);
 
 function remark({ due, lag }, now) {
   const roughly = (seconds) => span(seconds).split(" ", 2).join(" ");

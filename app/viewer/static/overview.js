@@ -29,7 +29,7 @@ function Lag({ node: { lag, target_lag: target, facts, state } }) {
   if (lag === null) return html`<${Badge} state=${state} />`;
   return html`
     <span class="aside">${span(Math.floor(lag))} ${target ? `of ${span(target)}` : `(${facts["Target lag"]?.toLowerCase() ?? "no target"})`}</span>
-    ${target && html`<span class="gauge ${lag > target ? "warning" : "good"}"><span style=${{ width: `${Math.min(100, (100 * lag) / target)}%` }} /></span>`}`;
+    ${target && html`<span class="gauge ${state.tone}"><span style=${{ width: `${Math.min(100, (100 * lag) / target)}%` }} /></span>`}`;
 }
 
 const Message = ({ message: { sent_at, integration, recipients, subject, body }, picture }) => html`

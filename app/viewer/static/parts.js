@@ -28,9 +28,11 @@ export const Badge = ({ state: { words, tone } }) =>
 
 export const kindOf = (node) => node.kind[0] + node.kind.slice(1).toLowerCase();
 
+export const Label = ({ node: { name, qualifier } }) => html`${qualifier && html`<span class="qualifier">${qualifier}.</span>`}${name}`;
+
 export const Named = ({ node, choose }) => html`
   <button class="named" title="${kindOf(node)} ${node.place}.${node.name}" onClick=${() => choose(node.id)}>
-    <${Icon} of=${node.kind} /><span>${node.name}</span>
+    <${Icon} of=${node.kind} /><span><${Label} node=${node} /></span>
   </button>`;
 
 export function groupBy(items, keyOf) {

@@ -11,6 +11,7 @@ from snowpond.engine.syntax.names import Name
 from snowpond.scheduler.housekeeping import hourly
 from snowpond.scheduler.metering import USAGE_KEPT
 from snowpond.scheduler.tasks.history.records import Attempt, GraphRun, RunState, TaskRun
+from snowpond.scheduler.tasks.task import Task
 from snowpond.scheduler.timeline import Timeline
 
 ERRORS = ("errors",)
@@ -25,6 +26,19 @@ def named(name: str) -> Hashable:
 
 def rooted_at(uuid: str) -> Hashable:
     return "root", uuid
+
+
+def runs_of(task_id: int) -> Hashable:
+    return "task", task_id
+
+
+def real_runs_of(task_id: int) -> Hashable:
+    """Those that were not skipped."""
+    return "real", task_id
+
+
+def errors_of(task_id: int) -> Hashable:
+    return "errors", task_id
 
 
 class Past:
@@ -80,12 +94,15 @@ class Recorder:
 @hourly
 def forget_old_runs(engine: Engine) -> None:
     past, oldest = engine.service(Past), engine.clock.now() - USAGE_KEPT
-    past.tasks.forget_before(oldest)
+    past.tasks.forget_before(oldest, (real_runs_of(task.id) for task in engine.catalog.all(Task)))
     past.graphs.forget_before(oldest)
 
 
 def _task_labels(run: TaskRun) -> Iterator[Hashable]:
     yield named(run.name)
     yield rooted_at(run.attempt.root_uuid)
+    yield runs_of(run.task_id)
+    if run.state is not RunState.SKIPPED:
+        yield real_runs_of(run.task_id)
     if run.state.is_error:
-        yield ERRORS
+        yield from (ERRORS, errors_of(run.task_id))
