@@ -1,9 +1,9 @@
-from snowpond.process import loading_for_good
+from snowpond.process import without_garbage_collection
 
 
 def main() -> None:
     try:
-        with loading_for_good():
+        with without_garbage_collection():
             from snowpond import cli
     except KeyboardInterrupt:  # from here on, click sees to it
         raise SystemExit(130) from None

@@ -8,8 +8,8 @@ _ALLOCATIONS_PER_COLLECTION = 20_000  # with the default of 700, every statement
 
 
 @contextmanager
-def loading_for_good() -> Iterator[None]:
-    """For imports. What they make lives as long as the process, so the garbage collector need never look at it."""
+def without_garbage_collection() -> Iterator[None]:
+    """Speeds up imports. Their objects live as long as the process, so they are frozen and never collected."""
     gc.disable()
     try:
         yield

@@ -1,4 +1,4 @@
-"""From files, as people save them, to statements that know where they came from."""
+"""Reads SQL scripts, and splits them into statements that carry their file and line."""
 
 import codecs
 from collections.abc import Iterable, Iterator, Mapping
@@ -34,9 +34,9 @@ def read_scripts(paths: Iterable[Path], variables: Mapping[str, str] | None = No
 def statements_of(name: str, content: bytes, variables: Mapping[str, str] | None = None) -> Iterator[ScriptStatement]:
     text = _decoded(name, content).replace("\r\n", "\n").replace("\r", "\n")
     if variables:
-        from snowpond.templates import filled
+        from snowpond.templates import render
 
-        text = filled(name, text, variables)
+        text = render(name, text, variables)
     return (ScriptStatement(piece.text, f"{name}:{piece.line}") for piece in split(text))
 
 

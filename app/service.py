@@ -11,10 +11,10 @@ from typing import Self
 from snowpond.engine.base.definitions import load_definitions
 from snowpond.engine.base.errors import SqlError
 from snowpond.engine.base.settings import Settings
-from snowpond.engine.runtime.doorway import Doorway
 from snowpond.engine.runtime.engine import Engine
+from snowpond.engine.runtime.loopback import LoopbackListener
 from snowpond.errors import Error
-from snowpond.proxy.postgres.server import ListenSettings, Server, side_door
+from snowpond.proxy.postgres.server import ListenSettings, Server, open_loopback
 from snowpond.scheduler.scheduler import Scheduler
 from snowpond.scripts import ScriptStatement
 
@@ -29,7 +29,7 @@ class Service:
     listen: ListenSettings
     init: Sequence[ScriptStatement] = ()
     loading: Callable[[], AbstractContextManager[None]] = nullcontext
-    """What modules are loaded within."""
+    """Is entered around imports, so that the command can pause the garbage collector."""
     stopping: Event = field(default_factory=Event)
     engine: Engine = field(init=False)
     port: int = field(init=False)
@@ -51,7 +51,7 @@ class Service:
     def __enter__(self) -> Self:
         with ExitStack() as stack, _as_public_error():
             self.engine = stack.enter_context(self._open_engine())
-            self.engine.service(Doorway).open = partial(side_door, self.engine)
+            self.engine.service(LoopbackListener).open = partial(open_loopback, self.engine)
             scheduler = self.engine.service(Scheduler)
             server = self._bind()
             stack.callback(server.close)

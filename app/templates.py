@@ -13,7 +13,7 @@ from snowpond.errors import Error
 _ANGLE_VARIABLE = re.compile(r"<%(\s*[^\W\d]\w*\s*)%>")
 
 
-def filled(name: str, template: str, variables: Mapping[str, str]) -> str:
+def render(name: str, template: str, variables: Mapping[str, str]) -> str:
     environment = ImmutableSandboxedEnvironment(undefined=StrictUndefined, keep_trailing_newline=True)
     try:
         return environment.from_string(_ANGLE_VARIABLE.sub(r"{{\1}}", template)).render(variables)

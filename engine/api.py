@@ -22,8 +22,8 @@ from snowpond.engine.model.results import Chunk, Result, ResultColumn, Row
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.cancellation import CancelScope
 from snowpond.engine.runtime.dispatch import Description
-from snowpond.engine.runtime.doorway import Address, Welcome
 from snowpond.engine.runtime.engine import Engine
+from snowpond.engine.runtime.loopback import Address, OnConnect
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.runtime.shared_session import SharedSession, StatementHandle
 from snowpond.engine.syntax.splitter import split
@@ -39,6 +39,7 @@ __all__ = [
     "Dialect",
     "Engine",
     "Kind",
+    "OnConnect",
     "Result",
     "ResultColumn",
     "Row",
@@ -50,7 +51,6 @@ __all__ = [
     "StatementKind",
     "Value",
     "Verb",
-    "Welcome",
     "batch_rows",
     "beyond_calendar",
     "internal_error",

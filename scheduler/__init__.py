@@ -1,1 +1,1 @@
-"""When things run, and what happened."""
+"""Runs tasks, refreshes of dynamic tables, pipes and dbt projects when they are due, and keeps their history."""

@@ -26,7 +26,7 @@ class Job:
         self.scope = trio.CancelScope()
         self.ended = trio.Event()
         self.session_ids: set[int] = set()
-        """Of the sessions that are at work for it."""
+        """The sessions that are running SQL for this job."""
         self._locks = engine.locks
         self._awaited: Job | None = None
 
@@ -40,7 +40,7 @@ class Job:
             self._awaited = None
 
     def blockers(self) -> Iterator[int]:
-        """The sessions that must get on for this job to end. Any thread may ask."""
+        """The ids of the sessions that this job waits for, for deadlock detection. Any thread may call it."""
         yield from self.session_ids.copy()
         if awaited := self._awaited:
             yield from awaited.blockers()

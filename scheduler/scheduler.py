@@ -36,7 +36,7 @@ _CANCEL_LATENCY_SECONDS = 0.05
 
 
 class Scheduler:
-    """Get it as `engine.service(Scheduler)`. Only `spawn` belongs to the scheduler's own thread."""
+    """Get it as `engine.service(Scheduler)`. Call `spawn` on the scheduler's thread, and the rest on any other."""
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
@@ -52,7 +52,7 @@ class Scheduler:
 
     def start(self) -> None:
         self._sources = [self._engine.service(kind) for kind in SOURCES]
-        self._engine.store.listeners.append(self._notice)
+        self._engine.store.listeners.append(self._on_commit)
         started = Event()
         self._thread = Thread(target=trio.run, args=(self._main, started), name="snowpond-scheduler", daemon=True)
         self._thread.start()
@@ -61,15 +61,15 @@ class Scheduler:
     def stop(self) -> None:
         """Cancel all work, and return once it has ended and no thread is left."""
         if thread := self._thread:
-            self._soon(lambda: self._nursery and self._nursery.cancel_scope.cancel())
+            self._call_soon(lambda: self._nursery and self._nursery.cancel_scope.cancel())
             thread.join()
             self._workers.shutdown()
             self._thread = None
 
     def wake(self) -> None:
-        """Have the loop ask the sources again."""
+        """Make the loop ask the sources again when their work is due."""
         if not self._engine.clock.frozen:
-            self._soon(self._wake)
+            self._call_soon(self._wake)
 
     def spawn(self, work: Callable[[*Arguments], Awaitable[object]], *arguments: *Arguments) -> Job:
         """Start a job, which an advance of the clock waits for. Whatever it raises is logged, and stops nothing."""
@@ -86,7 +86,7 @@ class Scheduler:
         answer: Future[T] = Future()
         jobs: list[Job] = []
 
-        async def answering() -> None:
+        async def run_and_answer() -> None:
             try:
                 answer.set_result(await work())
             except Exception as error:
@@ -98,17 +98,17 @@ class Scheduler:
         def begin() -> None:
             if self._nursery:
                 # An advance waits for the spawned jobs, so it must never be among them: not even until it first runs.
-                jobs.append(self._start(answering) if is_advance else self.spawn(answering))
+                jobs.append(self._start(run_and_answer) if is_advance else self.spawn(run_and_answer))
             else:
                 answer.set_exception(_stopped())
 
         session.running.mark_not_retryable()
         with self._engine.locks.waiting(session.branch_id, lambda: [each for job in jobs for each in job.blockers()]):
-            if not self._soon(begin):
+            if not self._call_soon(begin):
                 raise _stopped()
             while not wait([answer], _CANCEL_LATENCY_SECONDS).done:
                 if session.cancelled.is_set() and jobs:
-                    self._soon(jobs[0].scope.cancel)
+                    self._call_soon(jobs[0].scope.cancel)
         if answer.exception():
             session.check_cancelled()
         return answer.result()
@@ -129,17 +129,17 @@ class Scheduler:
         stopping = [each for each in self._sources if each.KEEPS_EVERY_TIME]
         async with self._advancing:
             target = clock.now() + span
-            await self._settle(job)
+            await self._wait_for_jobs(job)
             while (due := _earliest(stopping)) and due <= target:
                 clock.move_to(due)  # the first commit at the new time makes it durable
                 _start_due(stopping, max(due, clock.now()) if clock.frozen else due)
-                await self._settle(job)
+                await self._wait_for_jobs(job)
             self._engine.move_clock(target)
             _start_due([each for each in self._sources if each not in stopping], target)
-            await self._settle(job)
+            await self._wait_for_jobs(job)
             return clock.now()
 
-    async def _settle(self, advance: Job) -> None:
+    async def _wait_for_jobs(self, advance: Job) -> None:
         await trio.lowlevel.checkpoint_if_cancelled()
         while self._jobs:
             await advance.join(next(iter(self._jobs)))
@@ -151,11 +151,11 @@ class Scheduler:
                 started.set()
                 for each in self._sources:
                     self._nursery.start_soon(self._run, Job(self._engine, self._workers), each.watch)
-                await (trio.sleep_forever() if self._engine.clock.frozen else self._keep_time())
+                await (trio.sleep_forever() if self._engine.clock.frozen else self._follow_real_clock())
         finally:
             self._nursery = None
 
-    async def _keep_time(self) -> None:
+    async def _follow_real_clock(self) -> None:
         while True:
             async with self._advancing:
                 self._woken = trio.Event()
@@ -186,15 +186,15 @@ class Scheduler:
             job.ended.set()
             self._wake()
 
-    def _notice(self, commit: Commit) -> None:
+    def _on_commit(self, commit: Commit) -> None:
         if [each for each in self._sources if each.notice(commit)]:
             self.wake()
 
     def _wake(self) -> None:
         self._woken.set()
 
-    def _soon(self, callback: Callable[[], object]) -> bool:
-        """Call back on the scheduler's thread. Says whether that is still there."""
+    def _call_soon(self, callback: Callable[[], object]) -> bool:
+        """Schedule a call on the scheduler's thread. Returns False if that thread has ended."""
         if self._token:
             with suppress(trio.RunFinishedError):
                 self._token.run_sync_soon(callback)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class Source(ABC):
-    """Made as the scheduler starts, which is the time to mend what a crash cut short.
+    """One is constructed when the scheduler starts, which is the time to recover from a crash.
 
     All methods but `notice` are called on the scheduler's thread, so they must not block.
     """
@@ -46,11 +46,11 @@ class Source(ABC):
         """Spawn the work that is due at or before `instant`, so that it is due no more."""
 
     def notice(self, commit: Commit) -> bool:
-        """Told of every commit, in the committer's thread. Says whether `next_due` may have changed."""
+        """Is called for every commit, on the committer's thread. Returns whether `next_due` may have changed."""
         return False
 
     async def watch(self) -> None:
-        """Runs in the background until the scheduler stops, on a frozen clock too. Nothing waits for it."""
+        """Runs in the background until the scheduler stops, even if the clock is frozen. Nothing waits for it."""
         return
 
 

@@ -16,7 +16,7 @@ from click.core import ParameterSource
 from snowpond.cli.flags import EngineFlags, engine_flags, engine_settings, flag
 from snowpond.engine.base.logs import visible
 from snowpond.errors import Error
-from snowpond.process import loading_for_good
+from snowpond.process import without_garbage_collection
 from snowpond.scripts import ScriptStatement, read_scripts, statements_of
 
 _INTERRUPTED = 130
@@ -86,14 +86,14 @@ def _read(files: Sequence[str], variables: Mapping[str, str]) -> list[ScriptStat
 @contextmanager
 def _own_server(flags: EngineFlags) -> Iterator[str]:
     """The password keeps the machine's other users out."""
-    with loading_for_good():
+    with without_garbage_collection():
         from snowpond.proxy.postgres.server import ListenSettings
         from snowpond.service import Service
 
     password = secrets.token_hex()
     init = read_scripts([flags["init"]] if flags["init"] else [])
     listen = ListenSettings(port=0, password=password)
-    with Service(engine_settings(flags, is_local=True), listen, init, loading_for_good) as service:
+    with Service(engine_settings(flags, is_local=True), listen, init, without_garbage_collection) as service:
         yield f"{service.url}?password={password}"
 
 

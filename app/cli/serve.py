@@ -16,7 +16,7 @@ from snowpond.cli.flags import EngineFlags, engine_flags, engine_settings, flag
 from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.logs import get_logger, visible
 from snowpond.errors import Error
-from snowpond.process import loading_for_good
+from snowpond.process import without_garbage_collection
 
 if TYPE_CHECKING:
     from snowpond.service import Service
@@ -59,7 +59,7 @@ def serve(
     if bool(tls_cert) != bool(tls_key):
         raise click.UsageError("--tls-cert and --tls-key go together.")
 
-    with loading_for_good():
+    with without_garbage_collection():
         from snowpond.proxy.postgres.server import ListenSettings
         from snowpond.scripts import read_scripts
         from snowpond.service import Service
@@ -76,7 +76,7 @@ def serve(
     )
     try:
         init = read_scripts([flags["init"]] if flags["init"] else [])
-        service = Service(engine_settings(flags, is_local=is_local), listen, init, loading_for_good)
+        service = Service(engine_settings(flags, is_local=is_local), listen, init, without_garbage_collection)
         _serve_until_signalled(service, ui_port)
     except Error as error:
         sys.exit(visible(str(error)))

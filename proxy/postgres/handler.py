@@ -81,7 +81,7 @@ class Handler(BuenaVistaHandler):  # type: ignore[misc]
         session = self.server.engine.connect(
             user, given.get("database") or user, dialect=dialect, on_notice=self._notice
         )
-        self.server.welcome(session)
+        self.server.on_connect(session)
         client = self.client = self.server.ctxts[session.id] = Client(session, self.channel, self.limits, given)
         self.runner = Runner(client)
         client.settings.start_with(given)

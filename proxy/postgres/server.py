@@ -14,7 +14,7 @@ from time import monotonic
 from buenavista.core import Connection
 from buenavista.postgres import BuenaVistaServer
 
-from snowpond.engine.api import Address, Dialect, Engine, Welcome, large_stacks
+from snowpond.engine.api import Address, Dialect, Engine, OnConnect, large_stacks
 from snowpond.proxy.postgres.client import Client
 from snowpond.proxy.postgres.handler import Handler
 from snowpond.proxy.postgres.limits import Limits
@@ -44,9 +44,9 @@ class Server(BuenaVistaServer):  # type: ignore[misc]
     timeout = 0
     ctxts: dict[int, Client]
 
-    def __init__(self, engine: Engine, settings: ListenSettings, welcome: Welcome = lambda session: None) -> None:
+    def __init__(self, engine: Engine, settings: ListenSettings, on_connect: OnConnect = lambda session: None) -> None:
         self.engine = engine
-        self.welcome = welcome
+        self.on_connect = on_connect
         self.settings = settings
         self.authenticator = Authenticator(settings.password, settings.tls_cert, settings.tls_key)
         self.connection_slots = threading.Semaphore(settings.limits.connections)
@@ -110,10 +110,10 @@ class Server(BuenaVistaServer):  # type: ignore[misc]
 
 
 @contextmanager
-def side_door(engine: Engine, welcome: Welcome) -> Iterator[Address]:
-    """A listener for one child process, which so needs neither the server's password nor its being open yet."""
+def open_loopback(engine: Engine, on_connect: OnConnect) -> Iterator[Address]:
+    """A private listener for one child process. It has its own password, and works before the server's port opens."""
     password = secrets.token_hex()
     settings = ListenSettings(port=0, password=password)
-    with closing(Server(engine, settings, welcome)) as server:
+    with closing(Server(engine, settings, on_connect)) as server:
         server.start()
         yield Address(settings.host, server.port, password)

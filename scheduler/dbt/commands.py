@@ -1,4 +1,4 @@
-"""What a statement may ask of dbt: nothing that leaves the project's folder or the machine."""
+"""Parses the ARGS of EXECUTE DBT PROJECT, and refuses what would leave the project's folder or the machine."""
 
 import shlex
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""A project's files: from where they are deployed into the store, and from there into a folder for one run."""
+"""Copies a dbt project's files from a stage or folder into the store, and from there into a folder for each run."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
@@ -7,7 +7,7 @@ from typing import Any
 from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.features.loading.stages.locations import Reference
 from snowpond.engine.features.loading.stages.paths import file_errors
-from snowpond.engine.runtime.doorway import Address
+from snowpond.engine.runtime.loopback import Address
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.scheduler.dbt.project import DbtProject, Deployment, require_dbt
@@ -18,7 +18,7 @@ PASSWORD_VARIABLE = "DBT_ENV_SECRET_SNOWPOND"
 _PROJECT, _PROFILES = "dbt_project.yml", "profiles.yml"
 _PROFILE_FILES = ("dbt_projects_profiles.yml", _PROFILES)
 _TARGET_KEYS = ("type", "database", "dbname", "schema", "role", "search_path", "threads", "autocommit")
-_LEFT_BEHIND = frozenset({"target", "logs", "venv", "node_modules"})
+_SKIPPED_FOLDERS = frozenset({"target", "logs", "venv", "node_modules"})
 _MOST_FILES, _MOST_BYTES = 20_000, 50 * 2**20
 
 
@@ -40,7 +40,7 @@ def read_deployment(session: Session, source: str) -> Deployment:
     return Deployment(source=source, user=session.principal.user, time=session.engine.clock.now(), files=files)
 
 
-def lay_out(files: Mapping[str, bytes], folder: Path, address: Address) -> None:
+def write_project(files: Mapping[str, bytes], folder: Path, address: Address) -> None:
     """Write the project into `folder`, with every target leading to `address`."""
     project, profiles = _load(files, _PROJECT), _load(files, _PROFILES)
     if any(target.get("type") == "snowflake" for target in _targets(profiles)):
@@ -67,7 +67,7 @@ def _walk(session: Session, source: str) -> Iterator[tuple[str, bytes]]:
     location = Reference.parse(source if source.endswith("/") else f"{source}/").locate(session)
     present = ((name.removeprefix(location.prefix), path) for name, path in location.walk())
     size = 0
-    for count, (name, path) in enumerate(((name, path) for name, path in present if _belongs(name)), 1):
+    for count, (name, path) in enumerate(((name, path) for name, path in present if _is_project_file(name)), 1):
         session.check_cancelled()
         with file_errors(name):
             if count > _MOST_FILES or (size := size + path.stat().st_size) > _MOST_BYTES:
@@ -76,15 +76,15 @@ def _walk(session: Session, source: str) -> Iterator[tuple[str, bytes]]:
             yield name, path.read_bytes()
 
 
-def _belongs(name: str) -> bool:
-    """Not what tools leave in a project, nor the names that only a stage can hold, such as `a/../b`."""
+def _is_project_file(name: str) -> bool:
+    """False for hidden files, build output, and names that only a stage can hold, such as `a/../b`."""
     parts = name.split("/")
     is_plain = all(part and not part.startswith(".") for part in parts)
-    return name == ".dbtignore" or (is_plain and parts[0] not in _LEFT_BEHIND)
+    return name == ".dbtignore" or (is_plain and parts[0] not in _SKIPPED_FOLDERS)
 
 
 def _check_paths(name: str, project: Mapping[str, Any]) -> None:
-    """dbt would read and write wherever these say, and SQL may not."""
+    """Refuse a path setting that leads outside the project, since dbt would read and write there."""
     for key, value in project.items():
         if str(key).replace("_", "-").endswith(("-path", "-paths")):
             for path in map(str, value if isinstance(value, list) else [value]):

@@ -1,4 +1,4 @@
-"""The DBT PROJECT object, and the dbt that is there to run it."""
+"""The DBT PROJECT object, and the check that dbt is installed."""
 
 from collections.abc import Mapping
 from dataclasses import field
@@ -16,7 +16,7 @@ class Deployment:
     user: str
     time: datetime
     files: Mapping[str, bytes] = field(repr=False)
-    """By their paths in the project. The profiles have nothing left of how to connect."""
+    """By their paths in the project. Hosts and credentials have been removed from the profiles."""
 
 
 class DbtProject(CatalogObject, frozen=True, kw_only=True):
@@ -46,7 +46,7 @@ def require_dbt() -> str:
 
 
 def take_fixed_options(options: Options, writeback: str) -> None:
-    """Take the options that can only say what is so anyway."""
+    """Accept the options that have only one possible value here, and refuse any other value."""
     if (wanted := options.text("DBT_VERSION")) is not None:
         version = require_dbt()
         if wanted.split(".")[:2] != version.split(".")[:2]:

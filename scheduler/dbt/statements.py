@@ -22,8 +22,8 @@ from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
 from snowpond.scheduler.dbt.commands import Command
 from snowpond.scheduler.dbt.files import read_deployment
+from snowpond.scheduler.dbt.process import run_dbt
 from snowpond.scheduler.dbt.project import DbtProject, installed_version, take_fixed_options
-from snowpond.scheduler.dbt.running import run_dbt
 
 _OUTCOME = result_columns("SUCCESS, EXCEPTION, STDOUT, OUTPUT_ARCHIVE_URL", {"SUCCESS": BOOLEAN})
 

@@ -37,12 +37,12 @@ from snowpond.engine.model.objects import CatalogObject, Relation
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.splitter import only_statement
-from snowpond.scheduler.tasks.runs.executing import Request
+from snowpond.scheduler.tasks.runs.execute_task import RunRequest
 from snowpond.scheduler.tasks.task import Task
 
 
 class Link(StrEnum):
-    """How a source bears on a target."""
+    """How one object affects another."""
 
     READ = "READ"
     WRITE = "WRITE"
@@ -63,7 +63,7 @@ class Tracer:
     """A query looks in PUBLIC after its own schema. The definition of a view does not."""
     found: list[tuple[Link, CatalogObject]] = field(default_factory=list)
     followed: set[int] = field(default_factory=set)
-    """The procedures, which may call each other."""
+    """The procedures traced so far, since they may call each other."""
 
     def trace(self, text: str) -> None:
         with suppress(SqlError):
@@ -84,7 +84,7 @@ class Tracer:
                         self._note_stage(Link.READ, spec.source)
                 case Unload(target=target):
                     self._note_stage(Link.WRITE, target)
-                case Request(name=name):
+                case RunRequest(name=name):
                     self.note(Link.EXECUTE, Task, name)
                 case ExecuteImmediate(source=exp.Literal() | exp.RawString() as literal):
                     self.trace(literal.name)

@@ -23,10 +23,10 @@ _OUTWARD = (Link.WRITE, Link.EXECUTE)
 
 @system_view("SNOWPOND.LOCAL.LINEAGE", result_columns("SOURCE_KIND, SOURCE_NAME, LINK, TARGET_KIND, TARGET_NAME"))
 def lineage_view(session: Session, database: str) -> list[Row]:
-    return session.engine.service(Lineage).rows()
+    return session.engine.service(LineageCache).rows()
 
 
-class Lineage:
+class LineageCache:
     """Traced again only after the catalog has changed."""
 
     def __init__(self, engine: Engine) -> None:

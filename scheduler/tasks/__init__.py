@@ -1,1 +1,1 @@
-"""Tasks: what one is, its statements, its runs and their history."""
+"""Tasks: their definition, their statements, their runs and their history."""

@@ -1,4 +1,4 @@
-"""A task's WHEN: what it may hold, the streams that it watches, and whether it holds."""
+"""A task's WHEN condition: which expressions it allows, which streams it watches, and its evaluation."""
 
 from functools import lru_cache
 

@@ -11,7 +11,7 @@ from snowpond.scheduler.tasks.task import Task
 
 
 class Links:
-    """A picture of one moment. Lists of tasks that it gives start with the task asked about, and go outward."""
+    """A snapshot of the links between tasks. Each list starts with the given task, and is in breadth-first order."""
 
     def __init__(self, tasks: Iterable[Task]) -> None:
         self.tasks = {task.id: task for task in tasks}
@@ -21,7 +21,7 @@ class Links:
                 self._below[above].append(task)
 
     def changed(self, tasks: Iterable[Task], without: Task | None = None) -> Links:
-        """The picture as it will be once `without` is gone and `tasks` are saved."""
+        """The links as they will be once `without` is gone and `tasks` are saved."""
         kept = {key: task for key, task in self.tasks.items() if not (without and key == without.id)}
         return Links((kept | {task.id: task for task in tasks}).values())
 

@@ -90,7 +90,7 @@ def _steps_from_last(field: str) -> bool:
 
 
 def _spelled_out(field: str, first: int, last: int) -> str:
-    """Steps as ranges. The library takes `*/2` for no restriction, and steps on to a second Sunday, 7."""
+    """Rewrites steps as ranges, since cronsim takes `*/2` for no restriction, and steps on to a second Sunday, 7."""
 
     def spell(term: str) -> str:
         start, slash, step = term.partition("/")

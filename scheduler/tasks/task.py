@@ -27,7 +27,7 @@ class Overlap(StrEnum):
     ALL = "ALLOW_ALL_OVERLAP"
 
 
-class Suspension(StrEnum):
+class SuspensionReason(StrEnum):
     USER_SUSPENDED = "USER_SUSPENDED"
     SUSPENDED_DUE_TO_ERRORS = "SUSPENDED_DUE_TO_ERRORS"
     CHILD_BECAME_ROOT = "CHILD_BECAME_ROOT"
@@ -57,7 +57,7 @@ class Task(CatalogObject, frozen=True, kw_only=True):
     resumed_on: datetime | None = None
     """None while it is suspended. An interval counts from here."""
     suspended_on: datetime | None = None
-    suspension: Suspension | None = None
+    suspension: SuspensionReason | None = None
     untouched: bool = True
     """No statement has resumed or suspended it."""
 
@@ -83,13 +83,13 @@ class Task(CatalogObject, frozen=True, kw_only=True):
     def resumed(self, now: datetime) -> Self:
         return replace(self, resumed_on=now, untouched=False, revision=self.revision + (not self.is_root))
 
-    def suspended(self, now: datetime, reason: Suspension) -> Self:
+    def suspended(self, now: datetime, reason: SuspensionReason) -> Self:
         return replace(
             self,
             resumed_on=None,
             suspended_on=now,
             suspension=reason,
-            untouched=self.untouched and reason is not Suspension.USER_SUSPENDED,
+            untouched=self.untouched and reason is not SuspensionReason.USER_SUSPENDED,
             revision=self.revision + (not self.is_root),
         )
 
@@ -97,7 +97,7 @@ class Task(CatalogObject, frozen=True, kw_only=True):
         """This definition as the one that follows `old`. Losing its last link upstream suspends a task."""
         task = replace(self, revision=old.revision + 1, altered_on=now)
         if task.is_root and not old.is_root:
-            reason = Suspension.CHILD_BECAME_ROOT if old.predecessors else Suspension.FINALIZER_BECAME_ROOT
+            reason = SuspensionReason.CHILD_BECAME_ROOT if old.predecessors else SuspensionReason.FINALIZER_BECAME_ROOT
             return task.suspended(now, reason)
         return replace(task, resumed_on=now) if task.is_resumed and task.schedule != old.schedule else task
 
@@ -116,7 +116,7 @@ class Task(CatalogObject, frozen=True, kw_only=True):
         )
 
     def as_new(self) -> Self:
-        """With no past, as a clone begins."""
+        """The same definition without its state, as a clone starts."""
         return replace(self, altered_on=None, resumed_on=None, suspended_on=None, suspension=None, untouched=True)
 
 

@@ -6,7 +6,7 @@ from snowpond.engine.features.ddl.account.grants import ON_GRANT
 from snowpond.engine.model.objects import CatalogObject
 from snowpond.engine.runtime.session import Session
 from snowpond.scheduler.tasks.links import links_in
-from snowpond.scheduler.tasks.task import Suspension, Task
+from snowpond.scheduler.tasks.task import SuspensionReason, Task
 
 
 def _follow_new_owners(session: Session, granted: Mapping[int, CatalogObject]) -> Iterator[Task]:
@@ -18,7 +18,7 @@ def _follow_new_owners(session: Session, granted: Mapping[int, CatalogObject]) -
             old, strangers = before.tasks[task.id], {each.id for each in after.above(task) if each.owner != task.owner}
             changed = task.cut_from(strangers, now) if strangers else task
             if task.owner != old.owner and old.is_resumed:
-                changed = changed.suspended(now, Suspension.GRANT_OWNERSHIP)
+                changed = changed.suspended(now, SuspensionReason.GRANT_OWNERSHIP)
             if changed is not task:
                 yield changed
 

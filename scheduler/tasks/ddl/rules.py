@@ -1,4 +1,4 @@
-"""What a graph must look like, and when it may be changed. Hold the catalog's lock."""
+"""Validates a change to a task graph. Callers must hold the catalog's lock."""
 
 from collections.abc import Iterable
 
@@ -38,7 +38,7 @@ def allow_change(session: Session, graph: Iterable[Task]) -> None:
 
 
 def check_room_for(session: Session, count: int) -> None:
-    """That many more tasks are about to be resumed."""
+    """Refuse to resume that many more tasks if they would pass the limit on resumed tasks."""
     if count + sum(task.is_resumed for task in session.catalog.all(Task, dropped=True)) > _MOST_RESUMED:
         raise invalid(f"An account cannot have more than {_MOST_RESUMED} resumed tasks", Condition.LIMIT_EXCEEDED)
 

@@ -1,1 +1,1 @@
-"""What ran: the records, their one recorder, and the relations that show them."""
+"""Task history: the stored records, the recorder that writes them, and the views and functions that show them."""

@@ -75,16 +75,16 @@ class TaskRun(Struct, frozen=True, kw_only=True):
     return_value: str | None = None
 
     @property
-    def is_settled(self) -> bool:
-        """A retry leaves it as it is."""
+    def is_final(self) -> bool:
+        """Whether a retry of the graph keeps this result, and does not run the task again."""
         return self.state is RunState.SUCCEEDED or self.error_code == CONDITION_WAS_FALSE
 
     @property
-    def obstacle(self) -> str | None:
+    def skip_reason(self) -> str | None:
         """Why the tasks after it are recorded as skipped, if they are."""
         if self.state.is_error:
             return f"Skipped, because task {self.name} {'failed' if self.state.is_failure else 'was cancelled'}."
-        return None if self.is_settled else self.error_message
+        return None if self.is_final else self.error_message
 
 
 class GraphRun(Struct, frozen=True, kw_only=True):

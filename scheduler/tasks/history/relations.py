@@ -52,7 +52,7 @@ _FIELDS = {
     "CONFIG": "attempt.config",
     "GRAPH_RUN_GROUP_ID": "attempt.group_id",
 }
-"""Where a record has each column."""
+"""The attribute of a record that fills each column."""
 _TYPES = {
     **{name: TIMESTAMP_LTZ for name in _FIELDS if name.endswith("_TIME")},
     **dict.fromkeys(("ERROR_CODE", "FIRST_ERROR_CODE", "GRAPH_VERSION", "RUN_ID", "ATTEMPT_NUMBER"), BIGINT),

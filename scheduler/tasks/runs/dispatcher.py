@@ -12,10 +12,10 @@ from snowpond.scheduler.sources import Source, source
 from snowpond.scheduler.tasks.conditions import is_triggered
 from snowpond.scheduler.tasks.history.recorder import Recorder
 from snowpond.scheduler.tasks.history.records import Origin, RunState, TaskRun
-from snowpond.scheduler.tasks.progress import note_progress
-from snowpond.scheduler.tasks.runs.plan import Plan, row_for
+from snowpond.scheduler.tasks.root_state import update_root_state
+from snowpond.scheduler.tasks.runs.graph_execution import GraphExecution
+from snowpond.scheduler.tasks.runs.plan import GraphPlan, row_for
 from snowpond.scheduler.tasks.runs.recovery import fail_interrupted_runs
-from snowpond.scheduler.tasks.runs.run import Run
 from snowpond.scheduler.tasks.runs.timetable import Timetable
 from snowpond.scheduler.tasks.task import Overlap, Task
 
@@ -23,10 +23,10 @@ _OVERLAPS = "Skipped, because the previous run was still in progress and the OVE
 
 
 @dataclass(eq=False)
-class Turn:
+class QueuedRun:
     """A run that is in progress, or waits behind one."""
 
-    run: Run
+    run: GraphExecution
     job: Job
     is_awaited: bool
     """A statement waits for it, so no later request takes its place."""
@@ -34,63 +34,63 @@ class Turn:
 
 @source
 class Dispatcher(Source):
-    """But for `upcoming`, its methods belong to the scheduler's thread."""
+    """Any thread may call `upcoming`. Only the scheduler's thread may call the other methods."""
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
         fail_interrupted_runs(engine)
         self._recorder = engine.service(Recorder)
         self._timetable = Timetable(engine)
-        self._turns: dict[int, list[Turn]] = {}
+        self._queues: dict[int, list[QueuedRun]] = {}
         """By the id of their root, oldest first."""
 
     def notice(self, commit: Commit) -> bool:
         return self._timetable.notice(commit)
 
     def next_due(self) -> datetime | None:
-        return self._timetable.next_due(busy=self._turns)
+        return self._timetable.next_due(busy=self._queues)
 
     def start_due(self, instant: datetime) -> None:
-        for root, due in self._timetable.take_due(instant, busy=self._turns):
-            plan = Plan.starting_at(self.engine, root)
+        for root, due in self._timetable.take_due(instant, busy=self._queues):
+            plan = GraphPlan.starting_at(self.engine, root)
             origin = Origin.TRIGGER if is_triggered(root) else Origin.SCHEDULE
             attempt = plan.first_attempt(origin, due, self._timetable.next_scheduled(root))
             if self.is_busy(root):
                 message = _OVERLAPS.format(root.overlap or Overlap.NONE)
                 self._recorder.save(*self._recorder.task(row_for(root, attempt, RunState.SKIPPED, message)))
             else:
-                self.enqueue(Run(self.engine, plan, attempt))
+                self.enqueue(GraphExecution(self.engine, plan, attempt))
 
-    def run_on_request(self, plan: Plan, config: str | None) -> Run:
-        """It takes the place of the next scheduled run."""
+    def run_on_request(self, plan: GraphPlan, config: str | None) -> GraphExecution:
+        """A run for EXECUTE TASK, which takes the place of the next scheduled run."""
         now, root = self.engine.clock.now(), plan.root
         if plan.is_whole and root.is_resumed and root.schedule:
-            self._recorder.save(*note_progress(self.engine, root, executed_on=now))
-            self._timetable.review(root.id)
+            self._recorder.save(*update_root_state(self.engine, root, executed_on=now))
+            self._timetable.reschedule(root.id)
         attempt = plan.first_attempt(Origin.EXECUTE_TASK, now, self._timetable.next_scheduled(root), config)
-        return Run(self.engine, plan, attempt)
+        return GraphExecution(self.engine, plan, attempt)
 
-    def enqueue(self, run: Run, *, is_awaited: bool = False) -> Job:
-        """Start the run as soon as it may. Of the requests that wait and that no one waits for, the latest wins."""
-        turns = self._turns.setdefault(run.plan.root.id, [])
-        for turn in turns:
-            if turn.run.state is RunState.SCHEDULED and not turn.is_awaited and self._ahead_of(turn.run):
-                turn.job.scope.cancel()
-        job = self.scheduler.spawn(self._take_turn, run)
-        turns.append(Turn(run, job, is_awaited))
+    def enqueue(self, run: GraphExecution, *, is_awaited: bool = False) -> Job:
+        """Start the run as soon as it may. It replaces an earlier queued run, unless a statement awaits that."""
+        queue = self._queues.setdefault(run.plan.root.id, [])
+        for queued in queue:
+            if queued.run.state is RunState.SCHEDULED and not queued.is_awaited and self._ahead_of(queued.run):
+                queued.job.scope.cancel()
+        job = self.scheduler.spawn(self._run_in_order, run)
+        queue.append(QueuedRun(run, job, is_awaited))
         return job
 
     def is_busy(self, root: Task) -> bool:
         """Whether a new run would have to wait."""
-        return any(_holds_up(turn.run, root) for turn in self._turns.get(root.id, ()))
+        return any(_blocks(queued.run, root) for queued in self._queues.get(root.id, ()))
 
-    def runs_of(self, root: Task) -> list[Run]:
+    def runs_of(self, root: Task) -> list[GraphExecution]:
         """Those in progress, and those that wait."""
-        return [turn.run for turn in self._turns.get(root.id, ())]
+        return [queued.run for queued in self._queues.get(root.id, ())]
 
     def cancel(self, task: Task) -> int:
         """Stop the task wherever it is executing. Says in how many runs that was."""
-        runs = (turn.run for turns in self._turns.values() for turn in turns)
+        runs = (queued.run for queue in self._queues.values() for queued in queue)
         executions = [each for run in runs for each in run.executions if each.task.id == task.id]
         for execution in executions:
             execution.scope.cancel()
@@ -98,17 +98,17 @@ class Dispatcher(Source):
 
     def upcoming(self) -> list[TaskRun]:
         """A row for the next run of each scheduled root, and for each request that waits."""
-        runs = [turn.run for turns in list(self._turns.values()) for turn in list(turns)]
+        runs = [queued.run for queue in list(self._queues.values()) for queued in list(queue)]
         waiting = [run for run in runs if run.state is RunState.SCHEDULED]
         rows = [row_for(run.plan.first, run.attempt, RunState.SCHEDULED) for run in waiting]
         for root in self.engine.catalog.all(Task):
             if due := self._timetable.next_scheduled(root):
                 following = self._timetable.next_scheduled(root, after=due)
-                attempt = Plan.starting_at(self.engine, root).first_attempt(Origin.SCHEDULE, due, following)
+                attempt = GraphPlan.starting_at(self.engine, root).first_attempt(Origin.SCHEDULE, due, following)
                 rows.append(row_for(root, attempt, RunState.SCHEDULED))
         return rows
 
-    async def _take_turn(self, run: Run) -> None:
+    async def _run_in_order(self, run: GraphExecution) -> None:
         root, job, attempt = run.plan.root, CURRENT_JOB.get(), run.attempt
         try:
             while ahead := self._ahead_of(run):
@@ -116,24 +116,24 @@ class Dispatcher(Source):
             await trio.lowlevel.checkpoint_if_cancelled()  # a later request may just have taken its place
             await run.run()
         finally:
-            self._turns[root.id] = [turn for turn in self._turns[root.id] if turn.run is not run]
-            if not self._turns[root.id]:
-                del self._turns[root.id]
+            self._queues[root.id] = [queued for queued in self._queues[root.id] if queued.run is not run]
+            if not self._queues[root.id]:
+                del self._queues[root.id]
             run.root_done.set()
         if run.participants and attempt.origin is Origin.TRIGGER:
-            self._recorder.save(*note_progress(self.engine, root, triggered_on=attempt.scheduled_time))
-            self._timetable.review(root.id)
+            self._recorder.save(*update_root_state(self.engine, root, triggered_on=attempt.scheduled_time))
+            self._timetable.reschedule(root.id)
 
-    def _ahead_of(self, run: Run) -> Turn | None:
-        for turn in self._turns[run.plan.root.id]:
-            if turn.run is run:
+    def _ahead_of(self, run: GraphExecution) -> QueuedRun | None:
+        for queued in self._queues[run.plan.root.id]:
+            if queued.run is run:
                 break
-            if _holds_up(turn.run, run.plan.root):
-                return turn
+            if _blocks(queued.run, run.plan.root):
+                return queued
         return None
 
 
-def _holds_up(earlier: Run, root: Task) -> bool:
+def _blocks(earlier: GraphExecution, root: Task) -> bool:
     if root.overlap is Overlap.CHILDREN:
         return not earlier.root_done.is_set()
     return root.overlap is not Overlap.ALL

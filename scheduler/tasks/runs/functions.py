@@ -13,18 +13,18 @@ from snowpond.engine.syntax.names import Name
 from snowpond.scheduler.scheduler import Scheduler
 from snowpond.scheduler.tasks.links import Links
 from snowpond.scheduler.tasks.runs.dispatcher import Dispatcher
-from snowpond.scheduler.tasks.runs.execution import Execution
+from snowpond.scheduler.tasks.runs.task_execution import TaskExecution
 from snowpond.scheduler.tasks.task import Task
 
 _LONGEST_RETURN_VALUE_BYTES = 10 * 1024
-_RUNTIME_INFO: Mapping[str, Callable[[Execution], str | None]] = {
+_RUNTIME_INFO: Mapping[str, Callable[[TaskExecution], str | None]] = {
     "CURRENT_TASK_NAME": lambda run: run.engine.catalog.qualified(run.task),
     "CURRENT_ROOT_TASK_NAME": lambda run: run.engine.catalog.qualified(run.plan.root),
     "CURRENT_ROOT_TASK_UUID": lambda run: run.row.attempt.root_uuid,
     "CURRENT_TASK_GRAPH_RUN_GROUP_ID": lambda run: run.row.attempt.group_id,
     "CURRENT_TASK_GRAPH_ORIGINAL_SCHEDULED_TIMESTAMP": lambda run: iso_time(run.row.attempt.scheduled_time),
-    "LAST_SUCCESSFUL_TASK_GRAPH_RUN_GROUP_ID": lambda run: run.progress.last_good_group,
-    "LAST_SUCCESSFUL_TASK_GRAPH_ORIGINAL_SCHEDULED_TIMESTAMP": lambda run: iso_time(run.progress.last_good_time),
+    "LAST_SUCCESSFUL_TASK_GRAPH_RUN_GROUP_ID": lambda run: run.root_state.last_good_group,
+    "LAST_SUCCESSFUL_TASK_GRAPH_ORIGINAL_SCHEDULED_TIMESTAMP": lambda run: iso_time(run.root_state.last_good_time),
 }
 
 
@@ -90,8 +90,8 @@ def cancel_ongoing_executions(session: Session, task_name: str | None) -> str:
     return f"Task {task.name} has no currently running executions."
 
 
-def _execution(session: Session, function_name: str) -> Execution:
-    execution = session.attachments.get(Execution)
+def _execution(session: Session, function_name: str) -> TaskExecution:
+    execution = session.attachments.get(TaskExecution)
     if execution is None:
         raise invalid(f"The function {function_name} must be called from within a task", Condition.WRONG_STATE)
     return execution

@@ -1,4 +1,4 @@
-"""What a root's ERROR_INTEGRATION and SUCCESS_INTEGRATION are told."""
+"""Builds the messages for a root's ERROR_INTEGRATION and SUCCESS_INTEGRATION."""
 
 import json
 from collections.abc import Mapping

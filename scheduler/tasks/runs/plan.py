@@ -1,4 +1,4 @@
-"""What one run of a graph takes in. It is fixed as the run is asked for, and later changes do not touch it."""
+"""The tasks that one run of a graph includes. They are fixed when the run is requested, whatever is altered later."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,19 +10,19 @@ from snowpond.engine.runtime.engine import Engine
 from snowpond.scheduler.tasks.config import merged_config
 from snowpond.scheduler.tasks.history.records import Attempt, Origin, RunState, TaskRun
 from snowpond.scheduler.tasks.links import links_in
-from snowpond.scheduler.tasks.progress import GraphVersion, current_version
+from snowpond.scheduler.tasks.root_state import GraphVersion, current_version
 from snowpond.scheduler.tasks.task import Task
 
 
 @dataclass(frozen=True)
-class Plan:
+class GraphPlan:
     root: Task
     first: Task
     """The root, unless a child is executed."""
     tasks: Mapping[int, Task]
     """`first` and the enabled tasks below it, but for the finalizer."""
     predecessors: Mapping[int, list[int]]
-    """Of each of those, among those."""
+    """The ids of each task's predecessors within `tasks`, by the task's id."""
     finalizer: Task | None
     version: GraphVersion
     takes_untouched: bool

@@ -6,7 +6,7 @@ from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.storage.journal import Edit
 from snowpond.scheduler.tasks.history.recorder import Past, Recorder
 from snowpond.scheduler.tasks.history.records import GraphRun, RunState, TaskRun
-from snowpond.scheduler.tasks.runs.plan import Plan, row_for
+from snowpond.scheduler.tasks.runs.plan import GraphPlan, row_for
 from snowpond.scheduler.tasks.task import Task
 
 _STOPPED = "The server stopped before the run ended."
@@ -36,7 +36,7 @@ def _never_reached(engine: Engine, graph: GraphRun, failed: list[TaskRun]) -> li
     attempt = graph.attempt
     if (first := engine.catalog.live(Task, attempt.first_task_id)) is None:
         return []
-    plan = Plan.starting_at(engine, first, takes_untouched=attempt.takes_untouched)
+    plan = GraphPlan.starting_at(engine, first, takes_untouched=attempt.takes_untouched)
     if (plan.root.uuid, plan.version.number) != (attempt.root_uuid, attempt.graph_version):
         return []
     recorded = {key for key, row in engine.service(Past).latest_rows(attempt).items() if row.attempt == attempt}
@@ -45,5 +45,5 @@ def _never_reached(engine: Engine, graph: GraphRun, failed: list[TaskRun]) -> li
         for key, predecessors in plan.predecessors.items():
             if row.task_id in predecessors and key not in recorded:
                 recorded.add(key)
-                stopped.append(row_for(plan.tasks[key], attempt, RunState.SKIPPED, row.obstacle))
+                stopped.append(row_for(plan.tasks[key], attempt, RunState.SKIPPED, row.skip_reason))
     return stopped[len(failed) :]

@@ -1,4 +1,4 @@
-"""What is remembered of each root from one run to the next."""
+"""What is stored about a root task between runs: its graph's version, its failures and its last runs."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from snowpond.scheduler.tasks.task import Task
 
 @dataclass(frozen=True)
 class GraphVersion:
-    """Resuming or running a root fixes one."""
+    """A numbered snapshot of a graph's definitions. It is saved when the root is resumed or run."""
 
     number: int
     revisions: Mapping[int, int]
@@ -26,12 +26,12 @@ class GraphVersion:
     fixed_on: datetime
 
 
-class Progress(Struct, frozen=True, kw_only=True):
+class RootState(Struct, frozen=True, kw_only=True):
     """Only the scheduler's thread changes it."""
 
     failures: int = 0
     failures_since: datetime | None = None
-    """The RESUME from which they are counted."""
+    """The time of the RESUME from which `failures` counts."""
     executed_on: datetime | None = None
     """EXECUTE TASK takes the place of the next scheduled run, so an interval counts from here."""
     triggered_on: datetime | None = None
@@ -39,7 +39,7 @@ class Progress(Struct, frozen=True, kw_only=True):
     last_good_time: datetime | None = None
 
 
-_NO_PROGRESS = Progress()
+_INITIAL_STATE = RootState()
 
 
 def versions(engine: Engine) -> Journal[GraphVersion]:
@@ -47,7 +47,7 @@ def versions(engine: Engine) -> Journal[GraphVersion]:
 
 
 def current_version(engine: Engine, links: Links, root: Task) -> GraphVersion:
-    """The version that was fixed last, or the next one if the graph has changed since."""
+    """The version that was saved last, or the next one if the graph has changed since."""
     last = versions(engine).get(root.id)
     revisions = {task.id: task.revision for task in links.with_dependents(root)}
     if last and last.revisions == revisions:
@@ -55,30 +55,30 @@ def current_version(engine: Engine, links: Links, root: Task) -> GraphVersion:
     return GraphVersion(last.number + 1 if last else 1, revisions, engine.clock.now())
 
 
-def fix_version(engine: Engine, root: Task, version: GraphVersion) -> list[Edit]:
+def save_version(engine: Engine, root: Task, version: GraphVersion) -> list[Edit]:
     last = versions(engine).get(root.id)
     return [] if last and last.number >= version.number else [versions(engine).put(root.id, version)]
 
 
-def _progresses(engine: Engine) -> Journal[Progress]:
-    return engine.store.journal("task_progress", Progress)
+def _root_states(engine: Engine) -> Journal[RootState]:
+    return engine.store.journal("task_progress", RootState)
 
 
-def progress_of(engine: Engine, root: Task) -> Progress:
-    return _progresses(engine).get(root.id) or _NO_PROGRESS
+def root_state_of(engine: Engine, root: Task) -> RootState:
+    return _root_states(engine).get(root.id) or _INITIAL_STATE
 
 
-def note_progress(engine: Engine, root: Task, **changes: Any) -> list[Edit]:
-    """Nothing is noted of a root that was dropped while it ran."""
+def update_root_state(engine: Engine, root: Task, **changes: Any) -> list[Edit]:
+    """The edits that store the changes. There are none for a root that was dropped while it ran."""
     if engine.catalog.get(root.id) is None:
         return []
-    return [_progresses(engine).put(root.id, replace(progress_of(engine, root), **changes))]
+    return [_root_states(engine).put(root.id, replace(root_state_of(engine, root), **changes))]
 
 
 def _forget(engine: Engine, target: CatalogObject) -> Iterable[Edit]:
     if isinstance(target, Task):
         yield versions(engine).remove(target.id)
-        yield _progresses(engine).remove(target.id)
+        yield _root_states(engine).remove(target.id)
 
 
 lifetimes.ON_ERASE.append(_forget)

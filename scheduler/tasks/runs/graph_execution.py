@@ -1,7 +1,7 @@
 """One run of a graph, with its automatic retries.
 
 An attempt is a nursery with a child for each task, and the finalizer runs once that has closed. A retry is the same
-again, except that a task whose earlier row is settled gives that row instead of running.
+again, except that a task whose earlier row is final gives that row instead of running.
 """
 
 from collections.abc import Iterable, Mapping
@@ -17,40 +17,40 @@ from snowpond.scheduler.graphs import run_graph
 from snowpond.scheduler.jobs import in_worker, unattended_session
 from snowpond.scheduler.tasks.history.recorder import Recorder
 from snowpond.scheduler.tasks.history.records import Attempt, GraphRun, Origin, RunState, TaskRun
-from snowpond.scheduler.tasks.progress import fix_version, note_progress, progress_of
+from snowpond.scheduler.tasks.root_state import root_state_of, save_version, update_root_state
 from snowpond.scheduler.tasks.runs import notifications
-from snowpond.scheduler.tasks.runs.execution import Execution, Timeout
-from snowpond.scheduler.tasks.runs.plan import Plan, row_for
-from snowpond.scheduler.tasks.task import FAILURE_LIMIT, LONGEST_TIMEOUT_MS, RETRIES, TIMEOUT, Suspension, Task
+from snowpond.scheduler.tasks.runs.plan import GraphPlan, row_for
+from snowpond.scheduler.tasks.runs.task_execution import TaskExecution, Timeout
+from snowpond.scheduler.tasks.task import FAILURE_LIMIT, LONGEST_TIMEOUT_MS, RETRIES, TIMEOUT, SuspensionReason, Task
 
 
-class Run:
-    def __init__(self, engine: Engine, plan: Plan, attempt: Attempt, earlier_rows: Iterable[TaskRun] = ()) -> None:
+class GraphExecution:
+    def __init__(self, engine: Engine, plan: GraphPlan, attempt: Attempt, earlier_rows: Iterable[TaskRun] = ()) -> None:
         self.plan = plan
         self.attempt = attempt
         self.state = RunState.SCHEDULED
         self.rows = {row.task_id: row for row in earlier_rows}
-        """The latest of each task."""
+        """Each task's latest row of history, by the task's id."""
         self.participants: set[int] = set()
-        self.executions: set[Execution] = set()
+        self.executions: set[TaskExecution] = set()
         self.errors: list[tuple[TaskRun, SqlError]] = []
         """Of the latest attempt, in the order in which they came."""
         self.root_done = trio.Event()
         self._engine = engine
         self._recorder = engine.service(Recorder)
-        self._progress = progress_of(engine, plan.root)
+        self._root_state = root_state_of(engine, plan.root)
         self._retries_left = int(engine.catalog.parameter(plan.root, RETRIES))
         self._counts_failure = plan.is_whole and attempt.origin is not Origin.MANUAL_RETRY
         self._graph: GraphRun | None = None
         """The attempt's own record, from the moment that it is known not to be skipped."""
 
     async def run(self) -> None:
-        self._progress = progress_of(self._engine, self.plan.root)
-        while await self._try() is RunState.FAILED and self._retries_left:
+        self._root_state = root_state_of(self._engine, self.plan.root)
+        while await self._run_attempt() is RunState.FAILED and self._retries_left:
             self._retries_left -= 1
             self.attempt = replace(self.attempt, number=self.attempt.number + 1, origin=Origin.AUTOMATIC_RETRY)
 
-    async def _try(self) -> RunState:
+    async def _run_attempt(self) -> RunState:
         plan, began = self.plan, trio.current_time()
         self.state, self.errors, self._graph = RunState.EXECUTING, [], None
         outcomes = await run_graph(plan.predecessors, partial(self._visit, began))
@@ -63,15 +63,15 @@ class Run:
         state = RunState.FAILED if has_failed else RunState.CANCELLED if self.errors else RunState.SUCCEEDED
         if has_failed:
             await self._count_failure()
-        self._conclude(state)
+        self._record_outcome(state)
         return state
 
     async def _visit(self, began: float, task_id: int, before: Mapping[int, TaskRun | None]) -> TaskRun | None:
         """The task's row, or None if the run does not reach it."""
         task, row = self.plan.tasks[task_id], self.rows.get(task_id)
-        if not (row and row.is_settled):
-            if obstacle := next((each.obstacle for each in before.values() if each and each.obstacle), None):
-                row = self._record(row_for(task, self.attempt, RunState.SKIPPED, obstacle))
+        if not (row and row.is_final):
+            if skip_reason := next((each.skip_reason for each in before.values() if each and each.skip_reason), None):
+                row = self._record(row_for(task, self.attempt, RunState.SKIPPED, skip_reason))
             elif task is self.plan.first or (before and all(map(_succeeded, before.values()))):
                 row = await self._execute(task, began)
             else:
@@ -82,7 +82,7 @@ class Run:
 
     async def _execute(self, task: Task, began: float) -> TaskRun:
         starting = row_for(task, self.attempt, RunState.EXECUTING)
-        execution = Execution(self._engine, task, starting, self.plan, self.rows, self._progress)
+        execution = TaskExecution(self._engine, task, starting, self.plan, self.rows, self._root_state)
         self.executions.add(execution)
         try:
             row = await execution.run(self._timeout(task, began), self._record)
@@ -106,7 +106,7 @@ class Run:
         return Timeout(milliseconds or LONGEST_TIMEOUT_MS, began if is_shared else trio.current_time())
 
     def _record(self, row: TaskRun, *also: Edit) -> TaskRun:
-        edits = [*self._recorder.task(row), *also, *fix_version(self._engine, self.plan.root, self.plan.version)]
+        edits = [*self._recorder.task(row), *also, *save_version(self._engine, self.plan.root, self.plan.version)]
         graph = self._graph
         if graph is None and not (row.task_id == self.plan.first.id and row.state is RunState.SKIPPED):
             graph = GraphRun(attempt=self.attempt, state=RunState.EXECUTING, started=row.started)
@@ -119,11 +119,11 @@ class Run:
         self._recorder.save(*edits)
         return row
 
-    def _conclude(self, state: RunState) -> None:
+    def _record_outcome(self, state: RunState) -> None:
         graph = replace(self._graph or GraphRun(attempt=self.attempt, state=state), state=state)
         edits, plan, attempt = self._recorder.graph(graph), self.plan, self.attempt
         if state is RunState.SUCCEEDED and plan.is_whole:
-            edits += note_progress(
+            edits += update_root_state(
                 self._engine,
                 plan.root,
                 failures=0,
@@ -142,11 +142,11 @@ class Run:
         if self._retries_left or not (self._counts_failure and root and root.is_resumed):
             return False
         self._counts_failure = False
-        progress = progress_of(engine, root)
-        failures = 1 + (progress.failures if progress.failures_since == root.resumed_on else 0)
+        root_state = root_state_of(engine, root)
+        failures = 1 + (root_state.failures if root_state.failures_since == root.resumed_on else 0)
         suspends = 0 < int(engine.catalog.parameter(root, FAILURE_LIMIT)) <= failures
         self._recorder.save(
-            *note_progress(engine, root, failures=0 if suspends else failures, failures_since=root.resumed_on)
+            *update_root_state(engine, root, failures=0 if suspends else failures, failures_since=root.resumed_on)
         )
         if suspends:
             with unattended_session(engine, root) as session:
@@ -158,7 +158,7 @@ class Run:
         with catalog.lock:
             if root := catalog.live(Task, self.plan.root.id):
                 now = self._engine.clock.now()
-                self._recorder.save(catalog.put(root.suspended(now, Suspension.SUSPENDED_DUE_TO_ERRORS)))
+                self._recorder.save(catalog.put(root.suspended(now, SuspensionReason.SUSPENDED_DUE_TO_ERRORS)))
 
 
 def _succeeded(row: TaskRun | None) -> bool:

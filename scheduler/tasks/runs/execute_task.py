@@ -22,8 +22,8 @@ from snowpond.scheduler.tasks.history.recorder import Past, rooted_at
 from snowpond.scheduler.tasks.history.records import Origin, RunState
 from snowpond.scheduler.tasks.links import links_in
 from snowpond.scheduler.tasks.runs.dispatcher import Dispatcher
-from snowpond.scheduler.tasks.runs.plan import Plan
-from snowpond.scheduler.tasks.runs.run import Run
+from snowpond.scheduler.tasks.runs.graph_execution import GraphExecution
+from snowpond.scheduler.tasks.runs.plan import GraphPlan
 from snowpond.scheduler.tasks.task import Task
 
 _STATUS = result_columns("status")
@@ -33,7 +33,7 @@ _NAMES_IN_NOTICE = 5
 
 
 @dataclass(frozen=True)
-class Request(Statement):
+class RunRequest(Statement):
     """Cancelling the statement ends only the wait: the run goes on."""
 
     name: Name
@@ -43,7 +43,7 @@ class Request(Statement):
     statement_kind = StatementKind(Verb.EXECUTE, "TASK")
 
     @abstractmethod
-    def make_run(self, engine: Engine, plan: Plan) -> Run:
+    def make_run(self, engine: Engine, plan: GraphPlan) -> GraphExecution:
         """Called on the scheduler's thread."""
 
     def describe(self, session: Session, binds: Binds) -> Description:
@@ -66,20 +66,20 @@ class Request(Statement):
             return _answer(f"Task {self.written} was skipped, because its WHEN condition is false.")
         return _answer(f"Task {self.written} executed, {len(run.participants)} task(s) in the graph.")
 
-    def _plan(self, session: Session) -> Plan:
+    def _plan(self, session: Session) -> GraphPlan:
         engine = session.engine
         with engine.catalog.lock:
             task = session.lookup.get(Task, self.name)
             if not task.is_root:
                 session.allow(Convenience.EXECUTE_CHILD, name=task.name)
             links_in(engine, task.parent).check_one_root(task)
-            plan = Plan.starting_at(engine, task, takes_untouched=not engine.settings.strict)
+            plan = GraphPlan.starting_at(engine, task, takes_untouched=not engine.settings.strict)
         if names := [task.name for task in plan.dependents if not task.is_resumed]:
             more = f" and {len(names) - _NAMES_IN_NOTICE} more" if len(names) > _NAMES_IN_NOTICE else ""
             session.allow(Convenience.UNRESUMED_TASKS, names=", ".join(names[:_NAMES_IN_NOTICE]) + more)
         return plan
 
-    async def _submit(self, engine: Engine, plan: Plan, is_from_task: bool) -> tuple[Run, bool]:
+    async def _submit(self, engine: Engine, plan: GraphPlan, is_from_task: bool) -> tuple[GraphExecution, bool]:
         """Gives the run, and whether it was waited for."""
         dispatcher = engine.service(Dispatcher)
         if self.awaits and dispatcher.is_busy(plan.root):
@@ -95,19 +95,19 @@ class Request(Statement):
 
 
 @dataclass(frozen=True)
-class Execute(Request):
+class ExecuteTask(RunRequest):
     config: str | None
 
-    def make_run(self, engine: Engine, plan: Plan) -> Run:
+    def make_run(self, engine: Engine, plan: GraphPlan) -> GraphExecution:
         return engine.service(Dispatcher).run_on_request(plan, self.config)
 
 
 @dataclass(frozen=True)
-class Retry(Request):
+class RetryTask(RunRequest):
     group_id: str | None
     """None for the last run."""
 
-    def make_run(self, engine: Engine, plan: Plan) -> Run:
+    def make_run(self, engine: Engine, plan: GraphPlan) -> GraphExecution:
         past, root = engine.service(Past), plan.root
         for run in engine.service(Dispatcher).runs_of(root):
             if self.group_id in (None, run.attempt.group_id):
@@ -124,9 +124,9 @@ class Retry(Request):
         if engine.clock.now() - attempt.scheduled_time > _RETRY_WITHIN:
             raise self._refusal("the run's first attempt is more than 14 days old")
         first = engine.catalog.live(Task, attempt.first_task_id) or root
-        return Run(
+        return GraphExecution(
             engine,
-            Plan.starting_at(engine, first, takes_untouched=attempt.takes_untouched),
+            GraphPlan.starting_at(engine, first, takes_untouched=attempt.takes_untouched),
             replace(attempt, number=attempt.number + 1, origin=Origin.MANUAL_RETRY),
             past.latest_rows(attempt).values(),
         )
@@ -141,18 +141,18 @@ def parse_execute_task(reader: Reader) -> Statement:
     written = str(name) if is_indirect else reader.text_of(slice(start, reader.index))
     if reader.accept("RETRY"):
         group_id = None if reader.expect("LAST", "GRAPH RUN GROUP") == "LAST" else reader.string()
-        return Retry(name, written, awaits=False, group_id=group_id)
+        return RetryTask(name, written, awaits=False, group_id=group_id)
     config = reader.string() if reader.accept("USING CONFIG =") else None
     if config is not None:
         parse_config(config)
-    return Execute(name, written, awaits=bool(reader.accept("AWAIT")), config=config)
+    return ExecuteTask(name, written, awaits=bool(reader.accept("AWAIT")), config=config)
 
 
 def _answer(message: str) -> Result:
     return Result.table(_STATUS, [(message,)])
 
 
-def _failure(run: Run) -> SqlError:
+def _failure(run: GraphExecution) -> SqlError:
     if not run.errors:
         return SqlError(f"The run of task {run.plan.first.name} was cut short", Condition.INTERNAL)
     row, cause = min(run.errors, key=lambda each: not each[0].state.is_failure)

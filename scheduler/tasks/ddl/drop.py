@@ -1,4 +1,4 @@
-"""DROP TASK, and what the end of a task or its schema means for other tasks. A run in progress is let finish."""
+"""DROP TASK, and how dropping a task or its schema affects other tasks. A run in progress may finish."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.journal import Edit
 from snowpond.scheduler.tasks.ddl.rules import allow_change
 from snowpond.scheduler.tasks.links import links_in
-from snowpond.scheduler.tasks.task import Suspension, Task
+from snowpond.scheduler.tasks.task import SuspensionReason, Task
 
 
 @dataclass(frozen=True)
@@ -30,11 +30,13 @@ def _cut_links(engine: Engine, target: CatalogObject) -> Iterator[Edit]:
 
 
 def _suspend_tasks_within(engine: Engine, target: CatalogObject) -> Iterator[Edit]:
-    """So that UNDROP brings them back suspended."""
+    """Suspend the tasks of a dropped schema or database, so that UNDROP brings them back suspended."""
     if target.LEVEL is not Level.SCHEMA:
         for task in engine.catalog.all(Task):
             if task.is_resumed and any(holder.id == target.id for holder in engine.catalog.lineage(task)):
-                yield engine.catalog.put(task.suspended(engine.clock.now(), Suspension.SCHEMA_OR_DATABASE_DELETED))
+                yield engine.catalog.put(
+                    task.suspended(engine.clock.now(), SuspensionReason.SCHEMA_OR_DATABASE_DELETED)
+                )
 
 
 droppable(Task, drop=DropTask)

@@ -23,8 +23,8 @@ from snowpond.scheduler.jobs import in_worker, unattended_session
 from snowpond.scheduler.metering import Meter
 from snowpond.scheduler.tasks.conditions import holds
 from snowpond.scheduler.tasks.history.records import CONDITION_WAS_FALSE, RunState, TaskRun
-from snowpond.scheduler.tasks.progress import Progress
-from snowpond.scheduler.tasks.runs.plan import Plan
+from snowpond.scheduler.tasks.root_state import RootState
+from snowpond.scheduler.tasks.runs.plan import GraphPlan
 from snowpond.scheduler.tasks.task import INITIAL_SIZE, LARGEST_SIZE, SERVERLESS_SIZES, SMALLEST_SIZE, Task
 
 _log = get_logger(__name__)
@@ -42,16 +42,16 @@ class Timeout:
 
 
 @dataclass(eq=False)
-class Execution:
+class TaskExecution:
     """It is attached to the task's session, where the system functions find it."""
 
     engine: Engine
     task: Task
     row: TaskRun
-    plan: Plan
+    plan: GraphPlan
     earlier_rows: Mapping[int, TaskRun]
-    """Of the run so far, by task id."""
-    progress: Progress
+    """The history rows of this run so far, by task id."""
+    root_state: RootState
     """As it was when the run began."""
     return_value: str | None = None
     error: SqlError | None = None

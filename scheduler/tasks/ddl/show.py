@@ -13,7 +13,7 @@ from snowpond.engine.model.results import Row, result_columns
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name, spelled
 from snowpond.scheduler.tasks.links import links_in
-from snowpond.scheduler.tasks.progress import versions
+from snowpond.scheduler.tasks.root_state import versions
 from snowpond.scheduler.tasks.task import Overlap, Task
 
 _TYPES = {

@@ -1,4 +1,4 @@
-"""One run of dbt: a child process in a folder of its own, which connects back through a door of its own."""
+"""One run of dbt: a child process in a folder of its own, which connects back through a private listener."""
 
 import json
 import os
@@ -11,10 +11,10 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, NamedTuple
 
 from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
-from snowpond.engine.runtime.doorway import Doorway
+from snowpond.engine.runtime.loopback import LoopbackListener
 from snowpond.engine.runtime.session import Session
 from snowpond.scheduler.dbt.commands import Command
-from snowpond.scheduler.dbt.files import PASSWORD_VARIABLE, lay_out
+from snowpond.scheduler.dbt.files import PASSWORD_VARIABLE, write_project
 from snowpond.scheduler.dbt.project import DbtProject, require_dbt
 from snowpond.scheduler.jobs import CURRENT_JOB
 
@@ -41,15 +41,15 @@ class Line(NamedTuple):
     is_error: bool
 
 
-class Guests:
-    """The sessions that dbt opens. They act for the caller, who waits for them."""
+class DbtSessions:
+    """The sessions that dbt opens. They take the user, role and warehouse of the session that started dbt."""
 
     def __init__(self, caller: Session) -> None:
         self.session_ids: list[int] = []
         self._caller = caller
         self._job = CURRENT_JOB.get(None)
 
-    def welcome(self, session: Session) -> None:
+    def on_connect(self, session: Session) -> None:
         session.use_principal(self._caller.principal)
         session.use_warehouse(self._caller.warehouse)
         session.attachments.put(self)
@@ -61,20 +61,20 @@ class Guests:
 def run_dbt(session: Session, project: DbtProject, command: Command) -> str:
     """Gives what dbt printed, or raises its errors. Either way, the process, its sessions and its files are gone."""
     require_dbt()
-    engine, guests = session.engine, Guests(session)
-    if session.attachments.get(Guests):
+    engine, dbt_sessions = session.engine, DbtSessions(session)
+    if session.attachments.get(DbtSessions):
         raise invalid("A dbt project cannot be run from within the run of one", Condition.WRONG_STATE)
-    if (open_door := engine.service(Doorway).open) is None:
+    if (open_loopback := engine.service(LoopbackListener).open) is None:
         raise unsupported("Running dbt without a server")
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory(dir=engine.store.folder.scratch)))
         output = stack.enter_context(TemporaryFile(dir=engine.store.folder.scratch))
-        address = stack.enter_context(open_door(guests.welcome))
-        stack.enter_context(engine.locks.waiting(session.branch_id, guests.session_ids.copy))
-        lay_out(project.live.files, folder, address)
+        address = stack.enter_context(open_loopback(dbt_sessions.on_connect))
+        stack.enter_context(engine.locks.waiting(session.branch_id, dbt_sessions.session_ids.copy))
+        write_project(project.live.files, folder, address)
         target = {"DBT_TARGET": project.default_target} if project.default_target else {}
         variables = {**target, **command.variables, **_SETTINGS, PASSWORD_VARIABLE: address.password}
-        status = _call(session, [*command.name.split(), *command.arguments], folder, variables, output)
+        status = _run_process(session, [*command.name.split(), *command.arguments], folder, variables, output)
         output.seek(0)
         lines = list(_lines(line.decode(errors="replace").replace(f"{folder}{os.sep}", "") for line in output))
     if status:
@@ -82,7 +82,9 @@ def run_dbt(session: Session, project: DbtProject, command: Command) -> str:
     return "\n".join(line.text for line in lines)
 
 
-def _call(session: Session, words: list[str], folder: Path, variables: Mapping[str, str], output: IO[bytes]) -> int:
+def _run_process(
+    session: Session, words: list[str], folder: Path, variables: Mapping[str, str], output: IO[bytes]
+) -> int:
     with subprocess.Popen(
         [*_DBT, *words],
         cwd=folder,

@@ -17,8 +17,8 @@ from snowpond.engine.syntax.reader import Reader
 from snowpond.scheduler.tasks.ddl import options
 from snowpond.scheduler.tasks.ddl.rules import allow_change, check_change, check_room_for
 from snowpond.scheduler.tasks.links import links_in
-from snowpond.scheduler.tasks.progress import current_version, fix_version
-from snowpond.scheduler.tasks.task import Suspension, Task
+from snowpond.scheduler.tasks.root_state import current_version, save_version
+from snowpond.scheduler.tasks.task import SuspensionReason, Task
 
 
 class Change(Action[Task]):
@@ -34,7 +34,7 @@ class Change(Action[Task]):
 
 
 @dataclass(frozen=True)
-class ChangeOptions(Change):
+class ChangeTaskOptions(Change):
     given: Options
     unset: Sequence[str] = ()
 
@@ -83,7 +83,7 @@ class Suspend(Action[Task]):
         if not target.is_root:
             allow_change(session, links_in(session.engine, target.parent).with_ancestors(target))
         if target.is_resumed or target.untouched:
-            altering.save(session, target.suspended(session.engine.clock.now(), Suspension.USER_SUSPENDED))
+            altering.save(session, target.suspended(session.engine.clock.now(), SuspensionReason.USER_SUSPENDED))
 
 
 class Resume(Action[Task]):
@@ -100,7 +100,7 @@ def enable_dependents(session: Session, name: str | None) -> str:
 
 
 def _resume(session: Session, tasks: Sequence[Task]) -> None:
-    """The first task is upstream of the others."""
+    """Resume the tasks, of which the first must be upstream of all the others."""
     engine, first = session.engine, tasks[0]
     links = links_in(engine, first.parent)
     resumed = [task.resumed(engine.clock.now()) for task in tasks if not task.is_resumed]
@@ -113,7 +113,7 @@ def _resume(session: Session, tasks: Sequence[Task]) -> None:
         links.check_one_root(first)
         if not (first.schedule or first.condition):
             session.allow(Convenience.RESUME_MANUAL_TASK, name=first.name)
-        edits = fix_version(engine, first, current_version(engine, links.changed(resumed), first))
+        edits = save_version(engine, first, current_version(engine, links.changed(resumed), first))
     altering.save(session, *resumed, also=edits)
 
 
@@ -143,11 +143,11 @@ def _parse_options(reader: Reader) -> Action[Task] | None:
     if reader.at("SET CONTACT", "UNSET CONTACT"):
         return None
     if reader.accept("UNSET"):
-        return ChangeOptions(given, reader.listed(lambda: reader.accept(options.EXECUTE_AS) or reader.word()))
+        return ChangeTaskOptions(given, reader.listed(lambda: reader.accept(options.EXECUTE_AS) or reader.word()))
     if reader.accept("SET"):
         while given.read_more(reader) or options.read_execute_as(reader, given):
             reader.accept(",")
-    return ChangeOptions(given) if given.values else None
+    return ChangeTaskOptions(given) if given.values else None
 
 
 altering.alterable(Task, _parse_action, altering.tags, _parse_options)
