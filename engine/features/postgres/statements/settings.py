@@ -66,9 +66,7 @@ class ShowSetting(ReadOnlyStatement):
         session.allow_postgres("SHOW of one of PostgreSQL's settings")
         settings = ClientSettings.of(session)
         if self.name:
-            return Result.table(
-                [ResultColumn(find(self.name).name, TEXT, quoted=True)], [(settings.get(self.name),)], "SHOW"
-            )
+            return Result.table([ResultColumn(find(self.name).name, TEXT, quoted=True)], [(settings.get(self.name),)])
         rows = [(SETTINGS[key].name, settings.get(key), None) for key in sorted(SETTINGS)]
         return Result.table(result_columns("name, setting, description"), rows)
 
