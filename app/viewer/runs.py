@@ -82,7 +82,7 @@ def task_lane(session: Session, key: str, task: Task, sampling: Sampling) -> Lan
     if last_real and last_real.body != task.body:
         last_real = None
     if last and last.state is RunState.SKIPPED and not (last_real and last_real.state.is_error):
-        if not task.is_root and not last.is_settled:
+        if not task.is_root and not last.is_final:
             return Lane(runs, IMPACTED, last.error_message)
         last_real = last_real or last
     return Lane(runs, _STATES[last_real.state], last_real.error_message) if last_real else Lane(runs)
