@@ -86,6 +86,16 @@ def test_valid_snowflake_sql_has_snowflakes_answer(sessions, setup, query, answe
     assert one(db, query) == answer
 
 
+def test_a_variable_with_a_settings_name_is_pointed_out(sessions):
+    db, notices = sessions[Dialect.SNOWFLAKE], []
+    db.add_notice_handler(lambda notice: notices.append(notice.message_primary))
+    db.execute("set statement_timeout = 100")
+    assert notices == [
+        "This set the variable $STATEMENT_TIMEOUT. To change the setting, write SET statement_timeout TO ..."
+    ]
+    assert one(db, "show statement_timeout") == "0"
+
+
 def test_set_role_is_undone_with_its_transaction(sessions):
     db = sessions[Dialect.POSTGRES]
     db.execute("begin; set role sysadmin; rollback")

@@ -6,7 +6,7 @@ from snowpond.engine.base.data import dataclass, replace
 from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BIGINT, BOOLEAN, TEXT
-from snowpond.engine.commands.session.sessions import SessionChange
+from snowpond.engine.commands.session.sessions import SessionChange, SetVariables
 from snowpond.engine.commands.session.transactions import read_transaction_modes
 from snowpond.engine.compiler.binder.function_table import session_function
 from snowpond.engine.features.postgres.connection import Connection
@@ -43,6 +43,19 @@ class SetSettings(SessionChange):
         for name, value in self.values.items():
             ClientSettings.of(session).set(name, value, local=self.local)
         return Result.status()
+
+
+@dataclass(frozen=True)
+class SetVariableNamedAsSetting(SetVariables):
+    """In Snowflake's dialect, `SET search_path = 'x'` sets a variable. The client may have meant the setting."""
+
+    def run(self, session: Session, binds: Binds) -> Result:
+        result, [name] = super().run(session, binds), self.names
+        if name == "APPLICATION_NAME":  # drivers send it, and it is only a label
+            ClientSettings.of(session).set(name, str(session.variable(name).value))
+        elif name != "TIMEZONE":  # a likely name for a variable
+            session.notice(f"This set the variable ${name}. To change the setting, write SET {name.lower()} TO ...")
+        return result
 
 
 @dataclass(frozen=True)
@@ -126,8 +139,12 @@ def parse_set_setting(reader: Reader) -> Statement | None:
             return SetSettings({"client_encoding" if word == "NAMES" else "search_path": _value(reader)}, local)
         if reader.at("ROLE", "AUTHORIZATION", "SESSION AUTHORIZATION", "CONSTRAINTS"):
             raise reader.refuse("SET")
-    if not (scope or reader.peek(1) == "TO" or _is_setting(reader)):
-        return None
+    if not (scope or reader.peek(1) == "TO"):
+        if reader.peek().lower() not in SETTINGS:
+            return None
+        if _assigns_variable(reader):
+            variable, _ = reader.identifier(), reader.expect("=")
+            return SetVariableNamedAsSetting([variable.text], reader.expression())
     name = reader.identifier().text.lower()
     reader.expect("=", "TO")
     return SetSettings({name: _value(reader)}, local)
@@ -196,16 +213,13 @@ def unlock_all(session: Session) -> str:
     return ""
 
 
-def _is_setting(reader: Reader) -> bool:
-    """Whether `SET name = ...` is about a setting. Snowflake's dialect takes for a variable all that could be one."""
-    name = reader.peek().lower()
-    if name not in SETTINGS:
+def _assigns_variable(reader: Reader) -> bool:
+    """Whether `SET <setting> = ...` is valid on Snowflake, and the session's dialect takes it so."""
+    if reader.environment.dialect is Dialect.POSTGRES or reader.at("CLIENT_STYLE"):  # which is snowpond's own
         return False
-    if reader.environment.dialect is Dialect.POSTGRES or name == "client_style":  # which is snowpond's own
-        return True
     value, after = reader.peek(2), reader.peek(3)
     is_bare_word = value.isidentifier() and value not in ("TRUE", "FALSE", "NULL") and not value.startswith(_NILADIC)
-    return after == "," or (is_bare_word and len(reader.words) == 4)
+    return not (after == "," or (is_bare_word and len(reader.words) == 4))
 
 
 def _transaction_modes(reader: Reader, prefix: str) -> Statement:
