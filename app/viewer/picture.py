@@ -1,23 +1,23 @@
-"""What the page is sent, as JSON."""
+"""The data that the page shows: a graph of objects, and their recent runs. It is sent as JSON."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, TypeAlias
 
 from snowpond.engine.syntax.names import Name
-from snowpond.viewer.onlooker import Record
+from snowpond.viewer.session import Record
 
 Tone: TypeAlias = Literal["good", "busy", "bad", "warning", "quiet"]
 Facts: TypeAlias = dict[str, str | int | None]
 
 
 @dataclass(frozen=True)
-class State:
+class NodeState:
     words: str
     tone: Tone = "quiet"
 
 
-IMPACTED = State("Impacted", "warning")
+IMPACTED = NodeState("Impacted", "warning")
 """Something upstream failed, or is suspended."""
 
 
@@ -30,7 +30,7 @@ class Node:
     """Its database and schema."""
     qualifier: str | None = None
     """As much of its place as tells it from others of its name, if there are any."""
-    state: State
+    state: NodeState
     message: str | None = None
     """Why it is in that state."""
     sql: str | None = None
@@ -44,18 +44,18 @@ class Node:
 
 
 @dataclass(kw_only=True)
-class Run:
+class RecentRun:
     """A task's run, a dynamic table's refresh, or a pipe's load of one file."""
 
     id: str
     node: str
-    state: State
+    state: NodeState
     start: datetime
     end: datetime | None
     """None while it runs, and for some that never began."""
     message: str | None = None
     sql: str | None = None
-    """None if it is the node's own."""
+    """None if it is the same as the node's name."""
     facts: Facts = field(default_factory=dict)
 
 
@@ -73,7 +73,7 @@ class Picture:
     zone: str
     nodes: list[Node]
     edges: list[Edge]
-    runs: list[Run]
+    runs: list[RecentRun]
     """Newest first."""
     outbox: list[Record]
 

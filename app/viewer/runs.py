@@ -20,21 +20,21 @@ from snowpond.scheduler.tasks.history import recorder
 from snowpond.scheduler.tasks.history.records import RunState, TaskRun
 from snowpond.scheduler.tasks.task import Task
 from snowpond.scheduler.timeline import Timeline
-from snowpond.viewer.picture import IMPACTED, Run, State
+from snowpond.viewer.picture import IMPACTED, NodeState, RecentRun
 
 T = TypeVar("T")
 
 _STATES = {
-    "EXECUTING": State("Running", "busy"),
-    "SUCCEEDED": State("Succeeded", "good"),
-    "SKIPPED": State("Skipped"),
-    "CANCELLED": State("Cancelled", "warning"),
-    "FAILED": State("Failed", "bad"),
-    "FAILED_AND_AUTO_SUSPENDED": State("Failed", "bad"),
-    "UPSTREAM_FAILED": State("Upstream failed", "warning"),
-    "LOADED": State("Loaded", "good"),
-    "PARTIALLY_LOADED": State("Partly loaded", "warning"),
-    "LOAD_FAILED": State("Load failed", "bad"),
+    "EXECUTING": NodeState("Running", "busy"),
+    "SUCCEEDED": NodeState("Succeeded", "good"),
+    "SKIPPED": NodeState("Skipped"),
+    "CANCELLED": NodeState("Cancelled", "warning"),
+    "FAILED": NodeState("Failed", "bad"),
+    "FAILED_AND_AUTO_SUSPENDED": NodeState("Failed", "bad"),
+    "UPSTREAM_FAILED": NodeState("Upstream failed", "warning"),
+    "LOADED": NodeState("Loaded", "good"),
+    "PARTIALLY_LOADED": NodeState("Partly loaded", "warning"),
+    "LOAD_FAILED": NodeState("Load failed", "bad"),
 }
 
 
@@ -57,8 +57,8 @@ class Sampling:
 
 @dataclass(frozen=True)
 class Lane:
-    runs: Sequence[Run] = field(default_factory=list)
-    outcome: State | None = None
+    runs: Sequence[RecentRun] = field(default_factory=list)
+    outcome: NodeState | None = None
     """How the object's last real run ended, however long ago."""
     message: str | None = None
 
@@ -68,9 +68,9 @@ class Lane:
 
 
 def task_lane(session: Session, key: str, task: Task, sampling: Sampling) -> Lane:
-    writer, ended = session.engine.service(recorder.Recorder), session.engine.service(recorder.Past).tasks
+    writer, ended = session.engine.service(recorder.Recorder), session.engine.service(recorder.CompletedRuns).tasks
     own, real = recorder.runs_of(task.id), recorder.real_runs_of(task.id)
-    with writer.steady:
+    with writer.lock:
         records = [run for run in writer.executing_tasks.values() if run.task_id == task.id]
         records += sampling.of(ended, [own, real, recorder.errors_of(task.id)])
         last, last_real = _newest(ended, own), _newest(ended, real)
@@ -124,13 +124,13 @@ def _newest(timeline: Timeline[T], label: Hashable) -> T | None:
     return next(iter(timeline.latest(label, 1)), None)
 
 
-def _distinct(runs: Iterable[Run]) -> list[Run]:
+def _distinct(runs: Iterable[RecentRun]) -> list[RecentRun]:
     return list({run.id: run for run in runs}.values())
 
 
-def _task_run(key: str, run: TaskRun, task: Task) -> Run:
+def _task_run(key: str, run: TaskRun, task: Task) -> RecentRun:
     attempt = run.attempt
-    return Run(
+    return RecentRun(
         id=f"{key} {attempt.group_id} {attempt.number}",
         node=key,
         state=_STATES[run.state],
@@ -148,8 +148,8 @@ def _task_run(key: str, run: TaskRun, task: Task) -> Run:
     )
 
 
-def _refresh(key: str, record: RefreshRecord) -> Run:
-    return Run(
+def _refresh(key: str, record: RefreshRecord) -> RecentRun:
+    return RecentRun(
         id=f"{key} {record.id}",
         node=key,
         state=_STATES[record.state],
@@ -165,8 +165,8 @@ def _refresh(key: str, record: RefreshRecord) -> Run:
     )
 
 
-def _load(key: str, load: Load) -> Run:
-    return Run(
+def _load(key: str, load: Load) -> RecentRun:
+    return RecentRun(
         id=f"{key} {load.query_id} {load.name}",
         node=key,
         state=_STATES[load.status],

@@ -23,8 +23,8 @@ from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.logs import get_logger
 from snowpond.errors import Error
 from snowpond.service import Service
-from snowpond.viewer.onlooker import Onlooker
-from snowpond.viewer.survey import survey
+from snowpond.viewer.queries import query_picture
+from snowpond.viewer.session import ViewerSession
 
 _log = get_logger(__name__)
 _FILES = {f"/{path.name}": path for path in Path(__file__).with_name("static").iterdir()}
@@ -73,7 +73,7 @@ class Viewer(ThreadingTCPServer):
         self._engine = service.engine
         self._surveying = threading.Lock()
         self._is_closing = False
-        self._alarm, self._ringer = socket.socketpair()
+        self._wakeup_reader, self._wakeup_writer = socket.socketpair()
         self._listening = threading.Thread(target=self._listen, name="snowpond-viewer", daemon=True)
 
     def __enter__(self) -> Self:
@@ -83,9 +83,9 @@ class Viewer(ThreadingTCPServer):
     def __exit__(self, *exception: object) -> None:
         """Once it returns, no request touches the engine."""
         self._is_closing = True
-        self._ringer.close()
+        self._wakeup_writer.close()
         self._listening.join()
-        self._alarm.close()
+        self._wakeup_reader.close()
         with self._surveying:
             self.server_close()
 
@@ -94,8 +94,8 @@ class Viewer(ThreadingTCPServer):
         with self._surveying:
             if self._is_closing:
                 raise SqlError("The server is stopping", Condition.CANCELLED)
-            with Onlooker(self._engine) as session:
-                return msgspec.json.Encoder(decimal_format="number").encode(survey(session, chosen, reach))
+            with ViewerSession(self._engine) as session:
+                return msgspec.json.Encoder(decimal_format="number").encode(query_picture(session, chosen, reach))
 
     def handle_error(self, request: object, client_address: object) -> None:
         if not isinstance(sys.exception(), OSError):  # a page may be closed at any moment
@@ -104,7 +104,7 @@ class Viewer(ThreadingTCPServer):
     def _listen(self) -> None:
         with selectors.DefaultSelector() as selector:
             selector.register(self.socket, selectors.EVENT_READ)
-            selector.register(self._alarm, selectors.EVENT_READ)
+            selector.register(self._wakeup_reader, selectors.EVENT_READ)
             while selector.select() and not self._is_closing:
                 self.handle_request()
 
@@ -115,7 +115,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         path, _, query = self.path.partition("?")
-        if not self._is_meant_for_us():
+        if not self._has_safe_host_header():
             self._reply(HTTPStatus.FORBIDDEN, b"Open the viewer as localhost, by IP address, or by its --host.")
         elif not self._knows_password():
             self._reply(HTTPStatus.UNAUTHORIZED, b"Sign in with the server's password, and any user name.")
@@ -133,7 +133,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._reply(HTTPStatus(code), HTTPStatus(code).phrase.encode())
 
     def log_message(self, format: str, *args: Any) -> None:
-        """The log is for the pipeline's runs."""
+        """Requests are not logged, since the page polls."""
 
     def _send_picture(self, query: str) -> None:
         try:
@@ -146,8 +146,8 @@ class _Handler(BaseHTTPRequestHandler):
         except SqlError as error:
             self._reply(HTTPStatus.SERVICE_UNAVAILABLE, error.message.encode())
 
-    def _is_meant_for_us(self) -> bool:
-        """Another site can point a name of its own at this machine, and so read the page. An address is safe."""
+    def _has_safe_host_header(self) -> bool:
+        """Guards against DNS rebinding, in which another site points its own name at this machine to read the page."""
         with suppress(ValueError):
             host = urlsplit(f"//{self.headers['Host'] or ''}").hostname or ""
             return host in ("localhost", self.server.listen.host.lower()) or bool(ipaddress.ip_address(host))

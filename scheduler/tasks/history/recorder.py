@@ -1,4 +1,4 @@
-"""The one writer of task history. Runs in progress are kept apart, so that a start reads only those."""
+"""Writes task history. Runs in progress are stored apart, so that recovery at launch need read only those."""
 
 from collections.abc import Hashable, Iterator
 from threading import Lock
@@ -41,7 +41,7 @@ def errors_of(task_id: int) -> Hashable:
     return "errors", task_id
 
 
-class Past:
+class CompletedRuns:
     """The runs that have ended. They are read from disk on first need."""
 
     def __init__(self, engine: Engine) -> None:
@@ -67,7 +67,7 @@ class Recorder:
         self._engine = engine
         self.executing_tasks = engine.store.journal("executing_tasks", TaskRun)
         self.executing_graphs = engine.store.journal("executing_task_graphs", GraphRun)
-        self.steady = Lock()
+        self.lock = Lock()
         """While it is held no run ends, so that a reader sees each exactly once."""
 
     def task(self, run: TaskRun) -> list[Edit]:
@@ -76,26 +76,26 @@ class Recorder:
         name = Name.exactly(run.attempt.database, run.attempt.schema, run.name)
         reason = f": {' '.join(run.error_message.split())}" if run.error_message else ""
         _log.info("Task %s %s (%s)%s", name, run.state, run.attempt.origin.lower(), reason)
-        ended = self._engine.service(Past).tasks.add(run)
+        ended = self._engine.service(CompletedRuns).tasks.add(run)
         return [ended, self.executing_tasks.remove(run.query_id)] if run.query_id else [ended]
 
     def graph(self, run: GraphRun) -> list[Edit]:
         if run.state is RunState.EXECUTING:
             return [self.executing_graphs.put(run.key, run)]
         ended = replace(run, completed=self._engine.clock.now())
-        return [self._engine.service(Past).graphs.add(ended), self.executing_graphs.remove(run.key)]
+        return [self._engine.service(CompletedRuns).graphs.add(ended), self.executing_graphs.remove(run.key)]
 
     def save(self, *edits: Edit) -> None:
         """A full disk stops no run, and leaves none EXECUTING."""
-        with self.steady:
+        with self.lock:
             self._engine.store.note(*edits)
 
 
 @hourly
 def forget_old_runs(engine: Engine) -> None:
-    past, oldest = engine.service(Past), engine.clock.now() - USAGE_KEPT
-    past.tasks.forget_before(oldest, (real_runs_of(task.id) for task in engine.catalog.all(Task)))
-    past.graphs.forget_before(oldest)
+    completed, oldest = engine.service(CompletedRuns), engine.clock.now() - USAGE_KEPT
+    completed.tasks.forget_before(oldest, (real_runs_of(task.id) for task in engine.catalog.all(Task)))
+    completed.graphs.forget_before(oldest)
 
 
 def _task_labels(run: TaskRun) -> Iterator[Hashable]:

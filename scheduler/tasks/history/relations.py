@@ -15,7 +15,7 @@ from snowpond.engine.compiler.binder.table_functions import computed_table_funct
 from snowpond.engine.model.results import ResultColumn, Row, result_columns
 from snowpond.engine.runtime.session import Session
 from snowpond.scheduler.metering import USAGE_KEPT
-from snowpond.scheduler.tasks.history.recorder import ERRORS, Past, Recorder, named, rooted_at
+from snowpond.scheduler.tasks.history.recorder import ERRORS, CompletedRuns, Recorder, named, rooted_at
 from snowpond.scheduler.tasks.history.records import GraphRun, RunState, TaskRun
 from snowpond.scheduler.tasks.runs.dispatcher import Dispatcher
 
@@ -110,10 +110,10 @@ def task_history(session: Session, arguments: Mapping[str, Any]) -> Iterator[Row
         raise invalid(message, Condition.INVALID_ARGUMENT)
     if arguments.get("SCHEMA_NAME") and not arguments.get("DATABASE_NAME"):
         raise invalid("SCHEMA_NAME can be given only with DATABASE_NAME", Condition.INVALID_ARGUMENT)
-    recorder, past = engine.service(Recorder), engine.service(Past)
-    with recorder.steady:
+    recorder, completed = engine.service(Recorder), engine.service(CompletedRuns)
+    with recorder.lock:
         executing = recorder.executing_tasks.values()
-        ended = past.tasks.newest_first(_narrowest_label(arguments), start, end)
+        ended = completed.tasks.newest_first(_narrowest_label(arguments), start, end)
     unfinished = [run for run in (*_upcoming(session), *executing) if start <= run.attempt.scheduled_time <= end]
     runs = merge(_newest_first(unfinished), ended, key=_SCHEDULED_TIME, reverse=True)
     return _rows(_chosen(runs, arguments, default_limit=100), _TASK_COLUMNS)
@@ -127,7 +127,9 @@ def task_history(session: Session, arguments: Mapping[str, Any]) -> Iterator[Row
     ERROR_ONLY=BOOLEAN,
 )
 def complete_task_graphs(session: Session, arguments: Mapping[str, Any]) -> Iterator[Row]:
-    runs = session.engine.service(Past).graphs.newest_first(start=session.running.started - timedelta(minutes=60))
+    runs = session.engine.service(CompletedRuns).graphs.newest_first(
+        start=session.running.started - timedelta(minutes=60)
+    )
     return _rows(_chosen(runs, arguments, default_limit=1000), _COMPLETE_COLUMNS)
 
 
@@ -142,12 +144,14 @@ def current_task_graphs(session: Session, arguments: Mapping[str, Any]) -> Itera
 
 @system_view("SNOWFLAKE.ACCOUNT_USAGE.TASK_HISTORY", _USAGE_COLUMNS)
 def task_history_view(session: Session, database: str) -> Iterator[Row]:
-    return _rows(session.engine.service(Past).tasks.newest_first(start=_a_year_ago(session)), _USAGE_COLUMNS)
+    return _rows(session.engine.service(CompletedRuns).tasks.newest_first(start=_a_year_ago(session)), _USAGE_COLUMNS)
 
 
 @system_view("SNOWFLAKE.ACCOUNT_USAGE.COMPLETE_TASK_GRAPHS", _COMPLETE_COLUMNS)
 def complete_task_graphs_view(session: Session, database: str) -> Iterator[Row]:
-    return _rows(session.engine.service(Past).graphs.newest_first(start=_a_year_ago(session)), _COMPLETE_COLUMNS)
+    return _rows(
+        session.engine.service(CompletedRuns).graphs.newest_first(start=_a_year_ago(session)), _COMPLETE_COLUMNS
+    )
 
 
 def _upcoming(session: Session) -> list[TaskRun]:

@@ -18,7 +18,7 @@ from snowpond.engine.syntax.reader import Reader
 from snowpond.scheduler.jobs import CURRENT_JOB, is_unattended
 from snowpond.scheduler.scheduler import Scheduler
 from snowpond.scheduler.tasks.config import parse_config
-from snowpond.scheduler.tasks.history.recorder import Past, rooted_at
+from snowpond.scheduler.tasks.history.recorder import CompletedRuns, rooted_at
 from snowpond.scheduler.tasks.history.records import Origin, RunState
 from snowpond.scheduler.tasks.links import links_in
 from snowpond.scheduler.tasks.runs.dispatcher import Dispatcher
@@ -108,11 +108,11 @@ class RetryTask(RunRequest):
     """None for the last run."""
 
     def make_run(self, engine: Engine, plan: GraphPlan) -> GraphExecution:
-        past, root = engine.service(Past), plan.root
+        completed, root = engine.service(CompletedRuns), plan.root
         for run in engine.service(Dispatcher).runs_of(root):
             if self.group_id in (None, run.attempt.group_id):
                 raise self._refusal("the run is still in progress")
-        runs = past.graphs.newest_first(rooted_at(root.uuid))
+        runs = completed.graphs.newest_first(rooted_at(root.uuid))
         last = next((run for run in runs if self.group_id in (None, run.attempt.group_id)), None)
         if last is None:
             raise self._refusal(f"it has no run of the group '{self.group_id}'" if self.group_id else "it has not run")
@@ -128,7 +128,7 @@ class RetryTask(RunRequest):
             engine,
             GraphPlan.starting_at(engine, first, takes_untouched=attempt.takes_untouched),
             replace(attempt, number=attempt.number + 1, origin=Origin.MANUAL_RETRY),
-            past.latest_rows(attempt).values(),
+            completed.latest_rows(attempt).values(),
         )
 
     def _refusal(self, reason: str) -> SqlError:

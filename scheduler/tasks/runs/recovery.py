@@ -4,7 +4,7 @@ from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.storage.journal import Edit
-from snowpond.scheduler.tasks.history.recorder import Past, Recorder
+from snowpond.scheduler.tasks.history.recorder import CompletedRuns, Recorder
 from snowpond.scheduler.tasks.history.records import GraphRun, RunState, TaskRun
 from snowpond.scheduler.tasks.runs.plan import GraphPlan, row_for
 from snowpond.scheduler.tasks.task import Task
@@ -39,7 +39,9 @@ def _never_reached(engine: Engine, graph: GraphRun, failed: list[TaskRun]) -> li
     plan = GraphPlan.starting_at(engine, first, takes_untouched=attempt.takes_untouched)
     if (plan.root.uuid, plan.version.number) != (attempt.root_uuid, attempt.graph_version):
         return []
-    recorded = {key for key, row in engine.service(Past).latest_rows(attempt).items() if row.attempt == attempt}
+    recorded = {
+        key for key, row in engine.service(CompletedRuns).latest_rows(attempt).items() if row.attempt == attempt
+    }
     stopped = list(failed)
     for row in stopped:
         for key, predecessors in plan.predecessors.items():

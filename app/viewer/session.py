@@ -1,4 +1,4 @@
-"""The session through which the viewer looks."""
+"""The session in which the viewer runs its queries."""
 
 from typing import Any, TypeAlias
 
@@ -12,13 +12,13 @@ from snowpond.engine.runtime.session import Session
 Record: TypeAlias = dict[str, Any]
 
 
-class Onlooker(Session):
+class ViewerSession(Session):
     """Its statements stay out of the history, so that watching a pipeline leaves no trace in it."""
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine, Principal("VIEWER"), Namespace(DATABASE), warehouse=None)
 
-    def ask(self, text: str, *arguments: str) -> list[Record]:
+    def query(self, text: str, *arguments: str) -> list[Record]:
         """The rows, by their columns' names in lower case. Each argument fills a `?`."""
         result = self.execute_unrecorded(text, Binds([Value(argument, TEXT) for argument in arguments]))
         names = [column.name.lower() for column in result.columns]

@@ -13,9 +13,9 @@ from snowpond.engine.syntax.names import Name
 from snowpond.scheduler.pipes.pipe import Pipe
 from snowpond.scheduler.tasks.runs.dispatcher import Dispatcher
 from snowpond.scheduler.tasks.task import Task
-from snowpond.viewer.onlooker import Onlooker, Record
-from snowpond.viewer.picture import IMPACTED, Edge, Node, Picture, State, full_name, node_id
+from snowpond.viewer.picture import IMPACTED, Edge, Node, NodeState, Picture, full_name, node_id
 from snowpond.viewer.runs import Lane, Sampling, loads_by_pipe, pipe_lane, refresh_lane, task_lane
+from snowpond.viewer.session import Record, ViewerSession
 
 _MOST_MESSAGES = 50
 _MOST_RUNS = 4000
@@ -24,7 +24,7 @@ _FEWEST_MARKS, _MOST_MARKS = 8, 80
 _LATEST_RUNS, _RUNS_OF_CHOSEN = 24, 50
 
 
-def survey(session: Onlooker, chosen: str, reach: timedelta) -> Picture:
+def query_picture(session: ViewerSession, chosen: str, reach: timedelta) -> Picture:
     """`chosen` is the id of the node that the user is looking at, if any, and `reach` how far back the page shows."""
     before = _now(session)
     lanes = _lanes(session, chosen, before - reach, reach)
@@ -32,14 +32,14 @@ def survey(session: Onlooker, chosen: str, reach: timedelta) -> Picture:
     due_by_node = {_key(session, task): due[task.id] for task in session.catalog.all(Task) if task.id in due}
     edges = [
         Edge(f"{row['source_kind']} {row['source_name']}", f"{row['target_kind']} {row['target_name']}", row["link"])
-        for row in session.ask("SELECT * FROM SNOWPOND.LOCAL.LINEAGE")
+        for row in session.query("SELECT * FROM SNOWPOND.LOCAL.LINEAGE")
     ]
     linked = {end for edge in edges for end in (edge.source, edge.target)}
     nodes = [
-        *(_stage(row) for row in session.ask("SHOW STAGES IN ACCOUNT")),
-        *(_pipe(session, row, lanes) for row in session.ask("SHOW PIPES IN ACCOUNT")),
-        *(_task(row, lanes, due_by_node) for row in session.ask("SHOW TASKS IN ACCOUNT")),
-        *(_stream(session, row) for row in session.ask("SHOW STREAMS IN ACCOUNT")),
+        *(_stage(row) for row in session.query("SHOW STAGES IN ACCOUNT")),
+        *(_pipe(session, row, lanes) for row in session.query("SHOW PIPES IN ACCOUNT")),
+        *(_task(row, lanes, due_by_node) for row in session.query("SHOW TASKS IN ACCOUNT")),
+        *(_stream(session, row) for row in session.query("SHOW STREAMS IN ACCOUNT")),
         *_dynamic_tables(session, lanes),
         *(node for node in _tables_and_views(session) if node.id in linked),
     ]
@@ -49,16 +49,16 @@ def survey(session: Onlooker, chosen: str, reach: timedelta) -> Picture:
     return Picture(
         now=now,
         frozen=now == before,
-        zone=session.ask("SHOW PARAMETERS LIKE 'TIMEZONE'")[0]["value"],
+        zone=session.query("SHOW PARAMETERS LIKE 'TIMEZONE'")[0]["value"],
         nodes=nodes,
         edges=[edge for edge in edges if edge.source in known and edge.target in known],
         runs=sorted((run for node in nodes for run in lanes[node.id].runs), key=lambda run: run.start, reverse=True),
-        outbox=session.ask(f"SELECT * FROM SNOWPOND.LOCAL.OUTBOX ORDER BY sent_at DESC LIMIT {_MOST_MESSAGES}"),
+        outbox=session.query(f"SELECT * FROM SNOWPOND.LOCAL.OUTBOX ORDER BY sent_at DESC LIMIT {_MOST_MESSAGES}"),
     )
 
 
-def _now(session: Onlooker) -> datetime:
-    now: datetime = session.ask("SELECT CURRENT_TIMESTAMP() AS now")[0]["now"]
+def _now(session: ViewerSession) -> datetime:
+    now: datetime = session.query("SELECT CURRENT_TIMESTAMP() AS now")[0]["now"]
     return now
 
 
@@ -67,11 +67,11 @@ def _node(kind: str, row: Record) -> partial[Node]:
     return partial(Node, id=node_id(kind, row), kind=kind, name=row["name"], place=place)
 
 
-def _key(session: Onlooker, target: CatalogObject) -> str:
+def _key(session: ViewerSession, target: CatalogObject) -> str:
     return f"{target.KIND} {Name.exactly(*session.catalog.path(target))}"
 
 
-def _lanes(session: Onlooker, chosen: str, start: datetime, reach: timedelta) -> defaultdict[str, Lane]:
+def _lanes(session: ViewerSession, chosen: str, start: datetime, reach: timedelta) -> defaultdict[str, Lane]:
     """The more lanes there are, the fewer runs each is sent."""
     subjects = [each for kind in (Task, DynamicTable, Pipe) for each in session.catalog.all(kind)]
     marks = min(max(_MOST_RUNS // max(len(subjects), 1), _FEWEST_MARKS), _MOST_MARKS)
@@ -99,15 +99,15 @@ def _qualify_namesakes(nodes: Iterable[Node]) -> None:
             node.qualifier = schema if schemas_differ else node.place
 
 
-def _while_busy(state: State, words: str) -> State:
+def _while_busy(state: NodeState, words: str) -> NodeState:
     """New work hides no failure until it has succeeded."""
-    return State(f"{state.words}, {words.lower()}", state.tone) if state.tone == "bad" else State(words, "busy")
+    return NodeState(f"{state.words}, {words.lower()}", state.tone) if state.tone == "bad" else NodeState(words, "busy")
 
 
 def _task(row: Record, lanes: Mapping[str, Lane], due: Mapping[str, datetime]) -> Node:
     key = node_id("TASK", row)
     lane, is_started = lanes[key], row["state"] == "started"
-    state = lane.outcome or State("Scheduled" if key in due else "Waiting" if is_started else "Idle")
+    state = lane.outcome or NodeState("Scheduled" if key in due else "Waiting" if is_started else "Idle")
     return _node("TASK", row)(
         state=_while_busy(state, "Running") if lane.is_busy else state,
         suspended=not is_started,
@@ -125,30 +125,32 @@ def _task(row: Record, lanes: Mapping[str, Lane], due: Mapping[str, datetime]) -
     )
 
 
-def _stream(session: Onlooker, row: Record) -> Node:
+def _stream(session: ViewerSession, row: Record) -> Node:
     facts = {"Source": row["table_name"], "Mode": row["mode"]}
     node = partial(_node("STREAM", row), facts=facts, times={"Stale after": row["stale_after"]})
     if row["stale"] == "true":
-        return node(state=State("Stale", "bad"), message=row["invalid_reason"])
+        return node(state=NodeState("Stale", "bad"), message=row["invalid_reason"])
     try:  # unlike SYSTEM$STREAM_HAS_DATA, a query does not keep a stream from going stale
-        pending = session.ask(f"SELECT COUNT(*) AS pending FROM {full_name(row)}")[0]["pending"]
+        pending = session.query(f"SELECT COUNT(*) AS pending FROM {full_name(row)}")[0]["pending"]
     except SqlError as error:
-        return node(state=State("Unreadable", "bad"), message=error.message)
-    return node(state=State(f"{pending:,} pending", "busy") if pending else State("Empty"), pending=int(pending))
+        return node(state=NodeState("Unreadable", "bad"), message=error.message)
+    return node(
+        state=NodeState(f"{pending:,} pending", "busy") if pending else NodeState("Empty"), pending=int(pending)
+    )
 
 
-def _pipe(session: Onlooker, row: Record, lanes: Mapping[str, Lane]) -> Node:
+def _pipe(session: ViewerSession, row: Record, lanes: Mapping[str, Lane]) -> Node:
     node = partial(_node("PIPE", row), sql=row["definition"])
     try:
-        status = json.loads(session.ask("SELECT SYSTEM$PIPE_STATUS(?) AS status", full_name(row))[0]["status"])
+        status = json.loads(session.query("SELECT SYSTEM$PIPE_STATUS(?) AS status", full_name(row))[0]["status"])
     except SqlError as error:
-        return node(state=State("Unreadable", "bad"), message=error.message)
+        return node(state=NodeState("Unreadable", "bad"), message=error.message)
     execution, pending, lane = status["executionState"], status["pendingFileCount"], lanes[node_id("PIPE", row)]
-    state = lane.outcome or State("Waiting")
+    state = lane.outcome or NodeState("Waiting")
     if execution == "PAUSED":
-        state = state if state.tone == "bad" else State("Paused")
+        state = state if state.tone == "bad" else NodeState("Paused")
     elif execution != "RUNNING":
-        state = State(execution.partition("_")[0].capitalize(), "bad")
+        state = NodeState(execution.partition("_")[0].capitalize(), "bad")
     elif pending:
         state = _while_busy(state, f"{pending:,} pending")
     return node(
@@ -159,11 +161,11 @@ def _pipe(session: Onlooker, row: Record, lanes: Mapping[str, Lane]) -> Node:
     )
 
 
-def _dynamic_tables(session: Onlooker, lanes: Mapping[str, Lane]) -> Iterator[Node]:
-    shown = session.ask("SHOW DYNAMIC TABLES IN ACCOUNT")
+def _dynamic_tables(session: ViewerSession, lanes: Mapping[str, Lane]) -> Iterator[Node]:
+    shown = session.query("SHOW DYNAMIC TABLES IN ACCOUNT")
     if not shown:
         return
-    summaries = session.ask("SELECT * FROM TABLE(INFORMATION_SCHEMA.DYNAMIC_TABLES(RESULT_LIMIT => 10000))")
+    summaries = session.query("SELECT * FROM TABLE(INFORMATION_SCHEMA.DYNAMIC_TABLES(RESULT_LIMIT => 10000))")
     by_name, now = {each["qualified_name"]: each for each in summaries}, _now(session)
     for row in shown:
         summary, lane = by_name.get(full_name(row), {}), lanes[node_id("DYNAMIC TABLE", row)]
@@ -189,26 +191,28 @@ def _dynamic_tables(session: Onlooker, lanes: Mapping[str, Lane]) -> Iterator[No
         )
 
 
-def _freshness(row: Record, lag: float | None, target: int | None) -> State:
+def _freshness(row: Record, lag: float | None, target: int | None) -> NodeState:
     match row["lifecycle_state"]:
         case "FAILING":
-            return State("Failed", "bad")
+            return NodeState("Failed", "bad")
         case "IMPACTED":
             return IMPACTED
         case "ACTIVE" if lag is not None and target:
-            return State("Behind target", "warning") if lag > target else State("Within target", "good")
+            return NodeState("Behind target", "warning") if lag > target else NodeState("Within target", "good")
         case "ACTIVE":
-            return State("Active", "good")
+            return NodeState("Active", "good")
         case other:
-            return State(other.capitalize())
+            return NodeState(other.capitalize())
 
 
 def _stage(row: Record) -> Node:
-    return _node("STAGE", row)(state=State("External" if row["url"] else "Internal"), facts={"URL": row["url"] or None})
+    return _node("STAGE", row)(
+        state=NodeState("External" if row["url"] else "Internal"), facts={"URL": row["url"] or None}
+    )
 
 
-def _tables_and_views(session: Onlooker) -> Iterator[Node]:
-    for row in session.ask("SHOW TABLES IN ACCOUNT"):
-        yield _node("TABLE", row)(state=State(f"{row['rows']:,} {'row' if row['rows'] == 1 else 'rows'}"))
-    for row in session.ask("SHOW VIEWS IN ACCOUNT"):
-        yield _node("VIEW", row)(state=State("Defined"), sql=row["text"])
+def _tables_and_views(session: ViewerSession) -> Iterator[Node]:
+    for row in session.query("SHOW TABLES IN ACCOUNT"):
+        yield _node("TABLE", row)(state=NodeState(f"{row['rows']:,} {'row' if row['rows'] == 1 else 'rows'}"))
+    for row in session.query("SHOW VIEWS IN ACCOUNT"):
+        yield _node("VIEW", row)(state=NodeState("Defined"), sql=row["text"])
