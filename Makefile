@@ -3,6 +3,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 TREE := build/tree
 EARLIER := $(CURDIR)/build/earlier
+# The tests start hundreds of servers, and without bytecode each would compile all its modules again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test test-lowest soak fuzz guard lint format bench superset clean
 

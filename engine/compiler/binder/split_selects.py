@@ -77,7 +77,7 @@ def split_select(query: exp.Select, aliases: Collection[str], context: Context) 
         return query
     if parts := _needed_before_grouping(query):
         filters_parts = not parts.isdisjoint(_nodes_of(query, "where"))
-        below = ("from_", "joins") if filters_parts else ("from_", "joins", "where")
+        below: tuple[str, ...] = ("from_", "joins") if filters_parts else ("from_", "joins", "where")
         return _split(query, below, parts.__contains__, aliases, context)
     keys, grouped = set(_group_keys(query.args.get("group"))), ("from_", "joins", "where", "group")
     if parts := set(filter(_is_volatile_column, _nodes_of(query, "having"))):
