@@ -6,7 +6,7 @@ from functools import partial
 
 from snowpond.engine.base.errors import SqlError
 from snowpond.engine.base.logs import get_logger
-from snowpond.engine.features.streams.purging import purge
+from snowpond.engine.features.streams.history_retention import purge
 from snowpond.engine.model.identity import Principal
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session

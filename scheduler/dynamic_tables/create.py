@@ -12,11 +12,11 @@ from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.features.ddl.tables.copying import clone_table
 from snowpond.engine.features.ddl.tables.expressions import check_clustering
 from snowpond.engine.features.ddl.tables.spec import TableSpec, columns_for
+from snowpond.engine.features.dynamic_tables.columns import ROW_ID, column_changes, with_query_columns
 from snowpond.engine.features.dynamic_tables.constructs import unnamed
 from snowpond.engine.features.dynamic_tables.frozen_region import check_frozen_columns, check_frozen_region
 from snowpond.engine.features.dynamic_tables.query import BoundQuery, full_input
 from snowpond.engine.features.dynamic_tables.refresh import not_incremental
-from snowpond.engine.features.dynamic_tables.shape import ROW_ID, column_changes, with_query_columns
 from snowpond.engine.features.dynamic_tables.state import refresh_states
 from snowpond.engine.features.dynamic_tables.table import FULL, DynamicTable
 from snowpond.engine.features.time_travel.points import Point

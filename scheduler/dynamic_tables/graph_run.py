@@ -56,7 +56,10 @@ class _RefreshStatement(Statement):
 
 
 class GraphRun:
-    """It can refresh a table that the catalog does not have yet, whose outcome is left for its creator to record."""
+    """Refreshes tables in the order of their dependencies, and records each outcome.
+
+    A table that is being created is not in the catalog yet. CREATE records its outcome when it publishes the table.
+    """
 
     def __init__(self, engine: Engine, graph: Graph, trigger: str) -> None:
         self._engine = engine

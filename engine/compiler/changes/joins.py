@@ -22,6 +22,8 @@ from snowpond.engine.duck.sql import Tree
 
 @dataclass(eq=False)
 class Join(Operator):
+    """An inner join. A pair is touched if either of its rows is."""
+
     left: Operator
     right: Operator
     on: Tree
@@ -57,7 +59,7 @@ class Join(Operator):
 
 @dataclass(eq=False)
 class OuterJoin(Join):
-    """A kept row is joined anew if it, or a row that it matches or matched, was touched."""
+    """A row of a preserved side is joined again if it, or a row that it matches or matched, was touched."""
 
     only_grows = False
 

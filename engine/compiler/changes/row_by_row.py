@@ -22,7 +22,7 @@ from snowpond.engine.duck.sql import Tree
 
 @dataclass(eq=False)
 class RowByRow(Operator):
-    """What it makes of a row depends on that row alone."""
+    """Each output row comes from one input row, so the touched rows are the operator applied to those of its input."""
 
     input: Operator
 
@@ -61,7 +61,7 @@ class Project(RowByRow):
 @dataclass(eq=False)
 class Filter(RowByRow):
     conditions: tuple[Tree, Tree]
-    """On each side. They differ if they read the clock, and then rows come and go with no change beneath."""
+    """For the old side and the new. They differ if they read the clock: rows then come and go as time passes."""
 
     @property
     def columns(self) -> Sequence[str]:

@@ -65,7 +65,7 @@ class Constant(Operator):
     item: Tree
     outputs: Mapping[str, Tree]
     is_new: Tree | None
-    """A condition under which its rows count as added."""
+    """A condition under which its rows count as added, as they do for a stream with SHOW_INITIAL_ROWS."""
 
     @property
     def columns(self) -> Sequence[str]:

@@ -17,9 +17,9 @@ from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.compiler.ir.table_scans import at_versions
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
+from snowpond.engine.features.dynamic_tables.columns import ROW_ID
 from snowpond.engine.features.dynamic_tables.frozen_region import outside_frozen_region
 from snowpond.engine.features.dynamic_tables.query import BoundQuery, span_of
-from snowpond.engine.features.dynamic_tables.shape import ROW_ID
 from snowpond.engine.features.dynamic_tables.table import DynamicTable
 from snowpond.engine.storage import layout
 from snowpond.engine.storage.deltas import Delta

@@ -16,10 +16,10 @@ from snowpond.engine.compiler.changes.operator import Side
 from snowpond.engine.compiler.changes.planner import NotIncremental
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.features.dynamic_tables import deltas
+from snowpond.engine.features.dynamic_tables.columns import column_changes, with_query_columns
 from snowpond.engine.features.dynamic_tables.frozen_region import check_frozen_columns
 from snowpond.engine.features.dynamic_tables.query import EARLIER, BoundQuery, span_of
 from snowpond.engine.features.dynamic_tables.reinitialization import must_reinitialize
-from snowpond.engine.features.dynamic_tables.shape import column_changes, with_query_columns
 from snowpond.engine.features.dynamic_tables.state import RefreshState, refresh_states
 from snowpond.engine.features.dynamic_tables.table import DynamicTable, not_initialized
 from snowpond.engine.features.time_travel.stream import longest_unread

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 
 from snowpond.engine.base.data import dataclass, replace
-from snowpond.engine.features.streams.purging import HOLDS
+from snowpond.engine.features.streams.history_retention import VERSIONS_NEEDED
 from snowpond.engine.features.time_travel.stream import longest_unread
 from snowpond.engine.model.objects import CatalogObject
 from snowpond.engine.runtime import lifetimes
@@ -59,5 +59,5 @@ def _forget_state(engine: Engine, target: CatalogObject) -> Iterable[Edit]:
     return [refresh_states(engine).remove(target.id)] if refresh_states(engine).get(target.id) else []
 
 
-HOLDS.append(_versions_needed_by_refreshes)
+VERSIONS_NEEDED.append(_versions_needed_by_refreshes)
 lifetimes.ON_ERASE.append(_forget_state)

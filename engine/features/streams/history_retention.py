@@ -1,4 +1,4 @@
-"""Forgets the history, and the dropped objects, that nothing can ask for any more."""
+"""Garbage collection of old row versions and dropped objects, once retention has passed and no reader needs them."""
 
 from collections.abc import Callable, Iterable, Iterator
 
@@ -13,8 +13,8 @@ from snowpond.engine.storage import layout
 from snowpond.engine.storage.store import Step
 from snowpond.engine.storage.versions import first_version_at
 
-HOLDS: list[Callable[[Engine], Iterable[tuple[int, int]]]] = []
-"""Each gives the ids of tables, with a version of each that it must still be able to read."""
+VERSIONS_NEEDED: list[Callable[[Engine], Iterable[tuple[int, int]]]] = []
+"""One for each kind of reader, such as streams. It gives (table id, version) for what it must still be able to read."""
 
 
 def purge(engine: Engine) -> None:
@@ -22,13 +22,13 @@ def purge(engine: Engine) -> None:
     _erase_expired_objects(engine)
     # A stream created after this line starts no earlier than retention reaches, or than a stream that is counted here.
     now = engine.clock.now()
-    held: dict[int, int] = {}
-    for holds in HOLDS:
-        for table_id, version in holds(engine):
-            held[table_id] = min(version, held.get(table_id, version))
+    needed: dict[int, int] = {}
+    for versions_needed in VERSIONS_NEEDED:
+        for table_id, version in versions_needed(engine):
+            needed[table_id] = min(version, needed.get(table_id, version))
     for table in engine.catalog.all(Table):
         reach = first_version_at(now - retention(engine.catalog, table)) - 1
-        _purge_table(engine, table.id, min(reach, held.get(table.id, reach)))
+        _purge_table(engine, table.id, min(reach, needed.get(table.id, reach)))
     engine.store.compact()
 
 
@@ -50,10 +50,10 @@ def _erase_expired_objects(engine: Engine) -> None:
                 lifetimes.erase(engine, each)
 
 
-def _held_by_streams(engine: Engine) -> Iterator[tuple[int, int]]:
+def _versions_needed_by_streams(engine: Engine) -> Iterator[tuple[int, int]]:
     for stream in engine.catalog.all(Stream, dropped=True):
         if (offset := offsets(engine).get(stream.id)) and not offset.expired:
             yield from offset.versions.items()
 
 
-HOLDS.append(_held_by_streams)
+VERSIONS_NEEDED.append(_versions_needed_by_streams)

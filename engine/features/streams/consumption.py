@@ -13,7 +13,7 @@ from snowpond.engine.compiler.binder.scan import CommittedRows, scan
 from snowpond.engine.compiler.changes.operator import Span
 from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.features.streams.purging import HOLDS
+from snowpond.engine.features.streams.history_retention import VERSIONS_NEEDED
 from snowpond.engine.features.streams.records import BEFORE_ALL_VERSIONS, change_records
 from snowpond.engine.features.time_travel.stream import Offset, Stream, check_readable, offset_of, offsets, renew
 from snowpond.engine.model.objects import Relation, Table
@@ -113,7 +113,7 @@ def _consume(stream: Stream, bound_as_append_only: bool, session: Session) -> Ed
     return offsets(session.engine).put(stream.id, Offset(versions, session.engine.clock.now()))
 
 
-def _held_by_transactions(engine: Engine) -> Iterator[tuple[int, int]]:
+def _versions_needed_by_transactions(engine: Engine) -> Iterator[tuple[int, int]]:
     """What a transaction has read of a stream stays readable, though another has consumed it since."""
     for session in list(engine.sessions.values()):
         for transaction in session.transactions.all_open:
@@ -125,4 +125,4 @@ def _has_rows(engine: Engine, table_id: int, version: int) -> bool:
     return bool(engine.store.run(layout.had_rows(table_id, version))[0][0])
 
 
-HOLDS.append(_held_by_transactions)
+VERSIONS_NEEDED.append(_versions_needed_by_transactions)

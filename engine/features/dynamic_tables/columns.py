@@ -1,4 +1,4 @@
-"""A dynamic table's columns follow its query."""
+"""Schema evolution: a dynamic table gains, loses and retypes columns as its query does."""
 
 from collections.abc import Sequence
 
@@ -19,7 +19,10 @@ ROW_ID = Column(id=0, name="", type=TEXT, hidden=True)
 
 
 def with_query_columns(table: DynamicTable, fields: Sequence[Field]) -> DynamicTable:
-    """The table with columns for these fields. Those that are the same, and in the same order, stay."""
+    """The table with a column for each of its query's fields.
+
+    Columns keep their ids up to the first that is new, retyped or out of order. From there on, all are new.
+    """
     old = table.visible_columns
     if table.declared_types is None:
         wanted = [Column(id=0, name=each.name, quoted=each.quoted, type=storage_type(each.type)) for each in fields]
@@ -49,13 +52,13 @@ def column_changes(old: DynamicTable, new: DynamicTable) -> list[Tree]:
         if slot not in before:
             statements += layout.add_column(old.id, column)
             if (namesake := dropped.get(column.name)) and namesake.type.kind is column.type.kind:
-                statements += layout.alter(old.id, _taking_over(column, namesake))
+                statements += layout.alter(old.id, _copy_values(column, namesake))
         elif column.type != before[slot].type:
             statements += layout.retype(old.id, column)
     return statements + [each for column in dropped.values() for each in layout.drop_column(old.id, column)]
 
 
-def _taking_over(column: Column, namesake: Column) -> Tree:
+def _copy_values(column: Column, namesake: Column) -> Tree:
     """Streams and Time Travel still read the old rows, so their values move to the new column."""
     values = sql.try_cast(sql.column(namesake.slot), column.type)
     return exp.AlterColumn(this=sql.name(column.slot), dtype=sql.physical(column.type), using=values)
