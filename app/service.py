@@ -1,24 +1,25 @@
 """The three parts, wired together: the engine, its scheduler, and the proxy in front."""
 
-import logging
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from threading import Event
 from typing import Self
 
-from snowpond.engine.base.definitions import load_definitions
+from snowpond.engine.base.definitions import CORE, load_definitions
 from snowpond.engine.base.errors import SqlError
+from snowpond.engine.base.logs import get_logger
 from snowpond.engine.base.settings import Settings
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.loopback import LoopbackListener
 from snowpond.errors import Error
+from snowpond.process import without_garbage_collection
 from snowpond.proxy.postgres.server import ListenSettings, Server, open_loopback
-from snowpond.scheduler.scheduler import Scheduler
 from snowpond.scripts import ScriptStatement
 
-_log = logging.getLogger(__name__)
+_log = get_logger(__name__)
+_EVERYTHING = ("snowpond.engine", "snowpond.scheduler")
 
 
 @dataclass
@@ -28,8 +29,8 @@ class Service:
     settings: Settings
     listen: ListenSettings
     init: Sequence[ScriptStatement] = ()
-    loading: Callable[[], AbstractContextManager[None]] = nullcontext
-    """Is entered around imports, so that the command can pause the garbage collector."""
+    owns_process: bool = False
+    """True for the command. It then tunes the garbage collector, and defers the features if the store is in memory."""
     stopping: Event = field(default_factory=Event)
     engine: Engine = field(init=False)
     port: int = field(init=False)
@@ -52,12 +53,13 @@ class Service:
         with ExitStack() as stack, _as_public_error():
             self.engine = stack.enter_context(self._open_engine())
             self.engine.service(LoopbackListener).open = partial(open_loopback, self.engine)
-            scheduler = self.engine.service(Scheduler)
             server = self._bind()
             stack.callback(server.close)
             self.port = server.port
-            scheduler.start()
-            stack.callback(scheduler.stop)
+            self.engine.features.defer(partial(self._start_features, stack.enter_context(ExitStack())))
+            stack.callback(self.engine.features.close)
+            if not self._defers_features:
+                self.engine.features.load()
             if self.init and self.engine.is_new:
                 self._initialize()
             server.start()
@@ -67,19 +69,32 @@ class Service:
     def __exit__(self, *exception: object) -> None:
         self._stack.close()
 
+    @property
+    def _defers_features(self) -> bool:
+        """A store on disk may hold any kind of object, and work that is due."""
+        return self.owns_process and self.settings.data is None
+
     def _open_engine(self) -> Engine:
-        engine = Engine(self.settings, self._load_parts)
+        load = partial(self._load, CORE if self._defers_features else _EVERYTHING)
+        engine = Engine(self.settings, load)
         if not engine.store.journal("init_unfinished", bool).get(0):
             return engine
         _log.warning("The store's --init did not finish last time, and no client has used it. Starting it afresh.")
         engine.close()
         engine.store.folder.discard()
-        return Engine(self.settings, self._load_parts)
+        return Engine(self.settings, load)
 
-    def _load_parts(self) -> None:
-        with self.loading():
-            for part in ("scheduler", "engine"):
-                load_definitions(f"snowpond.{part}")
+    def _load(self, packages: Sequence[str]) -> None:
+        with without_garbage_collection() if self.owns_process else nullcontext():
+            load_definitions(*packages)
+
+    def _start_features(self, stack: ExitStack) -> None:
+        self._load(_EVERYTHING)
+        from snowpond.scheduler.scheduler import Scheduler
+
+        scheduler = self.engine.service(Scheduler)
+        scheduler.start()
+        stack.callback(scheduler.stop)
 
     def _bind(self) -> Server:
         try:

@@ -15,6 +15,7 @@ def measure() -> Iterator[Figure]:
     yield _launch("From launch to the first answer, against importing duckdb, sqlglot and trio", "SELECT 1", 2.2)
     script = "CREATE TABLE t (n INT); INSERT INTO t VALUES (1); SELECT SUM(n) FROM t"
     yield _launch("The same, up to the answer from a new table", script, None)
+    yield _launch("The same, up to a first task, which loads all features", "CREATE TASK t AS SELECT 1", None)
     [seconds] = median_seconds([_use_new_store], rounds=21)
     yield Figure("Milliseconds for a test's own store: start, one query, stop", seconds * 1000, 100)
 

@@ -93,7 +93,7 @@ def _own_server(flags: EngineFlags) -> Iterator[str]:
     password = secrets.token_hex()
     init = read_scripts([flags["init"]] if flags["init"] else [])
     listen = ListenSettings(port=0, password=password)
-    with Service(engine_settings(flags, is_local=True), listen, init, without_garbage_collection) as service:
+    with Service(engine_settings(flags, is_local=True), listen, init, owns_process=True) as service:
         yield f"{service.url}?password={password}"
 
 

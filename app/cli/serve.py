@@ -76,7 +76,7 @@ def serve(
     )
     try:
         init = read_scripts([flags["init"]] if flags["init"] else [])
-        service = Service(engine_settings(flags, is_local=is_local), listen, init, without_garbage_collection)
+        service = Service(engine_settings(flags, is_local=is_local), listen, init, owns_process=True)
         _serve_until_signalled(service, ui_port)
     except Error as error:
         sys.exit(visible(str(error)))
@@ -94,8 +94,9 @@ def _serve_until_signalled(service: Service, ui_port: int | None) -> None:
 
             viewer = f", viewer at {stack.enter_context(Viewer(service, ui_port)).url}"
         click.echo(f"Ready: psql {service.url} ({storage}){viewer}")
+        # A signal that lands on another thread is handled only once this one wakes.
         while not service.stopping.wait(timeout=0.5):
-            pass  # a signal that lands on another thread is handled only once this one wakes
+            service.engine.features.load()  # if no statement has needed them yet
 
 
 def _is_loopback(host: str) -> bool:

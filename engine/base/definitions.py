@@ -1,32 +1,34 @@
 """Statements, functions and relations are defined by the modules that hold them, as those are imported."""
 
-import os
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
+from pkgutil import iter_modules
 from threading import RLock
+
+CORE = (
+    "snowpond.engine.compiler",
+    "snowpond.engine.commands",
+    "snowpond.engine.features.ddl",
+    "snowpond.engine.features.postgres",
+)
+"""What a server loads before it answers. The rest may wait for its first use: see `runtime/features.py`."""
 
 _lock = RLock()
 
 
 @cache
-def load_definitions(package: str) -> None:
-    """Import every module of a package, except those of a subpackage that sets `LOADED_ON_FIRST_USE`."""
+def load_definitions(*packages: str) -> None:
+    """Import every module of the packages, except those of a subpackage that sets `LOADED_ON_FIRST_USE`."""
     with _lock:
-        for module in _modules(package):
-            import_module(module)
+        for package in packages:
+            for module in _modules(package):
+                import_module(module)
 
 
 def _modules(package: str) -> Iterator[str]:
-    """As `pkgutil.walk_packages` lists them, without the work that it does for each file."""
-    [folder] = import_module(package).__path__
-    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
-        name, _, suffix = entry.name.partition(".")
-        if suffix == "py" and name != "__init__":
-            yield f"{package}.{name}"
-        elif (
-            not suffix
-            and os.path.exists(f"{entry.path}/__init__.py")  # noqa: PTH110
-            and not getattr(import_module(f"{package}.{name}"), "LOADED_ON_FIRST_USE", False)
-        ):
-            yield from _modules(f"{package}.{name}")
+    for module in iter_modules(import_module(package).__path__, f"{package}."):
+        if not module.ispkg:
+            yield module.name
+        elif not getattr(import_module(module.name), "LOADED_ON_FIRST_USE", False):
+            yield from _modules(module.name)

@@ -9,6 +9,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import field
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, TypeVar
 
@@ -42,6 +43,8 @@ class Statement(ABC):
     """Parsed, and not yet tied to any session. It may be run many times."""
 
     ENDS_TRANSACTIONS: ClassVar[bool] = False
+    IS_CORE: ClassVar[bool] = False
+    """It may run before the features are loaded: see `features.py`."""
 
     text: str = field(default="", init=False, compare=False)
     """As it was typed. The history shows it, and plans are cached by it."""
@@ -119,9 +122,18 @@ def pre_parser(parser: AnyParser) -> AnyParser:
 
 
 def parse(session: Session, text: str, binds: Binds) -> Statement:
+    if session.engine.features.are_deferred:
+        with suppress(SqlError):
+            if (parsed := _parse(session, text, binds)).IS_CORE:
+                return parsed
+        session.engine.features.load()
+    return _parse(session, text, binds)
+
+
+def _parse(session: Session, text: str, binds: Binds) -> Statement:
     if session.parameters["QUOTED_IDENTIFIERS_IGNORE_CASE"]:
         text = with_quoted_names_upper(text)
-    key = text, session.dialect, binds.dollars
+    key = text, session.dialect, binds.dollars, session.engine.features.are_deferred
     if cached := session.engine.caches.statements.get(key):
         return cached
     reader = Reader(text, ParseEnvironment(session, binds))

@@ -16,6 +16,7 @@ from snowpond.engine.catalog.catalog import Catalog
 from snowpond.engine.model.identity import Principal
 from snowpond.engine.model.objects import CatalogObject, Database, User
 from snowpond.engine.runtime import bootstrap, lifetimes
+from snowpond.engine.runtime.features import Features
 from snowpond.engine.runtime.history import KeptResults, QueryHistory
 from snowpond.engine.runtime.plans import Caches
 from snowpond.engine.runtime.session import Session
@@ -34,11 +35,12 @@ class Engine:
     """Safe to use from any thread. Each of its sessions belongs to one thread at a time."""
 
     def __init__(self, settings: Settings, load: Callable[[], None] = _LOAD_ENGINE) -> None:
-        """`load` imports all that defines statements and kinds of object."""
+        """`load` imports what defines statements and kinds of object."""
         self.settings = settings
         self.store = _open_store(settings, meanwhile=load)
         self.clock = self.store.clock
         self.catalog = Catalog.open(self.store)
+        self.features = Features()
         self.locks = Locks()
         self.caches = Caches(self.catalog)
         self.store.after_edits.append(self.caches.drop_outdated_plans)

@@ -28,12 +28,12 @@ _PAUSES_FOR_MEMORY = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
 
 
 def with_retries(session: Session, work: Callable[[], T], *, waits_for_memory: bool = True) -> T:
-    """Do `work`, and again if another session changed a table under it, or held all the memory."""
+    """Do `work`, and again if another session changed a table or held all the memory, or features were deferred."""
     changes, effects = session.engine.store.layout_changes, session.running.lasting_effects
     retries_left = _MOST_RETRIES.copy()
     pauses = list(_PAUSES_FOR_MEMORY if waits_for_memory else ())
     while True:
-        layout, start = changes.latest, monotonic()
+        layout, start, lacked_features = changes.latest, monotonic(), session.engine.features.are_deferred
         try:
             return work()
         except DefinitionChanged:
@@ -42,7 +42,9 @@ def with_retries(session: Session, work: Callable[[], T], *, waits_for_memory: b
             if session.running.lasting_effects != effects or (session.transaction and session.transaction.aborted):
                 raise
             kind = transient_kind(error)
-            if kind is Transient.OUT_OF_MEMORY:
+            if lacked_features:
+                session.engine.features.load()
+            elif kind is Transient.OUT_OF_MEMORY:
                 if not (pauses and monotonic() - start < _SECONDS_TO_FILL_MEMORY and len(session.engine.sessions) > 1):
                     raise
                 session.cancelled.wait(pauses.pop(0))

@@ -85,6 +85,8 @@ class Deleting:
 
 @dataclass(frozen=True)
 class Insert(SingleDelta):
+    IS_CORE = True
+
     table: Name
     columns: Sequence[Ident]
     source: exp.Expr

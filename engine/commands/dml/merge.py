@@ -42,6 +42,8 @@ class Clause(NamedTuple):
 
 @dataclass(frozen=True)
 class Merge(SingleDelta):
+    IS_CORE = True
+
     tree: exp.Expr
 
     statement_kind = StatementKind(Verb.MERGE)

@@ -80,6 +80,8 @@ class Target:
 
 @dataclass(frozen=True)
 class Update(SingleDelta):
+    IS_CORE = True
+
     tree: exp.Expr
 
     statement_kind = StatementKind(Verb.UPDATE)
@@ -104,6 +106,8 @@ class Update(SingleDelta):
 
 @dataclass(frozen=True)
 class Delete(SingleDelta):
+    IS_CORE = True
+
     tree: exp.Expr
 
     statement_kind = StatementKind(Verb.DELETE)

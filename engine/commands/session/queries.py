@@ -18,6 +18,8 @@ from snowpond.engine.syntax.reader import Reader
 
 @dataclass(frozen=True)
 class Select(Statement):
+    IS_CORE = True
+
     tree: exp.Expr
 
     statement_kind = StatementKind(Verb.SELECT)

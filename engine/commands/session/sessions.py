@@ -34,6 +34,8 @@ class SessionChange(Statement):
 
 @dataclass(frozen=True)
 class Use(SessionChange):
+    IS_CORE = True
+
     kind: type[CatalogObject]
     name: Name
 
@@ -56,6 +58,8 @@ class Use(SessionChange):
 
 @dataclass(frozen=True)
 class AlterSession(SessionChange):
+    IS_CORE = True
+
     options: Options
     unset: Sequence[str] = ()
 

@@ -16,6 +16,8 @@ _ISOLATION_LEVELS = ("READ COMMITTED", "READ UNCOMMITTED", "REPEATABLE READ", "S
 
 @dataclass(frozen=True)
 class Begin(Statement):
+    IS_CORE = True
+
     name: str | None = None
     read_only: bool = False
 
@@ -30,6 +32,7 @@ class Begin(Statement):
 
 @dataclass(frozen=True)
 class End(Statement):
+    IS_CORE = True
     ENDS_TRANSACTIONS = True
 
     commits: bool

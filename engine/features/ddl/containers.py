@@ -28,6 +28,8 @@ from snowpond.engine.syntax.reader import Reader
 
 @dataclass(frozen=True)
 class CreateContainer(DdlStatement):
+    IS_CORE = True
+
     header: Header
     kind: type[Database] | type[Schema]
     properties: Properties

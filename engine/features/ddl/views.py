@@ -40,6 +40,8 @@ _NOT_MATERIALIZED: dict[type[exp.Expr], str] = {
 
 @dataclass(frozen=True)
 class CreateView(DdlStatement):
+    IS_CORE = True
+
     header: Header
     columns: Sequence[ColumnSpec]
     properties: Properties

@@ -38,6 +38,8 @@ TEMPLATE_READERS: list[Callable[[Session, Binds, exp.Expr], Sequence[ColumnSpec]
 
 @dataclass(frozen=True)
 class CreateTable(DdlStatement):
+    IS_CORE = True
+
     header: Header
     spec: TableSpec
     query: exp.Expr | None = None
