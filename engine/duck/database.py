@@ -113,7 +113,7 @@ class Cursor:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """It raises only if nothing was committed."""
+        """Runs the block in one transaction of DuckDB's. If this raises, nothing was committed."""
         self.run("BEGIN")
         try:
             yield
@@ -160,7 +160,7 @@ class Cursor:
                 raise
 
     def _is_in_transaction(self) -> bool:
-        """Outside one, each statement has an id of its own. Asking needs memory too, so this waits for some."""
+        """Outside a transaction, two statements get different ids. Asking needs memory too, so this waits for some."""
         while True:
             try:
                 return self.run("SELECT txid_current()") == self.run("SELECT txid_current()")

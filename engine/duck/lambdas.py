@@ -1,4 +1,7 @@
-"""DuckDB's lambdas, written as Python's."""
+"""Builds DuckDB's lambdas from Python's: `each(items, lambda item: ...)` is `list_transform(items, lambda item0: ...)`.
+
+`let` and `once` give a name to a value that a lowering computes itself. Its operands are shared by `subexpressions`.
+"""
 
 from collections.abc import Callable
 from contextvars import ContextVar

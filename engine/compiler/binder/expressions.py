@@ -31,7 +31,10 @@ _operands = ContextVar[list[sql.Tree]]("operands")
 
 
 def expression_rule(*node_types: type[exp.Expr], special_case: bool = False) -> Callable[[Rule], Rule]:
-    """A `special_case` is tried before the node's general rule, and may return None: see `rule_order`."""
+    """Registers a function as the rule that binds these kinds of node.
+
+    A `special_case` is tried before the node's general rule, and may return None: see `rule_order`.
+    """
 
     def register(rule: Rule) -> Rule:
         for node_type in node_types:
@@ -79,6 +82,9 @@ def condition(node: exp.Expr, scope: Scope) -> sql.Tree:
 
 
 def _kept_whole(value: BoundExpr) -> BoundExpr:
-    """A path is fused with what is done to it, unless it is in parentheses. Then `v:a::INT` still holds `v:a`."""
+    """Puts a JSON path in parentheses, so that GROUP BY can find `v:a` within `v:a::INT`.
+
+    Without them, the cast would merge with the path into one call of DuckDB's.
+    """
     is_path = value.kind in JSON_KINDS and isinstance(value.tree, exp.Anonymous)
     return replace(value, tree=exp.Paren(this=value.tree)) if is_path else value

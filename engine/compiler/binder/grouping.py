@@ -84,7 +84,10 @@ class Grouping(Struct):
         return entry if tree is entry.value.tree else replace(entry, value=BoundExpr(tree, entry.value.type))
 
     def shown(self, tree: sql.Tree) -> sql.Tree:
-        """`tree`, reading one of the group's values wherever the group is told by a key and not by the value."""
+        """`tree` as it must stand after grouping.
+
+        A collated string or a VARIANT is grouped by its comparison key, so the value comes from any row of the group.
+        """
         if all(key is value for value, key in self.keys.items()):
             return tree
 

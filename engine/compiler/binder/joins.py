@@ -49,7 +49,7 @@ def bind_from(first: exp.Expr, joins: Sequence[exp.Join], scope: Scope) -> dict[
 
 
 def add_joined(node: exp.Expr, scope: Scope) -> sql.Tree:
-    """Add an item of FROM that may have joins of its own, which take in nothing that comes before it."""
+    """Add an item of FROM that may have joins of its own, as `(a JOIN b)` does. They cannot see earlier items."""
     if not node.args.get("joins") and not _is_bracketed_join(node):
         return add_source(node, scope)
     own = replace(scope, sources=[], columns=[])

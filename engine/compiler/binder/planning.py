@@ -1,4 +1,4 @@
-"""From a tree to a plan, through the cache, and from a plan to its rows."""
+"""Makes the plan of a statement, or finds it in the cache, and runs the plans of queries."""
 
 from __future__ import annotations
 

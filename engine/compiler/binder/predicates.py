@@ -78,7 +78,7 @@ def bind_case(node: exp.Case, scope: Scope) -> BoundExpr:
 
 
 def chosen(conditions: Sequence[sql.Tree], outcomes: Sequence[BoundExpr], scope: Scope) -> BoundExpr:
-    """The last outcome is for when no condition holds."""
+    """A CASE that gives the outcome of the first condition that holds. The last outcome is its ELSE."""
     *results, default = unified(scope.context, outcomes)
     return BoundExpr(
         sql.case(zip(conditions, (each.tree for each in results), strict=True), default.tree), default.type
@@ -97,7 +97,10 @@ def chosen_by_value(
 
 
 def negated(test: sql.Tree, scope: Scope) -> sql.Tree:
-    """DuckDB plans `x NOT LIKE y` far better than `NOT (x LIKE y)`, but only that one holds a grouped `x LIKE y`."""
+    """NOT `test`. DuckDB plans `x NOT LIKE y` far better than `NOT (x LIKE y)`, so a LIKE is negated in place.
+
+    That is not done in a query with GROUP BY, which may have to find `x LIKE y` within it.
+    """
     if isinstance(test, exp.Like | exp.ILike) and not scope.matches_expressions:
         return type(test)(this=test.this, expression=test.expression, negate=not test.args.get("negate"))
     return exp.Not(this=sql.operand(test))

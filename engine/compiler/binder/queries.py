@@ -24,7 +24,7 @@ _RULES: dict[type[exp.Expr], Callable[[Any, Scope], BoundRelation]] = {}
 
 
 def query_rule(*node_types: type[exp.Expr]) -> Callable[[Rule], Rule]:
-    """The rule gets a new, empty scope that sees the query's common table expressions."""
+    """Registers the rule for these kinds of query. It gets an empty scope that sees the query's WITH clause."""
 
     def register(rule: Rule) -> Rule:
         _RULES.update(dict.fromkeys(node_types, rule))

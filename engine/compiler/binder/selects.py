@@ -122,7 +122,10 @@ def item_or_expression(items: Sequence[Entry], node: exp.Expr, scope: Scope) -> 
 
 
 def _grouped_value(written: Sequence[tuple[exp.Expr, Entry]], node: exp.Expr, scope: Scope) -> BoundExpr:
-    """A query gets new aliases each time that it is bound, so one that repeats an item is matched as it was written."""
+    """An expression of GROUP BY. One with a subquery is matched with the select list by its written form.
+
+    Their bound trees would differ, since a subquery gets new aliases each time that it is bound.
+    """
     value = item_or_expression([entry for _, entry in written], node, scope)
     if not value.tree.find(exp.Select):
         return value
@@ -192,7 +195,10 @@ def _late_filters(node: exp.Select, items: Sequence[Entry], grouping: Grouping, 
 
 
 def _late_condition(node: exp.Expr, grouping: Grouping, scope: Scope) -> sql.Tree:
-    """An alias hides a column only where that could not be used. In `HAVING YEAR(d) > 0` it can, if that is grouped."""
+    """The condition of HAVING or QUALIFY, where a name may be both a column and an alias.
+
+    It means the column wherever that is valid, as `d` is in `GROUP BY YEAR(d) HAVING YEAR(d) > 0`, and else the alias.
+    """
     aliases = grouping.preferred(scope.aliases)
     if grouping.keys and not {alias.name for alias in aliases}.isdisjoint(entry.name for entry in scope.columns):
         with suppress(SqlError):

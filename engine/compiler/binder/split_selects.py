@@ -58,7 +58,7 @@ def has_window(tree: sql.Tree) -> bool:
 
 
 def own_nodes(*trees: sql.Tree) -> Iterator[sql.Tree]:
-    """Those outside subqueries. A shared column is entered only the first time."""
+    """The nodes of `trees` that are outside subqueries. A shared column is entered only at its first mention."""
     seen: set[SharedColumn] = set()
     pending = list(trees)
     while pending:
@@ -71,7 +71,7 @@ def own_nodes(*trees: sql.Tree) -> Iterator[sql.Tree]:
 
 
 def split_select(query: exp.Select, aliases: Collection[str], context: Context) -> exp.Select:
-    """`aliases` are those of the query's sources."""
+    """`query`, over as many subqueries as its shared columns and windows need. `aliases` name its sources."""
     special = [node for node in _nodes_of(query, *query.args) if as_shared_column(node) or isinstance(node, exp.Window)]
     if not special:
         return query
@@ -83,8 +83,8 @@ def split_select(query: exp.Select, aliases: Collection[str], context: Context) 
     if parts := set(filter(_is_volatile_column, _nodes_of(query, "having"))):
         return _split(query, grouped, lambda n: is_aggregate(n) or n in parts or n in keys, aliases, context)
     if parts := _needed_before_windows(query, special):
-        below = (*grouped, "having")
-        return _split(query, below, lambda n: is_aggregate(n) or n in parts or n in keys, aliases, context)
+        filtered = (*grouped, "having")
+        return _split(query, filtered, lambda n: is_aggregate(n) or n in parts or n in keys, aliases, context)
     return query
 
 
@@ -107,7 +107,7 @@ def _ordered_by(window: exp.Window) -> list[sql.Tree]:
 
 
 def _has_effects(tree: sql.Tree) -> bool:
-    """DuckDB refuses such a key in a window, and to DuckDB, failing is an effect."""
+    """Whether DuckDB would refuse `tree` as a key of a window: it is volatile, or calls `error`."""
     return sql.is_volatile(tree) or sql.can_fail(tree)
 
 

@@ -39,7 +39,10 @@ def inlined(
 
 
 def refuse_unsafe_in_query(function: UserFunction, arguments: Sequence[BoundExpr]) -> None:
-    """For a body that is a query. Users' functions pass: all are VOLATILE by default, and few vary."""
+    """Refuses arguments whose value would change inside the query that the function's body holds.
+
+    Calls of users' functions are let through: all are VOLATILE by default, and few vary.
+    """
     trees = (sql.replaced(without_callouts(value.tree, volatile_too=True), _without_query) for value in arguments)
     if any(map(_is_unsafe_to_inline, trees)):
         what = f"A random value, sequence, aggregate or window as an argument of {function.name}, which holds a query,"
