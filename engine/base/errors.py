@@ -170,7 +170,6 @@ class Condition(Enum):
     FILE_TOO_LARGE = 100128, "22000", LIMIT_EXCEEDED
     TOO_COMPLEX = UNNUMBERED, "54001", "54001"
     INTERNAL = 603, "XX000", "XX000"
-    NEEDS_WIDENING = UNNUMBERED, "XXW01", "XXW01"  # never reaches a client: see `dml.writing`
 
     def __init__(self, number: int, sqlstate: str, general: str | tuple[int, str, str]) -> None:
         self.number = number

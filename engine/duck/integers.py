@@ -3,7 +3,6 @@
 A write of a value that does not fit raises `NeedsWidening`, and `commands/dml/widening.py` makes room and tries again.
 """
 
-from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.types import BIGINT_DIGITS, Kind, SqlType
 from snowpond.engine.duck import sql
@@ -33,10 +32,6 @@ def may_not_fit(target: SqlType, source: SqlType) -> bool:
 def narrowed(wide: sql.Tree, slot: str) -> sql.Tree:
     """An integer as a BIGINT for this column. One that does not fit raises `NeedsWidening`."""
     return sql.template(_NARROWING, wide, _MARKER + slot)
-
-
-def widened(type_: SqlType) -> SqlType:
-    return replace(type_, narrow=False)
 
 
 def needs_widening(error: Exception) -> NeedsWidening | None:

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.commands.dml.failed_column import naming_failed_column
-from snowpond.engine.commands.dml.writing import consume, plan_delta, widened
+from snowpond.engine.commands.dml.widening import retyping, widened_until_it_fits
+from snowpond.engine.commands.dml.writing import consume, plan_delta
 from snowpond.engine.commands.objects.creating import Header
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.model.objects import Table
@@ -39,25 +39,21 @@ def create_table(
 
 
 def _fill(
-    context: Context, transaction: Transaction, table: Table, first_rows: Callable[[Table], Delta]
+    context: Context, transaction: Transaction, created: Table, first_rows: Callable[[Table], Delta]
 ) -> tuple[Table, list[Edit]]:
     session, store = context.session, context.session.engine.store
-    while True:
+
+    def write(table: Table) -> tuple[Table, list[Edit]]:
         plan = plan_delta(context, first_rows(table))
         edits = consume(transaction, plan)
         plan.tables.check_current(session.engine)
         arguments = plan.arguments(session, context.binds)
         step = Step(plan.body.applied(), {**arguments, "first": store.reserve_row_ids(table.id)}, table.id)
-        try:
-            with naming_failed_column(session, plan.body, arguments), session.cursor() as cursor:
-                commit = store.commit(cursor, [step])
-            session.transactions.record_commit(commit.version)
-        except SqlError as error:
-            if not error.is_a(Condition.NEEDS_WIDENING):
-                raise
-            table, statements = widened(table, error)
-            store.commit(None, lifetimes.steps(statements))
-        else:
-            for notice in plan.notices:
-                session.notice(notice)
-            return table, edits
+        with naming_failed_column(session, plan.body, arguments), session.cursor() as cursor:
+            commit = store.commit(cursor, [*lifetimes.steps(retyping(created, table)), step])
+        session.transactions.record_commit(commit.version)
+        for notice in plan.notices:
+            session.notice(notice)
+        return table, edits
+
+    return widened_until_it_fits(created, write)

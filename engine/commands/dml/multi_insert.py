@@ -11,13 +11,13 @@ from snowpond.engine.base.types import BIGINT, BOOLEAN
 from snowpond.engine.commands.dml.failed_column import naming_failed_column
 from snowpond.engine.commands.dml.insert import check_count, read_column_list, replacing_all
 from snowpond.engine.commands.dml.rows import bind_new_value, new_row, slotted
+from snowpond.engine.commands.dml.widening import widening
 from snowpond.engine.commands.dml.writing import (
     DmlStatement,
     columns_named,
     consume,
     plan_delta,
     table_to_insert_into,
-    widening,
 )
 from snowpond.engine.compiler.binder.queries import bind_query
 from snowpond.engine.compiler.binder.scope import Entry, Scope

@@ -14,7 +14,6 @@ from sqlglot import exp
 
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition
-from snowpond.engine.base.types import BIGINT_DIGITS, Kind, SqlType
 from snowpond.engine.compiler.binder.calls import apply
 from snowpond.engine.compiler.binder.expressions import bind, condition
 from snowpond.engine.compiler.binder.scope import Entry, Scope, Source
@@ -22,16 +21,10 @@ from snowpond.engine.compiler.conversions.rules import assign
 from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.integers import may_not_fit, narrowed
 from snowpond.engine.model.objects import Column, Table
 from snowpond.engine.storage.deltas import KEEP, Delta
 from snowpond.engine.syntax.trees import is_word, stored_expression
-
-# The first branch only spares DuckDB a division of 128 bits.
-_NARROWING = """
-    CASE WHEN abs(CAST($1 AS DECIMAL(38, 0))) <= 999999999999999999 THEN CAST(CAST($1 AS DECIMAL(18, 0)) AS BIGINT)
-         WHEN $1 NOT BETWEEN -9223372036854775807 AND 9223372036854775807 THEN $2
-         ELSE CAST($1 AS BIGINT) END
-"""
 
 
 class Violation(NamedTuple):
@@ -117,23 +110,13 @@ def stored(context: Context, value: BoundExpr, column: Column) -> sql.Tree:
     """`value` in the column's physical type, checked against its length and NOT NULL."""
     if may_not_fit(column.type, value.type):
         wide = assign(context, value, replace(column.type, narrow=False), column.name).tree
-        tree = narrowed(wide, column)
+        tree = narrowed(wide, column.slot)
     else:
         tree = assign(context, value, column.type, column.name).exact()
     if column.nullable:
         return tree
     failure = sql.fail(Condition.NOT_NULL, f"NULL result in a non-nullable column: {column.name}")
     return sql.call("coalesce", tree, failure)
-
-
-def may_not_fit(target: SqlType, source: SqlType) -> bool:
-    """Whether a value that `target` allows could be too large for the BIGINT that holds it."""
-    return target.narrow and target.precision > BIGINT_DIGITS and not source.narrow and source.kind is not Kind.NULL
-
-
-def narrowed(wide: sql.Tree, column: Column) -> sql.Tree:
-    """An integer as a BIGINT. One that does not fit fails with NEEDS_WIDENING."""
-    return sql.template(_NARROWING, wide, sql.fail(Condition.NEEDS_WIDENING, column.slot))
 
 
 def slotted(table: Table, trees: Sequence[sql.Tree]) -> list[sql.Tree]:

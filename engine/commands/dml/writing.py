@@ -1,8 +1,8 @@
 """What every write shares: taking locks, consuming streams, and applying the delta."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any
 
 from snowpond.engine.base.data import dataclass, replace
@@ -10,19 +10,17 @@ from snowpond.engine.base.errors import Condition, SqlError, did_you_mean, inval
 from snowpond.engine.base.types import Kind, SqlType
 from snowpond.engine.commands.dml.failed_column import naming_failed_column
 from snowpond.engine.commands.dml.rows import completed
+from snowpond.engine.commands.dml.widening import widening
 from snowpond.engine.compiler.binder.planning import planned
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.duck import sql
 from snowpond.engine.model.binds import NO_BINDS, Binds
 from snowpond.engine.model.objects import Column, Relation, Table
 from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Result
-from snowpond.engine.runtime import lifetimes
 from snowpond.engine.runtime.dispatch import Description, Statement, refuse_if_read_only
 from snowpond.engine.runtime.plans import Plan
 from snowpond.engine.runtime.session import Session
-from snowpond.engine.runtime.transaction import DefinitionChanged, Transaction
-from snowpond.engine.storage import layout
+from snowpond.engine.runtime.transaction import Transaction
 from snowpond.engine.storage.deltas import Counts, Delta
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.syntax.names import Ident, Name, best_matches
@@ -84,21 +82,6 @@ def write(
         return counts
 
 
-@contextmanager
-def widening(session: Session, written: Table) -> Iterator[None]:
-    """If a write in the block meets an integer that its column cannot hold, widen that and have it bound again."""
-    try:
-        yield
-    except SqlError as error:
-        if not error.is_a(Condition.NEEDS_WIDENING):
-            raise
-        with session.catalog.lock, session.engine.store.latched(written.id):
-            if table := session.catalog.live(Table, written.id):
-                table, statements = widened(table, error)
-                session.engine.store.commit(None, lifetimes.steps(statements), [session.catalog.put(table)])
-        raise DefinitionChanged from None
-
-
 def consume(transaction: Transaction, plan: Plan[Any]) -> list[Edit]:
     """Lock the streams that the plan reads, and return the edits that move them on."""
     for consumable in plan.consumables:
@@ -111,13 +94,6 @@ def storage_type(type_: SqlType) -> SqlType:
     if type_.kind is Kind.NULL:
         return SqlType(Kind.TEXT)
     return replace(type_, narrow=True) if type_.kind is Kind.NUMBER and type_.scale == 0 else type_
-
-
-def widened(table: Table, error: SqlError) -> tuple[Table, list[sql.Tree]]:
-    """The table with room for the value that `error` met, and the statements that make the room."""
-    columns = [replace(c, type=replace(c.type, narrow=False)) if c.slot == error.message else c for c in table.columns]
-    changed = [column for column in columns if column not in table.columns]
-    return replace(table, columns=tuple(columns)), [s for column in changed for s in layout.retype(table.id, column)]
 
 
 def table_to_insert_into(context: Context, name: Name) -> Table:

@@ -10,7 +10,7 @@ from sqlglot import exp
 
 from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import Condition, SqlError
-from snowpond.engine.commands.dml.writing import widened
+from snowpond.engine.commands.dml.widening import widened_until_it_fits
 from snowpond.engine.compiler.binder.planning import planned
 from snowpond.engine.compiler.changes.operator import Side
 from snowpond.engine.compiler.changes.planner import NotIncremental
@@ -123,15 +123,7 @@ class TableRefresh:
             self.table = with_query_columns(stored, self.query.rows.fields)
             if self.previous:
                 check_frozen_columns(stored, self.table)
-            while True:
-                try:
-                    return self._commit(session, stored, method)
-                except SqlError as error:
-                    if not error.is_a(Condition.NEEDS_WIDENING):
-                        raise
-                    wider, _ = widened(self.table, error)
-                    assert isinstance(wider, DynamicTable)
-                    self.table = wider
+            widened_until_it_fits(self.table, lambda table: self._commit(session, stored, table, method))
 
     @property
     def _has_same_query(self) -> bool:
@@ -160,8 +152,8 @@ class TableRefresh:
         lost_rows = any(engine.store.has_history_after(table.id, version) for table, version in changed)
         return deltas.patch if lost_rows else deltas.accumulate
 
-    def _commit(self, session: Session, stored: DynamicTable, method: Method) -> None:
-        table, store = self.table, session.engine.store
+    def _commit(self, session: Session, stored: DynamicTable, table: DynamicTable, method: Method) -> None:
+        self.table, store = table, session.engine.store
         key = (
             table.id,
             table.query,

@@ -21,7 +21,6 @@ from snowpond.engine.base.types import (
     named_type,
 )
 from snowpond.engine.commands.dml.insert import check_count
-from snowpond.engine.commands.dml.rows import may_not_fit, narrowed
 from snowpond.engine.commands.dml.writing import columns_named
 from snowpond.engine.compiler.binder.expressions import bind
 from snowpond.engine.compiler.binder.scope import Entry, Scope, Source
@@ -36,6 +35,7 @@ from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.evaluation import is_aggregate
+from snowpond.engine.duck.integers import may_not_fit, narrowed
 from snowpond.engine.duck.lambdas import let, once
 from snowpond.engine.features.loading.copying.jobs import Job
 from snowpond.engine.features.loading.copying.try_expressions import can_be_tried, tried
@@ -156,7 +156,7 @@ class Assignment:
         if not may_not_fit(self.type, value.type):
             return cast(self.context, value, self.type, trying=True)
         wide = cast(self.context, value, replace(self.type, narrow=False), trying=True)
-        return BoundExpr(let(lambda tree: narrowed(tree, self.column), wide.tree), self.type)
+        return BoundExpr(let(lambda tree: narrowed(tree, self.column.slot), wide.tree), self.type)
 
     def _is_foreign(self, value: BoundExpr) -> bool:
         """A Parquet column of another kind than the table's goes by way of VARIANT, so that only its rows fail."""

@@ -26,6 +26,7 @@ from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import STAGING
+from snowpond.engine.duck.integers import NeedsWidening
 from snowpond.engine.features.loading.copying.columns import Assignment, Check, assignments
 from snowpond.engine.features.loading.copying.jobs import Job
 from snowpond.engine.features.loading.copying.row_rules import row_rules
@@ -62,9 +63,7 @@ class RowValidation:
     def __enter__(self) -> Self:
         try:
             self._validate(wide=False)
-        except SqlError as error:
-            if not error.is_a(Condition.NEEDS_WIDENING):
-                raise
+        except NeedsWidening:
             self._validate(wide=True)
         if self._has_table:
             try:
