@@ -3,9 +3,9 @@
 from datetime import datetime
 from uuid import uuid4
 
+from msgspec import Struct
 from msgspec.structs import astuple
 
-from snowpond.engine.base.data import Struct
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BOOLEAN, TEXT, TIMESTAMP_LTZ
 from snowpond.engine.compiler.binder.function_table import session_function

@@ -8,7 +8,9 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from snowpond.engine.base.data import Struct, replace
+from msgspec import Struct
+
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, did_you_mean, invalid, unsupported
 
 MAX_PRECISION = 38

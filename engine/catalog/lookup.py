@@ -5,7 +5,9 @@ from contextlib import contextmanager
 from functools import lru_cache
 from typing import Self
 
-from snowpond.engine.base.data import Struct, replace
+from msgspec import Struct
+
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, did_you_mean, invalid, unsupported
 from snowpond.engine.catalog.catalog import Catalog, Object
 from snowpond.engine.model.objects import (

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import field
+from dataclasses import dataclass, field
 from functools import wraps
 from pathlib import Path
 from threading import Lock
@@ -17,8 +17,8 @@ from time import monotonic, sleep
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import duckdb
+from msgspec import Struct
 
-from snowpond.engine.base.data import Struct, dataclass
 from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.logs import get_logger
 from snowpond.engine.duck import sql

@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from msgspec import field
+from msgspec import Struct, field
 
-from snowpond.engine.base.data import Struct
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import Value
 

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from datetime import datetime
 
-from msgspec import field
+from msgspec import Struct, field
 
-from snowpond.engine.base.data import Struct
 from snowpond.engine.catalog.catalog import Catalog
 from snowpond.engine.model.statement_kinds import UNKNOWN, StatementKind
 from snowpond.engine.storage.versions import ReadView

@@ -6,7 +6,6 @@ Its state is in parts that each keep their own rules: a frozen `Principal` and `
 
 from __future__ import annotations
 
-import logging
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -20,6 +19,7 @@ from snowpond.engine.base.conveniences import Convenience, postgres_syntax_notic
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import NO_ROOM, Condition, SqlError, disk_full, internal_error, invalid
+from snowpond.engine.base.logs import get_logger
 from snowpond.engine.base.types import Value
 from snowpond.engine.catalog.catalog import Catalog
 from snowpond.engine.catalog.lookup import Lookup
@@ -48,7 +48,7 @@ if TYPE_CHECKING:
 
     from snowpond.engine.runtime.engine import Engine
 
-_log = logging.getLogger(__name__)
+_log = get_logger(__name__)
 _LONGEST_TIMEOUT_SECONDS = 604_800
 
 

@@ -22,7 +22,8 @@ from itertools import takewhile
 from typing import Generic, TypeVar
 from uuid import uuid4
 
-from snowpond.engine.base.data import Struct
+from msgspec import Struct
+
 from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.threads import large_stacks
 from snowpond.engine.base.types import Value

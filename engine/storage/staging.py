@@ -1,8 +1,9 @@
 """What an open transaction has written to one table: a log of its deltas, which it reads the table through."""
 
+from dataclasses import dataclass
+
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.types import Kind
 from snowpond.engine.duck import sql

@@ -11,7 +11,6 @@ For `INSERT INTO t SELECT * FROM some_stream`, `Store.commit` gets one step (the
 A failure up to 3 changes nothing. After a crash between 3 and 4, opening the store reads `documents` and finds it all.
 """
 
-import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
@@ -22,10 +21,11 @@ from threading import Lock, RLock
 from typing import Any, TypeVar
 
 import msgspec
+from msgspec import Struct
 
 from snowpond.engine.base.clock import Clock
-from snowpond.engine.base.data import Struct
 from snowpond.engine.base.errors import Condition, SqlError
+from snowpond.engine.base.logs import get_logger
 from snowpond.engine.base.settings import Settings
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import Arguments, Cursor
@@ -39,7 +39,7 @@ from snowpond.engine.storage.versions import Horizon, Snapshot, first_version_at
 T = TypeVar("T")
 Document = list[str | None]
 
-_log = logging.getLogger(__name__)
+_log = get_logger(__name__)
 _ROWS_PER_STATEMENT = 2**32
 _LEASE_WHILE_RUNNING = 1_000_000_000
 _LEASE_WHILE_FROZEN = 500

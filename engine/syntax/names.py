@@ -3,9 +3,9 @@
 from collections.abc import Callable, Collection
 from typing import Self, TypeVar
 
+from msgspec import Struct
 from sqlglot import exp
 
-from snowpond.engine.base.data import Struct
 from snowpond.engine.base.errors import Condition, invalid
 
 T = TypeVar("T")

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import field
+from dataclasses import dataclass, field
 from decimal import Decimal, InvalidOperation
 from typing import TypeAlias
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.reader import Reader

@@ -2,10 +2,9 @@
 
 import shlex
 from collections.abc import Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import Self
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import Condition, invalid, unsupported
 
 _COMMANDS = (

@@ -1,10 +1,9 @@
 """The DBT PROJECT object, and the check that dbt is installed."""
 
 from collections.abc import Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
 from datetime import datetime
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import Condition, SqlError, unsupported
 from snowpond.engine.model.objects import CatalogObject
 from snowpond.engine.syntax.options import Options

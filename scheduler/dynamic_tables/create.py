@@ -1,8 +1,9 @@
 """CREATE DYNAMIC TABLE."""
 
+from dataclasses import dataclass
 from functools import partial
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.commands.objects.cloning import Cloning, clone, finish_clone
 from snowpond.engine.commands.objects.creating import Header, creates

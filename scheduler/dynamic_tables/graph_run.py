@@ -1,7 +1,7 @@
 """One graph run: some tables, and all that is upstream of them, refreshed to one data timestamp."""
 
 from collections.abc import Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import partial
 from time import perf_counter
@@ -9,7 +9,7 @@ from uuid import uuid4
 
 import trio
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.logs import get_logger
 from snowpond.engine.features.dynamic_tables.refresh import Action, RefreshSnapshot, TableRefresh

@@ -1,8 +1,9 @@
 """CREATE, ALTER, DROP and CLONE for pipes."""
 
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import TEXT, Kind
 from snowpond.engine.commands.objects import altering

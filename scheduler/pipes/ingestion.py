@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import NamedTuple
 from uuid import uuid4
 
 from snowpond.engine.base.clock import iso_time
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.features.loading.copying.history import LOAD_FAILED, Load
 from snowpond.engine.features.loading.copying.jobs import Job

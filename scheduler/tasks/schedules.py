@@ -1,6 +1,7 @@
 """A task's SCHEDULE: an interval, or a cron expression in a time zone."""
 
 import re
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from zoneinfo import ZoneInfo
@@ -8,7 +9,6 @@ from zoneinfo import ZoneInfo
 from cronsim import CronSim, CronSimError
 
 from snowpond.engine.base.clock import EPOCH
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.model.parameters import time_zone_named
 

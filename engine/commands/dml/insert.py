@@ -1,10 +1,11 @@
 """INSERT, INSERT OVERWRITE and TRUNCATE."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import JSON_KINDS, NUMERIC_KINDS, Kind
 from snowpond.engine.commands.dml.lifting import lifted, literal_row, placeholders

@@ -1,10 +1,11 @@
 """MERGE: the source is joined to the target, and the first clause that fits each pair says what becomes of it."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.commands.dml.insert import check_count
 from snowpond.engine.commands.dml.rows import bind_new_value, new_row, slotted

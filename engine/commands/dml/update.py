@@ -1,11 +1,11 @@
 """UPDATE and DELETE."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.commands.dml.rows import bind_new_value, slotted, stored
 from snowpond.engine.commands.dml.writing import SingleDelta, columns_named, writable_table

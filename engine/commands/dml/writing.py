@@ -3,9 +3,10 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from contextlib import nullcontext
+from dataclasses import dataclass
 from typing import Any
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, did_you_mean, invalid
 from snowpond.engine.base.types import Kind, SqlType
 from snowpond.engine.commands.dml.failed_column import naming_failed_column

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypedDict
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.model.objects import CatalogObject, ParameterValue
 from snowpond.engine.model.parameters import take_parameters

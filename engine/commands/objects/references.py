@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import Condition, SqlError, did_you_mean, unsupported
 from snowpond.engine.base.types import TYPES_BY_NAME, Kind
 from snowpond.engine.commands.objects.columns import read_type

@@ -1,10 +1,11 @@
 """`a ->> b`: statements that run in turn, and read earlier results as `FROM $1`."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import TEXT, Value
 from snowpond.engine.commands.session.queries import Select

@@ -1,10 +1,10 @@
 """USE, ALTER SESSION, and session variables."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import Value
 from snowpond.engine.catalog.lookup import missing_as_unusable

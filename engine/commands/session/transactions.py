@@ -1,6 +1,8 @@
 """BEGIN, COMMIT, ROLLBACK and savepoints."""
 
-from snowpond.engine.base.data import dataclass, replace
+from dataclasses import dataclass
+
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result

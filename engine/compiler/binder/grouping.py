@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from msgspec import field
+from msgspec import Struct, field
 from sqlglot import exp
 
-from snowpond.engine.base.data import Struct, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.compiler.binder.scope import Entry, Scope
 from snowpond.engine.compiler.binder.split_selects import as_written, has_aggregate, has_window, own_nodes

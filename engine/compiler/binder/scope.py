@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from msgspec import field
+from msgspec import Struct, field
 from sqlglot import exp
 
-from snowpond.engine.base.data import Struct
 from snowpond.engine.base.errors import Condition, SqlError, did_you_mean, invalid
 from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation
 from snowpond.engine.compiler.ir.context import Context

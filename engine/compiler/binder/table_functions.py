@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from sqlglot import exp
 
 from snowpond.engine.base import rule_order
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import Condition, SqlError, did_you_mean, invalid
 from snowpond.engine.base.rule_order import RuleChain
 from snowpond.engine.base.types import SqlType

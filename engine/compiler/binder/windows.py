@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, NamedTuple
 
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import NUMERIC_KINDS, TIMESTAMP_KINDS, Kind
 from snowpond.engine.compiler.binder.expressions import bind

@@ -2,10 +2,10 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.compiler.changes.key_filter import KeyFilter
 from snowpond.engine.compiler.changes.operator import (
     Operator,

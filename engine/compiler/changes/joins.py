@@ -1,10 +1,10 @@
 """The delta rules of joins."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.compiler.changes.key_filter import KeyFilter
 from snowpond.engine.compiler.changes.operator import (
     ID,

@@ -7,13 +7,12 @@ that came, went or changed, and a touched id is listed on each side that it exis
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.compiler.changes.key_filter import KeyFilter
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree

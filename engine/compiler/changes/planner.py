@@ -5,11 +5,10 @@ order of its clauses. Column `c3` of the source `s1` is known there as `s1_c3`, 
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.compiler.binder.split_selects import has_aggregate, has_window, is_row_position
 from snowpond.engine.compiler.changes.by_key import Group, Window
 from snowpond.engine.compiler.changes.determinism import with_ties_broken

@@ -1,8 +1,8 @@
 """The delta rules of what a query starts from: tables, and constants."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.compiler.changes.operator import (
     ID,
     Operator,

@@ -1,11 +1,11 @@
 """Collations: which one an operation uses, and the key by which it compares strings."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cache, lru_cache
 
 import duckdb
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.duck import sql
 

@@ -1,8 +1,9 @@
 """Databases and schemas."""
 
+from dataclasses import dataclass
 from typing import Any, Self
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import TIMESTAMP_LTZ
 from snowpond.engine.commands.objects import altering

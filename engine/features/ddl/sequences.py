@@ -1,11 +1,12 @@
 """Sequences, and the counters behind AUTOINCREMENT."""
 
+from dataclasses import dataclass
 from threading import Lock
 from typing import Any, Self
 
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import INT, TIMESTAMP_LTZ
 from snowpond.engine.commands.objects import altering

@@ -1,11 +1,12 @@
 """Views. A materialized one is always up to date on Snowflake too, so here it is a view with narrower rules."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Self
 
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import TEXT, Kind

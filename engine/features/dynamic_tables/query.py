@@ -1,13 +1,13 @@
 """A dynamic table's query, bound to today's catalog."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
 from typing import NamedTuple
 
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.compiler.binder.queries import bind_query
 from snowpond.engine.compiler.binder.scan import CommittedRows

@@ -1,14 +1,13 @@
 """One refresh of one table: deciding what it has to do, and doing that in one commit."""
 
 from collections.abc import Callable
-from dataclasses import field
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple, Self
 
 import duckdb
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.commands.dml.widening import widened_until_it_fits
 from snowpond.engine.compiler.binder.planning import planned

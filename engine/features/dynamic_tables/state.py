@@ -1,9 +1,10 @@
 """What a dynamic table's rows were computed from, which decides what its next refresh has to do."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from datetime import datetime
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.features.streams.history_retention import VERSIONS_NEEDED
 from snowpond.engine.features.time_travel.stream import longest_unread
 from snowpond.engine.model.objects import CatalogObject

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -10,7 +10,6 @@ import msgspec
 from sqlglot import exp
 
 from snowpond.engine.base import types
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.base.types import ARRAY, BIGINT, BOOLEAN, FLOAT, MAX_PRECISION, NULL, TEXT, VARIANT, Kind, SqlType
 from snowpond.engine.compiler.binder.expressions import bind

@@ -1,8 +1,9 @@
 """SHOW PARAMETERS and SHOW VARIABLES, and DESCRIBE RESULT."""
 
+from dataclasses import dataclass
+
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BIGINT, TEXT, TIMESTAMP_LTZ, Kind
 from snowpond.engine.commands.objects.references import read_kind

@@ -6,7 +6,9 @@ from functools import partial
 from math import ceil
 from typing import Self
 
-from snowpond.engine.base.data import Struct, replace
+from msgspec import Struct
+
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, did_you_mean, invalid, unsupported
 from snowpond.engine.commands.dml.writing import DmlStatement
 from snowpond.engine.features.postgres.values.text import read_boolean

@@ -1,9 +1,10 @@
 """CREATE FUNCTION and CREATE PROCEDURE."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.commands.objects.columns import read_type
 from snowpond.engine.commands.objects.creating import Header, creates

@@ -1,11 +1,12 @@
 """Which routine of a name a call means, and with what arguments."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import NUMERIC_KINDS, TIMESTAMP_KINDS, Kind
 from snowpond.engine.catalog.lookup import Lookup

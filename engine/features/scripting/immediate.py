@@ -1,10 +1,11 @@
 """EXECUTE IMMEDIATE of a string."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import Kind
 from snowpond.engine.compiler.binder.planning import evaluate

@@ -1,9 +1,10 @@
 """CREATE, ALTER, DROP, SHOW and DESCRIBE STREAM."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.base.types import TIMESTAMP_LTZ
 from snowpond.engine.catalog.lookup import wrong_kind

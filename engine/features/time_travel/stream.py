@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 
-from snowpond.engine.base.data import Struct, replace
+from msgspec import Struct
+
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.catalog.catalog import Catalog
 from snowpond.engine.commands.objects.dropping import retention

@@ -3,8 +3,9 @@
 from datetime import datetime, timedelta
 from enum import StrEnum
 
+from msgspec import Struct
+
 from snowpond.engine.base.clock import EPOCH
-from snowpond.engine.base.data import Struct
 
 CONDITION_WAS_FALSE = 40003
 """Snowflake's code for a run that WHEN skipped."""

@@ -1,11 +1,12 @@
 """EXECUTE TASK, with USING CONFIG, AWAIT and RETRY."""
 
 from abc import abstractmethod
+from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 
 from snowpond.engine.base.conveniences import Convenience
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result, result_columns

@@ -1,9 +1,10 @@
 """GRANT and REVOKE. An object keeps the grants on it, and a role keeps who holds it as grants of USAGE."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Self
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, did_you_mean, invalid, unsupported
 from snowpond.engine.commands.objects.references import Reference, kinds_by_phrase, read_kind
 from snowpond.engine.commands.objects.showing import held

@@ -1,8 +1,9 @@
 """Storage, notification and API integrations. None of them reaches anything outside."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import TIMESTAMP_LTZ
 from snowpond.engine.commands.objects import altering

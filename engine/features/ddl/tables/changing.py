@@ -1,9 +1,10 @@
 """ALTER TABLE, but for its actions on columns, and DROP TABLE."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, Self
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.commands.objects import altering
 from snowpond.engine.commands.objects.columns import NoteColumns

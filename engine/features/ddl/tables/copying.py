@@ -1,9 +1,10 @@
 """CREATE TABLE ... LIKE and CLONE."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.commands.dml.filling import create_table
 from snowpond.engine.commands.dml.writing import storage_type

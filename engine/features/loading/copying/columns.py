@@ -1,12 +1,13 @@
 """From a file's fields to a table's columns: which goes where, how it is converted, and what can go wrong."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property, partial
 
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import (
     BIGINT_DIGITS,

@@ -1,10 +1,12 @@
 """VALIDATION_MODE, and VALIDATE, which reads the files of a past COPY again."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import accumulate
 
-from snowpond.engine.base.data import Struct, dataclass
+from msgspec import Struct
+
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BIGINT, TEXT
 from snowpond.engine.compiler.binder.expressions import bind

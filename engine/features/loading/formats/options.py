@@ -4,9 +4,10 @@ import codecs
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import TIMESTAMP_KINDS, Kind
 from snowpond.engine.syntax.names import Name

@@ -3,12 +3,12 @@
 import glob
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import TEXT, VARIANT, Kind
 from snowpond.engine.compiler.binder.calls import apply

@@ -1,8 +1,8 @@
 """A bad record as users are told of it: what is wrong, where, and which option would set it right."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import SqlError
 from snowpond.engine.features.loading.formats.options import Format
 from snowpond.engine.features.loading.reading.csv_records import start_of

@@ -6,13 +6,13 @@ Large, regular CSV and all Parquet stay where they are. The rest is parsed here,
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.types import BIGINT, TEXT, TIMESTAMP_LTZ, TIMESTAMP_NTZ, SqlType
 from snowpond.engine.compiler.conversions.variants.parsing import parse_json

@@ -4,12 +4,12 @@ import os
 import shutil
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from email.utils import format_datetime
 from itertools import takewhile
 from pathlib import Path
 from typing import ClassVar
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.regex import matches_glob
 from snowpond.engine.base.types import BIGINT

@@ -1,11 +1,12 @@
 """Directory tables: `DIRECTORY(@stage)` shows a stage's files as they were at its last REFRESH."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import datetime
 
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.commands.objects.cloning import Cloning, finish_clone
 from snowpond.engine.compiler.binder.scope import Scope

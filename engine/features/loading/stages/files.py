@@ -4,13 +4,13 @@ import hashlib
 import shutil
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
 from tempfile import mkdtemp
 from threading import Lock
 from weakref import finalize
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.features.loading.stages import legacy_checksums
 from snowpond.engine.features.loading.stages.locations import Location

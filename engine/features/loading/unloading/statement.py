@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import field
+from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import BIGINT, TEXT
 from snowpond.engine.commands.dml.writing import DmlStatement, consume

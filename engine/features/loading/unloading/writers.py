@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import JSON_KINDS, TEXT, Kind
 from snowpond.engine.compiler.conversions.datetimes.writing import write

@@ -1,10 +1,9 @@
 """Tells a query on PostgreSQL's catalogs from one of Snowflake's, and runs it."""
 
-from dataclasses import field
+from dataclasses import dataclass, field
 
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.types import SqlType

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 from snowpond.engine.base import types
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, unsupported
 from snowpond.engine.base.types import JSON_KINDS, Kind, SqlType
 from snowpond.engine.commands.dml.insert import insertion, read_column_list

@@ -1,6 +1,7 @@
 """COPY's options, in the old syntax and the one in parentheses."""
 
-from snowpond.engine.base.data import dataclass
+from dataclasses import dataclass
+
 from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.features.postgres.statements.names import read_name
 from snowpond.engine.syntax.reader import Reader

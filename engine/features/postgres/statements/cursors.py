@@ -1,6 +1,8 @@
 """DECLARE, FETCH, MOVE and CLOSE. A cursor is a portal that SQL made, and it only goes forward."""
 
-from snowpond.engine.base.data import dataclass, replace
+from dataclasses import dataclass
+
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.commands.session.queries import Select
 from snowpond.engine.features.postgres.connection import Connection

@@ -1,8 +1,8 @@
 """Indexes, which like keys are stored and have no effect. Each is held by its relation, and goes with it."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.commands.objects.columns import column_named
 from snowpond.engine.commands.objects.dropping import dropped

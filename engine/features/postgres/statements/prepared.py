@@ -1,10 +1,10 @@
 """PREPARE, EXECUTE and DEALLOCATE. They share their names with the extended protocol's statements."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import Kind, Value
 from snowpond.engine.compiler.binder.planning import evaluate

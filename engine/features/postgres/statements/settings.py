@@ -1,8 +1,9 @@
 """SET, SHOW, RESET and DISCARD, and the functions that do the same."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BIGINT, BOOLEAN, TEXT

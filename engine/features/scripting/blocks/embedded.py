@@ -1,8 +1,9 @@
 """Reads the SQL statements and expressions that a block holds."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, Position, SqlError
 from snowpond.engine.base.types import Value

@@ -5,9 +5,10 @@ there. What then leaves a statement is a `_Transfer`, never an error, so no hand
 """
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import TypeAlias
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import INT, NULL, TEXT, Value
 from snowpond.engine.features.scripting.blocks import nodes

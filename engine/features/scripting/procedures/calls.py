@@ -1,11 +1,12 @@
 """CALL, of a stored, anonymous, nested or system procedure."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.base.types import NULL, SqlType, Value
 from snowpond.engine.commands.objects.creating import Header

@@ -1,6 +1,7 @@
 """Snowflake's regular expressions, as RE2 takes them: DuckDB's own, or Python's binding for the longest match."""
 
-from snowpond.engine.base.data import dataclass
+from dataclasses import dataclass
+
 from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.compiler.binder.callbacks import callback
 from snowpond.engine.compiler.binder.calls import Call
