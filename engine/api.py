@@ -18,6 +18,7 @@ from snowpond.engine.base.types import JSON_KINDS, Kind, SqlType, Value
 from snowpond.engine.duck.tags import plain_json_column
 from snowpond.engine.duck.values import batch_rows, beyond_calendar
 from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.identity import ClientApplication
 from snowpond.engine.model.results import Chunk, Result, ResultColumn, Row
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.cancellation import CancelScope
@@ -34,6 +35,7 @@ __all__ = [
     "Binds",
     "CancelScope",
     "Chunk",
+    "ClientApplication",
     "Condition",
     "Description",
     "Dialect",

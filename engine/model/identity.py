@@ -18,3 +18,10 @@ class Namespace(Struct, frozen=True):
 
 
 NOWHERE = Namespace()
+
+
+class ClientApplication(Struct, frozen=True):
+    """What one of Snowflake's clients calls itself when it signs in, such as PythonConnector 4.8.1."""
+
+    name: str
+    version: str

@@ -123,6 +123,8 @@ class Column(Struct, frozen=True, kw_only=True):
     id: int
     name: str
     type: SqlType
+    type_alias: str | None = None
+    """The type as it was declared, such as BIGINT."""
     quoted: bool = False
     nullable: bool = True
     default: str | None = None

@@ -5,7 +5,7 @@ error is a refusal by name. If not, Snowflake would have rejected them too:
 
     CREATE ROW ACCESS POLICY p ...      CREATE ROW ACCESS POLICY is not supported by snowpond
     CREATE TABEL t ...                  Syntax error: unexpected 'TABEL'
-    ALTER SESSION SET JSON_INDENT = 0   The option JSON_INDENT of the session is not supported by snowpond
+    ALTER SESSION SET LOAD_MODE = 'x'   The option LOAD_MODE of the session is not supported by snowpond
     ALTER SESSION SET TIMEZOEN = 'UTC'  Invalid property 'TIMEZOEN' for the session
 """
 

@@ -45,6 +45,12 @@ def read_type(reader: Reader) -> SqlType:
     return replace(type_, kind=Kind(reader.environment.parameter("TIMESTAMP_TYPE_MAPPING")))
 
 
+def read_type_and_alias(reader: Reader) -> tuple[SqlType, str]:
+    """A column's type, and how it was spelled."""
+    start, type_ = reader.index, read_type(reader)
+    return type_, reader.text_of(slice(start, reader.index)).upper()
+
+
 def read_note(reader: Reader) -> Note | None:
     """A change of a column's comment or tags, if that is next."""
     if word := reader.accept("COMMENT", "SET COMMENT", "UNSET COMMENT"):

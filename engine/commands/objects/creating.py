@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 _MODIFIERS = {
     **dict.fromkeys(("LOCAL TEMPORARY", "LOCAL TEMP", "GLOBAL TEMPORARY", "GLOBAL TEMP"), "TEMPORARY"),
     **dict.fromkeys(("TEMPORARY", "TEMP", "VOLATILE"), "TEMPORARY"),
+    **dict.fromkeys(("SCOPED TEMPORARY", "SCOPED TEMP"), "TEMPORARY"),  # Snowpark's own, under random names
     **{word: word for word in ("TRANSIENT", "SECURE", "RECURSIVE", "FORCE", "UNLOGGED")},
 }
 

@@ -127,7 +127,7 @@ def views(session: Session, view: View) -> Iterator[Values]:
     "DATETIME_PRECISION:number INTERVAL_TYPE INTERVAL_PRECISION:number "
     f"{_named('CHARACTER_SET', 'COLLATION', 'DOMAIN', 'UDT', 'SCOPE')} MAXIMUM_CARDINALITY:number DTD_IDENTIFIER "
     "IS_SELF_REFERENCING IS_IDENTITY IDENTITY_GENERATION IDENTITY_START IDENTITY_INCREMENT IDENTITY_MAXIMUM "
-    "IDENTITY_MINIMUM IDENTITY_CYCLE IDENTITY_ORDERED SCHEMA_EVOLUTION_RECORD COMMENT EXPRESSION KIND",
+    "IDENTITY_MINIMUM IDENTITY_CYCLE IDENTITY_ORDERED SCHEMA_EVOLUTION_RECORD DATA_TYPE_ALIAS COMMENT EXPRESSION KIND",
     usage=True,
 )
 def columns(session: Session, relation: Table | View) -> Iterator[Values]:
@@ -144,6 +144,7 @@ def columns(session: Session, relation: Table | View) -> Iterator[Values]:
             **_typed(column.type),
             **(numbering or {}),
             "COLUMN_NAME": column.name,
+            "DATA_TYPE_ALIAS": column.type_alias,
             "ORDINAL_POSITION": position,
             "COLUMN_DEFAULT": default_of(session, column),
             "IS_NULLABLE": _yes(column.nullable),

@@ -5,11 +5,12 @@ from importlib.metadata import version
 import msgspec
 from sqlglot import exp
 
-from snowpond.engine.base.types import BOOLEAN, TEXT, TIMESTAMP_KINDS, Kind
+from snowpond.engine.base.types import BIGINT, BOOLEAN, TEXT, TIMESTAMP_KINDS, Kind
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import ANY, function, session_function
 from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.features.ddl.account.grants import roles_held
+from snowpond.engine.model.identity import ClientApplication
 from snowpond.engine.model.objects import Role, User
 from snowpond.engine.runtime.bootstrap import DATABASE
 from snowpond.engine.runtime.session import Session
@@ -33,6 +34,12 @@ def constant(call: Call) -> BoundExpr:
 @function("CURRENT_VERSION")
 def current_version(call: Call) -> BoundExpr:
     return literal(version("snowpond"))
+
+
+@session_function("CURRENT_CLIENT", returns=TEXT)
+def current_client(session: Session) -> str | None:
+    client = session.attachments.get(ClientApplication)
+    return f"{client.name} {client.version}" if client else None
 
 
 @session_function("CURRENT_SECONDARY_ROLES", returns=TEXT)
@@ -84,3 +91,13 @@ def cancel_query(session: Session, query_id: str | None) -> str:
     for each in running:
         each.cancel()
     return f"query [{query_id}] terminated." if running else "Identified SQL statement is not currently executing."
+
+
+@session_function("SYSTEM$CANCEL_ALL_QUERIES", BIGINT, returns=TEXT)
+def cancel_all_queries(session: Session, session_id: int | None) -> str:
+    """All of that session's statements but the one that asks."""
+    branches = [each for each in list(session.engine.sessions.values()) if each.id == session_id]
+    running = [each for each in branches if each.running.id and each is not session]
+    for each in running:
+        each.cancel()
+    return f"{len(running)} cancelled."

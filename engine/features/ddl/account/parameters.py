@@ -6,7 +6,7 @@ from snowpond.engine.commands.objects import altering
 from snowpond.engine.features.ddl.retention import ChangeRetention
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Account
-from snowpond.engine.model.parameters import SESSION, define_parameter
+from snowpond.engine.model.parameters import define_parameter
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import DdlStatement, Statement, statement
@@ -14,7 +14,6 @@ from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.reader import Reader
 
 define_parameter("RESOURCE_MONITOR", "", "The resource monitor of the account. No effect", on=())
-define_parameter("CLIENT_SESSION_KEEP_ALIVE", False, "Whether an idle session lasts. It always does", on=(SESSION,))
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import Self, TypeAlias
 from snowpond.engine.base.data import replace
 from snowpond.engine.catalog.lookup import wrong_kind
 from snowpond.engine.commands.objects import altering
-from snowpond.engine.commands.objects.columns import read_note, read_type
+from snowpond.engine.commands.objects.columns import read_note, read_type_and_alias
 from snowpond.engine.features.ddl.tables.columns import ColumnSpec, read_default
 from snowpond.engine.features.ddl.tables.constraints import with_constraints
 from snowpond.engine.features.ddl.tables.reshaping import Reshaping
@@ -117,6 +117,6 @@ def _read_alteration(reader: Reader) -> Change:
         return lambda shape: shape.put(note(shape.session, shape.column(name)))
     if not reader.accept("SET DATA TYPE", "TYPE") and reader.at("SET", "UNSET", "DROP"):
         raise reader.unexpected()
-    type_ = read_type(reader)
+    type_, alias = read_type_and_alias(reader)
     type_ = replace(type_, collation=reader.string()) if reader.accept("COLLATE") else type_
-    return lambda shape: shape.set_type(shape.column(name), type_)
+    return lambda shape: shape.set_type(shape.column(name), type_, alias)

@@ -11,7 +11,7 @@ from snowpond.engine.base.data import dataclass, replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.base.types import INT, NUMERIC_KINDS, Kind, SqlType
 from snowpond.engine.commands.dml.writing import storage_type
-from snowpond.engine.commands.objects.columns import read_type
+from snowpond.engine.commands.objects.columns import read_type_and_alias
 from snowpond.engine.commands.objects.properties import read_tag, tag_values
 from snowpond.engine.compiler.conversions.collation import collation_named
 from snowpond.engine.compiler.conversions.rules import assign
@@ -44,6 +44,7 @@ class ColumnSpec:
     name: Ident
     type: SqlType | None = None
     """CREATE TABLE AS and CREATE VIEW need none."""
+    type_alias: str | None = None
     collation: str | None = None
     nullable: bool = True
     default: str | None = None
@@ -61,7 +62,7 @@ class ColumnSpec:
         if serial := reader.accept("SERIAL", "BIGSERIAL", "SMALLSERIAL"):
             spec.type, spec.numbering, spec.nullable, spec.postgres_syntax = INT, Numbering(), False, serial
         elif not reader.at(",", ")", "COMMENT", "WITH", "TAG (", "NOT NULL", "AS"):
-            spec.type = read_type(reader)
+            spec.type, spec.type_alias = read_type_and_alias(reader)
         while not (reader.done or reader.at(",", ")")):
             spec._read_clause(reader)
         if spec.default and spec.numbering:
@@ -113,6 +114,7 @@ class ColumnSpec:
             name=self.name.text,
             quoted=self.name.quoted,
             type=self._stored_type(session, table),
+            type_alias=self.type_alias,
             nullable=self.nullable,
             comment=self.comment,
             tags=tag_values(session, self.tags),

@@ -57,7 +57,7 @@ def _reconcile_column(shape: Reshaping, spec: ColumnSpec, wanted: Column) -> Non
     old = shape.column(spec.name)
     if wanted.expression != old.expression:
         raise invalid(f"CREATE OR ALTER cannot add, change or remove the expression of column '{old.name}'")
-    shape.set_type(old, wanted.type)
+    shape.set_type(old, wanted.type, wanted.type_alias)
     if wanted.nullable != old.nullable:
         shape.set_nullable(shape.column(spec.name), wanted.nullable)
     counter = shape.session.catalog.get(old.sequence) if old.sequence else None

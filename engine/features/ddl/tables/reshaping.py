@@ -115,7 +115,7 @@ class Reshaping:
         else:
             raise invalid(f"Cannot set the default of column '{column.name}': only a sequence can replace a sequence")
 
-    def set_type(self, column: Column, type_: SqlType) -> None:
+    def set_type(self, column: Column, type_: SqlType, alias: str | None) -> None:
         old, new = column.type, replace(storage_type(type_), narrow=column.type.narrow)
         if reason := _why_not(old, new):
             raise SqlError(
@@ -127,7 +127,7 @@ class Reshaping:
                 raise invalid(
                     f"Cannot change column {column.name} to {new}: some values do not fit", Condition.OUT_OF_RANGE
                 )
-        self.put(changed := replace(column, type=new))
+        self.put(changed := replace(column, type=new, type_alias=alias))
         if sql.physical(new) != sql.physical(old):
             self.statements += layout.retype(self.table.id, changed)
 
