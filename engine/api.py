@@ -13,6 +13,7 @@ the background, or several at once, `SharedSession(session).submit(...)` gives a
 
 from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, SqlError, internal_error, invalid, unsupported
+from snowpond.engine.base.logs import get_logger
 from snowpond.engine.base.threads import large_stacks
 from snowpond.engine.base.types import JSON_KINDS, Kind, SqlType, Value
 from snowpond.engine.duck.tags import plain_json_column
@@ -55,6 +56,7 @@ __all__ = [
     "Verb",
     "batch_rows",
     "beyond_calendar",
+    "get_logger",
     "internal_error",
     "invalid",
     "large_stacks",

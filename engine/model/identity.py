@@ -1,6 +1,6 @@
 """Who a statement runs as, and where it looks for names."""
 
-from snowpond.engine.base.data import Struct
+from msgspec import Struct
 
 
 class Principal(Struct, frozen=True):

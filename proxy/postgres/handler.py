@@ -6,7 +6,6 @@ Snowflake, except for a batch: repeats of one DML statement, sent before one Syn
 
 from __future__ import annotations
 
-import logging
 import secrets
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -14,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from buenavista.postgres import BuenaVistaHandler, ClientCommand
 
-from snowpond.engine.api import Condition, Description, ResultColumn, SqlError, internal_error, unsupported
+from snowpond.engine.api import Condition, Description, ResultColumn, SqlError, get_logger, internal_error, unsupported
 from snowpond.engine.features.postgres.api import Portal, Prepared, statements_of
 from snowpond.proxy.postgres.client import Client
 from snowpond.proxy.postgres.protocol import backend, frontend
@@ -25,7 +24,7 @@ from snowpond.proxy.postgres.signing_in import CancelRequest
 if TYPE_CHECKING:
     from snowpond.proxy.postgres.server import Server
 
-_log = logging.getLogger(__name__)
+_log = get_logger(__name__)
 _FUNCTION_CALL = b"F"
 _ENDS_CYCLE = frozenset({ClientCommand.QUERY, ClientCommand.SYNC, _FUNCTION_CALL})
 _STARTS_STATEMENT = frozenset({ClientCommand.PARSE, ClientCommand.BIND})

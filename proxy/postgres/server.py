@@ -1,6 +1,5 @@
 """The listener. One thread accepts connections and watches over them, and each connection has a thread of its own."""
 
-import logging
 import secrets
 import selectors
 import socket
@@ -14,13 +13,13 @@ from time import monotonic
 from buenavista.core import Connection
 from buenavista.postgres import BuenaVistaServer
 
-from snowpond.engine.api import Address, Dialect, Engine, OnConnect, large_stacks
+from snowpond.engine.api import Address, Dialect, Engine, OnConnect, get_logger, large_stacks
 from snowpond.proxy.postgres.client import Client
 from snowpond.proxy.postgres.handler import Handler
 from snowpond.proxy.postgres.limits import Limits
 from snowpond.proxy.postgres.signing_in import Authenticator
 
-_log = logging.getLogger(__name__)
+_log = get_logger(__name__)
 _WATCH_SECONDS = 0.1
 _FAREWELL_SECONDS = 0.5
 _CLOSING_SECONDS = 2.5

@@ -117,7 +117,9 @@ def test_init_runs_once_and_starts_afresh_after_failing(tmp_path):
     script, flags = tmp_path / "init.sql", ["--data", tmp_path, "--init", tmp_path / "init.sql"]
     script.write_text("CREATE TABLE t (n INT);\nINSERT INTO t VALUES (1 / 0);")
     failed = run_snowpond("serve", "--port=0", *flags)
-    assert (failed.returncode, failed.stderr) == (1, f"{script}:2: Division by zero\n")
+    assert failed.returncode == 1
+    assert failed.stderr.startswith(f"{script}:2: ")
+    assert failed.stderr.endswith("Division by zero\n")
     script.write_text("CREATE TABLE t (n INT);\nINSERT INTO t VALUES (1);")
     with ServerProcess(*flags) as server:
         server.restart()

@@ -70,6 +70,8 @@ def test_the_signature_in_a_url_is_not_kept(dock):
     url = "s3://bucket/raw/?sv=2030-01-01&sig=hunter2%3D&sp=r"
     dock.sql(f"""
         CREATE STAGE lake URL = '{url}'; CREATE TABLE t (n INT); COPY INTO @lake FROM (SELECT 7);
+        CREATE STORAGE INTEGRATION i TYPE = EXTERNAL_STAGE STORAGE_PROVIDER = S3 STORAGE_AWS_ROLE_ARN = 'r'
+            ENABLED = TRUE STORAGE_ALLOWED_LOCATIONS = ('{url}');
         CREATE TASK k AS COPY INTO t FROM '{url}'; EXECUTE TASK k;
         CREATE PROCEDURE p() RETURNS INT AS $$ BEGIN ALTER STAGE lake SET URL = '{url}'; END $$; CALL p()
     """)
@@ -84,7 +86,7 @@ def test_the_signature_in_a_url_is_not_kept(dock):
     views = [
         f"SELECT * FROM snowflake.account_usage.{view}" for view in ("query_history", "procedures", "copy_history")
     ]
-    for query in ("SHOW STAGES", "DESC STAGE lake", "SELECT GET_DDL('task', 'k')", *views):
+    for query in ("SHOW STAGES", "DESC STAGE lake", "DESC INTEGRATION i", "SELECT GET_DDL('task', 'k')", *views):
         assert "hunter2" not in str(dock.sql(query))
 
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Self, TypeAlias, TypeVar
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, did_you_mean
 from snowpond.engine.base.types import Kind, SqlType
 from snowpond.engine.commands.objects import altering

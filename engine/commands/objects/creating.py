@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.base.types import Kind

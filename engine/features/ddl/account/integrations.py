@@ -18,7 +18,7 @@ from snowpond.engine.runtime.dispatch import ReadOnlyStatement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options, OptionValue, plain_text
-from snowpond.engine.syntax.secrets import SECRET_OPTIONS
+from snowpond.engine.syntax.secrets import SECRET_OPTIONS, without_signature
 
 _TYPES = {"STORAGE": ("EXTERNAL_STAGE",), "NOTIFICATION": ("EMAIL", "QUEUE", "WEBHOOK"), "API": ("EXTERNAL_API",)}
 _PROPERTIES: Mapping[str, str] = {
@@ -45,7 +45,9 @@ def configure(session: Session, target: Integration, options: Options, unset: se
 
 
 def _plain(value: OptionValue) -> str | tuple[str, ...]:
-    return tuple(map(plain_text, value)) if isinstance(value, tuple) else plain_text(value)
+    if isinstance(value, tuple):
+        return tuple(without_signature(plain_text(each)) for each in value)
+    return without_signature(plain_text(value))
 
 
 def _configure_new(session: Session, target: Integration, options: Options, unset: set[str]) -> Integration:

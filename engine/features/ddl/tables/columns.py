@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import Self
 
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.base.types import INT, NUMERIC_KINDS, Kind, SqlType
 from snowpond.engine.commands.dml.writing import storage_type
