@@ -50,7 +50,7 @@ class CatalogObject(Struct, frozen=True, kw_only=True):
     LEVEL: ClassVar[Level] = Level.SCHEMA
     NAMESPACE: ClassVar[str] = ""
     """Kinds that share one cannot share a name. By default a kind has its own."""
-    UNDROPPABLE: ClassVar[bool] = False
+    SUPPORTS_UNDROP: ClassVar[bool] = False
     """DROP only marks it, and it stays for its retention time."""
     LISTED: ClassVar[bool] = True
     """False for a mere part of another object, which no SHOW or catalog view has."""
@@ -99,7 +99,7 @@ class Account(CatalogObject, frozen=True, kw_only=True):
 class Database(CatalogObject, frozen=True, kw_only=True):
     KIND = "DATABASE"
     LEVEL = Level.ACCOUNT
-    UNDROPPABLE = True
+    SUPPORTS_UNDROP = True
 
     transient: bool = False
 
@@ -107,7 +107,7 @@ class Database(CatalogObject, frozen=True, kw_only=True):
 class Schema(CatalogObject, frozen=True, kw_only=True):
     KIND = "SCHEMA"
     LEVEL = Level.DATABASE
-    UNDROPPABLE = True
+    SUPPORTS_UNDROP = True
 
     transient: bool = False
     managed_access: bool = False
@@ -167,7 +167,7 @@ class Constraint(Struct, frozen=True, kw_only=True):
 
 class Table(Relation, frozen=True, kw_only=True):
     KIND = "TABLE"
-    UNDROPPABLE = True
+    SUPPORTS_UNDROP = True
 
     columns: tuple[Column, ...]
     """In the order of the physical table. A column's id is never used again."""

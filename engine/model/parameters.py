@@ -42,6 +42,10 @@ class Parameter(Struct, frozen=True):
 
 
 PARAMETERS: dict[str, Parameter] = {}
+RUN_TIME_PARAMETERS = frozenset(
+    {"AUTOCOMMIT", "LOCK_TIMEOUT", "QUERY_TAG", "STATEMENT_TIMEOUT_IN_SECONDS", "TRANSACTION_ABORT_ON_ERROR"}
+)
+"""Binding never reads these, so a new value keeps the session's cached plans."""
 
 
 def define_parameter(

@@ -5,8 +5,8 @@ from __future__ import annotations
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from snowpond.engine.base.conveniences import Convenience
 from snowpond.engine.base.data import replace
+from snowpond.engine.base.leniency import Leniency
 from snowpond.engine.catalog.catalog import Object
 from snowpond.engine.model.objects import ACCOUNT_ID, Account, CatalogObject, Database, Grant, Role, Schema, Warehouse
 from snowpond.engine.syntax.names import Ident, Name
@@ -20,7 +20,7 @@ SYSTEM_ROLES = ("ACCOUNTADMIN", "ORGADMIN", "PUBLIC", "SECURITYADMIN", "SYSADMIN
 _SENIOR_ROLES = {"SYSADMIN": "ACCOUNTADMIN", "SECURITYADMIN": "ACCOUNTADMIN", "USERADMIN": "SECURITYADMIN"}
 
 
-def furnish(engine: Engine) -> bool:
+def create_first_objects(engine: Engine) -> bool:
     """Give a new store its first objects. Says whether it was new."""
     if engine.catalog.get(ACCOUNT_ID):
         return False
@@ -53,7 +53,7 @@ def mentioned(session: Session, kind: type[Object], name: Name) -> Object:
     """A warehouse or role that a statement names. Outside `--strict`, one that is missing is created."""
     if found := session.lookup.find(kind, name):
         return found
-    session.allow(Convenience.MISSING_OBJECT, kind=kind.KIND.lower(), name=name)
+    session.allow(Leniency.MISSING_OBJECT, kind=kind.KIND.lower(), name=name)
     return ensure(session, kind, name.last)
 
 

@@ -8,9 +8,9 @@ from itertools import count
 from threading import RLock
 from typing import Any, Self, TypeVar
 
-from snowpond.engine.base.conveniences import Convenience
 from snowpond.engine.base.definitions import load_definitions
 from snowpond.engine.base.dialect import Dialect
+from snowpond.engine.base.leniency import Leniency
 from snowpond.engine.base.settings import Settings
 from snowpond.engine.catalog.catalog import Catalog
 from snowpond.engine.model.identity import Principal
@@ -54,7 +54,7 @@ class Engine:
         self.session_ids = count(self._last_session_id() + 1)
         self._services: dict[Any, Any] = {}
         self._services_lock = RLock()
-        self.is_new = bootstrap.furnish(self)
+        self.is_new = bootstrap.create_first_objects(self)
         lifetimes.clear_leftovers(self)
 
     def connect(
@@ -71,7 +71,7 @@ class Engine:
             session.use_principal(Principal(bootstrap.ensure(session, User, _client_name(user)).name))
             name = _client_name(database)
             if not session.lookup.find(Database, Name((name,))):
-                session.allow(Convenience.MISSING_DATABASE, name=name.text)
+                session.allow(Leniency.MISSING_DATABASE, name=name.text)
             session.use(bootstrap.ensure(session, Database, name))
         except BaseException:
             session.close()

@@ -39,7 +39,7 @@ class QueryRecord(Struct, frozen=True, kw_only=True):
     error_code: str | None
     error_message: str | None
     version: int
-    """Of the commit that it made, or else of the last commit before it ended."""
+    """The version of the commit that it made, or else of the last commit before it ended."""
     committed: bool
 
 

@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 
 Consequence = Callable[["Engine", CatalogObject], Iterable[Edit]]
 ON_DROP: list[Consequence] = []
-"""Each is told of every object that is dropped or replaced, and gives the edits that must go with that."""
+"""Each is called with every object that is dropped or replaced, and gives the edits that must go with that."""
 ON_ERASE: list[Consequence] = []
-"""Each is told of every object that goes for good, and gives the edits that forget what it kept about it."""
+"""Each is called with every object that goes for good, and gives the edits that forget what it kept about it."""
 
 
 def steps(statements: Iterable[sql.Tree]) -> list[Step]:
@@ -32,7 +32,7 @@ def steps(statements: Iterable[sql.Tree]) -> list[Step]:
 def drop(engine: Engine, target: CatalogObject, also: Sequence[Edit] = (), *, version: int | None = None) -> None:
     """Drop `target`, in one commit that starts with `also`. Hold the catalog's lock."""
     edits = [*also, *(edit for consequence in ON_DROP for edit in consequence(engine, target))]
-    if target.UNDROPPABLE and target.session_id is None:
+    if target.SUPPORTS_UNDROP and target.session_id is None:
         marked = replace(target, dropped_on=engine.clock.now(), dropped_version=version or engine.store.next_version())
         engine.store.save(*edits, engine.catalog.put(marked))
     else:

@@ -44,7 +44,7 @@ class TablesBound(Struct, frozen=True):
     ids: Sequence[int]
     catalog: Catalog
     version: int
-    """Of the store's latest commit."""
+    """The store's latest version when the statement was bound."""
 
     def check_current(self, engine: Engine) -> None:
         """Have the statement bound again if a table has since been both renamed and written.
@@ -69,7 +69,7 @@ class Plan(Struct, Generic[T], frozen=True):
     """What positional binds of unknown type were used as."""
     tables: TablesBound
     requirements: Sequence[Requirement]
-    """Roles share plans, so these are for checking at each run, and not while binding."""
+    """A cached plan is not bound again, so these are for checking at each run."""
 
     def arguments(self, session: Session, binds: Binds) -> dict[str, object]:
         if not self.providers:

@@ -7,7 +7,7 @@ Its state is in parts that each keep their own rules: a frozen `Principal` and `
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from threading import Event
@@ -15,10 +15,10 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Self
 from uuid import uuid4
 
-from snowpond.engine.base.conveniences import Convenience, postgres_syntax_notice
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import NO_ROOM, Condition, SqlError, disk_full, internal_error, invalid
+from snowpond.engine.base.leniency import Leniency, postgres_syntax_notice
 from snowpond.engine.base.logs import get_logger
 from snowpond.engine.base.types import Value
 from snowpond.engine.catalog.catalog import Catalog
@@ -33,6 +33,7 @@ from snowpond.engine.runtime import dispatch, lifetimes
 from snowpond.engine.runtime.attachments import Attachments
 from snowpond.engine.runtime.cancellation import Cancellation, CancelScope
 from snowpond.engine.runtime.dispatch import DdlStatement, Description, ReadOnlyStatement, Statement
+from snowpond.engine.runtime.environment import BindEnvironment
 from snowpond.engine.runtime.history import QueryRecord
 from snowpond.engine.runtime.retries import with_retries
 from snowpond.engine.runtime.running import RunningStatement
@@ -282,11 +283,11 @@ class Session:
             raise invalid(f"Session variable '${name}' does not exist", Condition.UNDEFINED_VARIABLE)
         return self.variables[name]
 
-    def allow(self, convenience: Convenience, **details: object) -> None:
+    def allow(self, leniency: Leniency, **details: object) -> None:
         """Refuse under `--strict`. Otherwise say what Snowflake would do, and go on."""
         if self.engine.settings.strict:
-            raise convenience.refusal(**details)
-        self.notice(convenience.notice(**details))
+            raise leniency.refusal(**details)
+        self.notice(leniency.notice(**details))
 
     def allow_postgres(self, what: str) -> None:
         """Go on with something that only PostgreSQL has."""
@@ -295,7 +296,7 @@ class Session:
 
     def found_in_other_case(self, written: str, found: str) -> None:
         if self.dialect is Dialect.SNOWFLAKE:
-            self.allow(Convenience.OTHER_CASE, written=written, found=found)
+            self.allow(Leniency.OTHER_CASE, written=written, found=found)
 
     @contextmanager
     def cursor(self) -> Iterator[Cursor]:
@@ -319,11 +320,17 @@ class Session:
     def atomic(self) -> AbstractContextManager[Transaction]:
         return self.transactions.atomic()
 
-    def plan_key(self) -> Hashable:
-        """All that binding may depend on, besides the statement and the types of its binds."""
-        staged = tuple(s.name for s in self.transaction.staged.values()) if self.transaction else ()
-        own = self.id if self.engine.catalog.has_temporary_objects(self.id) else None
-        return self.catalog.version, self._namespace, self.parameters.key, staged, own
+    def bind_environment(self) -> BindEnvironment:
+        catalog, transaction = self.catalog, self.transactions.current
+        return BindEnvironment(
+            catalog.version,
+            self._principal.role,
+            self._namespace,
+            self.dialect,
+            self.parameters.for_binding,
+            tuple(each.name for each in transaction.staged.values()) if transaction else (),
+            self.id if catalog.has_temporary_objects(self.id) else None,
+        )
 
     def _run(self, statement: Statement, binds: Binds) -> Result:
         self._running.kind = kind = statement.statement_kind

@@ -5,7 +5,8 @@ from typing import Any
 
 from snowpond.engine.catalog.catalog import Catalog
 from snowpond.engine.model.objects import ACCOUNT_ID, ParameterValue
-from snowpond.engine.model.parameters import PARAMETERS
+from snowpond.engine.model.parameters import PARAMETERS, RUN_TIME_PARAMETERS
+from snowpond.engine.runtime.environment import BindEnvironment
 
 
 class SessionParameters:
@@ -13,13 +14,13 @@ class SessionParameters:
         self._catalog = catalog
         self.own: Mapping[str, ParameterValue] = {}
         """Those that were set in this session."""
-        self.key: frozenset[tuple[str, ParameterValue]] = frozenset()
+        self.for_binding: frozenset[tuple[str, ParameterValue]] = frozenset()
+        """Those of them that affect binding."""
 
     def __getitem__(self, name: str) -> Any:
         if name in self.own:
             return self.own[name]
-        account = self._catalog.get(ACCOUNT_ID)
-        return (account.parameters if account else {}).get(name, PARAMETERS[name].default)
+        return _inherited(self._catalog, name)
 
     def set(self, values: Mapping[str, ParameterValue]) -> None:
         self.restore({**self.own, **values})
@@ -29,4 +30,20 @@ class SessionParameters:
 
     def restore(self, own: Mapping[str, ParameterValue]) -> None:
         self.own = own
-        self.key = frozenset(own.items())
+        self.for_binding = frozenset(each for each in own.items() if each[0] not in RUN_TIME_PARAMETERS)
+
+
+class BindParameters:
+    """The parameters as binding sees them: only those in the plan cache's key."""
+
+    def __init__(self, environment: BindEnvironment, catalog: Catalog) -> None:
+        self._own, self._catalog = dict(environment.parameters), catalog
+
+    def __getitem__(self, name: str) -> Any:
+        assert name not in RUN_TIME_PARAMETERS, f"A cached plan would keep this value of {name}"
+        return self._own[name] if name in self._own else _inherited(self._catalog, name)
+
+
+def _inherited(catalog: Catalog, name: str) -> ParameterValue:
+    account = catalog.get(ACCOUNT_ID)
+    return (account.parameters if account else {}).get(name, PARAMETERS[name].default)

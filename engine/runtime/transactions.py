@@ -115,18 +115,6 @@ class Transactions:
         self._current = self._suspended[-1]
         self._suspended.pop()
 
-    @contextmanager
-    def ignoring(self) -> Iterator[None]:
-        """What is bound in the block reads only committed rows."""
-        if self._current is None:
-            yield
-            return
-        self.suspend()
-        try:
-            yield
-        finally:
-            self.resume()
-
     def hand_over(self, other: Transactions) -> None:
         """Give the open transaction, if there is one, to another branch of the session."""
         if transaction := self._current:

@@ -1,8 +1,8 @@
 """The options that CREATE and ALTER DYNAMIC TABLE share, and the rules between a table and its inputs."""
 
-from snowpond.engine.base.conveniences import Convenience
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, invalid
+from snowpond.engine.base.leniency import Leniency
 from snowpond.engine.features.dynamic_tables.table import DynamicTable
 from snowpond.engine.model.objects import Warehouse
 from snowpond.engine.runtime.bootstrap import mentioned
@@ -68,5 +68,5 @@ def _with_lag(session: Session, table: DynamicTable, written: str, options: Opti
     if unit not in _SECONDS or not 0 < len(digits) <= 6 or not (count := int(digits)):
         raise options.bad("TARGET_LAG", written, "a number of seconds, minutes, hours or days, or DOWNSTREAM")
     if (seconds := count * _SECONDS[unit]) < _SHORTEST_LAG_SECONDS:
-        session.allow(Convenience.SHORT_LAG)
+        session.allow(Leniency.SHORT_LAG)
     return replace(table, lag=f"{count} {unit}{'' if count == 1 else 's'}", lag_seconds=seconds)

@@ -25,7 +25,7 @@ def create_table(
     also: Iterable[Edit] = (),
 ) -> Result:
     """`first_rows` may be asked again, for a table with a wider column. The streams that it reads are consumed."""
-    session, store = context.session, context.session.engine.store
+    session, store = context.private_session(), context.engine.store
     store.commit(None, lifetimes.steps(layout.create(table)))
     try:
         with session.atomic() as transaction:
@@ -41,7 +41,7 @@ def create_table(
 def _fill(
     context: Context, transaction: Transaction, created: Table, first_rows: Callable[[Table], Delta]
 ) -> tuple[Table, list[Edit]]:
-    session, store = context.session, context.session.engine.store
+    session, store = context.private_session(), context.engine.store
 
     def write(table: Table) -> tuple[Table, list[Edit]]:
         plan = plan_delta(context, first_rows(table))

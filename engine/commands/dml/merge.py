@@ -81,7 +81,7 @@ class Merge(SingleDelta):
             return Delta(
                 target.table, sql.template("SELECT *, FALSE AS _repeated FROM $1", sql.aliased(acted, "acted"))
             )
-        is_strict = context.session.parameters["ERROR_ON_NONDETERMINISTIC_MERGE"]
+        is_strict = context.parameters["ERROR_ON_NONDETERMINISTIC_MERGE"]
         once = sql.template(
             "SELECT *, FALSE AS _repeated FROM $acted QUALIFY CASE "
             "WHEN _row IS NULL THEN TRUE "

@@ -93,7 +93,7 @@ class Update(SingleDelta):
         clauses = _matching(self.tree, target, [from_.this] if from_ else [], scope)
         values = slotted(target.table, target.updated(self.tree.expressions, scope))
         repeated = sql.template("count(*) OVER (PARTITION BY $1) > 1", target.row) if from_ else exp.false()
-        if from_ and context.session.parameters["ERROR_ON_NONDETERMINISTIC_UPDATE"]:
+        if from_ and context.parameters["ERROR_ON_NONDETERMINISTIC_UPDATE"]:
             check = sql.case([(repeated, sql.fail(Condition.DUPLICATE_ROW, DUPLICATE_ROW))], exp.true())
             clauses["qualify"] = exp.Qualify(this=check)
         own = [target.row, sql.alias(exp.true(), KEEP), sql.alias(repeated, REPEATED)]

@@ -126,9 +126,9 @@ def droppable(kind: type[CatalogObject], *, phrase: str | None = None, drop: typ
     @statement(f"DROP {words}")
     def parse_drop(reader: Reader) -> Statement:
         if_exists, names = bool(reader.accept("IF EXISTS")), reader.listed(reader.name)
-        takes_behaviour = kind.LEVEL is Level.SCHEMA or kind.UNDROPPABLE
+        takes_behaviour = kind.LEVEL is Level.SCHEMA or kind.SUPPORTS_UNDROP
         restrict = takes_behaviour and reader.accept("CASCADE", "RESTRICT") == "RESTRICT"
         return drop(words, kind, names, if_exists, restrict)
 
-    if kind.UNDROPPABLE:
+    if kind.SUPPORTS_UNDROP:
         statement(f"UNDROP {words}")(lambda reader: Undrop(kind, reader.name()))

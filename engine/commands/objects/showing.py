@@ -162,7 +162,7 @@ def showable(plural: str, listing: Listing[Any], *, describes: str | None = None
     @statement(f"SHOW {plural}", *([f"SHOW TERSE {plural}"] if listing.terse else []))
     def parse_show(reader: Reader) -> Statement:
         columns = listing.terse if listing.terse and reader.words[1] == "TERSE" else listing.columns
-        history = listing.kind.UNDROPPABLE and bool(reader.accept("HISTORY"))
+        history = listing.kind.SUPPORTS_UNDROP and bool(reader.accept("HISTORY"))
         if history:
             place = next((i for i, c in enumerate(columns, 1) if c.name == "retention_time"), len(columns))
             columns = [*columns[:place], ResultColumn("dropped_on", TIMESTAMP_LTZ), *columns[place:]]

@@ -59,7 +59,7 @@ class Call:
         return self.scope.context
 
     def setting(self, parameter: str) -> Any:
-        return self.context.session.parameters[parameter]
+        return self.context.parameters[parameter]
 
     def constant(self, value: BoundExpr) -> Any:
         return self.context.constant(value, self.name)
@@ -76,7 +76,7 @@ class Call:
 
     def python(self, callback: PythonFunction, *arguments: sql.Tree | sql.Constant) -> sql.Tree:
         """A call back into Python, for what DuckDB's functions cannot do."""
-        self.context.session.engine.store.database.provide(callback)
+        self.context.engine.store.database.provide(callback)
         tree = sql.call(callback.name, *arguments)
         return volatile(tree) if callback.volatile else tree
 

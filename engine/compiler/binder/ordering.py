@@ -31,7 +31,7 @@ def sort_key(value: BoundExpr, item: exp.Expr, scope: Scope) -> sql.Tree:
     only(item, "this", "desc", "nulls_first")
     [key] = comparable(scope.context, [value], ordered=True)
     descending, nulls_first = bool(item.args.get("desc")), bool(item.args.get("nulls_first"))
-    if not is_marked(item, NULLS_PLACED) and scope.context.session.parameters["DEFAULT_NULL_ORDERING"] == "FIRST":
+    if not is_marked(item, NULLS_PLACED) and scope.context.parameters["DEFAULT_NULL_ORDERING"] == "FIRST":
         nulls_first = not descending
     return exp.Ordered(this=not_a_position(key, value), desc=descending, nulls_first=nulls_first)
 

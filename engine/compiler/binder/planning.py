@@ -43,14 +43,14 @@ def planned(session: Session, binds: Binds, key: Hashable, make: Callable[[Conte
     """The plan for `key`, which is a statement's text or the like, from the cache or else from `make`."""
     # A driver describes a statement with untyped binds and then runs it with typed ones: both plans are kept.
     shape = binds.dollars, binds.bare_names, tuple(value.type for value in binds.positional)
-    cache, full_key = session.engine.caches.plans, (key, shape, session.plan_key())
-    plan: Plan[T] | None = cache.get(full_key)
+    cache = session.engine.caches.plans
+    plan: Plan[T] | None = cache.get((key, shape, session.bind_environment()))
     if plan is None or not plan.fits(binds):
         with session.catalog_snapshot():
-            context, full_key = Context(session, binds), (key, shape, session.plan_key())
+            context = Context(session, binds)
             plan = make(context)
         if context.reusable and key and not (isinstance(key, str) and len(key) > LONGEST_CACHED_TEXT):
-            cache.put(full_key, plan)
+            cache.put((key, shape, context.environment), plan)
     for notice in plan.notices:
         session.notice(notice)
     return plan
@@ -91,7 +91,7 @@ def evaluate(session: Session, node: exp.Expr, binds: Binds = NO_BINDS, type_: S
 
 def _are_tiny(context: Context, sources: Sequence[exp.Table]) -> bool:
     """Whether all of these items of FROM are common tables, or tables that cost next to nothing to read."""
-    estimated_rows = context.session.engine.store.estimated_rows
+    estimated_rows = context.engine.store.estimated_rows
     common = {definition.alias for definition in context.common_tables}
     table_ids = {scanned_table(source) for source in sources if source.name not in common}
     return all(table_id is not None and estimated_rows(table_id) <= _TINY_TABLE_ROWS for table_id in table_ids)

@@ -15,7 +15,6 @@ from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.ir.bound import BoundRelation, Field
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.compiler.ir.table_scans import table_scan
-from snowpond.engine.duck import sql
 from snowpond.engine.model.objects import INFORMATION_SCHEMA, Database, Relation, Table, View
 from snowpond.engine.model.results import ResultColumn, Row
 from snowpond.engine.syntax.names import Ident, Name
@@ -40,7 +39,7 @@ def read_relation(relation: Relation, context: Context) -> BoundRelation:
 @read_relation.register
 def read_table(table: Table, context: Context) -> BoundRelation:
     """Its tree also has `layout.ROW`."""
-    return BoundRelation(_current_rows(table, context.session), table_fields(table))
+    return BoundRelation(context.staged_rows(table) or table_scan(table), table_fields(table))
 
 
 @read_relation.register
@@ -98,12 +97,3 @@ def read_system_view(name: Name, context: Context, table_name: str | None = None
     if table_name is not None and (rows_of_table := BY_TABLE_NAME.get(path[1:])):
         return context.computed_rows(columns, lambda session, binds: rows_of_table(session, holder, table_name))
     return context.computed_rows(columns, lambda session, binds: rows(session, holder))
-
-
-def _current_rows(table: Table, session: Session) -> sql.Tree:
-    staging = session.transaction.staged.get(table.id) if session.transaction else None
-    if staging is None:
-        return table_scan(table)
-    with session.cursor() as cursor:
-        staging.follow(cursor, table)
-    return staging.rows()

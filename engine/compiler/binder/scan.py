@@ -31,7 +31,7 @@ class CommittedRows:
         if not isinstance(relation, Table | View):
             raise invalid(f"'{relation.name}' is a {relation.KIND.lower()}, which has no history of its own")
         start = len(context.requirements)
-        with context.session.transactions.ignoring():
+        with context.ignoring_transaction():
             # A dynamic table that has not been filled yet has an empty history, which is no error.
             rows = read_table(relation, context) if isinstance(relation, Table) else read_relation(relation, context)
         return cls(relation, rows, context.requirements[start:])

@@ -87,8 +87,7 @@ def bind_dollar(node: exp.Parameter, scope: Scope) -> BoundExpr:
     context = scope.context
     if node.name.isdecimal():
         return (context.binds.dollars and context.bound(int(node.name))) or _by_position(int(node.name), [], scope)
-    context.reusable = False
-    return constant(context.session.variable(Ident.of(node.this).text))
+    return constant(context.private_session().variable(Ident.of(node.this).text))
 
 
 @expression_rule(exp.Placeholder)

@@ -40,12 +40,12 @@ def float_to_text(context: Context, value: BoundExpr, target: SqlType, trying: b
 
 @conversion({Kind.BINARY}, {Kind.TEXT})
 def binary_to_text(context: Context, value: BoundExpr, target: SqlType, trying: bool) -> sql.Tree:
-    return within_length(encoded(value.tree, str(context.session.parameters["BINARY_OUTPUT_FORMAT"])), target, trying)
+    return within_length(encoded(value.tree, str(context.parameters["BINARY_OUTPUT_FORMAT"])), target, trying)
 
 
 @conversion({Kind.TEXT, Kind.BINARY}, {Kind.BINARY})
 def to_binary(context: Context, value: BoundExpr, target: SqlType, trying: bool) -> sql.Tree:
-    encoding = str(context.session.parameters["BINARY_INPUT_FORMAT"])
+    encoding = str(context.parameters["BINARY_INPUT_FORMAT"])
     octets = decoded(value.tree, encoding, trying) if value.kind is Kind.TEXT else value.tree
     if target.length is None:
         return octets

@@ -31,7 +31,7 @@ def current_place(call: Call) -> BoundExpr:
     name = _standing(lookup)[call.name == "CURRENT_SCHEMA"]
     holder = item and (item.parent.parent if isinstance(item.parent, exp.Alias) else item.parent)
     is_result_column = isinstance(holder, exp.Select) and holder.parent is None and not call.context.definitions
-    if name and is_result_column and call.context.session.dialect is Dialect.POSTGRES and name == name.upper():
+    if name and is_result_column and call.context.environment.dialect is Dialect.POSTGRES and name == name.upper():
         name = name.lower()
     return BoundExpr(sql.cast(sql.literal(name), TEXT), TEXT, name)
 
@@ -102,8 +102,8 @@ def result_scan(call: TableCall) -> BoundRelation:
     argument = call.arguments("QUERY_ID").get("QUERY_ID", literal(-1))
     query_id = context.constant(argument, "RESULT_SCAN")
     if argument.kind is Kind.NUMBER:
-        query_id = last_query_id(context.session, query_id)
-    engine = context.session.engine
+        query_id = last_query_id(context.private_session(), query_id)
+    engine = context.engine
     if result := engine.results.get(query_id):
         return context.computed_rows(_told_apart(result.columns), lambda session, binds: result.rows())
     record = engine.queries.get(query_id)

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from sqlglot import exp
 
-from snowpond.engine.base.conveniences import Convenience, postgres_syntax_notice
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import SqlError, invalid, unsupported
+from snowpond.engine.base.leniency import Leniency, postgres_syntax_notice
 from snowpond.engine.base.types import TEXT, Kind, SqlType
 from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation, Field
 from snowpond.engine.compiler.ir.marks import ParameterKind
@@ -25,6 +25,7 @@ from snowpond.engine.model.objects import CatalogObject, Table
 from snowpond.engine.model.privileges import Privilege, Requirement
 from snowpond.engine.model.results import ResultColumn, Row
 from snowpond.engine.runtime.plans import Consumable, Plan, Provider, TablesBound
+from snowpond.engine.runtime.session_parameters import BindParameters
 
 if TYPE_CHECKING:
     from snowpond.engine.runtime.session import Session
@@ -33,18 +34,22 @@ T = TypeVar("T")
 
 
 class Context:
-    """A plan serves any session with the same `plan_key`.
+    """A plan serves every session with an equal `environment`, so binding has that in place of the session.
 
-    So binding may look at the catalog, the current schema and the session's parameters. Anything else (the clock, the
-    user, an offset) goes in through `parameter`, or else the plan must be marked as not `reusable`.
+    Anything else (the clock, the user, an offset) goes in through `parameter`, whose provider gets the session on each
+    run. What decides the shape of the statement cannot: for that there is `private_session`.
     """
 
     def __init__(self, session: Session, binds: Binds = NO_BINDS) -> None:
-        self.session = session
+        self._session = session
+        self.engine = session.engine
         self.binds = binds
-        self.lookup = replace(session.lookup, on_other_case=self.found_in_other_case)
+        with session.catalog_snapshot():
+            self.environment = session.bind_environment()
+            self.lookup = replace(session.lookup, on_other_case=self.found_in_other_case)
         self.catalog = self.lookup.catalog
         """A snapshot, so that all the statement's names are resolved in one state of the catalog."""
+        self.parameters = BindParameters(self.environment, self.catalog)
         self.reusable = True
         self.definitions: list[CatalogObject] = []
         """The views and functions that are being expanded, outermost first."""
@@ -54,6 +59,7 @@ class Context:
         self.notices: list[str] = []
         self.common_tables: list[exp.CTE] = []
         self._bound_at = session.engine.store.latest_version
+        self._reads_staged_rows = True
         self._numbers = count(1)
         self._providers: dict[str, Provider] = {}
         self._parameter_names: dict[Hashable, str] = {}
@@ -62,7 +68,7 @@ class Context:
     @property
     def dialect(self) -> Dialect:
         """That of the text being bound: the session's, or the one that a view or function was created in."""
-        return self.definitions[-1].dialect if self.definitions else self.session.dialect
+        return self.definitions[-1].dialect if self.definitions else self.environment.dialect
 
     @property
     def objects_read(self) -> dict[int, CatalogObject]:
@@ -72,6 +78,30 @@ class Context:
     def require(self, target: CatalogObject, privilege: Privilege, *, reads_history: bool = False) -> None:
         used_by = self.definitions[-1] if self.definitions else None
         self.requirements.append(Requirement(target, privilege, used_by, reads_history))
+
+    def private_session(self) -> Session:
+        """The session itself, such as for the value of a variable. The plan is then not cached."""
+        self.reusable = False
+        return self._session
+
+    def staged_rows(self, table: Table) -> sql.Tree | None:
+        """The table as the open transaction sees it, if that has written to it."""
+        transaction = self._session.transaction
+        staging = transaction.staged.get(table.id) if transaction and self._reads_staged_rows else None
+        if staging is None:
+            return None
+        with self._session.cursor() as cursor:
+            staging.follow(cursor, table)
+        return staging.rows()
+
+    @contextmanager
+    def ignoring_transaction(self) -> Iterator[None]:
+        """What is bound in the block reads only committed rows."""
+        outer, self._reads_staged_rows = self._reads_staged_rows, False
+        try:
+            yield
+        finally:
+            self._reads_staged_rows = outer
 
     def unique(self, prefix: str) -> str:
         """A name that nothing else in the generated statement has."""
@@ -131,7 +161,7 @@ class Context:
     def constant(self, value: BoundExpr, what: str) -> Any:
         """The value of a constant expression, now, for what decides the shape of the statement."""
         self.reusable &= value.is_literal
-        return self.deferred(value, what)(self.session, self.binds)
+        return self.deferred(value, what)(self._session, self.binds)
 
     def rows_now(self, query: sql.Tree, types: Sequence[SqlType]) -> list[Row]:
         """The rows of a query, now, for what decides the shape of the statement."""
@@ -143,8 +173,8 @@ class Context:
                 needed.insert(0, definition)
                 names.update(table.name for table in definition.find_all(exp.Table))
         query = sql.with_common_tables(query, needed)
-        arguments = self.plan(None, query).arguments(self.session, self.binds)
-        with self.session.cursor() as cursor:
+        arguments = self.plan(None, query).arguments(self._session, self.binds)
+        with self._session.cursor() as cursor:
             return values.python_rows(cursor.run(query, arguments), types)
 
     @contextmanager
@@ -165,14 +195,14 @@ class Context:
             self.lookup, self.binds = lookup, binds
 
     def found_in_other_case(self, written: str, found: str) -> None:
-        if self.session.dialect is Dialect.SNOWFLAKE and not self.definitions:
-            if self.session.engine.settings.strict:
-                raise Convenience.OTHER_CASE.refusal(written=written, found=found)
-            self.notices.append(Convenience.OTHER_CASE.notice(written=written, found=found))
+        if self.environment.dialect is Dialect.SNOWFLAKE and not self.definitions:
+            if self.engine.settings.strict:
+                raise Leniency.OTHER_CASE.refusal(written=written, found=found)
+            self.notices.append(Leniency.OTHER_CASE.notice(written=written, found=found))
 
     def allow_postgres(self, what: str) -> None:
         """As `Session.allow_postgres`, but kept with the plan."""
-        if notice := postgres_syntax_notice(what, self.dialect, strict=self.session.engine.settings.strict):
+        if notice := postgres_syntax_notice(what, self.dialect, strict=self.engine.settings.strict):
             self.notices.append(notice)
 
     def plan(self, body: T, tree: sql.Tree) -> Plan[T]:

@@ -184,7 +184,7 @@ class Renumber(altering.Action[Sequence]):
 
 @function("NEXT VALUE", ANY)
 def next_value(call: Call, counter_id: BoundExpr) -> BoundExpr:
-    engine = call.context.session.engine
+    engine = call.context.engine
     if not isinstance(counter := engine.catalog.get(counter_id.literal), Counter) or counter.dropped_on:
         raise invalid(
             "The sequence of a column's default does not exist or not authorized.", Condition.UNDEFINED_OBJECT

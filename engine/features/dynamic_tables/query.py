@@ -65,7 +65,7 @@ class BoundQuery:
             bounded = dict(_relations(filter(None, map(unwrapped, nodes)), context))
         objects = list(context.objects_read.values())
         written = [query, *(stored_query(each.query) for each in objects if isinstance(each, View))]
-        bound = cls(rows, inputs, objects, written, context.session.parameters["TIMEZONE"], table.is_incremental)
+        bound = cls(rows, inputs, objects, written, context.parameters["TIMEZONE"], table.is_incremental)
         _refuse(bound._forbidden())
         with context.expanding(table):
             _refuse(bound._hidden_dynamic_tables(bounded.values(), context))

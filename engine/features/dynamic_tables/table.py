@@ -51,7 +51,7 @@ class DynamicTable(Table, frozen=True, kw_only=True):
 @read_relation.register
 def read_dynamic_table(table: DynamicTable, context: Context) -> BoundRelation:
     is_input = any(isinstance(each, DynamicTable) for each in context.definitions)
-    if refresh_states(context.session.engine).get(table.id) is None:
+    if refresh_states(context.engine).get(table.id) is None:
         context.reusable = False
         if not is_input:  # a refresh fills its inputs first
             raise not_initialized(context.catalog.qualified(table))

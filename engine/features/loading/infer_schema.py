@@ -213,7 +213,7 @@ def lower_infer_schema(call: TableCall) -> BoundRelation:
     if str(given.get("KIND", "STANDARD")).upper() != "STANDARD":
         raise unsupported(f"INFER_SCHEMA with KIND => '{given['KIND']}'")
     context.reusable = False
-    location = Reference.parse(given["LOCATION"] or "").locate(context.session, context.lookup)
+    location = Reference.parse(given["LOCATION"] or "").locate(context.private_session(), context.lookup)
     format_, ignore_case = format_of(context.lookup, given["FILE_FORMAT"] or ""), bool(given.get("IGNORE_CASE"))
     most_files, most_records = (_positive(given, key) for key in ("MAX_FILE_COUNT", "MAX_RECORDS_PER_FILE"))
 

@@ -82,10 +82,10 @@ def add_staged_files(node: exp.Expr, scope: Scope) -> sql.Tree | None:
     if (clause := StageClause.of(node, scope)) is None:
         return None
     context = scope.context
-    location = clause.reference.locate(context.session, context.lookup)
+    location = clause.reference.locate(context.private_session(), context.lookup)
     if location.stage:
         context.require(location.stage, Privilege.READ)
-    format_ = chosen_format(context.session, context.lookup, clause.format, location)
+    format_ = chosen_format(context.private_session(), context.lookup, clause.format, location)
     refuse_parsed_header(format_)
     scan = Scan(context, list_files(location, clause.pattern), format_, to_first_fault=True)
     if problem := first_problem(scan):

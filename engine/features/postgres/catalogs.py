@@ -30,7 +30,7 @@ def read_relation(name: Name, context: Context) -> BoundRelation | None:
     *qualifiers, last = (part.text.lower() for part in name.parts)
     if qualifiers[-1:] != [INFORMATION_SCHEMA] and not last.startswith("pg_"):
         return None
-    context.session.engine.features.load()  # the catalogs yield to the features' own views
+    context.engine.features.load()  # the catalogs yield to the features' own views
     load_definitions(_PACKAGE)
     from snowpond.engine.features.postgres.pg_catalog.overlay import read_catalog
 

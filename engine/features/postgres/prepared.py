@@ -38,7 +38,7 @@ class Prepared:
             raise invalid("Cannot insert multiple commands into a prepared statement", Condition.SYNTAX)
         self._declared = [_UNKNOWN if oid in UNDECLARED else Slot.declared(oid) for oid in oids]
         self._declared += [_UNKNOWN] * (_parameter_count(self.text) - len(oids))
-        self._valid_under = session.plan_key()
+        self._valid_under = session.bind_environment()
         self.slots = _inferred(session, self.text, self._declared)
         self.described: Description | None = None
 
@@ -60,7 +60,7 @@ class Prepared:
         return self.described.columns
 
     def refresh(self, session: Session) -> None:
-        if (key := session.plan_key()) == self._valid_under:
+        if (environment := session.bind_environment()) == self._valid_under:
             return
         slots = _inferred(session, self.text, self._declared)
         if self.described and (
@@ -68,7 +68,7 @@ class Prepared:
             or (self.described.columns and _shape(self.description(session)) != _shape(self.described))
         ):
             raise ResultChanged
-        self.slots, self._valid_under = slots, key
+        self.slots, self._valid_under = slots, environment
 
     def binds(self, session: Session, values: Sequence[bytes | None], binary: Sequence[bool]) -> Binds:
         if len(values) != len(self.slots):

@@ -108,11 +108,11 @@ class ClientSettings:
 
     def unreported_changes(self) -> dict[str, str]:
         """The reported settings that the client has not been told the present values of."""
-        if self._reported_under is self._session.parameters.key:
+        if self._reported_under is self._session.parameters.own:
             return {}
         present = {setting.name: self.get(setting.name) for setting in SETTINGS.values() if setting.reported}
         changed = {name: value for name, value in present.items() if self._reported.get(name) != value}
-        self._reported, self._reported_under = present, self._session.parameters.key
+        self._reported, self._reported_under = present, self._session.parameters.own
         return changed
 
     def _write(self, setting: Setting, value: str | None) -> None:

@@ -27,7 +27,7 @@ class CallbackLanguage(Language, ABC):
 
 def callback(context: Context, function: UserFunction, inputs: sql.Tree) -> sql.Tree:
     """What `run_batch` answers for the JSON of `inputs`."""
-    name = context.session.engine.service(_provide)
+    name = context.engine.service(_provide)
     session_id = context.parameter(BIGINT, lambda session, binds: session.branch_id, callback)
     call = sql.call(name, session_id.tree, function.id, sql.template("CAST(to_json($1) AS VARCHAR)", inputs))
     return as_callout(call, is_immutable=function.volatility == "IMMUTABLE")

@@ -45,7 +45,7 @@ def _current_range(session: Session, stream: Stream) -> VersionRange:
 
 @read_relation.register
 def read_stream(stream: Stream, context: Context) -> BoundRelation:
-    engine = context.session.engine
+    engine = context.engine
     check_readable(engine, stream)
     relation = engine.catalog.live(Relation, stream.source)
     assert relation is not None

@@ -4,9 +4,9 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from snowpond.engine.base.conveniences import Convenience
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid
+from snowpond.engine.base.leniency import Leniency
 from snowpond.engine.base.types import TEXT
 from snowpond.engine.commands.objects import altering
 from snowpond.engine.commands.objects.altering import Action
@@ -113,7 +113,7 @@ def _resume(session: Session, tasks: Sequence[Task]) -> None:
     if first.is_root:
         links.check_one_root(first)
         if not (first.schedule or first.condition):
-            session.allow(Convenience.RESUME_MANUAL_TASK, name=first.name)
+            session.allow(Leniency.RESUME_MANUAL_TASK, name=first.name)
         edits = save_version(engine, first, current_version(engine, links.changed(resumed), first))
     altering.save(session, *resumed, also=edits)
 

@@ -5,9 +5,9 @@ from datetime import timedelta
 from itertools import pairwise
 from typing import Any
 
-from snowpond.engine.base.conveniences import Convenience
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid
+from snowpond.engine.base.leniency import Leniency
 from snowpond.engine.model.objects import User, Warehouse
 from snowpond.engine.model.parameters import PARAMETERS, SESSION, take_parameters
 from snowpond.engine.runtime.bootstrap import mentioned
@@ -122,7 +122,7 @@ def _warehouse(session: Session, task: Task, options: Options, key: str) -> str:
 def _schedule(session: Session, task: Task, options: Options, key: str) -> str:
     text = options.text(key) or ""
     if isinstance(schedule := parse_schedule(text), Interval) and schedule.span < _SHORTEST_SPAN:
-        session.allow(Convenience.SHORT_SCHEDULE)
+        session.allow(Leniency.SHORT_SCHEDULE)
     return text
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from snowpond.engine.base.conveniences import Convenience
 from snowpond.engine.base.errors import Condition, invalid
+from snowpond.engine.base.leniency import Leniency
 from snowpond.engine.runtime.session import Session
 from snowpond.scheduler.tasks.ddl.options import closes_cycle
 from snowpond.scheduler.tasks.links import Links, links_in
@@ -34,7 +34,7 @@ def check_change(session: Session, old: Task | None, new: Task) -> None:
 
 def allow_change(session: Session, graph: Iterable[Task]) -> None:
     if root := next((task for task in graph if task.is_root and task.is_resumed), None):
-        session.allow(Convenience.CHANGE_RESUMED_GRAPH, root=session.catalog.qualified(root))
+        session.allow(Leniency.CHANGE_RESUMED_GRAPH, root=session.catalog.qualified(root))
 
 
 def check_room_for(session: Session, count: int) -> None:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 
-from snowpond.engine.base.conveniences import Convenience
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid
+from snowpond.engine.base.leniency import Leniency
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
@@ -72,12 +72,12 @@ class RunRequest(Statement):
         with engine.catalog.lock:
             task = session.lookup.get(Task, self.name)
             if not task.is_root:
-                session.allow(Convenience.EXECUTE_CHILD, name=task.name)
+                session.allow(Leniency.EXECUTE_CHILD, name=task.name)
             links_in(engine, task.parent).check_one_root(task)
             plan = GraphPlan.starting_at(engine, task, takes_untouched=not engine.settings.strict)
         if names := [task.name for task in plan.dependents if not task.is_resumed]:
             more = f" and {len(names) - _NAMES_IN_NOTICE} more" if len(names) > _NAMES_IN_NOTICE else ""
-            session.allow(Convenience.UNRESUMED_TASKS, names=", ".join(names[:_NAMES_IN_NOTICE]) + more)
+            session.allow(Leniency.UNRESUMED_TASKS, names=", ".join(names[:_NAMES_IN_NOTICE]) + more)
         return plan
 
     async def _submit(self, engine: Engine, plan: GraphPlan, is_from_task: bool) -> tuple[GraphExecution, bool]:

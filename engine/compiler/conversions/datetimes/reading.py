@@ -46,7 +46,7 @@ def read(
             return from_text(sql.literal(to_text(value, type_)), type_)
         error = unreadable(text.literal, kind, chosen.literal)
         return sql.cast(sql.fail(error.condition, error.message), type_)
-    context.session.engine.store.database.provide(_READ_ONE)
+    context.engine.store.database.provide(_READ_ONE)
     shapes = list(_shapes(kind, chosen.literal)) if isinstance(chosen.literal, str) else []
 
     def build(text: sql.Tree, format_: sql.Tree) -> sql.Tree:

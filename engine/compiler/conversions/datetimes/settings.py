@@ -33,7 +33,7 @@ define_parameter("WEEK_START", 0, "The first day of the week, from 1 for Monday.
 
 
 def setting(context: Context, name: str) -> Any:
-    return context.session.parameters[name]
+    return context.parameters[name]
 
 
 def input_format(context: Context, kind: Kind) -> str:

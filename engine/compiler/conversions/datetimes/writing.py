@@ -34,7 +34,7 @@ def write(context: Context, value: BoundExpr, format_: BoundExpr | None = None) 
         return sql.template("CASE WHEN $1 IS NOT NULL THEN concat('', $2) END", tree, texts)
 
     if not isinstance(chosen.literal, str):
-        context.session.engine.store.database.provide(_TOKENS)
+        context.engine.store.database.provide(_TOKENS)
         return let(by_row, value.tree, sql.call(_TOKENS.name, chosen.tree))
     if (parts := pieces(chosen.literal)) and all(map(_is_for_strftime, parts)):
         return next(_runs(chosen.literal, holes(value.tree)))

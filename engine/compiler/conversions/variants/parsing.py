@@ -39,7 +39,7 @@ def parse_json(
             return sql.cast(sql.literal(_parse_one(text.literal, trying, last_key_wins)), VARIANT)
         except SqlError as error:
             return sql.cast(sql.fail(error.condition, error.message), VARIANT)
-    context.session.engine.store.database.provide(_PARSE_ONE)
+    context.engine.store.database.provide(_PARSE_ONE)
 
     def build(text: sql.Tree) -> sql.Tree:
         usual = sql.template("CASE WHEN NOT regexp_matches($1, $2) THEN TRY_CAST($1 AS JSON) END", text, _UNUSUAL)

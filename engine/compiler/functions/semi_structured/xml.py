@@ -65,7 +65,7 @@ def to_text(context: Context, value: BoundExpr, target: SqlType, trying: bool) -
     """An element's text is its XML."""
     if value.kind is Kind.VARIANT and not _may_be_element(value.tree):
         return within_length(text_of(value.tree), target, trying)
-    context.session.engine.store.database.provide(_WRITE)
+    context.engine.store.database.provide(_WRITE)
 
     def build(variant: sql.Tree) -> sql.Tree:
         stored = sql.cast(variant, TEXT)

@@ -8,9 +8,9 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from snowpond.engine.base import types
-from snowpond.engine.base.conveniences import Convenience
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import unsupported
+from snowpond.engine.base.leniency import Leniency
 from snowpond.engine.base.types import MAX_PRECISION, Kind, SqlType
 from snowpond.engine.features.loading.formats.options import Format
 from snowpond.engine.runtime.session import Session
@@ -95,7 +95,7 @@ def columns_of(
         elements[place] = elements[place]._replace(unsupported_feature=unreadable.get(number))
     for each in elements:
         if not (format_.reads_logical_types or each.converted_type) and (each.logical_type or "").startswith("Time"):
-            session.allow(Convenience.LOGICAL_TIME, name=each.name)
+            session.allow(Leniency.LOGICAL_TIME, name=each.name)
     following = iter(elements[1:])
     return tuple(_column(following, format_) for _ in range(elements[0].children))
 

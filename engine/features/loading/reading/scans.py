@@ -103,13 +103,13 @@ class Scan:
         With `to_first_fault`, reading may stop there, since the statement is going to fail. The files that are known
         to be `damaged`, by name, are not read.
         """
-        context.reusable = False
+        self._session = context.private_session()
         self.context, self.files, self.format, self._width = context, files, format_, width
         self._matched, self._ignore_case = matched, ignore_case
         self._to_first_fault = to_first_fault
         self.tallies = [FileTally() for _ in files]
         self.batches: list[Batch] = []
-        self._scratch = Scratch(context.session.engine)
+        self._scratch = Scratch(context.engine)
         self._spools: dict[tuple[str, ...], Path] = {}
         self._widest, self._longest = 0, 0
         self._parquet: defaultdict[tuple[ParquetColumn, ...], dict[int, StagedFile]] = defaultdict(dict)
@@ -138,11 +138,11 @@ class Scan:
     def find_damage(self) -> dict[str, SqlError]:
         """Parquet is not read ahead, so only a statement that fails gives cause to look at each file's values."""
         files = (file for group in self._parquet.values() for file in group.values())
-        return {f.name: error for f in files if (error := parquet_damage(self.context.session, f, self.format))}
+        return {f.name: error for f in files if (error := parquet_damage(self._session, f, self.format))}
 
     def metadata(self) -> dict[str, BoundExpr]:
         """The METADATA$ columns, over any batch."""
-        files, started = self.files, self.context.session.running.started
+        files, started = self.files, self._session.running.started
         return {
             "METADATA$FILENAME": self._by_file([file.location.key(file.name) for file in files], TEXT),
             "METADATA$FILE_ROW_NUMBER": BoundExpr(own(batches.RECORD), BIGINT),
@@ -159,11 +159,11 @@ class Scan:
         return BoundExpr(from_text(sql.template("list_extract($1, $2 + 1)", texts, own(batches.FILE)), type_), type_)
 
     def _add(self, index: int, file: StagedFile) -> None:
-        self.context.session.check_cancelled()
+        self._session.check_cancelled()
         if self.format.parse_header:
             self._fields_used(checked_header(file.path, self.format))
         if self.format.type == "PARQUET":
-            columns, self.tallies[index].records = parquet_shape(self.context.session, file, self.format)
+            columns, self.tallies[index].records = parquet_shape(self._session, file, self.format)
             for used in self._fields_used([column.name for column in columns]):
                 columns[used].check_readable()
             self._parquet[columns][index] = file
@@ -189,7 +189,7 @@ class Scan:
     def _checked(self, records: Iterable[Record], width: int | None) -> Iterator[Record]:
         for number, record in enumerate(records):
             if number % _RECORDS_BETWEEN_CHECKS == 0:
-                self.context.session.check_cancelled()
+                self._session.check_cancelled()
             if width and len(record.value) != width and not record.fault:
                 record = record._replace(fault=width_mismatch(record, width, self.format))
             yield record
@@ -277,7 +277,7 @@ class Scan:
     def _copied(self, pieces: Iterable[bytes], copy: Path | None) -> Iterator[bytes]:
         with copy.open("wb") if copy else nullcontext() as file:
             for piece in pieces:
-                self.context.session.check_cancelled()
+                self._session.check_cancelled()
                 if file:
                     file.write(piece)
                 yield piece

@@ -105,7 +105,7 @@ def add_directory(node: exp.Expr, scope: Scope) -> sql.Tree | None:
         return None
     only(node, "this", "alias", "joins")
     reference = Reference.parse(node.this.this.name)
-    stage = reference.owner(scope.context.session, scope.context.lookup)
+    stage = reference.owner(scope.context.private_session(), scope.context.lookup)
     if not isinstance(stage, Stage) or reference.path:
         raise invalid("DIRECTORY takes a named stage, without a path", Condition.WRONG_OBJECT_TYPE)
     _enabled(stage)

@@ -44,7 +44,7 @@ def bind_postgres_cast(node: exp.Cast, scope: Scope) -> BoundExpr | None:
 def _is_bytea(scope: Scope) -> bool:
     """To Snowflake `'\\x41'` is no hex, but under BINARY_INPUT_FORMAT = UTF8 it is four good bytes."""
     context = scope.context
-    return context.dialect is Dialect.POSTGRES or context.session.parameters["BINARY_INPUT_FORMAT"] == "HEX"
+    return context.dialect is Dialect.POSTGRES or context.parameters["BINARY_INPUT_FORMAT"] == "HEX"
 
 
 @expression_rule(exp.EQ, exp.NEQ, special_case=True)

@@ -18,7 +18,7 @@ def read_catalog(name: Name, context: Context) -> BoundRelation | None:
     *qualifiers, last = (part.text.lower() for part in name.parts)
     schema = qualifiers[-1] if qualifiers else PG_CATALOG
     if schema == INFORMATION_SCHEMA:
-        if context.session.dialect is Dialect.SNOWFLAKE or context.definitions:  # a view means the same to everyone
+        if context.environment.dialect is Dialect.SNOWFLAKE or context.definitions:  # a view means the same to everyone
             return None
     elif not (schema == PG_CATALOG and last.startswith("pg_")) or context.lookup.find(Relation, name):
         return None

@@ -130,9 +130,9 @@ class CallAnonymous(Call):
     declaration: Declaration
 
     def candidates(self, context: Context) -> Sequence[Procedure]:
-        procedure = self.declaration.routine(context.session, Header("PROCEDURE", self.name))
+        procedure = self.declaration.routine(context.private_session(), Header("PROCEDURE", self.name))
         assert isinstance(procedure, Procedure)
-        language_of(procedure).check(context.session, procedure)
+        language_of(procedure).check(context.private_session(), procedure)
         return [replace(procedure, execute_as="CALLER")]
 
 

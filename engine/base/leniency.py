@@ -6,7 +6,7 @@ from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, SqlError
 
 
-class Convenience(Enum):
+class Leniency(Enum):
     """Something that Snowflake refuses and snowpond allows: the refusal, and what happens instead."""
 
     OTHER_CASE = ("{written} does not exist: names match only in their own letter case", "{found} was used")
@@ -41,11 +41,11 @@ class Convenience(Enum):
 
 
 _CONDITIONS = {
-    Convenience.LOGICAL_TIME: Condition.UNSUPPORTED,
-    Convenience.OTHER_CASE: Condition.UNDEFINED_OBJECT,
-    Convenience.MISSING_OBJECT: Condition.UNDEFINED_OBJECT,
-    Convenience.MISSING_DATABASE: Condition.UNDEFINED_DATABASE,
-    Convenience.CHANGE_RESUMED_GRAPH: Condition.WRONG_STATE,
+    Leniency.LOGICAL_TIME: Condition.UNSUPPORTED,
+    Leniency.OTHER_CASE: Condition.UNDEFINED_OBJECT,
+    Leniency.MISSING_OBJECT: Condition.UNDEFINED_OBJECT,
+    Leniency.MISSING_DATABASE: Condition.UNDEFINED_DATABASE,
+    Leniency.CHANGE_RESUMED_GRAPH: Condition.WRONG_STATE,
 }
 
 
@@ -56,4 +56,4 @@ def postgres_syntax_notice(what: str, dialect: Dialect, *, strict: bool) -> str 
     """
     if dialect is Dialect.POSTGRES and not strict:
         return None
-    return Convenience.POSTGRES_SYNTAX.notice(what=what)
+    return Leniency.POSTGRES_SYNTAX.notice(what=what)

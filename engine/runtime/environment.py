@@ -1,0 +1,21 @@
+"""All of a session that binding may depend on."""
+
+from snowpond.engine.base.data import Struct
+from snowpond.engine.base.dialect import Dialect
+from snowpond.engine.model.identity import Namespace
+from snowpond.engine.model.objects import ParameterValue
+
+
+class BindEnvironment(Struct, frozen=True):
+    """It is the key of the plan cache: sessions whose environments are equal share their plans."""
+
+    catalog_version: int
+    role: str
+    namespace: Namespace
+    dialect: Dialect
+    parameters: frozenset[tuple[str, ParameterValue]]
+    """Those that were set in the session, and affect binding."""
+    staging_tables: tuple[str, ...]
+    """Where the open transaction keeps the rows that it has written."""
+    session_id: int | None
+    """Only of a session with temporary objects, whose names mean other things than everyone else's."""
