@@ -409,7 +409,7 @@ class Session:
                 elapsed_ms=seconds * 1000,
                 rows=result.affected if result else None,
                 error_code=failure.padded_code if failure else None,
-                error_message=str(failure) if failure else None,
+                error_message=redacted(str(failure)) if failure else None,
                 version=self.transactions.last_commit if committed else self.engine.store.latest_version,
                 committed=committed,
             )

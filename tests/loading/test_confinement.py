@@ -77,6 +77,7 @@ def test_the_signature_in_a_url_is_not_kept(dock):
     """)
     assert dock.sql("SELECT n FROM t") == [(7,)]
     for mistake in (
+        f"EXECUTE IMMEDIATE FROM '{url}'",
         f"LIST '{url}'",
         f"PUT '{url}' @lake",
         f"CREATE STAGE x URL = '{url.replace('bucket', 'b')}'; LS @x",
