@@ -6,13 +6,17 @@ EARLIER := $(CURDIR)/build/earlier
 # The tests start hundreds of servers, and without bytecode each would compile all its modules again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-lowest soak fuzz guard lint format bench superset clean
+.PHONY: run test test-clients test-lowest soak fuzz guard lint format bench superset clean
 
 run: .venv/installed
 	$(BIN)/snowpond serve --init examples/orders --ui-port 8433
 
 test: .venv/installed
 	$(BIN)/pytest -n auto --dist loadfile
+
+# The tools that are built on Snowflake's connector: dbt-snowflake, Snowpark, SQLAlchemy, schemachange, dlt and the CLI.
+test-clients: .venv-clients/installed .venv-cli/installed
+	PATH="$$PATH:$(CURDIR)/.venv-cli/bin" .venv-clients/bin/pytest -n auto --dist loadscope tests/snowflake_tools
 
 # The tests, with the oldest version of each dependency that pyproject.toml allows. ONLY names some files.
 test-lowest: | $(BIN)/uv
@@ -66,6 +70,16 @@ $(BIN)/uv:
 
 .venv/installed: pyproject.toml | $(BIN)/uv
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[dbt]' --group dev
+	touch $@
+
+.venv-clients/installed: pyproject.toml | $(BIN)/uv
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-clients
+	$(BIN)/uv pip install --quiet --python .venv-clients/bin/python --editable '.[dbt]' --group snowflake-clients
+	touch $@
+
+.venv-cli/installed: pyproject.toml | $(BIN)/uv
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-cli
+	$(BIN)/uv pip install --quiet --python .venv-cli/bin/python --group snowflake-cli
 	touch $@
 
 .venv-superset/installed: examples/superset/requirements.txt | $(BIN)/uv

@@ -8,7 +8,11 @@ from urllib.parse import urlsplit
 # Each test sets the port of its own server. EXECUTE DBT PROJECT replaces it.
 _PORT = "{{ env_var('SNOWPOND_PORT') | int }}"
 TARGET = {"type": "postgres", "host": "127.0.0.1", "user": "dbt", "password": "hunter2", "dbname": "snowpond"}
-OFFLINE = {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false"}
+OFFLINE = {
+    "DO_NOT_TRACK": "1",
+    "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
+    "SNOWFLAKE_DISABLE_PLATFORM_DETECTION": "true",
+}
 
 
 def write_project(folder, files):
