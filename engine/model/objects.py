@@ -44,6 +44,15 @@ class Grant(Struct, frozen=True, kw_only=True):
     """The kind of object that it is for, if it is for those that a schema or database will hold."""
 
 
+class AttachedPolicy(Struct, frozen=True):
+    """A masking or row access policy that is set on a table or view, or a masking policy on a tag."""
+
+    policy: int
+    columns: tuple[str, ...]
+    """The names of the columns that are its arguments. A masking policy masks the first."""
+    is_mask: bool
+
+
 class CatalogObject(Struct, frozen=True, kw_only=True):
     KIND: ClassVar[str] = "OBJECT"
     """As SQL spells it."""
@@ -67,6 +76,7 @@ class CatalogObject(Struct, frozen=True, kw_only=True):
     comment: str | None = None
     tags: Mapping[int, str] = field(default_factory=dict)
     """Values by the id of their tag."""
+    policies: tuple[AttachedPolicy, ...] = ()
     parameters: Mapping[str, ParameterValue] = field(default_factory=dict)
     """Those set on this object. `Catalog.parameter` finds inherited ones too."""
     grants: tuple[Grant, ...] = ()

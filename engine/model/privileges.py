@@ -35,3 +35,5 @@ class Requirement(Struct, frozen=True):
     """
     reads_history: bool
     """Through Time Travel, CHANGES or a stream."""
+    in_policy: bool = False
+    """By the body of a policy, as of a mapping table. That makes it no input of a stream, view or dynamic table."""

@@ -3,7 +3,7 @@
 Both stop the parser in the same way. If the words at that place are in Snowflake's reference (`reference.toml`), the
 error is a refusal by name. If not, Snowflake would have rejected them too:
 
-    CREATE ROW ACCESS POLICY p ...      CREATE ROW ACCESS POLICY is not supported by snowpond
+    CREATE PROJECTION POLICY p ...      CREATE PROJECTION POLICY is not supported by snowpond
     CREATE TABEL t ...                  Syntax error: unexpected 'TABEL'
     ALTER SESSION SET LOAD_MODE = 'x'   The option LOAD_MODE of the session is not supported by snowpond
     ALTER SESSION SET TIMEZOEN = 'UTC'  Invalid property 'TIMEZOEN' for the session
@@ -59,7 +59,7 @@ def commands(*, postgres: bool = False) -> Sequence[str]:
 def missing_clause(words: Sequence[str], index: int) -> str | None:
     """The clause that snowpond lacks and that holds `words[index]`, with the ADD, SET or WITH that opens it.
 
-    The clause may start before `index`: `ADD ROW ACCESS POLICY` reads as a new column named ROW, until ACCESS.
+    The clause may start before `index`: `ADD SEARCH OPTIMIZATION` reads as a new column named SEARCH at first.
     """
     clauses = _phrases(_reference()["clauses"].get(_verb(words), ""))
     clauses = [*clauses, *(f"{opener} {clause}" for opener in _CLAUSE_OPENERS for clause in clauses)]

@@ -17,6 +17,7 @@ from snowpond.engine.features.ddl.tables.changing import SetFields
 from snowpond.engine.features.dynamic_tables.frozen_region import check_frozen_region
 from snowpond.engine.features.dynamic_tables.refresh import Action
 from snowpond.engine.features.dynamic_tables.table import DynamicTable
+from snowpond.engine.features.policies.attaching import ChangePolicies
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result, Row, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
@@ -140,6 +141,7 @@ altering.alterable(
     _suspension,
     _frozen_region,
     SetFields.parse,
+    ChangePolicies.parse,
     NoteColumns.parse,
     altering.rename,
     altering.swap,

@@ -20,6 +20,7 @@ from snowpond.engine.features.dynamic_tables.query import BoundQuery, full_input
 from snowpond.engine.features.dynamic_tables.refresh import not_incremental
 from snowpond.engine.features.dynamic_tables.state import refresh_states
 from snowpond.engine.features.dynamic_tables.table import FULL, DynamicTable
+from snowpond.engine.features.policies.attaching import with_policies
 from snowpond.engine.features.time_travel.points import Point
 from snowpond.engine.features.time_travel.tracking import start_tracking
 from snowpond.engine.model.binds import Binds
@@ -108,6 +109,7 @@ class CreateDynamicTable(DdlStatement):
         columns = [spec.column(session, table, index) for index, spec in enumerate(specs, 1)]
         table = replace(table, columns=(ROW_ID, *columns), last_column_id=len(columns), input_names=tuple(query.inputs))
         table = _with_mode(with_query_columns(table, query.rows.fields), query, context)
+        table = with_policies(session, table, self.spec.policies)
         check_clustering(session, table)
         check_frozen_region(table, context)
         return table, query
@@ -175,6 +177,8 @@ def parse_create_dynamic_table(reader: Reader, header: Header) -> Statement:
     spec.read_more(reader)
     if not reader.accept("AS"):
         raise reader.unexpected()
+    if header.or_alter and spec.policies:
+        raise unsupported("A policy in CREATE OR ALTER DYNAMIC TABLE", "Use ALTER DYNAMIC TABLE.")
     if spec.constraints or spec.file_format or any(column.default or column.numbering for column in spec.columns):
         raise unsupported("A constraint, default or file format on a dynamic table")
     return CreateDynamicTable(header, spec, frozen_where, reader.rest())

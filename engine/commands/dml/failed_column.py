@@ -19,7 +19,7 @@ from snowpond.engine.duck.database import Arguments
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.deltas import Delta
 
-_BAD_VALUES = (
+BAD_VALUES = (
     Condition.DIVISION_BY_ZERO,
     Condition.INVALID_DATETIME,
     Condition.INVALID_TEXT,
@@ -35,7 +35,7 @@ def naming_failed_column(session: Session, delta: Delta, arguments: Arguments) -
     try:
         yield
     except SqlError as error:
-        if not error.is_a(*_BAD_VALUES):
+        if not error.is_a(*BAD_VALUES):
             raise
         rows, columns = sql.aliased(sql.replaced(delta.rows, _by_column), "delta"), delta.table.columns
         failures: dict[int, SqlError] = {}
@@ -52,7 +52,7 @@ def naming_failed_column(session: Session, delta: Delta, arguments: Arguments) -
             return count in failures
 
         count = bisect_left(range(len(columns) + 1), True, key=fails)
-        if count == 0 or (failure := failures.get(count)) is None or not failure.is_a(*_BAD_VALUES):
+        if count == 0 or (failure := failures.get(count)) is None or not failure.is_a(*BAD_VALUES):
             raise
         table, column = session.catalog.qualified(delta.table), columns[count - 1].name
         problem = failure.message.removesuffix(f": {column}")

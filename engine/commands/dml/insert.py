@@ -143,7 +143,7 @@ class Truncate(DmlStatement):
         if not self.if_exists or context.lookup.find(Relation, self.table):
             table = writable_table(context, self.table)
             edits = [edit for consequence in ON_TRUNCATE for edit in consequence(session, table)]
-            every_row = scan(table, context, [Privilege.TRUNCATE]).tree
+            every_row = scan(table, context, [Privilege.TRUNCATE], with_policies=False).tree
             write(session, plan_delta(context, replacing_all(context, table, of=every_row)), also=edits)
         return Result.status()
 
@@ -162,7 +162,8 @@ def insertion(context: Context, table: Table, columns: Sequence[Column], rows: B
 
 def replacing_all(context: Context, table: Table, added: sql.Tree | None = None, of: sql.Tree | None = None) -> Delta:
     """The delta that deletes every row, or every row `of` a query, and then adds the rows of an insertion."""
-    return Delta(table, _replacing(table, of or scan(table, context, [Privilege.DELETE]).tree, added))
+    doomed = of or scan(table, context, [Privilege.DELETE], with_policies=False).tree
+    return Delta(table, _replacing(table, doomed, added))
 
 
 def check_count(columns: Sequence[Column], count: int) -> None:

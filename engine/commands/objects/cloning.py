@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import singledispatch
 from typing import TYPE_CHECKING, Any, Protocol
@@ -11,7 +12,7 @@ from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.catalog.catalog import Object
 from snowpond.engine.commands.objects.creating import Header
 from snowpond.engine.model.binds import NO_BINDS, Binds
-from snowpond.engine.model.objects import CatalogObject, Level, Schema, Table
+from snowpond.engine.model.objects import CatalogObject, Level, Schema, Table, View
 from snowpond.engine.model.results import Result
 from snowpond.engine.runtime import lifetimes
 from snowpond.engine.storage import layout
@@ -83,7 +84,8 @@ def clone(
         cloning.snapshot = session.engine.store.snapshot()
     fresh: dict[str, Any] = {"altered_on": None, "dropped_on": None, "dropped_version": None}
     try:
-        top = finish_clone(replace(original, **{**fresh, "grants": (), **identity, **changes}), original, cloning)
+        copy: CatalogObject = replace(original, **{**fresh, "grants": (), **identity, **changes})
+        top = finish_clone(_with_cloned_tags_and_policies(copy, cloning), original, cloning)
         assert top is not None
         left_out: set[int] = set()
         for each in sorted(held, key=lambda each: not isinstance(each, Table)):
@@ -92,7 +94,7 @@ def clone(
             copy = replace(each, id=new_ids[each.id], parent=new_ids[each.parent], created_on=top.created_on, **fresh)
             if isinstance(copy, Table | Schema) and getattr(top, "transient", False):
                 copy = replace(copy, transient=True)
-            if finished := finish_clone(copy, each, cloning):
+            if finished := finish_clone(_with_cloned_tags_and_policies(copy, cloning), each, cloning):
                 cloning.edits.append(catalog.put(finished))
             else:
                 left_out.add(each.id)
@@ -101,6 +103,16 @@ def clone(
         for table_id in cloning.stored_tables:
             if catalog.get(table_id) is None:
                 session.engine.store.commit(None, lifetimes.steps(layout.drop(table_id)))
+
+
+def _with_cloned_tags_and_policies(copy: CatalogObject, cloning: Cloning) -> CatalogObject:
+    def retagged(tags: Mapping[int, str]) -> dict[int, str]:
+        return {cloning.twin(tag): value for tag, value in tags.items()}
+
+    if isinstance(copy, Table | View):
+        copy = replace(copy, columns=tuple(replace(column, tags=retagged(column.tags)) for column in copy.columns))
+    policies = tuple(replace(each, policy=cloning.twin(each.policy)) for each in copy.policies)
+    return replace(copy, tags=retagged(copy.tags), policies=policies)
 
 
 def _held_by(session: Session, holder: CatalogObject, moment: int | None) -> list[CatalogObject]:

@@ -13,7 +13,7 @@ from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupporte
 from snowpond.engine.base.types import Kind
 from snowpond.engine.catalog.catalog import Object
 from snowpond.engine.commands.objects.properties import Properties
-from snowpond.engine.model.objects import CatalogObject, Table
+from snowpond.engine.model.objects import CatalogObject, Table, View
 from snowpond.engine.model.results import Result
 from snowpond.engine.runtime import lifetimes
 from snowpond.engine.runtime.dispatch import Statement, statement
@@ -88,7 +88,12 @@ class Header:
         """`new` with what it takes over: under OR ALTER the old object's identity, under COPY GRANTS its grants."""
         old = self.existing(session, type(new))
         if old and self.or_alter:
-            kept: dict[str, Any] = {name: getattr(old, name) for name in ("id", "created_on", "owner", "grants")}
+            kept: dict[str, Any] = {
+                name: getattr(old, name) for name in ("id", "created_on", "owner", "grants", "policies")
+            }
+            if isinstance(old, Table | View) and isinstance(new, Table | View):  # a column's tag may carry a mask
+                tags = {column.name: column.tags for column in old.columns}
+                kept["columns"] = tuple(replace(c, tags={**tags.get(c.name, {}), **c.tags}) for c in new.columns)
             return replace(new, **kept, tags={**old.tags, **new.tags}, altered_on=new.created_on)
         return replace(new, grants=old.grants) if old and properties.copy_grants else new
 

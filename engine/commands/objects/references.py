@@ -10,6 +10,7 @@ from snowpond.engine.base.types import TYPES_BY_NAME, Kind
 from snowpond.engine.commands.objects.columns import read_type
 from snowpond.engine.model.binds import NO_BINDS
 from snowpond.engine.model.objects import KINDS, CatalogObject, Integration, Relation, Table, View
+from snowpond.engine.model.policies import Policy
 from snowpond.engine.runtime.dispatch import ParseEnvironment
 from snowpond.engine.syntax import reference as snowflake_reference
 from snowpond.engine.syntax.names import Name
@@ -83,9 +84,10 @@ def _read_argument_kind(reader: Reader) -> Kind:
 
 def referred_to(session: Session, kind: str, name: str) -> CatalogObject:
     """The object that a function's arguments name, as in `GET_DDL('file_format', 'f')`."""
-    found = kinds_by_phrase().get(phrase := kind.upper().replace("_", " "))
+    phrase = kind.upper().replace("_", " ")
+    found = Policy if phrase == "POLICY" else kinds_by_phrase().get(phrase)
     if found is None:
-        if phrase == "POLICY" or phrase in snowflake_reference.kinds():
+        if phrase in snowflake_reference.kinds():
             raise unsupported(f"The kind of object {phrase}")
         raise SqlError(
             f"Invalid object type: '{kind}'", Condition.INVALID_ARGUMENT, hint=did_you_mean(phrase, kinds_by_phrase())

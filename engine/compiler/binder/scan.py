@@ -1,12 +1,13 @@
 """The one way to a relation's rows: FROM, the target of DML, streams, Time Travel and CLONE all call `scan`.
 
-It records what the statement requires. A row access or masking policy belongs at its end, above any history.
+It records what the statement requires, and applies today's policies to the rows, whichever version they are of.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from snowpond.engine.base.errors import invalid
+from snowpond.engine.compiler.binder.policies import protected
 from snowpond.engine.compiler.binder.relations import read_relation, read_table
 from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.compiler.ir.context import Context
@@ -34,7 +35,7 @@ class CommittedRows:
         with context.ignoring_transaction():
             # A dynamic table that has not been filled yet has an empty history, which is no error.
             rows = read_table(relation, context) if isinstance(relation, Table) else read_relation(relation, context)
-        return cls(relation, rows, context.requirements[start:])
+        return cls(relation, rows, [use for use in context.requirements[start:] if not use.in_policy])
 
     @property
     def objects(self) -> list[CatalogObject]:
@@ -60,8 +61,15 @@ def scan(
     privileges: Sequence[Privilege] = (Privilege.SELECT,),
     *,
     history: Callable[[CommittedRows], BoundRelation] | None = None,
+    with_policies: bool = True,
 ) -> BoundRelation:
-    """The relation's present rows, or what `history` makes of its committed ones."""
+    """The relation's present rows, or what `history` makes of its committed ones.
+
+    Only what shows no value and takes the table whole, as CLONE and TRUNCATE do, may leave out its policies.
+    """
     for privilege in privileges:
         context.require(relation, privilege, reads_history=history is not None)
-    return history(CommittedRows.bind(relation, context)) if history else read_relation(relation, context)
+    rows = history(CommittedRows.bind(relation, context)) if history else read_relation(relation, context)
+    if with_policies and isinstance(relation, Table | View):
+        return protected(relation, rows, context, is_target=Privilege.SELECT not in privileges)
+    return rows

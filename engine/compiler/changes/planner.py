@@ -18,6 +18,7 @@ from snowpond.engine.compiler.changes.row_by_row import Filter, Lateral, Project
 from snowpond.engine.compiler.changes.scans import Constant
 from snowpond.engine.compiler.ir.callouts import without_callouts
 from snowpond.engine.compiler.ir.marks import Trait, parameter_kinds
+from snowpond.engine.compiler.ir.policy_bodies import is_policy_body, outside_policies
 from snowpond.engine.compiler.ir.table_scans import scanned_table
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.evaluation import is_aggregate
@@ -162,6 +163,8 @@ class IncrementalPlanner:
         aggregates: dict[Tree, str] = {}
 
         def hoist(node: Tree) -> Tree | None:
+            if is_policy_body(node):
+                return node
             if is_aggregate(node):
                 return sql.column(aggregates.setdefault(node, self.unique("a")))
             return sql.column(names[node]) if node in names else None
@@ -226,7 +229,8 @@ class IncrementalPlanner:
 
     def _reads_tables(self, tree: Tree) -> bool:
         """A name that is unknown counts too, so that it is refused, and not taken for a constant."""
-        names = {table.name for table in tree.find_all(exp.Table) if isinstance(table.this, exp.Identifier)}
+        tables = (node for node in outside_policies(tree) if isinstance(node, exp.Table))
+        names = {table.name for table in tables if isinstance(table.this, exp.Identifier)}
         own = {definition.alias for definition in tree.find_all(exp.CTE)}
         return any(name in self._common_tables or name not in own for name in names)
 

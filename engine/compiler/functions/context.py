@@ -27,7 +27,7 @@ from snowpond.engine.syntax.trees import stored_expression
 
 @function("CURRENT_DATABASE, CURRENT_SCHEMA")
 def current_place(call: Call) -> BoundExpr:
-    lookup, item = call.context.lookup, call.node
+    lookup, item = call.context.current_place, call.node
     name = _standing(lookup)[call.name == "CURRENT_SCHEMA"]
     holder = item and (item.parent.parent if isinstance(item.parent, exp.Alias) else item.parent)
     is_result_column = isinstance(holder, exp.Select) and holder.parent is None and not call.context.definitions
@@ -66,7 +66,7 @@ def current_user(session: Session) -> str:
     return session.principal.user
 
 
-@session_function("CURRENT_ROLE, INVOKER_ROLE", returns=TEXT)
+@session_function("CURRENT_ROLE", returns=TEXT)
 def current_role(session: Session) -> str:
     return session.principal.role
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from sqlglot import exp
 
@@ -14,6 +14,7 @@ from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import SqlError, invalid, unsupported
 from snowpond.engine.base.leniency import Leniency, postgres_syntax_notice
 from snowpond.engine.base.types import TEXT, Kind, SqlType
+from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation, Field
 from snowpond.engine.compiler.ir.marks import ParameterKind
 from snowpond.engine.duck import sql, values
@@ -21,7 +22,7 @@ from snowpond.engine.duck.evaluation import is_aggregate, repeats_volatile_call
 from snowpond.engine.duck.marks import marked
 from snowpond.engine.duck.subexpressions import COMPUTE_APART
 from snowpond.engine.model.binds import NO_BINDS, Binds
-from snowpond.engine.model.objects import CatalogObject, Table
+from snowpond.engine.model.objects import CatalogObject, Column, Table, View
 from snowpond.engine.model.privileges import Privilege, Requirement
 from snowpond.engine.model.results import ResultColumn, Row
 from snowpond.engine.runtime.plans import Consumable, Plan, Provider, TablesBound
@@ -31,6 +32,13 @@ if TYPE_CHECKING:
     from snowpond.engine.runtime.session import Session
 
 T = TypeVar("T")
+
+
+class Protected(NamedTuple):
+    """What a policy is being applied to."""
+
+    relation: Table | View
+    column: Column | None = None
 
 
 class Context:
@@ -53,6 +61,8 @@ class Context:
         self.reusable = True
         self.definitions: list[CatalogObject] = []
         """The views and functions that are being expanded, outermost first."""
+        self.protected: list[Protected] = []
+        """What the policies among `definitions` protect."""
         self.requirements: list[Requirement] = []
         self.consumables: dict[int, Consumable] = {}
         self.inferred_types: dict[int, SqlType] = {}
@@ -71,13 +81,19 @@ class Context:
         return self.definitions[-1].dialect if self.definitions else self.environment.dialect
 
     @property
+    def current_place(self) -> Lookup:
+        """The database and schema that count as current: in a policy, those of the protected table."""
+        return self.lookup.beside(self.protected[-1].relation) if self.protected else self.lookup
+
+    @property
     def objects_read(self) -> dict[int, CatalogObject]:
-        """By id, in the order of their first use."""
-        return {each.target.id: each.target for each in self.requirements if each.privilege.is_reading}
+        """By id, in the order of their first use. What policies read is left out."""
+        reads = (each for each in self.requirements if each.privilege.is_reading and not each.in_policy)
+        return {each.target.id: each.target for each in reads}
 
     def require(self, target: CatalogObject, privilege: Privilege, *, reads_history: bool = False) -> None:
         used_by = self.definitions[-1] if self.definitions else None
-        self.requirements.append(Requirement(target, privilege, used_by, reads_history))
+        self.requirements.append(Requirement(target, privilege, used_by, reads_history, bool(self.protected)))
 
     def private_session(self) -> Session:
         """The session itself, such as for the value of a variable. The plan is then not cached."""

@@ -4,6 +4,7 @@ from enum import Enum, auto
 
 from sqlglot import exp
 
+from snowpond.engine.compiler.ir.policy_bodies import outside_policies
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.marks import find_mark, marked
 
@@ -33,4 +34,6 @@ def unnest(members: sql.Tree) -> sql.Tree:
 
 
 def parameter_kinds(tree: sql.Tree) -> set[ParameterKind]:
-    return {kind for node in tree.find_all(exp.Placeholder) if (kind := find_mark(node, ParameterKind))}
+    """Of the parameters outside the bodies of policies."""
+    holes = (node for node in outside_policies(tree) if isinstance(node, exp.Placeholder))
+    return {kind for node in holes if (kind := find_mark(node, ParameterKind))}

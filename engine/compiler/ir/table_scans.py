@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
+from snowpond.engine.compiler.ir.policy_bodies import is_policy_body
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.marks import find_mark, marked
 from snowpond.engine.model.objects import Table
@@ -34,6 +35,8 @@ def at_versions(rows: sql.Tree, tables: Iterable[Table], version_of: Callable[[T
     pasts = {table.id: layout.rows_at(table, version_of(table)) for table in tables}
 
     def past(node: sql.Tree) -> sql.Tree | None:
+        if is_policy_body(node):
+            return node
         query = pasts.get(scanned_table(node) or -1)
         return query if query is None or node is rows else sql.aliased(query, node.alias_or_name)
 

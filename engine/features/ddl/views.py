@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.dialect import Dialect
-from snowpond.engine.base.errors import Condition, invalid
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import TEXT, Kind
 from snowpond.engine.commands.objects import altering
 from snowpond.engine.commands.objects.columns import NoteColumns
@@ -20,6 +20,8 @@ from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.features.ddl.tables.columns import ColumnSpec
 from snowpond.engine.features.ddl.tables.spec import columns_for, read_clustering
+from snowpond.engine.features.policies.attaching import AddRowAccessPolicy, ChangePolicies, with_policies
+from snowpond.engine.features.policies.materialized_views import refuse_protected_input
 from snowpond.engine.features.time_travel.tracking import with_tracking
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Column, Table, View
@@ -48,6 +50,7 @@ class CreateView(DdlStatement):
     properties: Properties
     cluster_by: str | None
     query: str
+    row_access: AddRowAccessPolicy | None
 
     @property
     def statement_kind(self) -> StatementKind:
@@ -76,6 +79,7 @@ class CreateView(DdlStatement):
         if view.materialized and session.dialect is Dialect.SNOWFLAKE:
             _check_materializable(view, context)
         view = replace(view, columns=_columns(session, columns_for(rows, self.columns)))
+        view = with_policies(session, view, [*(column.mask for column in self.columns), self.row_access])
         with session.catalog.lock:
             beneath = _tracked(session, view)[1:] if view.change_tracking else []
             view = self.header.succeeding(session, view, self.properties)
@@ -106,6 +110,7 @@ def _check_materializable(view: View, context: Context) -> None:
         problems.append("a join, or anything but one table")
     if problems:
         raise invalid(f"Invalid materialized view definition: it cannot have {problems[0]}")
+    refuse_protected_input(context.catalog, view, read[0])
 
 
 def _tracked(session: Session, view: View) -> list[Table | View]:
@@ -124,13 +129,18 @@ def _tracked(session: Session, view: View) -> list[Table | View]:
 @creates("MATERIALIZED VIEW", allows={"SECURE"})
 def parse_create_view(reader: Reader, header: Header) -> Statement:
     properties, columns, cluster_by = Properties(Options(f"CREATE {header.phrase}", {})), list[ColumnSpec](), None
+    row_access = None
     while not reader.accept("AS"):
         if reader.at("(") and not columns:
             columns = reader.parenthesized(lambda: _read_column(reader))
         elif header.phrase != "VIEW" and reader.accept("CLUSTER BY"):
             cluster_by = read_clustering(reader)
-        elif not properties.read_more(reader):
+        elif not row_access and reader.accept("WITH ROW ACCESS POLICY", "ROW ACCESS POLICY"):
+            row_access = AddRowAccessPolicy.read(reader)
+        elif not properties.read_one(reader):
             raise reader.unexpected()
+    if header.or_alter and (row_access or any(column.mask for column in columns)):
+        raise unsupported("A policy in CREATE OR ALTER VIEW", "Use ALTER VIEW. The view keeps those that it has.")
     start = reader.index
     reader.tree()  # so that a syntax error has its place in the statement
     query = reader.text_of(slice(start, reader.index))
@@ -139,13 +149,13 @@ def parse_create_view(reader: Reader, header: Header) -> Statement:
             raise invalid("A recursive view needs a list of columns", Condition.SYNTAX)
         name, names = header.name.last, ", ".join(str(column.name) for column in columns)
         query = f"WITH RECURSIVE {name} ({names}) AS ({query}) SELECT * FROM {name}"
-    return CreateView(header, columns, properties, cluster_by, query)
+    return CreateView(header, columns, properties, cluster_by, query, row_access)
 
 
 def _read_column(reader: Reader) -> ColumnSpec:
     spec = ColumnSpec.read(reader)
-    if spec != ColumnSpec(spec.name, comment=spec.comment, tags=spec.tags):
-        raise invalid(f"The column {spec.name} of a view can have only a comment and tags", Condition.SYNTAX)
+    if spec != ColumnSpec(spec.name, comment=spec.comment, tags=spec.tags, mask=spec.mask):
+        raise invalid(f"The column {spec.name} of a view can have only a comment, tags and a policy", Condition.SYNTAX)
     return spec
 
 
@@ -183,7 +193,13 @@ class Recluster(altering.Action[View]):
         altering.save(session, replace(target, cluster_by=self.cluster_by))
 
 
-_ACTIONS: Sequence[altering.ActionParser] = (altering.rename, altering.tags, NoteColumns.parse, ChangeView.parse)
+_ACTIONS: Sequence[altering.ActionParser] = (
+    altering.rename,
+    altering.tags,
+    ChangePolicies.parse,
+    NoteColumns.parse,
+    ChangeView.parse,
+)
 altering.alterable(View, *_ACTIONS)
 altering.alterable(View, Recluster.parse, *_ACTIONS, phrase="MATERIALIZED VIEW")
 droppable(View)

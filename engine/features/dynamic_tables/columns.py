@@ -39,7 +39,11 @@ def with_query_columns(table: DynamicTable, fields: Sequence[Field]) -> DynamicT
         if (same := next((each for each in candidates if _is_same(each, column)), None)) is None:
             break
         kept.append(same)
-    added = [replace(column, id=table.last_column_id + offset) for offset, column in enumerate(wanted[len(kept) :], 1)]
+    tags = {column.name: column.tags for column in old}  # they may carry a mask, which a retyped column must keep
+    added = [
+        replace(column, id=table.last_column_id + offset, tags=tags.get(column.name, {}))
+        for offset, column in enumerate(wanted[len(kept) :], 1)
+    ]
     return replace(table, columns=(ROW_ID, *kept, *added), last_column_id=table.last_column_id + len(added))
 
 

@@ -25,6 +25,7 @@ from snowpond.engine.duck import sql
 from snowpond.engine.duck.sql import Tree
 from snowpond.engine.features.dynamic_tables import constructs
 from snowpond.engine.features.dynamic_tables.boundaries import unwrapped
+from snowpond.engine.features.dynamic_tables.policy_inputs import PolicyInputs
 from snowpond.engine.features.dynamic_tables.state import Lineage
 from snowpond.engine.features.dynamic_tables.table import DynamicTable
 from snowpond.engine.features.routines.callbacks import CallbackLanguage
@@ -53,6 +54,7 @@ class BoundQuery:
     """The query, and those of the views in it."""
     time_zone: str
     is_incremental: bool
+    policies: PolicyInputs
 
     @classmethod
     def bind(cls, table: DynamicTable, context: Context) -> "BoundQuery":
@@ -65,7 +67,8 @@ class BoundQuery:
             bounded = dict(_relations(filter(None, map(unwrapped, nodes)), context))
         objects = list(context.objects_read.values())
         written = [query, *(stored_query(each.query) for each in objects if isinstance(each, View))]
-        bound = cls(rows, inputs, objects, written, context.parameters["TIMEZONE"], table.is_incremental)
+        policies = PolicyInputs.of(rows.tree, context)
+        bound = cls(rows, inputs, objects, written, context.parameters["TIMEZONE"], table.is_incremental, policies)
         _refuse(bound._forbidden())
         with context.expanding(table):
             _refuse(bound._hidden_dynamic_tables(bounded.values(), context))
@@ -115,6 +118,7 @@ class BoundQuery:
     def lineage(self, table: DynamicTable) -> Lineage:
         texts = [each.query for each in self.objects if isinstance(each, View)]
         texts += [each.body for each in self.objects if isinstance(each, UserFunction)]
+        texts += self.policies.definitions
         definition = repr((table.query, table.is_incremental, sorted(each.id for each in self.objects), sorted(texts)))
         base_tables = (each for each in self.tables if not isinstance(each, DynamicTable))
         columns = {each.id: {column.name: column.id for column in each.visible_columns} for each in base_tables}

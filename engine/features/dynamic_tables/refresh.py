@@ -84,13 +84,15 @@ class TableRefresh:
             return context.plan(query, query.rows.tree)
 
         states = refresh_states(session.engine)
-        query, previous = planned(session, NO_BINDS, (table.id, table.query), bind).body, states.get(table.id)
+        plan, previous = planned(session, NO_BINDS, (table.id, table.query), bind), states.get(table.id)
+        query = plan.body
         for each in query.tables:
             if isinstance(each, DynamicTable) and states.get(each.id) is None:
                 raise not_initialized(session.catalog.qualified(each))
         old, lineage = previous.versions if previous else {}, query.lineage(table)
         versions = {each.id: max(snapshot.version_of(each), old.get(each.id, 0)) for each in query.tables}
-        result = RefreshState(snapshot.instant, versions, _fingerprint(table, query), refresh_id, lineage)
+        fingerprint, policy_inputs = _fingerprint(table, query), query.policies.digest(session, plan)
+        result = RefreshState(snapshot.instant, versions, fingerprint, refresh_id, lineage, policy_inputs)
         refresh = cls(table, query, previous, result)
         if previous and table.is_incremental and not refresh._has_same_query:
             refresh.reinitializes = must_reinitialize(table, query, previous, lineage, Context(session))
@@ -128,6 +130,8 @@ class TableRefresh:
     def _has_same_query(self) -> bool:
         """Whether the stored rows are of this very query. A renamed or retyped column counts as a new one."""
         if self.previous is None or self.previous.fingerprint != self.result.fingerprint:
+            return False
+        if self.previous.policy_inputs != self.result.policy_inputs:
             return False
         return with_query_columns(self.table, self.query.rows.fields).columns == self.table.columns
 

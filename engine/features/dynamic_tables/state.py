@@ -36,6 +36,8 @@ class RefreshState:
     refresh_id: str
     lineage: Lineage | None = None
     """None in a store that an earlier release wrote."""
+    policy_inputs: str = ""
+    """A digest of what the policies on its inputs decided by."""
 
     def outdated(self) -> "RefreshState":
         """The same, for rows that no incremental refresh may build on."""

@@ -11,6 +11,7 @@ from snowpond.engine.features.ddl.account.warehouses import SIZES
 from snowpond.engine.features.ddl.sequences import Sequence
 from snowpond.engine.features.ddl.tables.constraints import SYSTEM_NAME, column_names, referenced, standing
 from snowpond.engine.features.metadata.facts import declared_type, default_of, identity_of, numbering_of
+from snowpond.engine.features.policies.clauses import masking_clause, row_access_clause
 from snowpond.engine.features.routines.managing import null_handling
 from snowpond.engine.features.routines.routine import Argument, Procedure, Routine
 from snowpond.engine.model.objects import (
@@ -24,10 +25,11 @@ from snowpond.engine.model.objects import (
     View,
     Warehouse,
 )
+from snowpond.engine.model.policies import Policy
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import spelled
 
-_ORDER = (Schema, Tag, Sequence, Table, View, Routine, CatalogObject)
+_ORDER = (Schema, Tag, Policy, Sequence, Table, View, Routine, CatalogObject)
 """What a script must create first comes first."""
 
 
@@ -66,8 +68,9 @@ def _tags(session: Session, values: Mapping[int, str]) -> str:
     return f"WITH TAG ({', '.join(assignments)})" if assignments else ""
 
 
-def _column_notes(session: Session, column: Column) -> str:
-    return _words(_tags(session, column.tags), column.comment is not None and f"COMMENT {quoted(column.comment)}")
+def _column_notes(session: Session, relation: Table | View, column: Column) -> str:
+    mask = masking_clause(session.catalog, relation, column)
+    return _words(mask, _tags(session, column.tags), column.comment is not None and f"COMMENT {quoted(column.comment)}")
 
 
 def _block(lines: Iterable[str]) -> str:
@@ -84,21 +87,29 @@ def _container(target: Database | Schema, session: Session, name: str) -> str:
 @ddl_of.register
 def _table(table: Table, session: Session, name: str) -> str:
     kind = _words("TEMPORARY" if table.session_id else table.transient and "TRANSIENT", "TABLE")
-    lines = [_column(session, column) for column in table.visible_columns]
+    lines = [_column(session, table, column) for column in table.visible_columns]
     lines += [_constraint(session, table, key) for key in standing(session, table)]
     clustering = table.cluster_by and f"cluster by {table.cluster_by.removeprefix('LINEAR')}"
-    head = _words("create or replace", kind, name, clustering, _block(lines), _tags(session, table.tags))
+    head = _words(
+        "create or replace",
+        kind,
+        name,
+        clustering,
+        _block(lines),
+        row_access_clause(session.catalog, table),
+        _tags(session, table.tags),
+    )
     return f"{head}{_comment(table)}\n;" if table.comment is not None else f"{head};"
 
 
-def _column(session: Session, column: Column) -> str:
+def _column(session: Session, table: Table, column: Column) -> str:
     counter, default = identity_of(session, column), default_of(session, column)
     return _words(
         *(spelled(column.name), declared_type(column.type), not column.nullable and "NOT NULL"),
         counter and f"autoincrement {numbering_of(counter).lower()}",
         default and f"DEFAULT {default}",
         column.expression and f"AS ({column.expression})",
-        _column_notes(session, column),
+        _column_notes(session, table, column),
     )
 
 
@@ -119,11 +130,9 @@ def _view(view: View, session: Session, name: str) -> str:
     kind = _words(
         view.secure and "secure", view.session_id and "temporary", view.materialized and "materialized", "view"
     )
-    columns = _block(_words(spelled(column.name), _column_notes(session, column)) for column in view.columns)
-    return (
-        _words("create or replace", kind, name + columns, _tags(session, view.tags), _comment(view), "as", view.query)
-        + ";"
-    )
+    columns = _block(_words(spelled(column.name), _column_notes(session, view, column)) for column in view.columns)
+    clauses = row_access_clause(session.catalog, view), _tags(session, view.tags), _comment(view)
+    return _words("create or replace", kind, name + columns, *clauses, "as", view.query) + ";"
 
 
 @ddl_of.register

@@ -19,6 +19,7 @@ from snowpond.engine.features.ddl.tables.constraints import (
     standing,
 )
 from snowpond.engine.features.metadata.facts import declared_type, default_of, identity_of, lengths, numbering_of
+from snowpond.engine.features.policies.clauses import mask_names
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Column, Constraint, Level, Table, View
 from snowpond.engine.model.results import Result, Row, result_columns
@@ -87,14 +88,14 @@ class DescribeRelation(ReadOnlyStatement):
 
 def described(session: Session, relation: Table | View) -> Result:
     keys = relation.constraints if isinstance(relation, Table) else ()
-    rows = []
+    rows, masks = [], mask_names(session.catalog, relation)
     for column in relation.visible_columns:
         counter, kinds = identity_of(session, column), {key.kind for key in keys if column.id in key.columns}
         default = f"IDENTITY {numbering_of(counter)}" if counter else default_of(session, column)
         kind = "VIRTUAL" if column.expression else "COLUMN"
         own = column.name, declared_type(column.type), kind, yes_or_no(column.nullable), default
         in_keys = yes_or_no(PRIMARY_KEY in kinds), yes_or_no(UNIQUE in kinds)
-        rows.append((*own, *in_keys, None, column.expression, column.comment, None, None, None))
+        rows.append((*own, *in_keys, None, column.expression, column.comment, masks.get(column.name), None, None))
     width = len(_DESCRIBED) - (not getattr(relation, "schema_evolution", False))
     return Result.table(_DESCRIBED[:width], [row[:width] for row in rows])
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 import msgspec
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import invalid
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import TEXT, TIMESTAMP_LTZ
 from snowpond.engine.commands.objects import altering
 from snowpond.engine.commands.objects.columns import column_named
@@ -19,6 +19,7 @@ from snowpond.engine.commands.objects.references import Reference, referred_to
 from snowpond.engine.commands.objects.showing import Listing, showable
 from snowpond.engine.compiler.binder.function_table import session_function
 from snowpond.engine.compiler.binder.table_functions import computed_table_function
+from snowpond.engine.features.policies.tag_policies import ChangeTagMasks
 from snowpond.engine.model.objects import CatalogObject, Column, Table, View
 from snowpond.engine.model.results import Row, result_columns
 from snowpond.engine.runtime.dispatch import Statement
@@ -61,19 +62,32 @@ def get_tag(session: Session, tag_name: str | None, object_name: str | None, dom
     return next((tags[tag.id] for _, tags in levels if tag.id in tags), None)
 
 
+_REFERENCES = result_columns(
+    "TAG_DATABASE, TAG_SCHEMA, TAG_NAME, TAG_VALUE, APPLY_METHOD, LEVEL, OBJECT_DATABASE, OBJECT_SCHEMA, "
+    "OBJECT_NAME, DOMAIN, COLUMN_NAME"
+)
+
+
 @computed_table_function(
-    "INFORMATION_SCHEMA.TAG_REFERENCES",
-    result_columns(
-        "TAG_DATABASE, TAG_SCHEMA, TAG_NAME, TAG_VALUE, APPLY_METHOD, LEVEL, OBJECT_DATABASE, OBJECT_SCHEMA, "
-        "OBJECT_NAME, DOMAIN, COLUMN_NAME"
-    ),
-    required=2,
-    OBJECT_NAME=TEXT,
-    OBJECT_DOMAIN=TEXT,
+    "INFORMATION_SCHEMA.TAG_REFERENCES", _REFERENCES, required=2, OBJECT_NAME=TEXT, OBJECT_DOMAIN=TEXT
 )
 def tag_references(session: Session, arguments: Mapping[str, Any]) -> Iterator[Row]:
+    return _references(session, *_carrier(session, arguments["OBJECT_NAME"] or "", arguments["OBJECT_DOMAIN"] or ""))
+
+
+@computed_table_function(
+    "INFORMATION_SCHEMA.TAG_REFERENCES_ALL_COLUMNS", _REFERENCES, required=2, OBJECT_NAME=TEXT, OBJECT_DOMAIN=TEXT
+)
+def tag_references_all_columns(session: Session, arguments: Mapping[str, Any]) -> Iterator[Row]:
+    if (arguments["OBJECT_DOMAIN"] or "").upper() != "TABLE":
+        raise invalid("The domain of TAG_REFERENCES_ALL_COLUMNS must be TABLE", Condition.INVALID_ARGUMENT)
+    target = referred_to(session, "TABLE", arguments["OBJECT_NAME"] or "")
+    assert isinstance(target, Table | View)
+    return (row for column in target.visible_columns for row in _references(session, target, column))
+
+
+def _references(session: Session, target: CatalogObject, column: Column | None) -> Iterator[Row]:
     catalog, seen = session.catalog, set[int]()
-    target, column = _carrier(session, arguments["OBJECT_NAME"] or "", arguments["OBJECT_DOMAIN"] or "")
     levels, (*holders, name) = _levels(session, target, column), catalog.path(target)
     place = *(*holders, None, None)[:2], name, levels[0][0], column and column.name
     for depth, (level, tags) in enumerate(levels):
@@ -115,6 +129,6 @@ _COLUMNS = result_columns(
     {"created_on": TIMESTAMP_LTZ},
 )
 
-altering.alterable(Tag, altering.rename, ChangeAllowedValues.parse, altering.ChangeOptions.parse)
+altering.alterable(Tag, altering.rename, ChangeTagMasks.parse, ChangeAllowedValues.parse, altering.ChangeOptions.parse)
 droppable(Tag)
 showable("TAGS", Listing(Tag, _COLUMNS, lambda session, tag: {"allowed_values": allowed_values(tag)}))

@@ -16,6 +16,7 @@ from snowpond.engine.features.ddl.tables.changing_columns import ChangeColumns
 from snowpond.engine.features.ddl.tables.constraints import CHECK, FOREIGN_KEY, PRIMARY_KEY, UNIQUE, ConstraintSpec
 from snowpond.engine.features.ddl.tables.expressions import check_clustering
 from snowpond.engine.features.ddl.tables.spec import read_clustering, read_file_format
+from snowpond.engine.features.policies.attaching import ChangePolicies
 from snowpond.engine.features.time_travel.tracking import with_tracking
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Constraint, Table, View
@@ -142,7 +143,7 @@ class RenameTableOrView(altering.Alter):
 altering.alterable(
     Table,
     *(altering.swap, altering.tags, SetFields.parse, AddConstraints.parse, ChangeConstraint.parse),
-    *(NoteColumns.parse, ChangeColumns.parse, ChangeTable.parse),
+    *(ChangePolicies.parse, NoteColumns.parse, ChangeColumns.parse, ChangeTable.parse),
 )
 droppable(Table)
 

@@ -14,6 +14,7 @@ from snowpond.engine.commands.objects.columns import read_note, read_type_and_al
 from snowpond.engine.features.ddl.tables.columns import ColumnSpec, read_default
 from snowpond.engine.features.ddl.tables.constraints import with_constraints
 from snowpond.engine.features.ddl.tables.reshaping import Reshaping
+from snowpond.engine.features.policies.attaching import with_policies
 from snowpond.engine.model.objects import Table
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.reader import Reader
@@ -90,6 +91,7 @@ def _read_addition(reader: Reader) -> Change:
         if not (if_not_exists and shape.has_column(spec.name)):
             shape.add(spec)
             shape.table = with_constraints(shape.session, shape.table, spec.constraints)
+            shape.table = with_policies(shape.session, shape.table, [spec.mask])
 
     return add
 

@@ -21,6 +21,7 @@ from snowpond.engine.features.ddl.sequences import Identity, Numbering, is_nextv
 from snowpond.engine.features.ddl.tables.constraints import ConstraintSpec
 from snowpond.engine.features.ddl.tables.expressions import bind_over, columns_in
 from snowpond.engine.features.ddl.tables.virtual import as_virtual
+from snowpond.engine.features.policies.attaching import SetMask
 from snowpond.engine.model.objects import Column, Table
 from snowpond.engine.model.parameters import define_parameter
 from snowpond.engine.runtime.session import Session
@@ -52,6 +53,7 @@ class ColumnSpec:
     numbering: Numbering | None = None
     comment: str | None = None
     tags: list[tuple[Name, str]] = field(default_factory=list)
+    mask: SetMask | None = None
     constraints: list[ConstraintSpec] = field(default_factory=list)
     postgres_syntax: str | None = None
 
@@ -61,7 +63,7 @@ class ColumnSpec:
         spec = cls(reader.identifier())
         if serial := reader.accept("SERIAL", "BIGSERIAL", "SMALLSERIAL"):
             spec.type, spec.numbering, spec.nullable, spec.postgres_syntax = INT, Numbering(), False, serial
-        elif not reader.at(",", ")", "COMMENT", "WITH", "TAG (", "NOT NULL", "AS"):
+        elif not reader.at(",", ")", "COMMENT", "WITH", "TAG (", "MASKING POLICY", "NOT NULL", "AS"):
             spec.type, spec.type_alias = read_type_and_alias(reader)
         while not (reader.done or reader.at(",", ")")):
             spec._read_clause(reader)
@@ -89,6 +91,8 @@ class ColumnSpec:
         elif reader.at("WITH TAG (", "TAG ("):
             reader.expect("WITH TAG", "TAG")
             self.tags += reader.parenthesized(lambda: read_tag(reader))
+        elif not self.mask and reader.accept("WITH MASKING POLICY", "MASKING POLICY"):
+            self.mask = SetMask.read(reader, self.name)
         elif constraint := ConstraintSpec.read(reader, self.name):
             self.constraints.append(constraint)
         elif reader.at("AS", "GENERATED ALWAYS AS ("):

@@ -19,6 +19,7 @@ from snowpond.engine.duck import sql
 from snowpond.engine.features.ddl.sequences import Identity
 from snowpond.engine.features.ddl.tables.expressions import check_clustering
 from snowpond.engine.features.ddl.tables.spec import TableSpec
+from snowpond.engine.features.policies.attaching import with_policies
 from snowpond.engine.features.time_travel.points import Point
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Table, View
@@ -60,6 +61,8 @@ class CreateLike(DdlStatement):
         table = replace(
             table, comment=table.comment or source.comment, tags={**source.tags, **table.tags}, grants=grants
         )
+        masks = tuple(each for each in source.policies if each.is_mask)
+        table = with_policies(session, replace(table, policies=masks), self.spec.policies)
         table = _redirected(table, {source.id: table.id} | {old: new.id for old, new in counters.items()})
         check_clustering(session, table)
         return create_table(Context(session), self.header, table, also=map(catalog.put, counters.values()))
@@ -84,6 +87,7 @@ class CreateClone(DdlStatement):
             raise invalid(f"The transient or temporary table {source.name} cannot be cloned to a permanent table")
         changes: dict[str, Any] = {
             "transient": stated.transient,
+            "policies": with_policies(session, source, self.spec.policies).policies,
             "tags": {**source.tags, **stated.tags},
             "parameters": {**source.parameters, **stated.parameters},
             "grants": source.grants if self.spec.properties.copy_grants else (),
@@ -110,7 +114,7 @@ def clone_table(new: Table, original: Table, cloning: Cloning) -> Table | None:
     def to_copy(committed: CommittedRows) -> BoundRelation:
         return committed.rows if at is None else committed.at(lambda table: sql.literal(at))
 
-    rows = scan(original, Context(session), history=to_copy).tree
+    rows = scan(original, Context(session), history=to_copy, with_policies=False).tree
     copy = "INSERT INTO $1 SELECT _row, $version, $2 FROM $3"
     statement = sql.template(copy, layout.present(new.id), layout.slots(new), sql.aliased(rows, "original"))
     cloning.stored_tables.append(new.id)

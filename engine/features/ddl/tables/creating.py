@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
-from snowpond.engine.base.errors import Condition, invalid
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.commands.dml.filling import create_table
 from snowpond.engine.commands.dml.insert import insertion
 from snowpond.engine.commands.objects.altering import Alter
@@ -79,6 +79,8 @@ def parse_create_table(reader: Reader, header: Header) -> Statement:
     spec.read_more(reader)
     if header.or_alter and reader.at("AS", "CLONE", "LIKE", "USING TEMPLATE"):
         raise reader.refuse("CREATE OR ALTER TABLE")
+    if header.or_alter and spec.policies:
+        raise unsupported("A policy in CREATE OR ALTER TABLE", "Use ALTER TABLE. The table keeps those that it has.")
     if not spec.columns and (form := reader.accept("LIKE", "CLONE")):
         source, point = reader.name(), Point.read(reader) if form == "CLONE" else None
         spec.read_more(reader)

@@ -9,6 +9,8 @@ from sqlglot import exp
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import DEFAULT_TEXT_LENGTH, Kind, SqlType
+from snowpond.engine.catalog.protection import Protection
+from snowpond.engine.commands.dml.failed_column import BAD_VALUES
 from snowpond.engine.commands.dml.writing import storage_type
 from snowpond.engine.commands.objects import altering
 from snowpond.engine.commands.objects.columns import column_named, with_column
@@ -20,6 +22,7 @@ from snowpond.engine.features.ddl.sequences import is_nextval
 from snowpond.engine.features.ddl.tables.columns import ColumnSpec, check_name_is_free, with_default
 from snowpond.engine.features.ddl.tables.expressions import bind_over, columns_in, is_pure, renamed_in
 from snowpond.engine.features.ddl.tables.virtual import backfill
+from snowpond.engine.features.policies.attaching import with_column_renamed, without_column
 from snowpond.engine.model.binds import NO_BINDS
 from snowpond.engine.model.objects import Column, Table
 from snowpond.engine.runtime import lifetimes
@@ -40,7 +43,13 @@ class Reshaping:
     edits: list[Edit] = field(default_factory=list)
 
     def save(self) -> None:
-        altering.save(self.session, self.table, steps=lifetimes.steps(self.statements), also=self.edits)
+        try:
+            altering.save(self.session, self.table, steps=lifetimes.steps(self.statements), also=self.edits)
+        except SqlError as error:  # a new virtual column is computed from the stored values, which its error may quote
+            if error.is_a(*BAD_VALUES) and Protection.of(self.session.catalog, self.table):
+                message = f"A new column cannot be computed for some row of '{self.table.name}', which has a policy"
+                raise SqlError(message, error.condition) from None
+            raise
 
     def column(self, name: Ident) -> Column:
         return column_named(self.session, self.table, name)
@@ -78,7 +87,7 @@ class Reshaping:
                     f"Cannot drop column '{column.name}', which belongs to {what}", Condition.DEPENDENT_OBJECTS
                 )
         self.table = replace(
-            self.table,
+            without_column(self.table, column.name),
             columns=tuple(each for each in self.table.columns if each.id != column.id),
             constraints=tuple(key for key in self.table.constraints if column.id not in key.columns),
         )
@@ -87,7 +96,7 @@ class Reshaping:
     def rename(self, column: Column, name: Ident) -> None:
         check_name_is_free(self.table, name)
         self.put(replace(column, name=name.text, quoted=name.quoted))
-        table = self.table
+        table = with_column_renamed(self.table, column.name, name.text)
         self.table = replace(
             table,
             cluster_by=renamed_in(table.cluster_by, column, name),

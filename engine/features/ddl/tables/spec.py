@@ -14,6 +14,7 @@ from snowpond.engine.features.ddl.retention import check_retention
 from snowpond.engine.features.ddl.tables.columns import ColumnSpec
 from snowpond.engine.features.ddl.tables.constraints import PRIMARY_KEY, ConstraintSpec, with_constraints
 from snowpond.engine.features.ddl.tables.expressions import check_clustering
+from snowpond.engine.features.policies.attaching import AddRowAccessPolicy, PolicyChange, with_policies
 from snowpond.engine.model.objects import Table
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.journal import Edit
@@ -30,6 +31,11 @@ class TableSpec:
     constraints: list[ConstraintSpec] = field(default_factory=list)
     cluster_by: str | None = None
     file_format: str | None = None
+    row_access: AddRowAccessPolicy | None = None
+
+    @property
+    def policies(self) -> list[PolicyChange]:
+        return [each for each in (*(column.mask for column in self.columns), self.row_access) if each]
 
     def read_more(self, reader: Reader) -> None:
         while True:
@@ -39,6 +45,8 @@ class TableSpec:
                 self.cluster_by = read_clustering(reader)
             elif reader.accept("STAGE_FILE_FORMAT ="):
                 self.file_format = read_file_format(reader)
+            elif not self.row_access and reader.accept("WITH ROW ACCESS POLICY", "ROW ACCESS POLICY"):
+                self.row_access = AddRowAccessPolicy.read(reader)
             elif not self.properties.read_one(reader):
                 return
 
@@ -74,7 +82,7 @@ class TableSpec:
             nullable = column.nullable and column.name.text not in primary
             table = replace(column, nullable=nullable).added_to(session, table, edits)
         check_clustering(session, table)
-        return with_constraints(session, table, self.constraints)
+        return with_policies(session, with_constraints(session, table, self.constraints), self.policies)
 
 
 def columns_for(rows: BoundRelation, declared: Sequence[ColumnSpec]) -> list[ColumnSpec]:
