@@ -1,6 +1,7 @@
 """All of a session that binding may depend on."""
 
-from snowpond.engine.base.data import Struct
+from msgspec import Struct
+
 from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.model.identity import Namespace
 from snowpond.engine.model.objects import ParameterValue
