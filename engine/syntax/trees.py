@@ -1,6 +1,5 @@
 """Queries, DML and expressions as sqlglot trees. Trees are shared between threads, so nothing may change one."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
@@ -11,6 +10,7 @@ from sqlglot.errors import ErrorLevel, ParseError
 from sqlglot.tokenizer_core import Token, TokenType
 
 from snowpond.engine.base.errors import Condition, Position, SqlError, unsupported
+from snowpond.engine.base.logs import get_logger
 from snowpond.engine.base.types import SqlType, named_type
 from snowpond.engine.syntax.grouping_sets import with_bracketed_members
 from snowpond.engine.syntax.nesting import CLOSERS, OPENERS, refuse_long_chains
@@ -33,7 +33,7 @@ _PLACE_NAMES: dict[type[exp.Expr], str] = {
 }  # fmt: skip
 
 # sqlglot would log the text of a statement that it cannot read, which may hold a password.
-logging.getLogger("sqlglot").addFilter(lambda record: "contains unsupported syntax" not in str(record.msg))
+get_logger("sqlglot").addFilter(lambda record: "contains unsupported syntax" not in str(record.msg))
 
 
 def parse(tokens: Sequence[Token], text: str, dialect: Dialect = SNOWFLAKE) -> exp.Expr:
