@@ -124,10 +124,10 @@ class Session:
         return self.engine.catalog if snapshot is None or snapshot.lock.is_held_by_this_thread else snapshot
 
     @contextmanager
-    def catalog_snapshot(self) -> Iterator[None]:
+    def catalog_snapshot(self, earlier: Catalog | None = None) -> Iterator[None]:
         """In the block, the running statement sees one state of the catalog, whatever other sessions commit."""
-        running, outer = self.running, self._running.catalog
-        running.catalog = self.catalog.snapshot()
+        running, outer = self._running, self._running.catalog
+        running.catalog = earlier or self.catalog.snapshot()
         try:
             yield
         finally:

@@ -6,7 +6,6 @@ from contextlib import suppress
 import psycopg
 import pytest
 
-from snowpond import Error
 from snowpond.engine.base.errors import SqlError
 from snowpond.engine.base.settings import Settings
 from snowpond.engine.catalog.catalog import Catalog
@@ -77,14 +76,12 @@ def test_a_schema_is_swapped_before_a_query_or_after_it(snowpond, after):
     assert snowpond.sql("SELECT public.a.v + public.b.v FROM public.a, public.b") == [(3,)]
 
 
-def test_a_refresh_stores_no_wrong_sum(snowpond, after):
+def test_a_refresh_is_of_one_catalog(snowpond, after):
     snowpond.sql(f"""
         CREATE DYNAMIC TABLE d TARGET_LAG = '1 hour' WAREHOUSE = compute_wh AS SELECT SUM(v) v FROM ({BOTH});
         INSERT INTO a VALUES (0); COMMENT ON TABLE sink IS 'so that the query is bound again'""")
     after("A", SWAP)
-    with suppress(Error):
-        snowpond.sql("ALTER DYNAMIC TABLE d REFRESH")
-    assert snowpond.sql("SELECT * FROM d") == [(3,)]
+    assert snowpond.sql("ALTER DYNAMIC TABLE d REFRESH; SELECT * FROM d") == [(3,)]
 
 
 @pytest.mark.parametrize(

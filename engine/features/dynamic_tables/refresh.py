@@ -9,6 +9,7 @@ import duckdb
 from sqlglot import exp
 
 from snowpond.engine.base.errors import Condition, SqlError
+from snowpond.engine.catalog.catalog import Catalog
 from snowpond.engine.commands.dml.widening import widened_until_it_fits
 from snowpond.engine.compiler.binder.planning import planned
 from snowpond.engine.compiler.changes.operator import Side
@@ -72,6 +73,8 @@ class TableRefresh:
 
     table: DynamicTable
     query: BoundQuery
+    catalog: Catalog
+    """The snapshot that `query` was bound in."""
     previous: RefreshState | None
     result: RefreshState
     reinitializes: bool = False
@@ -93,7 +96,7 @@ class TableRefresh:
         versions = {each.id: max(snapshot.version_of(each), old.get(each.id, 0)) for each in query.tables}
         fingerprint, policy_inputs = _fingerprint(table, query), query.policies.digest(session, plan)
         result = RefreshState(snapshot.instant, versions, fingerprint, refresh_id, lineage, policy_inputs)
-        refresh = cls(table, query, previous, result)
+        refresh = cls(table, query, plan.tables.catalog, previous, result)
         if previous and table.is_incremental and not refresh._has_same_query:
             refresh.reinitializes = must_reinitialize(table, query, previous, lineage, Context(session))
         return refresh
@@ -166,7 +169,10 @@ class TableRefresh:
             self.result.fingerprint,
             tuple((column.id, column.type) for column in table.columns),
         )
-        plan = planned(session, NO_BINDS, key, lambda context: _plan(table, context, method, self.result.fingerprint))
+        fingerprint = self.result.fingerprint
+        # The names keep the meaning that they had when the versions were chosen, through a SWAP or a RENAME.
+        with session.catalog_snapshot(self.catalog if self._inputs_keep_their_columns(session.engine) else None):
+            plan = planned(session, NO_BINDS, key, lambda context: _plan(table, context, method, fingerprint))
         delta, holes = plan.body
         arguments = {name: value for name, value in self._arguments(session, plan).items() if name in holes}
         step = Step(delta.applied(), {**arguments, "first": store.reserve_row_ids(table.id)}, table.id)
@@ -178,6 +184,10 @@ class TableRefresh:
             commit = store.commit(cursor, [*lifetimes.steps(column_changes(stored, table)), step], edits)
         session.transactions.record_commit(commit.version)
         self.counts = Counts(*commit.answers[-1][0])
+
+    def _inputs_keep_their_columns(self, engine: Engine) -> bool:
+        pairs = ((each, engine.catalog.get(each.id)) for each in self.query.tables)
+        return all(isinstance(latest, Table) and latest.columns == bound.columns for bound, latest in pairs)
 
     def _arguments(self, session: Session, plan: Plan[_Planned]) -> dict[str, object]:
         arguments: dict[str, object] = {}
