@@ -6,12 +6,11 @@ the defaults.
 """
 
 import dataclasses
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from msgspec import Struct, structs
 
-__all__ = ["Struct", "dataclass", "replace"]
+__all__ = ["replace"]
 
 if TYPE_CHECKING:  # mypy checks the fields' names and types only for this one, which it takes to accept a Struct
     from dataclasses import replace

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import Self
 
-from snowpond.engine.base.data import Struct
+from msgspec import Struct
+
 from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.catalog.catalog import Catalog
 from snowpond.engine.model.objects import AttachedPolicy, CatalogObject, Column, Table, View

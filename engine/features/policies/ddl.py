@@ -1,11 +1,12 @@
 """CREATE, ALTER, DROP, SHOW and DESCRIBE of masking and row access policies."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any, Self
 
 from sqlglot import exp
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import JSON_KINDS, TIMESTAMP_LTZ, Kind, SqlType
 from snowpond.engine.commands.objects import altering

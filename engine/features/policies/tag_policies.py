@@ -1,9 +1,10 @@
 """ALTER TAG ... SET and UNSET MASKING POLICY."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Self
 
-from snowpond.engine.base.data import dataclass, replace
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.catalog.protection import masks_on_tag
 from snowpond.engine.commands.objects import altering
