@@ -43,6 +43,20 @@ class Service:
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.listen.host, self.listen.host)
         return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
+    def serve_http(self, port: int) -> int:
+        """Speak Snowflake's protocol too, until the service stops. Returns the port, which is a free one for 0."""
+        from snowpond.proxy.snowflake.server import HttpSettings, Server
+
+        listen = self.listen
+        settings = HttpSettings(
+            host=listen.host, port=port, password=listen.password, tls_cert=listen.tls_cert, tls_key=listen.tls_key
+        )
+        with self._listening_on(port):
+            server = Server(self.engine, settings)
+        self._stack.callback(server.close)
+        server.start()
+        return server.port
+
     def request_stop(self) -> None:
         """Set `stopping`, and cut short what is running, `init` too."""
         self.stopping.set()
@@ -53,7 +67,8 @@ class Service:
         with ExitStack() as stack, _as_public_error():
             self.engine = stack.enter_context(self._open_engine())
             self.engine.service(LoopbackListener).open = partial(open_loopback, self.engine)
-            server = self._bind()
+            with self._listening_on(self.listen.port):
+                server = Server(self.engine, self.listen)
             stack.callback(server.close)
             self.port = server.port
             self.engine.features.defer(partial(self._start_features, stack.enter_context(ExitStack())))
@@ -96,13 +111,14 @@ class Service:
         scheduler.start()
         stack.callback(scheduler.stop)
 
-    def _bind(self) -> Server:
+    @contextmanager
+    def _listening_on(self, port: int) -> Iterator[None]:
         try:
-            return Server(self.engine, self.listen)
+            yield
         except OSError as error:
             if error.filename:
                 raise Error(f"Cannot read {error.filename}: {error.strerror}") from error
-            raise Error(f"Cannot listen on {self.listen.host}:{self.listen.port}: {error.strerror or error}") from error
+            raise Error(f"Cannot listen on {self.listen.host}:{port}: {error.strerror or error}") from error
 
     def _initialize(self) -> None:
         store = self.engine.store

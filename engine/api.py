@@ -15,34 +15,44 @@ from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, SqlError, internal_error, invalid, unsupported
 from snowpond.engine.base.logs import get_logger
 from snowpond.engine.base.threads import large_stacks
-from snowpond.engine.base.types import JSON_KINDS, Kind, SqlType, Value
-from snowpond.engine.duck.tags import plain_json_column
+from snowpond.engine.base.types import JSON_KINDS, Kind, SqlType, Value, number
+from snowpond.engine.commands.dml.batches import Batch
+from snowpond.engine.duck.tags import indented_json_column, plain_json_column
 from snowpond.engine.duck.values import batch_rows, beyond_calendar
-from snowpond.engine.model.binds import Binds
-from snowpond.engine.model.identity import ClientApplication
+from snowpond.engine.model.binds import Binds, BoundColumn
+from snowpond.engine.model.identity import ClientApplication, Namespace
+from snowpond.engine.model.objects import ParameterValue
+from snowpond.engine.model.parameters import known_parameters
 from snowpond.engine.model.results import Chunk, Result, ResultColumn, Row
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
+from snowpond.engine.model.transfers import Download, Upload
 from snowpond.engine.runtime.cancellation import CancelScope
 from snowpond.engine.runtime.dispatch import Description
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.loopback import Address, OnConnect
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.runtime.shared_session import SharedSession, StatementHandle
-from snowpond.engine.syntax.splitter import split
+from snowpond.engine.syntax.splitter import Piece, count_binds, first_word, split, wrong_count
 
 __all__ = [
     "JSON_KINDS",
     "Address",
+    "Batch",
     "Binds",
+    "BoundColumn",
     "CancelScope",
     "Chunk",
     "ClientApplication",
     "Condition",
     "Description",
     "Dialect",
+    "Download",
     "Engine",
     "Kind",
+    "Namespace",
     "OnConnect",
+    "ParameterValue",
+    "Piece",
     "Result",
     "ResultColumn",
     "Row",
@@ -52,15 +62,22 @@ __all__ = [
     "SqlType",
     "StatementHandle",
     "StatementKind",
+    "Upload",
     "Value",
     "Verb",
     "batch_rows",
     "beyond_calendar",
+    "count_binds",
+    "first_word",
     "get_logger",
+    "indented_json_column",
     "internal_error",
     "invalid",
+    "known_parameters",
     "large_stacks",
+    "number",
     "plain_json_column",
     "split",
     "unsupported",
+    "wrong_count",
 ]

@@ -35,9 +35,10 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
     default=Dialect.POSTGRES.value,
     help="Whose habits a new session follows, where PostgreSQL's tools and Snowflake's scripts differ.",
 )
-@flag("--password", help="Ask clients for this password, by SCRAM-SHA-256.")
+@flag("--password", help="Ask clients for this password.")
 @flag("--tls-cert", type=_FILE, help="Offer TLS with this certificate (PEM).")
 @flag("--tls-key", type=_FILE, help="The certificate's private key (PEM).")
+@flag("--http-port", type=_PORT, metavar="PORT", help="Speak Snowflake's own protocol too, on this port.")
 @flag("--ui-port", type=_PORT, metavar="PORT", help="Serve the pipeline viewer on this port.")
 def serve(
     host: str,
@@ -46,6 +47,7 @@ def serve(
     password: str | None,
     tls_cert: Path | None,
     tls_key: Path | None,
+    http_port: int | None,
     ui_port: int | None,
     **flags: Unpack[EngineFlags],
 ) -> None:
@@ -77,23 +79,27 @@ def serve(
     try:
         init = read_scripts([flags["init"]] if flags["init"] else [])
         service = Service(engine_settings(flags, is_local=is_local), listen, init, owns_process=True)
-        _serve_until_signalled(service, ui_port)
+        _serve_until_signalled(service, http_port, ui_port)
     except Error as error:
         sys.exit(visible(str(error)))
 
 
-def _serve_until_signalled(service: Service, ui_port: int | None) -> None:
+def _serve_until_signalled(service: Service, http_port: int | None, ui_port: int | None) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: service.request_stop())
     with ExitStack() as stack:
         stack.enter_context(service)
         data = service.settings.data
-        storage, viewer = f"data in {data}" if data else "all data is in memory", ""
+        storage = f"data in {data}" if data else "all data is in memory"
+        parts = [f"Ready: psql {service.url} ({storage})"]
+        if http_port is not None:
+            scheme = "https" if service.listen.tls_cert else "http"
+            parts.append(f"Snowflake clients at {scheme}://{service.address(service.serve_http(http_port))}")
         if ui_port is not None:
             from snowpond.viewer.server import Viewer
 
-            viewer = f", viewer at {stack.enter_context(Viewer(service, ui_port)).url}"
-        click.echo(f"Ready: psql {service.url} ({storage}){viewer}")
+            parts.append(f"viewer at {stack.enter_context(Viewer(service, ui_port)).url}")
+        click.echo(", ".join(parts))
         # A signal that lands on another thread is handled only once this one wakes.
         while not service.stopping.wait(timeout=0.5):
             service.engine.features.load()  # if no statement has needed them yet

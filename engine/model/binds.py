@@ -1,11 +1,19 @@
 """Values that come with a statement: a driver's parameters, or a script's variables. They are never spliced in."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any, Self
 
 from msgspec import Struct, field
 
 from snowpond.engine.base.errors import Condition, invalid
-from snowpond.engine.base.types import Value
+from snowpond.engine.base.types import SqlType, Value
+
+
+class BoundColumn(Struct, frozen=True):
+    """The values of one position, in array binding: one for each row."""
+
+    type: SqlType
+    values: Sequence[Any]
 
 
 class Binds(Struct, frozen=True):
@@ -17,6 +25,10 @@ class Binds(Struct, frozen=True):
     """`$1` is a parameter too, as it is to PostgreSQL's drivers, and not a column's position."""
     bare_names: bool = False
     """A name with no colon is a variable too, outside subqueries, as in Scripting's own expressions."""
+
+    @classmethod
+    def of_row(cls, columns: Sequence[BoundColumn], index: int) -> Self:
+        return cls([Value(column.values[index], column.type) for column in columns])
 
     def find(self, key: str | int) -> Value | None:
         if isinstance(key, str):

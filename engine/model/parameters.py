@@ -1,17 +1,19 @@
 """Parameters of sessions and objects. A module defines those that it acts on, and the rest are refused by name."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from zoneinfo import available_timezones
 
 from msgspec import Struct
 
 from snowpond.engine.base.dialect import Dialect
+from snowpond.engine.base.errors import Condition
 from snowpond.engine.model.objects import ParameterValue
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reference import unknown_option
 
 SESSION = "SESSION"
+_FOR_CLIENTS = ("CLIENT_", "GO_", "JDBC_", "JS_", "ODBC_", "PYTHON_", "SNOWPARK_")
 
 
 class Parameter(Struct, frozen=True):
@@ -73,6 +75,29 @@ def take_parameters(options: Options, *levels: str) -> dict[str, ParameterValue]
     """Take from `options` those that are parameters at one of these levels."""
     names = [name for name in options.values if name in PARAMETERS and PARAMETERS[name].levels.intersection(levels)]
     return {name: PARAMETERS[name].take(options) for name in names}
+
+
+def known_parameters(given: Mapping[str, object]) -> dict[str, ParameterValue]:
+    """The session's parameters among those that a client sends along with its own settings.
+
+    Those are left out. One that Snowflake's server acts on and snowpond lacks is refused.
+    """
+    known = {}
+    for written, value in given.items():
+        name = written.upper()
+        if value is None:
+            continue
+        if name in PARAMETERS and SESSION in PARAMETERS[name].levels:
+            known[name] = PARAMETERS[name].take(Options("the session", {name: _as_option(value)}))
+        elif not name.startswith(_FOR_CLIENTS) and (error := unknown_option(name, "the session")).is_a(
+            Condition.UNSUPPORTED
+        ):
+            raise error
+    return known
+
+
+def _as_option(value: object) -> str:
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 def time_zone_named(name: str) -> str | None:

@@ -10,6 +10,7 @@ from msgspec import Struct
 from snowpond.engine.base.types import BIGINT, TEXT, SqlType
 from snowpond.engine.duck.values import batch_rows
 from snowpond.engine.model.statement_kinds import UNKNOWN, StatementKind
+from snowpond.engine.model.transfers import Download, Upload
 
 if TYPE_CHECKING:
     from pyarrow import RecordBatch
@@ -25,6 +26,7 @@ class ResultColumn(Struct, frozen=True):
     name: str
     type: SqlType
     quoted: bool = False
+    nullable: bool = True
 
 
 def result_columns(names: str, types: Mapping[str, SqlType] | None = None) -> tuple[ResultColumn, ...]:
@@ -47,6 +49,8 @@ class Result(Struct):
     """The session fills it in. A statement that only runs another, as EXECUTE IMMEDIATE does, passes on that one's."""
     close: Callable[[], None] = lambda: None
     """Frees a streamed result that will not be read to its end."""
+    transfer: Upload | Download | None = None
+    """Of a PUT or GET that leaves the rest to its client."""
 
     @classmethod
     def table(cls, columns: Sequence[ResultColumn], rows: Iterable[Row]) -> Result:

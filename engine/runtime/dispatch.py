@@ -37,6 +37,8 @@ class Description:
     columns: Sequence[ResultColumn] | None = None
     """None if clients get no rows."""
     bind_types: Mapping[int, SqlType] = field(default_factory=dict)
+    counts: Sequence[ResultColumn] = ()
+    """Of DML's one row, for a protocol that sends that."""
 
 
 @dataclass(frozen=True)

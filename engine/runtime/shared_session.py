@@ -1,10 +1,10 @@
 """A session that runs several statements at once, for clients with async queries or several threads.
 
     shared = SharedSession(engine.connect())
-    handle = shared.submit("CALL slow()", read=spool)   # returns at once
+    handle = shared.submit(work, "CALL slow()", {})     # returns at once
     handle.wait(timeout=45)                             # False while it is still running
     handle.cancel()
-    handle.result()                                     # what `spool` returned, or raises SqlError
+    handle.result()                                     # what `work(session)` returned, or raises SqlError
 
 Each statement runs in a worker thread, on a branch of the session (`Session.branch`). So it sees the session's
 temporary objects, and the role, parameters and variables that held when it was submitted. What it changes of those
@@ -17,23 +17,18 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
-from functools import partial
 from itertools import takewhile
 from typing import Generic, TypeVar
-from uuid import uuid4
 
 from msgspec import Struct
 
 from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.threads import large_stacks
 from snowpond.engine.base.types import Value
-from snowpond.engine.model.binds import NO_BINDS, Binds
 from snowpond.engine.model.identity import Namespace, Principal
 from snowpond.engine.model.objects import ParameterValue
-from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import Verb
 from snowpond.engine.runtime.cancellation import CancelScope
-from snowpond.engine.runtime.dispatch import Description
 from snowpond.engine.runtime.session import Session
 
 T = TypeVar("T")
@@ -43,8 +38,7 @@ _CANCEL_LATENCY_SECONDS = 0.05
 class StatementHandle(Generic[T]):
     """A statement that was submitted. Any thread may use it."""
 
-    def __init__(self, query_id: str, outcome: Future[T], scope: CancelScope) -> None:
-        self.query_id = query_id
+    def __init__(self, outcome: Future[T], scope: CancelScope) -> None:
         self._outcome, self._scope = outcome, scope
 
     def wait(self, timeout: float | None = None) -> bool:
@@ -106,36 +100,16 @@ class SharedSession:
         self._is_closed = False
 
     def submit(
-        self,
-        text: str,
-        binds: Binds = NO_BINDS,
-        *,
-        read: Callable[[Result], T],
-        parameters: Mapping[str, ParameterValue] | None = None,
+        self, work: Callable[[Session], T], text: str, parameters: Mapping[str, ParameterValue]
     ) -> StatementHandle[T]:
-        """`read` gets the streamed result in the worker, where a cancel stops it. `parameters` hold for it alone."""
-        query_id = str(uuid4())
-
-        def execute(branch: Session) -> T:
-            result = branch.execute(text, binds, stream=True, query_id=query_id)
-            try:
-                return read(result)
-            finally:
-                result.close()
-
+        """`work` runs `text` on the branch that it is given, and reads the result. `parameters` hold for it alone."""
         with self._changed:
-            branch = self._branch(parameters or {})
+            branch = self._branch(parameters)
             scope = self._scopes[branch]
-            if self._in_transaction or not (branch.parameters["AUTOCOMMIT"] or _is_query(branch, text, binds)):
+            if self._in_transaction or not (branch.parameters["AUTOCOMMIT"] or _is_query(branch, text)):
                 self._queue.append(branch)
         with large_stacks():
-            outcome = self.session.engine.workers.submit(self._run, branch, execute)
-        return StatementHandle(query_id, outcome, scope)
-
-    def describe(self, text: str, binds: Binds = NO_BINDS) -> Description:
-        with self._changed:
-            branch = self._branch({})
-        return self._run(branch, partial(Session.describe, text=text, binds=binds))
+            return StatementHandle(self.session.engine.workers.submit(self._run, branch, work), scope)
 
     def close(self) -> None:
         """Cancel what is running, wait for that, and close the session."""
@@ -206,8 +180,8 @@ def _changed(before: Mapping[str, T], after: Mapping[str, T]) -> dict[str, T]:
     return {name: value for name, value in after.items() if before.get(name) != value}
 
 
-def _is_query(session: Session, text: str, binds: Binds) -> bool:
+def _is_query(session: Session, text: str) -> bool:
     """With AUTOCOMMIT off, any other statement may begin the session's transaction."""
     with suppress(SqlError):
-        return session.parse(text, binds).statement_kind.verb is Verb.SELECT
+        return session.parse(text).statement_kind.verb is Verb.SELECT
     return False

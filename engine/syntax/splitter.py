@@ -1,10 +1,10 @@
 """Cuts a script into statements, keeping an unquoted Scripting block whole."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
-from snowpond.engine.base.errors import Condition, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.syntax.scanner import Lexeme, scan
 
 AFTER_TRANSACTION_BEGIN = frozenset({"", ";", "TRANSACTION", "WORK", "NAME", "ISOLATION", "READ", "DEFERRABLE", "NOT"})
@@ -13,6 +13,7 @@ _OTHER_ENDS = frozenset({"IF", "FOR", "WHILE", "LOOP", "REPEAT"})
 CONTROL_FLOW = _OTHER_ENDS | {"CASE"}
 """The first words of Scripting's branches and loops."""
 _HAVE_BODIES = frozenset({"TASK", "PROCEDURE", "FUNCTION"})
+_MOST_BIND_DIGITS = 5
 
 
 class Piece(NamedTuple):
@@ -40,9 +41,24 @@ def only_statement(script: str) -> str:
         return script
     pieces = list(split(script))
     if len(pieces) != 1:
-        message = f"Actual statement count {len(pieces)} did not match the desired statement count 1."
-        raise invalid(message, Condition.SYNTAX)
+        raise wrong_count(len(pieces), 1)
     return script[: next(scan(script)).start] + pieces[0].text
+
+
+def wrong_count(actual: int, desired: int) -> SqlError:
+    message = f"Actual statement count {actual} did not match the desired statement count {desired}."
+    return invalid(message, Condition.STATEMENT_COUNT)
+
+
+def count_binds(statement: str) -> int:
+    """How many positions it binds, by `?` or by `:1`."""
+    words = [statement[start:end] for _, start, end in scan(statement)]
+    numbers = [
+        int(after)
+        for word, after in pairwise(words)
+        if word == ":" and after.isascii() and after.isdecimal() and len(after) <= _MOST_BIND_DIGITS
+    ]
+    return max([words.count("?"), *numbers])
 
 
 def first_word(statement: str) -> str:

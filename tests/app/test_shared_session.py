@@ -1,6 +1,7 @@
 """Statements that are submitted, polled and cancelled, several at once in one session."""
 
 import time
+from uuid import uuid4
 
 import pytest
 
@@ -25,8 +26,11 @@ def shared(engine):
     shared.close()
 
 
-def submit(shared, text, **options):
-    return shared.submit(text, read=lambda result: list(result.rows()), **options)
+def submit(shared, text, parameters=None):
+    query_id = str(uuid4())
+    handle = shared.submit(lambda branch: list(branch.execute(text, query_id=query_id).rows()), text, parameters or {})
+    handle.query_id = query_id
+    return handle
 
 
 def run(shared, *texts, **options):
@@ -44,7 +48,6 @@ def started(engine, handle):
 def test_a_running_statement_does_not_block_its_session_and_is_cancelled_alone(engine, shared):
     first, second = started(engine, submit(shared, ENDLESS)), started(engine, submit(shared, ENDLESS))
     assert run(shared, "CREATE TEMPORARY TABLE own AS SELECT 7 n", "SELECT * FROM own") == [(7,)]
-    assert [column.name for column in shared.describe("SELECT * FROM own").columns] == ["N"]
     first.cancel()
     with pytest.raises(SqlError, match="canceled"):
         first.result()

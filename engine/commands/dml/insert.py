@@ -100,14 +100,14 @@ class Insert(SingleDelta):
         if not self.overwrite and (cells := literal_row(self.source)):
             with session.catalog_snapshot():
                 context = Context(session)
-                values = lifted(context, cells, self._target(context)[1])
+                values = lifted(context, cells, self.target(context)[1])
                 plan = values and planned(session, values, (Insert, self.table, *self.columns), self._plan_any_row)
             if values and plan:
                 return self.answer(write(session, plan, values, is_dml=True))
         return super().run(session, binds)
 
     def delta(self, context: Context) -> Delta:
-        table, columns = self._target(context)
+        table, columns = self.target(context)
         scope = Scope(context)
         shared = self.deleting.share(scope) if self.deleting else []
         if isinstance(self.source, exp.Values):
@@ -122,7 +122,7 @@ class Insert(SingleDelta):
     def answer(self, counts: Counts) -> Result:
         return Result.counts({"number of rows inserted": counts.inserted}, counts.inserted)
 
-    def _target(self, context: Context) -> tuple[Table, Sequence[Column]]:
+    def target(self, context: Context) -> tuple[Table, Sequence[Column]]:
         table = table_to_insert_into(context, self.table)
         return table, columns_named(context, table, self.columns) or table.writable_columns
 

@@ -53,7 +53,7 @@ class SingleDelta(DmlStatement):
         return self.answer(write(session, self.plan(session, binds), binds, is_dml=True))
 
     def describe(self, session: Session, binds: Binds) -> Description:
-        return Description(None, self.plan(session, binds).inferred_types)
+        return Description(None, self.plan(session, binds).inferred_types, self.answer(Counts()).columns)
 
 
 def plan_delta(context: Context, delta: Delta) -> Plan[Delta]:

@@ -3,28 +3,41 @@
 import os
 import shutil
 from abc import abstractmethod
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from email.utils import format_datetime
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
 from typing import ClassVar
 
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.regex import matches_glob
 from snowpond.engine.base.types import BIGINT
 from snowpond.engine.features.loading import compression
 from snowpond.engine.features.loading.stages.files import Scratch, add_files, list_files, remove_file
 from snowpond.engine.features.loading.stages.locations import Location, Reference
-from snowpond.engine.features.loading.stages.paths import FILE, file_errors, is_allowed, local_path, written_path
+from snowpond.engine.features.loading.stages.paths import (
+    FILE,
+    file_errors,
+    is_allowed,
+    local_path,
+    path_in,
+    written_path,
+)
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result, ResultColumn, Row, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
+from snowpond.engine.model.transfers import Download, Upload
 from snowpond.engine.runtime.dispatch import Description, Statement, refuse_if_read_only, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
 
+_DETECT = "AUTO_DETECT"
+_THREADS = 4
 _SIZES = dict.fromkeys(("size", "source_size", "target_size"), BIGINT)
 
 
@@ -39,10 +52,12 @@ class FileCommand(Statement):
     def rows(self, session: Session, location: Location, options: Options) -> Iterable[Row]: ...
 
     def run(self, session: Session, binds: Binds) -> Result:
+        return Result.table(self.COLUMNS, self.rows(session, self.location(session), self.options.copy()))
+
+    def location(self, session: Session) -> Location:
         if self.stage.kind is None:
             raise invalid(f"{self.options.subject} takes a stage such as @my_stage, and not a URL", Condition.SYNTAX)
-        rows = self.rows(session, self.stage.locate(session), self.options.copy())
-        return Result.table(self.COLUMNS, rows)
+        return self.stage.locate(session)
 
     def describe(self, session: Session, binds: Binds) -> Description:
         return Description(self.COLUMNS)
@@ -74,31 +89,61 @@ class Remove(FileCommand):
 
 
 @dataclass(frozen=True)
-class Put(FileCommand):
+class FileTransfer(FileCommand):
+    """Its URL is a path on the server's disk, unless the client moves the bytes."""
+
+    url: str
+    is_by_client: bool = False
+
+    @abstractmethod
+    def transfer(self, session: Session, location: Location, options: Options) -> Upload | Download:
+        """Check the statement, and say what is to be moved."""
+
+    def by_client(self) -> "FileTransfer":
+        return replace(self, is_by_client=True).typed_as(self.text)
+
+    def run(self, session: Session, binds: Binds) -> Result:
+        if not self.is_by_client:
+            return super().run(session, binds)
+        return Result(self.COLUMNS, [], transfer=self.transfer(session, self.location(session), self.options.copy()))
+
+
+@dataclass(frozen=True)
+class Put(FileTransfer):
     COLUMNS = result_columns(
         "source, target, source_size, target_size, source_compression, target_compression, status, message", _SIZES
     )
 
-    url: str
-
     statement_kind = StatementKind(Verb.PUT)
 
-    def rows(self, session: Session, location: Location, options: Options) -> Iterable[Row]:
+    def transfer(self, session: Session, location: Location, options: Options) -> Upload:
         refuse_if_read_only(session)
         _refuse_external(location, options)
-        compresses, overwrites = options.boolean("AUTO_COMPRESS") is not False, options.boolean("OVERWRITE")
-        declared = options.choice("SOURCE_COMPRESSION", "AUTO_DETECT", *compression.EXTENSIONS)
-        options.integer("PARALLEL", 1, 99)
+        overwrites = bool(options.boolean("OVERWRITE"))
+        upload = Upload(
+            source=path_in(self.url),
+            compresses=options.boolean("AUTO_COMPRESS") is not False,
+            overwrites=overwrites,
+            source_compression=options.choice("SOURCE_COMPRESSION", _DETECT, *compression.EXTENSIONS) or _DETECT,
+            parallel=options.integer("PARALLEL", 1, 99) or _THREADS,
+            exists=partial(_exists, location),
+            store=partial(_store, location, overwrites),
+        )
         options.finish()
+        return upload
+
+    def rows(self, session: Session, location: Location, options: Options) -> Iterable[Row]:
+        upload = self.transfer(session, location, options)
+        declared = upload.source_compression
         scratch, rows, uploads = Scratch(session.engine), [], {}
         for source, path in _matching(session, self.url):
             session.check_cancelled()
             with file_errors(source):
-                before = compression.detect(path) if declared in (None, "AUTO_DETECT") else declared
-                packs = compresses and before == compression.NONE
+                before = compression.detect(path) if declared == _DETECT else declared
+                packs = upload.compresses and before == compression.NONE
                 target, size = source + ".gz" * packs, 0
                 name = location.below(target).prefix
-                if is_sent := (overwrites or not location.path_of(name).is_file()) and name not in uploads:
+                if is_sent := (upload.overwrites or not upload.exists(target)) and name not in uploads:
                     uploads[name] = scratch.new_path()
                     compression.pack(path, uploads[name], "GZIP" if packs else compression.NONE)
                     size = uploads[name].stat().st_size
@@ -109,27 +154,51 @@ class Put(FileCommand):
 
 
 @dataclass(frozen=True)
-class Get(FileCommand):
+class Get(FileTransfer):
     COLUMNS = result_columns("file, size, status, message", _SIZES)
-
-    url: str
 
     statement_kind = StatementKind(Verb.GET)
 
-    def rows(self, session: Session, location: Location, options: Options) -> Iterable[Row]:
+    def transfer(self, session: Session, location: Location, options: Options) -> Download:
         _refuse_external(location, options)
-        options.integer("PARALLEL", 1, 99)
-        folder, files = local_path(session.engine, self.url), list_files(location, _only_pattern(options))
-        names = [file.name.rpartition("/")[2] for file in files]
-        if len(set(names)) < len(names):
-            repeated = next(name for name in names if names.count(name) > 1)
-            raise invalid(f"GET keeps no folders, and several of the files are named '{repeated}'", Condition.IO_ERROR)
-        for file, name in zip(files, names, strict=True):
+        parallel = options.integer("PARALLEL", 1, 99) or _THREADS
+        files = {file.name: file.path for file in list_files(location, _only_pattern(options))}
+        for name, count in Counter(map(_last_part, files)).items():
+            if count > 1:
+                raise invalid(f"GET keeps no folders, and several of the files are named '{name}'", Condition.IO_ERROR)
+        return Download(folder=path_in(self.url), files=files, parallel=parallel)
+
+    def rows(self, session: Session, location: Location, options: Options) -> Iterable[Row]:
+        download, folder = self.transfer(session, location, options), local_path(session.engine, self.url)
+        for name, path in download.files.items():
             session.check_cancelled()
             with file_errors(self.url):
                 folder.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(file.path, local_path(session.engine, f"{FILE}{folder / name}"))
-            yield name, file.size, "DOWNLOADED", ""
+                copy = shutil.copyfile(path, local_path(session.engine, f"{FILE}{folder / _last_part(name)}"))
+                size = copy.stat().st_size
+            yield _last_part(name), size, "DOWNLOADED", ""
+
+
+def _last_part(name: str) -> str:
+    return name.rpartition("/")[2]
+
+
+def _exists(location: Location, name: str) -> bool:
+    with file_errors(name):
+        return location.path_of(location.below(name).prefix).is_file()
+
+
+def _store(location: Location, overwrites: bool, name: str, content: Iterable[bytes]) -> None:
+    """The file appears in the stage only once all of it has come."""
+    if _last_part(name) in ("", ".", ".."):
+        raise invalid(f"'{name}' is not the name of a file", Condition.INVALID_ARGUMENT)
+    scratch = Scratch(location.engine)
+    with file_errors(name), (path := scratch.new_path()).open("wb") as file:
+        file.writelines(content)
+    if not (location.owner and location.engine.catalog.is_live(location.owner)):
+        raise invalid("The stage was dropped during the upload", Condition.UNDEFINED_OBJECT)
+    if overwrites or not _exists(location, name):
+        add_files(location, [(location.below(name).prefix, path)])
 
 
 def _only_pattern(options: Options) -> str | None:

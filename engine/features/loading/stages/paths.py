@@ -27,14 +27,19 @@ def normal_url(url: str) -> str:
 
 
 def written_path(url: str) -> str:
-    """The path in a `file://` URL, unchecked."""
-    return expanduser(url.strip()[len(FILE) :])  # noqa: PTH111 (Path's raises for an unknown user)
+    """The path in a `file://` URL with `~` expanded. It may lead anywhere."""
+    return expanduser(path_in(url))  # noqa: PTH111 (Path's raises for an unknown user)
+
+
+def path_in(url: str) -> str:
+    """The path in a `file://` URL, as it is written."""
+    if not (normal := normal_url(url)).startswith(FILE):
+        raise invalid(f"Expected a file:// URL, but got '{normal}'", Condition.INVALID_ARGUMENT)
+    return normal.removeprefix(FILE)
 
 
 def local_path(engine: Engine, url: str) -> Path:
     """The real path of a `file://` URL, which may be relative to the server's working directory."""
-    if not normal_url(url).startswith(FILE):
-        raise invalid(f"Expected a file:// URL, but got '{normal_url(url)}'", Condition.INVALID_ARGUMENT)
     path = Path(realpath(written_path(url)))
     if not is_allowed(engine, path):
         message = f"'{url}' is outside the folders that --allow-path lets SQL use"

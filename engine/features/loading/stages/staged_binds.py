@@ -1,0 +1,46 @@
+"""Stage binding: a client with many rows to bind uploads them as CSV, and names their folder."""
+
+import io
+
+from snowpond.engine.base.errors import Condition, invalid
+from snowpond.engine.base.types import NULL, TEXT
+from snowpond.engine.features.loading import compression
+from snowpond.engine.features.loading.stages.files import list_files, not_found
+from snowpond.engine.features.loading.stages.locations import Reference
+from snowpond.engine.features.loading.stages.paths import file_errors
+from snowpond.engine.model.binds import BoundColumn
+from snowpond.engine.runtime.session import Session
+
+
+def staged_binds(session: Session, path: str, count: int, most_bytes: int) -> list[BoundColumn]:
+    """All values are text. A bare empty field is NULL, and `""` is the empty string."""
+    import pyarrow as pa
+    from pyarrow import csv
+
+    location, content = Reference.parse(path).locate(session), io.BytesIO()
+    for file in sorted(list_files(location), key=lambda file: (len(file.name), file.name)):  # they are numbered
+        with file_errors(file.label):
+            for piece in compression.unpacked(file.path, compression.detect(file.path)):
+                if content.tell() + len(piece) > most_bytes:
+                    message = f"The bound values are larger than the limit of {most_bytes:,} bytes"
+                    raise invalid(message, Condition.LIMIT_EXCEEDED)
+                content.write(piece)
+    if not content.tell():
+        raise not_found(location, location.prefix)
+    names = [str(position) for position in range(max(count, 1))]
+    try:
+        table = csv.read_csv(
+            pa.py_buffer(content.getbuffer()),
+            csv.ReadOptions(column_names=names, block_size=content.tell() + 1),
+            csv.ParseOptions(newlines_in_values=True, ignore_empty_lines=False),
+            csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()),
+                null_values=[""],
+                strings_can_be_null=True,
+                quoted_strings_can_be_null=False,
+            ),
+        )
+    except pa.ArrowInvalid:
+        message = f"The bound values in '{path}' are not CSV in UTF-8 with {count} fields in each row"
+        raise invalid(message, Condition.BAD_FILE_FORMAT) from None
+    return [BoundColumn(NULL if each.null_count == len(each) else TEXT, each.to_pylist()) for each in table.columns]

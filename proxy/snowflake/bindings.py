@@ -1,0 +1,96 @@
+"""Bound values, from the text that clients send. A date is milliseconds since 1970, and any time is nanoseconds."""
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import UTC, date, datetime, time, timedelta, timezone
+from decimal import Decimal
+from typing import Any
+
+from snowpond.engine.api import BoundColumn, Condition, Kind, SqlType, invalid, number, unsupported
+from snowpond.proxy.snowflake.messages import Binding, Scalar, malformed
+
+_EPOCH = datetime(1970, 1, 1)
+_MOST_DIGITS = 38
+_BIGINT_DIGITS = 18
+_TRUTHS = {"true": True, "1": True, "false": False, "0": False}
+
+
+def bound_columns(bindings: Mapping[str, Binding]) -> list[BoundColumn]:
+    """In the order of their positions. Without array binding, each has one value."""
+    try:
+        ordered = [bindings[str(position)] for position in range(1, len(bindings) + 1)]
+    except KeyError:
+        raise malformed("bindings must be numbered from 1, without gaps") from None
+    columns = [_column(each.type, each.value if isinstance(each.value, list) else [each.value]) for each in ordered]
+    if len({len(column.values) for column in columns}) > 1 or not all(column.values for column in columns):
+        raise malformed("array bindings must have the same number of values, and at least one")
+    return columns
+
+
+def _column(type_name: str, given: Sequence[Scalar]) -> BoundColumn:
+    if all(each is None for each in given):
+        return BoundColumn(SqlType(Kind.NULL), given)
+    if (known := _TYPES.get(type_name.upper())) is None:
+        raise unsupported(f"A binding of type {type_name[:40]}")
+    type_, read = known
+    values = []
+    for each in given:
+        try:
+            values.append(None if each is None else read(str(each)))
+        except (ValueError, ArithmeticError, KeyError):
+            message = f"Invalid bind value ({str(each)[:80]}) for type ({type_name.upper()})"
+            raise invalid(message, Condition.INVALID_ARGUMENT) from None
+    return _numbers(values) if type_.kind is Kind.NUMBER else BoundColumn(type_, values)
+
+
+def _numbers(values: Sequence[Decimal | None]) -> BoundColumn:
+    """With a type that holds them all. Most integers get the same one, and so share a plan."""
+    present = [value for value in values if value is not None]
+    scale = max(0, *(-int(value.as_tuple().exponent) for value in present))
+    whole = max(1, *(value.adjusted() + 1 for value in present))
+    if whole + scale > _MOST_DIGITS:
+        raise invalid(f"A bound number needs more than {_MOST_DIGITS} digits", Condition.NUMERIC_OUT_OF_RANGE)
+    if scale:
+        return BoundColumn(number(whole + scale, scale), values)
+    type_ = number(_BIGINT_DIGITS if whole <= _BIGINT_DIGITS else _MOST_DIGITS, integer=True)
+    return BoundColumn(type_, [None if value is None else int(value) for value in values])
+
+
+def _decimal(text: str) -> Decimal:
+    if not (value := Decimal(text)).is_finite():
+        raise ValueError
+    return value
+
+
+def _date(milliseconds: str) -> date:
+    return (_EPOCH + timedelta(milliseconds=int(milliseconds))).date()
+
+
+def _timestamp(nanoseconds: str) -> datetime:
+    return _EPOCH + timedelta(microseconds=int(nanoseconds) // 1000)
+
+
+def _time(nanoseconds: str) -> time:
+    if (moment := _timestamp(nanoseconds)).date() != _EPOCH.date():
+        raise ValueError
+    return moment.time()
+
+
+def _instant(text: str) -> datetime:
+    """An offset may follow, in minutes and plus a day."""
+    nanoseconds, _, offset = text.partition(" ")
+    zone = timezone(timedelta(minutes=int(offset), days=-1)) if offset else UTC
+    return _timestamp(nanoseconds).replace(tzinfo=UTC).astimezone(zone)
+
+
+_TYPES: dict[str, tuple[SqlType, Callable[[str], Any]]] = {
+    "FIXED": (number(), _decimal),
+    "REAL": (SqlType(Kind.FLOAT), float),
+    "TEXT": (SqlType(Kind.TEXT), str),
+    "BINARY": (SqlType(Kind.BINARY), bytes.fromhex),
+    "BOOLEAN": (SqlType(Kind.BOOLEAN), lambda text: _TRUTHS[text.lower()]),
+    "DATE": (SqlType(Kind.DATE), _date),
+    "TIME": (SqlType(Kind.TIME, 9), _time),
+    "TIMESTAMP_NTZ": (SqlType(Kind.TIMESTAMP_NTZ, 9), _timestamp),
+    "TIMESTAMP_LTZ": (SqlType(Kind.TIMESTAMP_LTZ, 9), _instant),
+    "TIMESTAMP_TZ": (SqlType(Kind.TIMESTAMP_TZ, 9), _instant),
+}

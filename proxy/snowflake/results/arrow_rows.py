@@ -1,0 +1,73 @@
+"""Rows as an Arrow stream in Snowflake's layout, where numbers and times are integers with a scale."""
+
+from collections.abc import Sequence
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from snowpond.engine.api import JSON_KINDS, Kind, ResultColumn, SqlType, indented_json_column
+from snowpond.proxy.snowflake.results.columns import MICROSECOND_DIGITS, Array, instants_and_offsets, row_type, unscaled
+
+_MOST_SCALED_DIGITS = 7
+"""With more digits of a second, a timestamp may not fit one integer, so seconds and nanoseconds go apart."""
+_MOST_SCALED_DIGITS_WITH_OFFSET = 3
+
+
+def encode(arrays: Sequence[Array], columns: Sequence[ResultColumn], indent: int) -> bytes:
+    encoded = [_encoded(array, column.type, indent) for array, column in zip(arrays, columns, strict=True)]
+    schema = pa.schema([_field(column, array.type) for array, column in zip(encoded, columns, strict=True)])
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, schema) as stream:
+        stream.write_batch(pa.RecordBatch.from_arrays(encoded, schema=schema))
+    data: bytes = sink.getvalue().to_pybytes()
+    return data
+
+
+def _field(column: ResultColumn, arrow_type: pa.DataType) -> pa.Field:
+    described = row_type(column)
+    size = 8 * (arrow_type.num_fields - 1) if column.type.kind is Kind.TIMESTAMP_TZ else described["byteLength"]
+    metadata = {
+        "logicalType": described["type"].upper(),
+        "precision": str(described["precision"] or 0),
+        "scale": str(described["scale"] or 0),
+        "charLength": str(described["length"] or 0),
+        "byteLength": str(size or 0),
+    }
+    return pa.field(column.name, arrow_type, metadata=metadata)
+
+
+def _encoded(column: Array, type_: SqlType, indent: int) -> Array:
+    digits = type_.precision
+    match type_.kind:
+        case Kind.NUMBER:
+            whole = unscaled(column)
+            return whole if whole.type == pa.int64() else column
+        case Kind.TIME:
+            return _scaled(column.view(pa.int64()), digits)
+        case Kind.TIMESTAMP_NTZ | Kind.TIMESTAMP_LTZ:
+            micros = column.view(pa.int64())
+            return _scaled(micros, digits) if digits <= _MOST_SCALED_DIGITS else _struct(column, _split(micros))
+        case Kind.TIMESTAMP_TZ:
+            micros, offsets = instants_and_offsets(column)
+            is_short = digits <= _MOST_SCALED_DIGITS_WITH_OFFSET
+            instant = {"epoch": _scaled(micros, digits)} if is_short else _split(micros)
+            return _struct(column, instant | {"timezone": offsets})
+        case kind if kind in JSON_KINDS:
+            return indented_json_column(column, indent)
+    return column
+
+
+def _scaled(micros: Array, digits: int) -> Array:
+    """A value has no more digits than its type, so the division is exact."""
+    factor = 10 ** abs(digits - MICROSECOND_DIGITS)
+    return pc.multiply(micros, factor) if digits >= MICROSECOND_DIGITS else pc.divide(micros, factor)
+
+
+def _split(micros: Array) -> dict[str, Array]:
+    """Before 1970 too, the fraction counts forwards."""
+    seconds, rest = divmod(micros.fill_null(0).to_numpy(), 1_000_000)
+    return {"epoch": pa.array(seconds), "fraction": pa.array(rest.astype("int32") * 1000)}
+
+
+def _struct(column: Array, parts: dict[str, Array]) -> Array:
+    return pa.StructArray.from_arrays(parts.values(), list(parts), mask=column.is_null())

@@ -1,0 +1,58 @@
+"""Rows as JSON, where each cell is a string or null. A date is days since 1970, and a time is seconds."""
+
+from collections.abc import Sequence
+
+import msgspec
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from snowpond.engine.api import JSON_KINDS, Kind, ResultColumn, SqlType, indented_json_column
+from snowpond.proxy.snowflake.results.columns import MICROSECOND_DIGITS, Array, instants_and_offsets, unscaled
+
+
+def encode(
+    arrays: Sequence[Array], columns: Sequence[ResultColumn], indent: int, truths: tuple[str, str] = ("1", "0")
+) -> bytes:
+    """The rows, without the brackets around them all."""
+    cells = [
+        _texts(each, column.type, indent, truths).to_pylist() for each, column in zip(arrays, columns, strict=True)
+    ]
+    return msgspec.json.encode(list(zip(*cells, strict=True)))[1:-1]
+
+
+def _texts(column: Array, type_: SqlType, indent: int, truths: tuple[str, str]) -> Array:
+    match type_.kind:
+        case Kind.NUMBER:
+            return _with_point(unscaled(column), type_.scale)
+        case Kind.FLOAT:
+            return pc.replace_substring(column.cast(pa.string()), "nan", "NaN")
+        case Kind.BOOLEAN:
+            return pc.if_else(column, *truths)
+        case Kind.BINARY:
+            return pa.array([None if each is None else each.hex().upper() for each in column.to_pylist()], pa.string())
+        case Kind.DATE:
+            return column.view(pa.int32()).cast(pa.string())
+        case Kind.TIME | Kind.TIMESTAMP_NTZ | Kind.TIMESTAMP_LTZ:
+            return _seconds(column.view(pa.int64()), type_.precision)
+        case Kind.TIMESTAMP_TZ:
+            micros, offsets = instants_and_offsets(column)
+            return pc.binary_join_element_wise(_seconds(micros, type_.precision), offsets.cast(pa.string()), " ")
+        case kind if kind in JSON_KINDS:
+            return indented_json_column(column, indent)
+    return column
+
+
+def _seconds(micros: Array, digits: int) -> Array:
+    if digits <= MICROSECOND_DIGITS:
+        return _with_point(pc.divide(micros, 10 ** (MICROSECOND_DIGITS - digits)), digits)
+    return pc.binary_join_element_wise(_with_point(micros, MICROSECOND_DIGITS), "0" * (digits - MICROSECOND_DIGITS), "")
+
+
+def _with_point(integers: Array, scale: int) -> Array:
+    """Arrow's own text of a small decimal has an exponent."""
+    texts = integers.cast(pa.string())
+    if not scale:
+        return texts
+    digits = pc.ascii_lpad(pc.ascii_ltrim(texts, "-"), scale + 1, "0")
+    signs = pc.if_else(pc.starts_with(texts, "-"), "-", "")
+    return pc.binary_join_element_wise(signs, pc.utf8_replace_slice(digits, -scale, -scale, "."), "")
