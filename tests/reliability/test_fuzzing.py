@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from reliability.mutating import cases_in, damaged_text, faults_of
 
 from snowpond.engine.base.errors import SqlError
-from snowpond.scheduler.tasks.schedules import parse_schedule
+from snowpond.scheduler.schedules import parse_schedule
 
 AREAS = ["tasks/*.sql", "streams/*.sql", "dynamic-tables/*.sql", "loading/*.sql", "dialect/*.sql"]
 SCHEDULES = [

@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from snowpond.scheduler.tasks.schedules import parse_schedule
+from snowpond.scheduler.schedules import parse_schedule
 
 
 def due_times(schedule, start, end):

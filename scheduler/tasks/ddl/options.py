@@ -18,9 +18,9 @@ from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.syntax.reference import unknown_option
 from snowpond.engine.syntax.secrets import storable
 from snowpond.scheduler.outbox import notification_integration
+from snowpond.scheduler.schedules import Interval, parse_schedule, parse_span
 from snowpond.scheduler.tasks.conditions import check_condition
 from snowpond.scheduler.tasks.config import parse_config
-from snowpond.scheduler.tasks.schedules import Interval, parse_schedule, parse_span
 from snowpond.scheduler.tasks.task import INITIAL_SIZE, LARGEST_SIZE, SERVERLESS_SIZES, SMALLEST_SIZE, Overlap, Task
 
 EXECUTE_AS = "EXECUTE AS USER"

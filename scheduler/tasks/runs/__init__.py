@@ -1,6 +1,6 @@
 """Runs task graphs. Scheduled, triggered and manual runs all take the same path:
 
-Timetable        works out when each root is next due
+TaskTimetable    works out when each root is next due
 Dispatcher       queues a run, as the root's OVERLAP_POLICY says
 GraphPlan        fixes which tasks the run includes
 GraphExecution   runs them in dependency order, and retries the graph

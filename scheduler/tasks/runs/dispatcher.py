@@ -16,7 +16,7 @@ from snowpond.scheduler.tasks.root_state import update_root_state
 from snowpond.scheduler.tasks.runs.graph_execution import GraphExecution
 from snowpond.scheduler.tasks.runs.plan import GraphPlan, row_for
 from snowpond.scheduler.tasks.runs.recovery import fail_interrupted_runs
-from snowpond.scheduler.tasks.runs.timetable import Timetable
+from snowpond.scheduler.tasks.runs.timetable import TaskTimetable
 from snowpond.scheduler.tasks.task import Overlap, Task
 
 _OVERLAPS = "Skipped, because the previous run was still in progress and the OVERLAP_POLICY is {}."
@@ -40,7 +40,7 @@ class Dispatcher(Source):
         super().__init__(engine)
         fail_interrupted_runs(engine)
         self._recorder = engine.service(Recorder)
-        self._timetable = Timetable(engine)
+        self._timetable = TaskTimetable(engine)
         self._queues: dict[int, list[QueuedRun]] = {}
         """By the id of their root, oldest first."""
 

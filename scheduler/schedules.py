@@ -1,4 +1,4 @@
-"""A task's SCHEDULE: an interval, or a cron expression in a time zone."""
+"""The SCHEDULE of a task, an alert or a data metric: an interval, or a cron expression in a time zone."""
 
 import re
 from dataclasses import dataclass
