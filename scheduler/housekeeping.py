@@ -7,10 +7,10 @@ from functools import partial
 from snowpond.engine.base.errors import SqlError
 from snowpond.engine.base.logs import get_logger
 from snowpond.engine.features.streams.history_retention import purge
-from snowpond.engine.model.identity import Principal
+from snowpond.engine.model.identity import SERVER
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session
-from snowpond.scheduler.jobs import SYSTEM_USER, in_worker
+from snowpond.scheduler.jobs import in_worker
 from snowpond.scheduler.sources import Source, source
 
 Chore = Callable[[Engine], object]
@@ -42,7 +42,7 @@ class Housekeeping(Source):
         self.scheduler.spawn(self._do_chores)
 
     async def _do_chores(self) -> None:
-        with Session(self.engine, Principal(SYSTEM_USER)) as session:
+        with Session(self.engine, SERVER) as session:
             for chore in _CHORES:
                 try:
                     await in_worker(session, partial(chore, self.engine))

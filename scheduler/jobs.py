@@ -10,14 +10,13 @@ from typing import TypeVar
 import trio
 
 from snowpond.engine.base.threads import large_stacks
-from snowpond.engine.model.identity import Namespace, Principal
+from snowpond.engine.model.identity import SYSTEM_USER, Namespace
 from snowpond.engine.model.objects import CatalogObject
 from snowpond.engine.runtime.engine import Engine
+from snowpond.engine.runtime.rights import owner_of
 from snowpond.engine.runtime.session import Session
 
 T = TypeVar("T")
-
-SYSTEM_USER = "SYSTEM"
 
 
 class Job:
@@ -54,9 +53,8 @@ def unattended_session(
 ) -> Session:
     """A session in the schema of `target`, with its owner's role. Close it after use."""
     database, schema, _ = engine.catalog.path(target)
-    return Session(
-        engine, Principal(user or SYSTEM_USER, target.owner), Namespace(database, schema), warehouse=warehouse
-    )
+    principal = owner_of(engine.catalog, target, user or SYSTEM_USER)
+    return Session(engine, principal, Namespace(database, schema), warehouse=warehouse)
 
 
 def is_unattended() -> bool:

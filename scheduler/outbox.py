@@ -10,7 +10,8 @@ from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BOOLEAN, TEXT, TIMESTAMP_LTZ
 from snowpond.engine.compiler.binder.function_table import session_function
 from snowpond.engine.compiler.binder.relations import system_view
-from snowpond.engine.model.objects import Integration
+from snowpond.engine.model.objects import ACCOUNT_ID, Integration
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Row, result_columns
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session
@@ -78,7 +79,10 @@ def send_email(
     result_columns("SENT_AT, INTEGRATION, RECIPIENTS, SUBJECT, BODY", {"SENT_AT": TIMESTAMP_LTZ}),
 )
 def outbox(session: Session, database: str) -> list[Row]:
-    return [astuple(message) for message in _messages(session.engine).values()]
+    """A role sees what went through the integrations that it may use."""
+    usable = {each.name for each in session.lookup.visible(ACCOUNT_ID, Integration)}
+    sees_all = session.rights.allows(session.catalog.account, Privilege.MONITOR)
+    return [astuple(each) for each in _messages(session.engine).values() if sees_all or each.integration in usable]
 
 
 def _messages(engine: Engine) -> Journal[Message]:

@@ -4,7 +4,7 @@ from typing import Any, TypeAlias
 
 from snowpond.engine.base.types import TEXT, Value
 from snowpond.engine.model.binds import Binds
-from snowpond.engine.model.identity import Namespace, Principal
+from snowpond.engine.model.identity import SERVER, Namespace
 from snowpond.engine.runtime.bootstrap import DATABASE
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session
@@ -16,7 +16,7 @@ class ViewerSession(Session):
     """Its statements stay out of the history, so that watching a pipeline leaves no trace in it."""
 
     def __init__(self, engine: Engine) -> None:
-        super().__init__(engine, Principal("VIEWER"), Namespace(DATABASE), warehouse=None)
+        super().__init__(engine, SERVER, Namespace(DATABASE), warehouse=None)
 
     def query(self, text: str, *arguments: str) -> list[Record]:
         """The rows, by their columns' names in lower case. Each argument fills a `?`."""

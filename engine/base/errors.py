@@ -95,7 +95,12 @@ class Condition(Enum):
     MUST_BE_RECREATED = 2841, "55000", WRONG_STATE
     STALE_STREAM = 91092, "55000", WRONG_STATE
     ACCESS_DENIED = 3001, "42501", "42501"
+    ROLE_NOT_GRANTED = 3013, "42501", ACCESS_DENIED
+    HIDDEN_OBJECT_EXISTS = 3041, "42710", ACCESS_DENIED
     NEEDS_CALLERS_RIGHTS = 90236, "42601", ACCESS_DENIED
+    TASK_NOT_AUTHORIZED = 91089, "23001", ACCESS_DENIED
+    INVALID_GRANT = 3008, "42601", "0LP01"
+    NO_WAREHOUSE = 606, "57P03", WRONG_STATE
 
     # Values
     DATA_EXCEPTION = UNNUMBERED, "22000", "22000"
@@ -165,6 +170,7 @@ class Condition(Enum):
     PROTOCOL_VIOLATION = UNNUMBERED, "08P01", "08P01"
     INVALID_AUTHORIZATION = UNNUMBERED, "28000", "28000"
     ROLE_NOT_AUTHORIZED = 390189, "08001", INVALID_AUTHORIZATION
+    USER_DISABLED = 390101, "08004", INVALID_AUTHORIZATION
     INVALID_PASSWORD = 390100, "08001", "28P01"
     TOO_MANY_CONNECTIONS = UNNUMBERED, "53300", "53300"
     DISK_FULL = UNNUMBERED, "53100", "53100"
@@ -224,6 +230,11 @@ class SqlError(Exception):
     def padded_code(self) -> str:
         """Snowflake's number as it is written in text: `002003`."""
         return f"{self.code:06}"
+
+    @property
+    def grant_note(self) -> str:
+        """The missing GRANT, to put after the message in a history, which has no column for hints."""
+        return f" It needs: {self.hint}" if self.hint and self.hint.startswith("GRANT ") else ""
 
     def __str__(self) -> str:
         places = [f"in procedure {name}" for name in self.procedures[:_MOST_PROCEDURES_SHOWN]]

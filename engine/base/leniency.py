@@ -12,6 +12,9 @@ class Leniency(Enum):
     OTHER_CASE = ("{written} does not exist: names match only in their own letter case", "{found} was used")
     MISSING_OBJECT = ("{kind} '{name}' does not exist or not authorized", "it was created")
     MISSING_DATABASE = ("Database '{name}' does not exist or not authorized", "it was created")
+    MISSING_GRANT = ("the role {role} would need {need}", "it needs no grants")
+    UNGRANTED_ROLE = ("the role {role} would have to be granted to the user {user}", "that user may use any role")
+    NO_WAREHOUSE = ("no active warehouse is selected in the current session", "the statement ran without one")
     SHORT_SCHEDULE = ("a SCHEDULE must be at least 10 seconds", "the shorter one is kept")
     SHORT_LAG = ("a TARGET_LAG must be at least 60 seconds", "the shorter one is kept")
     EXECUTE_CHILD = ("EXECUTE TASK takes a root task, and {name} is a child", "it ran with what is downstream")
@@ -42,6 +45,7 @@ class Leniency(Enum):
 
 _CONDITIONS = {
     Leniency.LOGICAL_TIME: Condition.UNSUPPORTED,
+    Leniency.NO_WAREHOUSE: Condition.NO_WAREHOUSE,
     Leniency.OTHER_CASE: Condition.UNDEFINED_OBJECT,
     Leniency.MISSING_OBJECT: Condition.UNDEFINED_OBJECT,
     Leniency.MISSING_DATABASE: Condition.UNDEFINED_DATABASE,

@@ -18,7 +18,7 @@ from msgspec import Struct
 from snowpond.engine.catalog.indexes import Indexes, name_key
 from snowpond.engine.catalog.lock import CatalogLock
 from snowpond.engine.catalog.undo_log import OldValues
-from snowpond.engine.model.objects import ACCOUNT_ID, KINDS, CatalogObject, ParameterValue
+from snowpond.engine.model.objects import ACCOUNT_ID, KINDS, Account, CatalogObject, ParameterValue
 from snowpond.engine.model.parameters import PARAMETERS
 from snowpond.engine.storage.journal import Edit, Journal
 from snowpond.engine.storage.store import Store
@@ -55,6 +55,12 @@ class Catalog(Struct, frozen=True, eq=False):
     def version(self) -> int:
         """Rises with every change, so that what was derived from the catalog can be kept until then."""
         return (self._old_values or self._indexes.undo_log.committed).version
+
+    @property
+    def account(self) -> Account:
+        account = self.get(ACCOUNT_ID)
+        assert isinstance(account, Account)
+        return account
 
     def new_id(self) -> int:
         return next(self._ids)
@@ -117,6 +123,10 @@ class Catalog(Struct, frozen=True, eq=False):
         while each:
             yield each
             each = self.get(each.parent)
+
+    def database_id(self, target: CatalogObject) -> int:
+        """That of the database that it is or is in. Any other object of the account gives its own."""
+        return next((each.id for each in self.lineage(target) if each.parent == ACCOUNT_ID), target.id)
 
     def path(self, target: CatalogObject) -> tuple[str, ...]:
         """The parts of the object's full name."""

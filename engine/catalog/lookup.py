@@ -1,9 +1,9 @@
 """How a name finds an object."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
-from typing import Self
+from typing import Protocol, Self
 
 from msgspec import Struct
 
@@ -11,7 +11,6 @@ from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, did_you_mean, invalid, unsupported
 from snowpond.engine.catalog.catalog import Catalog, Object
 from snowpond.engine.model.objects import (
-    ACCOUNT_ID,
     INFORMATION_SCHEMA,
     CatalogObject,
     Database,
@@ -29,8 +28,18 @@ _UNUSABLE = {
 }
 
 
+class Visibility(Protocol):
+    """What look-up asks of a principal's `Rights`."""
+
+    def can_see(self, target: CatalogObject) -> bool: ...
+
+    def of_owner(self, target: CatalogObject) -> "Visibility": ...
+
+    def missing_grant(self, target: CatalogObject, privilege: str | None = None) -> str: ...
+
+
 class Lookup(Struct, frozen=True):
-    """A snapshot of the catalog, as seen from one database and schema."""
+    """A snapshot of the catalog, as one role sees it from one database and schema."""
 
     catalog: Catalog
     database: str | None
@@ -39,6 +48,8 @@ class Lookup(Struct, frozen=True):
     on_other_case: Callable[[str, str], None]
     """Called with what was written and what was found, when they match only in another letter case."""
     search_path: str = "$current"
+    rights: Visibility | None = None
+    """An object on which they hold no privilege is as good as missing. None sees everything."""
 
     @classmethod
     def for_definition(cls, catalog: Catalog, target: CatalogObject) -> Self:
@@ -46,9 +57,10 @@ class Lookup(Struct, frozen=True):
         return cls(catalog.snapshot(), None, None, 0, lambda written, found: None).beside(target)
 
     def beside(self, target: CatalogObject) -> Self:
-        """Look-up as the definition of a view or function does it: from its own schema."""
+        """Look-up as the definition of a view or function does it: from its own schema, and as its owner."""
         database, schema, _ = self.catalog.path(target)
-        return replace(self, database=database, schema=schema, search_path="$current")
+        rights = self.rights and self.rights.of_owner(target)
+        return replace(self, database=database, schema=schema, search_path="$current", rights=rights)
 
     def searched_schemas(self) -> list[Schema]:
         """Where a query looks for an unqualified name, in order."""
@@ -65,20 +77,26 @@ class Lookup(Struct, frozen=True):
             raise
         return self._of_kind(kind, self.child(parent.id, kind, name.last))
 
-    def get(self, kind: type[Object], name: Name) -> Object:
+    def get(self, kind: type[Object], name: Name, privilege: str | None = None) -> Object:
+        """`privilege` is not checked here. It is the one that the hint asks for, if the object is hidden."""
         parent = self.parent(kind, name)
         if found := self._of_kind(kind, self.child(parent.id, kind, name.last)):
             return found
         if kind is Schema and name.last.text == INFORMATION_SCHEMA:
             raise unsupported(f"Using {INFORMATION_SCHEMA} other than by querying its views")
         full_name = Name.exactly(*self.catalog.path(parent), name.last.text)
-        raise SqlError(
-            f"{kind.KIND.capitalize()} '{full_name}' does not exist or not authorized.",
-            Condition.UNDEFINED_TABLE
-            if issubclass(kind, Relation)
-            else _UNDEFINED.get(kind, Condition.UNDEFINED_OBJECT),
-            hint=did_you_mean(name.last.text, (each.name for each in self.visible(parent.id, kind))),
-        )
+        hint = self.missing_grant(kind, name, privilege)
+        others = (each.name for each in self.visible(parent.id, kind))
+        raise does_not_exist(kind, str(full_name), hint or did_you_mean(name.last.text, others))
+
+    def missing_grant(self, kind: type[CatalogObject], name: Name, privilege: str | None = None) -> str | None:
+        """The first GRANT that it would take to find the object, if it exists and is hidden."""
+        with suppress(SqlError):
+            found = replace(self, rights=None, on_other_case=lambda written, found: None).find(kind, name)
+            for each in reversed([*self.catalog.lineage(found)] if found else []):
+                if self.rights and not self.rights.can_see(each):
+                    return self.rights.missing_grant(each, privilege if each is found else None)
+        return None
 
     def parent(self, kind: type[CatalogObject], name: Name) -> CatalogObject:
         """What holds, or would hold, an object of this kind and name."""
@@ -86,9 +104,7 @@ class Lookup(Struct, frozen=True):
         if len(qualifiers) > kind.LEVEL:
             raise invalid(f"The name {name} has too many qualifiers for a {kind.KIND.lower()}", Condition.SYNTAX)
         if kind.LEVEL is Level.ACCOUNT:
-            account = self.catalog.get(ACCOUNT_ID)
-            assert account is not None
-            return account
+            return self.catalog.account
         holder, current = (Schema, self.schema) if kind.LEVEL is Level.SCHEMA else (Database, self.database)
         if not qualifiers and current is None:
             word = holder.KIND
@@ -99,7 +115,7 @@ class Lookup(Struct, frozen=True):
 
     def child(self, parent: int, kind: type[CatalogObject], name: Ident) -> CatalogObject | None:
         """The exact name wins over another letter case, and then a temporary object over a permanent one."""
-        candidates = [each for each in self.catalog.named(parent, kind.NAMESPACE, name.text) if self._can_see(each)]
+        candidates = [each for each in self.catalog.named(parent, kind.NAMESPACE, name.text) if self.can_see(each)]
         matches = best_matches(name, candidates, lambda each: each.name)
         found = min(matches, key=lambda each: each.session_id is None, default=None)
         if found and found.name != name.text:
@@ -109,10 +125,15 @@ class Lookup(Struct, frozen=True):
         return found
 
     def visible(self, parent: int, kind: type[Object]) -> list[Object]:
-        return [each for each in self.catalog.children(parent, kind) if self._can_see(each)]
+        return [each for each in self.catalog.children(parent, kind) if self.can_see(each)]
 
-    def _can_see(self, target: CatalogObject) -> bool:
-        return target.session_id in (None, self.session_id)
+    def can_see(self, target: CatalogObject) -> bool:
+        """Given that what holds it can be seen."""
+        return target.session_id in (None, self.session_id) and (self.rights is None or self.rights.can_see(target))
+
+    def can_reach(self, target: CatalogObject) -> bool:
+        """Whether the object can be seen, and all that holds it. A listing shows no others."""
+        return all(map(self.can_see, self.catalog.lineage(target)))
 
     def _of_kind(self, kind: type[Object], found: CatalogObject | None) -> Object | None:
         if found is None or isinstance(found, kind):
@@ -129,6 +150,13 @@ def missing_as_unusable() -> Iterator[None]:
         if error.condition in _UNUSABLE:
             raise SqlError(error.message, _UNUSABLE[error.condition], hint=error.hint) from None
         raise
+
+
+def does_not_exist(kind: type[CatalogObject], name: str, hint: str | None = None) -> SqlError:
+    condition = _UNDEFINED.get(
+        kind, Condition.UNDEFINED_TABLE if issubclass(kind, Relation) else Condition.UNDEFINED_OBJECT
+    )
+    return SqlError(f"{kind.KIND.capitalize()} '{name}' does not exist or not authorized.", condition, hint=hint)
 
 
 def wrong_kind(catalog: Catalog, found: CatalogObject, wanted: str) -> SqlError:

@@ -15,6 +15,7 @@ from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.types import Kind, SqlType
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.values import from_text
+from snowpond.engine.model.grantable import GRANTABLE
 
 ACCOUNT_ID = 0
 INFORMATION_SCHEMA, INFORMATION_SCHEMA_ID = "INFORMATION_SCHEMA", -1
@@ -33,7 +34,7 @@ class Level(IntEnum):
 
 
 class Grant(Struct, frozen=True, kw_only=True):
-    """A privilege on the object that keeps it. It is shown, and never checked."""
+    """A privilege on the object that keeps it."""
 
     privilege: str
     grantee: int
@@ -73,6 +74,7 @@ class CatalogObject(Struct, frozen=True, kw_only=True):
     dropped_on: datetime | None = None
     dropped_version: int | None = None
     owner: str = "ACCOUNTADMIN"
+    owner_is_database_role: bool = False
     comment: str | None = None
     tags: Mapping[int, str] = field(default_factory=dict)
     """Values by the id of their tag."""
@@ -94,6 +96,16 @@ class CatalogObject(Struct, frozen=True, kw_only=True):
     def phrase(self) -> str:
         """Its kind, as GRANT tells kinds apart."""
         return self.KIND
+
+    @property
+    def privileges(self) -> tuple[str, ...]:
+        """Those that can be granted on it."""
+        return GRANTABLE.get(self.phrase, ())
+
+    @property
+    def basic_privilege(self) -> str:
+        """The one that plain use of it needs, such as SELECT on a table."""
+        return next(iter(self.privileges), "OWNERSHIP")
 
     @property
     def signature(self) -> tuple[Kind, ...] | None:
@@ -244,12 +256,32 @@ class Role(CatalogObject, frozen=True, kw_only=True):
     KIND = "ROLE"
     LEVEL = Level.ACCOUNT
 
+    implicit: bool = False
+    """It was created on first mention, and so needs no grants outside `--strict`."""
+
+
+class DatabaseRole(CatalogObject, frozen=True, kw_only=True):
+    KIND = "DATABASE ROLE"
+    LEVEL = Level.DATABASE
+
 
 class User(CatalogObject, frozen=True, kw_only=True):
     KIND = "USER"
     LEVEL = Level.ACCOUNT
 
     properties: Mapping[str, ParameterValue] = field(default_factory=dict)
+    implicit: bool = True
+    """It exists only because it connected. It holds ACCOUNTADMIN, and outside `--strict` may use any role."""
+
+    def default(self, what: str) -> str:
+        """Its DEFAULT_ROLE, DEFAULT_WAREHOUSE or the like, as it was written. Empty if it has none."""
+        return str(self.properties.get(f"DEFAULT_{what}", ""))
+
+    @property
+    def default_secondary_roles(self) -> tuple[()] | None:
+        """As `Principal` has them."""
+        chosen = self.default("SECONDARY_ROLES")
+        return () if chosen == "[]" or (self.implicit and not chosen) else None
 
 
 class Integration(CatalogObject, frozen=True, kw_only=True):

@@ -1,4 +1,4 @@
-"""What a statement needs to be allowed to do. Plans record it; nothing enforces it yet."""
+"""What a statement needs to be allowed to do. `runtime/rights.py` checks it."""
 
 from enum import StrEnum
 
@@ -8,15 +8,23 @@ from snowpond.engine.model.objects import CatalogObject
 
 
 class Privilege(StrEnum):
+    """Those that code asks for by name. `grantable.py` has them all."""
+
+    OWNERSHIP = "OWNERSHIP"
     SELECT = "SELECT"
     INSERT = "INSERT"
     UPDATE = "UPDATE"
     DELETE = "DELETE"
     TRUNCATE = "TRUNCATE"
     USAGE = "USAGE"
-    """To call a function."""
     READ = "READ"
-    """To read the files of a stage."""
+    WRITE = "WRITE"
+    REFERENCES = "REFERENCES"
+    APPLY = "APPLY"
+    MODIFY = "MODIFY"
+    MONITOR = "MONITOR"
+    OPERATE = "OPERATE"
+    MANAGE_GRANTS = "MANAGE GRANTS"
 
     @property
     def is_reading(self) -> bool:

@@ -6,10 +6,12 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from snowpond.engine.base.data import replace
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.leniency import Leniency
 from snowpond.engine.catalog.catalog import Object
+from snowpond.engine.model.identity import ACCOUNTADMIN
 from snowpond.engine.model.objects import ACCOUNT_ID, Account, CatalogObject, Database, Grant, Role, Schema, Warehouse
-from snowpond.engine.syntax.names import Ident, Name
+from snowpond.engine.syntax.names import Ident, Name, spelled
 
 if TYPE_CHECKING:
     from snowpond.engine.runtime.engine import Engine
@@ -39,13 +41,18 @@ def create_first_objects(engine: Engine) -> bool:
 
 
 def ensure(session: Session, kind: type[Object], name: Ident) -> Object:
-    """The account's object of this name, which is created if it is missing."""
+    """The account's object of this name, which is created if it is missing. One that is hidden is an error."""
     engine, full_name = session.engine, Name((name,))
     if found := session.lookup.find(kind, full_name):
         return found
     with engine.catalog.lock:
-        if not session.lookup.find(kind, full_name):
-            engine.store.save(*map(engine.catalog.put, _plain(engine, kind, name, engine.clock.now())))
+        if not replace(session.lookup, rights=None).find(kind, full_name):
+            new, *held = _plain(engine, kind, name, engine.clock.now())
+            if isinstance(new, Role):
+                new = replace(new, implicit=True)
+            elif isinstance(new, Warehouse):
+                new = replace(new, owner=session.principal.role)
+            engine.store.save(*map(engine.catalog.put, (new, *held)))
         return session.lookup.get(kind, full_name)
 
 
@@ -53,8 +60,27 @@ def mentioned(session: Session, kind: type[Object], name: Name) -> Object:
     """A warehouse or role that a statement names. Outside `--strict`, one that is missing is created."""
     if found := session.lookup.find(kind, name):
         return found
-    session.allow(Leniency.MISSING_OBJECT, kind=kind.KIND.lower(), name=name)
+    if not session.lookup.missing_grant(kind, name):
+        session.allow(Leniency.MISSING_OBJECT, kind=kind.KIND.lower(), name=name)
     return ensure(session, kind, name.last)
+
+
+def usable_role(session: Session, name: Name) -> Role:
+    """The role that USE ROLE or USE SECONDARY ROLES names, if the user may use it."""
+    rights, user = session.rights, session.principal.user
+    is_created = rights.may_use_any_role or session.engine.settings.strict  # which then refuses it by that name
+    role = session.lookup.find(Role, name)
+    if role is None and is_created:
+        return mentioned(session, Role, name)
+    if role is None or not rights.may_use(role):
+        raise SqlError(
+            f"Requested role '{name}' is not assigned to the executing user. Specify another role to activate.",
+            Condition.ROLE_NOT_GRANTED,
+            hint=f"GRANT ROLE {name} TO USER {spelled(user)}" if role else None,
+        )
+    if role.name != ACCOUNTADMIN and role.id not in rights.available_roles:
+        session.allow(Leniency.UNGRANTED_ROLE, role=role.name, user=user)
+    return role
 
 
 def public_schema(engine: Engine, database: Database) -> Schema:

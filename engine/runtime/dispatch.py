@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, TypeVar
 
 from msgspec import Struct
@@ -41,10 +42,29 @@ class Description:
     """Of DML's one row, for a protocol that sends that."""
 
 
+class Checks(Enum):
+    """What checks the privileges that a statement needs. Every statement sets one as `CHECKS`, or a test fails.
+
+    Whichever it is, `Lookup` finds no object on which the role holds nothing. A CREATE has its `Header`.
+    """
+
+    PLAN = auto()
+    """`Context.require`, for each object that it binds, as `scan` calls it."""
+    LOOKUP = auto()
+    """It only shows what `Lookup` lets it see."""
+    ITSELF = auto()
+    """It calls `Session.require`."""
+    INNER = auto()
+    """It only runs other statements, each of which is checked."""
+    NOTHING = auto()
+    """It touches nothing but its own session."""
+
+
 @dataclass(frozen=True)
 class Statement(ABC):
     """Parsed, and not yet tied to any session. It may be run many times."""
 
+    CHECKS: ClassVar[Checks]
     ENDS_TRANSACTIONS: ClassVar[bool] = False
     IS_CORE: ClassVar[bool] = False
     """It may run before the features are loaded: see `features.py`."""
@@ -88,6 +108,8 @@ class DdlStatement(Statement):
 @dataclass(frozen=True)
 class ReadOnlyStatement(Statement):
     """A quick statement that only reads, such as SHOW. So it can be described by running it."""
+
+    CHECKS = Checks.LOOKUP
 
     def describe(self, session: Session, binds: Binds) -> Description:
         return Description(self.run(session, binds).columns)

@@ -10,20 +10,19 @@ from typing import Any, Self, TypeVar
 
 from snowpond.engine.base.definitions import load_definitions
 from snowpond.engine.base.dialect import Dialect
-from snowpond.engine.base.leniency import Leniency
 from snowpond.engine.base.settings import Settings
 from snowpond.engine.catalog.catalog import Catalog
-from snowpond.engine.model.identity import Principal
-from snowpond.engine.model.objects import CatalogObject, Database, User
+from snowpond.engine.model.identity import SERVER
+from snowpond.engine.model.objects import CatalogObject
 from snowpond.engine.runtime import bootstrap, lifetimes
 from snowpond.engine.runtime.features import Features
 from snowpond.engine.runtime.history import KeptResults, QueryHistory
 from snowpond.engine.runtime.plans import Caches
 from snowpond.engine.runtime.session import Session
+from snowpond.engine.runtime.sign_in import sign_in
 from snowpond.engine.runtime.timers import Timers
 from snowpond.engine.storage.locks import Locks
 from snowpond.engine.storage.store import Store
-from snowpond.engine.syntax.names import Ident, Name
 
 T = TypeVar("T")
 
@@ -60,19 +59,15 @@ class Engine:
     def connect(
         self,
         user: str = "snowpond",
-        database: str = bootstrap.DATABASE,
+        database: str | None = None,
         *,
         dialect: Dialect = Dialect.SNOWFLAKE,
         on_notice: Callable[[str], None] = lambda message: None,
     ) -> Session:
-        """A client's session. For unattended work, make a `Session` directly."""
-        session = Session(self, Principal(""), dialect=Dialect.POSTGRES, on_notice=on_notice)
+        """A client's session, with the user's defaults. For unattended work, make a `Session` directly."""
+        session = Session(self, SERVER, dialect=Dialect.POSTGRES, on_notice=on_notice)
         try:
-            session.use_principal(Principal(bootstrap.ensure(session, User, _client_name(user)).name))
-            name = _client_name(database)
-            if not session.lookup.find(Database, Name((name,))):
-                session.allow(Leniency.MISSING_DATABASE, name=name.text)
-            session.use(bootstrap.ensure(session, Database, name))
+            sign_in(session, user, database)
         except BaseException:
             session.close()
             raise
@@ -127,7 +122,3 @@ def _open_store(settings: Settings, meanwhile: Callable[[], None]) -> Store:
             if opening.exception() is None:
                 opening.result().close()
             raise
-
-
-def _client_name(text: str) -> Ident:
-    return Ident.written(text, quoted=not text.isidentifier())

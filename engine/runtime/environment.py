@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from snowpond.engine.base.dialect import Dialect
-from snowpond.engine.model.identity import Namespace
+from snowpond.engine.model.identity import Namespace, Principal
 from snowpond.engine.model.objects import ParameterValue
 
 
@@ -11,7 +11,8 @@ class BindEnvironment(Struct, frozen=True):
     """It is the key of the plan cache: sessions whose environments are equal share their plans."""
 
     catalog_version: int
-    role: str
+    principal: Principal
+    """Privileges are checked while binding."""
     namespace: Namespace
     dialect: Dialect
     parameters: frozenset[tuple[str, ParameterValue]]

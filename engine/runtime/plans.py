@@ -11,9 +11,12 @@ from msgspec import Struct
 
 from snowpond.engine.base.types import SqlType
 from snowpond.engine.catalog.catalog import Catalog
+from snowpond.engine.catalog.roles import RoleGraph
 from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.identity import Principal
 from snowpond.engine.model.objects import CatalogObject
 from snowpond.engine.model.privileges import Requirement
+from snowpond.engine.runtime.rights import Rights
 from snowpond.engine.runtime.transaction import DefinitionChanged
 from snowpond.engine.storage.journal import Edit
 
@@ -69,9 +72,13 @@ class Plan(Struct, Generic[T], frozen=True):
     """What positional binds of unknown type were used as."""
     tables: TablesBound
     requirements: Sequence[Requirement]
-    """A cached plan is not bound again, so these are for checking at each run."""
+    """They were checked while binding, which holds for as long as the plan is cached: see `rights.py`."""
+    needs_warehouse: bool
+    """It reads or writes a table. The warehouse is no part of the cache's key, so each run checks it."""
 
     def arguments(self, session: Session, binds: Binds) -> dict[str, object]:
+        if self.needs_warehouse:
+            session.require_warehouse()
         if not self.providers:
             return {}
         with session.catalog_snapshot():
@@ -106,9 +113,17 @@ class Caches:
     def __init__(self, catalog: Catalog) -> None:
         self.statements: LruCache[Statement] = LruCache(_CACHE_SIZE)
         self.plans: LruCache[Plan[Any]] = LruCache(_CACHE_SIZE)
+        self._rights: LruCache[Rights] = LruCache(_CACHE_SIZE)
         self._catalog, self._catalog_version = catalog, catalog.version
+
+    def rights(self, catalog: Catalog, principal: Principal, *, strict: bool) -> Rights:
+        if (rights := self._rights.get((catalog.version, principal))) is None:
+            rights = Rights(RoleGraph(catalog), principal, strict=strict)
+            self._rights.put((rights.catalog.version, principal), rights)
+        return rights
 
     def drop_outdated_plans(self) -> None:
         """A plan of an earlier catalog is never used again, and its snapshot would keep the undo log growing."""
         if self._catalog_version != self._catalog.version:
             self.plans, self._catalog_version = LruCache(_CACHE_SIZE), self._catalog.version
+            self._rights = LruCache(_CACHE_SIZE)

@@ -26,6 +26,8 @@ class RunningStatement(Struct):
     """Set within `Session.catalog_snapshot`."""
     read_view: ReadView = field(default_factory=ReadView)
     lasting_effects: int = 0
+    grant_notices: set[str] = field(default_factory=set)
+    """Those that it has sent, since it may check one privilege several times."""
 
     def mark_not_retryable(self) -> None:
         """Call it before doing what a failure would not undo, such as sending rows. See `retries`."""

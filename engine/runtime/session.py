@@ -25,7 +25,7 @@ from snowpond.engine.catalog.catalog import Catalog
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.duck.database import Cursor
 from snowpond.engine.model.binds import NO_BINDS, Binds
-from snowpond.engine.model.identity import NOWHERE, Namespace, Principal
+from snowpond.engine.model.identity import NOWHERE, SYSTEM_USER, Authority, Namespace, Principal
 from snowpond.engine.model.objects import CatalogObject, Database, Role, Schema, Warehouse
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import UNKNOWN
@@ -36,6 +36,7 @@ from snowpond.engine.runtime.dispatch import DdlStatement, Description, ReadOnly
 from snowpond.engine.runtime.environment import BindEnvironment
 from snowpond.engine.runtime.history import QueryRecord
 from snowpond.engine.runtime.retries import with_retries
+from snowpond.engine.runtime.rights import Rights
 from snowpond.engine.runtime.running import RunningStatement
 from snowpond.engine.runtime.session_parameters import SessionParameters
 from snowpond.engine.runtime.transaction import Transaction
@@ -135,15 +136,46 @@ class Session:
 
     @property
     def lookup(self) -> Lookup:
-        path = self.parameters["SEARCH_PATH"]
+        path, rights = self.parameters["SEARCH_PATH"], self.rights
         return Lookup(
-            self.catalog.snapshot(),
+            rights.catalog,
             self._namespace.database,
             self._namespace.schema,
             self.id,
             self.found_in_other_case,
             path,
+            rights,
         )
+
+    @property
+    def rights(self) -> Rights:
+        return self.engine.caches.rights(self.catalog, self._principal, strict=self.engine.settings.strict)
+
+    def require(
+        self, target: CatalogObject, privilege: str, refusal: SqlError | None = None, *, rights: Rights | None = None
+    ) -> None:
+        """Refuse unless the privilege is held, by the session or else by `rights`. See `Rights.require`."""
+        self._notice_once((rights or self.rights).require(target, privilege, refusal))
+
+    def kept_result(self, query_id: str) -> Result | None:
+        """For RESULT_SCAN. It is for the user who ran the statement, in any role. A task's is for its owner."""
+        record, rights = self.engine.queries.get(query_id), self.rights
+        if record and record.session_id != self.id:
+            is_owner = rights.needs_no_grants or rights.has_role(record.role)
+            if not (is_owner if record.user == SYSTEM_USER else record.user == self._principal.user):
+                raise invalid(f"Statement {query_id} not found", Condition.UNDEFINED_OBJECT)
+        return self.engine.results.get(query_id)
+
+    def require_warehouse(self) -> None:
+        """An owner's work runs on the caller's warehouse, or on one that was checked when the run began."""
+        if self._principal.authority is not Authority.USER:
+            return
+        if self._warehouse:
+            self._notice_once(self.rights.require_warehouse(self._warehouse))
+        elif self.dialect is Dialect.SNOWFLAKE:
+            if self.engine.settings.strict:
+                raise Leniency.NO_WAREHOUSE.refusal()
+            self._notice_once(Leniency.NO_WAREHOUSE.notice())
 
     @property
     def in_transaction(self) -> bool:
@@ -324,13 +356,18 @@ class Session:
         catalog, transaction = self.catalog, self.transactions.current
         return BindEnvironment(
             catalog.version,
-            self._principal.role,
+            self._principal,
             self._namespace,
             self.dialect,
             self.parameters.for_binding,
             tuple(each.name for each in transaction.staged.values()) if transaction else (),
             self.id if catalog.has_temporary_objects(self.id) else None,
         )
+
+    def _notice_once(self, notice: str | None) -> None:
+        if notice and notice not in self._running.grant_notices:
+            self._running.grant_notices.add(notice)
+            self.notice(notice)
 
     def _run(self, statement: Statement, binds: Binds) -> Result:
         self._running.kind = kind = statement.statement_kind

@@ -13,9 +13,17 @@ from snowpond.engine.commands.objects.dropping import droppable
 from snowpond.engine.commands.objects.properties import Properties
 from snowpond.engine.commands.objects.showing import DescribeAsShown, Listing, showable
 from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Result, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import DdlStatement, Description, Statement, refuse_if_read_only, statement
+from snowpond.engine.runtime.dispatch import (
+    Checks,
+    DdlStatement,
+    Description,
+    Statement,
+    refuse_if_read_only,
+    statement,
+)
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
@@ -82,6 +90,8 @@ class ChangeProject(altering.ChangeOptions[DbtProject]):
 class Deploy(DdlStatement):
     """Not an `altering.Action`, since dbt must not run under the catalog's lock."""
 
+    CHECKS = Checks.ITSELF
+
     name: Name
     if_exists: bool
     source: str
@@ -91,6 +101,7 @@ class Deploy(DdlStatement):
     def run(self, session: Session, binds: Binds) -> Result:
         lookup = session.lookup
         if project := (lookup.find if self.if_exists else lookup.get)(DbtProject, self.name):
+            session.require(project, Privilege.OWNERSHIP)
             live = read_deployment(session, self.source)
             _compile_if_asked(session, replace(project, live=live))
             with session.catalog.lock:
@@ -111,6 +122,8 @@ def parse_deploy(reader: Reader) -> Statement | None:
 
 @dataclass(frozen=True)
 class ExecuteProject(Statement):
+    CHECKS = Checks.ITSELF
+
     name: Name
     if_exists: bool
     options: Options
@@ -127,8 +140,10 @@ class ExecuteProject(Statement):
         take_fixed_options(options, "WRITEBACK")
         options.finish()
         project = (session.lookup.find if self.if_exists else session.lookup.get)(DbtProject, self.name)
-        rows = [(True, "None", run_dbt(session, project, command), None)] if project else []
-        return Result.table(_OUTCOME, rows)
+        if project is None:
+            return Result.table(_OUTCOME, [])
+        session.require(project, Privilege.USAGE)
+        return Result.table(_OUTCOME, [(True, "None", run_dbt(session, project, command), None)])
 
 
 def _take_variables(options: Options) -> dict[str, str]:

@@ -19,9 +19,10 @@ from snowpond.engine.features.dynamic_tables.refresh import Action
 from snowpond.engine.features.dynamic_tables.table import DynamicTable
 from snowpond.engine.features.policies.attaching import ChangePolicies
 from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Result, Row, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Description, Statement, statement
+from snowpond.engine.runtime.dispatch import Checks, Description, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
@@ -42,6 +43,8 @@ _REFRESHED = result_columns(
 
 @dataclass(frozen=True)
 class ManualRefresh(Statement):
+    CHECKS = Checks.ITSELF
+
     names: Sequence[Name]
     if_exists: bool
 
@@ -50,9 +53,13 @@ class ManualRefresh(Statement):
     def run(self, session: Session, binds: Binds) -> Result:
         if session.in_transaction:
             raise SqlError("A dynamic table cannot be refreshed inside a transaction", Condition.REFRESH_IN_TRANSACTION)
-        find, engine = session.lookup.find if self.if_exists else session.lookup.get, session.engine
+        lookup, engine = session.lookup, session.engine
+        find = lookup.find if self.if_exists else partial(lookup.get, privilege=Privilege.OPERATE)
         with session.catalog.lock:
-            ids = [table.id for name in self.names if (table := find(DynamicTable, name))]
+            tables = [table for name in self.names if (table := find(DynamicTable, name))]
+            for table in tables:
+                session.require(table, Privilege.OPERATE)
+            ids = [table.id for table in tables]
             graph = engine.service(RefreshHistory).graph
         if len(set(ids)) < len(ids):
             name = graph.tables[max(ids, key=ids.count)].name
@@ -71,6 +78,9 @@ class ManualRefresh(Statement):
 @dataclass(frozen=True)
 class Suspension(altering.Action[DynamicTable]):
     event: Event
+
+    def privilege(self, target: DynamicTable) -> str:
+        return Privilege.OPERATE
 
     def apply(self, session: Session, target: DynamicTable) -> None:
         history = session.engine.service(RefreshHistory)
@@ -95,6 +105,10 @@ class SetFrozenRegion(altering.Action[DynamicTable]):
 
 @dataclass(frozen=True)
 class ChangeOptions(ChangeRetention[DynamicTable]):
+    def privilege(self, target: DynamicTable) -> str:
+        is_operation = self.names <= {"TARGET_LAG", "LAG", "WAREHOUSE", "INITIALIZATION_WAREHOUSE"}
+        return Privilege.OPERATE if is_operation else Privilege.OWNERSHIP
+
     def take_own(self, session: Session, target: DynamicTable, options: Options, unset: set[str]) -> DynamicTable:
         if "INITIALIZATION_WAREHOUSE" in unset:
             unset.remove("INITIALIZATION_WAREHOUSE")

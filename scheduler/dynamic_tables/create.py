@@ -25,6 +25,7 @@ from snowpond.engine.features.time_travel.points import Point
 from snowpond.engine.features.time_travel.tracking import start_tracking
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Table
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime import lifetimes
@@ -66,6 +67,8 @@ class CreateDynamicTable(DdlStatement):
         if old and old.id in reachable(graph.upstream[table.id], graph.upstream.__getitem__):
             raise invalid(f"Dynamic table '{table.name}' would be upstream of itself, in a cycle")
         check_lag(graph, table)
+        for upstream in graph.taken_along(table.id):
+            session.require(graph.tables[upstream], Privilege.OPERATE, rights=session.rights.primary_only)
         if table.is_incremental:
             start_tracking(session, query.trackable)
         if isinstance(old, DynamicTable) and self.header.or_alter:

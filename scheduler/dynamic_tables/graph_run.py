@@ -17,13 +17,13 @@ from snowpond.engine.features.dynamic_tables.state import refresh_states
 from snowpond.engine.features.dynamic_tables.table import DynamicTable
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Warehouse
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Statement
+from snowpond.engine.runtime.dispatch import Checks, Statement
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.journal import Edit
-from snowpond.engine.syntax.names import Name
 from snowpond.scheduler.dynamic_tables.graph import Graph
 from snowpond.scheduler.dynamic_tables.history import SCHEDULED, RefreshHistory, RefreshRecord
 from snowpond.scheduler.graphs import run_graph
@@ -45,6 +45,8 @@ class Outcome:
 @dataclass(frozen=True)
 class _RefreshStatement(Statement):
     """As a statement, a refresh has a query id, a timeout and a row in QUERY_HISTORY."""
+
+    CHECKS = Checks.PLAN
 
     refresh: TableRefresh
 
@@ -113,10 +115,11 @@ class GraphRun:
         is_rebuild = refresh.previous is None or action is Action.REINITIALIZE
         warehouse = (is_rebuild and table.initialization_warehouse) or table.warehouse
         session.use_warehouse(warehouse)
-        if not session.lookup.find(Warehouse, Name.exactly(warehouse)):
+        if (found := session.rights.graph.named(Warehouse, warehouse)) is None:
             raise SqlError(
                 f"The warehouse '{warehouse}' of {table.name} is missing", Condition.REFRESH_WITHOUT_WAREHOUSE
             )
+        session.require(found, Privilege.USAGE)
         if action is Action.NO_DATA:
             outcome.edits.append(refresh_states(engine).put(table.id, refresh.result))
             return
@@ -150,7 +153,7 @@ class GraphRun:
     def _close(self, outcome: Outcome, state: str, message: str | None = None) -> Outcome:
         code = "SUCCESS" if state == "SUCCEEDED" else None
         if error := outcome.error:
-            code, message = error.padded_code, error.message
+            code, message = error.padded_code, error.message + error.grant_note
         record = replace(outcome.record, state=state, code=code, message=message, ended=self._engine.clock.now())
         outcome.record = record
         if self._engine.catalog.get(record.table_id):

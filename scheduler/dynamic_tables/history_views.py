@@ -12,6 +12,7 @@ from snowpond.engine.base.types import ARRAY, BIGINT, BOOLEAN, OBJECT, TEXT, TIM
 from snowpond.engine.compiler.binder.relations import system_view
 from snowpond.engine.compiler.binder.table_functions import computed_table_function, result_limit
 from snowpond.engine.features.dynamic_tables.refresh import Action
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Row, result_columns
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name, spelled
@@ -57,6 +58,7 @@ def refresh_history(session: Session, arguments: Mapping[str, Any]) -> Iterator[
         for table in history.graph.tables.values()
         if is_called(path := session.catalog.path(table), arguments.get("NAME"))
         and identity_of(path)[-1].upper().startswith(prefix)
+        and session.rights.allows(table, Privilege.MONITOR)
     }
     matching = (
         record

@@ -11,6 +11,7 @@ from snowpond.engine.base.types import ARRAY, BIGINT, BOOLEAN, FLOAT, OBJECT, TE
 from snowpond.engine.compiler.binder.table_functions import computed_table_function, result_limit
 from snowpond.engine.features.dynamic_tables.state import refresh_states
 from snowpond.engine.features.dynamic_tables.table import DynamicTable
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Row, result_columns
 from snowpond.engine.runtime.session import Session
 from snowpond.scheduler.dynamic_tables.history import KEPT, Definition, RefreshHistory, RefreshRecord
@@ -81,6 +82,7 @@ def dynamic_tables(session: Session, arguments: Mapping[str, Any]) -> list[Row]:
         if name is None or "RESULT_LIMIT" in arguments:
             raise invalid("INCLUDE_CONNECTED needs NAME, and cannot go with RESULT_LIMIT", Condition.INVALID_ARGUMENT)
         chosen, limit = {each for table_id in chosen for each in graph.connected(table_id)}, len(graph.tables)
+    chosen = {each for each in chosen if session.rights.allows(graph.tables[each], Privilege.MONITOR)}
     since = arguments.get("REFRESH_DATA_TIMESTAMP_START") or now - KEPT
     rows = [_summary(session, graph.tables[each], list(history.refreshes(each, since))[::-1]) for each in chosen]
     return sorted(rows, key=lambda row: (row[-4] != "FAILED", row[-4] != "UPSTREAM_FAILED", row[3]))[:limit]
@@ -91,7 +93,8 @@ def _versions(session: Session) -> Iterator[tuple[DynamicTable, Definition, date
     for version in session.engine.service(RefreshHistory).up_to_date().definitions.values():
         by_table[version.table_id].append(version)
     for table_id, versions in by_table.items():
-        if isinstance(table := session.catalog.get(table_id), DynamicTable):
+        table = session.catalog.get(table_id)
+        if isinstance(table, DynamicTable) and session.rights.allows(table, Privilege.MONITOR):
             dropped_on = min(filter(None, (each.dropped_on for each in session.catalog.lineage(table))), default=None)
             ends = [*(version.valid_from for version in versions[1:]), dropped_on]
             yield from ((table, version, end) for version, end in zip(versions, ends, strict=True))

@@ -1,29 +1,37 @@
 """The view: a row for each link between two objects that exist."""
 
 from collections.abc import Iterator
+from typing import TypeAlias
 
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.compiler.binder.relations import system_view
 from snowpond.engine.features.dynamic_tables.table import DynamicTable
 from snowpond.engine.features.time_travel.stream import Stream, named_source
-from snowpond.engine.model.identity import Principal
+from snowpond.engine.model.identity import SERVER
 from snowpond.engine.model.objects import CatalogObject, Relation, View
 from snowpond.engine.model.results import Row, result_columns
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
-from snowpond.scheduler.jobs import SYSTEM_USER
 from snowpond.scheduler.lineage.tracing import Link, Tracer
 from snowpond.scheduler.pipes.pipe import Pipe
 from snowpond.scheduler.tasks.conditions import streams_in
 from snowpond.scheduler.tasks.task import Task
+
+Edge: TypeAlias = tuple[CatalogObject, Link, CatalogObject]
 
 _OUTWARD = (Link.WRITE, Link.EXECUTE)
 
 
 @system_view("SNOWPOND.LOCAL.LINEAGE", result_columns("SOURCE_KIND, SOURCE_NAME, LINK, TARGET_KIND, TARGET_NAME"))
 def lineage_view(session: Session, database: str) -> list[Row]:
-    return session.engine.service(LineageCache).rows()
+    lookup, qualified = session.lookup, session.catalog.qualified
+    rows = {
+        (source.KIND, qualified(source), link.value, target.KIND, qualified(target))
+        for source, link, target in session.engine.service(LineageCache).edges()
+        if lookup.can_reach(source) and lookup.can_reach(target)
+    }
+    return sorted(rows)
 
 
 class LineageCache:
@@ -31,24 +39,21 @@ class LineageCache:
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._traced: tuple[int | None, list[Row]] = None, []
+        self._traced: tuple[int | None, list[Edge]] = None, []
 
-    def rows(self) -> list[Row]:
+    def edges(self) -> list[Edge]:
         version = self._engine.catalog.version
         if self._traced[0] != version:
-            with Session(
-                self._engine, Principal(SYSTEM_USER)
-            ) as session:  # one that has no variables or temporary tables
-                self._traced = version, sorted(set(_rows(session)))
+            with Session(self._engine, SERVER) as session:  # one that has no variables or temporary tables
+                self._traced = version, list(_edges(session))
         return self._traced[1]
 
 
-def _rows(session: Session) -> Iterator[Row]:
+def _edges(session: Session) -> Iterator[Edge]:
     catalog = session.catalog
     for subject in (each for kind in (Task, Pipe, Stream, DynamicTable, View) for each in catalog.all(kind)):
         for link, other in _links(session, subject) if subject.session_id is None else ():
-            source, target = (subject, other) if link in _OUTWARD else (other, subject)
-            yield source.KIND, catalog.qualified(source), link.value, target.KIND, catalog.qualified(target)
+            yield (subject, link, other) if link in _OUTWARD else (other, link, subject)
 
 
 def _links(session: Session, subject: CatalogObject) -> list[tuple[Link, CatalogObject]]:

@@ -14,15 +14,17 @@ from snowpond.engine.commands.objects.properties import Properties
 from snowpond.engine.compiler.binder.function_table import session_function
 from snowpond.engine.compiler.conversions.datetimes.parsing import parse
 from snowpond.engine.compiler.ir.context import Context
+from snowpond.engine.features.access.ownership import check_transfer
 from snowpond.engine.features.loading.copying import history
 from snowpond.engine.features.loading.copying.columns import check_columns
 from snowpond.engine.features.loading.copying.jobs import CopySpec, Job
 from snowpond.engine.features.loading.stages.files import list_files
 from snowpond.engine.model.binds import NO_BINDS, Binds
 from snowpond.engine.model.objects import Integration, Table, User
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Result, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import DdlStatement, Description, Statement, statement
+from snowpond.engine.runtime.dispatch import Checks, DdlStatement, Description, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.syntax.names import Name
@@ -31,7 +33,7 @@ from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.syntax.secrets import storable
 from snowpond.scheduler.outbox import notification_integration
 from snowpond.scheduler.pipes.ingestion import Ingestion
-from snowpond.scheduler.pipes.pipe import PAUSED, Pipe, in_schema_of, why_stopped
+from snowpond.scheduler.pipes.pipe import PAUSED, Pipe, in_schema_of, is_paused, why_stopped
 from snowpond.scheduler.pipes.queue import FileState, Queue
 
 _REFUSED_OPTIONS = ("FILES", "FORCE", "PURGE", "SIZE_LIMIT", "RETURN_FAILED_ONLY", "VALIDATION_MODE")
@@ -83,6 +85,7 @@ class CreatePipe(DdlStatement):
         job = self.spec.job(session, NO_BINDS, on_error="SKIP_FILE")
         if job.options.on_error.aborts:
             raise invalid("ON_ERROR = ABORT_STATEMENT is not supported in the definition of a pipe")
+        session.require(job.table, Privilege.SELECT)
         if job.table.session_id is not None:
             raise invalid("A pipe cannot load a temporary table")
         check_columns(job)
@@ -131,7 +134,17 @@ def _resumed(session: Session, pipe: Pipe, *, even_if_stale: bool = False) -> Pi
     return replace(pipe, is_clone=False, paused_on=None)
 
 
+@check_transfer.register
+def _check_paused(pipe: Pipe, session: Session) -> None:
+    if not is_paused(session.engine, pipe):
+        hint = f"ALTER PIPE {session.catalog.qualified(pipe)} SET {PAUSED} = TRUE"
+        raise SqlError(f"Pipe {pipe.name} must be paused to be given a new owner", Condition.WRONG_STATE, hint=hint)
+
+
 class ChangePipe(altering.ChangeOptions[Pipe]):
+    def privilege(self, target: Pipe) -> str:
+        return Privilege.OPERATE if self.names == {PAUSED} else Privilege.OWNERSHIP
+
     def take_own(self, session: Session, target: Pipe, options: Options, unset: set[str]) -> Pipe:
         if "ERROR_INTEGRATION" in {*options.values, *unset}:
             unset.discard("ERROR_INTEGRATION")
@@ -149,13 +162,17 @@ def force_resume(session: Session, name: str | None, overrides: str | None = Non
     """A change of owner stops no pipe here, so OWNERSHIP_TRANSFER_CHECK_OVERRIDE has nothing to override."""
     even_if_stale = "STALENESS_CHECK_OVERRIDE" in (word.strip() for word in (overrides or "").upper().split(","))
     with session.catalog.lock:
-        pipe = _resumed(session, session.lookup.get(Pipe, Name.parse(name or "")), even_if_stale=even_if_stale)
+        pipe = session.lookup.get(Pipe, Name.parse(name or ""), Privilege.OPERATE)
+        session.require(pipe, Privilege.OPERATE)
+        pipe = _resumed(session, pipe, even_if_stale=even_if_stale)
         altering.save(session, replace(pipe, parameters={**pipe.parameters, PAUSED: False}))
     return f"Pipe {pipe.name} was resumed."
 
 
 @dataclass(frozen=True)
 class RefreshPipe(DdlStatement):
+    CHECKS = Checks.ITSELF
+
     name: Name
     if_exists: bool
     options: Options
@@ -168,6 +185,7 @@ class RefreshPipe(DdlStatement):
         options.finish()
         if (pipe := (session.lookup.find if self.if_exists else session.lookup.get)(Pipe, self.name)) is None:
             return Result.table(_REFRESHED, [])
+        session.require(pipe, Privilege.OPERATE)
         if stop := why_stopped(engine, pipe):
             raise invalid(
                 f"Pipe {pipe.name} is in the state {stop.state}. {stop.error or ''}".strip(), Condition.WRONG_STATE

@@ -22,7 +22,7 @@ from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Integration
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Statement
+from snowpond.engine.runtime.dispatch import Checks, Statement
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.journal import Edit
@@ -185,7 +185,7 @@ class Ingestion(Source):
             if error.condition.postgres_sqlstate.startswith(_COMPILATION_ERRORS):
                 is_format = error.is_a(Condition.UNDEFINED_OBJECT) and error.message.startswith("File format")
                 state = "STOPPED_FILE_FORMAT_DROPPED" if is_format else "STALLED_COMPILATION_ERROR"
-                self._stalls[pipe.id] = _Stall(Stop(state, error.message), version, None)
+                self._stalls[pipe.id] = _Stall(Stop(state, error.message + error.grant_note), version, None)
             else:
                 self._due[pipe.id] = retry_at = clock.now() + _RETRY_AFTER
                 self._stalls[pipe.id] = _Stall(Stop("STALLED_EXECUTION_ERROR", error.message), version, retry_at)
@@ -193,6 +193,8 @@ class Ingestion(Source):
 
 @dataclass(frozen=True)
 class _PipeLoad(Statement):
+    CHECKS = Checks.PLAN
+
     pipe: Pipe
     queued: Mapping[str, PipeFile]
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from snowpond.engine.base.errors import SqlError
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.features.loading.copying.jobs import CopySpec, Job
-from snowpond.engine.features.loading.stages.locations import Location, locate
+from snowpond.engine.features.loading.stages.locations import Location, locate, require_files
 from snowpond.engine.features.loading.stages.stage import Stage
 from snowpond.engine.model.binds import NO_BINDS
 from snowpond.engine.model.identity import Namespace
@@ -58,9 +58,9 @@ class Pipe(CatalogObject, frozen=True, kw_only=True):
         """The session must be in the pipe's schema."""
         reader = Reader(self.definition, ParseEnvironment(session, NO_BINDS))
         reader.expect("COPY INTO")
-        return CopySpec.read(reader).job(
-            session, NO_BINDS, on_error="SKIP_FILE", location=self.location(session.engine)
-        )
+        location = self.location(session.engine)
+        require_files(session, location.owner)
+        return CopySpec.read(reader).job(session, NO_BINDS, on_error="SKIP_FILE", location=location)
 
 
 class Stop(NamedTuple):

@@ -77,11 +77,11 @@ def test_a_cancel_reaches_work_that_has_not_begun_and_none_that_follows(engine):
 
 def test_what_a_statement_sets_is_kept_and_a_slow_one_does_not_undo_it(engine, shared):
     slow = started(engine, submit(shared, ENDLESS))
-    run(shared, "SET x = 3", "SET y = 4", "UNSET y", "ALTER SESSION SET QUERY_TAG = 'kept'", "USE ROLE sysadmin")
+    run(shared, "SET x = 3", "SET y = 4", "UNSET y", "ALTER SESSION SET QUERY_TAG = 'kept'", "USE ROLE loader")
     run(shared, "CREATE OR REPLACE SCHEMA elsewhere")
     slow.cancel()
     slow.wait()
-    assert run(shared, "SELECT $x, CURRENT_ROLE(), CURRENT_SCHEMA()") == [(3, "SYSADMIN", "ELSEWHERE")]
+    assert run(shared, "SELECT $x, CURRENT_ROLE(), CURRENT_SCHEMA()") == [(3, "LOADER", "ELSEWHERE")]
     assert (shared.session.parameters["QUERY_TAG"], set(shared.session.variables)) == ("kept", {"X"})
     assert run(shared, "SELECT 41 + 1", "SELECT * FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()))") == [(42,)]
 

@@ -141,7 +141,7 @@ class Truncate(DmlStatement):
     def run(self, session: Session, binds: Binds) -> Result:
         context = Context(session)
         if not self.if_exists or context.lookup.find(Relation, self.table):
-            table = writable_table(context, self.table)
+            table = writable_table(context, self.table, Privilege.TRUNCATE)
             edits = [edit for consequence in ON_TRUNCATE for edit in consequence(session, table)]
             every_row = scan(table, context, [Privilege.TRUNCATE], with_policies=False).tree
             write(session, plan_delta(context, replacing_all(context, table, of=every_row)), also=edits)

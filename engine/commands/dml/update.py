@@ -46,7 +46,7 @@ class Target:
     def add(cls, node: exp.Expr, scope: Scope, privileges: Sequence[Privilege]) -> "Target":
         only(node, "this", "db", "catalog", "alias")
         context = scope.context
-        table = writable_table(context, name_of(node, scope))
+        table = writable_table(context, name_of(node, scope), privileges[0])
         tree = add_aliased(scan(table, context, privileges), context.catalog.path(table), node, scope)
         return cls(table, tree, scope.sources[-1].alias)
 

@@ -18,7 +18,7 @@ from snowpond.engine.model.binds import NO_BINDS, Binds
 from snowpond.engine.model.objects import Column, Relation, Table
 from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Result
-from snowpond.engine.runtime.dispatch import Description, Statement, refuse_if_read_only
+from snowpond.engine.runtime.dispatch import Checks, Description, Statement, refuse_if_read_only
 from snowpond.engine.runtime.plans import Plan
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.runtime.transaction import Transaction
@@ -30,6 +30,8 @@ from snowpond.engine.syntax.names import Ident, Name, best_matches
 @dataclass(frozen=True)
 class DmlStatement(Statement):
     """DML. With AUTOCOMMIT off, it opens a transaction."""
+
+    CHECKS = Checks.PLAN
 
     def enter(self, session: Session) -> None:
         super().enter(session)
@@ -98,13 +100,14 @@ def storage_type(type_: SqlType) -> SqlType:
 
 
 def table_to_insert_into(context: Context, name: Name) -> Table:
-    table = writable_table(context, name)
+    table = writable_table(context, name, Privilege.INSERT)
     context.require(table, Privilege.INSERT)
     return table
 
 
-def writable_table(context: Context, name: Name) -> Table:
-    target = context.lookup.get(Relation, name)
+def writable_table(context: Context, name: Name, privilege: Privilege) -> Table:
+    """The caller requires the `privilege`, as `scan` does. Here it only makes the hint exact."""
+    target = context.lookup.get(Relation, name, privilege)
     if type(target) is not Table:
         message = f"'{context.catalog.qualified(target)}' is a {target.KIND.lower()}, which is read-only"
         raise invalid(message, Condition.WRONG_OBJECT_TYPE)

@@ -11,14 +11,15 @@ from snowpond.engine.base.data import replace
 from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.catalog.catalog import Object
-from snowpond.engine.commands.objects.creating import already_exists
-from snowpond.engine.commands.objects.properties import Tag, read_tag, tag_values
+from snowpond.engine.commands.objects.creating import already_exists, require_create
+from snowpond.engine.commands.objects.properties import applicable_tag, read_tag, tag_values
 from snowpond.engine.model.binds import Binds
-from snowpond.engine.model.objects import CatalogObject, Table
+from snowpond.engine.model.objects import CatalogObject, Database, Table
 from snowpond.engine.model.parameters import parameter_for, take_parameters
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import DdlStatement, Statement, statement
+from snowpond.engine.runtime.dispatch import Checks, DdlStatement, Statement, statement
 from snowpond.engine.runtime.transaction import DefinitionChanged
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.storage.store import Step
@@ -38,6 +39,13 @@ class Action(ABC, Generic[Object]):
         """For the statement's kind, where Snowflake has a QUERY_TYPE for this action."""
         return ""
 
+    def privilege(self, target: Object) -> str:
+        """What the action needs on its target."""
+        return Privilege.OWNERSHIP
+
+    def authorize(self, session: Session, target: Object) -> None:
+        session.require(target, self.privilege(target))
+
     @abstractmethod
     def apply(self, session: Session, target: Object) -> None: ...
 
@@ -55,6 +63,8 @@ def save(session: Session, *changed: CatalogObject, steps: Sequence[Step] = (), 
 
 @dataclass(frozen=True)
 class Alter(DdlStatement):
+    CHECKS = Checks.ITSELF
+
     phrase: str
     kind: type[CatalogObject]
     name: Name
@@ -67,7 +77,8 @@ class Alter(DdlStatement):
 
     def run(self, session: Session, binds: Binds) -> Result:
         lookup = session.lookup
-        if found := (lookup.find if self.if_exists else lookup.get)(self.kind, self.name):
+        if found := lookup.find(self.kind, self.name):
+            self.action.authorize(session, found)
             with session.atomic() as transaction:
                 if isinstance(found, Table):
                     transaction.lock(found)
@@ -76,6 +87,9 @@ class Alter(DdlStatement):
                     if latest is None or session.catalog.has_moved(found.id, since=lookup.catalog):
                         raise DefinitionChanged
                     self.action.apply(session, latest)
+        elif not self.if_exists:
+            hidden = replace(lookup, rights=None).find(self.kind, self.name)
+            lookup.get(self.kind, self.name, self.action.privilege(hidden) if hidden else None)
         return Result.status()
 
 
@@ -112,12 +126,21 @@ class Rename(Action[CatalogObject]):
         stays = len(self.name.parts) == 1 and session.dialect is Dialect.POSTGRES
         return target.parent if stays else session.lookup.parent(type(target), self.name).id
 
+    def authorize(self, session: Session, target: CatalogObject) -> None:
+        super().authorize(session, target)
+        parent = session.catalog.get(self.new_parent(session, target))
+        if parent and target.session_id is None and (parent.id != target.parent or isinstance(target, Database)):
+            require_create(session, parent, target.phrase, target.KIND)
+
     def apply(self, session: Session, target: CatalogObject) -> None:
+        save(session, self.renamed(session, target))
+
+    def renamed(self, session: Session, target: Object) -> Object:
         parent, new = self.new_parent(session, target), self.name.last
         for other in session.catalog.named(parent, target.NAMESPACE, new.text):
             if (other.name, other.session_id, other.signature) == (new.text, target.session_id, target.signature):
                 raise already_exists(session, other)
-        save(session, replace(target, parent=parent, name=new.text, quoted=new.quoted))
+        return replace(target, parent=parent, name=new.text, quoted=new.quoted)
 
 
 rename = Rename.parse
@@ -128,7 +151,8 @@ class Swap(Action[CatalogObject]):
     name: Name
 
     def apply(self, session: Session, target: CatalogObject) -> None:
-        other = session.lookup.get(type(target), self.name)
+        other = session.lookup.get(type(target), self.name, Privilege.OWNERSHIP)
+        session.require(other, Privilege.OWNERSHIP)
         if other.KIND != target.KIND or other.session_id != target.session_id:
             raise invalid(
                 f"Cannot swap {target.name} with {other.name}, which is of another kind", Condition.WRONG_OBJECT_TYPE
@@ -147,8 +171,13 @@ class ChangeTags(Action[CatalogObject]):
     assigned: Sequence[tuple[Name, str]] = ()
     removed: Sequence[Name] = ()
 
+    def authorize(self, session: Session, target: CatalogObject) -> None:
+        """APPLY TAG on the account will do, or else APPLY on the tag with OWNERSHIP of the object."""
+        if not session.rights.holds(session.catalog.account, "APPLY TAG"):
+            super().authorize(session, target)
+
     def changed(self, session: Session, values: Mapping[int, str]) -> dict[int, str]:
-        removed = {session.lookup.get(Tag, name).id for name in self.removed}
+        removed = {applicable_tag(session, name).id for name in self.removed}
         return {tag: value for tag, value in values.items() if tag not in removed} | tag_values(session, self.assigned)
 
     def apply(self, session: Session, target: CatalogObject) -> None:
@@ -174,6 +203,13 @@ class ChangeOptions(Action[Object]):
         if reader.accept("UNSET"):
             return cls(options, frozenset(reader.listed(reader.word)))
         return cls(options) if reader.accept("SET") and options.read_more(reader) else None
+
+    @property
+    def names(self) -> set[str]:
+        return {*self.options.values, *self.unset}
+
+    def privilege(self, target: Object) -> str:
+        return Privilege.MODIFY if Privilege.MODIFY in target.privileges else Privilege.OWNERSHIP
 
     def take_own(self, session: Session, target: Object, options: Options, unset: set[str]) -> Object:
         """Take the kind's own options out of `options` and `unset`, and return the changed object."""

@@ -13,6 +13,7 @@ from snowpond.engine.catalog.catalog import Object
 from snowpond.engine.commands.objects.creating import Header
 from snowpond.engine.model.binds import NO_BINDS, Binds
 from snowpond.engine.model.objects import CatalogObject, Level, Schema, Table, View
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Result
 from snowpond.engine.runtime import lifetimes
 from snowpond.engine.storage import layout
@@ -74,6 +75,7 @@ def clone(
     catalog, identity = session.catalog, header.identity(session, type(original))
     if header.is_satisfied(session, type(original)):
         return header.skipped()
+    session.require(original, Privilege.OWNERSHIP if original.KIND == "STREAM" else original.basic_privilege)
     held = _held_by(
         session, original, point.moment(session, binds) if point and original.LEVEL < Level.SCHEMA else None
     )
@@ -92,6 +94,7 @@ def clone(
             if each.parent in left_out:
                 continue
             copy = replace(each, id=new_ids[each.id], parent=new_ids[each.parent], created_on=top.created_on, **fresh)
+            copy = replace(copy, grants=tuple(replace(g, grantee=cloning.twin(g.grantee)) for g in copy.grants))
             if isinstance(copy, Table | Schema) and getattr(top, "transient", False):
                 copy = replace(copy, transient=True)
             if finished := finish_clone(_with_cloned_tags_and_policies(copy, cloning), each, cloning):
@@ -116,13 +119,13 @@ def _with_cloned_tags_and_policies(copy: CatalogObject, cloning: Cloning) -> Cat
 
 
 def _held_by(session: Session, holder: CatalogObject, moment: int | None) -> list[CatalogObject]:
-    """All that is under `holder`, now or at a past version. Of namesakes, the oldest had the name then."""
+    """All that the role sees under `holder`, now or at a past version. Of namesakes, the oldest had the name then."""
     if moment is not None and holder.created_on > time_of(moment):
         message = f"Time travel data is not available for {holder.KIND.lower()} {holder.name}: it did not exist yet"
         raise SqlError(message, Condition.BEYOND_TIME_TRAVEL)
     by_name: dict[object, CatalogObject] = {}
     for each in session.catalog.children(holder.id, CatalogObject, dropped=moment is not None):
-        if each.session_id is None and (moment is None or _existed(each, moment)):
+        if each.session_id is None and session.rights.can_see(each) and (moment is None or _existed(each, moment)):
             key = each.NAMESPACE, each.name, each.signature, isinstance(holder, Table) and each.id
             by_name[key] = min(each, by_name.get(key, each), key=lambda one: one.id)
     children = list(by_name.values())

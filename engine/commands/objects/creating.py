@@ -11,12 +11,14 @@ from snowpond.engine.base.data import replace
 from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.base.types import Kind
-from snowpond.engine.catalog.catalog import Object
+from snowpond.engine.catalog.catalog import Catalog, Object
 from snowpond.engine.commands.objects.properties import Properties
-from snowpond.engine.model.objects import CatalogObject, Table, View
+from snowpond.engine.model.objects import Account, CatalogObject, DatabaseRole, Table, View
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Result
 from snowpond.engine.runtime import lifetimes
 from snowpond.engine.runtime.dispatch import Statement, statement
+from snowpond.engine.runtime.rights import insufficient_privileges
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.reader import Reader
@@ -41,6 +43,7 @@ class Identity(TypedDict):
     quoted: bool
     created_on: datetime
     owner: str
+    owner_is_database_role: bool
     session_id: int | None
     dialect: Dialect
 
@@ -58,15 +61,27 @@ class Header:
     signature: tuple[Kind, ...] | None = None
 
     def existing(self, session: Session, kind: type[CatalogObject]) -> CatalogObject | None:
-        """The object that has the name now. It is an error unless the header says what to do about it."""
-        parent, owner = session.lookup.parent(kind, self.name), self._session_id(session)
-        for each in session.catalog.named(parent.id, kind.NAMESPACE, self.name.last.text):
-            if (each.name, each.session_id, each.signature) != (self.name.last.text, owner, self.signature):
-                continue
-            if each.KIND == kind.KIND and (self.or_replace or self.or_alter or self.if_not_exists):
-                return each
-            raise already_exists(session, each)
-        return None
+        """The object that has the name now. It is an error unless the header says what to do about it.
+
+        Every CREATE comes through here, so this is where it is authorized.
+        """
+        parent = session.lookup.parent(kind, self.name)
+        wanted = self.name.last.text, self._session_id(session), self.signature
+        namesakes = session.catalog.named(parent.id, kind.NAMESPACE, self.name.last.text)
+        old = next((each for each in namesakes if (each.name, each.session_id, each.signature) == wanted), None)
+        if "TEMPORARY" not in self.modifiers and not (old and self.or_alter):
+            require_create(session, parent, self.phrase, kind.KIND)
+        if old is None:
+            return None
+        if not session.rights.can_see(old):
+            message = f"Object '{old.name}' already exists, but current role has no privileges on it."
+            hint = session.rights.missing_grant(old, None if self.if_not_exists else Privilege.OWNERSHIP)
+            raise SqlError(message, Condition.HIDDEN_OBJECT_EXISTS, hint=hint)
+        if old.KIND != kind.KIND or not (self.or_replace or self.or_alter or self.if_not_exists):
+            raise already_exists(session, old)
+        if not self.if_not_exists:
+            session.require(old, Privilege.OWNERSHIP, rights=session.rights.primary_only)
+        return old
 
     def is_satisfied(self, session: Session, kind: type[CatalogObject]) -> bool:
         """Whether IF NOT EXISTS leaves nothing to do. Ask before any slow work."""
@@ -80,6 +95,7 @@ class Header:
             quoted=self.name.last.quoted,
             created_on=session.engine.clock.now(),
             owner=session.principal.role,
+            owner_is_database_role=session.principal.role_database is not None,
             session_id=self._session_id(session),
             dialect=session.dialect,
         )
@@ -89,7 +105,8 @@ class Header:
         old = self.existing(session, type(new))
         if old and self.or_alter:
             kept: dict[str, Any] = {
-                name: getattr(old, name) for name in ("id", "created_on", "owner", "grants", "policies")
+                name: getattr(old, name)
+                for name in ("id", "created_on", "owner", "owner_is_database_role", "grants", "policies")
             }
             if isinstance(old, Table | View) and isinstance(new, Table | View):  # a column's tag may carry a mask
                 tags = {column.name: column.tags for column in old.columns}
@@ -103,7 +120,8 @@ class Header:
             old = self.existing(session, type(new))
             if old and self.if_not_exists:
                 return self.skipped()
-            edits = [*also, session.catalog.put(new if old and old.id == new.id else _inheriting(session, new))]
+            stored = new if old and old.id == new.id else with_future_grants(session.catalog, new)
+            edits = [*also, session.catalog.put(stored)]
             if old and old.id != new.id:
                 # The statement happened when its table began, for BEFORE(STATEMENT => ...).
                 version = session.transactions.record_commit(new.created_version) if isinstance(new, Table) else None
@@ -119,11 +137,24 @@ class Header:
         return session.id if "TEMPORARY" in self.modifiers else None
 
 
-def _inheriting(session: Session, new: CatalogObject) -> CatalogObject:
-    """With the future grants of the nearest holder that has any for its kind."""
-    for holder in session.catalog.lineage(new):
-        if not new.grants and (waiting := [grant for grant in holder.grants if grant.future == new.phrase]):
-            return replace(new, grants=tuple(replace(g, future=None, created_on=new.created_on) for g in waiting))
+def require_create(session: Session, parent: CatalogObject, phrase: str, kind: str) -> None:
+    """Only the primary role counts. `phrase` may have a privilege of its own, as MATERIALIZED VIEW does."""
+    rights, own, general = session.rights.primary_only, f"CREATE {phrase}", f"CREATE {kind}"
+    is_general = own not in parent.privileges or (isinstance(parent, Account) and rights.holds(parent, general))
+    session.require(parent, general if is_general else own, insufficient_privileges(parent), rights=rights)
+
+
+def with_future_grants(catalog: Catalog, new: Object) -> Object:
+    """With the future grants of the nearest holder that has any for its kind. One of OWNERSHIP gives it away."""
+    for holder in () if new.grants or new.session_id else catalog.lineage(new):
+        waiting = [g for g in holder.grants if g.future == new.phrase and catalog.live(CatalogObject, g.grantee)]
+        for grant in waiting:
+            if grant.privilege == Privilege.OWNERSHIP and (owner := catalog.get(grant.grantee)):
+                new = replace(new, owner=owner.name, owner_is_database_role=isinstance(owner, DatabaseRole))
+        if waiting:
+            fitting = (grant for grant in waiting if grant.privilege in new.privileges)
+            grants = (replace(g, future=None, created_on=new.created_on, granted_by=new.owner) for g in fitting)
+            return replace(new, grants=tuple(grants))
     return new
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 from typing import TYPE_CHECKING
 
 from snowpond.engine.base.data import replace
@@ -14,10 +15,11 @@ from snowpond.engine.catalog.lookup import wrong_kind
 from snowpond.engine.commands.objects.creating import Header
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import CatalogObject, Level, Table
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime import lifetimes
-from snowpond.engine.runtime.dispatch import DdlStatement, Statement, statement
+from snowpond.engine.runtime.dispatch import Checks, DdlStatement, Statement, statement
 from snowpond.engine.runtime.transaction import DefinitionChanged
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.reader import Reader
@@ -49,6 +51,8 @@ def dropped(name: Name, existed: bool) -> Result:
 
 @dataclass(frozen=True)
 class Drop(DdlStatement):
+    CHECKS = Checks.ITSELF
+
     phrase: str
     kind: type[CatalogObject]
     names: Sequence[Name]
@@ -61,10 +65,11 @@ class Drop(DdlStatement):
 
     def run(self, session: Session, binds: Binds) -> Result:
         lookup = session.lookup
-        find = lookup.find if self.if_exists else lookup.get
+        find = lookup.find if self.if_exists else partial(lookup.get, privilege=Privilege.OWNERSHIP)
         targets = [target for name in self.names if (target := find(self.kind, name))]
         with session.atomic() as transaction:
             for target in targets:
+                session.require(target, Privilege.OWNERSHIP)
                 self.check(session, target)
                 if isinstance(target, Table):
                     transaction.lock(target)
@@ -73,9 +78,13 @@ class Drop(DdlStatement):
                     raise DefinitionChanged
                 for target in targets:
                     if latest := session.catalog.live(self.kind, target.id):
+                        self.before_drop(session, latest)
                         version = session.transactions.record_commit(session.engine.store.next_version())
                         lifetimes.drop(session.engine, latest, version=version)
         return dropped(self.names[0], bool(targets))
+
+    def before_drop(self, session: Session, target: CatalogObject) -> None:
+        """For a kind that leaves something to settle. It runs under the catalog's lock."""
 
     def check(self, session: Session, target: CatalogObject) -> None:
         catalog = session.catalog
@@ -93,6 +102,8 @@ class Drop(DdlStatement):
 
 @dataclass(frozen=True)
 class Undrop(DdlStatement):
+    CHECKS = Checks.ITSELF
+
     kind: type[CatalogObject]
     name: Name
 
@@ -114,6 +125,7 @@ class Undrop(DdlStatement):
                 message = f"{self.kind.KIND.capitalize()} {self.name} did not exist or was purged."
                 raise invalid(message, Condition.UNDEFINED_OBJECT)
             latest = max(candidates, key=lambda each: each.dropped_version or 0)
+            session.require(latest, Privilege.OWNERSHIP)
             session.engine.store.save(catalog.put(replace(latest, dropped_on=None, dropped_version=None)))
         message = f"{self.kind.KIND.capitalize()} {latest.name} successfully restored."
         return Result.status(message)

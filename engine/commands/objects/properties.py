@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypedDict
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.model.objects import CatalogObject, ParameterValue
 from snowpond.engine.model.parameters import take_parameters
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
@@ -75,10 +76,16 @@ def read_tag(reader: Reader) -> tuple[Name, str]:
     return name, reader.string()
 
 
+def applicable_tag(session: Session, name: Name) -> Tag:
+    tag = session.lookup.get(Tag, name)
+    session.require(tag, Privilege.APPLY)
+    return tag
+
+
 def tag_values(session: Session, assignments: Iterable[tuple[Name, str]]) -> dict[int, str]:
     values = {}
     for name, value in assignments:
-        tag = session.lookup.get(Tag, name)
+        tag = applicable_tag(session, name)
         if tag.allowed_values and value not in tag.allowed_values:
             raise invalid(f"Value '{value}' is not allowed by the tag {tag.name}", Condition.INVALID_ARGUMENT)
         values[tag.id] = value

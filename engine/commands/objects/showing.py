@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any, Generic
 
 from msgspec import Struct
 
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.regex import matches_ilike
 from snowpond.engine.base.types import TIMESTAMP_LTZ
 from snowpond.engine.catalog.catalog import Object
-from snowpond.engine.catalog.lookup import missing_as_unusable
+from snowpond.engine.catalog.lookup import Lookup, missing_as_unusable
 from snowpond.engine.commands.objects.dropping import is_restorable
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import (
@@ -59,7 +60,7 @@ class Listing(Struct, Generic[Object], frozen=True):
             "dropped_on": target.dropped_on,
             "name": target.name,
             "owner": target.owner,
-            "owner_role_type": "ROLE",
+            "owner_role_type": "DATABASE_ROLE" if target.owner_is_database_role else "ROLE",
             "comment": target.comment or "",
             **self.values(session, target),
         }
@@ -90,9 +91,11 @@ class Within:
         kind, current = (
             (Schema, session.namespace.schema) if self.level is Level.SCHEMA else (Database, session.namespace.database)
         )
-        if self.name is None and current is None:
+        if self.name is None and (
+            current is None or listing_lookup(session).missing_grant(kind, Name.exactly(current))
+        ):
             return Within(Level(self.level - 1)).holder(session)
-        lookup, name = session.lookup, self.name or Name.exactly(current or "")
+        lookup, name = listing_lookup(session), self.name or Name.exactly(current or "")
         if kind is Schema and name.last.text == INFORMATION_SCHEMA and lookup.parent(Schema, name):
             return INFORMATION_SCHEMA_ID
         if self.name and len(name.parts) == 1 and kind is Schema and not lookup.find(Schema, name):
@@ -115,19 +118,19 @@ class Show(ReadOnlyStatement):
     statement_kind = StatementKind(Verb.SHOW)
 
     def run(self, session: Session, binds: Binds) -> Result:
-        catalog, kind = session.catalog, self.listing.kind
+        catalog, kind, lookup = session.catalog, self.listing.kind, listing_lookup(session)
         holder = (self.within or Within(min(kind.LEVEL, Level.DATABASE))).holder(session)
         shown = [
             each
             for each in (*self._candidates(session), *self.listing.unstored(session))
             if each.LISTED
-            and each.session_id in (None, session.id)
             and (each.dropped_on is None or is_restorable(session, each))
             and each.name.startswith(self.starts_with)
             and matches_like(self.like, each.name)
             and any(outer.id == holder for outer in catalog.lineage(each))
             and (self.after is None or each.name > self.after)
             and all(includes(each) for includes in self.filters)
+            and lookup.can_reach(each)
         ]
         shown.sort(key=lambda each: (catalog.path(each), -(each.dropped_version or inf)))
         rows = [self.listing.row(session, each, self.columns) for each in shown[: self.limit]]
@@ -180,11 +183,18 @@ def showable(plural: str, listing: Listing[Any], *, describes: str | None = None
         statement(f"DESCRIBE {describes}", f"DESC {describes}")(lambda reader: DescribeAsShown(listing, reader.name()))
 
 
-def held(session: Session, kind: type[Object], holder: int, name: str | None = None) -> list[Object]:
+def listing_lookup(session: Session) -> Lookup:
+    """For SHOW and GRANT, which find more than other statements do."""
+    return replace(session.lookup, rights=session.rights.for_listing)
+
+
+def held(
+    session: Session, kind: type[Object], holder: int, name: str | None = None, *, lookup: Lookup | None = None
+) -> list[Object]:
     """The objects of a kind, at any depth in a holder, that this session can see. `name` is in any letter case."""
-    catalog = session.catalog
+    catalog, lookup = session.catalog, lookup or session.lookup
     candidates = catalog.all(kind) if name is None else catalog.all_named(kind, name)
-    visible = (each for each in candidates if each.LISTED and each.session_id in (None, session.id))
+    visible = (each for each in candidates if each.LISTED and lookup.can_reach(each))
     return [each for each in visible if any(outer.id == holder for outer in catalog.lineage(each))]
 
 

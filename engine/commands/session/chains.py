@@ -16,7 +16,7 @@ from snowpond.engine.duck import sql
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Description, ReadOnlyStatement, Statement, is_verb, pre_parser
+from snowpond.engine.runtime.dispatch import Checks, Description, ReadOnlyStatement, Statement, is_verb, pre_parser
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.reader import Reader
@@ -27,6 +27,7 @@ _PIPE = "->>"
 
 @dataclass(frozen=True)
 class Chain(Statement):
+    CHECKS = Checks.INNER
     ENDS_TRANSACTIONS = True  # or not: that is for each link to say
 
     links: Sequence[str]

@@ -10,7 +10,7 @@ from snowpond.engine.duck import sql
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Description, Statement, statement
+from snowpond.engine.runtime.dispatch import Checks, Description, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.reader import Reader
 
@@ -19,6 +19,8 @@ _COLUMNS = result_columns("plan")
 
 @dataclass(frozen=True)
 class Explain(Statement):
+    CHECKS = Checks.PLAN
+
     subject: str
 
     statement_kind = StatementKind(Verb.EXPLAIN)

@@ -10,7 +10,7 @@ from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Description, Statement, statement
+from snowpond.engine.runtime.dispatch import Checks, Description, Statement, statement
 from snowpond.engine.runtime.plans import Plan
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.reader import Reader
@@ -18,6 +18,7 @@ from snowpond.engine.syntax.reader import Reader
 
 @dataclass(frozen=True)
 class Select(Statement):
+    CHECKS = Checks.PLAN
     IS_CORE = True
 
     tree: exp.Expr

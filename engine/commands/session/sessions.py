@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from sqlglot import exp
 
@@ -15,10 +16,11 @@ from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.identity import Namespace
 from snowpond.engine.model.objects import CatalogObject, Database, Role, Schema, Warehouse
 from snowpond.engine.model.parameters import SESSION, parameter_for
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.bootstrap import mentioned
-from snowpond.engine.runtime.dispatch import Statement, statement
+from snowpond.engine.runtime.bootstrap import mentioned, usable_role
+from snowpond.engine.runtime.dispatch import Checks, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
@@ -31,9 +33,12 @@ _USABLE: dict[str, type[CatalogObject]] = {"DATABASE": Database, "SCHEMA": Schem
 class SessionChange(Statement):
     """A statement that changes the session, which a procedure with owner's rights may not do."""
 
+    CHECKS = Checks.NOTHING
+
 
 @dataclass(frozen=True)
 class Use(SessionChange):
+    CHECKS = Checks.ITSELF
     IS_CORE = True
 
     kind: type[CatalogObject]
@@ -44,15 +49,18 @@ class Use(SessionChange):
     @missing_as_unusable()
     def run(self, session: Session, binds: Binds) -> Result:
         *_, database, last = session.namespace.database, *(part.text for part in self.name.parts)
-        if self.kind in (Warehouse, Role):
-            session.use(mentioned(session, self.kind, self.name))
+        if self.kind is Role:
+            session.use(usable_role(session, self.name))
         elif self.kind is Schema and len(self.name.parts) <= 2 and is_system_schema(database, last):
             holder = database if database == "SNOWFLAKE" else session.lookup.parent(Schema, self.name).name
             session.use_namespace(Namespace(holder, last))
         elif self.kind is Database and str(self.name) == "SNOWFLAKE" and not session.lookup.find(Database, self.name):
             session.use_namespace(Namespace(last, None))
         else:
-            session.use(session.lookup.get(self.kind, self.name))
+            find = partial(mentioned, session) if self.kind is Warehouse else session.lookup.get
+            target = find(self.kind, self.name)
+            session.require(target, Privilege.USAGE)
+            session.use(target)
         return Result.status()
 
 
@@ -81,6 +89,8 @@ class AlterSession(SessionChange):
 
 @dataclass(frozen=True)
 class SetVariables(SessionChange):
+    CHECKS = Checks.PLAN
+
     names: Sequence[str]
     source: exp.Expr
 

@@ -7,7 +7,7 @@ from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Statement, statement
+from snowpond.engine.runtime.dispatch import Checks, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.runtime.transaction import Transaction
 from snowpond.engine.syntax.reader import Reader
@@ -18,6 +18,7 @@ _ISOLATION_LEVELS = ("READ COMMITTED", "READ UNCOMMITTED", "REPEATABLE READ", "S
 
 @dataclass(frozen=True)
 class Begin(Statement):
+    CHECKS = Checks.NOTHING
     IS_CORE = True
 
     name: str | None = None
@@ -34,6 +35,7 @@ class Begin(Statement):
 
 @dataclass(frozen=True)
 class End(Statement):
+    CHECKS = Checks.NOTHING
     IS_CORE = True
     ENDS_TRANSACTIONS = True
 
@@ -53,6 +55,8 @@ class End(Statement):
 
 @dataclass(frozen=True)
 class MakeSavepoint(Statement):
+    CHECKS = Checks.NOTHING
+
     name: str
 
     statement_kind = StatementKind(Verb.OTHER, "SAVEPOINT")
@@ -65,6 +69,7 @@ class MakeSavepoint(Statement):
 
 @dataclass(frozen=True)
 class LeaveSavepoint(Statement):
+    CHECKS = Checks.NOTHING
     ENDS_TRANSACTIONS = True
 
     name: str

@@ -10,11 +10,14 @@ from functools import singledispatch
 from typing import TYPE_CHECKING, TypeVar
 
 from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
+from snowpond.engine.catalog.lookup import does_not_exist
 from snowpond.engine.compiler.binder.queries import bind_query
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.ir.bound import BoundRelation, Field
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.compiler.ir.table_scans import table_scan
+from snowpond.engine.model.grantable import account_usage_privileges
+from snowpond.engine.model.identity import SERVER
 from snowpond.engine.model.objects import INFORMATION_SCHEMA, Database, Relation, Table, View
 from snowpond.engine.model.results import ResultColumn, Row
 from snowpond.engine.syntax.names import Ident, Name
@@ -23,6 +26,7 @@ from snowpond.engine.syntax.trees import stored_query
 if TYPE_CHECKING:
     from snowpond.engine.runtime.session import Session
 
+_ACCOUNT_USAGE = ("SNOWFLAKE", "ACCOUNT_USAGE")
 ViewRows = TypeVar("ViewRows", bound="Callable[[Session, str], Iterable[Row]]")
 SYSTEM_VIEWS: dict[tuple[str, ...], tuple[Sequence[ResultColumn], Callable[[Session, str], Iterable[Row]]]] = {}
 BY_TABLE_NAME: dict[tuple[str, ...], Callable[[Session, str, str], Iterable[Row]]] = {}
@@ -71,7 +75,7 @@ def system_view(name: str, columns: Sequence[ResultColumn]) -> Callable[[ViewRow
 
 
 def is_system_schema(database: str | None, schema: str | None) -> bool:
-    return schema == INFORMATION_SCHEMA or (database, schema) == ("SNOWFLAKE", "ACCOUNT_USAGE")
+    return schema == INFORMATION_SCHEMA or (database, schema) == _ACCOUNT_USAGE
 
 
 def read_system_view(name: Name, context: Context, table_name: str | None = None) -> BoundRelation | None:
@@ -86,6 +90,8 @@ def read_system_view(name: Name, context: Context, table_name: str | None = None
         return None
     database = name.parts[0] if len(name.parts) == 3 else Ident(context.lookup.database or "SNOWFLAKE")
     path = (database.text.upper(), *(part.text.upper() for part in name.parts[-2:]))
+    if path in SYSTEM_VIEWS and path[:2] == _ACCOUNT_USAGE:
+        return _read_account_usage(path, context)
     if path in SYSTEM_VIEWS:
         (columns, rows), holder = SYSTEM_VIEWS[path], path[0]
     elif path[1:] in SYSTEM_VIEWS:
@@ -97,3 +103,17 @@ def read_system_view(name: Name, context: Context, table_name: str | None = None
     if table_name is not None and (rows_of_table := BY_TABLE_NAME.get(path[1:])):
         return context.computed_rows(columns, lambda session, binds: rows_of_table(session, holder, table_name))
     return context.computed_rows(columns, lambda session, binds: rows(session, holder))
+
+
+def _read_account_usage(path: tuple[str, ...], context: Context) -> BoundRelation:
+    """Whoever may read such a view sees the whole account in it."""
+    (columns, rows), account = SYSTEM_VIEWS[path], context.catalog.account
+    imported, by_role = account_usage_privileges(path[-1])
+    if not context.rights.holds(account, by_role):
+        context.authorize(account, imported, does_not_exist(View, ".".join(path)))
+
+    def all_rows(session: Session, binds: object) -> list[Row]:
+        with session.acting_as(SERVER, session.namespace):
+            return list(rows(session, path[0]))
+
+    return context.computed_rows(columns, all_rows)

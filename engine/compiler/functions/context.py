@@ -19,6 +19,7 @@ from snowpond.engine.compiler.binder.table_functions import TableCall, table_fun
 from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation, literal
 from snowpond.engine.duck import sql
 from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.identity import Authority
 from snowpond.engine.model.objects import ACCOUNT_ID, Database, Schema, Warehouse
 from snowpond.engine.model.results import ResultColumn
 from snowpond.engine.runtime.session import Session
@@ -45,12 +46,13 @@ def current_schemas(call: Call) -> BoundExpr:
 
 
 def _standing(lookup: Lookup) -> tuple[str | None, str | None]:
-    """The current database and schema, unless they were dropped."""
+    """The current database and schema, unless they were dropped or are hidden."""
     if is_system_schema(lookup.database, lookup.schema):
         return lookup.database, lookup.schema
-    databases = lookup.catalog.named(ACCOUNT_ID, Database.NAMESPACE, lookup.database or "")
-    schemas = [lookup.catalog.named(each.id, Schema.NAMESPACE, lookup.schema or "") for each in databases]
-    return lookup.database if databases else None, lookup.schema if any(schemas) else None
+    named = lookup.catalog.named
+    databases = list(filter(lookup.can_see, named(ACCOUNT_ID, Database.NAMESPACE, lookup.database or "")))
+    schemas = [schema for each in databases for schema in named(each.id, Schema.NAMESPACE, lookup.schema or "")]
+    return lookup.database if databases else None, lookup.schema if any(map(lookup.can_see, schemas)) else None
 
 
 @session_function("GETVARIABLE", TEXT, returns=TEXT)
@@ -73,9 +75,10 @@ def current_role(session: Session) -> str:
 
 @session_function("CURRENT_WAREHOUSE", returns=TEXT)
 def current_warehouse(session: Session) -> str | None:
-    return (
-        session.warehouse if session.catalog.named(ACCOUNT_ID, Warehouse.NAMESPACE, session.warehouse or "") else None
-    )
+    rights = session.rights
+    warehouse = rights.graph.named(Warehouse, session.warehouse or "")
+    is_callers = session.principal.authority is not Authority.USER
+    return warehouse.name if warehouse and (is_callers or rights.can_see(warehouse)) else None
 
 
 @session_function("CURRENT_SESSION", returns=TEXT)
@@ -104,7 +107,7 @@ def result_scan(call: TableCall) -> BoundRelation:
     if argument.kind is Kind.NUMBER:
         query_id = last_query_id(context.private_session(), query_id)
     engine = context.engine
-    if result := engine.results.get(query_id):
+    if result := context.private_session().kept_result(query_id):
         return context.computed_rows(_told_apart(result.columns), lambda session, binds: result.rows())
     record = engine.queries.get(query_id)
     if record is None or record.error_message:

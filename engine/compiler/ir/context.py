@@ -54,6 +54,8 @@ class Context:
         self.binds = binds
         with session.catalog_snapshot():
             self.environment = session.bind_environment()
+            self.rights = session.rights
+            """The session's, or the owner's of the view or function that is being expanded."""
             self.lookup = replace(session.lookup, on_other_case=self.found_in_other_case)
         self.catalog = self.lookup.catalog
         """A snapshot, so that all the statement's names are resolved in one state of the catalog."""
@@ -92,8 +94,15 @@ class Context:
         return {each.target.id: each.target for each in reads}
 
     def require(self, target: CatalogObject, privilege: Privilege, *, reads_history: bool = False) -> None:
+        """Refuse unless the privilege is held, and note the use of the object."""
+        self.authorize(target, privilege)
         used_by = self.definitions[-1] if self.definitions else None
         self.requirements.append(Requirement(target, privilege, used_by, reads_history, bool(self.protected)))
+
+    def authorize(self, target: CatalogObject, privilege: str, refusal: SqlError | None = None) -> None:
+        """As `Session.require`, but a NOTICE is kept with the plan."""
+        if notice := self.rights.require(target, privilege, refusal):
+            self.notices.append(notice)
 
     def private_session(self) -> Session:
         """The session itself, such as for the value of a variable. The plan is then not cached."""
@@ -195,11 +204,11 @@ class Context:
 
     @contextmanager
     def expanding(self, definition: CatalogObject) -> Iterator[None]:
-        """Bind the stored text of a view or function: it sees its own schema and none of the statement's binds."""
+        """Bind the stored text of a view or function: as its owner, in its schema, without the statement's binds."""
         if any(outer.id == definition.id for outer in self.definitions):
             raise invalid(f"{definition.KIND.capitalize()} '{definition.name}' is defined in terms of itself")
-        lookup, binds = self.lookup, self.binds
-        self.lookup, self.binds = lookup.beside(definition), NO_BINDS
+        lookup, binds, rights = self.lookup, self.binds, self.rights
+        self.lookup, self.binds, self.rights = lookup.beside(definition), NO_BINDS, rights.of_owner(definition)
         self.definitions.append(definition)
         try:
             yield
@@ -208,7 +217,7 @@ class Context:
             raise
         finally:
             self.definitions.pop()
-            self.lookup, self.binds = lookup, binds
+            self.lookup, self.binds, self.rights = lookup, binds, rights
 
     def found_in_other_case(self, written: str, found: str) -> None:
         if self.environment.dialect is Dialect.SNOWFLAKE and not self.definitions:
@@ -236,6 +245,7 @@ class Context:
             self.inferred_types,
             TablesBound(tables, self.catalog, self._bound_at),
             tuple(self.requirements),
+            any(isinstance(each.target, Table) and each.privilege != Privilege.TRUNCATE for each in self.requirements),
         )
 
 

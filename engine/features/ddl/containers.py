@@ -48,7 +48,8 @@ class CreateContainer(DdlStatement):
             return self.header.skipped()
         new = self._stated(session)
         result = self._clone(session, binds, new, self.source) if self.source else self._publish(session, new)
-        session.use(session.lookup.get(self.kind, self.header.name))
+        if created := session.lookup.find(self.kind, self.header.name):  # a future grant may have given it away
+            session.use(created)
         return result
 
     def _stated(self, session: Session) -> Database | Schema:

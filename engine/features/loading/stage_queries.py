@@ -84,7 +84,7 @@ def add_staged_files(node: exp.Expr, scope: Scope) -> sql.Tree | None:
     context = scope.context
     location = clause.reference.locate(context.private_session(), context.lookup)
     if location.stage:
-        context.require(location.stage, Privilege.READ)
+        context.require(location.stage, Privilege(location.stage.basic_privilege))
     format_ = chosen_format(context.private_session(), context.lookup, clause.format, location)
     refuse_parsed_header(format_)
     scan = Scan(context, list_files(location, clause.pattern), format_, to_first_fault=True)

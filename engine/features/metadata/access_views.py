@@ -5,14 +5,12 @@ from collections.abc import Iterator
 from snowpond.engine.commands.objects.catalog_views import typed_columns
 from snowpond.engine.commands.objects.properties import Tag
 from snowpond.engine.compiler.binder.relations import system_view
-from snowpond.engine.features.ddl.account.grants import roles_held
-from snowpond.engine.features.ddl.account.principals import user_settings
+from snowpond.engine.features.access.show_grants import every_grant
+from snowpond.engine.features.access.users import user_settings
 from snowpond.engine.features.ddl.account.tags import allowed_values
-from snowpond.engine.features.metadata.show_grants import every_grant
 from snowpond.engine.model.objects import CatalogObject, Role, Table, User, View
 from snowpond.engine.model.results import Row
 from snowpond.engine.runtime.session import Session
-from snowpond.engine.syntax.names import Name
 
 _USAGE = "SNOWFLAKE.ACCOUNT_USAGE"
 _PRIVILEGE = "PRIVILEGE_TYPE IS_GRANTABLE"
@@ -27,7 +25,7 @@ def _place(session: Session, target: CatalogObject) -> tuple[str | None, ...]:
 def _privileges(session: Session, database: str) -> Iterator[tuple[CatalogObject, Row]]:
     for each in every_grant(session):
         target, grant = each["target"], each["grant"]
-        if not grant.future and session.catalog.path(target)[:1] == (database,):
+        if not grant.future and session.catalog.path(target)[:1] == (database,) and session.lookup.can_reach(target):
             own = grant.privilege, "YES" if grant.grant_option else "NO", grant.created_on
             yield target, (grant.granted_by, each["grantee_name"], *_place(session, target), each["granted_on"], *own)
 
@@ -57,8 +55,7 @@ def table_privileges(session: Session, database: str) -> Iterator[Row]:
 
 @system_view("INFORMATION_SCHEMA.ENABLED_ROLES", typed_columns("ROLE_NAME ROLE_OWNER", names=True))
 def enabled_roles(session: Session, database: str) -> Iterator[Row]:
-    enabled = roles_held(session, session.lookup.get(Role, Name.exactly(session.principal.role)))
-    return ((role.name, role.owner) for role in session.catalog.all(Role) if role.name in enabled)
+    return ((role.name, role.owner) for role in session.catalog.all(Role) if role.id in session.rights.roles)
 
 
 @system_view(
@@ -68,7 +65,7 @@ def applicable_roles(session: Session, database: str) -> Iterator[Row]:
     return (
         (each["grantee_name"], each["role"], each["target"].owner, "NO")
         for each in every_grant(session)
-        if each["role"]
+        if each["role"] and (session.rights.needs_no_grants or each["target"].id in session.rights.available_roles)
     )
 
 
@@ -82,7 +79,7 @@ def roles(session: Session, database: str) -> Iterator[Row]:
 )
 def users(session: Session, database: str) -> Iterator[Row]:
     for user in session.catalog.all(User):
-        settings = map(user_settings(session, user).get, _USER_SETTINGS.lower().split())
+        settings = map(user_settings(user).get, _USER_SETTINGS.lower().split())
         yield user.id, user.name, user.created_on, None, *settings, user.comment
 
 
@@ -98,7 +95,7 @@ def grants_to_roles(session: Session, database: str) -> Iterator[Row]:
         if each["granted_to"] != "USER" and not (grant := each["grant"]).future:
             on = each["granted_on"], *_place(session, each["target"])
             to = each["granted_to"], each["grantee_name"]
-            yield grant.created_on, grant.privilege, *on, *to, grant.grant_option, grant.granted_by, None
+            yield grant.created_on, each["privilege"], *on, *to, grant.grant_option, grant.granted_by, None
 
 
 @system_view(

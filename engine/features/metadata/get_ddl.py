@@ -26,6 +26,7 @@ from snowpond.engine.model.objects import (
     Warehouse,
 )
 from snowpond.engine.model.policies import Policy
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import spelled
 
@@ -37,15 +38,22 @@ _ORDER = (Schema, Tag, Policy, Sequence, Table, View, Routine, CatalogObject)
 def get_ddl(session: Session, kind: str | None, name: str | None, qualified: bool | None = False) -> str | None:
     if kind is None or name is None:
         return None
-    return "\n\n".join(_script(session, referred_to(session, kind, name), bool(qualified)))
+    target = referred_to(session, kind, name)
+    if not session.rights.can_read_definition(target):
+        session.require(target, Privilege.OWNERSHIP)
+    return "\n\n".join(_script(session, target, bool(qualified)))
 
 
 def _script(session: Session, target: CatalogObject, qualified: bool) -> list[str]:
     statements = [ddl_of(target, session, session.catalog.qualified(target) if qualified else spelled(target.name))]
-    held = session.catalog.children(target.id, CatalogObject) if isinstance(target, Database | Schema) else []
+    held = session.lookup.visible(target.id, CatalogObject) if isinstance(target, Database | Schema) else []
     held.sort(key=lambda each: (next(i for i, kind in enumerate(_ORDER) if isinstance(each, kind)), each.name))
     for each in held:
-        if each.session_id is None and ddl_of.dispatch(type(each)) is not ddl_of.dispatch(object):
+        if (
+            each.session_id is None
+            and session.rights.can_read_definition(each)
+            and ddl_of.dispatch(type(each)) is not ddl_of.dispatch(object)
+        ):
             statements += _script(session, each, qualified)
     return statements
 

@@ -116,7 +116,8 @@ def tables(session: Session, target: Table | View) -> Iterator[Values]:
 )
 def views(session: Session, view: View) -> Iterator[Values]:
     fixed = {"CHECK_OPTION": "NONE", "IS_UPDATABLE": "NO", "INSERTABLE_INTO": "NO"}
-    yield {**fixed, "VIEW_DEFINITION": view.text, "IS_SECURE": _yes(view.secure)}
+    text = view.text if session.rights.can_read_definition(view) else None
+    yield {**fixed, "VIEW_DEFINITION": text, "IS_SECURE": _yes(view.secure)}
 
 
 @catalog_view(
@@ -200,7 +201,7 @@ def routines(session: Session, routine: Routine) -> Iterator[Values]:
         "ARGUMENT_SIGNATURE": argument_signature(routine),
         "DATA_TYPE": return_type(routine),
         f"{routine.KIND}_LANGUAGE": routine.language,
-        f"{routine.KIND}_DEFINITION": routine.body,
+        f"{routine.KIND}_DEFINITION": routine.body if session.rights.can_read_definition(routine) else None,
         "VOLATILITY": routine.volatility,
         "IS_NULL_CALL": _yes(not routine.strict),
         "IS_SECURE": _yes(routine.secure),

@@ -10,9 +10,13 @@ from snowpond.engine.base.types import BIGINT, BOOLEAN, TEXT, TIMESTAMP_LTZ
 from snowpond.engine.commands.objects.catalog_views import typed_columns
 from snowpond.engine.compiler.binder.relations import system_view
 from snowpond.engine.compiler.binder.table_functions import computed_table_function, result_limit
+from snowpond.engine.model.identity import SYSTEM_USER
+from snowpond.engine.model.objects import User, Warehouse
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Row
 from snowpond.engine.model.statement_kinds import query_type
 from snowpond.engine.runtime.history import QueryRecord
+from snowpond.engine.runtime.rights import Rights
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 
@@ -41,7 +45,7 @@ def _row(record: QueryRecord, failed: str) -> Row:
 def _history(
     includes: Callable[[Session, Mapping[str, Any], QueryRecord], bool], session: Session, given: Mapping[str, Any]
 ) -> list[Row]:
-    now = session.running.started
+    now, rights = session.running.started, session.rights
     start, end = given.get("END_TIME_RANGE_START") or now - _REACH, given.get("END_TIME_RANGE_END")
     if min(start, end or start) < now - _REACH:
         raise invalid("Cannot retrieve data from more than 7 days ago", Condition.INVALID_ARGUMENT)
@@ -49,9 +53,20 @@ def _history(
     records = [
         record
         for record in reversed(session.engine.queries.all())
-        if start <= record.ended <= (end or record.ended) and includes(session, given, record)
+        if start <= record.ended <= (end or record.ended)
+        and includes(session, given, record)
+        and _can_see(rights, record)
     ]
     return [_row(record, "FAILED_WITH_ERROR") for record in records[:limit]]
+
+
+def _can_see(rights: Rights, record: QueryRecord) -> bool:
+    """One's own statements, those of one's tasks, and those of the users and warehouses that one monitors."""
+    is_own = rights.has_role(record.role) if record.user == SYSTEM_USER else record.user == rights.principal.user
+    if is_own or rights.allows(rights.catalog.account, Privilege.MONITOR):
+        return True
+    watched = rights.graph.named(User, record.user), rights.graph.named(Warehouse, record.warehouse or "")
+    return any(rights.allows(each, Privilege.MONITOR, Privilege.OPERATE) for each in watched if each)
 
 
 def _any(session: Session, given: Mapping[str, Any], record: QueryRecord) -> bool:

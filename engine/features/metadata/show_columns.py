@@ -21,7 +21,7 @@ from snowpond.engine.features.ddl.tables.constraints import (
 from snowpond.engine.features.metadata.facts import declared_type, default_of, identity_of, lengths, numbering_of
 from snowpond.engine.features.policies.clauses import mask_names
 from snowpond.engine.model.binds import Binds
-from snowpond.engine.model.objects import Column, Constraint, Level, Table, View
+from snowpond.engine.model.objects import ACCOUNT_ID, Column, Constraint, Level, Table, View
 from snowpond.engine.model.results import Result, Row, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import ReadOnlyStatement, Statement, statement
@@ -174,7 +174,7 @@ class ShowKeys(ReadOnlyStatement):
         is_exported = self.word == "EXPORTED"
         rows = [
             row
-            for table in (session.catalog.all(Table) if is_exported else chosen.values())
+            for table in (held(session, Table, ACCOUNT_ID) if is_exported else chosen.values())
             for key in standing(session, table)
             if key.kind == kind and (not is_exported or key.referenced_table in chosen)
             for row in _key_rows(session, table, key)

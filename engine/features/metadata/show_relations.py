@@ -57,7 +57,7 @@ def _view(session: Session, view: View) -> dict[str, object]:
     return {
         "reserved": "",
         "kind": "MATERIALIZED_VIEW" if view.materialized else "VIEW",
-        "text": view.text,
+        "text": view.text if session.rights.can_read_definition(view) else "",
         "is_secure": str(view.secure).lower(),
         "is_materialized": str(view.materialized).lower(),
         "change_tracking": on_or_off(view.change_tracking),

@@ -107,7 +107,7 @@ class DescribeResult(ReadOnlyStatement):
 
     def run(self, session: Session, binds: Binds) -> Result:
         query_id = evaluate(session, self.query_id, binds, TEXT).value
-        if (result := session.engine.results.get(query_id)) is None:
+        if (result := session.kept_result(query_id)) is None:
             raise invalid(
                 f"Statement {query_id} not found, or its result is no longer kept", Condition.UNDEFINED_OBJECT
             )

@@ -2,19 +2,17 @@
 
 from importlib.metadata import version
 
-import msgspec
 from sqlglot import exp
 
 from snowpond.engine.base.types import BIGINT, BOOLEAN, TEXT, TIMESTAMP_KINDS, Kind
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import ANY, function, session_function
 from snowpond.engine.compiler.ir.bound import BoundExpr, literal
-from snowpond.engine.features.ddl.account.grants import roles_held
 from snowpond.engine.model.identity import ClientApplication
-from snowpond.engine.model.objects import Role, User
+from snowpond.engine.model.objects import Warehouse
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.runtime.bootstrap import DATABASE
 from snowpond.engine.runtime.session import Session
-from snowpond.engine.syntax.names import Name
 
 _CONSTANTS = {
     "CURRENT_ACCOUNT": DATABASE,
@@ -42,34 +40,9 @@ def current_client(session: Session) -> str | None:
     return f"{client.name} {client.version}" if client else None
 
 
-@session_function("CURRENT_SECONDARY_ROLES", returns=TEXT)
-def current_secondary_roles(session: Session) -> str:
-    chosen = session.principal.secondary_roles
-    value = "ALL" if chosen is None else ",".join(chosen)
-    return msgspec.json.encode({"roles": ",".join(_secondary_roles(session)), "value": value}).decode()
-
-
-@session_function("CURRENT_AVAILABLE_ROLES", returns=TEXT)
-def current_available_roles(session: Session) -> str:
-    return msgspec.json.encode(
-        sorted(_roles_of(session, User, session.principal.user) | {session.principal.role})
-    ).decode()
-
-
 @session_function("IS_ROLE_IN_SESSION", TEXT, returns=BOOLEAN)
 def is_role_in_session(session: Session, name: str | None) -> bool:
-    return any(name in _roles_of(session, Role, role) for role in (session.principal.role, *_secondary_roles(session)))
-
-
-def _secondary_roles(session: Session) -> list[str]:
-    chosen = session.principal.secondary_roles
-    names = _roles_of(session, User, session.principal.user) if chosen is None else set(chosen)
-    return sorted(names - {"PUBLIC", session.principal.role})
-
-
-def _roles_of(session: Session, kind: type[Role] | type[User], name: str) -> set[str]:
-    holder = session.lookup.find(kind, Name.exactly(name))
-    return roles_held(session, holder) if holder else set()
+    return session.rights.has_role(name or "")
 
 
 @function("SYSTEM$TYPEOF", ANY)
@@ -89,6 +62,9 @@ def system_typeof(call: Call, value: BoundExpr) -> BoundExpr:
 def cancel_query(session: Session, query_id: str | None) -> str:
     running = [each for each in list(session.engine.sessions.values()) if each.running.id == query_id]
     for each in running:
+        if each.principal.user != session.principal.user:
+            warehouse = session.rights.graph.named(Warehouse, each.warehouse or "")
+            session.require(warehouse or session.catalog.account, Privilege.OPERATE)
         each.cancel()
     return f"query [{query_id}] terminated." if running else "Identified SQL statement is not currently executing."
 

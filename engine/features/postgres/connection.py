@@ -26,7 +26,7 @@ class Connection(ABC):
         self.statements: dict[str, Prepared] = {}
         self.portals: dict[str, Portal] = {}
         self.first_parameters = session.parameters.own
-        self.first_place = session.principal.role, session.warehouse, session.namespace
+        self.first_place = session.principal, session.warehouse, session.namespace
         self._most_statements, self._most_portals = most_statements, most_portals
         session.attachments.put(self, Connection)
 

@@ -15,10 +15,11 @@ from snowpond.engine.features.routines.defining import refuse_clash
 from snowpond.engine.features.routines.routine import Argument, Procedure, Routine, UserFunction
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import CatalogObject
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Result, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime import lifetimes
-from snowpond.engine.runtime.dispatch import DdlStatement, ReadOnlyStatement, Statement, statement
+from snowpond.engine.runtime.dispatch import Checks, DdlStatement, ReadOnlyStatement, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.reader import Reader
 
@@ -52,6 +53,8 @@ class Rename(altering.Rename):
 
 @dataclass(frozen=True)
 class ChangeRoutine(DdlStatement):
+    CHECKS = Checks.ITSELF
+
     target: Reference
     if_exists: bool
     action: altering.Action[Any] | None
@@ -65,8 +68,10 @@ class ChangeRoutine(DdlStatement):
         with session.catalog.lock:
             found = (self.target.find if self.if_exists else self.target.get)(session.lookup)
             if found and self.action:
+                self.action.authorize(session, found)
                 self.action.apply(session, found)
             elif found:
+                session.require(found, Privilege.OWNERSHIP)
                 lifetimes.drop(session.engine, found)
         return Result.status() if self.action else dropped(self.target.name, bool(found))
 
@@ -86,7 +91,8 @@ class DescribeRoutine(ReadOnlyStatement):
             rows += [("null handling", null_handling(routine)), ("volatility", routine.volatility)]
         if isinstance(routine, Procedure):
             rows.append(("execute as", routine.execute_as))
-        return Result.table(result_columns("property, value"), [*rows, ("body", routine.body)])
+        body = routine.body if session.rights.can_read_definition(routine) else None
+        return Result.table(result_columns("property, value"), [*rows, ("body", body)])
 
 
 def argument_signature(routine: Routine) -> str:

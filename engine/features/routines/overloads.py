@@ -38,7 +38,7 @@ def overloads(lookup: Lookup, kind: type[AnyRoutine], name: Name) -> list[AnyRou
     for schema in [lookup.find(Schema, Name(name.parts[:-1]))] if len(name.parts) > 1 else lookup.searched_schemas():
         if schema and (found := lookup.child(schema.id, kind, name.last)):
             namesakes = lookup.catalog.named(schema.id, kind.NAMESPACE, found.name)
-            visible = [e for e in namesakes if e.name == found.name and e.session_id in (None, lookup.session_id)]
+            visible = [e for e in namesakes if e.name == found.name and lookup.can_see(e)]
             routines += sorted((e for e in visible if isinstance(e, kind)), key=lambda e: (e.session_id is None, e.id))
     return routines
 

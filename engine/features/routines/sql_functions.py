@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlglot import exp
 from sqlglot.tokenizer_core import TokenType
 
-from snowpond.engine.base.errors import Condition, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import JSON_KINDS, Kind, SqlType
 from snowpond.engine.compiler.binder.calls import USER_FUNCTIONS
 from snowpond.engine.compiler.binder.expressions import bind
@@ -92,6 +92,9 @@ def _result_type(function: UserFunction, declared: SqlType, actual: SqlType) -> 
 
 def _chosen(name: Name, node: exp.Anonymous, scope: Scope, *, tabular: bool) -> Choice[UserFunction] | None:
     if not (named := overloads(scope.context.lookup, UserFunction, name)):
+        if name.last.text not in FUNCTIONS and (hint := scope.context.lookup.missing_grant(UserFunction, name)):
+            message = f"Unknown function {name}: it does not exist or not authorized."
+            raise SqlError(message, Condition.UNKNOWN_FUNCTION, hint=hint)
         return None
     if not (candidates := [each for each in named if (each.returns is None) == tabular]):
         usage = "is a scalar function, and cannot stand in FROM" if tabular else "is a table function: use TABLE(...)"

@@ -14,7 +14,7 @@ from snowpond.engine.features.scripting.procedures.activations import run_child
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Description, Statement, statement
+from snowpond.engine.runtime.dispatch import Checks, Description, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.syntax.splitter import only_statement
@@ -22,6 +22,8 @@ from snowpond.engine.syntax.splitter import only_statement
 
 @dataclass(frozen=True)
 class ExecuteImmediate(Statement):
+    CHECKS = Checks.INNER
+
     source: exp.Expr
     using: Sequence[exp.Expr]
 

@@ -19,7 +19,7 @@ from snowpond.engine.features.scripting.values import single
 from snowpond.engine.model.binds import NO_BINDS, Binds
 from snowpond.engine.model.results import Result, ResultColumn
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Description, Statement, statement
+from snowpond.engine.runtime.dispatch import Checks, Description, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.syntax.splitter import split
@@ -37,6 +37,8 @@ class _RunningFile(NamedTuple):
 
 @dataclass(frozen=True)
 class ExecuteFile(Statement):
+    CHECKS = Checks.ITSELF
+
     path: str
     using: Sequence[exp.Expr]
     dry_run: bool

@@ -35,6 +35,7 @@ from snowpond.engine.features.time_travel.stream import (
 from snowpond.engine.features.time_travel.tracking import start_tracking
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import CatalogObject, Relation, Table
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Result, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import DdlStatement, Statement
@@ -92,6 +93,7 @@ class CreateStream(DdlStatement):
             raise wrong_kind(session.catalog, relation, self.source_kind)
         if append_only and relation.KIND == "DYNAMIC TABLE":
             raise SqlError("APPEND_ONLY streams are not supported on dynamic tables", Condition.UNSUPPORTED)
+        session.require(relation, Privilege.SELECT)
         source = CommittedRows.bind(relation, context)
         # Only to refuse now a view that could not be read later.
         change_records(source, context, lambda table: Span(sql.literal(0), sql.literal(0)), append_only=append_only)

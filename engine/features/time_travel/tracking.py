@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.model.objects import CatalogObject, Table, View
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.runtime.session import Session
 
 
@@ -27,6 +28,9 @@ def start_tracking(session: Session, objects: Sequence[CatalogObject]) -> int:
                 changed.append(replace(each, tracked_since=now))
             elif isinstance(each, View) and not each.change_tracking:
                 changed.append(replace(each, change_tracking=True))
+        for each in changed:
+            message = f"Insufficient privileges to enable CHANGE_TRACKING on {each.KIND.lower()} '{each.name}'."
+            session.require(each, Privilege.OWNERSHIP, SqlError(message, Condition.ACCESS_DENIED))
         if changed:
             store.save(*map(catalog.put, changed))
         return now

@@ -11,6 +11,7 @@ from snowpond.engine.base.types import TEXT
 from snowpond.engine.commands.objects import altering
 from snowpond.engine.commands.objects.altering import Action
 from snowpond.engine.compiler.binder.function_table import session_function
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
@@ -18,6 +19,7 @@ from snowpond.engine.syntax.reader import Reader
 from snowpond.scheduler.tasks.ddl import options
 from snowpond.scheduler.tasks.ddl.rules import allow_change, check_change, check_room_for
 from snowpond.scheduler.tasks.links import links_in
+from snowpond.scheduler.tasks.privileges import require_execution, require_resources
 from snowpond.scheduler.tasks.root_state import current_version, save_version
 from snowpond.scheduler.tasks.task import SuspensionReason, Task
 
@@ -79,7 +81,12 @@ class ModifyCondition(Change):
         return replace(task, condition=self.condition)
 
 
-class Suspend(Action[Task]):
+class Operation(Action[Task]):
+    def privilege(self, target: Task) -> str:
+        return Privilege.OPERATE
+
+
+class Suspend(Operation):
     def apply(self, session: Session, target: Task) -> None:
         if not target.is_root:
             allow_change(session, links_in(session.engine, target.parent).with_ancestors(target))
@@ -87,7 +94,7 @@ class Suspend(Action[Task]):
             altering.save(session, target.suspended(session.engine.clock.now(), SuspensionReason.USER_SUSPENDED))
 
 
-class Resume(Action[Task]):
+class Resume(Operation):
     def apply(self, session: Session, target: Task) -> None:
         _resume(session, [target])
 
@@ -104,6 +111,10 @@ def _resume(session: Session, tasks: Sequence[Task]) -> None:
     """Resume the tasks, of which the first must be upstream of all the others."""
     engine, first = session.engine, tasks[0]
     links = links_in(engine, first.parent)
+    for task in tasks:
+        session.require(task, Privilege.OPERATE)
+        require_execution(session, task)
+        require_resources(session, task)
     resumed = [task.resumed(engine.clock.now()) for task in tasks if not task.is_resumed]
     if first.is_root and not resumed:
         return

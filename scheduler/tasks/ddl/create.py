@@ -9,6 +9,7 @@ from snowpond.engine.commands.objects.cloning import Cloning, finish_clone
 from snowpond.engine.commands.objects.creating import Header, creates
 from snowpond.engine.commands.objects.properties import Properties, tag_values
 from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import DdlStatement, Statement
@@ -19,6 +20,7 @@ from snowpond.engine.syntax.reader import Reader
 from snowpond.scheduler.tasks.conditions import is_triggered
 from snowpond.scheduler.tasks.ddl import options
 from snowpond.scheduler.tasks.ddl.rules import check_change
+from snowpond.scheduler.tasks.privileges import require_resources
 from snowpond.scheduler.tasks.task import Task
 
 _CLAUSES = ("AS", "AFTER", "WHEN", "CLONE", "WITH", "EXECUTE AS")
@@ -51,13 +53,15 @@ class CreateTask(DdlStatement):
             if is_triggered(task) and not (task.warehouse or task.completion_interval):
                 raise invalid(f"The triggered task {task.name} needs a WAREHOUSE or a TARGET_COMPLETION_INTERVAL")
             check_change(session, old, task)
+            require_resources(session, task)
             return self.header.publish(session, task)
 
     def _blank(self, session: Session) -> Task:
         identity = self.header.identity(session, Task)
         if self.original is None:
             return Task(**identity, body="")
-        original = session.lookup.get(Task, self.original)
+        original = session.lookup.get(Task, self.original, Privilege.OWNERSHIP)
+        session.require(original, Privilege.OWNERSHIP)
         stays_linked = (identity["parent"], identity["owner"]) == (original.parent, original.owner)
         return replace(
             original.as_new(),

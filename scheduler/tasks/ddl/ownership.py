@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from snowpond.engine.features.ddl.account.grants import ON_GRANT
+from snowpond.engine.features.access.securables import ON_GRANT
 from snowpond.engine.model.objects import CatalogObject
 from snowpond.engine.runtime.session import Session
 from snowpond.scheduler.tasks.links import links_in

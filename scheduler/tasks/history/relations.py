@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
+from functools import partial
 from heapq import merge
 from itertools import islice
 from operator import attrgetter
@@ -17,6 +18,7 @@ from snowpond.engine.runtime.session import Session
 from snowpond.scheduler.metering import USAGE_KEPT
 from snowpond.scheduler.tasks.history.recorder import ERRORS, CompletedRuns, Recorder, named, rooted_at
 from snowpond.scheduler.tasks.history.records import GraphRun, RunState, TaskRun
+from snowpond.scheduler.tasks.privileges import can_see_run
 from snowpond.scheduler.tasks.runs.dispatcher import Dispatcher
 
 Run = TypeVar("Run", TaskRun, GraphRun)
@@ -116,7 +118,7 @@ def task_history(session: Session, arguments: Mapping[str, Any]) -> Iterator[Row
         ended = completed.tasks.newest_first(_narrowest_label(arguments), start, end)
     unfinished = [run for run in (*_upcoming(session), *executing) if start <= run.attempt.scheduled_time <= end]
     runs = merge(_newest_first(unfinished), ended, key=_SCHEDULED_TIME, reverse=True)
-    return _rows(_chosen(runs, arguments, default_limit=100), _TASK_COLUMNS)
+    return _rows(_chosen(session, runs, arguments, default_limit=100), _TASK_COLUMNS)
 
 
 @computed_table_function(
@@ -130,7 +132,7 @@ def complete_task_graphs(session: Session, arguments: Mapping[str, Any]) -> Iter
     runs = session.engine.service(CompletedRuns).graphs.newest_first(
         start=session.running.started - timedelta(minutes=60)
     )
-    return _rows(_chosen(runs, arguments, default_limit=1000), _COMPLETE_COLUMNS)
+    return _rows(_chosen(session, runs, arguments, default_limit=1000), _COMPLETE_COLUMNS)
 
 
 @computed_table_function(
@@ -139,7 +141,7 @@ def complete_task_graphs(session: Session, arguments: Mapping[str, Any]) -> Iter
 def current_task_graphs(session: Session, arguments: Mapping[str, Any]) -> Iterator[Row]:
     upcoming = [GraphRun(attempt=run.attempt, state=RunState.SCHEDULED) for run in _upcoming(session)]
     runs = _newest_first([*upcoming, *session.engine.service(Recorder).executing_graphs.values()])
-    return _rows(_chosen(runs, arguments, default_limit=1000), _CURRENT_COLUMNS)
+    return _rows(_chosen(session, runs, arguments, default_limit=1000), _CURRENT_COLUMNS)
 
 
 @system_view("SNOWFLAKE.ACCOUNT_USAGE.TASK_HISTORY", _USAGE_COLUMNS)
@@ -175,10 +177,13 @@ def _newest_first(runs: Iterable[Run]) -> list[Run]:
     return sorted(runs, key=_SCHEDULED_TIME, reverse=True)
 
 
-def _chosen(runs: Iterable[Run], arguments: Mapping[str, Any], *, default_limit: int) -> Iterator[Run]:
+def _chosen(
+    session: Session, runs: Iterable[Run], arguments: Mapping[str, Any], *, default_limit: int
+) -> Iterator[Run]:
     limit = result_limit(arguments, default_limit)
     tests = [(_FILTERS[key], value) for key, value in arguments.items() if key in _FILTERS and value is not None]
-    return islice((run for run in runs if all(test(run, value) for test, value in tests)), limit)
+    matching = (run for run in runs if all(test(run, value) for test, value in tests))
+    return islice(filter(partial(can_see_run, session.rights), matching), limit)
 
 
 def _rows(runs: Iterable[Run], columns: Sequence[ResultColumn]) -> Iterator[Row]:

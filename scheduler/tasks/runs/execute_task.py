@@ -9,9 +9,10 @@ from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.leniency import Leniency
 from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Result, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Description, Statement, refuse_if_read_only, statement
+from snowpond.engine.runtime.dispatch import Checks, Description, Statement, refuse_if_read_only, statement
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
@@ -22,6 +23,7 @@ from snowpond.scheduler.tasks.config import parse_config
 from snowpond.scheduler.tasks.history.recorder import CompletedRuns, rooted_at
 from snowpond.scheduler.tasks.history.records import Origin, RunState
 from snowpond.scheduler.tasks.links import links_in
+from snowpond.scheduler.tasks.privileges import require_execution, require_resources
 from snowpond.scheduler.tasks.runs.dispatcher import Dispatcher
 from snowpond.scheduler.tasks.runs.graph_execution import GraphExecution
 from snowpond.scheduler.tasks.runs.plan import GraphPlan
@@ -36,6 +38,8 @@ _NAMES_IN_NOTICE = 5
 @dataclass(frozen=True)
 class RunRequest(Statement):
     """Cancelling the statement ends only the wait: the run goes on."""
+
+    CHECKS = Checks.ITSELF
 
     name: Name
     written: str
@@ -70,7 +74,10 @@ class RunRequest(Statement):
     def _plan(self, session: Session) -> GraphPlan:
         engine = session.engine
         with engine.catalog.lock:
-            task = session.lookup.get(Task, self.name)
+            task = session.lookup.get(Task, self.name, Privilege.OPERATE)
+            session.require(task, Privilege.OPERATE)
+            require_execution(session, task)
+            require_resources(session, task)
             if not task.is_root:
                 session.allow(Leniency.EXECUTE_CHILD, name=task.name)
             links_in(engine, task.parent).check_one_root(task)

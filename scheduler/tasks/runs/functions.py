@@ -8,6 +8,7 @@ from snowpond.engine.base.types import TEXT
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import function, session_function
 from snowpond.engine.compiler.ir.bound import BoundExpr
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.scheduler.scheduler import Scheduler
@@ -80,7 +81,8 @@ def task_runtime_info(session: Session, key: str | None) -> str | None:
 
 @session_function("SYSTEM$USER_TASK_CANCEL_ONGOING_EXECUTIONS", TEXT, returns=TEXT)
 def cancel_ongoing_executions(session: Session, task_name: str | None) -> str:
-    task = session.lookup.get(Task, Name.parse(task_name or ""))
+    task = session.lookup.get(Task, Name.parse(task_name or ""), Privilege.OPERATE)
+    session.require(task, Privilege.OPERATE)
 
     async def cancel() -> int:
         return session.engine.service(Dispatcher).cancel(task)

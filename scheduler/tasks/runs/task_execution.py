@@ -23,6 +23,7 @@ from snowpond.scheduler.jobs import in_worker, unattended_session
 from snowpond.scheduler.metering import Meter
 from snowpond.scheduler.tasks.conditions import holds
 from snowpond.scheduler.tasks.history.records import CONDITION_WAS_FALSE, RunState, TaskRun
+from snowpond.scheduler.tasks.privileges import require_execution, require_resources
 from snowpond.scheduler.tasks.root_state import RootState
 from snowpond.scheduler.tasks.runs.plan import GraphPlan
 from snowpond.scheduler.tasks.task import INITIAL_SIZE, LARGEST_SIZE, SERVERLESS_SIZES, SMALLEST_SIZE, Task
@@ -83,10 +84,12 @@ class TaskExecution:
 
     async def _run(self, on_start: Callable[[TaskRun], object]) -> TaskRun:
         with self._open_session() as session:
+            require_execution(session, self.task)
             condition = self.task.condition
             if condition and not await in_worker(session, lambda: holds(session, condition)):
                 message = "Conditional expression for task evaluated to false."
                 return replace(self.row, state=RunState.SKIPPED, error_code=CONDITION_WAS_FALSE, error_message=message)
+            require_resources(session, self.task)
             if self.task.warehouse:
                 session.lookup.get(Warehouse, Name.exactly(self.task.warehouse))
             self.row = replace(self.row, query_id=str(uuid4()), started=self.engine.clock.now())
@@ -97,6 +100,8 @@ class TaskExecution:
     def _open_session(self) -> Session:
         task = self.task
         session = unattended_session(self.engine, task, task.warehouse, task.user)
+        if task.user and (user := session.rights.user):
+            session.use_principal(replace(session.principal, secondary_roles=user.default_secondary_roles))
         session.attachments.put(self)
         own = {key: value for key, value in task.parameters.items() if SESSION in PARAMETERS[key].levels}
         own[LOG_LEVEL] = self.engine.catalog.parameter(task, LOG_LEVEL)  # it may come from the schema or database
@@ -124,6 +129,6 @@ class TaskExecution:
             started=self.row.started or now,
             completed=now,
             error_code=error.code if error else None,
-            error_message=str(error) if error else None,
+            error_message=f"{error}{error.grant_note}" if error else None,
             return_value=self.return_value,
         )

@@ -39,6 +39,7 @@ USE ROLE senior;
 USE SECONDARY ROLES NONE;
 SELECT IS_ROLE_IN_SESSION('JUNIOR'), IS_ROLE_IN_SESSION('SYSADMIN'), CURRENT_SECONDARY_ROLES();
 --> true | false | {"roles":"","value":""}
+USE ROLE accountadmin;
 DROP ROLE sysadmin;
 --! system role
 
@@ -189,7 +190,7 @@ CREATE ROLE analyst;
 GRANT ROLE analyst TO USER tester;
 CREATE SCHEMA private;
 SELECT CURRENT_AVAILABLE_ROLES(), CURRENT_SCHEMAS();
---> ["ACCOUNTADMIN","ANALYST","PUBLIC"] | ["TEST_DB.PRIVATE", "TEST_DB.PUBLIC"]
+--> ["ACCOUNTADMIN","ANALYST","PUBLIC","SECURITYADMIN","SYSADMIN","USERADMIN"] | ["TEST_DB.PRIVATE", "TEST_DB.PUBLIC"]
 
 -- case: variables, a tag's values and a finished query are asked about by name
 SET amount = 12.5;

@@ -72,6 +72,12 @@ EXECUTE TASK opener;
 -- case: the tasks of a graph have one owner, whose role they run with
 -- source: https://docs.snowflake.com/en/user-guide/tasks-intro
 CREATE TABLE seen (who STRING, as_role STRING, wh STRING);
+GRANT USAGE ON DATABASE test_db TO ROLE sysadmin;
+GRANT ALL ON SCHEMA public TO ROLE sysadmin;
+GRANT EXECUTE TASK, EXECUTE MANAGED TASK ON ACCOUNT TO ROLE sysadmin;
+GRANT USAGE ON WAREHOUSE wh TO ROLE sysadmin;
+GRANT INSERT ON TABLE seen TO ROLE sysadmin;
+GRANT IMPERSONATE ON USER tester TO ROLE sysadmin;
 USE ROLE sysadmin;
 CREATE TASK opener WAREHOUSE = wh AS INSERT INTO seen SELECT CURRENT_USER(), CURRENT_ROLE(), CURRENT_WAREHOUSE();
 USE ROLE accountadmin;
@@ -190,6 +196,7 @@ CREATE TASK head SCHEDULE = '1 HOUR' AS SELECT 1;
 CREATE TASK neck AFTER head AS SELECT 1;
 CREATE TASK tail AFTER neck AS SELECT 1;
 SELECT SYSTEM$TASK_DEPENDENTS_ENABLE('head');
+GRANT EXECUTE TASK, EXECUTE MANAGED TASK ON ACCOUNT TO ROLE sysadmin;
 GRANT OWNERSHIP ON ALL TASKS IN SCHEMA public TO ROLE sysadmin;
 SELECT name, owner, state FROM TABLE(INFORMATION_SCHEMA.TASK_DEPENDENTS('head'));
 --> HEAD | SYSADMIN | suspended

@@ -62,6 +62,7 @@ class _Player:
     def __init__(self, server, folder):
         self.server = server
         self.folder = folder
+        self.users = {}
         self.connections = {}
         self.current = "a"
         self.notices = []
@@ -69,7 +70,9 @@ class _Player:
     def act(self, action):
         match action.verb:
             case "on":
-                self.current = action.argument
+                self.current, _, user = action.argument.partition(" as ")
+                if user:
+                    self.users[self.current] = user
             case "sleep":
                 time.sleep(float(action.argument))
             case "restart":
@@ -97,9 +100,12 @@ class _Player:
 
     def _connection(self):
         if self.current not in self.connections:
-            connection = psycopg.connect(self.server.url, user="tester", autocommit=True, prepare_threshold=None)
+            user = self.users.get(self.current, "tester")
+            connection = psycopg.connect(self.server.url, user=user, autocommit=True, prepare_threshold=None)
             connection.add_notice_handler(lambda notice: self.notices.append(notice.message_primary))
-            connection.execute("ALTER SESSION SET CLIENT_STYLE = 'snowflake'; USE test_db.public; USE WAREHOUSE wh")
+            connection.execute("ALTER SESSION SET CLIENT_STYLE = 'snowflake'")
+            if user == "tester":
+                connection.execute("USE test_db.public; USE WAREHOUSE wh")
             self.connections[self.current] = connection
         return self.connections[self.current]
 

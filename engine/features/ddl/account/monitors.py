@@ -15,6 +15,7 @@ from snowpond.engine.commands.objects.plain import CreatePlain
 from snowpond.engine.commands.objects.properties import Properties
 from snowpond.engine.commands.objects.showing import Listing, showable
 from snowpond.engine.model.objects import CatalogObject, Level, Warehouse
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import result_columns
 from snowpond.engine.runtime.dispatch import Statement
 from snowpond.engine.runtime.session import Session
@@ -60,6 +61,9 @@ class Terms(altering.Action[ResourceMonitor]):
         options.finish()
         triggers = target.triggers if self.triggers is None else self.triggers
         return replace(target, properties={**target.properties, **stated}, triggers=triggers)
+
+    def privilege(self, target: ResourceMonitor) -> str:
+        return Privilege.MODIFY
 
     def apply(self, session: Session, target: ResourceMonitor) -> None:
         altering.save(session, self.applied(session, target))

@@ -9,7 +9,7 @@ from snowpond.engine.model.objects import Account
 from snowpond.engine.model.parameters import define_parameter
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import DdlStatement, Statement, statement
+from snowpond.engine.runtime.dispatch import Checks, DdlStatement, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.reader import Reader
 
@@ -18,13 +18,16 @@ define_parameter("RESOURCE_MONITOR", "", "The resource monitor of the account. N
 
 @dataclass(frozen=True)
 class AlterAccount(DdlStatement):
+    CHECKS = Checks.ITSELF
+
     action: altering.Action[Account]
 
     statement_kind = StatementKind(Verb.ALTER, "ACCOUNT")
 
     def run(self, session: Session, binds: Binds) -> Result:
         with session.catalog.lock:
-            self.action.apply(session, *session.catalog.all(Account))
+            self.action.authorize(session, session.catalog.account)
+            self.action.apply(session, session.catalog.account)
         return Result.status()
 
 

@@ -14,9 +14,10 @@ from snowpond.engine.features.ddl.account.settings import Defaults, changed_sett
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Warehouse
 from snowpond.engine.model.parameters import SESSION, define_parameter
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Result, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import DdlStatement, ReadOnlyStatement, Statement, statement
+from snowpond.engine.runtime.dispatch import Checks, DdlStatement, ReadOnlyStatement, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
@@ -106,6 +107,9 @@ class Switch(altering.Action[Warehouse]):
         command = reader.accept("SUSPEND", "RESUME IF SUSPENDED", "RESUME", "ABORT ALL QUERIES")
         return cls(command) if command else None
 
+    def privilege(self, target: Warehouse) -> str:
+        return Privilege.OPERATE
+
     def apply(self, session: Session, target: Warehouse) -> None:
         if self.command == "ABORT ALL QUERIES":
             for other in list(session.engine.sessions.values()):
@@ -129,6 +133,8 @@ class DescribeWarehouse(ReadOnlyStatement):
 
 @dataclass(frozen=True)
 class AlterCurrentWarehouse(DdlStatement):
+    CHECKS = Checks.ITSELF
+
     action: altering.Action[Warehouse]
 
     statement_kind = StatementKind(Verb.ALTER, "WAREHOUSE")

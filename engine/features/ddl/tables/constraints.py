@@ -13,6 +13,7 @@ from snowpond.engine.base.types import Kind
 from snowpond.engine.commands.objects.columns import column_named
 from snowpond.engine.features.ddl.tables.expressions import bind_over, columns_in, is_pure
 from snowpond.engine.model.objects import Constraint, Table
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.reader import Reader
@@ -104,7 +105,9 @@ class ConstraintSpec:
 
     def _referring(self, session: Session, table: Table, key: Constraint, name: Name) -> Constraint:
         is_own = (session.lookup.parent(Table, name).id, name.last.text) == (table.parent, table.name)
-        target = table if is_own else session.lookup.get(Table, name)
+        target = table if is_own else session.lookup.get(Table, name, Privilege.REFERENCES)
+        if not is_own:
+            session.require(target, Privilege.REFERENCES)
         if self.referenced_columns:
             columns = column_ids(session, target, self.referenced_columns)
         elif primary := primary_key(target):

@@ -29,6 +29,7 @@ def plan_evolution(job: Job, scan: Scan) -> Reshaping | None:
         return None
     if job.format.type == "CSV" and job.format.error_on_column_count_mismatch:
         raise invalid(f"To evolve the schema of {table.name} from CSV, set ERROR_ON_COLUMN_COUNT_MISMATCH = FALSE")
+    job.session.require(table, "EVOLVE SCHEMA")
     shape = Reshaping(job.session, table)
     for each in new:
         type_ = each.type.unbounded() if each.type.kind is Kind.NUMBER else each.type

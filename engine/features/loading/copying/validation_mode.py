@@ -24,7 +24,7 @@ from snowpond.engine.features.loading.formats.options import Format
 from snowpond.engine.features.loading.reading.problems import Problem
 from snowpond.engine.features.loading.reading.text import legible
 from snowpond.engine.features.loading.stages.files import StagedFile, find_files, not_found
-from snowpond.engine.features.loading.stages.locations import locate
+from snowpond.engine.features.loading.stages.locations import locate, require_files
 from snowpond.engine.model.binds import NO_BINDS
 from snowpond.engine.model.objects import Table
 from snowpond.engine.model.results import Result, ResultColumn, Row, result_columns
@@ -135,6 +135,7 @@ def _past_errors(session: Session, table: Table, job_id: str) -> Iterator[Row]:
     owner = None if past.url or past.stage is None else session.catalog.get(past.stage)
     if not (owner or past.url):
         raise invalid("The stage that the COPY read has been dropped", Condition.UNDEFINED_OBJECT)
+    require_files(session, owner)
     location = locate(session.engine, owner, past.url or "")
     options = CopyOptions(truncates=past.truncates, match_by_column_name=past.match_by_column_name)
     filled = [column for id_ in past.columns for column in table.columns if column.id == id_]

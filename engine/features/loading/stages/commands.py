@@ -31,7 +31,7 @@ from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result, ResultColumn, Row, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.model.transfers import Download, Upload
-from snowpond.engine.runtime.dispatch import Description, Statement, refuse_if_read_only, statement
+from snowpond.engine.runtime.dispatch import Checks, Description, Statement, refuse_if_read_only, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
@@ -43,6 +43,7 @@ _SIZES = dict.fromkeys(("size", "source_size", "target_size"), BIGINT)
 
 @dataclass(frozen=True)
 class FileCommand(Statement):
+    CHECKS = Checks.ITSELF
     COLUMNS: ClassVar[Sequence[ResultColumn]]
 
     stage: Reference
@@ -57,7 +58,7 @@ class FileCommand(Statement):
     def location(self, session: Session) -> Location:
         if self.stage.kind is None:
             raise invalid(f"{self.options.subject} takes a stage such as @my_stage, and not a URL", Condition.SYNTAX)
-        return self.stage.locate(session)
+        return self.stage.locate(session, writes=self.statement_kind.verb in (Verb.PUT, Verb.REMOVE))
 
     def describe(self, session: Session, binds: Binds) -> Description:
         return Description(self.COLUMNS)

@@ -20,14 +20,14 @@ from snowpond.engine.features.loading.stages.directory_streams import (
     tracked_directory,
 )
 from snowpond.engine.features.loading.stages.files import list_files
-from snowpond.engine.features.loading.stages.locations import Reference, locate
+from snowpond.engine.features.loading.stages.locations import Reference, locate, require_files
 from snowpond.engine.features.loading.stages.stage import FIRST_REFRESH, Stage, refuse_auto_refresh
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import CatalogObject
 from snowpond.engine.model.results import Result, Row, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime import lifetimes
-from snowpond.engine.runtime.dispatch import DdlStatement, Description, Statement, statement
+from snowpond.engine.runtime.dispatch import Checks, DdlStatement, Description, Statement, statement
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage import layout
@@ -54,6 +54,8 @@ class DirectoryEntry:
 
 @dataclass(frozen=True)
 class RefreshDirectory(DdlStatement):
+    CHECKS = Checks.ITSELF
+
     name: Name
     if_exists: bool
     options: Options
@@ -65,6 +67,7 @@ class RefreshDirectory(DdlStatement):
         subpath = options.text("SUBPATH") or ""
         options.finish()
         if stage := (session.lookup.find if self.if_exists else session.lookup.get)(Stage, self.name):
+            require_files(session, stage, writes=True)
             journal, present = _directory(session.engine, _enabled(stage)), _present(session.engine, stage, subpath)
             known = {str(name): each for name, each in journal.items() if str(name).startswith(subpath)}
             changed = sorted(name for name in {*known, *present} if known.get(name) != present.get(name))
@@ -108,7 +111,7 @@ def add_directory(node: exp.Expr, scope: Scope) -> sql.Tree | None:
     stage = reference.owner(scope.context.private_session(), scope.context.lookup)
     if not isinstance(stage, Stage) or reference.path:
         raise invalid("DIRECTORY takes a named stage, without a path", Condition.WRONG_OBJECT_TYPE)
-    _enabled(stage)
+    require_files(scope.context.private_session(), _enabled(stage), scope.context.lookup)
 
     def rows(session: Session, binds: Binds) -> list[Row]:
         engine = session.engine

@@ -24,8 +24,10 @@ from snowpond.engine.features.loading.stages import paths
 from snowpond.engine.features.loading.stages.integrations import check_location
 from snowpond.engine.features.loading.stages.stage import Stage
 from snowpond.engine.model.objects import CatalogObject, Integration, Table, User
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.runtime import bootstrap, lifetimes
 from snowpond.engine.runtime.engine import Engine
+from snowpond.engine.runtime.rights import Rights
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.syntax.names import Ident, Name
@@ -159,8 +161,25 @@ class Reference:
             else bootstrap.ensure(session, User, Ident(session.principal.user))
         )
 
-    def locate(self, session: Session, lookup: Lookup | None = None) -> Location:
-        return locate(session.engine, self.owner(session, lookup or session.lookup), self.path)
+    def locate(self, session: Session, lookup: Lookup | None = None, *, writes: bool = False) -> Location:
+        """Refuses unless the role of `lookup` may read the files there, or write them."""
+        lookup = lookup or session.lookup
+        owner = self.owner(session, lookup)
+        require_files(session, owner, lookup, writes=writes)
+        return locate(session.engine, owner, self.path)
+
+
+def require_files(
+    session: Session, owner: CatalogObject | None, lookup: Lookup | None = None, *, writes: bool = False
+) -> None:
+    """A table's stage is for the table's owner. A stage uses its integration with the rights of its own owner."""
+    rights = lookup.rights if lookup and isinstance(lookup.rights, Rights) else session.rights
+    if isinstance(owner, Table):
+        session.require(owner, Privilege.OWNERSHIP, rights=rights)
+    elif isinstance(owner, Stage):
+        session.require(owner, Privilege.WRITE if writes and not owner.url else owner.basic_privilege, rights=rights)
+        if integration := rights.graph.named(Integration, owner.integration or ""):
+            session.require(integration, Privilege.USAGE, rights=rights.of_owner(owner))
 
 
 def locate(engine: Engine, owner: CatalogObject | None, path: str) -> Location:

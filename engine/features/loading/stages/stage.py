@@ -26,6 +26,7 @@ from snowpond.engine.features.loading.stages.integrations import check_location
 from snowpond.engine.features.loading.stages.paths import CLOUDS, normal_url
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import CatalogObject, Integration, ParameterValue
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Result, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import DdlStatement, ReadOnlyStatement, Statement, statement
@@ -51,6 +52,10 @@ class Stage(CatalogObject, frozen=True, kw_only=True):
     copy_options: Mapping[str, ParameterValue] = field(default_factory=dict)
     directory: bool = False
     auto_refresh: bool = False
+
+    @property
+    def privileges(self) -> tuple[str, ...]:
+        return (Privilege.USAGE,) if self.url else (Privilege.READ, Privilege.WRITE)
 
     def file_format(self, lookup: Lookup) -> Format | None:
         return lookup.get(FileFormat, Name.parse(self.format_name)).format if self.format_name else self.format

@@ -156,7 +156,7 @@ class Unload(DmlStatement):
 
     def run(self, session: Session, binds: Binds) -> Result:
         context, given = Context(session, binds), self.options.copy()
-        location, rows = self.target.locate(session), bind_query(self.query, Scope(context))
+        location, rows = self.target.locate(session, writes=True), bind_query(self.query, Scope(context))
         format_ = chosen_format(session, session.lookup, given.take("FILE_FORMAT"), location)
         take_access(session, given, location.url and location.url + location.prefix)
         options = UnloadOptions.take(given, partitioned=self.partition is not None)

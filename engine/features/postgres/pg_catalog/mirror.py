@@ -25,6 +25,8 @@ from snowpond.engine.model.objects import ACCOUNT_ID, CatalogObject, Level, Rela
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session
 
+DEFINITIONS = frozenset({"definition", "_definition", "view_definition", "prosrc", "routine_definition"})
+"""The columns that hold the text of a view or routine."""
 _MARKS = ("_object", "_database", "_session")
 _READ_LINES = """SELECT from_json(line, $2) AS given
     FROM (SELECT unnest(string_split(nullif(CAST($1 AS VARCHAR), ''), chr(10))) AS line)"""
@@ -52,23 +54,30 @@ class Mirror:
                         self._follow(cursor, relation, entries)
                     self._stored[relation] = entries
 
-    def shadowed_in(self, session: Session) -> list[int]:
-        """The relations that the session's temporary ones stand in front of."""
+    def hidden_from(self, session: Session) -> list[int]:
+        """What the session's role cannot see, and the relations that its temporary ones stand in front of."""
+        lookup, entries = session.lookup, () if session.rights.needs_no_grants else self._entries.values()
         own = [each for each in self._temporary if each.session_id == session.id and isinstance(each, Relation)]
-        return [
+        return [entry.target.id for entry in entries if not lookup.can_reach(entry.target)] + [
             other.id
             for each in own
             for other in self._catalog.named(each.parent, each.NAMESPACE, each.name)
             if other.name == each.name and other.session_id is None
         ]
 
+    def secret_from(self, session: Session) -> list[int]:
+        """The secure views and routines whose `DEFINITIONS` the session's role may not read."""
+        rights = session.rights
+        entries = () if rights.needs_no_grants else self._entries.values()
+        return [entry.target.id for entry in entries if not rights.can_read_definition(entry.target)]
+
     def rows(self, session: Session, relation: CatalogRelation, database: int) -> CatalogRows:
         """The rows that a session sees, made afresh."""
         with self._lock:
-            entries, shadowed = self._current(), self.shadowed_in(session)
-            rows = [*_fixed(relation), *_described(relation, (e for key, e in entries.items() if key not in shadowed))]
+            entries, hidden, secret = self._current(), {*self.hidden_from(session)}, {*self.secret_from(session)}
+            rows = [*_fixed(relation), *_described(relation, (e for key, e in entries.items() if key not in hidden))]
         return [
-            row
+            {**row, **dict.fromkeys(DEFINITIONS & row.keys())} if row.get("_object") in secret else row
             for row in rows
             if row.get("_database") in (None, database) and row.get("_session") in (None, session.id)
         ]

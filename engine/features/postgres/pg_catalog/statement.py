@@ -17,7 +17,7 @@ from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Relation, Schema
 from snowpond.engine.model.results import Result, ResultColumn
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Description, Statement, read_statement
+from snowpond.engine.runtime.dispatch import Checks, Description, Statement, read_statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.reader import Reader
@@ -32,6 +32,8 @@ _SNOWFLAKE_MAY_KNOW = (
 
 @dataclass(frozen=True)
 class CatalogQuery(Statement):
+    CHECKS = Checks.LOOKUP
+
     tree: exp.Expr
     marks: frozenset[str]
     """The words that show it to be PostgreSQL's."""

@@ -24,7 +24,7 @@ from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Column, Table
 from snowpond.engine.model.results import Result, ResultColumn
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Statement, statement
+from snowpond.engine.runtime.dispatch import Checks, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.runtime.transaction import DefinitionChanged
 from snowpond.engine.syntax.names import Ident, Name
@@ -33,6 +33,8 @@ from snowpond.engine.syntax.reader import Reader
 
 @dataclass(frozen=True)
 class CopyOut(Statement):
+    CHECKS = Checks.INNER
+
     query: str
     copy_format: CopyFormat
 

@@ -11,7 +11,7 @@ from snowpond.engine.features.postgres.statements.names import read_name
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Description, Statement, statement
+from snowpond.engine.runtime.dispatch import Checks, Description, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.reader import Reader
 
@@ -21,6 +21,8 @@ _QUALITIES = ("BINARY", "INSENSITIVE", "ASENSITIVE", "NO SCROLL", "SCROLL")
 
 @dataclass(frozen=True)
 class Declare(Statement):
+    CHECKS = Checks.INNER
+
     name: str
     query: str
     is_held: bool
@@ -45,6 +47,8 @@ class Declare(Statement):
 
 @dataclass(frozen=True)
 class Fetch(Statement):
+    CHECKS = Checks.NOTHING
+
     name: str
     count: int | None
     is_move: bool
@@ -73,6 +77,8 @@ class Fetch(Statement):
 
 @dataclass(frozen=True)
 class Close(Statement):
+    CHECKS = Checks.NOTHING
+
     name: str | None
     """None for all of them."""
 

@@ -8,10 +8,11 @@ from snowpond.engine.commands.objects.columns import column_named
 from snowpond.engine.commands.objects.dropping import dropped
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import CatalogObject, Relation, Table, View
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime import lifetimes
-from snowpond.engine.runtime.dispatch import DdlStatement, Statement, statement
+from snowpond.engine.runtime.dispatch import Checks, DdlStatement, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.reader import Reader
@@ -36,6 +37,8 @@ def _find(session: Session, schema: int, name: Ident) -> Index | None:
 
 @dataclass(frozen=True)
 class CreateIndex(DdlStatement):
+    CHECKS = Checks.ITSELF
+
     name: Ident
     if_not_exists: bool
     relation: Name
@@ -51,6 +54,7 @@ class CreateIndex(DdlStatement):
             relation = session.lookup.get(Relation, self.relation)
             if not (isinstance(relation, Table) or (isinstance(relation, View) and relation.materialized)):
                 raise invalid(f"{relation.name} is not a table or materialized view", Condition.WRONG_OBJECT_TYPE)
+            session.require(relation, Privilege.OWNERSHIP)
             if not _find(session, relation.parent, self.name):
                 session.engine.store.save(session.catalog.put(self._index(session, relation)))
             elif not self.if_not_exists:
@@ -75,6 +79,8 @@ class CreateIndex(DdlStatement):
 
 @dataclass(frozen=True)
 class DropIndex(DdlStatement):
+    CHECKS = Checks.ITSELF
+
     name: Name
     if_exists: bool
 
@@ -84,6 +90,7 @@ class DropIndex(DdlStatement):
         session.allow_postgres("DROP INDEX")
         with session.catalog.lock:
             if index := _find(session, session.lookup.parent(Index, self.name).id, self.name.last):
+                session.require(index, Privilege.OWNERSHIP)
                 lifetimes.erase(session.engine, index)
             elif not self.if_exists:
                 raise invalid(f"Index '{self.name}' does not exist or not authorized.", Condition.UNDEFINED_OBJECT)

@@ -15,13 +15,15 @@ from snowpond.engine.features.postgres.values.parameters import Slot
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Description, Statement, statement
+from snowpond.engine.runtime.dispatch import Checks, Description, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.reader import Reader
 
 
 @dataclass(frozen=True)
 class Prepare(Statement):
+    CHECKS = Checks.INNER
+
     name: str
     oids: Sequence[int]
     body: str
@@ -38,6 +40,8 @@ class Prepare(Statement):
 
 @dataclass(frozen=True)
 class Execute(Statement):
+    CHECKS = Checks.INNER
+
     name: str
     arguments: Sequence[exp.Expr]
 
@@ -59,6 +63,8 @@ class Execute(Statement):
 
 @dataclass(frozen=True)
 class Deallocate(Statement):
+    CHECKS = Checks.NOTHING
+
     name: str | None
     """None for all of them."""
 

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from snowpond.engine.base.data import replace
 from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BIGINT, BOOLEAN, TEXT
@@ -16,7 +15,7 @@ from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result, ResultColumn, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime import lifetimes
-from snowpond.engine.runtime.dispatch import ReadOnlyStatement, Statement, statement
+from snowpond.engine.runtime.dispatch import Checks, ReadOnlyStatement, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.reader import Reader
 
@@ -107,8 +106,8 @@ class Discard(SessionChange):
             client.statements.clear()
             session.variables.clear()
             session.parameters.restore(client.first_parameters)
-            role, warehouse, namespace = client.first_place
-            session.use_principal(replace(session.principal, role=role))
+            principal, warehouse, namespace = client.first_place
+            session.use_principal(principal)
             session.use_warehouse(warehouse)
             session.use_namespace(namespace)
             ClientSettings.of(session).reset_all()
@@ -118,6 +117,8 @@ class Discard(SessionChange):
 @dataclass(frozen=True)
 class Unlisten(Statement):
     """LISTEN is refused, so there is never anything to stop."""
+
+    CHECKS = Checks.NOTHING
 
     statement_kind = StatementKind(Verb.OTHER, "UNLISTEN")
 

@@ -7,7 +7,7 @@ from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import View
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Statement, statement
+from snowpond.engine.runtime.dispatch import Checks, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.reader import Reader
@@ -16,6 +16,8 @@ from snowpond.engine.syntax.reader import Reader
 @dataclass(frozen=True)
 class RefreshView(Statement):
     """There is nothing to do, since a materialized view is never behind."""
+
+    CHECKS = Checks.LOOKUP
 
     name: Name
 

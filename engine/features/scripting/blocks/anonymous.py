@@ -13,7 +13,7 @@ from snowpond.engine.features.scripting.values import single
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result, ResultColumn
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Description, Statement, statement
+from snowpond.engine.runtime.dispatch import Checks, Description, Statement, statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.syntax.splitter import CONTROL_FLOW, begins_block, declares_block
@@ -23,6 +23,8 @@ _COLUMN = "anonymous block"
 
 @dataclass(frozen=True)
 class AnonymousBlock(Statement):
+    CHECKS = Checks.INNER
+
     block: Block
     has_question_marks: bool
 

@@ -7,14 +7,13 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from snowpond.engine.base.data import replace
 from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.commands.session.sessions import AlterSession, SessionChange
 from snowpond.engine.commands.session.transactions import Begin, End, LeaveSavepoint
 from snowpond.engine.features.routines.routine import Procedure
 from snowpond.engine.model.binds import Binds
-from snowpond.engine.model.identity import Namespace
+from snowpond.engine.model.identity import Namespace, Principal
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb, query_type
 from snowpond.engine.runtime.dispatch import DdlStatement, Statement
@@ -30,7 +29,7 @@ _NOT_FOR_OWNERS = frozenset(
 
 
 class Owner(NamedTuple):
-    role: str
+    principal: Principal
     database: str
     schema: str
 
@@ -140,8 +139,7 @@ def activation(session: Session, procedure: Procedure, owner: Owner | None) -> I
     with ExitStack() as leaving:
         leaving.enter_context(_in_snowflake_dialect(session))
         if owner:
-            principal = replace(session.principal, role=owner.role)
-            leaving.enter_context(session.acting_as(principal, Namespace(owner.database, owner.schema)))
+            leaving.enter_context(session.acting_as(owner.principal, Namespace(owner.database, owner.schema)))
             leaving.enter_context(session.without_variables())
         if session.transaction:
             leaving.enter_context(session.atomic())

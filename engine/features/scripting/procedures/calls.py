@@ -25,9 +25,10 @@ from snowpond.engine.features.scripting.blocks.interpreter import run_block
 from snowpond.engine.features.scripting.procedures.invoking import answer, invoke, table_of
 from snowpond.engine.features.scripting.values import convert, single
 from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Result, ResultColumn
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
-from snowpond.engine.runtime.dispatch import Description, Statement, pre_parser, statement
+from snowpond.engine.runtime.dispatch import Checks, Description, Statement, pre_parser, statement
 from snowpond.engine.runtime.plans import Plan, Provider
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
@@ -77,6 +78,8 @@ class BoundCall(NamedTuple):
 
 @dataclass(frozen=True)
 class Call(Statement):
+    CHECKS = Checks.PLAN
+
     name: Name
     call: exp.Anonymous
 
@@ -96,7 +99,9 @@ class Call(Statement):
 
     def plan(self, session: Session, binds: Binds) -> Plan[BoundCall]:
         def make(context: Context) -> Plan[BoundCall]:
-            return context.plan(BoundCall.of(self.candidates(context), self.call, context), sql.literal(None))
+            call = BoundCall.of(self.candidates(context), self.call, context)
+            context.authorize(call.procedure, Privilege.USAGE)
+            return context.plan(call, sql.literal(None))
 
         return planned(session, binds, self.text, make)
 
@@ -108,7 +113,7 @@ class Call(Statement):
         ):
             raise unsupported(f"The procedure {self.name}")
         message = f"Unknown procedure {self.name}: it does not exist or not authorized."
-        raise SqlError(message, Condition.UNKNOWN_FUNCTION)
+        raise SqlError(message, Condition.UNKNOWN_FUNCTION, hint=context.lookup.missing_grant(Procedure, self.name))
 
     def _run_nested(self, session: Session, local: LocalProcedure, binds: Binds) -> Result:
         declaration, nodes = local.declaration, self.call.expressions
@@ -138,6 +143,8 @@ class CallAnonymous(Call):
 
 @dataclass(frozen=True)
 class CallSystemFunction(Statement):
+    CHECKS = Checks.PLAN
+
     call: exp.Anonymous
 
     statement_kind = StatementKind(Verb.CALL)

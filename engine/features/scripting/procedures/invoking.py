@@ -14,6 +14,7 @@ from snowpond.engine.features.scripting.blocks.raising import keeping_exceptions
 from snowpond.engine.features.scripting.procedures.activations import Owner, activation
 from snowpond.engine.features.scripting.values import conform, convert
 from snowpond.engine.model.results import Result, ResultColumn
+from snowpond.engine.runtime.rights import owner_of
 from snowpond.engine.runtime.session import Session
 
 
@@ -43,7 +44,7 @@ def invoke(session: Session, procedure: Procedure, arguments: Sequence[Variable]
     owner = None
     if procedure.execute_as == "OWNER":
         database, schema, _ = session.catalog.path(procedure)
-        owner = Owner(procedure.owner, database, schema)
+        owner = Owner(owner_of(session.catalog, procedure, session.principal.user), database, schema)
     with _named_in_errors(procedure), activation(session, procedure, owner):
         outcome = implementation.call(session, procedure, arguments)
         if procedure.not_null and isinstance(outcome, Value) and outcome.value is None:

@@ -6,6 +6,7 @@ from snowpond.engine.features.postgres.pg_catalog.contents.built_in import DEFAU
 from snowpond.engine.features.postgres.pg_catalog.contents.registry import CatalogRows, ObjectEntry, for_each
 from snowpond.engine.features.postgres.pg_catalog.schema.names import quoted
 from snowpond.engine.features.postgres.pg_catalog.schema.relations import all_relations
+from snowpond.engine.model.identity import ACCOUNTADMIN
 from snowpond.engine.model.objects import CatalogObject, Database, Role, Schema, User
 
 
@@ -32,9 +33,9 @@ def namespaces(schema: ObjectEntry[Schema]) -> CatalogRows:
 
 @for_each("pg_roles", Role, User)
 def roles(principal: ObjectEntry[Role | User]) -> CatalogRows:
-    """Grants are never checked, so each may do everything."""
     yield {
-        **dict.fromkeys(("rolsuper", "rolinherit", "rolcreaterole", "rolcreatedb"), True),
+        **dict.fromkeys(("rolsuper", "rolcreaterole", "rolcreatedb"), _is_superuser(principal.target)),
+        "rolinherit": True,
         **dict.fromkeys(("rolreplication", "rolbypassrls"), False),
         "oid": _principal_oid(principal),
         "rolname": principal.name,
@@ -46,7 +47,11 @@ def roles(principal: ObjectEntry[Role | User]) -> CatalogRows:
 
 @for_each("pg_user", User)
 def users(user: ObjectEntry[User]) -> CatalogRows:
-    rights = {"usecreatedb": True, "usesuper": True, "userepl": False, "usebypassrls": False}
+    rights = {
+        **dict.fromkeys(("usecreatedb", "usesuper"), _is_superuser(user.target)),
+        "userepl": False,
+        "usebypassrls": False,
+    }
     yield {**rights, "usename": user.name, "usesysid": user.oid, "passwd": "********"}
 
 
@@ -63,6 +68,10 @@ def shared_comments(entry: ObjectEntry[Database | Role | User]) -> CatalogRows:
     if entry.target.comment:
         catalog = all_relations()["pg_database" if isinstance(entry.target, Database) else "pg_roles"]
         yield {"objoid": _principal_oid(entry), "classoid": catalog.oid, "description": entry.target.comment}
+
+
+def _is_superuser(principal: Role | User) -> bool:
+    return principal.implicit or principal.name == ACCOUNTADMIN
 
 
 def _principal_oid(entry: ObjectEntry[Any]) -> int:

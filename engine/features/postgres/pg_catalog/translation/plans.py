@@ -10,7 +10,14 @@ from snowpond.engine.base.errors import unsupported
 from snowpond.engine.duck import sql
 from snowpond.engine.features.postgres.pg_catalog.contents.both_systems import snowflake_columns, widened
 from snowpond.engine.features.postgres.pg_catalog.contents.registry import LIVE, oid_of
-from snowpond.engine.features.postgres.pg_catalog.mirror import Mirror, as_json, is_stored, rows_from_json, stored_table
+from snowpond.engine.features.postgres.pg_catalog.mirror import (
+    DEFINITIONS,
+    Mirror,
+    as_json,
+    is_stored,
+    rows_from_json,
+    stored_table,
+)
 from snowpond.engine.features.postgres.pg_catalog.schema.names import folded, keywords, shown
 from snowpond.engine.features.postgres.pg_catalog.schema.relations import CatalogRelation, all_relations
 from snowpond.engine.features.postgres.pg_catalog.schema.types import PgType, pg_type
@@ -27,7 +34,8 @@ from snowpond.engine.syntax.names import Ident, Name
 
 _VISIBLE_ROWS = """SELECT *, rowid AS _place FROM $1 WHERE coalesce(_database = $2, _database IS NULL)
     AND coalesce(_session = $process_id, true)
-    AND NOT coalesce(list_contains(CAST($shadowed_objects AS BIGINT[]), _object), false)"""
+    AND NOT coalesce(list_contains(CAST($hidden_objects AS BIGINT[]), _object), false)"""
+_UNLESS_SECRET = "CASE WHEN list_contains(CAST($secret_objects AS BIGINT[]), _object) THEN NULL ELSE $1 END"
 
 
 @dataclass(frozen=True)
@@ -106,7 +114,10 @@ def _rows(source: FromItem, translation: Translation) -> sql.Tree:
         return as_json(LIVE[relation.name](session) if relation.name in LIVE else ())
 
     if is_stored(relation) and not _is_wide(source):
-        return sql.template(_VISIBLE_ROWS, stored_table(relation), translation.parameter(database_id))
+        visible = sql.template(_VISIBLE_ROWS, stored_table(relation), translation.parameter(database_id))
+        for name in DEFINITIONS & {*relation.columns, *relation.workings}:
+            visible.expressions[0].append("replace", sql.alias(sql.template(_UNLESS_SECRET, sql.column(name)), name))
+        return visible
     text = translation.parameter(wide_rows if _is_wide(source) else live_rows)
     rows = rows_from_json(text, {**relation.columns, **snowflake_columns(relation)})
     return sql.template("SELECT *, row_number() OVER () AS _place FROM $1", exp.Subquery(this=rows))
@@ -126,7 +137,8 @@ def _schema(session: Session) -> Schema | None:
 
 _FACTS: dict[str, Provider] = {
     "database_name": lambda session, _: shown(database) if (database := _database(session)) else None,
-    "shadowed_objects": lambda session, _: session.engine.service(Mirror).shadowed_in(session),
+    "hidden_objects": lambda session, _: session.engine.service(Mirror).hidden_from(session),
+    "secret_objects": lambda session, _: session.engine.service(Mirror).secret_from(session),
     "keywords": lambda session, _: list(keywords()),
     "keyword_categories": lambda session, _: list(keywords().values()),
     "now": lambda session, _: session.running.started,

@@ -6,9 +6,12 @@ from typing import Any, TypeAlias
 
 from snowpond.engine.base.types import TIMESTAMP_LTZ
 from snowpond.engine.commands.objects.references import Reference, read_kind
-from snowpond.engine.features.ddl.account.grants import OWNERSHIP, read_grantee
+from snowpond.engine.commands.objects.showing import listing_lookup
+from snowpond.engine.features.access.securables import read_grantee
 from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.grantable import SYSTEM_PRIVILEGES
 from snowpond.engine.model.objects import Account, CatalogObject, Database, Grant, Role, Schema, User
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Result, ResultColumn, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime import bootstrap
@@ -29,9 +32,8 @@ _FUTURE = result_columns("created_on, privilege, grant_on, name, grant_to, grant
 
 
 def every_grant(session: Session) -> Iterator[Values]:
-    """Ownership among them."""
-    catalog = session.catalog
-    roles = {role.name: role.id for role in catalog.all(Role)}
+    """Whoever asks. Ownership is among them, and what the system roles hold."""
+    catalog, graph = session.catalog, session.rights.graph
     for target in sorted(catalog.all(CatalogObject), key=lambda each: (each.KIND, catalog.path(each))):
         if target.session_id not in (None, session.id) or not target.LISTED:
             continue
@@ -39,29 +41,38 @@ def every_grant(session: Session) -> Iterator[Values]:
         is_built_in = isinstance(target, Account) or (
             isinstance(target, Role) and target.name in bootstrap.SYSTEM_ROLES
         )
-        if target.owner in roles and not is_built_in:
-            owner, since = roles[target.owner], target.created_on
-            ownership = Grant(
-                privilege=OWNERSHIP, grantee=owner, granted_by=target.owner, created_on=since, grant_option=True
-            )
-            grants.insert(0, ownership)
+        if (owner := graph.owner(target)) and not is_built_in:
+            grants.insert(0, _implied(Privilege.OWNERSHIP, target, owner, granted_by=owner.name))
+        for name, privileges in SYSTEM_PRIVILEGES.items() if isinstance(target, Account) else ():
+            if role := graph.named(Role, name):
+                grants += [_implied(each, target, role, granted_by="") for each in privileges]
         for grant in grants:
             if grantee := catalog.live(CatalogObject, grant.grantee):
                 yield _values(session, target, grant, grantee)
 
 
+def _implied(privilege: str, target: CatalogObject, role: CatalogObject, *, granted_by: str) -> Grant:
+    return Grant(
+        privilege=privilege, grantee=role.id, granted_by=granted_by, created_on=target.created_on, grant_option=True
+    )
+
+
 def _values(session: Session, target: CatalogObject, grant: Grant, grantee: CatalogObject) -> Values:
     name, kind = session.catalog.qualified(target) or target.name, (grant.future or target.phrase).replace(" ", "_")
     name += f".<{kind}>" if grant.future else "" if target.signature is None else f"({', '.join(target.signature)})"
+    privilege, _, built_in = grant.privilege.partition(" ON ")  # see `Securables.built_in`
+    if built_in:
+        phrase, _, name = built_in.rpartition(" ")
+        kind = phrase.replace(" ", "_")
     return {
         **dict.fromkeys(("granted_on", "grant_on"), kind),
         **dict.fromkeys(("granted_to", "grant_to"), grantee.KIND.replace(" ", "_")),
         "target": target,
         "grant": grant,
         "created_on": grant.created_on,
-        "privilege": grant.privilege,
+        "privilege": privilege,
         "name": name,
-        "role": name if kind.endswith("ROLE") and grant.privilege != OWNERSHIP else None,
+        "role": name if kind.endswith("ROLE") and privilege != Privilege.OWNERSHIP else None,
         "grantee_name": grantee.name,
         "grant_option": str(grant.grant_option).lower(),
         "granted_by_role_type": "ROLE",
@@ -79,13 +90,15 @@ class ShowGrants(ReadOnlyStatement):
     statement_kind = StatementKind(Verb.SHOW)
 
     def run(self, session: Session, binds: Binds) -> Result:
-        subject = self.subject(session)
+        subject, lookup, rights = self.subject(session), listing_lookup(session), session.rights
+        is_own = subject.id in rights.available_roles or subject == rights.user
         rows = [
             tuple(each[column.name] for column in self.columns)
             for each in every_grant(session)
             if subject.id == (each["grant"].grantee if self.is_grantee else each["target"].id)
             and bool(each["grant"].future) == (self.columns is _FUTURE)
             and (self.columns is not _OF_ROLE or each["role"])
+            and (is_own or lookup.can_reach(each["target"]))
         ]
         return Result.table(self.columns, rows[: self.limit])
 
@@ -105,8 +118,8 @@ def parse_show_grants(reader: Reader) -> Statement:
 
     def subject(session: Session) -> CatalogObject:
         if word == "ON ACCOUNT":
-            return session.catalog.all(Account)[0]
-        return (reference or Reference(User, Name.exactly(session.principal.user))).get(session.lookup)
+            return session.catalog.account
+        return (reference or Reference(User, Name.exactly(session.principal.user))).get(listing_lookup(session))
 
     is_grantee = word in ("TO", None)
     to = _TO_USER if reference is None or reference.kind is User else _TO_ROLE
