@@ -1,12 +1,17 @@
 """Inspects and rewrites DuckDB's trees. Code outside this package finds these functions in `sql`."""
 
 from collections.abc import Callable
+from enum import Enum, auto
 from itertools import islice
 from typing import Any
 
 from sqlglot import exp
 
-from snowpond.engine.duck.marks import copy_marks
+from snowpond.engine.duck.marks import copy_marks, has_mark, marked
+
+
+class _Correlated(Enum):
+    MARK = auto()
 
 
 def call(function: str, *arguments: exp.Expr) -> exp.Expr:
@@ -20,7 +25,13 @@ def can_fail(tree: exp.Expr) -> bool:
 
 def is_correlated(tree: exp.Expr) -> bool:
     """Whether `tree` reads a column from outside itself."""
-    return bool(outside_sources(tree))
+    return has_mark(tree, _Correlated.MARK) or bool(outside_sources(tree))
+
+
+def remember_correlation(tree: exp.Expr) -> None:
+    """Have `is_correlated` still know the subqueries in `tree` that are, once their columns have lost their aliases."""
+    for query in filter(is_correlated, tree.find_all(exp.Select, exp.Exists)):
+        marked(query, _Correlated.MARK)
 
 
 def outside_sources(tree: exp.Expr) -> set[str]:

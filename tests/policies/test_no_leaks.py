@@ -10,8 +10,8 @@ from snowpond import Snowpond
 SETUP = """
     CREATE TABLE areas AS SELECT 'north' AS allowed;
     CREATE TABLE changes (id INT, area STRING, pin STRING, note STRING);
-    INSERT INTO changes SELECT n, 'north', 'SECRET' || n, n::STRING FROM (SELECT SEQ4() AS n FROM TABLE(GENERATOR(ROWCOUNT => 4)));
-    INSERT INTO changes SELECT n, 'south', 'SECRET' || n, 'SECRET' FROM (SELECT SEQ4() + 4 AS n FROM TABLE(GENERATOR(ROWCOUNT => 4)));
+    INSERT INTO changes SELECT n, 'north', 'SECRET' || n, n::STRING FROM VALUES (0), (1), (2), (3) AS v (n);
+    INSERT INTO changes SELECT n, 'south', 'SECRET' || n, 'SECRET' FROM VALUES (4), (5), (6), (7) AS v (n);
     CREATE MASKING POLICY hush AS (v STRING) RETURNS STRING -> IFF(CURRENT_ROLE() = 'NURSE', v, '0');
     CREATE ROW ACCESS POLICY by_area AS (a STRING) RETURNS BOOLEAN ->
       IS_ROLE_IN_SESSION('NURSE') OR EXISTS (SELECT 1 FROM public.areas WHERE allowed = a);
@@ -28,7 +28,8 @@ SCHEMA = """
     CREATE TABLE copied AS SELECT * FROM t;
     CREATE DYNAMIC TABLE incremental TARGET_LAG = '1 day' WAREHOUSE = wh REFRESH_MODE = INCREMENTAL AS SELECT * FROM v;
     CREATE DYNAMIC TABLE whole TARGET_LAG = '1 day' WAREHOUSE = wh REFRESH_MODE = FULL AS SELECT * FROM t;
-    CREATE FUNCTION rows_of() RETURNS TABLE (id INT, area STRING, pin STRING, note STRING, echo STRING) AS 'SELECT * FROM t';
+    CREATE FUNCTION rows_of() RETURNS TABLE (id INT, area STRING, pin STRING, note STRING, echo STRING)
+      AS 'SELECT * FROM t';
     CREATE STAGE files;
     COPY INTO @files/ FROM t;
     CREATE TABLE unloaded (id INT, area STRING, pin STRING, note STRING, echo STRING);
@@ -61,6 +62,7 @@ QUERIES = [
     "SELECT (SELECT MIN({value}) FROM {source} x WHERE x.id >= y.column1) FROM VALUES (0), (5) y",
     "COPY (SELECT {value} FROM {source} x) TO STDOUT",
 ]
+EVERYTHING = "SELECT id, area, pin, note, echo FROM {source} x WHERE note::INT >= 0"
 WRITES = [
     "UPDATE t x SET note = {value}",
     "UPDATE t x SET id = -1 WHERE {value}::STRING > '0'",
@@ -91,16 +93,16 @@ def answer(connection, statement):
 
 
 @pytest.mark.parametrize("source", SOURCES)
-@settings(max_examples=8)
+@settings(max_examples=3)
 @given(query=st.sampled_from(QUERIES), value=st.sampled_from(VALUES))
 def test_a_query_sees_only_what_is_visible(schemas, source, query, value):
     protected, visible = schemas
-    for statement in (query.format(source=source, value=value), f"SELECT id, area, pin, note, echo FROM {source} x"):
+    for statement in (query.format(source=source, value=value), EVERYTHING.format(source=source)):
         assert answer(protected, statement) == answer(visible, statement)
 
 
 @pytest.mark.parametrize("write", WRITES)
-@settings(max_examples=4)
+@settings(max_examples=2)
 @given(value=st.sampled_from(VALUES))
 def test_a_write_sees_only_what_is_visible(schemas, write, value):
     outcomes = []

@@ -11,6 +11,7 @@ from sqlglot import exp
 
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.marks import has_mark, marked
+from snowpond.engine.duck.trees import remember_correlation
 
 
 class _PolicyBody(Enum):
@@ -18,6 +19,7 @@ class _PolicyBody(Enum):
 
 
 def as_policy_body(tree: sql.Tree) -> sql.Tree:
+    remember_correlation(tree)  # the delta rules rename the columns that it reads
     return marked(exp.Paren(this=tree), _PolicyBody.MARK)
 
 

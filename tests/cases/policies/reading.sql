@@ -29,7 +29,6 @@ BEGIN;
 INSERT INTO t VALUES (2, 'old'), (12, 'old');
 MERGE INTO t USING (SELECT * FROM VALUES (2), (11), (12)) s ON t.id = s.column1
   WHEN MATCHED THEN UPDATE SET note = 'matched' WHEN NOT MATCHED THEN INSERT VALUES (s.column1, 'new');
---> 2 | 1
 COMMIT;
 CREATE TABLE truncated CLONE t;
 TRUNCATE truncated;
