@@ -12,7 +12,8 @@ from sqlglot import exp
 
 from snowpond.engine.duck.marks import find_mark, marked
 
-_COSTLY_NODES = 48
+COSTLY_NODES = 48
+"""About the size at which computing a tree again costs more than a lambda does."""
 _ids = count()
 
 
@@ -33,15 +34,19 @@ def volatile(call: exp.Expr, *, may_repeat: bool = False) -> exp.Expr:
 
 def is_volatile(tree: exp.Expr) -> bool:
     """Whether two evaluations may differ."""
-    return any(map(_volatile_call, tree.find_all(exp.Anonymous)))
+    return any(map(is_volatile_call, tree.find_all(exp.Anonymous)))
 
 
-def is_costly(tree: exp.Expr) -> bool:
+def is_volatile_call(node: exp.Expr) -> bool:
+    return _volatile_call(node) is not None
+
+
+def is_costly(tree: exp.Expr, size: int = COSTLY_NODES) -> bool:
     """Whether it is worth a lambda to evaluate `tree` only once: it is large or volatile, or holds a query."""
     if isinstance(tree, exp.Column | exp.Literal):
         return False
-    nodes = list(islice(evaluated_nodes(tree), _COSTLY_NODES + 1))
-    return len(nodes) > _COSTLY_NODES or any(isinstance(node, exp.Select) or _volatile_call(node) for node in nodes)
+    nodes = list(islice(evaluated_nodes(tree), size + 1))
+    return len(nodes) > size or any(isinstance(node, exp.Select) or is_volatile_call(node) for node in nodes)
 
 
 def as_aggregate(call: exp.Expr) -> exp.Expr:

@@ -15,7 +15,7 @@ from sqlglot.errors import ErrorLevel
 
 from snowpond.engine.base.errors import Condition
 from snowpond.engine.base.types import Kind, SqlType
-from snowpond.engine.duck.evaluation import evaluated_nodes, is_costly
+from snowpond.engine.duck.evaluation import COSTLY_NODES, evaluated_nodes, is_costly
 from snowpond.engine.duck.evaluation import is_volatile as is_volatile
 from snowpond.engine.duck.faults import marker
 from snowpond.engine.duck.subexpressions import share_operands
@@ -181,9 +181,8 @@ def template(text: str, /, *positional: Filling, **named: Filling) -> Tree:
     fillings = {**named, **{str(index): value for index, value in enumerate(positional, 1)}}
     tree = _tree(_fill(parsed.tree, fillings))
     if any(isinstance(filling := fillings.get(key), exp.Expr) and is_costly(filling) for key in parsed.repeated):
-        return share_operands(
-            tree, {id(each): each for each in fillings.values() if isinstance(each, exp.Expr)}.values()
-        )
+        trees = {id(each): each for each in fillings.values() if isinstance(each, exp.Expr)}
+        return share_operands(tree, trees.values(), COSTLY_NODES)
     return tree
 
 

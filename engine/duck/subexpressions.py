@@ -34,13 +34,15 @@ from snowpond.engine.duck.evaluation import (
     is_aggregate,
     is_costly,
     is_quantified,
-    is_volatile,
+    is_volatile_call,
 )
 from snowpond.engine.duck.trees import call, replaced
 
 COMPUTE_APART = "Compute it in a subquery in FROM, and use the column."
 """The hint for a volatile operand that cannot be shared."""
 
+_LARGE_NODES = 250
+"""DuckDB's own elimination of common subexpressions is faster than a lambda, so smaller operands are left to it."""
 _LEAVES = (exp.Column, exp.Literal, exp.Null, exp.Boolean, exp.Placeholder, exp.Identifier, exp.DataType)
 _SCALARS = (exp.Anonymous, exp.Case, exp.Paren, exp.Connector, exp.Predicate)
 _ids = count()
@@ -66,34 +68,34 @@ class SharedColumn(NamedTuple):
 
 def shared_column(tree: exp.Expr) -> exp.Expr:
     # Among the args, so that two calls of RANDOM() are unequal trees.
-    marked = exp.Paren(this=tree, shared=SharedColumn(next(_ids), is_volatile(tree)))
+    marked = exp.Paren(this=tree, shared=SharedColumn(next(_ids), _varies(tree)))
     hash(marked)  # sqlglot keeps it, and would else hash each mention of each mention apart
     return marked
 
 
 def shared_if_volatile(tree: exp.Expr) -> exp.Expr:
-    return shared_column(tree) if is_volatile(tree) and not as_shared_column(tree) else tree
+    return shared_column(tree) if _varies(tree) and not as_shared_column(tree) else tree
 
 
 def as_shared_column(node: exp.Expr) -> SharedColumn | None:
     return node.args.get("shared")
 
 
-def share_operands(tree: exp.Expr, operands: Iterable[exp.Expr]) -> exp.Expr:
-    """`tree`, which was built from `operands`, with each costly one evaluated no more often than it is listed."""
+def share_operands(tree: exp.Expr, operands: Iterable[exp.Expr], size: int = _LARGE_NODES) -> exp.Expr:
+    """`tree`, which was built from `operands`, with each evaluated no more often than it is listed.
+
+    That is left undone if all those that repeat are deterministic, hold no query, and have at most `size` nodes.
+    """
     compound = [operand for operand in operands if not isinstance(operand, _LEAVES)]
     if not compound:
         return tree
     by_id, listed = {id(operand): operand for operand in compound}, Counter(map(id, compound))
-    repeated = {
-        key: paths
-        for key, paths in _uses(tree, by_id).items()
-        if (len(paths) > listed[key] or any(map(_is_in_loop, paths))) and is_costly(by_id[key])
-    }
+    uses = _uses(tree, by_id)
+    repeated = {key: paths for key, paths in uses.items() if len(paths) > listed[key] or any(map(_is_in_loop, paths))}
     out_of_reach = [by_id[key] for key, paths in repeated.items() if any(map(_is_out_of_reach, paths))]
     for operand in out_of_reach:
         del repeated[id(operand)]
-    if repeated:
+    if any(is_costly(by_id[key], size) for key in repeated):  # the cheap ones then come along for next to nothing
         paths = [path for each in repeated.values() for path in each]
         part = _smallest_part(paths)
         shared = _in_lambda(part, [by_id[key] for key in repeated], paths)
@@ -105,6 +107,14 @@ def share_operands(tree: exp.Expr, operands: Iterable[exp.Expr]) -> exp.Expr:
 def applied_to(function: exp.Expr, argument: exp.Expr) -> exp.Expr:
     """A lambda of one parameter, applied to one value."""
     return call("list_extract", call("list_transform", call("list_value", argument), function), exp.Literal.number(1))
+
+
+def _varies(tree: exp.Expr) -> bool:
+    """As `is_volatile`, but it trusts shared columns. To enter each mention of one could take exponential time."""
+    return any(
+        shared.is_volatile if (shared := as_shared_column(node)) else is_volatile_call(node)
+        for node in tree.walk(prune=lambda node: as_shared_column(node) is not None)
+    )
 
 
 def _uses(tree: exp.Expr, operands: Collection[int]) -> Mapping[int, Sequence[Path]]:

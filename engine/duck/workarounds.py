@@ -10,6 +10,7 @@ been mended, and its workaround can go. Three workarounds are elsewhere:
 
 from sqlglot import exp
 
+from snowpond.engine.duck.evaluation import COSTLY_NODES
 from snowpond.engine.duck.subexpressions import share_operands
 from snowpond.engine.duck.trees import call, can_fail, is_correlated, replaced
 
@@ -38,7 +39,8 @@ def lazy_coalesce(first: exp.Expr, *rest: exp.Expr) -> exp.Expr:
         return call("coalesce", first, *rest)
     is_missing = exp.Is(this=exp.Paren(this=first), expression=exp.Null())
     otherwise = lazy_coalesce(*rest)
-    return share_operands(exp.Case(ifs=[exp.If(this=is_missing, true=otherwise)], default=first), [first, otherwise])
+    chosen = exp.Case(ifs=[exp.If(this=is_missing, true=otherwise)], default=first)
+    return share_operands(chosen, [first, otherwise], COSTLY_NODES)
 
 
 def must_end_its_select(join: exp.Join) -> bool:
