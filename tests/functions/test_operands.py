@@ -73,6 +73,13 @@ def calls(name, overload):
             yield f"{name}({', '.join(arguments)}){clause}"
 
 
+def telling_types(overload, candidates):
+    """A parameter of a fixed type turns other types into a cast, and casts have a test of their own."""
+    if not all(isinstance(each, types.SqlType) for each in overload.parameters):
+        return candidates
+    return [type_ for type_ in candidates if type_.kind in {each.kind for each in overload.parameters}]
+
+
 def test_no_function_evaluates_an_argument_twice(session, operand_types):
     overloads = {id(each): (name, each) for name, all_ in FUNCTIONS.items() if name.isidentifier() for each in all_}
     outcomes = {
@@ -80,7 +87,7 @@ def test_no_function_evaluates_an_argument_twice(session, operand_types):
         for name, overload in overloads.values()
         if overload.parameters and not overload.lower.__qualname__.startswith("session_function")
         for text in calls(name, overload)
-        for type_ in operand_types
+        for type_ in telling_types(overload, operand_types)
     }
     assert [case[1:] for case, outcome in outcomes.items() if outcome] == []
     bound = {name for (name, *_), outcome in outcomes.items() if outcome is not None}
