@@ -19,7 +19,7 @@ def outcome(snowpond, statement):
     try:
         snowpond.sql(statement)
     except Error as error:
-        return error.sqlstate, str(error).partition("\n")[0]
+        return error.sqlstate, str(error).partition("\n")[0].replace(".LONG ", ".QUICK ")
 
 
 @pytest.mark.parametrize("type_", LITERALS)

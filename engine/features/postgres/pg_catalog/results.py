@@ -20,7 +20,7 @@ _ENGINE_TYPES = {"numeric": types.number(scale=12), "xid": types.BIGINT}
 
 
 def heading(name: str, type_: PgType) -> PostgresHeading:
-    return PostgresHeading(name, engine_type(type_), True, WireType(type_.name, type_.oid, type_.size))
+    return PostgresHeading(name, engine_type(type_), quoted=True, wire=WireType(type_.name, type_.oid, type_.size))
 
 
 def engine_type(type_: PgType) -> SqlType:
