@@ -10,7 +10,7 @@ RUN pip install --no-cache-dir '/source[dbt]' \
 USER snowpond
 WORKDIR /home/snowpond
 VOLUME /data
-EXPOSE 5433 8433
+EXPOSE 5433 8085 8433
 
 # A host other than loopback needs SNOWPOND_PASSWORD.
 ENTRYPOINT ["snowpond"]

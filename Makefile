@@ -9,7 +9,7 @@ unexport PYTHONDONTWRITEBYTECODE
 .PHONY: run test test-clients test-lowest soak fuzz guard lint format bench superset clean
 
 run: .venv/installed
-	$(BIN)/snowpond serve --init examples/orders --ui-port 8433
+	$(BIN)/snowpond serve --init examples/orders --http-port 8085 --ui-port 8433
 
 test: .venv/installed
 	$(BIN)/pytest -n auto --dist loadfile

@@ -3,11 +3,12 @@ name: snowpond
 services:
   snowpond:
     build: .
-    command: [serve, --host, 0.0.0.0, --data, /data, --init, /examples/orders, --ui-port, "8433"]
+    command: [serve, --host, 0.0.0.0, --data, /data, --init, /examples/orders, --http-port, "8085", --ui-port, "8433"]
     environment:
       SNOWPOND_PASSWORD: ${SNOWPOND_PASSWORD:-snowpond}
     ports:
       - 127.0.0.1:5433:5433
+      - 127.0.0.1:8085:8085
       - 127.0.0.1:8433:8433
     volumes:
       - data:/data

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack, closing
+from contextlib import AbstractContextManager, ExitStack, closing
 from datetime import UTC, datetime
 from os import PathLike
 from pathlib import Path
@@ -13,6 +13,7 @@ from snowpond.errors import Error
 
 if TYPE_CHECKING:
     from snowpond.client import Client
+    from snowpond.service import Service
 
 AnyPath: TypeAlias = str | PathLike[str]
 
@@ -53,13 +54,30 @@ class Snowpond:
         self._data = None if data is None else Path(data)
         self._allowed_paths = tuple(Path(path).resolve() for path in allow_paths)
         self._mapped_urls = {url: Path(path).resolve() for url, path in (map_urls or {}).items()}
-        self._running: tuple[str, Client] | None = None
+        self._running: tuple[Service, Client] | None = None
+        self._http_port: int | None = None
         self._stack = ExitStack()
 
     @property
     def url(self) -> str:
         """Where any PostgreSQL driver can connect."""
-        return self._entered()[0]
+        return self._entered()[0].url
+
+    @property
+    def connection_parameters(self) -> dict[str, Any]:
+        """For `snowflake.connector.connect` and Snowpark's `configs`. Reading it switches off their cloud detection."""
+        from snowpond.snowflake_clients import switch_off_cloud_detection
+
+        switch_off_cloud_detection()
+        self._http_port = self._http_port or self._entered()[0].serve_http(0)
+        address = {"host": "127.0.0.1", "port": self._http_port, "protocol": "http", "account": "snowpond"}
+        return {**address, "user": "snowpond", "password": "snowpond", "database": "SNOWPOND", "schema": "PUBLIC"}
+
+    def redirect(self) -> AbstractContextManager[None]:
+        """In the block, every connection of Snowflake's connector reaches this server, whatever account it names."""
+        from snowpond.snowflake_clients import redirected
+
+        return redirected(self.connection_parameters)
 
     def sql(self, text: str) -> list[tuple[Any, ...]]:
         """Run statements, and return the rows of the last. DML and DDL have none."""
@@ -99,15 +117,15 @@ class Snowpond:
         )
         with ExitStack() as stack:
             service = stack.enter_context(Service(settings, ListenSettings(port=0), read_scripts(self._init)))
-            self._running = service.url, stack.enter_context(closing(Client(service.url)))
+            self._running = service, stack.enter_context(closing(Client(service.url)))
             self._stack = stack.pop_all()
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._running = None
+        self._running = self._http_port = None
         self._stack.close()
 
-    def _entered(self) -> tuple[str, Client]:
+    def _entered(self) -> tuple[Service, Client]:
         if self._running is None:
             raise Error("The server is not running", hint="Use it as `with Snowpond() as pond:`.")
         return self._running

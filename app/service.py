@@ -1,21 +1,22 @@
 """The three parts, wired together: the engine, its scheduler, and the proxy in front."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from threading import Event
 from typing import Self
 
 from snowpond.engine.base.definitions import CORE, load_definitions
+from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import SqlError
 from snowpond.engine.base.logs import get_logger
 from snowpond.engine.base.settings import Settings
 from snowpond.engine.runtime.engine import Engine
-from snowpond.engine.runtime.loopback import LoopbackListener
+from snowpond.engine.runtime.loopback import Address, LoopbackListener, OnConnect
 from snowpond.errors import Error
 from snowpond.process import without_garbage_collection
-from snowpond.proxy.postgres.server import ListenSettings, Server, open_loopback
+from snowpond.proxy.postgres.server import ListenSettings, Server
 from snowpond.scripts import ScriptStatement
 
 _log = get_logger(__name__)
@@ -66,7 +67,7 @@ class Service:
     def __enter__(self) -> Self:
         with ExitStack() as stack, _as_public_error():
             self.engine = stack.enter_context(self._open_engine())
-            self.engine.service(LoopbackListener).open = partial(open_loopback, self.engine)
+            self.engine.service(LoopbackListener).open = self._open_loopback
             with self._listening_on(self.listen.port):
                 server = Server(self.engine, self.listen)
             stack.callback(server.close)
@@ -110,6 +111,20 @@ class Service:
         scheduler = self.engine.service(Scheduler)
         scheduler.start()
         stack.callback(scheduler.stop)
+
+    @contextmanager
+    def _open_loopback(self, protocol: Dialect, password: str, on_connect: OnConnect) -> Iterator[Address]:
+        """A private listener for one child process. It works before the server's own ports open."""
+        from snowpond.proxy.snowflake import server as http
+
+        server: Server | http.Server
+        if protocol is Dialect.SNOWFLAKE:
+            server = http.Server(self.engine, http.HttpSettings(password=password), on_connect)
+        else:
+            server = Server(self.engine, ListenSettings(port=0, password=password), on_connect)
+        with closing(server):
+            server.start()
+            yield Address("127.0.0.1", server.port)
 
     @contextmanager
     def _listening_on(self, port: int) -> Iterator[None]:

@@ -29,14 +29,13 @@ from snowpond.engine.model.transfers import Download, Upload
 from snowpond.engine.runtime.cancellation import CancelScope
 from snowpond.engine.runtime.dispatch import Description
 from snowpond.engine.runtime.engine import Engine
-from snowpond.engine.runtime.loopback import Address, OnConnect
+from snowpond.engine.runtime.loopback import OnConnect
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.runtime.shared_session import SharedSession, StatementHandle
 from snowpond.engine.syntax.splitter import Piece, count_binds, first_word, split, wrong_count
 
 __all__ = [
     "JSON_KINDS",
-    "Address",
     "Batch",
     "Binds",
     "BoundColumn",

@@ -17,6 +17,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
+from contextvars import copy_context
 from itertools import takewhile
 from typing import Generic, TypeVar
 
@@ -98,6 +99,8 @@ class SharedSession:
         self._queue: list[Session] = []
         """The branches that need the session's transaction. The first has it."""
         self._is_closed = False
+        self._context = copy_context()
+        """Workers see the context variables of whoever opened the session."""
 
     def submit(
         self, work: Callable[[Session], T], text: str, parameters: Mapping[str, ParameterValue]
@@ -109,7 +112,9 @@ class SharedSession:
             if self._in_transaction or not (branch.parameters["AUTOCOMMIT"] or _is_query(branch, text)):
                 self._queue.append(branch)
         with large_stacks():
-            return StatementHandle(self.session.engine.workers.submit(self._run, branch, work), scope)
+            return StatementHandle(
+                self.session.engine.workers.submit(self._context.copy().run, self._run, branch, work), scope
+            )
 
     def close(self) -> None:
         """Cancel what is running, wait for that, and close the session."""

@@ -1,11 +1,8 @@
 """The listener. One thread accepts connections and watches over them, and each connection has a thread of its own."""
 
-import secrets
 import selectors
 import socket
 import threading
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from time import monotonic
@@ -13,7 +10,7 @@ from time import monotonic
 from buenavista.core import Connection
 from buenavista.postgres import BuenaVistaServer
 
-from snowpond.engine.api import Address, Dialect, Engine, OnConnect, get_logger, large_stacks
+from snowpond.engine.api import Dialect, Engine, OnConnect, get_logger, large_stacks
 from snowpond.proxy.postgres.client import Client
 from snowpond.proxy.postgres.handler import Handler
 from snowpond.proxy.postgres.limits import Limits
@@ -106,13 +103,3 @@ class Server(BuenaVistaServer):  # type: ignore[misc]
                     self.handle_request()
                 for client in list(self.ctxts.values()):
                     client.cancel_if_abandoned()
-
-
-@contextmanager
-def open_loopback(engine: Engine, on_connect: OnConnect) -> Iterator[Address]:
-    """A private listener for one child process. It has its own password, and works before the server's port opens."""
-    password = secrets.token_hex()
-    settings = ListenSettings(port=0, password=password)
-    with closing(Server(engine, settings, on_connect)) as server:
-        server.start()
-        yield Address(settings.host, server.port, password)

@@ -1,9 +1,10 @@
 """Copies a dbt project's files from a stage or folder into the store, and from there into a folder for each run."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.features.loading.stages.locations import Reference
 from snowpond.engine.features.loading.stages.paths import file_errors
@@ -17,7 +18,10 @@ PASSWORD_VARIABLE = "DBT_ENV_SECRET_SNOWPOND"
 
 _PROJECT, _PROFILES = "dbt_project.yml", "profiles.yml"
 _PROFILE_FILES = ("dbt_projects_profiles.yml", _PROFILES)
-_TARGET_KEYS = ("type", "database", "dbname", "schema", "role", "search_path", "threads", "autocommit")
+_TARGET_KEYS = {
+    Dialect.POSTGRES: ("type", "database", "dbname", "schema", "role", "search_path", "threads", "autocommit"),
+    Dialect.SNOWFLAKE: ("type", "database", "schema", "role", "warehouse", "query_tag", "threads"),
+}
 _SKIPPED_FOLDERS = frozenset({"target", "logs", "venv", "node_modules"})
 _MOST_FILES, _MOST_BYTES = 20_000, 50 * 2**20
 
@@ -40,17 +44,16 @@ def read_deployment(session: Session, source: str) -> Deployment:
     return Deployment(source=source, user=session.principal.user, time=session.engine.clock.now(), files=files)
 
 
-def write_project(files: Mapping[str, bytes], folder: Path, address: Address) -> None:
-    """Write the project into `folder`, with every target leading to `address`."""
-    project, profiles = _load(files, _PROJECT), _load(files, _PROFILES)
-    if any(target.get("type") == "snowflake" for target in _targets(profiles)):
-        _leave_names_unquoted(project)
+def write_project(files: Mapping[str, bytes], folder: Path, listen: Callable[[Dialect], Address]) -> None:
+    """Write the project into `folder`, with every target leading to the address for its adapter's protocol."""
+    profiles = _load(files, _PROFILES)
     for target in _targets(profiles):
-        if target.get("type") == "snowflake":
-            target.setdefault("search_path", target.get("schema"))
-        password = f"{{{{ env_var('{PASSWORD_VARIABLE}') }}}}"
-        target.update(type="postgres", host=address.host, port=address.port, user="snowpond", password=password)
-    for name, content in {**files, _PROJECT: _dump(project), _PROFILES: _dump(profiles)}.items():
+        adapter = _adapter(target)
+        address, password = listen(adapter), f"{{{{ env_var('{PASSWORD_VARIABLE}') }}}}"
+        target.update(type=adapter.value, host=address.host, port=address.port, user="snowpond", password=password)
+        if adapter is Dialect.SNOWFLAKE:
+            target.update(account="snowpond", protocol="http")
+    for name, content in {**files, _PROFILES: _dump(profiles)}.items():
         with file_errors(name):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)
@@ -99,7 +102,11 @@ def _without_connections(files: Mapping[str, bytes], source: str) -> dict[str, A
     profiles = {}
     for title, profile in _load(files, name).items():
         if isinstance(profile, dict) and isinstance(outputs := profile.get("outputs"), dict):
-            targets = {key: _only(_TARGET_KEYS, each) for key, each in outputs.items() if isinstance(each, dict)}
+            targets = {
+                key: _only(_TARGET_KEYS[_adapter(each)], each)
+                for key, each in outputs.items()
+                if isinstance(each, dict)
+            }
             profiles[title] = {**_only(("target",), profile), "outputs": targets}
     return profiles
 
@@ -112,15 +119,8 @@ def _targets(profiles: Mapping[str, Any]) -> list[dict[str, Any]]:
     return [target for profile in profiles.values() for target in profile["outputs"].values()]
 
 
-def _leave_names_unquoted(project: dict[str, Any]) -> None:
-    """These are dbt-snowflake's defaults, and the opposite of dbt-postgres's."""
-    defaults = {
-        "quoting": dict.fromkeys(("database", "schema", "identifier"), False),
-        "seeds": {"+quote_columns": False},
-    }
-    for key, values in defaults.items():
-        if isinstance(own := project.get(key) or {}, dict):
-            project[key] = {name: value for name, value in values.items() if name.lstrip("+") not in own} | own
+def _adapter(target: Mapping[str, Any]) -> Dialect:
+    return Dialect.SNOWFLAKE if target.get("type") == "snowflake" else Dialect.POSTGRES
 
 
 def _load(files: Mapping[str, bytes], name: str) -> dict[str, Any]:

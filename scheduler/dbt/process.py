@@ -2,16 +2,19 @@
 
 import json
 import os
+import secrets
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, suppress
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, NamedTuple
 
+from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
-from snowpond.engine.runtime.loopback import LoopbackListener
+from snowpond.engine.runtime.loopback import Address, LoopbackListener
 from snowpond.engine.runtime.session import Session
 from snowpond.scheduler.dbt.commands import Command
 from snowpond.scheduler.dbt.files import PASSWORD_VARIABLE, write_project
@@ -24,6 +27,7 @@ _INHERITED = ("PYTHONHOME", "HOME", "SYSTEMROOT", "TMPDIR")
 _SETTINGS = {
     "DO_NOT_TRACK": "1",
     "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
+    "SNOWFLAKE_DISABLE_PLATFORM_DETECTION": "true",
     "DBT_VERSION_CHECK": "false",
     "DBT_PROFILES_DIR": ".",
     "DBT_LOG_FORMAT": "json",
@@ -42,10 +46,9 @@ class Line(NamedTuple):
 
 
 class DbtSessions:
-    """The sessions that dbt opens. They take the user, role and warehouse of the session that started dbt."""
+    """The sessions that dbt opens. They start with the user, role and warehouse of the session that started dbt."""
 
     def __init__(self, caller: Session) -> None:
-        self.session_ids: list[int] = []
         self._caller = caller
         self._job = CURRENT_JOB.get(None)
 
@@ -53,9 +56,12 @@ class DbtSessions:
         session.use_principal(self._caller.principal)
         session.use_warehouse(self._caller.warehouse)
         session.attachments.put(self)
-        self.session_ids.append(session.id)
         if self._job:
             CURRENT_JOB.set(self._job)
+
+    def branch_ids(self) -> list[int]:
+        sessions = list(self._caller.engine.sessions.values())
+        return [each.branch_id for each in sessions if each.attachments.get(DbtSessions) is self]
 
 
 def run_dbt(session: Session, project: DbtProject, command: Command) -> str:
@@ -69,11 +75,16 @@ def run_dbt(session: Session, project: DbtProject, command: Command) -> str:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory(dir=engine.store.folder.scratch)))
         output = stack.enter_context(TemporaryFile(dir=engine.store.folder.scratch))
-        address = stack.enter_context(open_loopback(dbt_sessions.on_connect))
-        stack.enter_context(engine.locks.waiting(session.branch_id, dbt_sessions.session_ids.copy))
-        write_project(project.live.files, folder, address)
+        password = secrets.token_hex()
+
+        @cache
+        def listen(protocol: Dialect) -> Address:
+            return stack.enter_context(open_loopback(protocol, password, dbt_sessions.on_connect))
+
+        write_project(project.live.files, folder, listen)
+        stack.enter_context(engine.locks.waiting(session.branch_id, dbt_sessions.branch_ids))
         target = {"DBT_TARGET": project.default_target} if project.default_target else {}
-        variables = {**target, **command.variables, **_SETTINGS, PASSWORD_VARIABLE: address.password}
+        variables = {**target, **command.variables, **_SETTINGS, PASSWORD_VARIABLE: password}
         status = _run_process(session, [*command.name.split(), *command.arguments], folder, variables, output)
         output.seek(0)
         lines = list(_lines(line.decode(errors="replace").replace(f"{folder}{os.sep}", "") for line in output))

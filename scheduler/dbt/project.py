@@ -38,7 +38,7 @@ def installed_version(package: str) -> str | None:
 def require_dbt() -> str:
     """The version of dbt Core."""
     version = installed_version("dbt-core")
-    if version is None or installed_version("dbt-postgres") is None:
+    if version is None or not all(map(installed_version, ("dbt-postgres", "dbt-snowflake"))):
         message = "dbt projects need dbt, which comes with the extra snowpond[dbt]"
         raise SqlError(message, Condition.WRONG_STATE, hint="Run: pip install 'snowpond[dbt]'")
     return version

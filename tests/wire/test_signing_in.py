@@ -7,7 +7,6 @@ import psycopg
 import pytest
 
 from snowpond.engine.base.dialect import Dialect
-from snowpond.proxy.postgres.server import open_loopback
 from support.programs import require
 from support.wire import Raw, connect, listening, query, startup, url_of
 
@@ -57,13 +56,6 @@ def test_nothing_happens_without_the_password():
 def test_a_password_may_hold_what_saslprep_refuses():
     with listening(password="🦆") as server, connect(server, password="🦆") as db:
         assert db.execute("select 1").fetchone() == (1,)
-
-
-def test_a_child_process_can_find_its_way_back():
-    with listening(password=PASSWORD) as server, open_loopback(server.engine, lambda session: None) as address:
-        assert address.password != PASSWORD
-        with psycopg.connect(host=address.host, port=address.port, password=address.password, user="u") as db:
-            assert db.execute("select 1").fetchone() == (1,)
 
 
 def test_a_missing_database_is_created_unless_strict(server):
