@@ -91,10 +91,12 @@ class Lookup(Struct, frozen=True):
 
     def missing_grant(self, kind: type[CatalogObject], name: Name, privilege: str | None = None) -> str | None:
         """The first GRANT that it would take to find the object, if it exists and is hidden."""
+        if self.rights is None:
+            return None
         with suppress(SqlError):
             found = replace(self, rights=None, on_other_case=lambda written, found: None).find(kind, name)
             for each in reversed([*self.catalog.lineage(found)] if found else []):
-                if self.rights and not self.rights.can_see(each):
+                if not self.rights.can_see(each):
                     return self.rights.missing_grant(each, privilege if each is found else None)
         return None
 

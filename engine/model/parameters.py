@@ -21,7 +21,10 @@ class Parameter(Struct, frozen=True):
     default: ParameterValue
     description: str
     levels: frozenset[str]
-    """SESSION, or the kinds of object that it can be set on. It can always be set on the account."""
+    """SESSION, or the kinds of object that it can be set on.
+
+    It can always be set on the account, and a session's on a user.
+    """
     bounds: tuple[int, int]
     choices: tuple[str, ...]
     normalize: Callable[[str], str | None] | None
@@ -60,7 +63,9 @@ def define_parameter(
     choices: tuple[str, ...] = (),
     normalize: Callable[[str], str | None] | None = None,
 ) -> None:
-    PARAMETERS[name] = Parameter(name, default, description, frozenset({*on, "ACCOUNT"}), bounds, choices, normalize)
+    levels = frozenset({*on, "ACCOUNT"})
+    levels |= {"USER"} if SESSION in levels else set()
+    PARAMETERS[name] = Parameter(name, default, description, levels, bounds, choices, normalize)
 
 
 def parameter_for(level: str, name: str) -> Parameter:

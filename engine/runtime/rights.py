@@ -188,7 +188,10 @@ class Rights:
         for holder in reversed(list(self.catalog.lineage(target))[1:]):
             if not self._holds_anything(holder):
                 return holder, holder.basic_privilege
-        return None if self.holds(target, privilege) else (self._securable(target), privilege)
+        whole = self._securable(target)
+        if whole is not target and privilege == Privilege.SELECT:  # such as the directory table of a stage
+            privilege = whole.basic_privilege
+        return None if self.holds(whole, privilege) else (whole, privilege)
 
     def _holds_anything(self, target: CatalogObject) -> bool:
         is_public = isinstance(target, Account | Role | DatabaseRole | User) or target.owner == ""

@@ -16,6 +16,12 @@ class SessionParameters:
         """Those that were set in this session."""
         self.for_binding: frozenset[tuple[str, ParameterValue]] = frozenset()
         """Those of them that affect binding."""
+        self._users: Mapping[str, ParameterValue] = {}
+
+    def start_with(self, users: Mapping[str, ParameterValue]) -> None:
+        """Those that are set on the user, which UNSET goes back to."""
+        self._users = users
+        self.set(users)
 
     def __getitem__(self, name: str) -> Any:
         if name in self.own:
@@ -26,7 +32,7 @@ class SessionParameters:
         self.restore({**self.own, **values})
 
     def unset(self, *names: str) -> None:
-        self.restore({name: value for name, value in self.own.items() if name not in names})
+        self.restore({**self._users, **{name: value for name, value in self.own.items() if name not in names}})
 
     def restore(self, own: Mapping[str, ParameterValue]) -> None:
         self.own = own

@@ -32,6 +32,7 @@ def sign_in(session: Session, login: str, database: str | None) -> None:
     session.use_principal(principal)
     if role and session.rights.may_use(role):
         session.use(role)
+    session.parameters.start_with(user.parameters)
 
 
 def _user(session: Session, login: str) -> User:

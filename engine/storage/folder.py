@@ -23,7 +23,23 @@ def _allow_new_checksums(cursor: Cursor) -> None:
     """Staged files are hashed anew as they are met. An earlier release would load them again, and so must refuse."""
 
 
-MIGRATIONS: Sequence[Callable[[Cursor], None]] = (_create_documents, _allow_new_checksums)
+def _prepare_for_privileges(cursor: Cursor) -> None:
+    """Marks the users that can only have come from CREATE USER, and the owners that can only be database roles."""
+    cursor.run("""
+        UPDATE documents SET body = json_merge_patch(body, '{"implicit": false}')
+        WHERE collection = 'catalog/USER' AND (body ->> 'altered_on') IS NULL
+            AND ((body ->> 'properties') <> '{}' OR (body ->> 'comment') IS NOT NULL)
+    """)
+    cursor.run("""
+        UPDATE documents SET body = json_merge_patch(body, '{"owner_is_database_role": true}')
+        WHERE starts_with(collection, 'catalog/') AND (body ->> 'owner') IN (
+            SELECT body ->> 'name' FROM documents WHERE collection = 'catalog/DATABASE ROLE'
+            EXCEPT SELECT body ->> 'name' FROM documents WHERE collection = 'catalog/ROLE'
+        )
+    """)
+
+
+MIGRATIONS: Sequence[Callable[[Cursor], None]] = (_create_documents, _allow_new_checksums, _prepare_for_privileges)
 """Item n takes a store from format n to format n + 1. A released one never changes."""
 
 

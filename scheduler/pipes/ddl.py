@@ -14,7 +14,7 @@ from snowpond.engine.commands.objects.properties import Properties
 from snowpond.engine.compiler.binder.function_table import session_function
 from snowpond.engine.compiler.conversions.datetimes.parsing import parse
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.features.access.ownership import check_transfer
+from snowpond.engine.features.access.ownership import prepare_transfer
 from snowpond.engine.features.loading.copying import history
 from snowpond.engine.features.loading.copying.columns import check_columns
 from snowpond.engine.features.loading.copying.jobs import CopySpec, Job
@@ -131,14 +131,15 @@ def _resumed(session: Session, pipe: Pipe, *, even_if_stale: bool = False) -> Pi
         raise SqlError(f"Pipe {pipe.name} is stale: it was paused for over 14 days", Condition.WRONG_STATE, hint=hint)
     if pipe.is_clone and not why_stopped(session.engine, replace(pipe, is_clone=False)):
         session.engine.store.save(*_skip_existing_files(session, pipe))
-    return replace(pipe, is_clone=False, paused_on=None)
+    return replace(pipe, is_clone=False, paused_on=None, has_new_owner=False)
 
 
-@check_transfer.register
-def _check_paused(pipe: Pipe, session: Session) -> None:
+@prepare_transfer.register
+def _paused_for_new_owner(pipe: Pipe, session: Session) -> Pipe:
     if not is_paused(session.engine, pipe):
         hint = f"ALTER PIPE {session.catalog.qualified(pipe)} SET {PAUSED} = TRUE"
         raise SqlError(f"Pipe {pipe.name} must be paused to be given a new owner", Condition.WRONG_STATE, hint=hint)
+    return replace(pipe, has_new_owner=True)
 
 
 class ChangePipe(altering.ChangeOptions[Pipe]):
@@ -152,6 +153,9 @@ class ChangePipe(altering.ChangeOptions[Pipe]):
         pauses = options.copy().boolean(PAUSED)
         if pauses:
             return replace(target, paused_on=target.paused_on or session.engine.clock.now())
+        if target.has_new_owner and (pauses is False or PAUSED in unset):
+            message = f"Pipe {target.name} cannot be resumed, as its ownership has changed"
+            raise SqlError(message, Condition.WRONG_STATE, hint=f"SELECT SYSTEM$PIPE_FORCE_RESUME('{target.name}')")
         if pauses is False:
             return _resumed(session, target)
         return replace(target, paused_on=None) if PAUSED in unset else target
@@ -159,7 +163,7 @@ class ChangePipe(altering.ChangeOptions[Pipe]):
 
 @session_function("SYSTEM$PIPE_FORCE_RESUME", TEXT, TEXT, returns=TEXT)
 def force_resume(session: Session, name: str | None, overrides: str | None = None) -> str:
-    """A change of owner stops no pipe here, so OWNERSHIP_TRANSFER_CHECK_OVERRIDE has nothing to override."""
+    """It always overrides a change of owner, so OWNERSHIP_TRANSFER_CHECK_OVERRIDE adds nothing."""
     even_if_stale = "STALENESS_CHECK_OVERRIDE" in (word.strip() for word in (overrides or "").upper().split(","))
     with session.catalog.lock:
         pipe = session.lookup.get(Pipe, Name.parse(name or ""), Privilege.OPERATE)

@@ -45,6 +45,8 @@ class Pipe(CatalogObject, frozen=True, kw_only=True):
     is_clone: bool = False
     """A clone takes no files until it is resumed."""
     paused_on: datetime | None = None
+    has_new_owner: bool = False
+    """Only SYSTEM$PIPE_FORCE_RESUME resumes it."""
 
     def location(self, engine: Engine) -> Location:
         return locate(engine, engine.catalog.get(self.stage), self.path)

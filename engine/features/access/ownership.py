@@ -29,10 +29,11 @@ COPY_GRANTS, REVOKE_GRANTS = "COPY CURRENT GRANTS", "REVOKE CURRENT GRANTS"
 
 
 @singledispatch
-def check_transfer(target: CatalogObject, session: Session) -> None:
-    """A kind registers here to refuse a new owner while it is in the wrong state."""
+def prepare_transfer(target: CatalogObject, session: Session) -> CatalogObject:
+    """The object as it goes to a new owner. A kind registers here to change it, or to refuse."""
     if isinstance(target, Account) or (isinstance(target, Role) and target.name in bootstrap.SYSTEM_ROLES):
         raise invalid(f"The {target.KIND.lower()} {target.name} cannot be given an owner", Condition.INVALID_GRANT)
+    return target
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ class GrantOwnership(DdlStatement):
             message = "In a managed access schema, ownership can go only to a role below the schema's owner."
             raise SqlError(message, Condition.ACCESS_DENIED, hint=f"GRANT {owner.KIND} {owner.name} TO {schema.owner}")
         if rights.graph.owner(target) != owner:
-            check_transfer(target, session)
+            target = prepare_transfer(target, session)
             self._check_no_grants(session, target)
         kept = [grant for grant in target.grants if grant.future or self.current_grants != REVOKE_GRANTS]
         return replace(owned_by(target, owner), grants=tuple(replace(each, granted_by=owner.name) for each in kept))

@@ -1,6 +1,6 @@
 """CREATE, ALTER, DROP, SHOW and DESCRIBE STREAM."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +14,7 @@ from snowpond.engine.commands.objects.creating import Header, creates
 from snowpond.engine.commands.objects.ddl_text import ddl_of, quoted
 from snowpond.engine.commands.objects.dropping import droppable
 from snowpond.engine.commands.objects.properties import Properties
-from snowpond.engine.commands.objects.showing import TERSE, Listing, showable
+from snowpond.engine.commands.objects.showing import TERSE, Listing, listing_lookup, showable
 from snowpond.engine.compiler.binder.scan import CommittedRows
 from snowpond.engine.compiler.changes.operator import Span
 from snowpond.engine.compiler.ir.context import Context
@@ -175,8 +175,9 @@ def _alter_to(session: Session, old: Stream, new: Stream) -> Result:
 def _shown(session: Session, stream: Stream) -> Mapping[str, Any]:
     engine, catalog = session.engine, session.catalog
     source = named_source(catalog, stream)
-    name = catalog.qualified(source) if source else "No privilege or table dropped"
-    tables: Sequence[Table] = [table for each in stream.tables if (table := catalog.live(Table, each))]
+    can_reach = listing_lookup(session).can_reach
+    name = catalog.qualified(source) if source and can_reach(source) else "No privilege or table dropped"
+    tables = [table for each in stream.tables if (table := catalog.live(Table, each)) and can_reach(table)]
     reason = why_stale(engine, stream)
     return {
         "table_name": name,

@@ -198,3 +198,47 @@ SELECT n FROM down;
 --> 1
 SELECT DISTINCT name FROM TABLE(information_schema.dynamic_table_refresh_history());
 --> DOWN
+
+-- case: a stream on a stage needs what reading the stage does
+CREATE ROLE r;
+GRANT USAGE ON DATABASE test_db TO ROLE r;
+GRANT USAGE ON SCHEMA public TO ROLE r;
+GRANT USAGE ON WAREHOUSE wh TO ROLE r;
+CREATE STAGE s DIRECTORY = (ENABLE = TRUE);
+CREATE STREAM arrivals ON STAGE s;
+GRANT SELECT ON STREAM arrivals TO ROLE r;
+USE ROLE r;
+SELECT COUNT(*) FROM arrivals;
+--! GRANT READ ON STAGE TEST_DB.PUBLIC.S TO ROLE R
+USE ROLE accountadmin;
+GRANT READ ON STAGE s TO ROLE r;
+USE ROLE r;
+SELECT COUNT(*) FROM arrivals;
+--> 0
+ALTER STAGE s REFRESH;
+--! GRANT WRITE ON STAGE
+
+-- case: a pipe that was given a new owner must be forced to resume
+-- source: https://docs.snowflake.com/en/sql-reference/functions/system_pipe_force_resume
+CREATE ROLE r;
+CREATE STAGE s;
+CREATE TABLE t (n INT);
+CREATE PIPE p AS COPY INTO t FROM @s;
+ALTER PIPE p SET PIPE_EXECUTION_PAUSED = TRUE;
+GRANT OWNERSHIP ON PIPE p TO ROLE r;
+ALTER PIPE p SET PIPE_EXECUTION_PAUSED = FALSE;
+--! SYSTEM.PIPE_FORCE_RESUME
+SELECT SYSTEM$PIPE_FORCE_RESUME('p');
+ALTER PIPE p SET PIPE_EXECUTION_PAUSED = TRUE;
+ALTER PIPE p SET PIPE_EXECUTION_PAUSED = FALSE;
+
+-- case: a created user with no warehouse is told so
+CREATE USER ada;
+CREATE TABLE t AS SELECT 1 AS n;
+GRANT USAGE ON DATABASE test_db TO ROLE public;
+GRANT USAGE ON SCHEMA public TO ROLE public;
+GRANT SELECT ON TABLE t TO ROLE public;
+-- on: b as ada
+SELECT n, CURRENT_WAREHOUSE() FROM test_db.public.t;
+--> 1 | NULL
+--~ ^On Snowflake, no active warehouse

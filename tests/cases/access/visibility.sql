@@ -125,3 +125,36 @@ SELECT GET_DDL('view', 'v');
 ALTER SESSION SET CLIENT_STYLE = 'postgres';
 SELECT definition FROM pg_views WHERE viewname = 'v';
 --> NULL
+
+-- case: PostgreSQL's privilege functions answer for the session
+CREATE ROLE r;
+GRANT USAGE ON DATABASE test_db TO ROLE r;
+GRANT USAGE ON SCHEMA public TO ROLE r;
+GRANT USAGE ON WAREHOUSE wh TO ROLE r;
+CREATE TABLE t (n INT);
+GRANT SELECT ON TABLE t TO ROLE r;
+ALTER SESSION SET CLIENT_STYLE = 'postgres';
+SELECT has_table_privilege('t', 'INSERT'), has_schema_privilege('someone', 'public', 'CREATE');
+--> true | true
+USE ROLE r;
+SELECT has_table_privilege(oid, 'select'), has_table_privilege(oid, 'INSERT, UPDATE'),
+  has_table_privilege(current_user, 'public.t', 'DELETE, SELECT'), has_column_privilege(oid, 'n', 'UPDATE'),
+  pg_has_role(relowner, 'USAGE') FROM pg_class WHERE relname = 't';
+--> true | false | true | false | false
+SELECT has_schema_privilege('public', 'USAGE'), has_schema_privilege('public', 'CREATE'), pg_has_role('r', 'MEMBER'),
+  has_database_privilege('test_db', 'CONNECT'), has_database_privilege('snowpond', 'CONNECT');
+--> true | false | true | true | false
+SELECT has_table_privilege('someone', 't', 'SELECT');
+--! another user
+
+-- case: SHOW STREAMS does not name a hidden source
+CREATE ROLE r;
+GRANT USAGE ON DATABASE test_db TO ROLE r;
+GRANT USAGE ON SCHEMA public TO ROLE r;
+GRANT USAGE ON WAREHOUSE wh TO ROLE r;
+CREATE TABLE t (n INT);
+CREATE STREAM s ON TABLE t;
+GRANT SELECT ON STREAM s TO ROLE r;
+USE ROLE r;
+SHOW STREAMS ->> SELECT "table_name", "base_tables" FROM $1;
+--> No privilege or table dropped | (empty)

@@ -38,7 +38,7 @@ class Mirror:
 
     def __init__(self, engine: Engine) -> None:
         self._catalog = engine.catalog
-        self._oids = PartOids()
+        self.oids = PartOids()
         self._lock = Lock()
         self._version = -1
         self._entries: dict[int, ObjectEntry[Any]] = {}
@@ -105,7 +105,7 @@ class Mirror:
         known = self._entries.get(target.id)
         if known and known.stands_for(target, holders, indexes):
             return known
-        return ObjectEntry(target, holders, self._catalog, self._oids, indexes)
+        return ObjectEntry(target, holders, self._catalog, self.oids, indexes)
 
     def _follow(self, cursor: Cursor, relation: CatalogRelation, entries: Mapping[int, ObjectEntry[Any]]) -> None:
         table, stored = stored_table(relation), self._stored.get(relation)

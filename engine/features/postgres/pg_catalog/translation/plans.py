@@ -9,6 +9,7 @@ from sqlglot import exp
 from snowpond.engine.base.errors import unsupported
 from snowpond.engine.duck import sql
 from snowpond.engine.features.postgres.pg_catalog.contents.both_systems import snowflake_columns, widened
+from snowpond.engine.features.postgres.pg_catalog.contents.privileges import lacking_privileges
 from snowpond.engine.features.postgres.pg_catalog.contents.registry import LIVE, oid_of
 from snowpond.engine.features.postgres.pg_catalog.mirror import (
     DEFINITIONS,
@@ -141,6 +142,7 @@ _FACTS: dict[str, Provider] = {
     "secret_objects": lambda session, _: session.engine.service(Mirror).secret_from(session),
     "keywords": lambda session, _: list(keywords()),
     "keyword_categories": lambda session, _: list(keywords().values()),
+    "lacking_privileges": lambda session, _: lacking_privileges(session.rights, session.engine.service(Mirror).oids),
     "now": lambda session, _: session.running.started,
     "process_id": lambda session, _: session.id,
     "role_name": lambda session, _: folded(session.principal.role),
