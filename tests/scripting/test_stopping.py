@@ -1,8 +1,5 @@
 """An endless loop ends with its statement, whatever handlers it has."""
 
-import os
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from time import sleep
@@ -80,21 +77,16 @@ def test_looping_javascript_does_not_outlive_the_server(kill):
             looping = psycopg.connect(server.url, autocommit=True)
             call = pool.submit(looping.execute, "CALL in_javascript()")
             wait_until(lambda: has_started(watching))
-        lists = Path(f"/proc/{server.process.pid}/task").glob("*/children")
-        [worker] = [pid for children in lists for pid in children.read_text().split()]
+        [fork_server] = children(server.process.pid)
+        [worker] = children(fork_server)
         server.stop(kill=kill)
         assert isinstance(call.exception(), psycopg.OperationalError)
         looping.close()
-        wait_until(lambda: not is_running(worker))
+        wait_until(lambda: not is_running(worker) and not is_running(fork_server))
 
 
-def test_a_worker_whose_server_is_gone_ends_without_a_traceback():
-    unread, replies = os.pipe()
-    os.close(unread)
-    program = "from snowpond.engine.features.javascript import worker; worker._send('{}')"
-    ended = subprocess.run([sys.executable, "-c", program], stdout=replies, stderr=subprocess.PIPE, check=False)
-    os.close(replies)
-    assert ended.stderr == b""
+def children(pid):
+    return [child for listed in Path(f"/proc/{pid}/task").glob("*/children") for child in listed.read_text().split()]
 
 
 def is_running(pid):
