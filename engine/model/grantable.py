@@ -18,7 +18,7 @@ _POLICIES = _listed(
 )
 _WRITABLE_TABLE = _listed("SELECT, APPLYBUDGET, DELETE, INSERT, REFERENCES, TRUNCATE, UPDATE")
 
-_IN_SCHEMA: Mapping[str, tuple[str, ...]] = {
+IN_SCHEMA: Mapping[str, tuple[str, ...]] = {
     "TABLE": (*_WRITABLE_TABLE, "EVOLVE SCHEMA"),
     **dict.fromkeys(_listed("EVENT TABLE, HYBRID TABLE, ICEBERG TABLE"), _WRITABLE_TABLE),
     **dict.fromkeys(_listed("VIEW, EXTERNAL TABLE, INTERACTIVE TABLE"), ("SELECT", "REFERENCES")),
@@ -68,14 +68,14 @@ GRANTABLE: Mapping[str, tuple[str, ...]] = {
     "DATABASE": _listed("USAGE, APPLYBUDGET, CREATE DATABASE ROLE, CREATE SCHEMA, MODIFY, MONITOR"),
     "SCHEMA": (
         *_listed("USAGE, ADD SEARCH OPTIMIZATION, APPLYBUDGET, MODIFY, MONITOR"),
-        *(f"CREATE {kind}" for kind in _IN_SCHEMA),
+        *(f"CREATE {kind}" for kind in IN_SCHEMA),
     ),
     "WAREHOUSE": _listed("USAGE, APPLYBUDGET, MODIFY, MONITOR, OPERATE"),
     "INTEGRATION": ("USAGE", "USE_ANY_ROLE"),
     "RESOURCE MONITOR": ("MONITOR", "MODIFY"),
     "USER": ("MONITOR", "IMPERSONATE", "MODIFY PROGRAMMATIC AUTHENTICATION METHODS"),
     **dict.fromkeys(("ROLE", "DATABASE ROLE"), ("USAGE",)),  # to hold a role is to have USAGE on it
-    **_IN_SCHEMA,
+    **IN_SCHEMA,
 }
 """What ALL stands for, by kind. The first is the one that plain use of the object needs."""
 

@@ -8,6 +8,7 @@ from snowpond.engine.commands.session.queries import Select
 from snowpond.engine.compiler.binder.planning import Query
 from snowpond.engine.duck import sql
 from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Result, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Checks, Description, Statement, statement
@@ -28,6 +29,9 @@ class Explain(Statement):
     def run(self, session: Session, binds: Binds) -> Result:
         subject = self._parsed(session, binds)
         plan = subject.plan(session, binds)
+        for use in plan.requirements:  # the SQL would give away a secure view's definition
+            if not session.rights.can_read_definition(use.target):
+                session.require(use.target, Privilege.OWNERSHIP)
         query = plan.body.statement if isinstance(plan.body, Query) else sql.render(plan.body.rows)
         # A parameter may stand for something that is done, such as SYSTEM$WAIT, so the plan is made without any.
         with session.cursor() as cursor:

@@ -37,6 +37,7 @@ from snowpond.engine.syntax.reference import kinds as snowflake_kinds
 
 ALL = "ALL"
 _WITHOUT_EFFECT_ON_VIEWS = ("DELETE", "INSERT", "TRUNCATE", "UPDATE")
+_MOST_LISTED = 10
 _KNOWN = frozenset(each for privileges in GRANTABLE.values() for each in privileges)
 
 
@@ -90,7 +91,7 @@ class GrantPrivileges(ChangeGrants):
         _check_recipient(session, target, on, grantee, privileges)
         grantors = {each: grantor for each in privileges if (grantor := _grantor(session, target, on.future, each))}
         if refused := [each for each in privileges if each not in grantors]:
-            is_partial = on.bulk == ALL or (grantors and list(self.privileges) == [ALL])
+            is_partial = grantors and list(self.privileges) == [ALL]
             if session.rights.needs_no_grants or not is_partial:
                 _require_authority(session, target, on.future, refused[0])
                 grantors |= dict.fromkeys(refused, target.owner)
@@ -152,7 +153,8 @@ def _fits(privilege: str, kind: str, possible: Sequence[str], *, is_future: bool
 
 
 def _misfit(privilege: str, kind: str, possible: Sequence[str]) -> SqlError:
-    hint = did_you_mean(privilege, possible) or f"It has {', '.join(sorted(possible))}."
+    few = f"It has {', '.join(sorted(possible))}." if len(possible) <= _MOST_LISTED else None
+    hint = did_you_mean(privilege, possible) or few
     return SqlError(f"Invalid object type '{kind}' for privilege '{privilege}'.", Condition.INVALID_GRANT, hint=hint)
 
 

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Self
 
-from snowpond.engine.base.errors import invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.catalog.catalog import Catalog
 from snowpond.engine.commands.objects.references import Reference, read_kind
 from snowpond.engine.commands.objects.showing import held, listing_lookup
-from snowpond.engine.model.grantable import GRANTABLE
+from snowpond.engine.model.grantable import GRANTABLE, IN_SCHEMA
 from snowpond.engine.model.objects import CatalogObject, Database, DatabaseRole, Role, Schema, Table, User, Warehouse
 from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Result
@@ -40,6 +40,10 @@ class Securables:
         if bulk := reader.accept("ALL", "FUTURE"):
             phrase = _read_plural_kind(reader)
             holder = Database if reader.expect("IN DATABASE", "IN SCHEMA") == "IN DATABASE" else Schema
+            if phrase not in IN_SCHEMA and (phrase, holder) != (Schema.KIND, Database):
+                raise invalid(
+                    f"{bulk} {plural(phrase)} cannot be granted on in a {holder.KIND.lower()}", Condition.SYNTAX
+                )
             return cls(Reference(holder, reader.name()), bulk, phrase)
         is_bare = reader.peek(1) in (".", "TO", "FROM")
         return cls(Reference.read(reader, Table if is_bare else read_kind(reader)))

@@ -91,7 +91,7 @@ class ShowGrants(ReadOnlyStatement):
 
     def run(self, session: Session, binds: Binds) -> Result:
         subject, lookup, rights = self.subject(session), listing_lookup(session), session.rights
-        is_own = subject.id in rights.available_roles or subject == rights.user
+        is_own = subject.id in rights.roles or subject == rights.user
         rows = [
             tuple(each[column.name] for column in self.columns)
             for each in every_grant(session)

@@ -93,7 +93,7 @@ def task_dependents(session: Session, arguments: Mapping[str, Any]) -> list[Row]
     task = session.lookup.get(Task, Name.parse(arguments["TASK_NAME"] or ""))
     links = links_in(session.engine, task.parent)
     tasks = [task, *links.below(task)] if arguments.get("RECURSIVE") is False else links.with_dependents(task)
-    return [_LISTING.row(session, each, _DEPENDENT_COLUMNS) for each in tasks]
+    return [_LISTING.row(session, each, _DEPENDENT_COLUMNS) for each in tasks if session.rights.can_see(each)]
 
 
 @ddl_of.register

@@ -15,6 +15,8 @@ GRANT CREATE TABEL ON SCHEMA public TO ROLE r;
 --! Did you mean CREATE TABLE
 GRANT CREATE TABLE ON DATABASE test_db TO ROLE r;
 --! Invalid object type 'DATABASE'
+GRANT USAGE ON ALL WAREHOUSES IN DATABASE test_db TO ROLE r;
+--! cannot be granted on in a database
 GRANT USAGE ON STAGE inside TO ROLE r;
 --! It has READ, WRITE
 GRANT USAGE, READ ON ALL STAGES IN SCHEMA public TO ROLE r;

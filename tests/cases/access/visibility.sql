@@ -120,6 +120,8 @@ SELECT function_definition FROM information_schema.functions;
 --> NULL
 DESCRIBE FUNCTION f() ->> SELECT "value" FROM $1 WHERE "property" = 'body';
 --> NULL
+EXPLAIN SELECT n FROM v;
+--! Insufficient privileges
 SELECT GET_DDL('view', 'v');
 --! Insufficient privileges
 ALTER SESSION SET CLIENT_STYLE = 'postgres';
