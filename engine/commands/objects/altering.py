@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeAlias
 
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.dialect import Dialect
-from snowpond.engine.base.errors import Condition, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.catalog.catalog import Object
 from snowpond.engine.commands.objects.creating import already_exists, require_create
 from snowpond.engine.commands.objects.properties import applicable_tag, read_tag, tag_values
 from snowpond.engine.model.binds import Binds
-from snowpond.engine.model.objects import CatalogObject, Database, Table
+from snowpond.engine.model.objects import CatalogObject, Database, Level, Table
 from snowpond.engine.model.parameters import parameter_for, take_parameters
 from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Result
@@ -43,8 +44,18 @@ class Action(ABC, Generic[Object]):
         """What the action needs on its target."""
         return Privilege.OWNERSHIP
 
+    @property
+    def global_privileges(self) -> Collection[str]:
+        """Privileges on the account, such as APPLY TAG, with all of which a role needs none on the target."""
+        return ()
+
+    def is_allowed_globally(self, session: Session) -> bool:
+        needed = self.global_privileges
+        return bool(needed) and all(session.rights.holds(session.catalog.account, each) for each in needed)
+
     def authorize(self, session: Session, target: Object) -> None:
-        session.require(target, self.privilege(target))
+        if not self.is_allowed_globally(session):
+            session.require(target, self.privilege(target))
 
     @abstractmethod
     def apply(self, session: Session, target: Object) -> None: ...
@@ -77,6 +88,10 @@ class Alter(DdlStatement):
 
     def run(self, session: Session, binds: Binds) -> Result:
         lookup = session.lookup
+        if self.action.is_allowed_globally(session) and not lookup.find(self.kind, self.name):
+            with suppress(SqlError):  # what holds the target must still be within reach
+                lookup.parent(self.kind, self.name)
+                lookup = replace(lookup, rights=None)
         if found := lookup.find(self.kind, self.name):
             self.action.authorize(session, found)
             with session.atomic() as transaction:
@@ -171,10 +186,12 @@ class ChangeTags(Action[CatalogObject]):
     assigned: Sequence[tuple[Name, str]] = ()
     removed: Sequence[Name] = ()
 
+    global_privileges = ("APPLY TAG",)
+
     def authorize(self, session: Session, target: CatalogObject) -> None:
-        """APPLY TAG on the account will do, or else APPLY on the tag with OWNERSHIP of the object."""
-        if not session.rights.holds(session.catalog.account, "APPLY TAG"):
-            super().authorize(session, target)
+        super().authorize(session, target)
+        if target.LEVEL is not Level.SCHEMA and any(applicable_tag(session, tag).policies for tag, _ in self.assigned):
+            session.require(session.catalog.account, "APPLY MASKING POLICY")
 
     def changed(self, session: Session, values: Mapping[int, str]) -> dict[int, str]:
         removed = {applicable_tag(session, name).id for name in self.removed}

@@ -68,19 +68,26 @@ class NoteColumns(altering.Action[Table | View]):
     """ALTER COLUMN, where all that it changes are comments and tags."""
 
     notes: Sequence[tuple[Ident, Note]]
+    only_tags: bool
+
+    @property
+    def global_privileges(self) -> Sequence[str]:
+        return altering.ChangeTags.global_privileges if self.only_tags else ()
 
     @classmethod
     def parse(cls, reader: Reader) -> Self | None:
         if not reader.accept("ALTER", "MODIFY"):
             return None
         closing, notes = reader.accept("("), list[tuple[Ident, Note]]()
+        only_tags = True
         while not notes or reader.accept(","):
             reader.accept("COLUMN")
-            name, note = reader.identifier(), read_note(reader)
-            if note is None:
+            name = reader.identifier()
+            only_tags &= reader.at("SET TAG", "UNSET TAG")
+            if (note := read_note(reader)) is None:
                 return None
             notes.append((name, note))
-        return cls(notes) if not closing or reader.accept(")") else None
+        return cls(notes, only_tags) if not closing or reader.accept(")") else None
 
     def apply(self, session: Session, target: Table | View) -> None:
         for name, note in self.notes:

@@ -4,7 +4,7 @@ from importlib.metadata import version
 
 from sqlglot import exp
 
-from snowpond.engine.base.types import BIGINT, BOOLEAN, TEXT, TIMESTAMP_KINDS, Kind
+from snowpond.engine.base.types import BIGINT, TEXT, TIMESTAMP_KINDS, Kind
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import ANY, function, session_function
 from snowpond.engine.compiler.ir.bound import BoundExpr, literal
@@ -38,11 +38,6 @@ def current_version(call: Call) -> BoundExpr:
 def current_client(session: Session) -> str | None:
     client = session.attachments.get(ClientApplication)
     return f"{client.name} {client.version}" if client else None
-
-
-@session_function("IS_ROLE_IN_SESSION", TEXT, returns=BOOLEAN)
-def is_role_in_session(session: Session, name: str | None) -> bool:
-    return session.rights.has_role(name or "")
 
 
 @function("SYSTEM$TYPEOF", ANY)

@@ -16,6 +16,7 @@ from snowpond.engine.features.policies.materialized_views import refuse_beneath_
 from snowpond.engine.features.routines.overloads import are_kin
 from snowpond.engine.model.objects import AttachedPolicy, Table, View
 from snowpond.engine.model.policies import MaskingPolicy, Policy, RowAccessPolicy
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.reader import Reader
@@ -124,6 +125,10 @@ class ChangePolicies(altering.Action[Table | View]):
             changes.append(change)
         return cls(changes) if not closing or reader.accept(")") else None
 
+    @property
+    def global_privileges(self) -> list[str]:
+        return [f"APPLY {change.KIND.KIND}" for change in self.changes]
+
     def apply(self, session: Session, target: Table | View) -> None:
         changed = with_policies(session, target, self.changes)
         if set(changed.policies) - set(target.policies):
@@ -165,6 +170,7 @@ def _own_masks(relation: Table | View, column: str) -> list[AttachedPolicy]:
 
 
 def _attachment(session: Session, relation: Table | View, policy: Policy, names: Sequence[Ident]) -> AttachedPolicy:
+    session.require(policy, Privilege.APPLY)
     columns, is_mask = [column_named(session, relation, name) for name in names], isinstance(policy, MaskingPolicy)
     if len(columns) != len(policy.arguments):
         raise invalid(f"Policy {policy.name} takes {len(policy.arguments)} column(s), but got {len(columns)}")
@@ -183,4 +189,6 @@ def _with(session: Session, relation: Tabular, new: AttachedPolicy) -> Tabular:
 
 
 def _without(session: Session, relation: Tabular, removed: Sequence[AttachedPolicy]) -> Tabular:
+    for policy in filter(None, (session.catalog.live(Policy, each.policy) for each in removed)):
+        session.require(policy, Privilege.APPLY)
     return replace(relation, policies=tuple(each for each in relation.policies if each not in removed))

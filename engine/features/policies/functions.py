@@ -1,7 +1,10 @@
 """The functions that a policy's body decides by: who is asking, and how the protected column is tagged."""
 
+import json
+from collections.abc import Callable, Iterable
+
 from snowpond.engine.base.errors import invalid
-from snowpond.engine.base.types import TEXT
+from snowpond.engine.base.types import BOOLEAN, TEXT
 from snowpond.engine.commands.objects.properties import Tag
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import function
@@ -9,8 +12,9 @@ from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.duck import sql
 from snowpond.engine.features.routines.routine import UserFunction
-from snowpond.engine.model.objects import CatalogObject, View
+from snowpond.engine.model.objects import CatalogObject, Role, View
 from snowpond.engine.model.policies import Policy
+from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 
 
@@ -18,6 +22,36 @@ from snowpond.engine.syntax.names import Name
 def invoker_role(call: Call) -> BoundExpr:
     invoker = _invoker(call.context)
     return call.context.parameter(TEXT, lambda session, binds: invoker.owner if invoker else session.principal.role)
+
+
+@function("IS_GRANTED_TO_INVOKER_ROLE", TEXT)
+def is_granted_to_invoker_role(call: Call, name: BoundExpr, /) -> BoundExpr:
+    invoker = _invoker(call.context)
+
+    def names(session: Session) -> Iterable[str]:
+        rights = session.rights.of_owner(invoker) if invoker else session.rights.primary_only
+        return (role.name for role in rights.roles.values() if type(role) is Role)
+
+    return _is_among(call.context, name, names)
+
+
+@function("IS_ROLE_IN_SESSION", TEXT)
+def is_role_in_session(call: Call, name: BoundExpr, /) -> BoundExpr:
+    return _is_among(
+        call.context, name, lambda session: (role.name for role in session.rights.roles.values() if type(role) is Role)
+    )
+
+
+@function("IS_DATABASE_ROLE_IN_SESSION", TEXT)
+def is_database_role_in_session(call: Call, name: BoundExpr, /) -> BoundExpr:
+    """Of the database of the protected table, or else of the view or function, or else of the session."""
+    database = call.context.current_place.database
+
+    def names(session: Session) -> Iterable[str]:
+        paths = map(session.catalog.path, session.rights.roles.values())
+        return (path[-1] for path in paths if path[:-1] == (database,))
+
+    return _is_among(call.context, name, names)
 
 
 @function("SYSTEM$GET_TAG_ON_CURRENT_COLUMN, SYSTEM$GET_TAG_ON_CURRENT_TABLE", TEXT)
@@ -37,3 +71,8 @@ def tag_on_protected(call: Call, name: BoundExpr, /) -> BoundExpr:
 def _invoker(context: Context) -> CatalogObject | None:
     """The nearest view or function that the call, or the protected table, is read through."""
     return next((each for each in reversed(context.definitions) if isinstance(each, View | UserFunction)), None)
+
+
+def _is_among(context: Context, name: BoundExpr, names: Callable[[Session], Iterable[str]]) -> BoundExpr:
+    listed = context.parameter(TEXT, lambda session, binds: json.dumps(sorted(names(session))))
+    return BoundExpr(sql.template("list_contains(from_json($1, '[\"VARCHAR\"]'), $2)", listed.tree, name.tree), BOOLEAN)

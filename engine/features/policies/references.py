@@ -17,6 +17,7 @@ from snowpond.engine.compiler.binder.table_functions import computed_table_funct
 from snowpond.engine.features.policies.ddl import kind_label
 from snowpond.engine.model.objects import CatalogObject, Table, View
 from snowpond.engine.model.policies import MaskingPolicy, Policy, RowAccessPolicy
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Row
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
@@ -52,7 +53,7 @@ def policy_references(session: Session, arguments: Mapping[str, Any]) -> Iterato
     else:
         message = "POLICY_REFERENCES takes the argument POLICY_NAME, or else REF_ENTITY_NAME and REF_ENTITY_DOMAIN"
         raise invalid(message, Condition.INVALID_ARGUMENT)
-    return (_row(catalog, holder, use) for holder, use in found)
+    return (_row(catalog, holder, use) for holder, use in found if _may_see(session, holder, use.policy))
 
 
 @system_view("SNOWFLAKE.ACCOUNT_USAGE.POLICY_REFERENCES", typed_columns(f"POLICY_ID:number {_REFERENCE}"))
@@ -67,6 +68,13 @@ def _uses(catalog: Catalog, holders: Iterable[CatalogObject]) -> Iterator[tuple[
             yield from ((holder, use) for use in Protection.of(catalog, holder).uses)
         elif isinstance(holder, Tag):
             yield from ((holder, PolicyUse(policy, (), holder)) for policy in masks_on_tag(catalog, holder))
+
+
+def _may_see(session: Session, holder: CatalogObject, policy: Policy) -> bool:
+    allows = session.rights.allows
+    return allows(session.catalog.account, f"APPLY {policy.KIND}") or (
+        allows(policy, Privilege.APPLY) and allows(holder, Privilege.OWNERSHIP)
+    )
 
 
 def _row(catalog: Catalog, holder: CatalogObject, use: PolicyUse) -> Row:

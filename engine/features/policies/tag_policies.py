@@ -24,6 +24,8 @@ class ChangeTagMasks(altering.Action[Tag]):
     sets: bool
     force: bool
 
+    global_privileges = ("APPLY MASKING POLICY",)
+
     @classmethod
     def parse(cls, reader: Reader) -> Self | None:
         if not (words := reader.accept("SET MASKING POLICY", "UNSET MASKING POLICY")):
@@ -32,6 +34,9 @@ class ChangeTagMasks(altering.Action[Tag]):
         while reader.accept(", MASKING POLICY"):
             names.append(reader.name())
         return cls(names, sets, sets and bool(reader.accept("FORCE")))
+
+    def authorize(self, session: Session, target: Tag) -> None:
+        session.require(session.catalog.account, self.global_privileges[0])
 
     def apply(self, session: Session, target: Tag) -> None:
         by_type = {policy.returns.kind: policy.id for policy in masks_on_tag(session.catalog, target)}
