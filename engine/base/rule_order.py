@@ -22,6 +22,7 @@ SPECIAL_STATEMENTS = (
     "parse_pipe_refresh",
     "parse_dynamic_table_refresh",
     "parse_deploy",
+    "parse_set_sign_in_policy",
 )
 """Parsers that are tried before the general one for the same first words."""
 

@@ -209,6 +209,12 @@ class Table(Relation, frozen=True, kw_only=True):
     schema_evolution: bool = False
     file_format: str | None = None
     """STAGE_FILE_FORMAT's options, as they were typed."""
+    iceberg: Mapping[str, ParameterValue] | None = None
+    """The options of an Iceberg table."""
+
+    @property
+    def phrase(self) -> str:
+        return "ICEBERG TABLE" if self.iceberg else self.KIND
 
     @property
     def visible_columns(self) -> tuple[Column, ...]:
@@ -284,12 +290,15 @@ class User(CatalogObject, frozen=True, kw_only=True):
         return () if chosen == "[]" or (self.implicit and not chosen) else None
 
 
+INTEGRATION_CATEGORIES = ("STORAGE", "NOTIFICATION", "API", "SECURITY", "EXTERNAL ACCESS")
+
+
 class Integration(CatalogObject, frozen=True, kw_only=True):
     KIND = "INTEGRATION"
     LEVEL = Level.ACCOUNT
 
     category: str
-    """STORAGE, NOTIFICATION or API."""
+    """One of `INTEGRATION_CATEGORIES`."""
     type: str
     enabled: bool = True
     properties: Mapping[str, str | tuple[str, ...]] = field(default_factory=dict)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from decimal import Decimal, InvalidOperation
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.syntax.reference import unknown_option
+from snowpond.engine.syntax.secrets import SECRET_OPTIONS, without_signature
 
 OptionValue: TypeAlias = "str | int | Decimal | bool | Name | tuple[OptionValue, ...] | Options"
 """A string, number, TRUE or FALSE, bare word or name, `(a, b)` or `(NAME = value ...)`."""
@@ -164,3 +165,16 @@ def plain_text(value: OptionValue) -> str:
     if isinstance(value, tuple):
         return ",".join(map(plain_text, value))
     return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def public_values(options: Options) -> dict[str, Any]:
+    """Nested options as JSON can hold them, without their credentials."""
+
+    def kept(value: OptionValue) -> object:
+        if isinstance(value, Options):
+            return public_values(value)
+        if isinstance(value, tuple):
+            return list(map(kept, value))
+        return value if isinstance(value, int) else without_signature(str(value))
+
+    return {key: kept(value) for key, value in options.values.items() if key not in {*SECRET_OPTIONS, "CREDENTIALS"}}

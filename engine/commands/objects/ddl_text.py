@@ -1,5 +1,6 @@
 """An object as the DDL that would create it. Each kind registers with `ddl_of`, and GET_DDL puts them together."""
 
+from collections.abc import Mapping
 from functools import singledispatch
 
 from snowpond.engine.base.errors import unsupported
@@ -16,3 +17,16 @@ def ddl_of(target: CatalogObject, session: Session, name: str) -> str:
 def quoted(text: str) -> str:
     """`text` as a string literal."""
     return "'" + text.replace("\\", "\\\\").replace("'", "''") + "'"
+
+
+def option_lines(values: Mapping[str, object]) -> str:
+    """`name=value`, each on a new line."""
+    return "".join(f"\n\t{name.lower()}={_literal(value)}" for name, value in values.items())
+
+
+def _literal(value: object) -> str:
+    if isinstance(value, tuple | list):
+        return f"({', '.join(map(_literal, value))})"
+    if isinstance(value, Mapping):
+        return f"({' '.join(f'{name}={_literal(each)}' for name, each in value.items())})"
+    return quoted(value) if isinstance(value, str) else "NULL" if value is None else str(value).upper()

@@ -9,7 +9,15 @@ from snowpond.engine.base.errors import Condition, SqlError, did_you_mean, unsup
 from snowpond.engine.base.types import TYPES_BY_NAME, Kind
 from snowpond.engine.commands.objects.columns import read_type
 from snowpond.engine.model.binds import NO_BINDS
-from snowpond.engine.model.objects import KINDS, CatalogObject, Integration, Relation, Table, View
+from snowpond.engine.model.objects import (
+    INTEGRATION_CATEGORIES,
+    KINDS,
+    CatalogObject,
+    Integration,
+    Relation,
+    Table,
+    View,
+)
 from snowpond.engine.model.policies import Policy
 from snowpond.engine.runtime.dispatch import ParseEnvironment
 from snowpond.engine.syntax import reference as snowflake_reference
@@ -23,7 +31,8 @@ if TYPE_CHECKING:
 _OVERLOADED = ("FUNCTION", "PROCEDURE")
 _OTHER_PHRASES: dict[str, type[CatalogObject]] = {
     "MATERIALIZED VIEW": View,
-    **{f"{category} INTEGRATION": Integration for category in ("STORAGE", "NOTIFICATION", "API")},
+    "ICEBERG TABLE": Table,
+    **{f"{category} INTEGRATION": Integration for category in INTEGRATION_CATEGORIES},
 }
 
 

@@ -35,6 +35,10 @@ def is_dynamic(target: CatalogObject) -> bool:
     return target.KIND == "DYNAMIC TABLE"
 
 
+def is_iceberg(target: CatalogObject) -> bool:
+    return target.phrase == "ICEBERG TABLE"
+
+
 def identity_of(session: Session, column: Column) -> Identity | None:
     counter = session.catalog.get(column.sequence) if column.sequence else None
     return counter if isinstance(counter, Identity) else None

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Mapping
 
 from snowpond.engine.base.types import BOOLEAN, TEXT
-from snowpond.engine.commands.objects.ddl_text import ddl_of, quoted
+from snowpond.engine.commands.objects.ddl_text import ddl_of, option_lines, quoted
 from snowpond.engine.commands.objects.properties import Tag
 from snowpond.engine.commands.objects.references import referred_to
 from snowpond.engine.compiler.binder.function_table import session_function
 from snowpond.engine.features.ddl.account.warehouses import SIZES
 from snowpond.engine.features.ddl.sequences import Sequence
 from snowpond.engine.features.ddl.tables.constraints import SYSTEM_NAME, column_names, referenced, standing
+from snowpond.engine.features.ddl.tables.iceberg import iceberg_clauses
 from snowpond.engine.features.metadata.facts import declared_type, default_of, identity_of, numbering_of
 from snowpond.engine.features.policies.clauses import masking_clause, row_access_clause
 from snowpond.engine.features.routines.managing import null_handling
@@ -94,7 +95,9 @@ def _container(target: Database | Schema, session: Session, name: str) -> str:
 
 @ddl_of.register
 def _table(table: Table, session: Session, name: str) -> str:
-    kind = _words("TEMPORARY" if table.session_id else table.transient and "TRANSIENT", "TABLE")
+    kind = _words(
+        "TEMPORARY" if table.session_id else table.transient and "TRANSIENT", table.phrase if table.iceberg else "TABLE"
+    )
     lines = [_column(session, table, column) for column in table.visible_columns]
     lines += [_constraint(session, table, key) for key in standing(session, table)]
     clustering = table.cluster_by and f"cluster by {table.cluster_by.removeprefix('LINEAR')}"
@@ -103,7 +106,7 @@ def _table(table: Table, session: Session, name: str) -> str:
         kind,
         name,
         clustering,
-        _block(lines),
+        _block(lines) + iceberg_clauses(table),
         row_access_clause(session.catalog, table),
         _tags(session, table.tags),
     )
@@ -182,15 +185,6 @@ def _tag(tag: Tag, session: Session, name: str) -> str:
     return _words("create or replace tag", name, allowed, _comment(tag)) + ";"
 
 
-def _options(values: Mapping[str, object]) -> str:
-    def literal(value: object) -> str:
-        if isinstance(value, tuple):
-            return f"({', '.join(map(literal, value))})"
-        return quoted(value) if isinstance(value, str) else "NULL" if value is None else str(value).upper()
-
-    return "".join(f"\n\t{name.lower()}={literal(value)}" for name, value in values.items())
-
-
 @ddl_of.register
 def _warehouse(warehouse: Warehouse, session: Session, name: str) -> str:
     own = {
@@ -198,11 +192,11 @@ def _warehouse(warehouse: Warehouse, session: Session, name: str) -> str:
         "auto_suspend": warehouse.auto_suspend,
         "auto_resume": warehouse.auto_resume,
     }
-    options = _options({**own, **warehouse.properties, **warehouse.parameters})
+    options = option_lines({**own, **warehouse.properties, **warehouse.parameters})
     return _words(f"create or replace warehouse {name}\nwith{options}", _comment(warehouse)) + "\n;"
 
 
 @ddl_of.register
 def _integration(integration: Integration, session: Session, name: str) -> str:
-    options = _options({"type": integration.type, "enabled": integration.enabled, **integration.properties})
+    options = option_lines({"type": integration.type, "enabled": integration.enabled, **integration.properties})
     return _words(f"CREATE OR REPLACE {integration.category} INTEGRATION {name}{options}", _comment(integration)) + ";"

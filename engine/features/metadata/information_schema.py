@@ -9,7 +9,7 @@ from snowpond.engine.compiler.binder.relations import system_view
 from snowpond.engine.features.ddl.containers import information_schema
 from snowpond.engine.features.ddl.sequences import Counters, Sequence
 from snowpond.engine.features.ddl.tables.constraints import referenced, standing
-from snowpond.engine.features.metadata.facts import default_of, identity_of, is_dynamic, lengths, row_count
+from snowpond.engine.features.metadata.facts import default_of, identity_of, is_dynamic, is_iceberg, lengths, row_count
 from snowpond.engine.features.metadata.show_columns import referenced_key_name
 from snowpond.engine.features.routines.managing import argument_signature, return_type
 from snowpond.engine.features.routines.routine import Procedure, Routine, UserFunction
@@ -86,7 +86,8 @@ def containers(session: Session, target: Database | Schema) -> Iterator[Values]:
 )
 def tables(session: Session, target: Table | View) -> Iterator[Values]:
     shared = {
-        **dict.fromkeys(("IS_ICEBERG", "IS_IMMUTABLE", "IS_HYBRID"), "NO"),
+        **dict.fromkeys(("IS_IMMUTABLE", "IS_HYBRID"), "NO"),
+        "IS_ICEBERG": _yes(is_iceberg(target)),
         **dict.fromkeys(("IS_INSERTABLE_INTO", "IS_TYPED"), "YES"),
         "CLUSTERING_KEY": target.cluster_by,
         "AUTO_CLUSTERING_ON": _yes(target.cluster_by),

@@ -42,6 +42,7 @@ _KEYS = result_columns(
     "created_on, database_name, schema_name, table_name, column_name, key_sequence, constraint_name, rely, comment",
     _TYPES,
 )
+_DESCRIBED_KINDS = ("TABLE", "ICEBERG TABLE", "EXTERNAL TABLE", "VIEW", "MATERIALIZED VIEW")
 _FOREIGN_KEYS = result_columns(
     "created_on, pk_database_name, pk_schema_name, pk_table_name, pk_column_name, fk_database_name, fk_schema_name, "
     "fk_table_name, fk_column_name, key_sequence, update_rule, delete_rule, fk_name, pk_name, deferrability, rely, "
@@ -100,7 +101,7 @@ def described(session: Session, relation: Table | View) -> Result:
     return Result.table(_DESCRIBED[:width], [row[:width] for row in rows])
 
 
-@statement(*(f"{verb} {kind}" for verb in ("DESC", "DESCRIBE") for kind in ("TABLE", "VIEW", "MATERIALIZED VIEW")))
+@statement(*(f"{verb} {kind}" for verb in ("DESC", "DESCRIBE") for kind in _DESCRIBED_KINDS))
 def parse_describe(reader: Reader) -> Statement:
     name = reader.name()
     if not reader.accept("TYPE = COLUMNS") and not reader.done:

@@ -3,7 +3,7 @@
 from snowpond.engine.base.types import BIGINT, TIMESTAMP_LTZ
 from snowpond.engine.commands.objects.dropping import retention
 from snowpond.engine.commands.objects.showing import TERSE, Listing, on_or_off, showable, yes_or_no
-from snowpond.engine.features.metadata.facts import is_dynamic, row_count
+from snowpond.engine.features.metadata.facts import is_dynamic, is_iceberg, row_count
 from snowpond.engine.model.objects import Relation, Table, View
 from snowpond.engine.model.results import result_columns
 from snowpond.engine.runtime.session import Session
@@ -15,6 +15,12 @@ _TABLES = result_columns(
     f"{_SHARED}, automatic_clustering, change_tracking, search_optimization, search_optimization_progress, "
     "search_optimization_bytes, is_external, enable_schema_evolution, owner_role_type, is_event, is_hybrid, "
     "is_iceberg, is_dynamic, is_immutable",
+    _TYPES,
+)
+_ICEBERG_TABLES = result_columns(
+    "created_on, name, database_name, schema_name, owner, external_volume_name, catalog_name, iceberg_table_type, "
+    "catalog_table_name, catalog_namespace, base_location, can_write_metadata, comment, name_mapping, "
+    "owner_role_type, catalog_sync_name, auto_refresh_status, partition_specs, current_partition_spec_id",
     _TYPES,
 )
 _VIEWS = result_columns(
@@ -33,7 +39,8 @@ _MATERIALIZED_VIEWS = result_columns(
 def _object(session: Session, target: Relation) -> dict[str, object]:
     assert isinstance(target, Table | View)
     return {
-        **dict.fromkeys(("is_external", "is_event", "is_hybrid", "is_iceberg", "is_immutable"), "N"),
+        **dict.fromkeys(("is_external", "is_event", "is_hybrid", "is_immutable"), "N"),
+        "is_iceberg": yes_or_no(is_iceberg(target)),
         "kind": "TABLE" if isinstance(target, Table) else "VIEW",
         "cluster_by": target.cluster_by or "",
         "rows": row_count(session, target) or 0,
@@ -53,6 +60,18 @@ def _table(session: Session, table: Table) -> dict[str, object]:
     }
 
 
+def _iceberg_table(session: Session, table: Table) -> dict[str, object]:
+    options = table.iceberg or {}
+    return {
+        "kind": table.phrase,
+        "external_volume_name": options["EXTERNAL_VOLUME"],
+        "catalog_name": options["CATALOG"],
+        "iceberg_table_type": "MANAGED",
+        "base_location": options.get("BASE_LOCATION"),
+        "can_write_metadata": "Y",
+    }
+
+
 def _view(session: Session, view: View) -> dict[str, object]:
     return {
         "reserved": "",
@@ -68,6 +87,7 @@ def _view(session: Session, view: View) -> dict[str, object]:
 
 
 showable("TABLES", Listing(Table, _TABLES, _table, TERSE))
+showable("ICEBERG TABLES", Listing(Table, _ICEBERG_TABLES, _iceberg_table, TERSE, includes=is_iceberg))
 showable("VIEWS", Listing(View, _VIEWS, _view, TERSE))
 showable("MATERIALIZED VIEWS", Listing(View, _MATERIALIZED_VIEWS, _view, includes=lambda view: view.materialized))
 showable("OBJECTS", Listing(Relation, _OBJECTS, _object, TERSE, includes=lambda each: isinstance(each, Table | View)))

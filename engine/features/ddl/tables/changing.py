@@ -10,11 +10,13 @@ from snowpond.engine.commands.objects import altering
 from snowpond.engine.commands.objects.columns import NoteColumns
 from snowpond.engine.commands.objects.dropping import droppable
 from snowpond.engine.commands.objects.references import Reference
+from snowpond.engine.features.ddl.account.settings import changed_settings
 from snowpond.engine.features.ddl.retention import ChangeRetention
 from snowpond.engine.features.ddl.tables import constraints
 from snowpond.engine.features.ddl.tables.changing_columns import ChangeColumns
 from snowpond.engine.features.ddl.tables.constraints import CHECK, FOREIGN_KEY, PRIMARY_KEY, UNIQUE, ConstraintSpec
 from snowpond.engine.features.ddl.tables.expressions import check_clustering
+from snowpond.engine.features.ddl.tables.iceberg import FILE_OPTIONS, ICEBERG_TABLE
 from snowpond.engine.features.ddl.tables.spec import read_clustering, read_file_format
 from snowpond.engine.features.policies.attaching import ChangePolicies
 from snowpond.engine.features.time_travel.tracking import with_tracking
@@ -34,6 +36,8 @@ class ChangeTable(ChangeRetention[Table]):
             target = with_tracking(session, target, on)
         if (on := altering.take_switch("ENABLE_SCHEMA_EVOLUTION", options, unset)) is not None:
             target = replace(target, schema_evolution=on)
+        if target.iceberg:
+            target = replace(target, iceberg=changed_settings(target.iceberg, FILE_OPTIONS, options, unset))
         return target
 
 
@@ -140,12 +144,14 @@ class RenameTableOrView(altering.Alter):
         return altering.Alter.run(replace(self, kind=View) if is_view else self, session, binds)
 
 
-altering.alterable(
-    Table,
+_ACTIONS = (
     *(altering.swap, altering.tags, SetFields.parse, AddConstraints.parse, ChangeConstraint.parse),
     *(ChangePolicies.parse, NoteColumns.parse, ChangeColumns.parse, ChangeTable.parse),
 )
+altering.alterable(Table, *_ACTIONS)
+altering.alterable(Table, altering.rename, *_ACTIONS, phrase=ICEBERG_TABLE)
 droppable(Table)
+droppable(Table, phrase=ICEBERG_TABLE)
 
 
 @statement("ALTER TABLE", special_case=True)

@@ -19,6 +19,7 @@ from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.features.ddl.tables.columns import ColumnSpec
 from snowpond.engine.features.ddl.tables.copying import CreateClone, CreateLike
+from snowpond.engine.features.ddl.tables.iceberg import ICEBERG_TABLE, outside_catalog
 from snowpond.engine.features.ddl.tables.reconciling import Reconcile
 from snowpond.engine.features.ddl.tables.spec import TableSpec, columns_for
 from snowpond.engine.features.time_travel.points import Point
@@ -73,9 +74,12 @@ class CreateTable(DdlStatement):
         return columns_for(rows, self.spec.columns)
 
 
+@creates(ICEBERG_TABLE, allows={"TRANSIENT"})
 @creates("TABLE", allows={"TEMPORARY", "TRANSIENT", "UNLOGGED", "OR ALTER"})
 def parse_create_table(reader: Reader, header: Header) -> Statement:
-    spec = TableSpec(Properties(Options("CREATE TABLE", {})))
+    spec = TableSpec(Properties(Options(f"CREATE {header.phrase}", {})), is_iceberg=header.phrase == ICEBERG_TABLE)
+    if spec.is_iceberg:  # only here is LONG a type. Names are read from the tokens, so they stay as they are
+        reader.words = ["BIGINT" if word == "LONG" else word for word in reader.words]
     spec.read_more(reader)
     if header.or_alter and reader.at("AS", "CLONE", "LIKE", "USING TEMPLATE"):
         raise reader.refuse("CREATE OR ALTER TABLE")
@@ -95,6 +99,8 @@ def parse_create_table(reader: Reader, header: Header) -> Statement:
         return CreateTable(header, spec, template=template)
     if not reader.done:
         raise reader.unexpected()
+    if not spec.columns and spec.is_iceberg and spec.properties.options.values:  # its catalog has the columns
+        raise outside_catalog()
     if not spec.columns:
         raise reader.unexpected("a list of columns")
     return CreateTable(header, spec)

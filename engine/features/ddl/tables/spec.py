@@ -14,6 +14,7 @@ from snowpond.engine.features.ddl.retention import check_retention
 from snowpond.engine.features.ddl.tables.columns import ColumnSpec
 from snowpond.engine.features.ddl.tables.constraints import PRIMARY_KEY, ConstraintSpec, with_constraints
 from snowpond.engine.features.ddl.tables.expressions import check_clustering
+from snowpond.engine.features.ddl.tables.iceberg import PARTITION_BY, take_iceberg_options, with_iceberg_type
 from snowpond.engine.features.policies.attaching import AddRowAccessPolicy, PolicyChange, with_policies
 from snowpond.engine.model.objects import Table
 from snowpond.engine.runtime.session import Session
@@ -32,6 +33,8 @@ class TableSpec:
     cluster_by: str | None = None
     file_format: str | None = None
     row_access: AddRowAccessPolicy | None = None
+    is_iceberg: bool = False
+    partition_by: str | None = None
 
     @property
     def policies(self) -> list[PolicyChange]:
@@ -43,6 +46,8 @@ class TableSpec:
                 reader.parenthesized(lambda: self._read_element(reader))
             elif reader.accept("CLUSTER BY"):
                 self.cluster_by = read_clustering(reader)
+            elif self.is_iceberg and reader.accept(PARTITION_BY):
+                self.partition_by = ", ".join(reader.parenthesized(lambda: reader.source(",")))
             elif reader.accept("STAGE_FILE_FORMAT ="):
                 self.file_format = read_file_format(reader)
             elif not self.row_access and reader.accept("WITH ROW ACCESS POLICY", "ROW ACCESS POLICY"):
@@ -54,13 +59,17 @@ class TableSpec:
         if constraint := ConstraintSpec.read(reader):
             self.constraints.append(constraint)
         else:
-            self.columns.append(column := ColumnSpec.read(reader))
+            column = ColumnSpec.read(reader)
+            self.columns.append(with_iceberg_type(column) if self.is_iceberg else column)
             self.constraints += column.constraints
 
     def empty_table(self, session: Session, header: Header) -> Table:
         """The table, before it has columns."""
         options, version = self.properties.options.copy(), session.engine.store.next_version()
         holder = session.lookup.parent(Table, header.name)
+        iceberg = take_iceberg_options(session, holder, options) if self.is_iceberg else None
+        if iceberg and self.partition_by:
+            iceberg[PARTITION_BY] = self.partition_by
         table = Table(
             **header.identity(session, Table),
             columns=(),
@@ -70,6 +79,7 @@ class TableSpec:
             transient=bool(header.modifiers & {"TRANSIENT", "UNLOGGED"}) or getattr(holder, "transient", False),
             cluster_by=self.cluster_by,
             file_format=self.file_format,
+            iceberg=iceberg,
             **self.properties.common(session, options, "TABLE"),
         )
         check_retention(table)
