@@ -109,7 +109,6 @@ def test_a_staged_project_written_for_snowflake_runs_after_a_restart(project, tm
     with Snowpond(data=tmp_path / "store", allow_paths=[project]) as pond:
         pond.sql("CREATE DATABASE shop; CREATE ROLE builder; CREATE STAGE code")
         pond.sql("GRANT ROLE builder TO ROLE sysadmin; GRANT USAGE, CREATE SCHEMA ON DATABASE shop TO ROLE builder")
-        pond.sql("GRANT USAGE ON WAREHOUSE compute_wh TO ROLE builder")
         pond.sql(f"PUT '{project.as_uri()}/*.yml' @code/shop AUTO_COMPRESS = FALSE")
         pond.sql(f"PUT '{project.as_uri()}/models/*' @code/shop/models AUTO_COMPRESS = FALSE")
         create(pond, "@code/shop", options="DEFAULT_TARGET = 'prod'")
@@ -121,8 +120,8 @@ def test_a_staged_project_written_for_snowflake_runs_after_a_restart(project, tm
         assert (success, exception, "PASS=1" in output) == (True, "None", True)
         assert pond.sql("SELECT words, role FROM shop.prod.one") == [("hi $HOME;x -", "BUILDER")]
         assert list((tmp_path / "store" / "snowpond.scratch").iterdir()) == []
-        pond.sql("REVOKE USAGE ON WAREHOUSE compute_wh FROM ROLE builder")
-        with pytest.raises(Error, match="GRANT USAGE ON WAREHOUSE COMPUTE_WH TO ROLE BUILDER"):
+        pond.sql("REVOKE ROLE builder FROM ROLE sysadmin")
+        with pytest.raises(Error, match="specified in the connect string"):
             pond.sql("EXECUTE DBT PROJECT shop.public.p ARGS = $$--vars '{more: x}'$$ ENV_VARS = ('DBT_WORD' = 'hi')")
 
 
