@@ -31,7 +31,7 @@ soak: .venv/installed
 # The fuzzers, guided by coverage.
 fuzz: .venv/installed
 	$(BIN)/uv pip install --quiet --python $(BIN)/python 'atheris>=2.3,<4'
-	for target in $(or $(ONLY),statements schedules splitter blocks formats wire); do \
+	for target in $(or $(ONLY),statements schedules splitter blocks formats wire http); do \
 		PYTHONPATH=tests $(BIN)/python -m reliability.guided_fuzzing $$target $(or $(SECONDS_EACH),300) || exit; \
 	done
 

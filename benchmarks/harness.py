@@ -38,6 +38,7 @@ class Served:
     url: str
     process: subprocess.Popen[str]
     connection: psycopg.Connection[Any]
+    ready_line: str
 
     def sql(self, text: str) -> list[Any]:
         cursor = self.connection.execute(text.encode())
@@ -59,9 +60,10 @@ def served(*flags: str) -> Iterator[Served]:
     ) as process:
         try:
             assert process.stdout
-            url = next(word for word in process.stdout.readline().split() if word.startswith("postgresql://"))
+            ready_line = process.stdout.readline()
+            url = next(word for word in ready_line.split() if word.startswith("postgresql://"))
             with psycopg.connect(url, autocommit=True, prepare_threshold=None) as connection:
-                yield Served(url, process, connection)
+                yield Served(url, process, connection, ready_line)
         finally:
             process.terminate()
 
@@ -100,3 +102,18 @@ def ratio(
 def against(our_time: float, their_time: float) -> str:
     digits = 2 if min(our_time, their_time) < 0.01 else 0
     return f"{our_time * 1000:,.{digits}f} ms against {their_time * 1000:,.{digits}f} ms"
+
+
+def added_memory(what: str, server: Served, work: Work, *, target: float) -> Figure:
+    """Linux keeps the peak, and starts it afresh when told to."""
+    title, process = f"Megabytes that {what} adds to the server", Path(f"/proc/{server.process.pid}")
+    if not process.exists():
+        return Figure(title, float("nan"), None, "measured only on Linux")
+
+    def megabytes(field: str) -> float:
+        return int((process / "status").read_text().partition(f"{field}:")[2].split()[0]) / 1024
+
+    (process / "clear_refs").write_text("5")
+    before = megabytes("VmRSS")
+    work()
+    return Figure(title, megabytes("VmHWM") - before, target)

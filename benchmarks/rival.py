@@ -10,7 +10,7 @@ from benchmarks.harness import ENVIRONMENT, virtual_environment
 Runner = Callable[[Sequence[str]], object]
 """Runs statements one by one, and fetches their rows."""
 
-_PACKAGES = ("fakesnow==0.12.1", "snowflake-connector-python==4.8.1")
+_PACKAGES = ("fakesnow[server]==0.12.1", "snowflake-connector-python==4.8.1")
 _WORKER = """
 import json, sys
 import fakesnow, snowflake.connector
@@ -21,6 +21,15 @@ with fakesnow.patch():
         for text in json.loads(line):
             cursor.execute(text).fetchall()
         print(flush=True)
+"""
+_SERVER = """
+import sys
+import fakesnow, uvicorn.config
+
+uvicorn.config.LOGGING_CONFIG["loggers"]["uvicorn.access"]["handlers"] = []  # snowpond logs no requests either
+with fakesnow.server() as parameters:
+    print(parameters["port"], flush=True)
+    sys.stdin.read()
 """
 
 
@@ -39,3 +48,15 @@ def fakesnow() -> Iterator[Runner | None]:
             assert worker.stdout.readline(), "fakesnow failed"
 
         yield run
+
+
+@contextmanager
+def fakesnow_server() -> Iterator[int | None]:
+    """The port of its server mode, or None if it cannot be installed."""
+    if (programs := virtual_environment("fakesnow", *_PACKAGES)) is None:
+        yield None
+        return
+    command, pipe = [str(programs / "python"), "-W", "ignore", "-c", _SERVER], subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=ENVIRONMENT) as server:
+        assert server.stdout
+        yield int(server.stdout.readline())

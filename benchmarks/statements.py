@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from itertools import count
-from pathlib import Path
 from typing import NamedTuple
 
 import duckdb
 
-from benchmarks.harness import Figure, Served, against, median_seconds, ratio, served
+from benchmarks.harness import Figure, Served, added_memory, against, median_seconds, ratio, served
 from benchmarks.rival import Runner, fakesnow
 
 _COLUMNS = "id BIGINT, bucket BIGINT, name TEXT, amount DECIMAL(12, 2), day DATE"
@@ -99,16 +98,9 @@ def _long_values(server: Served) -> Figure:
 
 
 def _memory_of_a_long_fetch(server: Served) -> Figure:
-    """Linux keeps the peak, and starts it afresh when told to."""
-    work, process = "Megabytes that fetching 10 million rows adds to the server", Path(f"/proc/{server.process.pid}")
-    if not process.exists():
-        return Figure(work, float("nan"), None, "measured only on Linux")
-
-    def megabytes(field: str) -> float:
-        return int((process / "status").read_text().partition(f"{field}:")[2].split()[0]) / 1024
-
     server.sql("CREATE TABLE huge AS SELECT medium.* FROM medium, TABLE(GENERATOR(ROWCOUNT => 20))")
-    (process / "clear_refs").write_text("5")
-    before = megabytes("VmRSS")
-    assert server.send("SELECT * FROM huge") == 10_000_000
-    return Figure(work, megabytes("VmHWM") - before, 300)
+
+    def fetch() -> None:
+        assert server.send("SELECT * FROM huge") == 10_000_000
+
+    return added_memory("fetching 10 million rows", server, fetch, target=300)

@@ -30,6 +30,7 @@ from snowpond.engine.runtime.cancellation import CancelScope
 from snowpond.engine.runtime.dispatch import Description
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.loopback import OnConnect
+from snowpond.engine.runtime.result_files import ResultFiles
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.runtime.shared_session import SharedSession, StatementHandle
 from snowpond.engine.syntax.splitter import Piece, count_binds, first_word, split, wrong_count
@@ -54,6 +55,7 @@ __all__ = [
     "Piece",
     "Result",
     "ResultColumn",
+    "ResultFiles",
     "Row",
     "Session",
     "SharedSession",

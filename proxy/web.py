@@ -12,6 +12,10 @@ from pathlib import Path
 from socketserver import ThreadingTCPServer
 from urllib.parse import urlsplit
 
+from snowpond.engine.api import get_logger
+
+_log = get_logger(__name__)
+
 
 class WebServer(ThreadingTCPServer):
     """Binds its port when it is made, and raises OSError if that or loading the certificate fails.
@@ -56,11 +60,15 @@ class WebServer(ThreadingTCPServer):
         self.server_close()
 
     def is_own_host(self, header: str) -> bool:
-        """Another site can point a name of its own at this machine, and so pass for it. An address is safe."""
+        """Guards against DNS rebinding, in which another site points its own name at this machine."""
         with suppress(ValueError):
             host = urlsplit(f"//{header}").hostname or ""
             return host in ("localhost", self.host.lower()) or bool(ipaddress.ip_address(host))
         return False
+
+    def handle_error(self, request: object, client_address: object) -> None:
+        if not isinstance(sys.exception(), OSError):  # a client may go at any moment
+            _log.exception("An HTTP connection failed")
 
     def seconds_until_wake(self) -> float | None:
         """How soon `service_actions` must be called, if no client connects before then."""

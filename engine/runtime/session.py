@@ -195,7 +195,7 @@ class Session:
         result: Result | None = None
         failure: SqlError | None = None
         try:
-            with self._supervised():
+            with self.supervised():
                 result = self._run(self.parse(text, binds) if isinstance(statement, str) else statement, binds)
             result.query_id = self._running.id
             self.engine.results.keep(result)
@@ -215,12 +215,12 @@ class Session:
 
     def describe(self, text: str, binds: Binds = NO_BINDS) -> Description:
         """What a statement would answer, without running it. A bind of type NULL has its type inferred."""
-        with self.substatement(), self._supervised():
+        with self.substatement(), self.supervised():
             return with_retries(self, partial(self.parse(text, binds).describe, self, binds))
 
     def execute_unrecorded(self, text: str, binds: Binds = NO_BINDS) -> Result:
         """Run a statement that stays out of QUERY_HISTORY, and crowds out no result of RESULT_SCAN."""
-        with self.substatement(), self._supervised():
+        with self.substatement(), self.supervised():
             return self._run(self.parse(text, binds), binds)
 
     @contextmanager
@@ -386,8 +386,8 @@ class Session:
             return statement.run(self, binds)
 
     @contextmanager
-    def _supervised(self) -> Iterator[None]:
-        """Times the outermost statement, and turns whatever goes wrong into a SqlError."""
+    def supervised(self) -> Iterator[None]:
+        """Times the outermost statement, or the reading of its rows, and turns whatever goes wrong into a SqlError."""
         self._depth += 1
         try:
             if self._depth > 1:

@@ -6,8 +6,9 @@ import msgspec
 
 from snowpond.engine.api import Session, StatementKind, Verb
 from snowpond.proxy.snowflake.messages import Failure, Json, Response
+from snowpond.proxy.snowflake.results.arrow_rows import ArrowRows
 from snowpond.proxy.snowflake.results.columns import row_type
-from snowpond.proxy.snowflake.results.spool import Format, SpooledResult
+from snowpond.proxy.snowflake.results.spool import SpooledResult
 
 RUNNING, RUNNING_ASYNC = "333333", "333334"
 _DDL = 0x6000
@@ -79,7 +80,7 @@ def result(spooled: SpooledResult, session: Session, base_url: str) -> Response:
         **{f"final{name.title()}Name": value for name, value in context(session).items()},
         **spooled.details,
     }
-    if spooled.format is Format.ARROW:
+    if isinstance(spooled.encoding, ArrowRows):
         data |= {"queryResultFormat": "arrow", "rowsetBase64": b64encode(spooled.inline).decode()}
     else:
         data |= {"queryResultFormat": "json", "rowset": msgspec.Raw(b"[%s]" % spooled.inline)}

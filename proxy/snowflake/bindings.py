@@ -3,9 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from decimal import Decimal
-from typing import Any
+from typing import Any, Self
 
-from snowpond.engine.api import BoundColumn, Condition, Kind, SqlType, invalid, number, unsupported
+from msgspec import Struct
+
+from snowpond.engine.api import Binds, BoundColumn, Condition, Kind, SqlType, Value, invalid, number, unsupported
 from snowpond.proxy.snowflake.messages import Binding, Scalar, malformed
 
 _EPOCH = datetime(1970, 1, 1)
@@ -14,16 +16,34 @@ _BIGINT_DIGITS = 18
 _TRUTHS = {"true": True, "1": True, "false": False, "0": False}
 
 
-def bound_columns(bindings: Mapping[str, Binding]) -> list[BoundColumn]:
+class Bindings(Struct, frozen=True):
+    columns: Sequence[BoundColumn]
     """In the order of their positions. Without array binding, each has one value."""
-    try:
-        ordered = [bindings[str(position)] for position in range(1, len(bindings) + 1)]
-    except KeyError:
-        raise malformed("bindings must be numbered from 1, without gaps") from None
-    columns = [_column(each.type, each.value if isinstance(each.value, list) else [each.value]) for each in ordered]
-    if len({len(column.values) for column in columns}) > 1 or not all(column.values for column in columns):
-        raise malformed("array bindings must have the same number of values, and at least one")
-    return columns
+    named: Mapping[str, Value]
+
+    @classmethod
+    def decode(cls, given: Mapping[str, Binding]) -> Self:
+        decoded = {
+            key.upper(): _column(each.type, each.value if isinstance(each.value, list) else [each.value])
+            for key, each in given.items()
+        }
+        lengths = {len(column.values) for column in decoded.values()}
+        if len(lengths) > 1 or 0 in lengths:
+            raise malformed("array bindings must have the same number of values, and at least one")
+        named = {key: Value(each.values[0], each.type) for key, each in decoded.items() if not key.isdecimal()}
+        if named and lengths != {1}:
+            raise unsupported("Array binding by name")
+        try:
+            return cls([decoded[str(position)] for position in range(1, len(decoded) - len(named) + 1)], named)
+        except KeyError:
+            raise malformed("bindings must be numbered from 1, without gaps") from None
+
+    @property
+    def has_many_rows(self) -> bool:
+        return any(len(column.values) > 1 for column in self.columns)
+
+    def first_row(self, positions: slice = slice(None)) -> Binds:
+        return Binds(Binds.of_row(self.columns[positions], 0).positional, self.named)
 
 
 def _column(type_name: str, given: Sequence[Scalar]) -> BoundColumn:

@@ -33,10 +33,11 @@ class Runner(Protocol):
 class ClientSession:
     """Any thread may use it."""
 
-    def __init__(self, runner: Runner, client: Client, queries: Queries) -> None:
+    def __init__(self, runner: Runner, client: Client, queries: Queries, login: str | None = None) -> None:
+        """Its queries can be seen by the sessions with the same `login`, which by default is the user's name."""
         self._runner, self._client, self._queries = runner, client, queries
         self._limits = queries.limits
-        self._user = runner.session.principal.user
+        self._user = login or runner.session.principal.user
         self._by_request_id: OrderedDict[str, Query] = OrderedDict()
         self._running: list[Query] = []
         self._lock = Lock()
@@ -44,6 +45,10 @@ class ClientSession:
     @property
     def is_busy(self) -> bool:
         return not all(query.wait() for query in self._running)
+
+    def cancel_all(self) -> None:
+        for query in self._running:
+            query.cancel()
 
     def serve(self, request: Request) -> Response:
         try:
@@ -75,7 +80,7 @@ class ClientSession:
                 message = f"Too many queries are running in this session: the limit is {self._limits.running_queries}"
                 raise SqlError(message, Condition.LIMIT_EXCEEDED)
             query = Query(self._user)
-            execution = Execution(asked, query.id, self._client, self._queries, base_url)
+            execution = Execution(asked, query.id, self._user, self._client, self._queries, base_url)
             parameters = known_parameters(asked.parameters or {})
             query.handle = self._runner.submit(execution.run, asked.sql_text, parameters)
             self._running.append(query)
@@ -102,13 +107,13 @@ class ClientSession:
 
     def _statuses(self, query_id: str) -> list[Json]:
         """Also of a statement that came another way, such as in a procedure or by PostgreSQL's protocol."""
-        code = message = None
+        session, code, message = self._runner.session, None, None
         if query := self._queries.find(query_id, self._user):
             if not query.wait():
                 return [{"id": query_id, "status": "RUNNING"}]
             if query.failure:
                 code, message = query.failure.code, query.failure.message
-        elif (record := self._runner.session.engine.queries.get(query_id)) and record.user == self._user:
+        elif (record := session.engine.queries.get(query_id)) and record.user == session.principal.user:
             code, message = record.error_code, record.error_message
         else:
             return []

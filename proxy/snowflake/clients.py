@@ -2,8 +2,10 @@
 
 from msgspec import Struct
 
-from snowpond.engine.api import Condition, Session, StatementKind, Verb, invalid
-from snowpond.proxy.snowflake.results.spool import Format
+from snowpond.engine.api import Result, Session, StatementKind, Verb
+from snowpond.proxy.snowflake.results.arrow_rows import ArrowRows
+from snowpond.proxy.snowflake.results.json_rows import JsonRows
+from snowpond.proxy.snowflake.results.spool import Encoding
 
 _FORMAT_PARAMETERS = {
     "PythonConnector": "PYTHON_CONNECTOR_QUERY_RESULT_FORMAT",
@@ -22,21 +24,20 @@ class Client(Struct, frozen=True):
     """Its CLIENT_APP_ID."""
     version: str = ""
 
-    def result_format(self, session: Session, kind: StatementKind) -> Format:
-        if self is SQL_API:
-            return Format.SQL_API
-        own = _FORMAT_PARAMETERS.get(self.name)
-        takes_arrow = own and session.parameters[own] == session.parameters["QUERY_RESULT_FORMAT"] == "ARROW"
-        return Format.ARROW if takes_arrow and kind.verb in _WITH_ROWS_IN_ARROW else Format.JSON
+    @property
+    def moves_files(self) -> bool:
+        return True
 
     @property
     def needs_presigned_urls(self) -> bool:
         """Connector 5 cannot upload to one. The others insist on HTTPS for a URL that they build themselves."""
         return self.name != "PythonConnector" or self.version.partition(".")[0] in ("2", "3", "4")
 
-    def check_moves_files(self) -> None:
-        if self is SQL_API:
-            raise invalid("PUT and GET are not supported by the SQL API", Condition.UNSUPPORTED)
+    def encoding(self, session: Session, kind: StatementKind) -> Encoding:
+        own, indent = _FORMAT_PARAMETERS.get(self.name), session.parameters["JSON_INDENT"]
+        takes_arrow = own and session.parameters[own] == session.parameters["QUERY_RESULT_FORMAT"] == "ARROW"
+        return ArrowRows(indent) if takes_arrow and kind.verb in _WITH_ROWS_IN_ARROW else JsonRows(indent)
 
-
-SQL_API = Client("SQLAPI", "2.0.0")
+    def formatted(self, session: Session, result: Result) -> Result:
+        """The rows to send. Drivers apply the session's output formats themselves."""
+        return result

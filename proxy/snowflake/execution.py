@@ -1,19 +1,19 @@
 """Runs what one request asks for on an engine session, and leaves each result in the spool."""
 
 from collections.abc import Sequence
-from uuid import uuid4
+from contextlib import closing
 
 from msgspec import Struct
 
 from snowpond.engine.api import (
     Batch,
     Binds,
-    BoundColumn,
     Condition,
     Kind,
     Piece,
     Result,
     ResultColumn,
+    ResultFiles,
     Session,
     SqlError,
     SqlType,
@@ -29,10 +29,11 @@ from snowpond.engine.api import (
 )
 from snowpond.engine.features.loading.api import FileTransfer, staged_binds
 from snowpond.proxy.snowflake.answers import statement_type_id
-from snowpond.proxy.snowflake.bindings import bound_columns
+from snowpond.proxy.snowflake.bindings import Bindings
 from snowpond.proxy.snowflake.clients import Client
 from snowpond.proxy.snowflake.messages import Json, QueryRequest
 from snowpond.proxy.snowflake.queries import Queries
+from snowpond.proxy.snowflake.results.spool import SpooledResult
 
 _UNTYPED = Value(None, SqlType(Kind.NULL))
 _TRANSFERS = ("PUT", "GET")
@@ -48,6 +49,7 @@ _STATS = {
 class Execution(Struct, frozen=True):
     request: QueryRequest
     query_id: str
+    user: str
     client: Client
     queries: Queries
     base_url: str
@@ -59,48 +61,48 @@ class Execution(Struct, frozen=True):
             raise invalid("Empty SQL statement.", Condition.EMPTY_STATEMENT)
         if wanted not in (0, len(pieces)):
             raise wrong_count(len(pieces), wanted)
-        columns = bound_columns(self.request.bindings or {})
+        bindings = Bindings.decode(self.request.bindings or {})
         if len(pieces) > 1:
-            return self._run_several(session, pieces, columns)
+            return self._run_several(session, pieces, bindings)
         text = script[: script.index(pieces[0].text)] + pieces[0].text  # so that lines keep their numbers
         if self.request.describe_only:
-            return self._describe(session, text, columns)
-        if self.request.bind_stage:
-            columns = staged_binds(
-                session, self.request.bind_stage, count_binds(text), self.queries.limits.staged_binds_bytes
-            )
-        return self._keep(session, self._execute(session, text, columns))
+            return self._describe(session, text, bindings.first_row())
+        if stage := self.request.bind_stage:
+            columns = staged_binds(session, stage, count_binds(text), self.queries.limits.staged_binds_bytes)
+            bindings = Bindings(columns, {})
+        return self._keep(session, self._execute(session, text, bindings))
 
-    def _execute(self, session: Session, text: str, columns: Sequence[BoundColumn]) -> Result:
-        binds = Binds.of_row(columns, 0)
-        if columns and len(columns[0].values) > 1:
-            return session.execute(Batch.parse(session, text, columns), query_id=self.query_id)
+    def _execute(self, session: Session, text: str, bindings: Bindings) -> Result:
+        if bindings.has_many_rows:
+            return session.execute(Batch.parse(session, text, bindings.columns), query_id=self.query_id)
+        binds = bindings.first_row()
         if first_word(text) in _TRANSFERS and isinstance(transfer := session.parse(text, binds), FileTransfer):
-            self.client.check_moves_files()
+            if not self.client.moves_files:
+                raise invalid("PUT and GET are not supported by the SQL API", Condition.UNSUPPORTED)
             return session.execute(transfer.by_client(), binds, query_id=self.query_id)
         return session.execute(text, binds, stream=True, query_id=self.query_id)
 
-    def _describe(self, session: Session, text: str, columns: Sequence[BoundColumn]) -> None:
+    def _describe(self, session: Session, text: str, given: Binds) -> None:
         count = count_binds(text)
-        binds = Binds.of_row(columns, 0) if columns else Binds([_UNTYPED] * count)
+        binds = Binds(given.positional or [_UNTYPED] * count, given.named)
         description, kind = session.describe(text, binds), session.parse(text, binds).statement_kind
         shown = description.columns or description.counts or Result.status().columns
         details = {"numberOfBinds": count, "arrayBindSupported": kind.verb is Verb.INSERT and count > 0}
         self._keep(session, Result(shown, [], query_id=self.query_id, kind=kind), details)
 
-    def _run_several(self, session: Session, pieces: Sequence[Piece], columns: Sequence[BoundColumn]) -> None:
+    def _run_several(self, session: Session, pieces: Sequence[Piece], bindings: Bindings) -> None:
         if self.request.describe_only:
             raise unsupported("Describing several statements at once")
-        if self.request.bind_stage or any(len(column.values) > 1 for column in columns):
+        if self.request.bind_stage or bindings.has_many_rows:
             raise unsupported("Array binding with several statements")
-        ids, types = [], []
+        ids, types, used = [], [], 0
         for piece in pieces:
-            count = count_binds(piece.text) if columns else 0
-            own, columns = columns[:count], columns[count:]
+            count = count_binds(piece.text) if bindings.columns else 0
+            binds, used = bindings.first_row(slice(used, used + count)), used + count
             try:
                 if first_word(piece.text) in _TRANSFERS:
                     raise invalid("PUT and GET cannot be among several statements", Condition.UNSUPPORTED)
-                result = session.execute(piece.text, Binds.of_row(own, 0), stream=True, query_id=str(uuid4()))
+                result = session.execute(piece.text, binds, stream=True)
                 self._keep(session, result)
             except SqlError as error:
                 raise error if error.is_a(Condition.CANCELLED) else _failed_among_several(piece, error) from None
@@ -112,17 +114,29 @@ class Execution(Struct, frozen=True):
         self._keep(session, whole, {"resultIds": ",".join(ids), "resultTypes": ",".join(types)})
 
     def _keep(self, session: Session, result: Result, details: Json | None = None) -> None:
+        spooled = SpooledResult(
+            query_id=result.query_id,
+            user=self.user,
+            kind=result.kind,
+            columns=result.columns,
+            encoding=self.client.encoding(session, result.kind),
+            started=session.running.started,
+            details=details or self._details(result),
+        )
+        if self.request.async_exec:
+            session.engine.service(ResultFiles).keep(result)
+        with closing(result), session.supervised():
+            self.queries.spool.add(spooled, session, self.client.formatted(session, result))
+
+    def _details(self, result: Result) -> Json:
         if result.transfer:
-            details = self.queries.transfers.permit(
-                result.transfer, self.base_url, presigned=self.client.needs_presigned_urls
-            )
-        elif result.affected is not None and not result.shown:
-            counts = dict(zip((column.name for column in result.columns), next(result.rows()), strict=True))
-            stats = {
-                key: sum(n for name, n in counts.items() if name.startswith(start)) for key, start in _STATS.items()
-            }
-            details = {"stats": stats}
-        self.queries.spool.add(session, result, self.client.result_format(session, result.kind), details or {})
+            presigned = self.client.needs_presigned_urls
+            return self.queries.transfers.permit(result.transfer, self.base_url, presigned=presigned)
+        if result.affected is None or result.shown:
+            return {}
+        counts = list(zip(result.columns, next(result.rows()), strict=True))
+        totals = {key: sum(n for column, n in counts if column.name.startswith(name)) for key, name in _STATS.items()}
+        return {"stats": totals}
 
 
 def _failed_among_several(piece: Piece, error: SqlError) -> SqlError:

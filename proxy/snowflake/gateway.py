@@ -12,7 +12,8 @@ from snowpond.proxy.snowflake.clients import Client
 from snowpond.proxy.snowflake.limits import Limits
 from snowpond.proxy.snowflake.messages import Failure, LoginRequest, Request, Response
 from snowpond.proxy.snowflake.queries import Queries
-from snowpond.proxy.snowflake.sign_in import Sessions
+from snowpond.proxy.snowflake.sign_in import DEFAULT_USER, Sessions
+from snowpond.proxy.snowflake.sql_api import SqlApi
 
 _TOKEN = re.compile(r'Snowflake Token="([^"]*)"')
 _TOKEN_EXPIRED = Failure("390112", "08001", "Your session has expired. Please login again.")
@@ -27,6 +28,7 @@ class Gateway:
         self._limits = limits
         self._queries = Queries(engine, limits)
         self._sessions = Sessions(engine, self._queries, password, on_connect)
+        self._sql_api = SqlApi(engine, self._sessions, self._queries)
         self._version = version("snowpond")
 
     def serve(self, request: Request) -> Response:
@@ -38,6 +40,8 @@ class Gateway:
                     raise unsupported("Signing in through a browser or an identity provider", "Use a password.")
                 case ["GET", "chunks", query_id, secret, index]:
                     return self._chunk(query_id, secret, index)
+                case [_, "api", *_]:
+                    return self._sql_api.serve(request)
                 case [_, "files", *_]:
                     return self._queries.transfers.serve(request)
                 case [_, "session" | "queries" | "monitoring" | "telemetry", *_]:
@@ -61,7 +65,7 @@ class Gateway:
         login = request.json(LoginRequest, self._limits.sign_in_bytes).data
         self._sessions.check_password(login.password or login.token)
         signed_in = self._sessions.open(
-            login.login_name or "snowpond",
+            login.login_name or DEFAULT_USER,
             Client(login.client_app_id, login.client_app_version),
             {name: request.query.get(key) for name, key in _CONTEXT.items()},
             login.session_parameters or {},
@@ -101,7 +105,7 @@ class Gateway:
         issued, now = signed_in.tokens.get(given[1]), monotonic()
         if issued is None or issued + self._limits.token_seconds <= now:
             return answers.failure(_TOKEN_EXPIRED)
-        signed_in.last_used = now
+        signed_in.last_heard = now
         return signed_in.requests.serve(request)
 
     def _chunk(self, query_id: str, secret: str, index: str) -> Response:

@@ -23,6 +23,9 @@ class Limits(Struct, frozen=True, kw_only=True):
     """Of one session."""
     wait_seconds: float = 20
     """After this long, the answer to a query is that it is still running, and the client polls."""
+    sql_api_wait_seconds: float = 45
+    detached_seconds: float = 300
+    """With ABORT_DETACHED_QUERY, how long a query goes on without a word from its client."""
     queries: int = 20_000
     """The latest requests, which are remembered for polls and retries."""
 

@@ -78,15 +78,21 @@ class FileRange(Struct, frozen=True):
     offset: int
     size: int
 
+    def read(self) -> bytes:
+        with self.file:
+            self.file.seek(self.offset)
+            return self.file.read(self.size)
+
 
 class Response(Struct, frozen=True):
     body: bytes | FileRange
     status: HTTPStatus = HTTPStatus.OK
     content_type: str = "application/json"
+    headers: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
-    def json(cls, body: Json, status: HTTPStatus = HTTPStatus.OK) -> Self:
-        return cls(msgspec.json.encode(body), status)
+    def json(cls, body: Json, status: HTTPStatus = HTTPStatus.OK, headers: Mapping[str, str] | None = None) -> Self:
+        return cls(msgspec.json.encode(body), status, headers=headers or {})
 
     @classmethod
     def refusal(cls, status: HTTPStatus, message: str) -> Self:

@@ -34,7 +34,7 @@ class Query:
         """Is let go at its end, with all that a failure's traceback holds."""
         self.failure: Failure | None = None
 
-    def wait(self, seconds: float = 0) -> bool:
+    def wait(self, seconds: float | None = 0) -> bool:
         """Whether it has ended."""
         if handle := self.handle:
             if not handle.wait(seconds):

@@ -2,7 +2,6 @@
 
 import re
 import socket
-import sys
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -24,6 +23,7 @@ _log = get_logger(__name__)
 _EXPIRY_SECONDS = 10
 _LINGER_SECONDS = 10
 _CLOSING_SECONDS = 2.5
+_HEADERS = {"X-Content-Type-Options": "nosniff", "Cache-Control": "no-store"}
 _HOST = re.compile(r"([\w.-]+|\[[0-9a-fA-F:.]+\])(:[0-9]{1,5})?", re.ASCII)
 
 
@@ -74,10 +74,6 @@ class Server(WebServer):
     def shutdown_request(self, request: Any) -> None:
         super().shutdown_request(request)
         self._connections.pop(request, None)
-
-    def handle_error(self, request: object, client_address: object) -> None:
-        if not isinstance(sys.exception(), OSError):  # a client may go at any moment
-            _log.exception("A connection failed")
 
     def seconds_until_wake(self) -> float:
         return max(0, self._next_expiry - monotonic())
@@ -168,8 +164,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response_only(response.status)
         self.send_header("Content-Type", response.content_type)
         self.send_header("Content-Length", str(body.size if isinstance(body, FileRange) else len(body)))
-        self.send_header("X-Content-Type-Options", "nosniff")
-        self.send_header("Cache-Control", "no-store")
+        for name, value in (*_HEADERS.items(), *response.headers.items()):
+            self.send_header(name, value)
         if self.close_connection:
             self.send_header("Connection", "close")
         self.end_headers()

@@ -32,6 +32,7 @@ from snowpond.proxy.snowflake.clients import Client
 from snowpond.proxy.snowflake.messages import Json
 from snowpond.proxy.snowflake.queries import Queries
 
+DEFAULT_USER = "SNOWPOND"
 _log = get_logger(__name__)
 
 
@@ -41,7 +42,7 @@ class SignedIn:
         self.master_token = secrets.token_urlsafe()
         self.tokens: dict[str, float] = {}
         """When each was issued. The one before the latest is kept, for requests that were under way."""
-        self.last_used = monotonic()
+        self.last_heard = self.last_busy = monotonic()
 
 
 class Sessions:
@@ -65,15 +66,14 @@ class Sessions:
         """`context` may name a database, schema, warehouse and role."""
         self._engine.features.load()  # some define parameters
         database = context.get("database")
-        names = [user, database.removeprefix('"').removesuffix('"')] if database else [user]
-        session = self._engine.connect(*names, on_notice=_log_notice)
+        session = self._engine.connect(user, database.strip('"') if database else None, on_notice=_log_notice)
         try:
             session.attachments.put(ClientApplication(client.name, client.version))
             self._on_connect(session)
             _enter(session, context)
             session.parameters.set(known_parameters(parameters))
             shared = SharedSession(session)
-            return self._admit(SignedIn(shared, ClientSession(shared, client, self._queries)))
+            return self._admit(SignedIn(shared, ClientSession(shared, client, self._queries, user.upper())))
         except BaseException:
             session.close()
             raise
@@ -88,7 +88,7 @@ class Sessions:
                 del signed_in.tokens[old]
                 self._by_token.pop(old, None)
             if signed_in in self._open:
-                signed_in.tokens[token] = signed_in.last_used = monotonic()
+                signed_in.tokens[token] = signed_in.last_heard = monotonic()
                 self._by_token[token] = signed_in
         return token
 
@@ -103,8 +103,11 @@ class Sessions:
     def expire(self, now: float) -> None:
         for each in list(self._open):
             if each.requests.is_busy:
-                each.last_used = now
-            elif each.last_used + self._limits.idle_session_seconds <= now:
+                each.last_busy = now
+                is_detached = each.last_heard + self._limits.detached_seconds <= now
+                if is_detached and each.shared.session.parameters["ABORT_DETACHED_QUERY"]:
+                    each.requests.cancel_all()
+            elif max(each.last_heard, each.last_busy) + self._limits.idle_session_seconds <= now:
                 self.close(each)
 
     def close_all(self) -> None:

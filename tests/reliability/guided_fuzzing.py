@@ -22,11 +22,12 @@ from hypothesis import strategies as st
 from reliability import test_fuzzing
 from reliability.mutating import cases_in, faults_of
 from scripting import test_fuzzing as scripting
+from snowflake_protocol import test_fuzz as requests
 from wire import test_fuzz as messages
 
 from snowpond import Snowpond
 from snowpond.engine.base.settings import Settings
-from support import wire
+from support import snowflake, wire
 
 
 @given(st.randoms(use_true_random=False))
@@ -52,6 +53,10 @@ def target(name, stack):
             return test, {"pond": stack.enter_context(Snowpond())}
         case "wire":
             return messages.test_conversations, {"server": stack.enter_context(wire.listening())}
+        case "http":
+            return requests.test_requests, {
+                "client": stack.enter_context(requests.signed_in(stack.enter_context(snowflake.listening())))
+            }
     sys.exit(f"There is no target {name}")
 
 

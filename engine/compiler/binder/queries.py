@@ -39,7 +39,7 @@ def bind_query(node: exp.Expr, outer: Scope) -> BoundRelation:
     scope = outer.inner()
     definitions = bind_with(node.args["with_"], scope) if node.args.get("with_") else []
     rows = _RULES[type(node)](node, replace(scope.inner(), is_query=True))
-    return BoundRelation(sql.with_common_tables(rows.tree, definitions), rows.fields)
+    return replace(rows, tree=sql.with_common_tables(rows.tree, definitions))
 
 
 def bind_with(clause: exp.With, scope: Scope) -> list[exp.CTE]:

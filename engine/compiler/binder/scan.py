@@ -6,6 +6,7 @@ It records what the statement requires, and applies today's policies to the rows
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import invalid
 from snowpond.engine.compiler.binder.policies import protected
 from snowpond.engine.compiler.binder.relations import read_relation, read_table
@@ -70,6 +71,8 @@ def scan(
     for privilege in privileges:
         context.require(relation, privilege, reads_history=history is not None)
     rows = history(CommittedRows.bind(relation, context)) if history else read_relation(relation, context)
+    if isinstance(relation, Table) and not history:
+        rows = replace(rows, not_null=frozenset(each.slot for each in relation.columns if not each.nullable))
     if with_policies and isinstance(relation, Table | View):
         return protected(relation, rows, context, is_target=Privilege.SELECT not in privileges)
     return rows

@@ -34,6 +34,7 @@ class Source(Struct, frozen=True):
     entries: Sequence[Entry]
     by_position: Callable[[int], BoundExpr | None] | None = None
     """What `$n` is, if not the nth column."""
+    not_null: frozenset[str] = frozenset()
 
     def is_called(self, qualifiers: Sequence[Ident], fold: Callable[[str], str]) -> bool:
         return [fold(part) for part in self.path[-len(qualifiers) :]] == [fold(part.text) for part in qualifiers]
@@ -72,7 +73,7 @@ class Scope(Struct):
         """Make the columns of `rows` visible, and return it as an item of FROM."""
         alias = self.context.unique("s")
         entries = [Entry(f.name, f.read(alias), f.quoted, f.hidden) for f in rows.fields]
-        self.sources.append(Source(path, alias, entries))
+        self.sources.append(Source(path, alias, entries, not_null=rows.not_null))
         self.columns += entries
         return sql.aliased(rows.tree, alias)
 

@@ -21,6 +21,7 @@ from snowpond.engine.compiler.binder.grouping import (
     refuse_aggregates,
 )
 from snowpond.engine.compiler.binder.joins import bind_from
+from snowpond.engine.compiler.binder.nullability import with_not_null
 from snowpond.engine.compiler.binder.ordering import limits, sort_key, sort_keys
 from snowpond.engine.compiler.binder.queries import MODIFIERS, bind_query, query_rule
 from snowpond.engine.compiler.binder.scope import Entry, Scope
@@ -68,7 +69,8 @@ def bind_select(node: exp.Select, scope: Scope) -> BoundRelation:
         clauses["where"] = exp.Where(this=sql.all_of(tests))
     clauses |= {key: grouping.shown(tree) for key, tree in late.items()}
     items = [grouping.shown_entry(item) for item in items]
-    return select_entries(items, scope, group=grouping.clause, **clauses, **limits(node, scope))
+    rows = select_entries(items, scope, group=grouping.clause, **clauses, **limits(node, scope))
+    return rows if grouping.has_sets else with_not_null(rows, items, clauses, scope)
 
 
 @query_rule(exp.Subquery)

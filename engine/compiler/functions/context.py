@@ -22,6 +22,7 @@ from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.identity import Authority
 from snowpond.engine.model.objects import ACCOUNT_ID, Database, Schema, Warehouse
 from snowpond.engine.model.results import ResultColumn
+from snowpond.engine.runtime.result_files import ResultFiles
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.trees import stored_expression
 
@@ -107,7 +108,11 @@ def result_scan(call: TableCall) -> BoundRelation:
     if argument.kind is Kind.NUMBER:
         query_id = last_query_id(context.private_session(), query_id)
     engine = context.engine
-    if result := context.private_session().kept_result(query_id):
+    result = context.private_session().kept_result(query_id)  # which refuses another user's
+    if file := engine.service(ResultFiles).get(query_id):
+        fields = context.fields(_told_apart(file.columns))
+        return BoundRelation(file.query([field.slot for field in fields]), fields)
+    if result:
         return context.computed_rows(_told_apart(result.columns), lambda session, binds: result.rows())
     record = engine.queries.get(query_id)
     if record is None or record.error_message:

@@ -85,10 +85,12 @@ class BoundRelation(Struct, frozen=True):
 
     tree: sql.Tree
     fields: Sequence[Field]
+    not_null: frozenset[str] = frozenset()
+    """The slots that are known never to be NULL. It is not in `Field`, so that a new relation starts with none."""
 
     def renamed(self, names: Sequence[tuple[str, bool]]) -> BoundRelation:
         """With these names, and whether each is quoted, for the first columns."""
         named = [
             replace(field, name=name, quoted=quoted) for field, (name, quoted) in zip(self.fields, names, strict=False)
         ]
-        return BoundRelation(self.tree, [*named, *self.fields[len(named) :]])
+        return replace(self, fields=[*named, *self.fields[len(named) :]])

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
+from msgspec import Struct
 
 from snowpond.engine.api import JSON_KINDS, Kind, ResultColumn, SqlType, indented_json_column
 from snowpond.proxy.snowflake.results.columns import MICROSECOND_DIGITS, Array, instants_and_offsets, row_type, unscaled
@@ -13,14 +14,17 @@ _MOST_SCALED_DIGITS = 7
 _MOST_SCALED_DIGITS_WITH_OFFSET = 3
 
 
-def encode(arrays: Sequence[Array], columns: Sequence[ResultColumn], indent: int) -> bytes:
-    encoded = [_encoded(array, column.type, indent) for array, column in zip(arrays, columns, strict=True)]
-    schema = pa.schema([_field(column, array.type) for array, column in zip(encoded, columns, strict=True)])
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, schema) as stream:
-        stream.write_batch(pa.RecordBatch.from_arrays(encoded, schema=schema))
-    data: bytes = sink.getvalue().to_pybytes()
-    return data
+class ArrowRows(Struct, frozen=True):
+    indent: int
+
+    def encode(self, arrays: Sequence[Array], columns: Sequence[ResultColumn]) -> bytes:
+        encoded = [_encoded(array, column.type, self.indent) for array, column in zip(arrays, columns, strict=True)]
+        schema = pa.schema([_field(column, array.type) for array, column in zip(encoded, columns, strict=True)])
+        sink = pa.BufferOutputStream()
+        with pa.ipc.new_stream(sink, schema) as stream:
+            stream.write_batch(pa.RecordBatch.from_arrays(encoded, schema=schema))
+        data: bytes = sink.getvalue().to_pybytes()
+        return data
 
 
 def _field(column: ResultColumn, arrow_type: pa.DataType) -> pa.Field:

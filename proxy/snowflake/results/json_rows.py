@@ -5,29 +5,32 @@ from collections.abc import Sequence
 import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
+from msgspec import Struct
 
 from snowpond.engine.api import JSON_KINDS, Kind, ResultColumn, SqlType, indented_json_column
 from snowpond.proxy.snowflake.results.columns import MICROSECOND_DIGITS, Array, instants_and_offsets, unscaled
 
 
-def encode(
-    arrays: Sequence[Array], columns: Sequence[ResultColumn], indent: int, truths: tuple[str, str] = ("1", "0")
-) -> bytes:
-    """The rows, without the brackets around them all."""
-    cells = [
-        _texts(each, column.type, indent, truths).to_pylist() for each, column in zip(arrays, columns, strict=True)
-    ]
-    return msgspec.json.encode(list(zip(*cells, strict=True)))[1:-1]
+class JsonRows(Struct, frozen=True):
+    indent: int
+    truths: tuple[str, str] = ("1", "0")
+    null: str | None = None
+
+    def encode(self, arrays: Sequence[Array], columns: Sequence[ResultColumn]) -> bytes:
+        """The rows, without the brackets around them all."""
+        texts = [_texts(each, column.type, self) for each, column in zip(arrays, columns, strict=True)]
+        cells = [(each.fill_null(self.null) if self.null else each).to_pylist() for each in texts]
+        return msgspec.json.encode(list(zip(*cells, strict=True)))[1:-1]
 
 
-def _texts(column: Array, type_: SqlType, indent: int, truths: tuple[str, str]) -> Array:
+def _texts(column: Array, type_: SqlType, style: JsonRows) -> Array:
     match type_.kind:
         case Kind.NUMBER:
             return _with_point(unscaled(column), type_.scale)
         case Kind.FLOAT:
             return pc.replace_substring(column.cast(pa.string()), "nan", "NaN")
         case Kind.BOOLEAN:
-            return pc.if_else(column, *truths)
+            return pc.if_else(column, *style.truths)
         case Kind.BINARY:
             return pa.array([None if each is None else each.hex().upper() for each in column.to_pylist()], pa.string())
         case Kind.DATE:
@@ -38,7 +41,7 @@ def _texts(column: Array, type_: SqlType, indent: int, truths: tuple[str, str]) 
             micros, offsets = instants_and_offsets(column)
             return pc.binary_join_element_wise(_seconds(micros, type_.precision), offsets.cast(pa.string()), " ")
         case kind if kind in JSON_KINDS:
-            return indented_json_column(column, indent)
+            return indented_json_column(column, style.indent)
     return column
 
 

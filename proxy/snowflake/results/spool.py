@@ -6,37 +6,26 @@ a batch at a time instead, which takes no more memory for many rows than for few
 
 import secrets
 from collections import OrderedDict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from enum import Enum, auto
-from functools import partial
+from datetime import datetime
 from pathlib import Path
 from threading import Lock
 from time import monotonic
+from typing import TypeAlias
 
 from msgspec import Struct, field
 
 from snowpond.engine.api import Condition, Result, ResultColumn, Session, SqlError, StatementKind
 from snowpond.proxy.snowflake.limits import Limits
 from snowpond.proxy.snowflake.messages import FileRange, Json
-from snowpond.proxy.snowflake.results import arrow_rows, json_rows
+from snowpond.proxy.snowflake.results.arrow_rows import ArrowRows
 from snowpond.proxy.snowflake.results.columns import arrays_of
+from snowpond.proxy.snowflake.results.json_rows import JsonRows
 
+Encoding: TypeAlias = ArrowRows | JsonRows
 _BYTES_PER_COLUMN = 500
 """Roughly what is kept of a result besides its rows."""
-
-
-class Format(Enum):
-    ARROW = auto()
-    JSON = auto()
-    SQL_API = auto()
-
-
-_ENCODERS: dict[Format, Callable[..., bytes]] = {
-    Format.ARROW: arrow_rows.encode,
-    Format.JSON: json_rows.encode,
-    Format.SQL_API: partial(json_rows.encode, truths=("true", "false")),
-}
 
 
 class SpooledChunk(Struct, frozen=True):
@@ -50,7 +39,9 @@ class SpooledResult(Struct, kw_only=True):
     user: str
     kind: StatementKind
     columns: Sequence[ResultColumn]
-    format: Format
+    encoding: Encoding
+    started: datetime
+    """By the engine's clock."""
     inline: bytes = b""
     """The first rows, if they are few."""
     inline_rows: int = 0
@@ -59,7 +50,7 @@ class SpooledResult(Struct, kw_only=True):
     """What else its answer says, such as the counts of a DML statement."""
     secret: str = field(default_factory=secrets.token_hex)
     """In the addresses of its chunks, and the name of their file."""
-    created: float = field(default_factory=monotonic)
+    created: float = 0
 
     @property
     def rows(self) -> int:
@@ -85,23 +76,14 @@ class Spool:
         self._memory_bytes = self._disk_bytes = 0
         self._lock = Lock()
 
-    def add(self, session: Session, result: Result, format_: Format, details: Json) -> None:
-        """Read `result` to its end."""
-        spooled = SpooledResult(
-            query_id=result.query_id,
-            user=session.principal.user,
-            kind=result.kind,
-            columns=result.columns,
-            format=format_,
-            details=details,
-        )
+    def add(self, spooled: SpooledResult, session: Session, rows: Result) -> None:
+        """Fill a new result with all of `rows`, and keep it."""
         try:
-            self._write(spooled, _encoded(session, result, format_))
+            self._write(spooled, _encoded(session, rows, spooled.encoding))
         except BaseException:
             self._path(spooled).unlink(missing_ok=True)
             raise
-        finally:
-            result.close()
+        spooled.created = monotonic()
         with self._lock:
             if spooled.chunks:
                 self._on_disk[spooled.query_id] = spooled
@@ -153,16 +135,16 @@ class Spool:
                 spooled.chunks.append(SpooledChunk(rows, spooled.disk_bytes, len(data)))
 
 
-def _encoded(session: Session, result: Result, format_: Format) -> Iterator[tuple[int, bytes]]:
+def _encoded(session: Session, result: Result, encoding: Encoding) -> Iterator[tuple[int, bytes]]:
     """Each chunk, after its number of rows. One that is too large is halved."""
-    types, encode = [column.type for column in result.columns], _ENCODERS[format_]
-    indent, most_bytes = session.parameters["JSON_INDENT"], session.parameters["CLIENT_RESULT_CHUNK_SIZE"] * 2**20
+    types = [column.type for column in result.columns]
+    most_bytes = session.parameters["CLIENT_RESULT_CHUNK_SIZE"] * 2**20
     for chunk in filter(len, result.chunks):
         parts = [arrays_of(chunk, types)]
         while parts:
             session.check_cancelled()
             arrays = parts.pop()
-            rows, data = len(arrays[0]), encode(arrays, result.columns, indent)
+            rows, data = len(arrays[0]), encoding.encode(arrays, result.columns)
             if len(data) <= most_bytes or rows == 1:
                 yield rows, data
             else:

@@ -28,6 +28,7 @@ from snowpond.engine.features.loading.stages.paths import (
     written_path,
 )
 from snowpond.engine.model.binds import Binds
+from snowpond.engine.model.objects import CatalogObject
 from snowpond.engine.model.results import Result, ResultColumn, Row, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.model.transfers import Download, Upload
@@ -196,7 +197,7 @@ def _store(location: Location, overwrites: bool, name: str, content: Iterable[by
     scratch = Scratch(location.engine)
     with file_errors(name), (path := scratch.new_path()).open("wb") as file:
         file.writelines(content)
-    if not (location.owner and location.engine.catalog.is_live(location.owner)):
+    if not (location.owner and location.engine.catalog.live(CatalogObject, location.owner.id)):
         raise invalid("The stage was dropped during the upload", Condition.UNDEFINED_OBJECT)
     if overwrites or not _exists(location, name):
         add_files(location, [(location.below(name).prefix, path)])
