@@ -100,3 +100,12 @@ def test_set_role_is_undone_with_its_transaction(sessions):
     db = sessions[Dialect.POSTGRES]
     db.execute("begin; set role sysadmin; rollback")
     assert one(db, "select current_role()") == "ACCOUNTADMIN"
+
+
+@pytest.mark.parametrize(("dialect", "rows_left"), [(Dialect.POSTGRES, 1), (Dialect.SNOWFLAKE, 0)])
+def test_a_script_of_dbts_is_atomic_only_in_postgres_dialect(server, dialect, rows_left):
+    with psycopg.connect(url_of(server), autocommit=True, application_name="dbt") as db:
+        db.execute(f"ALTER SESSION SET CLIENT_STYLE = '{dialect}'; CREATE TEMP TABLE model AS SELECT 1 AS n")
+        with pytest.raises(psycopg.errors.DivisionByZero):
+            db.execute("DELETE FROM model; INSERT INTO model SELECT 1 / 0")
+        assert db.execute("SELECT COUNT(*) FROM model").fetchone() == (rows_left,)

@@ -22,7 +22,9 @@ def is_atomic_script(session: Session, texts: Sequence[str]) -> bool:
 
     dbt began a transaction for them, and does not know that creating its temporary table committed that.
     """
-    is_from_dbt = len(texts) > 1 and ClientSettings.of(session).get("application_name") == "dbt"
+    if len(texts) < 2 or session.dialect is not Dialect.POSTGRES:
+        return False
+    is_from_dbt = ClientSettings.of(session).get("application_name") == "dbt"
     return is_from_dbt and all(session.parse(text).statement_kind.is_dml for text in texts)
 
 
