@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
 from msgspec import Struct
 
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.types import SqlType
 from snowpond.engine.catalog.catalog import Catalog
 from snowpond.engine.catalog.roles import RoleGraph
+from snowpond.engine.duck.database import Cursor
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.identity import Principal
 from snowpond.engine.model.objects import CatalogObject
@@ -22,7 +24,6 @@ from snowpond.engine.storage.journal import Edit
 
 if TYPE_CHECKING:
     from snowpond.engine.runtime.dispatch import Statement
-    from snowpond.engine.runtime.engine import Engine
     from snowpond.engine.runtime.session import Session
 
 T = TypeVar("T")
@@ -42,23 +43,49 @@ class Consumable(Struct, frozen=True):
 
 
 class TablesBound(Struct, frozen=True):
-    """The tables that a statement's names stood for, and when they did."""
+    """The tables that a statement's names stood for, and when they did.
+
+    Readers take no lock. So after another session's `ALTER TABLE live SWAP WITH old; TRUNCATE old`, a query that was
+    bound before them would find LIVE empty, which it never was. It has to be checked after DuckDB has fixed the rows
+    that it will read: `pinned` does that.
+    """
 
     ids: Sequence[int]
     catalog: Catalog
     version: int
     """The store's latest version when the statement was bound."""
 
-    def check_current(self, engine: Engine) -> None:
-        """Have the statement bound again if a table has since been both renamed and written.
+    def check_current(self, session: Session) -> None:
+        """Have the statement bound again if a table has since been both renamed and written."""
+        engine = session.engine
+        if engine.catalog.version == self.catalog.version:
+            return
+        latest = engine.catalog.snapshot()
+        moved = (table_id for table_id in self.ids if latest.has_moved(table_id, since=self.catalog))
+        if any(engine.store.has_begun_write_after(table_id, self.version) for table_id in moved):
+            if session.running.lasting_effects:
+                message = "A table was renamed and written while this statement was starting to read it"
+                raise SqlError(message, Condition.WRONG_STATE, hint="Run the statement again.")
+            raise DefinitionChanged
 
-        After `ALTER TABLE live SWAP WITH old; TRUNCATE old`, it would otherwise find LIVE empty, which it never was.
-        """
-        if engine.catalog.version != self.catalog.version:
-            latest = engine.catalog.snapshot()
-            moved = (table_id for table_id in self.ids if latest.has_moved(table_id, since=self.catalog))
-            if any(engine.store.snapshot()[table_id] > self.version for table_id in moved):
-                raise DefinitionChanged
+    def pin(self, session: Session, cursor: Cursor) -> None:
+        """Fix the rows that the cursor's open transaction sees, and check that they are those of the names."""
+        cursor.run("SELECT txid_current()")  # DuckDB takes its snapshot at a transaction's first statement
+        self.check_current(session)
+
+    @contextmanager
+    def pinned(self, session: Session, cursor: Cursor) -> Iterator[None]:
+        """The block is one DuckDB transaction, after `pin`."""
+        if not self.ids:
+            yield
+            return
+        with cursor.transaction():
+            self.pin(session, cursor)
+            yield
+
+    def other_than(self, target: CatalogObject) -> TablesBound:
+        """A write checks its own target, under a lock."""
+        return TablesBound([each for each in self.ids if each != target.id], self.catalog, self.version)
 
 
 class Plan(Struct, Generic[T], frozen=True):

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from snowpond.engine.base.errors import SqlError
@@ -22,6 +23,7 @@ from snowpond.engine.storage.store import Step
 from snowpond.engine.storage.versions import ReadView
 
 if TYPE_CHECKING:
+    from snowpond.engine.runtime.plans import TablesBound
     from snowpond.engine.runtime.session import Session
 
 
@@ -77,7 +79,7 @@ class Transaction:
             )
             self._locked.add(target.id)
 
-    def stage(self, delta: Delta, arguments: Arguments) -> Counts:
+    def stage(self, delta: Delta, arguments: Arguments, sources: TablesBound) -> Counts:
         table = self._unchanged(delta.table)
         with self.session.cursor() as cursor:
             if table.id not in self.staged:
@@ -90,14 +92,16 @@ class Transaction:
             staging.only_inserts &= delta.only_inserts
             self._step += 1
             own = {"first": self.session.engine.store.reserve_row_ids(table.id), "step": self._step}
-            [counts] = cursor.run(delta.staged(staging.log), {**arguments, **own})
+            with sources.pinned(self.session, cursor):
+                [counts] = cursor.run(delta.staged(staging.log), {**arguments, **own})
         return Counts(*counts)
 
-    def commit_at_once(self, delta: Delta, arguments: Arguments, edits: Sequence[Edit]) -> Counts:
+    def commit_at_once(self, delta: Delta, arguments: Arguments, sources: TablesBound, edits: Sequence[Edit]) -> Counts:
         store, table_id = self.session.engine.store, delta.table.id
         with store.latched(table_id), self.session.cursor() as cursor:
             self._unchanged(delta.table)
-            step = Step(delta.applied(), {**arguments, "first": store.reserve_row_ids(table_id)}, table_id)
+            pin = partial(sources.pin, self.session) if sources.ids else None
+            step = Step(delta.applied(), {**arguments, "first": store.reserve_row_ids(table_id)}, table_id, pin)
             commit = store.commit(cursor, [step], edits)
         self.session.transactions.record_commit(commit.version)
         return Counts(*commit.answers[0][0])

@@ -52,6 +52,8 @@ class Step(Struct, frozen=True):
     arguments: Arguments = msgspec.field(default_factory=dict)
     table_id: int | None = None
     """The table whose rows it changes. Such a step takes `$version`, and answers counts of rows."""
+    precondition: Callable[[Cursor], None] | None = None
+    """Called in the commit's DuckDB transaction, before any step. It may raise."""
 
 
 class Commit(Struct, frozen=True):
@@ -74,6 +76,7 @@ class Store:
         self._documents_lock = Lock()
         self._latches: defaultdict[int, RLock] = defaultdict(RLock)
         self._heads: dict[int, int] = {}
+        self._writes_begun: dict[int, int] = {}
         self._oldest_ends: dict[int, tuple[int | None, int | None]] = {}
         self._sizes: dict[int, int] = {}
         self._row_ids: dict[int, Iterator[int]] = {}
@@ -154,6 +157,7 @@ class Store:
         changes_layout = edits and any(step.table_id is None for step in steps)
         with self.latched(*tables), self.layout_changes.in_progress() if changes_layout else nullcontext():
             version = self._leased_version()
+            self._writes_begun.update(dict.fromkeys(tables, version))
             try:
                 answers = self._write(cursor, steps, edits, version)
             except SqlError as error:
@@ -204,6 +208,10 @@ class Store:
                 [(version,)] = self.run(layout.last_version(table_id))
                 self._heads.setdefault(table_id, version or 0)
         return self._heads[table_id]
+
+    def has_begun_write_after(self, table_id: int, version: int) -> bool:
+        """Unlike `head`, it counts a commit that DuckDB shows already, and that is not yet published."""
+        return self._writes_begun.get(table_id, 0) > version
 
     def estimated_rows(self, table_id: int) -> int:
         """It counts the rows on the first call, and after that only adds those that are inserted."""
@@ -276,10 +284,13 @@ class Store:
         if not work:
             return []
         answers: list[list[tuple[Any, ...]]] = []
+        preconditions = [step.precondition for step in steps if step.precondition]
         with nullcontext(cursor) if cursor else self.database.cursor() as writer:
             try:
                 # A lone statement would lose its answer if the checkpoint after its commit failed.
-                with writer.transaction() if len(work) > 1 or self.folder.durable else nullcontext():
+                with writer.transaction() if len(work) > 1 or self.folder.durable or preconditions else nullcontext():
+                    for check in preconditions:
+                        check(writer)
                     answers = [
                         writer.run(s.statement, {**s.arguments, "version": version} if s.table_id else s.arguments)
                         for s in work

@@ -13,6 +13,7 @@ from snowpond.engine.catalog.indexes import Indexes
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.model.objects import CatalogObject, Relation, Schema, Table
 from snowpond.engine.runtime.engine import Engine
+from snowpond.engine.runtime.plans import Plan
 
 SWAP = "ALTER TABLE a SWAP WITH b"
 BOTH = "SELECT v FROM a UNION ALL SELECT v FROM b"
@@ -94,6 +95,29 @@ def test_a_refresh_is_of_one_catalog(snowpond, after):
 )
 def test_a_table_that_was_swapped_out_and_emptied_is_not_read(snowpond, after, text):
     after("A", f"{SWAP}; TRUNCATE b")
+    assert snowpond.sql(text) == [(2,)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"INSERT INTO sink SELECT v FROM a; {TOTAL}",
+        f"BEGIN; INSERT INTO sink SELECT v FROM a; COMMIT; {TOTAL}",
+        f"INSERT ALL INTO sink SELECT v FROM a; {TOTAL}",
+        f"MERGE INTO sink USING a ON FALSE WHEN NOT MATCHED THEN INSERT VALUES (a.v); {TOTAL}",
+        "CREATE TABLE c AS SELECT v FROM a; SELECT * FROM c",
+        "COPY INTO @~/out FROM a; SELECT $1::INT FROM @~/out",
+    ],
+)
+def test_nor_if_that_happens_just_before_duckdb_starts(snowpond, other, monkeypatch, text):
+    arguments = Plan.arguments
+
+    def followed(plan, *given):
+        monkeypatch.setattr(Plan, "arguments", arguments)
+        other.execute(f"{SWAP}; TRUNCATE b")
+        return arguments(plan, *given)
+
+    monkeypatch.setattr(Plan, "arguments", followed)
     assert snowpond.sql(text) == [(2,)]
 
 

@@ -1,6 +1,7 @@
 """A new table and its first rows. It has no name until it is whole, so a failure leaves nothing behind."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 from snowpond.engine.commands.dml.failed_column import naming_failed_column
 from snowpond.engine.commands.dml.widening import retyping, widened_until_it_fits
@@ -46,9 +47,8 @@ def _fill(
     def write(table: Table) -> tuple[Table, list[Edit]]:
         plan = plan_delta(context, first_rows(table))
         edits = consume(transaction, plan)
-        plan.tables.check_current(session.engine)
-        arguments = plan.arguments(session, context.binds)
-        step = Step(plan.body.applied(), {**arguments, "first": store.reserve_row_ids(table.id)}, table.id)
+        arguments, pin = plan.arguments(session, context.binds), partial(plan.tables.pin, session)
+        step = Step(plan.body.applied(), {**arguments, "first": store.reserve_row_ids(table.id)}, table.id, pin)
         with naming_failed_column(session, plan.body, arguments), session.cursor() as cursor:
             commit = store.commit(cursor, [*lifetimes.steps(retyping(created, table)), step])
         session.transactions.record_commit(commit.version)

@@ -73,15 +73,14 @@ class MultiInsert(DmlStatement):
                 for plan in sorted(plans, key=lambda plan: plan.body.table.id):
                     transaction.lock(plan.body.table)
             transaction.edits += consume(transaction, filling)
-            filling.tables.check_current(session.engine)
             try:
                 arguments = filling.arguments(session, binds)
-                with session.cursor() as cursor:
+                with session.cursor() as cursor, filling.tables.pinned(session, cursor):
                     cursor.run(filling.body, arguments)
                 for plan in plans:
                     arguments = plan.arguments(session, binds)
                     with widening(session, plan.body.table), naming_failed_column(session, plan.body, arguments):
-                        staged = transaction.stage(plan.body, arguments)
+                        staged = transaction.stage(plan.body, arguments, plan.tables.other_than(plan.body.table))
                     counts.append((plan.body.table.name, staged.inserted))
             finally:
                 with session.engine.store.database.cursor() as cursor:

@@ -70,17 +70,17 @@ def write(
 
     If it `is_dml`, an error in a value names its column. A load finds the file, line and column for itself.
     """
-    delta, is_alone = plan.body, session.transaction is None
+    delta, is_autocommit = plan.body, session.transaction is None
     with widening(session, delta.table), session.atomic() as transaction:
         if not delta.only_inserts:
             transaction.lock(delta.table)
         edits = [*consume(transaction, plan), *also]
-        plan.tables.check_current(session.engine)
-        arguments = plan.arguments(session, binds)
+        plan.tables.check_current(session)  # before any provider has an effect: the locks may have taken long
+        arguments, sources = plan.arguments(session, binds), plan.tables.other_than(delta.table)
         with naming_failed_column(session, delta, arguments) if is_dml else nullcontext():
-            if is_alone:
-                return transaction.commit_at_once(delta, arguments, edits)
-            counts = transaction.stage(delta, arguments)
+            if is_autocommit:
+                return transaction.commit_at_once(delta, arguments, sources, edits)
+            counts = transaction.stage(delta, arguments, sources)
         transaction.edits += edits
         return counts
 

@@ -30,7 +30,7 @@ class Select(Statement):
 
     def run(self, session: Session, binds: Binds) -> Result:
         plan = self.plan(session, binds)
-        plan.tables.check_current(session.engine)
+        plan.tables.check_current(session)
         return run_query(session, plan, binds, stream=session.running.streamed)
 
     def describe(self, session: Session, binds: Binds) -> Description:

@@ -170,7 +170,8 @@ class Unload(DmlStatement):
             transaction.edits += consume(transaction, plan)
             arguments = plan.arguments(session, binds)
             with session.cursor() as cursor, file_errors(location.label(location.prefix)):
-                unloading.write(cursor.batches(sql.render(query), arguments))
+                with plan.tables.pinned(session, cursor):
+                    unloading.write(cursor.batches(sql.render(query), arguments))
                 details = [(each.name, each.path.stat().st_size, each.rows) for each in unloading.outputs]
                 _check_room(location, options, details)
             add_files(location, [(each.name, each.path) for each in unloading.outputs])
