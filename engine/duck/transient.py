@@ -15,11 +15,16 @@ class Transient(Enum):
     OUT_OF_MEMORY = auto()
 
 
+def is_from_duckdb(error: SqlError) -> bool:
+    """Whether the statement was bound, and failed as it ran."""
+    return isinstance(error.__cause__, duckdb.Error | OSError)
+
+
 def transient_kind(error: SqlError) -> Transient | None:
     if error.is_a(Condition.OUT_OF_MEMORY):
         return Transient.OUT_OF_MEMORY
     if isinstance(error.__cause__, duckdb.BinderException | duckdb.CatalogException):
         return Transient.MISSING_NAME
-    if isinstance(error.__cause__, duckdb.Error | OSError) and error.is_a(Condition.OUT_OF_RANGE):
+    if is_from_duckdb(error) and error.is_a(Condition.OUT_OF_RANGE):
         return Transient.TOO_WIDE
     return None

@@ -4,7 +4,8 @@ The core is tables, views, queries and DML. The features are the rest: stages, s
 on. While they are deferred, two rules make sure that no answer depends on it:
 
 1. Only a statement whose class sets `IS_CORE` runs without them. For any other they are loaded, and it is parsed again.
-2. If a core statement fails, they are loaded and it is tried again. It may have named a feature's function or view.
+2. If a core statement fails before DuckDB runs it, they are loaded and it is tried again. It may have named a feature's
+   function or view.
 
 So a feature has nothing to declare. It must not change the answer of a core statement that succeeds without it, unless
 one of its own statements has run first. One that does belongs in `definitions.CORE`.

@@ -12,7 +12,7 @@ from time import monotonic
 from typing import TYPE_CHECKING, TypeVar
 
 from snowpond.engine.base.errors import SqlError
-from snowpond.engine.duck.transient import Transient, transient_kind
+from snowpond.engine.duck.transient import Transient, is_from_duckdb, transient_kind
 from snowpond.engine.runtime.transaction import DefinitionChanged
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def with_retries(session: Session, work: Callable[[], T], *, waits_for_memory: b
             if session.running.lasting_effects != effects or (session.transaction and session.transaction.aborted):
                 raise
             kind = transient_kind(error)
-            if lacked_features:
+            if lacked_features and not is_from_duckdb(error):
                 session.engine.features.load()
             elif kind is Transient.OUT_OF_MEMORY:
                 if not (pauses and monotonic() - start < _SECONDS_TO_FILL_MEMORY and len(session.engine.sessions) > 1):

@@ -47,3 +47,9 @@ def test_the_first_statement_that_needs_a_feature_loads_it(script, answer):
     ended = run_snowpond("run", "-", "--format=csv", "--clock=2030-01-07T00:00:00Z", input=script)
     assert ended.stderr == ""
     assert ended.stdout.splitlines()[-1].startswith(answer)
+
+
+def test_a_first_statement_that_fails_on_its_data_runs_once():
+    script = "SELECT DISTINCT ON (n) 1 / n FROM (SELECT 0 AS n)"
+    said = run_snowpond("run", "-", input=script).stderr
+    assert (said.count("Division by zero"), said.count("NOTICE")) == (1, 1)
