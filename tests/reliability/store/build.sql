@@ -68,6 +68,11 @@ COPY INTO @code/profiles.yml FROM (
 ) SINGLE = TRUE;
 CREATE DBT PROJECT models FROM '@code' AUTO_COMPILE = FALSE;
 
+CREATE MASKING POLICY hush AS (v STRING) RETURNS STRING -> 'hidden';
+CREATE ROW ACCESS POLICY small AS (n INT) RETURNS BOOLEAN -> n < 10;
+CREATE TABLE guarded (n INT, word STRING MASKING POLICY hush) WITH ROW ACCESS POLICY small ON (n)
+  AS SELECT * FROM VALUES (1, 'a'), (11, 'b');
+
 SELECT SYSTEM$ADVANCE_CLOCK('5 minutes');
 UPDATE orders SET amount = 10 WHERE amount = 1;
 DELETE FROM orders WHERE item = 'jam';

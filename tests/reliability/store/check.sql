@@ -81,6 +81,8 @@ SELECT relative_path, METADATA$ACTION FROM arrivals;
 --> one.csv | INSERT
 SHOW DBT PROJECTS ->> SELECT "name" FROM $1;
 --> MODELS
+SELECT n, word FROM guarded;
+--> 1 | hidden
 
 COPY INTO @shelf/two.csv FROM (SELECT 2, 'b') SINGLE = TRUE;
 COPY INTO copied FROM @shelf;
