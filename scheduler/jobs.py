@@ -9,12 +9,14 @@ from typing import TypeVar
 
 import trio
 
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.threads import large_stacks
 from snowpond.engine.model.identity import SYSTEM_USER, Namespace
 from snowpond.engine.model.objects import CatalogObject
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.rights import owner_of
 from snowpond.engine.runtime.session import Session
+from snowpond.engine.syntax.secrets import storable
 
 T = TypeVar("T")
 
@@ -55,6 +57,17 @@ def unattended_session(
     database, schema, _ = engine.catalog.path(target)
     principal = owner_of(engine.catalog, target, user or SYSTEM_USER)
     return Session(engine, principal, Namespace(database, schema), warehouse=warehouse)
+
+
+def checked_sql(session: Session, text: str, what: str) -> str:
+    """The text to keep, of SQL that will run unattended. It must parse, though what it names need not exist yet."""
+    try:
+        session.parse(text)
+    except SqlError as error:
+        if error.is_a(Condition.SYNTAX, Condition.UNSUPPORTED):
+            error.message = f"In {what}: {error.message}"
+            raise
+    return storable(text)
 
 
 def is_unattended() -> bool:

@@ -54,6 +54,8 @@ class ServerlessHour(Struct, frozen=True, kw_only=True):
     task_id: int
     path: tuple[str, ...]
     credits: float
+    kind: str = "TASK"
+    """Or ALERT, whose id is then the `task_id`."""
 
 
 class Meter:
@@ -99,7 +101,9 @@ class Meter:
         key = f"{task.id} {hour}"
         before = self.serverless_hours.get(key)
         credits = (before.credits if before else 0) + _credits(size, timedelta(seconds=seconds))
-        record = ServerlessHour(start=hour, task_id=task.id, path=self._catalog.path(task), credits=credits)
+        record = ServerlessHour(
+            start=hour, task_id=task.id, path=self._catalog.path(task), credits=credits, kind=task.KIND
+        )
         return [self.serverless_hours.put(key, record)]
 
 
@@ -129,7 +133,8 @@ def warehouse_metering_history(session: Session, database: str) -> Iterator[Row]
 )
 def serverless_task_history(session: Session, database: str) -> Iterator[Row]:
     for each in session.engine.service(Meter).serverless_hours.values():
-        yield each.start, each.start + _HOUR, _rounded(each.credits), each.task_id, *reversed(each.path)
+        if each.kind == "TASK":
+            yield each.start, each.start + _HOUR, _rounded(each.credits), each.task_id, *reversed(each.path)
 
 
 @hourly

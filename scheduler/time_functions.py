@@ -27,7 +27,7 @@ _SECONDS = {
 @session_function("SYSTEM$ADVANCE_CLOCK", TEXT, returns=TIMESTAMP_LTZ)
 def advance_clock(session: Session, span: str | None) -> datetime:
     if is_unattended():
-        raise invalid("SYSTEM$ADVANCE_CLOCK cannot be called from a task, since it waits for all tasks to end")
+        raise invalid("SYSTEM$ADVANCE_CLOCK cannot be called from a task or alert, since it waits for them to end")
     if not (match := _SPAN.fullmatch(span or "")):
         hint = "Write a whole number of seconds, minutes, hours or days, such as '90 minutes'."
         raise SqlError(f"Invalid interval '{span}' for SYSTEM$ADVANCE_CLOCK", Condition.INVALID_ARGUMENT, hint=hint)

@@ -10,11 +10,13 @@ from snowpond.engine.base.errors import SqlError
 from snowpond.engine.features.dynamic_tables.table import DynamicTable
 from snowpond.engine.model.objects import CatalogObject
 from snowpond.engine.syntax.names import Name
+from snowpond.scheduler.alerts.alert import Alert
+from snowpond.scheduler.alerts.dispatcher import AlertDispatcher
 from snowpond.scheduler.pipes.pipe import Pipe
 from snowpond.scheduler.tasks.runs.dispatcher import Dispatcher
 from snowpond.scheduler.tasks.task import Task
 from snowpond.viewer.picture import IMPACTED, Edge, Node, NodeState, Picture, full_name, node_id
-from snowpond.viewer.runs import Lane, Sampling, loads_by_pipe, pipe_lane, refresh_lane, task_lane
+from snowpond.viewer.runs import Lane, Sampling, alert_lane, loads_by_pipe, pipe_lane, refresh_lane, task_lane
 from snowpond.viewer.session import Record, ViewerSession
 
 _MOST_MESSAGES = 50
@@ -29,7 +31,9 @@ def query_picture(session: ViewerSession, chosen: str, reach: timedelta) -> Pict
     before = _now(session)
     lanes = _lanes(session, chosen, before - reach, reach)
     due = {run.task_id: run.attempt.scheduled_time for run in reversed(session.engine.service(Dispatcher).upcoming())}
-    due_by_node = {_key(session, task): due[task.id] for task in session.catalog.all(Task) if task.id in due}
+    due |= {run.alert_id: run.scheduled_time for run in session.engine.service(AlertDispatcher).upcoming()}
+    scheduled = (*session.catalog.all(Task), *session.catalog.all(Alert))
+    due_by_node = {_key(session, each): due[each.id] for each in scheduled if each.id in due}
     edges = [
         Edge(f"{row['source_kind']} {row['source_name']}", f"{row['target_kind']} {row['target_name']}", row["link"])
         for row in session.query("SELECT * FROM SNOWPOND.LOCAL.LINEAGE")
@@ -39,6 +43,7 @@ def query_picture(session: ViewerSession, chosen: str, reach: timedelta) -> Pict
         *(_stage(row) for row in session.query("SHOW STAGES IN ACCOUNT")),
         *(_pipe(session, row, lanes) for row in session.query("SHOW PIPES IN ACCOUNT")),
         *(_task(row, lanes, due_by_node) for row in session.query("SHOW TASKS IN ACCOUNT")),
+        *(_alert(row, lanes, due_by_node) for row in session.query("SHOW ALERTS IN ACCOUNT")),
         *(_stream(session, row) for row in session.query("SHOW STREAMS IN ACCOUNT")),
         *_dynamic_tables(session, lanes),
         *(node for node in _tables_and_views(session) if node.id in linked),
@@ -73,7 +78,7 @@ def _key(session: ViewerSession, target: CatalogObject) -> str:
 
 def _lanes(session: ViewerSession, chosen: str, start: datetime, reach: timedelta) -> defaultdict[str, Lane]:
     """The more lanes there are, the fewer runs each is sent."""
-    subjects = [each for kind in (Task, DynamicTable, Pipe) for each in session.catalog.all(kind)]
+    subjects = [each for kind in (Task, Alert, DynamicTable, Pipe) for each in session.catalog.all(kind)]
     marks = min(max(_MOST_RUNS // max(len(subjects), 1), _FEWEST_MARKS), _MOST_MARKS)
     lanes, loads = defaultdict(Lane), loads_by_pipe(session)
     for subject in subjects:
@@ -82,6 +87,8 @@ def _lanes(session: ViewerSession, chosen: str, start: datetime, reach: timedelt
         match subject:
             case Task():
                 lanes[key] = task_lane(session, key, subject, sampling)
+            case Alert():
+                lanes[key] = alert_lane(session, key, subject, sampling)
             case DynamicTable():
                 lanes[key] = refresh_lane(session, key, subject, sampling)
             case _:
@@ -121,6 +128,27 @@ def _task(row: Record, lanes: Mapping[str, Lane], due: Mapping[str, datetime]) -
             "Schedule": row["schedule"],
             "When": row["condition"],
             "Warehouse": row["warehouse"] or "Serverless",
+        },
+    )
+
+
+def _alert(row: Record, lanes: Mapping[str, Lane], due: Mapping[str, datetime]) -> Node:
+    key = node_id("ALERT", row)
+    lane, is_started = lanes[key], row["state"] == "started"
+    state = lane.outcome or NodeState("Scheduled" if key in due else "Waiting" if is_started else "Idle")
+    return _node("ALERT", row)(
+        state=_while_busy(state, "Running") if lane.is_busy else state,
+        suspended=not is_started,
+        message=lane.message,
+        sql=f"IF (EXISTS ({row['condition']}))\nTHEN {row['action']}",
+        due=due.get(key),
+        times={"Next due": due.get(key)},
+        facts={
+            "Alert state": row["state"].capitalize(),
+            "Suspended for": "Too many failures in a row" if row["was_auto_suspended"] else None,
+            "Schedule": row["schedule"] or "On new data",
+            "Warehouse": row["warehouse"] or "Serverless",
+            "Runbook": row["runbook"],
         },
     )
 

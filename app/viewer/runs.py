@@ -1,4 +1,4 @@
-"""The lanes of the timeline: the runs of each task, dynamic table and pipe.
+"""The lanes of the timeline: the runs of each task, alert, dynamic table and pipe.
 
 A lane is read by its object's id, so neither a rename nor a busier neighbour takes anything from it. A week may hold
 more runs than the page has pixels, so beyond the latest few a lane is sampled, keeping every kind of ending.
@@ -15,6 +15,8 @@ from snowpond.engine.features.dynamic_tables.table import DynamicTable
 from snowpond.engine.features.loading.copying.history import LOADED, Load, loads_of
 from snowpond.engine.model.objects import Table
 from snowpond.engine.runtime.session import Session
+from snowpond.scheduler.alerts import history as alerts
+from snowpond.scheduler.alerts.alert import Alert
 from snowpond.scheduler.dynamic_tables.history import RefreshHistory, RefreshRecord, failed_refreshes_of
 from snowpond.scheduler.tasks.history import recorder
 from snowpond.scheduler.tasks.history.records import RunState, TaskRun
@@ -32,6 +34,10 @@ _STATES = {
     "FAILED": NodeState("Failed", "bad"),
     "FAILED_AND_AUTO_SUSPENDED": NodeState("Failed", "bad"),
     "UPSTREAM_FAILED": NodeState("Upstream failed", "warning"),
+    "CONDITION_FALSE": NodeState("Condition false", "good"),
+    "TRIGGERED": NodeState("Triggered", "warning"),
+    "CONDITION_FAILED": NodeState("Condition failed", "bad"),
+    "ACTION_FAILED": NodeState("Action failed", "bad"),
     "LOADED": NodeState("Loaded", "good"),
     "PARTIALLY_LOADED": NodeState("Partly loaded", "warning"),
     "LOAD_FAILED": NodeState("Load failed", "bad"),
@@ -86,6 +92,17 @@ def task_lane(session: Session, key: str, task: Task, sampling: Sampling) -> Lan
             return Lane(runs, IMPACTED, last.error_message)
         last_real = last_real or last
     return Lane(runs, _STATES[last_real.state], last_real.error_message) if last_real else Lane(runs)
+
+
+def alert_lane(session: Session, key: str, alert: Alert, sampling: Sampling) -> Lane:
+    history = session.engine.service(alerts.AlertHistory)
+    labels = [alerts.runs_of(alert.id, state) for state in (None, *alerts.AlertState)]
+    with history.lock:
+        records = [run for run in history.executing.values() if run.alert_id == alert.id]
+        records += sampling.of(history.ended, labels)
+        last = _newest(history.ended, labels[0])
+    runs = _distinct(_alert_run(key, run) for run in records)
+    return Lane(runs, _STATES[last.state], last.error_message) if last else Lane(runs)
 
 
 def refresh_lane(session: Session, key: str, table: DynamicTable, sampling: Sampling) -> Lane:
@@ -144,6 +161,22 @@ def _task_run(key: str, run: TaskRun, task: Task) -> RecentRun:
             "When": run.condition,
             "Returned": run.return_value,
             "Query id": run.query_id,
+        },
+    )
+
+
+def _alert_run(key: str, run: alerts.AlertRun) -> RecentRun:
+    return RecentRun(
+        id=f"{key} {run.id}",
+        node=key,
+        state=_STATES[run.state],
+        start=run.scheduled_time,
+        end=run.completed,
+        message=run.error_message,
+        facts={
+            "Started by": run.origin.capitalize(),
+            "Condition's query id": run.condition_query_id,
+            "Action's query id": run.action_query_id,
         },
     )
 

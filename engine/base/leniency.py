@@ -16,6 +16,7 @@ class Leniency(Enum):
     UNGRANTED_ROLE = ("the role {role} would have to be granted to the user {user}", "that user may use any role")
     NO_WAREHOUSE = ("no active warehouse is selected in the current session", "the statement ran without one")
     SHORT_SCHEDULE = ("a SCHEDULE must be at least 10 seconds", "the shorter one is kept")
+    SHORT_ALERT_SCHEDULE = ("an alert's SCHEDULE must be at least 1 minute", "the shorter one is kept")
     SHORT_LAG = ("a TARGET_LAG must be at least 60 seconds", "the shorter one is kept")
     EXECUTE_CHILD = ("EXECUTE TASK takes a root task, and {name} is a child", "it ran with what is downstream")
     UNRESUMED_TASKS = ("suspended tasks are left out of a run", "{names} ran, never having been resumed or suspended")

@@ -51,7 +51,14 @@ SPECIAL_EXPRESSIONS = (
 )
 """Binder rules that are tried before the general one for the same type of node."""
 
-SPECIAL_SOURCES = ("add_behind_boundary", "add_staged_files", "earlier_result", "add_directory", "read_history")
+SPECIAL_SOURCES = (
+    "read_new_rows",
+    "add_behind_boundary",
+    "add_staged_files",
+    "earlier_result",
+    "add_directory",
+    "read_history",
+)
 """Items of FROM that are more than a name, a subquery or a call. Time Travel is last, as it takes any AT."""
 
 LATERAL_JOINS = ("join_next_values", "join_members", "join_by_partitions")

@@ -83,7 +83,7 @@ def statement_end(words: Sequence[str], first: int) -> int:
         before = words[index - 1] if index > first else ""
         after = words[index + 1] if index + 1 < len(words) else ""
         innermost = nesting[-1] if nesting else None
-        starts_body = has_body and before == "AS"
+        starts_body = (has_body and before == "AS") or (before == "ACTION" and words[index - 2] == "MODIFY")
         starts_statement = before in _BEFORE_STATEMENT and innermost != "expression"
         if before in (".", ":"):
             continue

@@ -37,6 +37,8 @@ from snowpond.engine.model.objects import CatalogObject, Relation
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.splitter import only_statement
+from snowpond.scheduler.alerts.alert import Alert
+from snowpond.scheduler.alerts.dispatcher import ExecuteAlert
 from snowpond.scheduler.tasks.runs.execute_task import RunRequest
 from snowpond.scheduler.tasks.task import Task
 
@@ -86,6 +88,8 @@ class Tracer:
                     self._note_stage(Link.WRITE, target)
                 case RunRequest(name=name):
                     self.note(Link.EXECUTE, Task, name)
+                case ExecuteAlert(name=name):
+                    self.note(Link.EXECUTE, Alert, name)
                 case ExecuteImmediate(source=exp.Literal() | exp.RawString() as literal):
                     self.trace(literal.name)
                 case Chain(links=links):

@@ -13,6 +13,7 @@ from snowpond.engine.model.results import Row, result_columns
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
+from snowpond.scheduler.alerts.alert import Alert
 from snowpond.scheduler.lineage.tracing import Link, Tracer
 from snowpond.scheduler.pipes.pipe import Pipe
 from snowpond.scheduler.tasks.conditions import streams_in
@@ -51,14 +52,14 @@ class LineageCache:
 
 def _edges(session: Session) -> Iterator[Edge]:
     catalog = session.catalog
-    for subject in (each for kind in (Task, Pipe, Stream, DynamicTable, View) for each in catalog.all(kind)):
+    for subject in (each for kind in (Task, Alert, Pipe, Stream, DynamicTable, View) for each in catalog.all(kind)):
         for link, other in _links(session, subject) if subject.session_id is None else ():
             yield (subject, link, other) if link in _OUTWARD else (other, link, subject)
 
 
 def _links(session: Session, subject: CatalogObject) -> list[tuple[Link, CatalogObject]]:
     lookup = Lookup.for_definition(session.catalog, subject)
-    tracer = Tracer(session, lookup, searches_public=isinstance(subject, Task))
+    tracer = Tracer(session, lookup, searches_public=isinstance(subject, Task | Alert))
     by_id: list[tuple[Link, int]] = []
     match subject:
         case Task():
@@ -66,6 +67,10 @@ def _links(session: Session, subject: CatalogObject) -> list[tuple[Link, Catalog
             for name in streams_in(subject.condition) if subject.condition else ():
                 tracer.note(Link.WHEN, Stream, name)
             tracer.trace(subject.body)
+        case Alert():
+            tracer.trace(subject.condition)
+            tracer.found = [(Link.WHEN if link is Link.READ else link, other) for link, other in tracer.found]
+            tracer.trace(subject.action)
         case Pipe():
             by_id = [(Link.READ, subject.stage)]
             tracer.note(Link.WRITE, Relation, Name.parse(subject.table))

@@ -31,7 +31,7 @@ from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.syntax.secrets import storable
-from snowpond.scheduler.outbox import notification_integration
+from snowpond.scheduler.notifications.outbox import notification_integration
 from snowpond.scheduler.pipes.ingestion import Ingestion
 from snowpond.scheduler.pipes.pipe import PAUSED, Pipe, in_schema_of, is_paused, why_stopped
 from snowpond.scheduler.pipes.queue import FileState, Queue

@@ -30,7 +30,7 @@ from snowpond.engine.storage.store import Commit
 from snowpond.engine.syntax.names import Name
 from snowpond.scheduler.housekeeping import hourly
 from snowpond.scheduler.jobs import in_worker, unattended_session
-from snowpond.scheduler.outbox import Message, deliver
+from snowpond.scheduler.notifications.outbox import Message, deliver
 from snowpond.scheduler.pipes.folder_watcher import FolderWatcher, is_folder
 from snowpond.scheduler.pipes.pending import PendingNames
 from snowpond.scheduler.pipes.pipe import Pipe, Stop, is_paused, why_stopped
@@ -234,7 +234,8 @@ def _notifications(job: Job, pipe: Pipe, faulty: Sequence[Load]) -> list[Edit]:
         "stageLocation": job.location.label(""),
         "messages": [{"fileName": load.name, "firstError": load.first_error} for load in faulty],
     }
-    message = Message(session.running.started, integration.name, None, None, json.dumps(body, ensure_ascii=False))
+    text, info = json.dumps(body, ensure_ascii=False), {"pipe_name": session.catalog.qualified(pipe)}
+    message = Message(session.running.started, integration.name, None, None, text, "SNOWPIPE", info)
     return [deliver(session.engine, message)]
 
 

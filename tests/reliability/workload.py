@@ -31,11 +31,17 @@ ALTER TASK ship RESUME;
 CREATE DYNAMIC TABLE order_sizes TARGET_LAG = '1 second' WAREHOUSE = compute_wh REFRESH_MODE = INCREMENTAL AS
   SELECT id, COUNT(*) AS size FROM orders GROUP BY id;
 
+CREATE TABLE noticed (id INT);
+CREATE ALERT even_order IF (EXISTS (SELECT DISTINCT id FROM orders WHERE id % 2 = 0)) THEN
+  INSERT INTO noticed SELECT id FROM TABLE(RESULT_SCAN(SNOWFLAKE.ALERT.GET_CONDITION_QUERY_UUID()));
+ALTER ALERT even_order RESUME;
+
 CREATE STAGE inbox URL = 's3://inbox/';
 CREATE PIPE arriving AUTO_INGEST = TRUE AS COPY INTO arrivals FROM @inbox PATTERN = '.*[.]csv';
 """
 UNFINISHED_RUNS = """
 SELECT query_id FROM TABLE(INFORMATION_SCHEMA.TASK_HISTORY(RESULT_LIMIT => 10000)) WHERE state = 'EXECUTING' UNION ALL
+SELECT name FROM TABLE(INFORMATION_SCHEMA.ALERT_HISTORY()) WHERE state = 'EXECUTING' UNION ALL
 SELECT root_task_name FROM TABLE(INFORMATION_SCHEMA.CURRENT_TASK_GRAPHS()) WHERE state = 'EXECUTING' UNION ALL
 SELECT query_id FROM TABLE(INFORMATION_SCHEMA.DYNAMIC_TABLE_REFRESH_HISTORY(RESULT_LIMIT => 10000))
 WHERE state = 'EXECUTING'
@@ -98,11 +104,13 @@ class Workload:
     def check_delivered(self, db):
         """Let the pipeline catch up. It needs a frozen clock."""
         assert not db.execute(UNFINISHED_RUNS).fetchall()
-        db.execute("ALTER PIPE arriving SET PIPE_EXECUTION_PAUSED = FALSE; SELECT SYSTEM$ADVANCE_CLOCK('2 seconds')")
+        db.execute("ALTER PIPE arriving SET PIPE_EXECUTION_PAUSED = FALSE; SELECT SYSTEM$ADVANCE_CLOCK('11 seconds')")
         self.check_whole(db)
         orders = _ids(db, "orders")
         assert _ids(db, "shipped") == _ids(db, "billed") == orders
         assert sorted(db.execute("SELECT id, size FROM order_sizes").fetchall()) == sorted(orders.items())
+        # An action that was cut off from its record runs again, so an order may be noticed twice.
+        assert _ids(db, "noticed").keys() == {number for number in orders if number % 2 == 0}
         assert _ids(db, "arrivals") == dict.fromkeys(self.acknowledged["arrival"], 2)
 
     def _work(self, db, kind):

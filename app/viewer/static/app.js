@@ -115,7 +115,7 @@ const Welcome = () => html`
       <h2>No pipeline yet</h2>
       <p>Connect with the <code>psql</code> command that the server printed, and try this:</p>
       <pre>${FIRST_TASK}</pre>
-      <p>Tasks, streams, dynamic tables, stages and pipes appear here as you create them.
+      <p>Tasks, alerts, streams, dynamic tables, stages and pipes appear here as you create them.
          To start from a script, run <code>snowpond serve --init pipeline.sql</code>.</p>
     </div>
   </main>`;

@@ -13,6 +13,7 @@ const SHAPES = {
   VIEW: "M1.5 8Q8-.5 14.5 8Q8 16.5 1.5 8M8 6.5a1.5 1.5 0 1 0 0 3a1.5 1.5 0 0 0 0-3",
   STREAM: "M2 5.5q1.5-2 3 0t3 0t3 0t3 0M2 10.5q1.5-2 3 0t3 0t3 0t3 0",
   TASK: `${CIRCLE}M6.8 5.8v4.4L10.3 8z`,
+  ALERT: "M2.5 11.5h11L12 9.5v-3a4 4 0 0 0-8 0v3zM6.5 13.8h3",
   "DYNAMIC TABLE": "M9 1.5L3.5 9H8l-1 5.5L12.5 7H8z",
   good: "M3.5 8.5l3 3l6-7",
   bad: "M4 4l8 8M12 4l-8 8",

@@ -1,4 +1,4 @@
-// Runs against the clock, in one lane for each task, dynamic table or pipe.
+// Runs against the clock, in one lane for each task, alert, dynamic table or pipe.
 import { groupBy, html, Icon, Named } from "./parts.js";
 import { endOf, offsetAt, shortStamp, stamp } from "./time.js";
 

@@ -88,7 +88,7 @@ def earlier_result(node: exp.Expr, scope: Scope) -> sql.Tree | None:
 
 def _holds_statements(words: Sequence[str]) -> bool:
     """Then a chain in it is part of its body."""
-    return words[0] in ("CREATE", "ALTER") and "TASK" in words[1:4]
+    return words[0] in ("CREATE", "ALTER") and not {"TASK", "ALERT"}.isdisjoint(words[1:4])
 
 
 def _starts_statement(words: Sequence[str]) -> bool:

@@ -154,7 +154,10 @@ def bind_call(node: exp.Expr, scope: Scope) -> BoundExpr | None:
 def bind_qualified_call(node: exp.Dot, scope: Scope) -> BoundExpr | None:
     if not isinstance(node.expression, exp.Anonymous):
         return None
-    return _user_function(qualified_call_name(node, scope), node.expression, scope)
+    name = qualified_call_name(node, scope)
+    if str(name) in FUNCTIONS:  # one in a schema of the database SNOWFLAKE
+        return resolve_call(Call(str(name), scope, node), node.expression.expressions)
+    return _user_function(name, node.expression, scope)
 
 
 @expression_rule(exp.DynamicIdentifier, special_case=True)

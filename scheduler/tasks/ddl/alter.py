@@ -16,6 +16,7 @@ from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
+from snowpond.scheduler.jobs import checked_sql
 from snowpond.scheduler.tasks.ddl import options
 from snowpond.scheduler.tasks.ddl.rules import allow_change, check_change, check_room_for
 from snowpond.scheduler.tasks.links import links_in
@@ -70,7 +71,7 @@ class ModifyBody(Change):
     body: str
 
     def changed(self, session: Session, task: Task) -> Task:
-        return replace(task, body=options.checked_body(session, self.body))
+        return replace(task, body=checked_sql(session, self.body, "the task's body"))
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
+from snowpond.scheduler.jobs import checked_sql
 from snowpond.scheduler.tasks.conditions import is_triggered
 from snowpond.scheduler.tasks.ddl import options
 from snowpond.scheduler.tasks.ddl.rules import check_change
@@ -41,7 +42,7 @@ class CreateTask(DdlStatement):
         return StatementKind(Verb.CREATE, self.header.phrase)
 
     def run(self, session: Session, binds: Binds) -> Result:
-        body = self.body and options.checked_body(session, self.body)
+        body = self.body and checked_sql(session, self.body, "the task's body")
         with session.catalog.lock:
             old = self.header.existing(session, Task)
             if old and self.header.if_not_exists:

@@ -16,8 +16,7 @@ from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.syntax.reference import unknown_option
-from snowpond.engine.syntax.secrets import storable
-from snowpond.scheduler.outbox import notification_integration
+from snowpond.scheduler.notifications.outbox import notification_integration
 from snowpond.scheduler.schedules import Interval, parse_schedule, parse_span
 from snowpond.scheduler.tasks.conditions import check_condition
 from snowpond.scheduler.tasks.config import parse_config
@@ -43,17 +42,6 @@ def read_condition(reader: Reader) -> str:
     condition = reader.source("AS")
     check_condition(condition)
     return condition
-
-
-def checked_body(session: Session, body: str) -> str:
-    """The text to keep. It must parse, though what it names need not exist yet."""
-    try:
-        session.parse(body)
-    except SqlError as error:
-        if error.is_a(Condition.SYNTAX, Condition.UNSUPPORTED):
-            error.message = f"In the task's body: {error.message}"
-            raise
-    return storable(body)
 
 
 def sibling_ids(session: Session, task: Task, names: Iterable[Name]) -> tuple[int, ...]:

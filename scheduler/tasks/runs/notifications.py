@@ -9,7 +9,7 @@ from snowpond.engine.base.logs import get_logger
 from snowpond.engine.model.objects import ACCOUNT_ID, Integration
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.storage.journal import Edit
-from snowpond.scheduler.outbox import Message, deliver
+from snowpond.scheduler.notifications.outbox import Message, deliver
 from snowpond.scheduler.tasks.history.records import Attempt, GraphRun, TaskRun
 from snowpond.scheduler.tasks.task import Task
 
@@ -61,4 +61,9 @@ def _notify(
         "rootTaskId": attempt.root_uuid,
         "messages": [{"runId": due, "scheduledTime": due, **details}],
     }
-    return [deliver(engine, Message(now, name, None, None, json.dumps(body, ensure_ascii=False)))]
+    info: dict[str, str | int] = {
+        "name": header.get("taskName", catalog.qualified(root)),
+        "graph_run_group_id": attempt.group_id,
+        "attempt_number": attempt.number,
+    }
+    return [deliver(engine, Message(now, name, None, None, json.dumps(body, ensure_ascii=False), "TASK", info))]
