@@ -136,7 +136,7 @@ class _SetOptions(altering.ChangeOptions[Alert]):
                 fields[key.lower()] = None
             elif key in options:
                 fields[key.lower()] = take(session, options)
-        unset -= _OWN_OPTIONS.keys()
+        unset.difference_update(_OWN_OPTIONS)
         return replace(target, **fields)
 
 
