@@ -10,7 +10,9 @@ from msgspec import Struct
 
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import SqlError
+from snowpond.engine.model.identity import SYSTEM_USER
 from snowpond.engine.model.results import Chunk, Result
+from snowpond.engine.runtime.active_roles import ActiveRoles
 from snowpond.engine.storage.store import Store
 
 _QUERIES_KEPT = 20_000
@@ -41,6 +43,14 @@ class QueryRecord(Struct, frozen=True, kw_only=True):
     version: int
     """The version of the commit that it made, or else of the last commit before it ended."""
     committed: bool
+    as_owner: bool = False
+    """It ran with an owner's rights, as in a task or procedure."""
+
+    def belongs_to(self, asker: ActiveRoles) -> bool:
+        """A statement is its user's, in whatever role. One that ran with an owner's rights is that role's."""
+        if self.as_owner or self.user == SYSTEM_USER:
+            return asker.needs_no_grants or asker.principal.role == self.role or asker.has_role(self.role)
+        return asker.principal.user == self.user
 
 
 class QueryHistory:

@@ -14,7 +14,6 @@ cached by the catalog's version and the principal, so no plan outlives a REVOKE,
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from functools import cached_property
 
 from snowpond.engine.base.data import replace
@@ -22,20 +21,20 @@ from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.leniency import Leniency
 from snowpond.engine.catalog.catalog import Catalog
 from snowpond.engine.catalog.lookup import does_not_exist
-from snowpond.engine.catalog.roles import AnyRole, RoleGraph
+from snowpond.engine.catalog.roles import RoleGraph
 from snowpond.engine.model.grantable import IMPLIED_BY_GLOBAL, SYSTEM_PRIVILEGES
 from snowpond.engine.model.identity import ACCOUNTADMIN, PUBLIC, Authority, Principal
 from snowpond.engine.model.objects import Account, CatalogObject, Database, DatabaseRole, Role, Schema, User, Warehouse
 from snowpond.engine.model.privileges import Privilege
+from snowpond.engine.runtime.active_roles import ActiveRoles
 from snowpond.engine.syntax.names import spelled
 
 
-class Rights:
+class Rights(ActiveRoles):
     """Immutable, and shared by the sessions of one principal until the catalog changes."""
 
     def __init__(self, graph: RoleGraph, principal: Principal, *, strict: bool) -> None:
-        self.graph, self.catalog, self.principal = graph, graph.catalog, principal
-        self._strict = strict
+        super().__init__(graph, principal, strict=strict)
         self._usable_warehouses: set[str] = set()
 
     def of(self, principal: Principal) -> Rights:
@@ -58,66 +57,6 @@ class Rights:
     @cached_property
     def for_listing(self) -> Rights:
         return _ListingRights(self.graph, self.principal, strict=self._strict)
-
-    @cached_property
-    def user(self) -> User | None:
-        return self.graph.named(User, self.principal.user)
-
-    @cached_property
-    def available_roles(self) -> Mapping[int, AnyRole]:
-        """By id: all that the user holds, at any depth. An owner's work may use the roles below the owner."""
-        if self.principal.authority is Authority.USER:
-            return self.graph.inherited(self._granted_to_user)
-        return self.primary_only.roles
-
-    def may_use(self, role: Role) -> bool:
-        """Whether the user may make it the primary role, or a secondary one."""
-        return self.may_use_any_role or role.id in self.available_roles
-
-    @property
-    def may_use_any_role(self) -> bool:
-        if self.principal.authority is Authority.USER:
-            return not self._strict and self.user is not None and self.user.implicit
-        return self.needs_no_grants
-
-    @cached_property
-    def primary_role(self) -> AnyRole | None:
-        """None once it has been dropped, or revoked from the user."""
-        principal = self.principal
-        if principal.role_database is not None:
-            return self.graph.named(DatabaseRole, principal.role, principal.role_database)
-        role = self.graph.named(Role, principal.role)
-        is_users = principal.authority is Authority.USER and self.user is not None
-        return None if role and is_users and not self.may_use(role) else role
-
-    @cached_property
-    def secondary_roles(self) -> list[AnyRole]:
-        if (names := self.principal.secondary_roles) is None:
-            return self._granted_to_user
-        return [role for name in names if (role := self.graph.named(Role, name)) and self.may_use(role)]
-
-    @cached_property
-    def roles(self) -> Mapping[int, AnyRole]:
-        """By id, the active roles: the primary one, the secondary ones, PUBLIC, and all below those."""
-        public = self.graph.named(Role, PUBLIC) if self.principal.role_database is None else None
-        return self.graph.inherited(filter(None, (self.primary_role, *self.secondary_roles, public)))
-
-    def has_role(self, name: str) -> bool:
-        """Whether the account role of this name is active."""
-        return (role := self.graph.named(Role, name)) is not None and role.id in self.roles
-
-    @cached_property
-    def grantees(self) -> frozenset[int]:
-        """The ids whose grants count. Those made to the user do so only with all secondary roles."""
-        is_user_active = self.principal.secondary_roles is None
-        return frozenset([*self.roles, *([self.user.id] if self.user and is_user_active else [])])
-
-    @cached_property
-    def needs_no_grants(self) -> bool:
-        """True of the server and, outside `--strict`, of ACCOUNTADMIN and of a role created on first mention."""
-        role = self.primary_role
-        is_lenient = not self._strict and isinstance(role, Role) and (role.name == ACCOUNTADMIN or role.implicit)
-        return is_lenient or self.principal.authority is Authority.SERVER
 
     def owns(self, target: CatalogObject) -> bool:
         target = self._securable(target)
@@ -215,13 +154,6 @@ class Rights:
         account_roles = (role.name for role in self.roles.values() if isinstance(role, Role))
         built_in = {privilege for name in account_roles for privilege in SYSTEM_PRIVILEGES.get(name, ())}
         return built_in | {grant.privilege for grant in self.catalog.account.grants if grant.grantee in self.grantees}
-
-    @cached_property
-    def _granted_to_user(self) -> list[AnyRole]:
-        """A user that exists only because it connected holds ACCOUNTADMIN."""
-        names = [PUBLIC, *([ACCOUNTADMIN] if self.user and self.user.implicit else [])]
-        given = filter(None, (self.graph.named(Role, name) for name in names))
-        return [*given, *(self.graph.granted_to(self.user) if self.user else ())]
 
     def _securable(self, target: CatalogObject) -> CatalogObject:
         """A part of an object, such as a table's index, goes by the privileges on the whole."""

@@ -25,7 +25,7 @@ from snowpond.engine.catalog.catalog import Catalog
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.duck.database import Cursor
 from snowpond.engine.model.binds import NO_BINDS, Binds
-from snowpond.engine.model.identity import NOWHERE, SYSTEM_USER, Authority, Namespace, Principal
+from snowpond.engine.model.identity import NOWHERE, Authority, Namespace, Principal
 from snowpond.engine.model.objects import CatalogObject, Database, Role, Schema, Warehouse
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import UNKNOWN
@@ -158,12 +158,9 @@ class Session:
         self._notice_once((rights or self.rights).require(target, privilege, refusal))
 
     def kept_result(self, query_id: str) -> Result | None:
-        """For RESULT_SCAN. It is for the user who ran the statement, in any role. A task's is for its owner."""
-        record, rights = self.engine.queries.get(query_id), self.rights
-        if record and record.session_id != self.id:
-            is_owner = rights.needs_no_grants or rights.has_role(record.role)
-            if not (is_owner if record.user == SYSTEM_USER else record.user == self._principal.user):
-                raise invalid(f"Statement {query_id} not found", Condition.UNDEFINED_OBJECT)
+        """For RESULT_SCAN, which refuses another's statement, even to ACCOUNTADMIN."""
+        if (record := self.engine.queries.get(query_id)) and not record.belongs_to(self.rights):
+            raise invalid(f"Statement {query_id} not found", Condition.UNDEFINED_OBJECT)
         return self.engine.results.get(query_id)
 
     def require_warehouse(self) -> None:
@@ -449,5 +446,6 @@ class Session:
                 error_message=redacted(str(failure)) if failure else None,
                 version=self.transactions.last_commit if committed else self.engine.store.latest_version,
                 committed=committed,
+                as_owner=self._principal.authority is Authority.OWNER,
             )
         )

@@ -10,7 +10,6 @@ from snowpond.engine.base.types import BIGINT, BOOLEAN, TEXT, TIMESTAMP_LTZ
 from snowpond.engine.commands.objects.catalog_views import typed_columns
 from snowpond.engine.compiler.binder.relations import system_view
 from snowpond.engine.compiler.binder.table_functions import computed_table_function, result_limit
-from snowpond.engine.model.identity import SYSTEM_USER
 from snowpond.engine.model.objects import User, Warehouse
 from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Row
@@ -61,9 +60,8 @@ def _history(
 
 
 def _can_see(rights: Rights, record: QueryRecord) -> bool:
-    """One's own statements, those of one's tasks, and those of the users and warehouses that one monitors."""
-    is_own = rights.has_role(record.role) if record.user == SYSTEM_USER else record.user == rights.principal.user
-    if is_own or rights.allows(rights.catalog.account, Privilege.MONITOR):
+    """One's own statements, and those of the users and warehouses that one monitors."""
+    if record.belongs_to(rights) or rights.allows(rights.catalog.account, Privilege.MONITOR):
         return True
     watched = rights.graph.named(User, record.user), rights.graph.named(Warehouse, record.warehouse or "")
     return any(rights.allows(each, Privilege.MONITOR, Privilege.OPERATE) for each in watched if each)

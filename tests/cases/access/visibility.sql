@@ -160,3 +160,23 @@ GRANT SELECT ON STREAM s TO ROLE r;
 USE ROLE r;
 SHOW STREAMS ->> SELECT "table_name", "base_tables" FROM $1;
 --> No privilege or table dropped | (empty)
+
+-- case: what a procedure does with its owner's rights is not for the caller to see
+-- source: https://docs.snowflake.com/en/developer-guide/stored-procedure/stored-procedures-rights
+CREATE ROLE r;
+GRANT USAGE ON DATABASE test_db TO ROLE r;
+GRANT USAGE ON SCHEMA public TO ROLE r;
+CREATE TABLE salaries AS SELECT 777 AS pay;
+CREATE PROCEDURE p() RETURNS STRING AS $$
+  BEGIN SELECT pay FROM salaries; SELECT * FROM TABLE(RESULT_SCAN(LAST_QUERY_ID())); RETURN SQLID; END $$;
+GRANT USAGE ON PROCEDURE p() TO ROLE r;
+USE ROLE r;
+CALL p();
+SET inner_id = (SELECT $1 FROM TABLE(RESULT_SCAN(LAST_QUERY_ID())));
+SELECT * FROM TABLE(RESULT_SCAN($inner_id));
+--! not found
+SELECT COUNT(*) FROM TABLE(information_schema.query_history()) WHERE STARTSWITH(query_text, 'SELECT pay');
+--> 0
+USE ROLE accountadmin;
+SELECT * FROM TABLE(RESULT_SCAN($inner_id));
+--> 777
