@@ -35,7 +35,8 @@ def with_retries(session: Session, work: Callable[[], T], *, waits_for_memory: b
     while True:
         layout, start, lacked_features = changes.latest, monotonic(), session.engine.features.are_deferred
         try:
-            return work()
+            with session.running.diagnosing():
+                return work()
         except DefinitionChanged:
             pass
         except SqlError as error:

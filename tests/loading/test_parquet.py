@@ -27,6 +27,16 @@ def copy(options="", on_error="ABORT_STATEMENT"):
     """
 
 
+@pytest.mark.parametrize("start", ["", "CREATE TABLE t AS", "SET v ="])
+@pytest.mark.parametrize("offset", [4, 30])
+def test_a_query_names_a_damaged_file_as_its_stage_does(dock, start, offset):
+    whole = written([str(n) * 3 for n in range(5000)])
+    dock.drop("a.parquet", whole[:offset] + b"\xff" * 3000 + whole[offset + 3000 :])
+    dock.sql("CREATE FILE FORMAT p TYPE = PARQUET")
+    with pytest.raises(Error, match=r"damaged\s+File '.*a\.parquet'"):
+        dock.sql(f"{start} (SELECT MAX($1:v::STRING) AS v FROM @inbox (FILE_FORMAT => 'p'))")
+
+
 def test_damage_deep_in_a_file_fails_that_file_alone(dock):
     whole = written([str(n) * 3 for n in range(5000)])
     dock.drop("a.parquet", whole[:30] + b"\xff" * 3000 + whole[3030:])

@@ -102,6 +102,9 @@ def test_a_table_that_was_swapped_out_and_emptied_is_not_read(snowpond, after, t
     "text",
     [
         f"INSERT INTO sink SELECT v FROM a; {TOTAL}",
+        "SELECT v FROM a",
+        "SELECT v FROM a WHERE RANDOM() IS NOT NULL",
+        "BEGIN RETURN (SELECT SUM(v) FROM a); END",
         f"BEGIN; INSERT INTO sink SELECT v FROM a; COMMIT; {TOTAL}",
         f"INSERT ALL INTO sink SELECT v FROM a; {TOTAL}",
         f"MERGE INTO sink USING a ON FALSE WHEN NOT MATCHED THEN INSERT VALUES (a.v); {TOTAL}",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Generator, Hashable, Sequence
+from contextlib import nullcontext
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -22,6 +23,7 @@ from snowpond.engine.duck.values import python_rows
 from snowpond.engine.model.binds import NO_BINDS, Binds
 from snowpond.engine.model.results import Chunk, Result, ResultColumn
 from snowpond.engine.runtime.plans import LONGEST_CACHED_TEXT, Plan
+from snowpond.engine.runtime.retries import with_retries
 
 if TYPE_CHECKING:
     from snowpond.engine.runtime.session import Session
@@ -66,12 +68,16 @@ def plan_query(context: Context, rows: BoundRelation) -> Plan[Query]:
 
 def run_query(session: Session, plan: Plan[Query], binds: Binds = NO_BINDS, *, stream: bool = False) -> Result:
     query, arguments = plan.body, plan.arguments(session, binds)
-    if query.is_small or not stream:
-        with session.cursor() as cursor:
+    is_small = query.is_small
+    if is_small or not stream:
+        # To pin would cost a small query more than to check it afterwards, and perhaps run it again.
+        with session.cursor() as cursor, nullcontext() if is_small else plan.tables.pinned(session, cursor):
             rows = cursor.first_rows(query.statement, arguments, _FEW_ROWS + 1 if stream else None)
+        if is_small:
+            plan.tables.check_current(session)
         if not stream or len(rows) <= _FEW_ROWS:
             return Result(query.columns, [python_rows(rows, [column.type for column in query.columns])])
-    batches = _batches(session, query, arguments)
+    batches = _batches(session, plan, arguments)
     first = list(islice(batches, 2))  # so that most errors come before any row, and a short result frees its cursor
     query.is_small = query.is_repeatable and sum(map(len, first)) <= _FEW_ROWS
     return Result(query.columns, chain(first, batches) if len(first) == 2 else first, close=batches.close)
@@ -85,9 +91,12 @@ def evaluate(session: Session, node: exp.Expr, binds: Binds = NO_BINDS, type_: S
         value = cast(context, value, type_) if type_ else value
         return context.plan((context.deferred(value, "An expression"), value.type, node), value.tree)
 
-    # The plan holds the node, so its id cannot be used again while the plan is cached.
-    compute, result_type, _ = planned(session, binds, (id(node), type_), make).body
-    return Value(compute(session, binds), result_type)
+    def attempt() -> Value:
+        # The plan holds the node, so its id cannot be used again while the plan is cached.
+        compute, result_type, _ = planned(session, binds, (id(node), type_), make).body
+        return Value(compute(session, binds), result_type)
+
+    return with_retries(session, attempt)  # or a whole block would be run again for one expression
 
 
 def _are_tiny(context: Context, sources: Sequence[exp.Table]) -> bool:
@@ -98,6 +107,6 @@ def _are_tiny(context: Context, sources: Sequence[exp.Table]) -> bool:
     return all(table_id is not None and estimated_rows(table_id) <= _TINY_TABLE_ROWS for table_id in table_ids)
 
 
-def _batches(session: Session, query: Query, arguments: dict[str, object]) -> Generator[Chunk, None, None]:
-    with session.cursor() as cursor:
-        yield from cursor.batches(query.statement, arguments)
+def _batches(session: Session, plan: Plan[Query], arguments: dict[str, object]) -> Generator[Chunk, None, None]:
+    with session.running.diagnosing(), session.cursor() as cursor, plan.tables.pinned(session, cursor):
+        yield from cursor.batches(plan.body.statement, arguments)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -175,10 +175,11 @@ class Context:
         if not is_constant(value):
             raise unsupported(f"{what} with a value that depends on the row")
         plan = self.plan(sql.render(sql.select([value.exact()])), value.tree)
+        reads_tables = value.tree.find(exp.Table) is not None
 
         def compute(session: Session, binds: Binds) -> object:
             arguments = plan.arguments(session, binds)
-            with session.cursor() as cursor:
+            with session.cursor() as cursor, plan.tables.pinned(session, cursor) if reads_tables else nullcontext():
                 return values.python_rows(cursor.run(plan.body, arguments), [value.type])[0][0]
 
         return compute

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 
 from sqlglot import exp
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import Condition, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import TEXT
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.compiler.binder.expressions import bind
@@ -19,7 +20,7 @@ from snowpond.engine.compiler.ir.bound import BoundRelation, Field
 from snowpond.engine.duck import sql
 from snowpond.engine.features.loading.formats.named import format_of, table_format
 from snowpond.engine.features.loading.formats.options import Format
-from snowpond.engine.features.loading.reading.problems import first_problem
+from snowpond.engine.features.loading.reading.problems import Problem, first_problem
 from snowpond.engine.features.loading.reading.scans import Scan
 from snowpond.engine.features.loading.stages.files import list_files
 from snowpond.engine.features.loading.stages.locations import Location, Reference
@@ -90,12 +91,23 @@ def add_staged_files(node: exp.Expr, scope: Scope) -> sql.Tree | None:
     scan = Scan(context, list_files(location, clause.pattern), format_, to_first_fault=True)
     if problem := first_problem(scan):
         raise problem.error()
+    context.private_session().running.diagnoses.append(partial(_damage_behind, scan))
     positions = sorted(_positions_used(node)) if format_.type == "CSV" else [1]
     tree = add_aliased(_rows(scan, positions, scope), (location.owner.name,) if location.owner else (), node, scope)
     source = scope.sources[-1]
     by_position = dict(zip(positions, (entry.value for entry in source.entries), strict=False))
     scope.sources[-1] = replace(source, by_position=by_position.get)
     return tree
+
+
+def _damage_behind(scan: Scan, error: SqlError) -> SqlError | None:
+    """DuckDB's own error has the file's path on the server, or says nothing of it."""
+    if not error.is_a(Condition.INTERNAL, Condition.INVALID_ARGUMENT, Condition.IO_ERROR):
+        return None
+    damaged = scan.find_damage()
+    return next(
+        (Problem.of_file(file, damaged[file.name]).error() for file in scan.files if file.name in damaged), None
+    )
 
 
 def _positions_used(node: exp.Expr) -> set[int]:
