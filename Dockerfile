@@ -1,7 +1,7 @@
 FROM python:3.12-slim
 
 COPY . /source
-RUN pip install --no-cache-dir '/source[dbt]' \
+RUN pip install --no-cache-dir '/source[dbt,python]' \
     && useradd --create-home snowpond \
     && install --directory --owner snowpond /data \
     && cp -R /source/examples /examples \

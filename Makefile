@@ -21,7 +21,7 @@ test-clients: .venv-clients/installed .venv-cli/installed
 # The tests, with the oldest version of each dependency that pyproject.toml allows. ONLY names some files.
 test-lowest: | $(BIN)/uv
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-lowest
-	$(BIN)/uv pip install --quiet --python .venv-lowest/bin/python --resolution lowest-direct --editable '.[dbt]' --group dev
+	$(BIN)/uv pip install --quiet --python .venv-lowest/bin/python --resolution lowest-direct --editable '.[dbt,python]' --group dev
 	.venv-lowest/bin/pytest $(or $(ONLY),-n auto --dist loadfile)
 
 # Kill the server again and again under load, and check what it kept.
@@ -69,12 +69,12 @@ $(BIN)/uv:
 	$(BIN)/python -m pip install --quiet 'uv>=0.8,<1'
 
 .venv/installed: pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[dbt]' --group dev
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[dbt,python]' --group dev
 	touch $@
 
 .venv-clients/installed: pyproject.toml | $(BIN)/uv
 	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-clients
-	$(BIN)/uv pip install --quiet --python .venv-clients/bin/python --editable '.[dbt]' --group snowflake-clients
+	$(BIN)/uv pip install --quiet --python .venv-clients/bin/python --editable '.[dbt,python]' --group snowflake-clients
 	touch $@
 
 .venv-cli/installed: pyproject.toml | $(BIN)/uv

@@ -12,6 +12,7 @@ from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import SqlError
 from snowpond.engine.base.logs import get_logger
 from snowpond.engine.base.settings import Settings
+from snowpond.engine.runtime.embedded import EmbeddedFrontEnd
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.loopback import Address, LoopbackListener, OnConnect
 from snowpond.errors import Error
@@ -106,8 +107,10 @@ class Service:
 
     def _start_features(self, stack: ExitStack) -> None:
         self._load(_EVERYTHING)
+        from snowpond.proxy.snowflake.embedded import join_session
         from snowpond.scheduler.scheduler import Scheduler
 
+        self.engine.service(EmbeddedFrontEnd).join = join_session
         scheduler = self.engine.service(Scheduler)
         scheduler.start()
         stack.callback(scheduler.stop)

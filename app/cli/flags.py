@@ -39,7 +39,7 @@ def engine_flags(command: Command) -> Command:
     return command
 
 
-def engine_settings(flags: EngineFlags, *, is_local: bool) -> Settings:
+def engine_settings(flags: EngineFlags, *, is_local: bool, allow_python: bool = False) -> Settings:
     return Settings(
         data=flags["data"],
         clock=flags["clock"],
@@ -47,6 +47,7 @@ def engine_settings(flags: EngineFlags, *, is_local: bool) -> Settings:
         allowed_paths=tuple(flags["allow_path"] or ([Path.cwd()] if is_local else [])),
         mapped_urls=dict(flags["map_url"]),
         memory_limit=flags["memory_limit"],
+        allow_python=is_local or allow_python,
     )
 
 

@@ -40,6 +40,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @flag("--tls-key", type=_FILE, help="The certificate's private key (PEM).")
 @flag("--http-port", type=_PORT, metavar="PORT", help="Speak Snowflake's own protocol too, on this port.")
 @flag("--ui-port", type=_PORT, metavar="PORT", help="Serve the pipeline viewer on this port.")
+@flag("--allow-python", is_flag=True, help="Run Python routines although the host is not loopback.")
 def serve(
     host: str,
     port: int,
@@ -49,6 +50,7 @@ def serve(
     tls_key: Path | None,
     http_port: int | None,
     ui_port: int | None,
+    allow_python: bool,
     **flags: Unpack[EngineFlags],
 ) -> None:
     """Run the server, until SIGINT or SIGTERM.
@@ -78,7 +80,8 @@ def serve(
     )
     try:
         init = read_scripts([flags["init"]] if flags["init"] else [])
-        service = Service(engine_settings(flags, is_local=is_local), listen, init, owns_process=True)
+        settings = engine_settings(flags, is_local=is_local, allow_python=allow_python)
+        service = Service(settings, listen, init, owns_process=True)
         _serve_until_signalled(service, http_port, ui_port)
     except Error as error:
         sys.exit(visible(str(error)))

@@ -14,3 +14,4 @@ class Settings(Struct, frozen=True, kw_only=True):
     allowed_paths: tuple[Path, ...] = ()
     mapped_urls: Mapping[str, Path] = field(default_factory=dict)
     memory_limit: str | None = None
+    allow_python: bool = True

@@ -142,8 +142,12 @@ def bind_call(node: exp.Expr, scope: Scope) -> BoundExpr | None:
     if not isinstance(inner, exp.Anonymous):
         return None
     call.name = call_name(inner)
-    if call.name not in FUNCTIONS and inner is node:
-        return _user_function(Name((_called(inner),)), inner, scope)
+    if call.name not in FUNCTIONS:
+        value = _user_function(Name((_called(inner),)), inner, scope)
+        if inner is not node:
+            message = f"{call.name} is a user-defined function, which takes no OVER, WITHIN GROUP or similar clause"
+            raise invalid(message, Condition.SYNTAX)
+        return value
     arguments = [_unwrap(argument, call) for argument in inner.expressions]
     if arguments and isinstance(arguments[0], exp.Distinct):
         call.distinct, arguments[:1] = True, arguments[0].expressions

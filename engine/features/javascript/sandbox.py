@@ -16,7 +16,7 @@ from snowpond.engine.runtime.session import Session
 
 Message: TypeAlias = Mapping[str, Any]
 
-_PROGRAM = Program("JavaScript", worker.__name__)
+_PROGRAM = Program("JavaScript", f"{worker.__name__}:load")
 
 
 def run_job(

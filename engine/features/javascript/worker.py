@@ -5,8 +5,11 @@ sends a message of its own and waits for the answer.
 """
 
 import json
+from collections.abc import Callable
+from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
+from types import ModuleType
 
 from snowpond.engine.features.routines.workers.time_zones import use_time_zone
 
@@ -14,9 +17,13 @@ MEMORY_LIMIT = 256 * 1024 * 1024
 _SCRIPTS = ("values.js", "snowflake.js", "jobs.js")
 
 
-def serve(server: Connection) -> None:
+def load() -> Callable[[Connection], None]:
     import _quickjs
 
+    return partial(_serve, _quickjs)
+
+
+def _serve(quickjs: ModuleType, server: Connection) -> None:
     def ask(question: str) -> str:
         server.send_bytes(question.encode())
         return server.recv_bytes().decode()
@@ -25,14 +32,14 @@ def serve(server: Connection) -> None:
     prelude = f"(() => {{ 'use strict'; const ask = globalThis.ask; delete globalThis.ask; {scripts}\nreturn run; }})()"
     while job := server.recv_bytes().decode():
         use_time_zone(json.loads(job)["zone"])
-        context = _quickjs.Context()
+        context = quickjs.Context()
         context.set_memory_limit(MEMORY_LIMIT)
         context.add_callable("ask", ask)
         try:
             reply = context.eval(prelude)(job)
             while context.execute_pending_job():  # what an async function left to do
                 pass
-        except _quickjs.JSException:  # `run` catches all that it has the memory to report
+        except quickjs.JSException:  # `run` catches all that it has the memory to report
             reply = json.dumps({"failure": {"message": "InternalError: out of memory"}})
         server.send_bytes(reply.encode())
         del context

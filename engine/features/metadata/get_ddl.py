@@ -14,7 +14,7 @@ from snowpond.engine.features.ddl.tables.iceberg import iceberg_clauses
 from snowpond.engine.features.metadata.facts import declared_type, default_of, identity_of, numbering_of
 from snowpond.engine.features.policies.clauses import masking_clause, row_access_clause
 from snowpond.engine.features.routines.managing import null_handling
-from snowpond.engine.features.routines.routine import Argument, Procedure, Routine
+from snowpond.engine.features.routines.routine import Argument, Procedure, Routine, Runtime
 from snowpond.engine.model.objects import (
     CatalogObject,
     Column,
@@ -158,17 +158,34 @@ def _sequence(sequence: Sequence, session: Session, name: str) -> str:
 def _routine(routine: Routine, session: Session, name: str) -> str:
     returns = routine.returns or f"TABLE {_arguments(routine.columns)}"
     lines = (
-        _words("CREATE OR REPLACE", routine.secure and "SECURE", routine.KIND, name + _arguments(routine.arguments)),
+        _words(
+            "CREATE OR REPLACE",
+            routine.secure and "SECURE",
+            routine.aggregate and "AGGREGATE",
+            routine.KIND,
+            name + _arguments(routine.arguments),
+        ),
         _words(f"RETURNS {returns}", routine.not_null and "NOT NULL"),
         f"LANGUAGE {routine.language}",
         routine.strict and null_handling(routine),
         routine.volatility == "IMMUTABLE" and routine.volatility,
         routine.memoizable and "MEMOIZABLE",
+        *(_runtime_clauses(routine.runtime) if routine.runtime else ()),
         _comment(routine),
         isinstance(routine, Procedure) and f"EXECUTE AS {routine.execute_as}",
-        f"AS {quoted(routine.body)};",
+        (routine.body or not routine.runtime) and f"AS {quoted(routine.body)}",
     )
-    return "\n".join(line for line in lines if line and isinstance(line, str))
+    return "\n".join(line for line in lines if line and isinstance(line, str)) + ";"
+
+
+def _runtime_clauses(runtime: Runtime) -> list[str | None]:
+    lists = {"PACKAGES": runtime.packages, "IMPORTS": runtime.imports}
+    return [
+        f"RUNTIME_VERSION = {quoted(runtime.version)}",
+        runtime.artifact_repository and f"ARTIFACT_REPOSITORY = {runtime.artifact_repository}",
+        *(f"{name} = ({','.join(map(quoted, items))})" for name, items in lists.items() if items),
+        f"HANDLER = {quoted(runtime.handler)}",
+    ]
 
 
 def _arguments(arguments: Iterable[Argument]) -> str:

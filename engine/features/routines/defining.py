@@ -10,17 +10,18 @@ from snowpond.engine.commands.objects.columns import read_type
 from snowpond.engine.commands.objects.creating import Header, creates
 from snowpond.engine.commands.objects.properties import Properties
 from snowpond.engine.compiler.binder.function_table import FUNCTIONS
-from snowpond.engine.features.routines.routine import Argument, Procedure, Routine, UserFunction, language_of
+from snowpond.engine.features.routines.routine import Argument, Procedure, Routine, Runtime, UserFunction, language_of
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import DdlStatement, Statement
 from snowpond.engine.runtime.session import Session
-from snowpond.engine.syntax.options import Options
+from snowpond.engine.syntax.options import Options, plain_text
 from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.syntax.secrets import storable
 
-_RUNTIMES = ("PYTHON", "JAVA", "SCALA")
+_MISSING_LANGUAGES = ("JAVA", "SCALA")
+_PYPI = "SNOWFLAKE.SNOWPARK.PYPI_SHARED_REPOSITORY"
 _SHARED_CLAUSES: Mapping[str, tuple[str, object]] = {
     "NOT NULL": ("not_null", True),
     "NULL": ("not_null", False),
@@ -50,7 +51,7 @@ class Declaration:
         subject, clauses = f"CREATE {kind.KIND}", _CLAUSES[kind]
         fields: dict[str, Any] = {"arguments": _read_arguments(reader, kind)}
         properties = Properties(Options(subject, {}))
-        while not reader.accept("AS"):
+        while not (reader.at("AS") or (fields.get("language") == "PYTHON" and (reader.done or reader.at("CALL")))):
             if clause := reader.accept(*clauses):
                 fields.update([clauses[clause]])
             elif reader.accept("RETURNS TABLE"):
@@ -58,20 +59,25 @@ class Declaration:
             elif reader.accept("RETURNS"):
                 fields["returns"] = read_type(reader)
             elif reader.accept("LANGUAGE"):
-                fields["language"] = reader.expect("SQL", "JAVASCRIPT", *_RUNTIMES)
-                if fields["language"] in _RUNTIMES:
+                fields["language"] = reader.expect("SQL", "JAVASCRIPT", "PYTHON", *_MISSING_LANGUAGES)
+                if fields["language"] in _MISSING_LANGUAGES:
                     raise unsupported(f"A {kind.KIND.lower()} in LANGUAGE {fields['language']}")
             elif not properties.read_more(reader):
                 raise reader.unexpected()
         if "returns" not in fields:
             raise invalid(f"{subject} needs a RETURNS clause", Condition.SYNTAX)
-        fields["body"] = storable(reader.string() if reader.at_string() else reader.rest())
+        fields["body"] = (
+            storable(reader.string() if reader.at_string() else reader.rest()) if reader.accept("AS") else ""
+        )
+        if fields.get("language") == "PYTHON":
+            fields["runtime"] = _take_runtime(properties.options)
         return cls(kind, fields, properties)
 
     def routine(self, session: Session, header: Header) -> Routine:
         common = self.properties.common(session, self.properties.options.copy(), self.kind.KIND)
         identity = header.identity(session, self.kind)
-        return self.kind(**identity, **common, **self.fields, secure="SECURE" in header.modifiers)
+        routine = self.kind(**identity, **common, **self.fields, secure="SECURE" in header.modifiers)
+        return language_of(routine).resolved(session, routine)
 
 
 @dataclass(frozen=True)
@@ -98,6 +104,15 @@ def parse_create_routine(reader: Reader, header: Header) -> Statement:
     return CreateRoutine(header, Declaration.read(reader, UserFunction if header.phrase == "FUNCTION" else Procedure))
 
 
+@creates("AGGREGATE FUNCTION", allows={"TEMPORARY", "SECURE", "OR ALTER"})
+def parse_create_aggregate(reader: Reader, header: Header) -> Statement:
+    declaration = Declaration.read(reader, UserFunction)
+    if declaration.fields.get("language") != "PYTHON" or declaration.fields["returns"] is None:
+        raise invalid("An aggregate function must be in LANGUAGE PYTHON, and cannot return a table", Condition.SYNTAX)
+    fields = {**declaration.fields, "aggregate": True}
+    return CreateRoutine(replace(header, phrase="FUNCTION"), replace(declaration, fields=fields))
+
+
 FUNCTIONS_OF_OTHER_DIALECTS: set[str] = set()
 """Built-in functions that Snowflake does not have. Their names are free for users' functions."""
 
@@ -118,6 +133,22 @@ def _shapes(routine: Routine) -> set[tuple[str, ...]]:
     """The lists of types that a call can have, as it leaves out optional arguments."""
     required = sum(argument.default is None for argument in routine.arguments)
     return {tuple(routine.signature[:count]) for count in range(required, len(routine.arguments) + 1)}
+
+
+def _take_runtime(options: Options) -> Runtime:
+    version, handler = options.take("RUNTIME_VERSION"), options.text("HANDLER")
+    if version is None or handler is None:
+        raise invalid(f"{options.subject} in Python needs RUNTIME_VERSION and HANDLER", Condition.SYNTAX)
+    repository = options.text("ARTIFACT_REPOSITORY")
+    if repository and repository.upper() != _PYPI:
+        raise unsupported(f"The ARTIFACT_REPOSITORY {repository}")
+    return Runtime(
+        version=plain_text(version),
+        handler=handler,
+        packages=(options.strings("PACKAGES") or ()) + (options.strings("ARTIFACT_REPOSITORY_PACKAGES") or ()),
+        imports=options.strings("IMPORTS") or (),
+        artifact_repository=repository,
+    )
 
 
 def _read_arguments(reader: Reader, kind: type[Routine]) -> tuple[Argument, ...]:

@@ -91,8 +91,22 @@ class DescribeRoutine(ReadOnlyStatement):
             rows += [("null handling", null_handling(routine)), ("volatility", routine.volatility)]
         if isinstance(routine, Procedure):
             rows.append(("execute as", routine.execute_as))
-        body = routine.body if session.rights.can_read_definition(routine) else None
-        return Result.table(result_columns("property, value"), [*rows, ("body", body)])
+        shows_code = session.rights.can_read_definition(routine)
+        code = [(name, value if shows_code else None) for name, value in _code(routine).items()]
+        return Result.table(result_columns("property, value"), [*rows, *code])
+
+
+def _code(routine: Routine) -> dict[str, str]:
+    if (runtime := routine.runtime) is None:
+        return {"body": routine.body}
+    packages = ",".join(f"'{each}'" for each in runtime.packages)
+    return {
+        "body": routine.body,
+        "imports": f"[{','.join(runtime.imports)}]",
+        "handler": runtime.handler,
+        "runtime_version": runtime.version,
+        "packages": f"[{packages}]",
+    }
 
 
 def argument_signature(routine: Routine) -> str:
@@ -130,13 +144,14 @@ def _shown(session: Session, routine: Routine) -> dict[str, object]:
     kinds = [f"{'DEFAULT ' * bool(each.default)}{'OUT ' * each.output}{each.type.kind}" for each in routine.arguments]
     result = routine.returns.kind if routine.returns else return_type(routine)
     return {
-        **dict.fromkeys(("is_builtin", "is_aggregate", "is_ansi", "valid_for_clustering"), "N"),
+        **dict.fromkeys(("is_builtin", "is_ansi", "valid_for_clustering"), "N"),
         **dict.fromkeys(("is_external_function", "is_data_metric"), "N"),
         "min_num_arguments": sum(each.default is None for each in routine.arguments),
         "max_num_arguments": len(routine.arguments),
         "arguments": f"{routine.name}({', '.join(kinds)}) RETURN {result}",
         "description": routine.comment or f"user-defined {routine.KIND.lower()}",
         "catalog_name": session.catalog.path(routine)[0],
+        "is_aggregate": yes_or_no(routine.aggregate),
         "is_table_function": yes_or_no(routine.returns is None),
         "is_secure": yes_or_no(routine.secure),
         "language": routine.language,

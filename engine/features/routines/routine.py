@@ -30,6 +30,17 @@ class Argument:
     """OUT."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class Runtime:
+    """The clauses that only a routine in Python has."""
+
+    version: str
+    handler: str
+    packages: tuple[str, ...] = ()
+    imports: tuple[str, ...] = ()
+    artifact_repository: str | None = None
+
+
 class Routine(CatalogObject, frozen=True, kw_only=True):
     arguments: tuple[Argument, ...]
     returns: SqlType | None
@@ -39,6 +50,9 @@ class Routine(CatalogObject, frozen=True, kw_only=True):
     not_null: bool = False
     language: str = "SQL"
     body: str
+    """Empty if the handler is in one of the imports."""
+    runtime: Runtime | None = None
+    aggregate: bool = False
     strict: bool = False
     """RETURNS NULL ON NULL INPUT."""
     volatility: str = "VOLATILE"
@@ -61,6 +75,10 @@ class Procedure(Routine, frozen=True, kw_only=True):
 
 class Language:
     """What one language does with a routine's body. Arguments come in their declared order and types."""
+
+    def resolved(self, session: Session, routine: Routine) -> Routine:
+        """The routine as it is to be stored."""
+        return routine
 
     def check(self, session: Session, routine: Routine) -> None:
         """Refuse a body that is not valid, when the routine is created."""

@@ -109,7 +109,8 @@ def _call(name: Name, node: exp.Anonymous, scope: Scope) -> BoundExpr | None:
         return None
     function = choice.routine
     value = language_of(function).value(function, choice.values, scope)
-    if function.strict and function.language != "SQL" and choice.values:  # Snowflake ignores STRICT in SQL
+    is_strict = function.strict and function.language != "SQL"  # Snowflake ignores STRICT in SQL
+    if is_strict and choice.values and not function.aggregate:
         all_given = sql.all_of([sql.template("$1 IS NOT NULL", each.tree) for each in choice.values])
         return BoundExpr(sql.case([(all_given, value.tree)]), value.type)
     return value

@@ -111,8 +111,8 @@ CREATE FUNCTION f(n INT) RETURNS TABLE (a INT, b INT) AS 'SELECT n';
 --! column
 CREATE FUNCTION abs(n INT) RETURNS INT AS 'n';
 --! built-in
-CREATE FUNCTION f(n INT) RETURNS INT LANGUAGE PYTHON RUNTIME_VERSION = '3.11' HANDLER = 'f' AS 'pass';
---! PYTHON is not supported
+CREATE FUNCTION f(n INT) RETURNS INT LANGUAGE JAVA HANDLER = 'F.f' AS 'class F {}';
+--! JAVA is not supported
 
 -- case: functions see the rows of the calling query
 CREATE TABLE t AS SELECT * FROM (VALUES (1, 10), (1, 20), (2, 5)) AS v (k, n);

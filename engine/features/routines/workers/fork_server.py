@@ -1,4 +1,4 @@
-"""Imports one module, and forks a worker that runs its `serve(connection)` whenever the server asks for one.
+"""Loads one `Program`, and forks a worker that runs it whenever the server asks for one.
 
 An order is a worker's number. With a socket attached it starts that worker, and without one it kills it. When the
 server is gone, however it ended, all workers are killed and their folders removed.
@@ -13,22 +13,22 @@ import sys
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from importlib import import_module
 from multiprocessing.connection import Connection
 from pathlib import Path
+from pkgutil import resolve_name
 from tempfile import TemporaryDirectory
 
 ORDER = struct.Struct("Q")
 
 
-def main(module: str) -> None:
+def main(loader: str) -> None:
     orders = socket.socket(fileno=os.dup(sys.stdin.fileno()))
     os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
     pids: dict[int, int] = {}
     with TemporaryDirectory(prefix="snowpond-workers-") as root:
         os.chdir(root)
         os.environ["HOME"] = root
-        serve = import_module(module).serve
+        serve = resolve_name(loader)()
         try:
             while (received := socket.recv_fds(orders, ORDER.size, 1))[0]:
                 [number], descriptors = ORDER.unpack(received[0]), received[1]

@@ -31,17 +31,17 @@ _INHERITED_VARIABLES = ("LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPATH", "TMPDIR")
 
 class Program(NamedTuple):
     language: str
-    module: str
-    """It has a function `serve(connection)`."""
+    loader: str
+    """`module:function`. The fork server calls it once, and it returns the `serve(connection)` that workers run."""
 
 
 class _ForkServer:
-    def __init__(self, module: str) -> None:
+    def __init__(self, loader: str) -> None:
         environment = {name: os.environ[name] for name in _INHERITED_VARIABLES if name in os.environ}
         environment |= {"PYTHONUSERBASE": site.getuserbase(), "PYTHONUTF8": "1"}
         self._orders, theirs = socket.socketpair()
         with theirs:
-            command = [sys.executable, "-P", fork_server.__file__, module]
+            command = [sys.executable, "-P", fork_server.__file__, loader]
             self._process = subprocess.Popen(
                 command, stdin=theirs.fileno(), stdout=subprocess.DEVNULL, env=environment, start_new_session=True
             )
@@ -134,7 +134,7 @@ class Pool:
 
     def _start(self, program: Program, key: Hashable) -> Worker:
         if program not in self._fork_servers or not self._fork_servers[program].is_alive:
-            self._fork_servers[program] = _ForkServer(program.module)
+            self._fork_servers[program] = _ForkServer(program.loader)
         return Worker(program, key, self._fork_servers[program], next(self._numbers))
 
     def _give_back(self, worker: Worker) -> None:

@@ -104,10 +104,17 @@ def running_procedure(session: Session) -> Procedure | None:
 
 def run_child(session: Session, statement: str, binds: Binds) -> Result:
     """Run a statement of a block, a procedure or EXECUTE IMMEDIATE."""
+    with child_statement(session):
+        return session.execute(statement, binds)
+
+
+@contextmanager
+def child_statement(session: Session) -> Iterator[None]:
+    """`run_child`, for a caller that runs the statement itself."""
     activations = _Stack.of(session).activations
     try:
         with nested(session):
-            return session.execute(statement, binds)
+            yield
     finally:
         if activations:
             activations[-1].resume_callers()

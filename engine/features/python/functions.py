@@ -1,0 +1,127 @@
+"""Binds a call of a Python function to a callback, which DuckDB gives an Arrow batch at a time.
+
+The input of a scalar function is a struct of its arguments. That of an aggregate is a list of those for each group,
+and that of a table function a list for each partition. `worker/columns.py` has the same types in Arrow's terms.
+"""
+
+from collections.abc import Sequence
+from itertools import count
+from typing import Any
+from uuid import NAMESPACE_OID, uuid5
+
+from sqlglot import exp
+
+from snowpond.engine.base.errors import Condition, invalid
+from snowpond.engine.base.types import BIGINT, JSON_KINDS, TEXT, SqlType
+from snowpond.engine.compiler.binder.calls import Call
+from snowpond.engine.compiler.binder.scope import Scope
+from snowpond.engine.compiler.conversions.rules import cast
+from snowpond.engine.compiler.conversions.variants.parsing import parse_json
+from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation
+from snowpond.engine.compiler.ir.callouts import as_callout
+from snowpond.engine.compiler.ir.context import Context, is_constant
+from snowpond.engine.duck import sql
+from snowpond.engine.duck.database import PythonFunction
+from snowpond.engine.features.python import calls
+from snowpond.engine.features.python.language import Python
+from snowpond.engine.features.python.messages import Run, Shape
+from snowpond.engine.features.routines.partitions import PartitionLanguage
+from snowpond.engine.features.routines.routine import UserFunction, language
+from snowpond.engine.runtime.engine import Engine
+
+_statement_numbers = count()
+
+
+@language(UserFunction, "PYTHON")
+class PythonFunctions(Python, PartitionLanguage):
+    def value(self, function: UserFunction, arguments: Sequence[BoundExpr], scope: Scope) -> BoundExpr:
+        assert function.returns
+        context = scope.context
+        inputs = self.input_row(context, function, arguments)
+        if function.aggregate:
+            given = [sql.template("$1 IS NOT NULL", each.tree) for each in arguments if function.strict]
+            inputs = Call(function.name, scope).aggregate("list", inputs, where=sql.all_of(given) if given else None)
+        return _as_declared(context, _callback(context, function, inputs), function.returns)
+
+    def rows(self, function: UserFunction, arguments: Sequence[BoundExpr], scope: Scope) -> BoundRelation:
+        """Each call is a partition of one row. `routines/partitions.py` sees to a plain join."""
+        context = scope.context
+        inputs = sql.call("list_value", self.input_row(context, function, arguments))
+        outputs = _callback(context, function, inputs, is_lateral=not all(map(is_constant, arguments)))
+        return self.unnested(context, function, outputs)
+
+    def input_row(self, context: Context, function: UserFunction, arguments: Sequence[BoundExpr]) -> sql.Tree:
+        pairs = zip(arguments, function.arguments, strict=True)
+        fields = {f"c{index}": sql.cast(value.tree, _crossing(each.type)) for index, (value, each) in enumerate(pairs)}
+        fields["n"] = sql.cast(exp.Null(), BIGINT)
+        return sql.call("struct_pack", *(exp.PropertyEQ(this=sql.name(k), expression=v) for k, v in fields.items()))
+
+    def output_rows(
+        self, context: Context, function: UserFunction, arguments: Sequence[BoundExpr], inputs: sql.Tree
+    ) -> sql.Tree:
+        return _callback(context, function, inputs)
+
+    def output_value(self, context: Context, function: UserFunction, row: sql.Tree, index: int) -> BoundExpr:
+        return _as_declared(context, sql.call("struct_extract", row, f"c{index}"), function.columns[index].type)
+
+    def source_number(self, row: sql.Tree) -> sql.Tree:
+        return sql.call("struct_extract", row, "n")
+
+
+def _crossing(type_: SqlType) -> SqlType:
+    return TEXT if type_.kind in JSON_KINDS else type_
+
+
+def _as_declared(context: Context, returned: sql.Tree, declared: SqlType) -> BoundExpr:
+    if declared.kind in JSON_KINDS:  # the worker has seen to it that an OBJECT is one
+        return BoundExpr(parse_json(context, BoundExpr(returned, TEXT)), declared)
+    return cast(context, BoundExpr(returned, calls.returned_type(declared)), declared)
+
+
+def _callback(context: Context, function: UserFunction, inputs: sql.Tree, *, is_lateral: bool = False) -> sql.Tree:
+    takes, returns = _duckdb_types(function)
+    name = f"python_{uuid5(NAMESPACE_OID, f'{takes} {returns} {is_lateral}').hex}"  # one for each signature
+
+    def run_batch(session_ids: Any, statements: Any, function_ids: Any, inputs: Any) -> Any:
+        numbers = (column[0].as_py() for column in (session_ids, statements, function_ids))
+        return _run_batch(engine, inputs.combine_chunks(), is_lateral, *numbers)
+
+    engine, parameters = context.engine, ("BIGINT", "BIGINT", "BIGINT", takes)
+    engine.store.database.provide(PythonFunction(name, run_batch, parameters, returns, volatile=True, vectorized=True))
+    session_id = context.parameter(BIGINT, lambda session, binds: session.branch_id, _callback)
+    statement = context.parameter(BIGINT, lambda session, binds: next(_statement_numbers), _statement_numbers)
+    call = sql.call(name, session_id.tree, statement.tree, function.id, inputs)
+    return as_callout(call, is_immutable=function.volatility == "IMMUTABLE")
+
+
+def _duckdb_types(function: UserFunction) -> tuple[str, str]:
+    """Of the callback's inputs, and of its outputs."""
+
+    def physical(type_: SqlType) -> str:
+        return sql.render(sql.physical(_crossing(type_)))
+
+    def row(types: Sequence[SqlType]) -> str:
+        return f"STRUCT({''.join(f'c{index} {physical(type_)}, ' for index, type_ in enumerate(types))}n BIGINT)"
+
+    inputs = row([each.type for each in function.arguments])
+    if function.returns is None:
+        return f"{inputs}[]", f"{row([calls.returned_type(each.type) for each in function.columns])}[]"
+    return f"{inputs}[]" if function.aggregate else inputs, physical(calls.returned_type(function.returns))
+
+
+def _run_batch(engine: Engine, inputs: Any, is_lateral: bool, session_id: int, statement: int, function_id: int) -> Any:
+    import pyarrow
+
+    from snowpond.engine.features.python.worker import columns
+
+    function = engine.catalog.get(function_id)
+    if not isinstance(function, UserFunction):
+        raise invalid("A function was dropped while the statement ran", Condition.UNDEFINED_FUNCTION)
+    row = columns.row_type([each.type for each in function.arguments])
+    encoded = columns.encode(inputs.cast(row if calls.shape_of(function) is Shape.SCALAR else pyarrow.list_(row)))
+    outputs = calls.run(engine.sessions[session_id], function, Run(encoded, is_lateral=is_lateral), statement)
+    if function.returns:
+        return columns.decode(outputs, columns.arrow_type(calls.returned_type(function.returns)))
+    return columns.decode(
+        outputs, pyarrow.list_(columns.row_type([calls.returned_type(c.type) for c in function.columns]))
+    )

@@ -1,0 +1,27 @@
+"""What creating a function and a procedure in Python have in common."""
+
+from snowpond.engine.base.data import replace
+from snowpond.engine.base.errors import Condition, invalid
+from snowpond.engine.features.python import calls
+from snowpond.engine.features.python.messages import Run
+from snowpond.engine.features.python.packages import check_packages, check_version
+from snowpond.engine.features.python.staged_files import qualified_imports
+from snowpond.engine.features.routines.routine import Language, Routine
+from snowpond.engine.runtime.session import Session
+
+
+class Python(Language):
+    def resolved(self, session: Session, routine: Routine) -> Routine:
+        assert routine.runtime
+        return replace(
+            routine, runtime=replace(routine.runtime, imports=qualified_imports(session, routine.runtime.imports))
+        )
+
+    def check(self, session: Session, routine: Routine) -> None:
+        """As on Snowflake, the module runs once, so that a syntax error or a missing handler fails the CREATE."""
+        calls.check_allowed(session)
+        if any(argument.output for argument in routine.arguments):
+            raise invalid("A Python procedure cannot have OUT arguments", Condition.SYNTAX)
+        check_version(session, routine)
+        check_packages(session, routine)
+        calls.run(session, routine, Run(inputs=None))

@@ -1,0 +1,63 @@
+"""The Arrow columns in which values cross between the server and a worker.
+
+They have DuckDB's physical types, but that a VARIANT is text. A row of arguments is a struct, and a partition or a
+group is a list of those. Both sides know the types, so no schema is sent.
+"""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Any, TypeAlias
+
+import pyarrow
+
+from snowpond.engine.base.types import JSON_KINDS, Kind, SqlType
+
+Array: TypeAlias = Any
+ArrowType: TypeAlias = Any
+
+_TYPES = {
+    Kind.FLOAT: pyarrow.float64(),
+    Kind.BINARY: pyarrow.binary(),
+    Kind.BOOLEAN: pyarrow.bool_(),
+    Kind.DATE: pyarrow.date32(),
+    Kind.TIME: pyarrow.time64("us"),
+    Kind.TIMESTAMP_NTZ: pyarrow.timestamp("us"),
+    Kind.TIMESTAMP_LTZ: pyarrow.timestamp("us", "UTC"),
+    Kind.TIMESTAMP_TZ: pyarrow.struct({"utc": pyarrow.timestamp("us"), "minutes": pyarrow.int16()}),
+    **dict.fromkeys((Kind.TEXT, *JSON_KINDS), pyarrow.string()),
+}
+
+
+def arrow_type(type_: SqlType) -> ArrowType:
+    if type_.kind is not Kind.NUMBER:
+        return _TYPES[type_.kind]
+    return pyarrow.int64() if type_.narrow else pyarrow.decimal128(type_.precision, type_.scale)
+
+
+def row_type(types: Sequence[SqlType]) -> ArrowType:
+    """`n` is an output row's source. In arguments it is NULL, and keeps the struct from being empty."""
+    return pyarrow.struct({**{f"c{i}": arrow_type(type_) for i, type_ in enumerate(types)}, "n": pyarrow.int64()})
+
+
+def to_array(values: Sequence[Any], type_: SqlType) -> Array:
+    """From the values that `base.types` describes."""
+    if type_.kind is Kind.TIMESTAMP_TZ:
+        values = [value and _instant_and_offset(value) for value in values]
+    return pyarrow.array(values, arrow_type(type_))
+
+
+def to_rows(columns: Sequence[Array], types: Sequence[SqlType], sources: Sequence[int | None]) -> Array:
+    return pyarrow.StructArray.from_arrays([*columns, pyarrow.array(sources, pyarrow.int64())], type=row_type(types))
+
+
+def encode(column: Array) -> bytes:
+    encoded: bytes = pyarrow.RecordBatch.from_arrays([column], [""]).serialize().to_pybytes()
+    return encoded
+
+
+def decode(encoded: bytes, type_: ArrowType) -> Array:
+    return pyarrow.ipc.read_record_batch(pyarrow.py_buffer(encoded), pyarrow.schema([("", type_)])).column(0)
+
+
+def _instant_and_offset(moment: datetime) -> tuple[datetime, int]:
+    return moment.astimezone(UTC).replace(tzinfo=None), (moment.utcoffset() or timedelta()) // timedelta(minutes=1)

@@ -1,0 +1,80 @@
+"""Between Arrow columns and the pandas objects of a vectorized handler, with the dtypes that Snowflake documents."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy
+import pandas
+import pyarrow
+
+from snowpond.engine.base.types import Kind, SqlType
+from snowpond.engine.features.python.worker import values
+from snowpond.engine.features.python.worker.columns import Array, arrow_type
+
+_PLAIN_DTYPES = {Kind.NUMBER: "iu", Kind.FLOAT: "f", Kind.BOOLEAN: "b"}
+"""The kinds of dtype that Arrow converts to each type without a look at each value."""
+
+
+def to_frame(rows: Array, names: Iterable[Hashable], types: Sequence[SqlType]) -> Any:
+    columns = {
+        name: _to_pandas(column, type_) for name, column, type_ in zip(names, rows.flatten(), types, strict=False)
+    }
+    return pandas.DataFrame(columns, index=None if columns else pandas.RangeIndex(len(rows)), copy=False)
+
+
+def from_pandas(column: Any, type_: SqlType) -> Array:
+    """From a Series, an array or any other sequence. NaN, NaT and NA are NULL."""
+    if isinstance(column, pandas.DataFrame):
+        if column.shape[1] != 1:
+            raise ValueError(f"The handler returned a DataFrame of {column.shape[1]} columns for one column")
+        column = column.iloc[:, 0]
+    if hasattr(column, "dtype") and column.dtype.kind in _PLAIN_DTYPES.get(type_.kind, ""):
+        with suppress(pyarrow.ArrowInvalid):
+            return pyarrow.array(column, from_pandas=True).cast(arrow_type(type_))
+    return values.write([None if pandas.isna(value) is True else value for value in column], type_)
+
+
+def table_columns(table: Any, types: Sequence[SqlType]) -> list[Array]:
+    """From a DataFrame, or a tuple of columns."""
+    columns = [column for _, column in table.items()] if isinstance(table, pandas.DataFrame) else list(table)
+    if len(columns) != len(types):
+        raise ValueError(f"The handler returned {len(columns)} column(s), but the function declares {len(types)}")
+    return [from_pandas(column, type_) for column, type_ in zip(columns, types, strict=True)]
+
+
+def tables_in(returned: Any) -> Iterable[Any]:
+    """`end_partition` returns one table, or any number of them."""
+    return () if returned is None else [returned] if isinstance(returned, pandas.DataFrame | tuple) else returned
+
+
+def _to_pandas(column: Array, type_: SqlType) -> Any:
+    match type_.kind:
+        case Kind.NUMBER:
+            return _numbers(column, type_)
+        case Kind.FLOAT:
+            return column.to_numpy(zero_copy_only=False, writable=True)
+        case Kind.BOOLEAN:
+            return pandas.BooleanDtype().__from_arrow__(column)
+        case Kind.TEXT:
+            return pandas.StringDtype().__from_arrow__(column)
+        case Kind.TIME:
+            return column.view(pyarrow.duration("us")).cast(pyarrow.duration("ns")).to_pandas()
+        case Kind.DATE | Kind.TIMESTAMP_NTZ:
+            return column.cast(pyarrow.timestamp("ns")).to_pandas()
+        case Kind.TIMESTAMP_LTZ:
+            return pandas.Series(values.read(column, type_), dtype="datetime64[ns]")
+        case Kind.TIMESTAMP_TZ:
+            moments = [pandas.Timestamp(each) if each else pandas.NA for each in values.read(column, type_)]
+            return pandas.Series(moments, dtype=object)
+    return pandas.Series(values.read(column, type_), dtype=object)
+
+
+def _numbers(column: Array, type_: SqlType) -> Any:
+    if type_.scale or (integers := values.as_int64(column)).type != pyarrow.int64():
+        return pandas.Series(column.to_pylist(), dtype=object)
+    dtype = numpy.int16 if type_.precision <= 4 else numpy.int32 if type_.precision <= 9 else numpy.int64
+    if not integers.null_count:
+        return pandas.arrays.IntegerArray(integers.to_numpy().astype(dtype), numpy.zeros(len(integers), bool))
+    missing = integers.is_null().to_numpy(zero_copy_only=False)
+    return pandas.arrays.IntegerArray(integers.fill_null(0).to_numpy().astype(dtype), missing)
