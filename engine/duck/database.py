@@ -229,7 +229,7 @@ class _Opening:
         self.root.close()
 
 
-class Database:
+class DuckDatabase:
     def __init__(self, file: Path | None, scratch: Path, folders: Sequence[Path], memory_limit: str | None) -> None:
         """DuckDB may spill to `scratch`, and read and write in `folders`."""
         limits = {"memory_limit": memory_limit} if memory_limit else {}

@@ -30,7 +30,7 @@ class ResultColumn(Struct, frozen=True):
 
 
 def result_columns(names: str, types: Mapping[str, SqlType] | None = None) -> tuple[ResultColumn, ...]:
-    """Headings from comma-separated names. A column is text unless `types` says otherwise."""
+    """Columns from comma-separated names. A column is text unless `types` says otherwise."""
     return tuple(ResultColumn(name, (types or {}).get(name, TEXT)) for name in map(str.strip, names.split(",")))
 
 

@@ -10,7 +10,7 @@ import duckdb
 
 from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.settings import Settings
-from snowpond.engine.duck.database import Cursor, Database
+from snowpond.engine.duck.database import Cursor, DuckDatabase
 
 _DATABASE_FILE = "snowpond.duckdb"
 
@@ -56,13 +56,13 @@ class Folder:
         """By the machine's clock, as the times of files are."""
         self._settings = settings
 
-    def open(self) -> Database:
+    def open(self) -> DuckDatabase:
         """Open the database, in the current format."""
         file = self.path / _DATABASE_FILE if self.durable else None
         folders = [self.stages, *self._settings.allowed_paths, *self._settings.mapped_urls.values()]
         try:
             self.path.mkdir(parents=True, exist_ok=True)
-            database = Database(file, self.scratch, [f.resolve() for f in folders], self._settings.memory_limit)
+            database = DuckDatabase(file, self.scratch, [f.resolve() for f in folders], self._settings.memory_limit)
         except (OSError, duckdb.Error) as error:
             if "lock" in str(error).partition(str(self.path))[0] or isinstance(error, duckdb.ConnectionException):
                 raise self._in_use() from error

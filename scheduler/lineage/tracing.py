@@ -32,7 +32,7 @@ from snowpond.engine.features.scripting.blocks.anonymous import AnonymousBlock
 from snowpond.engine.features.scripting.blocks.nodes import Sql
 from snowpond.engine.features.scripting.blocks.parser import body_of
 from snowpond.engine.features.scripting.immediate import ExecuteImmediate
-from snowpond.engine.features.scripting.procedures.calls import Call, CallAnonymous
+from snowpond.engine.features.scripting.procedures.calls import CallAnonymous, CallProcedure
 from snowpond.engine.model.objects import CatalogObject, Relation
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Ident, Name
@@ -95,7 +95,7 @@ class Tracer:
                 case Chain(links=links):
                     for link in links:
                         self.trace(link)
-                case Call() if not isinstance(statement, CallAnonymous):
+                case CallProcedure() if not isinstance(statement, CallAnonymous):
                     self._follow(statement)
                 case Use():  # it may or may not run, so from here on only full names are certain
                     self.lookup = replace(self.lookup, database=None, schema=None)
@@ -117,7 +117,7 @@ class Tracer:
         if reference.kind is Stage and reference.name:
             self.note(link, Stage, reference.name)
 
-    def _follow(self, call: Call) -> None:
+    def _follow(self, call: CallProcedure) -> None:
         """Into a procedure in SQL, if the number of arguments tells which overload is meant."""
         given = len(call.call.expressions)
         fitting = [

@@ -17,7 +17,7 @@ from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.features.access.ownership import prepare_transfer
 from snowpond.engine.features.loading.copying import history
 from snowpond.engine.features.loading.copying.columns import check_columns
-from snowpond.engine.features.loading.copying.jobs import CopySpec, Job
+from snowpond.engine.features.loading.copying.jobs import CopyJob, CopySpec
 from snowpond.engine.features.loading.stages.files import list_files
 from snowpond.engine.model.binds import NO_BINDS, Binds
 from snowpond.engine.model.objects import Integration, Table, User
@@ -78,7 +78,7 @@ class CreatePipe(DdlStatement):
         )
         return self.header.publish(session, pipe, _skip_existing_files(session, pipe))
 
-    def _checked_job(self, session: Session) -> Job:
+    def _checked_job(self, session: Session) -> CopyJob:
         for key in _REFUSED_OPTIONS:
             if self.spec.options.values.get(key, False) is not False:
                 raise invalid(f"The copy option {key} is not supported in the definition of a pipe")

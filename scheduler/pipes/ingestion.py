@@ -14,7 +14,7 @@ from snowpond.engine.base.clock import iso_time
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.features.loading.copying.history import LOAD_FAILED, Load
-from snowpond.engine.features.loading.copying.jobs import Job
+from snowpond.engine.features.loading.copying.jobs import CopyJob
 from snowpond.engine.features.loading.copying.loader import load_files
 from snowpond.engine.features.loading.stages.files import find_files
 from snowpond.engine.features.loading.stages.versions import VERSIONS
@@ -218,7 +218,7 @@ class _PipeLoad(Statement):
         return Result((), [], affected=sum(load.rows_loaded for load in loads))
 
 
-def _notifications(job: Job, pipe: Pipe, faulty: Sequence[Load]) -> list[Edit]:
+def _notifications(job: CopyJob, pipe: Pipe, faulty: Sequence[Load]) -> list[Edit]:
     session, catalog = job.session, job.session.catalog
     integration = pipe.error_integration and session.lookup.find(Integration, Name.exactly(pipe.error_integration))
     if not (faulty and integration and integration.enabled):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from snowpond.engine.base.errors import SqlError
 from snowpond.engine.catalog.lookup import Lookup
-from snowpond.engine.features.loading.copying.jobs import CopySpec, Job
+from snowpond.engine.features.loading.copying.jobs import CopyJob, CopySpec
 from snowpond.engine.features.loading.stages.locations import Location, locate, require_files
 from snowpond.engine.features.loading.stages.stage import Stage
 from snowpond.engine.model.binds import NO_BINDS
@@ -56,7 +56,7 @@ class Pipe(CatalogObject, frozen=True, kw_only=True):
         matches, start = location.matcher(self.pattern), location.prefix.rfind("/") + 1
         return lambda name: matches(name) or matches(name[start:])
 
-    def job(self, session: Session) -> Job:
+    def job(self, session: Session) -> CopyJob:
         """The session must be in the pipe's schema."""
         reader = Reader(self.definition, ParseEnvironment(session, NO_BINDS))
         reader.expect("COPY INTO")

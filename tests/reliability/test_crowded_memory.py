@@ -5,7 +5,7 @@ import psycopg
 import pytest
 
 from snowpond import Error, Snowpond
-from snowpond.engine.duck.database import Cursor, Database
+from snowpond.engine.duck.database import Cursor, DuckDatabase
 
 NO_MEMORY = duckdb.OutOfMemoryException("Out of Memory Error: failed to allocate data of size 2.0 KiB")
 BROKEN = duckdb.FatalException("FATAL Error: Failed to flush table during commit: could not allocate block")
@@ -63,8 +63,8 @@ def test_waiting_ends(pond, fail, monkeypatch):
 
 
 def test_a_row_with_the_mark_of_a_delete_that_never_ended_can_be_changed(pond, monkeypatch):
-    cursor, databases = Database.cursor, []
-    monkeypatch.setattr(Database, "cursor", lambda self, *zone: databases.append(self) or cursor(self, *zone))
+    cursor, databases = DuckDatabase.cursor, []
+    monkeypatch.setattr(DuckDatabase, "cursor", lambda self, *zone: databases.append(self) or cursor(self, *zone))
     pond.sql("SELECT n FROM t")
     with cursor(databases[0]) as stuck:
         [(table,)] = stuck.run("SELECT table_name FROM duckdb_tables() WHERE table_name LIKE 't%'")

@@ -65,8 +65,8 @@ class Batch(DmlStatement):
     def _plan(self, context: Context, statement: Insert, cells: Sequence[exp.Expr]) -> Plan[Delta]:
         table, targets = statement.target(context)
         check_count(targets, len(cells))
-        headings = [ResultColumn(f":{position}", each.type) for position, each in enumerate(self.columns, 1)]
-        bound = context.computed_rows(headings, lambda *_: zip(*(each.values for each in self.columns), strict=True))
+        outputs = [ResultColumn(f":{position}", each.type) for position, each in enumerate(self.columns, 1)]
+        bound = context.computed_rows(outputs, lambda *_: zip(*(each.values for each in self.columns), strict=True))
         scope = Scope(context)
         source = exp.From(this=scope.add(bound, ()))
         items = []

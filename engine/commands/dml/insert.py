@@ -8,7 +8,7 @@ from sqlglot import exp
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import JSON_KINDS, NUMERIC_KINDS, Kind
-from snowpond.engine.commands.dml.lifting import lifted, literal_row, placeholders
+from snowpond.engine.commands.dml.literal_binds import as_binds, literal_row, placeholders
 from snowpond.engine.commands.dml.numbering import with_ordinals
 from snowpond.engine.commands.dml.rows import bind_new_value, new_row, slotted
 from snowpond.engine.commands.dml.writing import (
@@ -100,7 +100,7 @@ class Insert(SingleDelta):
         if not self.overwrite and (cells := literal_row(self.source)):
             with session.catalog_snapshot():
                 context = Context(session)
-                values = lifted(context, cells, self.target(context)[1])
+                values = as_binds(context, cells, self.target(context)[1])
                 plan = values and planned(session, values, (Insert, self.table, *self.columns), self._plan_any_row)
             if values and plan:
                 return self.answer(write(session, plan, values, is_dml=True))

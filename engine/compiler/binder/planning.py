@@ -62,7 +62,7 @@ def planned(session: Session, binds: Binds, key: Hashable, make: Callable[[Conte
 def plan_query(context: Context, rows: BoundRelation) -> Plan[Query]:
     sources, is_repeatable = list(rows.tree.find_all(exp.Table)), not sql.is_volatile(rows.tree)
     is_small = not sources or (is_repeatable and _are_tiny(context, sources))
-    columns = [replace(field.heading, nullable=field.slot not in rows.not_null) for field in rows.fields]
+    columns = [replace(field.result_column, nullable=field.slot not in rows.not_null) for field in rows.fields]
     return context.plan(Query(sql.render(rows.tree), columns, is_small, is_repeatable), rows.tree)
 
 

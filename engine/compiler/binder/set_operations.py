@@ -83,8 +83,8 @@ def values_of(columns: list[list[BoundExpr]], scope: Scope) -> BoundRelation:
     """VALUES, from columns that each have one type."""
     if len(columns[0]) > _MOST_PRINTED_ROWS and all(cell.is_literal for column in columns for cell in column):
         rows = list(zip(*([cell.literal for cell in column] for column in columns), strict=True))
-        headings = [ResultColumn(f"COLUMN{position}", column[0].type) for position, column in enumerate(columns, 1)]
-        return scope.context.computed_rows(headings, lambda session, binds: rows)
+        outputs = [ResultColumn(f"COLUMN{position}", column[0].type) for position, column in enumerate(columns, 1)]
+        return scope.context.computed_rows(outputs, lambda session, binds: rows)
     unique = scope.context.unique
     fields = [Field(f"COLUMN{position}", column[0].type, unique("o")) for position, column in enumerate(columns, 1)]
     alias = exp.TableAlias(this=sql.name(unique("s")), columns=[sql.name(field.slot) for field in fields])

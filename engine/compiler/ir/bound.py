@@ -73,7 +73,7 @@ class Field(Struct, frozen=True):
     """`*` leaves it out."""
 
     @property
-    def heading(self) -> ResultColumn:
+    def result_column(self) -> ResultColumn:
         return ResultColumn(self.name, self.type, self.quoted)
 
     def read(self, table: str | None = None) -> BoundExpr:

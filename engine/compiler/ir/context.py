@@ -132,8 +132,11 @@ class Context:
         """A name that nothing else in the generated statement has."""
         return f"{prefix}{next(self._numbers)}"
 
-    def fields(self, headings: Iterable[ResultColumn]) -> list[Field]:
-        return [Field(heading.name, heading.type, self.unique("o"), heading.quoted) for heading in headings]
+    def fields(self, outputs: Iterable[ResultColumn]) -> list[Field]:
+        return [
+            Field(result_column.name, result_column.type, self.unique("o"), result_column.quoted)
+            for result_column in outputs
+        ]
 
     def parameter(
         self, type_: SqlType, compute: Provider, key: Hashable = None, kind: ParameterKind = ParameterKind.SESSION
@@ -148,9 +151,9 @@ class Context:
             text = sql.cast(text, TEXT)
         return BoundExpr(values.from_text(text, type_), type_, compute=compute)
 
-    def computed_rows(self, headings: Sequence[ResultColumn], compute: Provider) -> BoundRelation:
+    def computed_rows(self, outputs: Sequence[ResultColumn], compute: Provider) -> BoundRelation:
         """Rows of Python values that are computed each time the plan runs."""
-        fields, types = self.fields(headings), [heading.type for heading in headings]
+        fields, types = self.fields(outputs), [result_column.type for result_column in outputs]
         given: Any = compute
         text = self.parameter(TEXT, lambda session, binds: values.rows_to_text(given(session, binds), types))
         return BoundRelation(values.rows_from_text(text.tree, types, [field.slot for field in fields]), fields)

@@ -21,7 +21,7 @@ from snowpond.engine.duck import sql
 from snowpond.engine.features.loading.formats.named import format_of, table_format
 from snowpond.engine.features.loading.formats.options import Format
 from snowpond.engine.features.loading.reading.problems import Problem, first_problem
-from snowpond.engine.features.loading.reading.scans import Scan
+from snowpond.engine.features.loading.reading.scans import FileScan
 from snowpond.engine.features.loading.stages.files import list_files
 from snowpond.engine.features.loading.stages.locations import Location, Reference
 from snowpond.engine.model.objects import Table
@@ -88,7 +88,7 @@ def add_staged_files(node: exp.Expr, scope: Scope) -> sql.Tree | None:
         context.require(location.stage, Privilege(location.stage.basic_privilege))
     format_ = chosen_format(context.private_session(), context.lookup, clause.format, location)
     refuse_parsed_header(format_)
-    scan = Scan(context, list_files(location, clause.pattern), format_, to_first_fault=True)
+    scan = FileScan(context, list_files(location, clause.pattern), format_, to_first_fault=True)
     if problem := first_problem(scan):
         raise problem.error()
     context.private_session().running.diagnoses.append(partial(_damage_behind, scan))
@@ -100,7 +100,7 @@ def add_staged_files(node: exp.Expr, scope: Scope) -> sql.Tree | None:
     return tree
 
 
-def _damage_behind(scan: Scan, error: SqlError) -> SqlError | None:
+def _damage_behind(scan: FileScan, error: SqlError) -> SqlError | None:
     """DuckDB's own error has the file's path on the server, or says nothing of it."""
     if not error.is_a(Condition.INTERNAL, Condition.INVALID_ARGUMENT, Condition.IO_ERROR):
         return None
@@ -115,7 +115,7 @@ def _positions_used(node: exp.Expr) -> set[int]:
     return {int(each.name) for each in node.root().find_all(exp.Parameter) if each.name.isdecimal()} - {0}
 
 
-def _rows(scan: Scan, positions: list[int], scope: Scope) -> BoundRelation:
+def _rows(scan: FileScan, positions: list[int], scope: Scope) -> BoundRelation:
     metadata, queries = scan.metadata(), []
     slots = [scope.context.unique("o") for _ in (*positions, *metadata)]
     for batch in scan.batches:

@@ -13,9 +13,9 @@ _DATA = b"d"
 _CONTROLS = {b"\b": b"b", b"\f": b"f", b"\n": b"n", b"\r": b"r", b"\t": b"t", b"\v": b"v"}
 
 
-def binary_data(chunks: Iterable[Chunk], headings: Sequence[ResultColumn], zone: str) -> Iterator[bytes | memoryview]:
+def binary_data(chunks: Iterable[Chunk], outputs: Sequence[ResultColumn], zone: str) -> Iterator[bytes | memoryview]:
     """As in PostgreSQL, the header shares a message with what follows it: ADBC counts on that."""
-    writer, header = RowWriter(headings, [True] * len(headings), zone, _DATA), SIGNATURE + bytes(8)
+    writer, header = RowWriter(outputs, [True] * len(outputs), zone, _DATA), SIGNATURE + bytes(8)
     for chunk in chunks:
         if header:
             yield message(_DATA, header + bytes(writer.messages(chunk[:1]))[5:])
@@ -25,10 +25,10 @@ def binary_data(chunks: Iterable[Chunk], headings: Sequence[ResultColumn], zone:
 
 
 def text_data(
-    chunks: Iterable[Chunk], headings: Sequence[ResultColumn], zone: str, names: list[str], copy_format: CopyFormat
+    chunks: Iterable[Chunk], outputs: Sequence[ResultColumn], zone: str, names: list[str], copy_format: CopyFormat
 ) -> Iterator[bytes]:
     writer, null, delimiter = (
-        RowWriter(headings, [False] * len(headings), zone),
+        RowWriter(outputs, [False] * len(outputs), zone),
         copy_format.null.encode(),
         copy_format.delimiter.encode(),
     )

@@ -20,9 +20,9 @@ _ENCODERS = 2
 class RowWriter:
     """DataRow and the CopyData of a binary COPY have one layout: a count, then each value after its length."""
 
-    def __init__(self, headings: Sequence[ResultColumn], binary: Sequence[bool], zone: str, code: bytes = b"D") -> None:
-        self._types, self._binary, self._zone, self._code = [each.type for each in headings], binary, zone, code
-        self._writers = [_writer(each, is_binary, zone) for each, is_binary in zip(headings, binary, strict=True)]
+    def __init__(self, outputs: Sequence[ResultColumn], binary: Sequence[bool], zone: str, code: bytes = b"D") -> None:
+        self._types, self._binary, self._zone, self._code = [each.type for each in outputs], binary, zone, code
+        self._writers = [_writer(each, is_binary, zone) for each, is_binary in zip(outputs, binary, strict=True)]
 
     def messages(self, chunk: Chunk) -> Messages:
         try:

@@ -40,7 +40,7 @@ def pivot(node: exp.Expr, source: sql.Tree, scope: Scope) -> BoundRelation:
     keys = [grouping.add(entry.value) for entry in kept]
     items = [grouping.shown_entry(entry) for entry in kept]
     suffix = f"_{Ident.of(written.args['alias']).text}" if isinstance(written, exp.Alias) else ""
-    for name, value in _headings(turning, column, source, scope):
+    for name, value in _outputs(turning, column, source, scope):
         cell = _filtered(aggregate, compare(exp.NullSafeEQ, [column], [value], scope))
         if default := node.args.get("default_on_null"):
             cell, otherwise = unified(scope.context, [cell, bind(default, scope)])
@@ -91,7 +91,7 @@ def _parts(node: exp.Expr, clause: str) -> tuple[exp.Expr, exp.Expr]:
     return node.expressions[0], fields[0]
 
 
-def _headings(turning: exp.Expr, column: BoundExpr, source: sql.Tree, scope: Scope) -> list[tuple[Ident, BoundExpr]]:
+def _outputs(turning: exp.Expr, column: BoundExpr, source: sql.Tree, scope: Scope) -> list[tuple[Ident, BoundExpr]]:
     """The name and the value of each new column."""
     first, outside = turning.expressions[0], replace(scope, sources=[], columns=[])
     if len(turning.expressions) == 1 and isinstance(first, exp.PivotAny):

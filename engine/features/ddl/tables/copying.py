@@ -6,7 +6,7 @@ from typing import Any
 
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid
-from snowpond.engine.commands.dml.filling import create_table
+from snowpond.engine.commands.dml.new_table import create_table
 from snowpond.engine.commands.dml.writing import storage_type
 from snowpond.engine.commands.objects.cloning import Cloning, clone, finish_clone
 from snowpond.engine.commands.objects.creating import Header

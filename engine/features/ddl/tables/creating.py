@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from sqlglot import exp
 
 from snowpond.engine.base.errors import Condition, invalid, unsupported
-from snowpond.engine.commands.dml.filling import create_table
 from snowpond.engine.commands.dml.insert import insertion
+from snowpond.engine.commands.dml.new_table import create_table
 from snowpond.engine.commands.objects.altering import Alter
 from snowpond.engine.commands.objects.creating import Header, creates
 from snowpond.engine.commands.objects.properties import Properties

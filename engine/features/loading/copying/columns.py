@@ -38,11 +38,11 @@ from snowpond.engine.duck import sql
 from snowpond.engine.duck.evaluation import is_aggregate
 from snowpond.engine.duck.integers import may_not_fit, narrowed
 from snowpond.engine.duck.lambdas import let, once
-from snowpond.engine.features.loading.copying.jobs import Job
+from snowpond.engine.features.loading.copying.jobs import CopyJob
 from snowpond.engine.features.loading.copying.try_expressions import can_be_tried, tried
 from snowpond.engine.features.loading.reading.batches import ALIAS, Batch, ParquetBatch
 from snowpond.engine.features.loading.reading.records import Fault
-from snowpond.engine.features.loading.reading.scans import Scan
+from snowpond.engine.features.loading.reading.scans import FileScan
 from snowpond.engine.model.objects import Column
 from snowpond.engine.syntax.names import Ident
 
@@ -67,7 +67,7 @@ class Check(IntEnum):
 class Assignment:
     """The value that one column takes from each record of a batch."""
 
-    job: Job
+    job: CopyJob
     context: Context
     column: Column
     value: BoundExpr
@@ -179,7 +179,7 @@ class Assignment:
         return self.value.kind is Kind.NULL or self._truncates or holds(self.type, self.value.type)
 
 
-def assignments(job: Job, scan: Scan, *, wide: bool = False) -> list[list[Assignment]]:
+def assignments(job: CopyJob, scan: FileScan, *, wide: bool = False) -> list[list[Assignment]]:
     """For each batch of the scan, and each column of the job. Integers stay BIGINT, which is quicker, unless `wide`."""
     sources = [_sources(job, scan, batch) for batch in scan.batches]
     types = [
@@ -197,7 +197,7 @@ def assignments(job: Job, scan: Scan, *, wide: bool = False) -> list[list[Assign
     ]
 
 
-def _sources(job: Job, scan: Scan, batch: Batch) -> list[tuple[BoundExpr, int | None]]:
+def _sources(job: CopyJob, scan: FileScan, batch: Batch) -> list[tuple[BoundExpr, int | None]]:
     """Each column's value, and the field that it is made from."""
     context, metadata, scope = scan.context, scan.metadata(), Scope(scan.context)
     if job.transform:
@@ -220,7 +220,7 @@ def _sources(job: Job, scan: Scan, batch: Batch) -> list[tuple[BoundExpr, int | 
     return [(batch.field(index + 1, scope), index) for index in range(len(job.columns))]
 
 
-def check_columns(job: Job) -> None:
+def check_columns(job: CopyJob) -> None:
     """Raise what a load would, whatever its files held."""
     for each in assignments(job, job.scan([]))[0]:
         each.converted(each.value)
@@ -269,7 +269,7 @@ def _field_used(item: exp.Expr) -> int | None:
     return next((int(each.name) - 1 for each in item.find_all(exp.Parameter) if each.name.isdecimal()), None)
 
 
-def _included(job: Job, context: Context, metadata: Mapping[str, BoundExpr]) -> dict[int, BoundExpr]:
+def _included(job: CopyJob, context: Context, metadata: Mapping[str, BoundExpr]) -> dict[int, BoundExpr]:
     sources = job.options.include_metadata
     for source in set(sources.values()) - set(metadata):
         raise invalid(f"Invalid identifier '{source}' in INCLUDE_METADATA", Condition.UNDEFINED_COLUMN)

@@ -1,4 +1,4 @@
-"""`CopySpec` is a COPY INTO a table as parsed. `Job` is the same with its names and options resolved."""
+"""`CopySpec` is a COPY INTO a table as parsed. `CopyJob` is the same with its names and options resolved."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.features.loading.copying.options import ABORT, CopyOptions
 from snowpond.engine.features.loading.formats.options import Format
-from snowpond.engine.features.loading.reading.scans import Scan
+from snowpond.engine.features.loading.reading.scans import FileScan
 from snowpond.engine.features.loading.stage_queries import StageClause, chosen_format, refuse_parsed_header
 from snowpond.engine.features.loading.stages.files import StagedFile
 from snowpond.engine.features.loading.stages.locations import Location, Reference
@@ -53,7 +53,7 @@ class Transform:
 
 
 @dataclass(frozen=True)
-class Job:
+class CopyJob:
     session: Session
     binds: Binds
     table: Table
@@ -70,9 +70,9 @@ class Job:
         *,
         to_first_fault: bool = False,
         damaged: Mapping[str, SqlError] | None = None,
-    ) -> Scan:
+    ) -> FileScan:
         matching = self.options.match_by_column_name
-        return Scan(
+        return FileScan(
             Context(self.session, self.binds),
             files,
             self.format,
@@ -135,7 +135,9 @@ class CopySpec:
         assert clause
         return clause
 
-    def job(self, session: Session, binds: Binds, *, on_error: str = ABORT, location: Location | None = None) -> Job:
+    def job(
+        self, session: Session, binds: Binds, *, on_error: str = ABORT, location: Location | None = None
+    ) -> CopyJob:
         context = Context(session, binds)
         table, clause = table_to_insert_into(context, self.table), self.clause(context)
         location = location or clause.reference.locate(session)
@@ -146,7 +148,7 @@ class CopySpec:
         format_ = chosen_format(session, session.lookup, options.take("FILE_FORMAT") or clause.format, location, table)
         columns = columns_named(context, table, self.columns) or table.writable_columns
         transform = self.source if isinstance(self.source, Transform) else None
-        job = Job(session, binds, table, columns, location, format_, CopyOptions.take(options, on_error), transform)
+        job = CopyJob(session, binds, table, columns, location, format_, CopyOptions.take(options, on_error), transform)
         job.check()
         for notice in context.notices:
             session.notice(notice)

@@ -10,11 +10,11 @@ from snowpond.engine.commands.dml.writing import plan_delta, write
 from snowpond.engine.duck import sql
 from snowpond.engine.features.loading.copying import history
 from snowpond.engine.features.loading.copying.history import LOAD_FAILED, LOADED, PARTIALLY_LOADED, Load
-from snowpond.engine.features.loading.copying.jobs import Job
+from snowpond.engine.features.loading.copying.jobs import CopyJob
 from snowpond.engine.features.loading.copying.row_validation import RowValidation
 from snowpond.engine.features.loading.copying.schema_evolution import evolved, plan_evolution, save_evolution
 from snowpond.engine.features.loading.reading.hints import delimiter_hint
-from snowpond.engine.features.loading.reading.scans import Scan
+from snowpond.engine.features.loading.reading.scans import FileScan
 from snowpond.engine.features.loading.stages.files import StagedFile
 from snowpond.engine.model.objects import Table
 from snowpond.engine.runtime.session import Session
@@ -24,7 +24,7 @@ from snowpond.engine.storage.locks import Holder
 
 
 def load_files(
-    job: Job,
+    job: CopyJob,
     files: Sequence[StagedFile],
     *,
     amend: Callable[[Load], Load] = lambda load: load,
@@ -41,7 +41,7 @@ def load_files(
 
 
 def _load(
-    job: Job, scan: Scan, amend: Callable[[Load], Load], also: Callable[[Sequence[Load]], Iterable[Edit]]
+    job: CopyJob, scan: FileScan, amend: Callable[[Load], Load], also: Callable[[Sequence[Load]], Iterable[Edit]]
 ) -> list[Load]:
     files, before = scan.files, job.table
     if shape := plan_evolution(job, scan):
@@ -88,7 +88,7 @@ def load_lock(session: Session, table: Table) -> Iterator[None]:
         engine.locks.release([metadata.id])
 
 
-def _unmatched(job: Job, scan: Scan) -> Iterator[str]:
+def _unmatched(job: CopyJob, scan: FileScan) -> Iterator[str]:
     """Notices for files that MATCH_BY_COLUMN_NAME turns into rows of NULLs, as it does on Snowflake."""
     if not (matching := job.options.match_by_column_name):
         return
@@ -113,7 +113,7 @@ def _refuse_replaced(files: Sequence[StagedFile]) -> None:
             raise SqlError(f"File '{file.label}' changed while it was being read", Condition.IO_ERROR, hint=hint)
 
 
-def _outcome(job: Job, scan: Scan, validation: RowValidation, index: int) -> Load:
+def _outcome(job: CopyJob, scan: FileScan, validation: RowValidation, index: int) -> Load:
     file, tally, on_error = scan.files[index], scan.tallies[index], job.options.on_error
     errors, limit = 1 if tally.failure else validation.rejected[index], on_error.limit(tally.records)
     is_skipped = bool(errors) and errors >= min(limit, tally.records)

@@ -11,7 +11,7 @@ from snowpond.engine.commands.dml.rows import complete_row
 from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.duck import sql
-from snowpond.engine.features.loading.copying.jobs import Job
+from snowpond.engine.features.loading.copying.jobs import CopyJob
 from snowpond.engine.features.loading.copying.try_expressions import can_be_tried, catchable, tried
 from snowpond.engine.features.loading.reading.records import Fault
 
@@ -23,7 +23,7 @@ class Rule(NamedTuple):
     """In place of a fault: an expression that raises its own error for a row that breaks the rule."""
 
 
-def row_rules(job: Job, context: Context, values: Sequence[BoundExpr], *, with_checks: bool) -> Iterator[Rule]:
+def row_rules(job: CopyJob, context: Context, values: Sequence[BoundExpr], *, with_checks: bool) -> Iterator[Rule]:
     """`values` are those of the job's columns. A CHECK on a volatile default is left to the write that makes it."""
     table, given = job.table, {column.id: value for column, value in zip(job.columns, values, strict=True)}
     for column in table.columns:

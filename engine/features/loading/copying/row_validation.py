@@ -28,12 +28,12 @@ from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import STAGING
 from snowpond.engine.duck.integers import NeedsWidening
 from snowpond.engine.features.loading.copying.columns import Assignment, Check, assignments
-from snowpond.engine.features.loading.copying.jobs import Job
+from snowpond.engine.features.loading.copying.jobs import CopyJob
 from snowpond.engine.features.loading.copying.row_rules import row_rules
 from snowpond.engine.features.loading.reading.batches import BROKEN, FILE, RECORD, Batch, own
 from snowpond.engine.features.loading.reading.problems import Problem, located
 from snowpond.engine.features.loading.reading.records import Fault
-from snowpond.engine.features.loading.reading.scans import Scan
+from snowpond.engine.features.loading.reading.scans import FileScan
 from snowpond.engine.storage import layout
 from snowpond.engine.storage.deltas import ORDINAL
 
@@ -52,7 +52,7 @@ class _Verdict(msgspec.Struct):
 class RowValidation:
     """Entering it validates the scan's records, and leaving it drops the temporary table."""
 
-    def __init__(self, job: Job, scan: Scan, *, with_checks: bool = False) -> None:
+    def __init__(self, job: CopyJob, scan: FileScan, *, with_checks: bool = False) -> None:
         """Only a load heeds CHECK constraints. Validation does not."""
         self._job, self._scan, self._with_checks = job, scan, with_checks
         self._table = exp.Table(this=sql.name(f"validated_{uuid4().hex}"), db=sql.name(STAGING))

@@ -5,14 +5,14 @@ from snowpond.engine.base.errors import invalid
 from snowpond.engine.base.types import Kind
 from snowpond.engine.features.ddl.tables.columns import ColumnSpec
 from snowpond.engine.features.ddl.tables.reshaping import Reshaping
-from snowpond.engine.features.loading.copying.jobs import Job
+from snowpond.engine.features.loading.copying.jobs import CopyJob
 from snowpond.engine.features.loading.infer_schema import infer_columns
-from snowpond.engine.features.loading.reading.scans import Scan
+from snowpond.engine.features.loading.reading.scans import FileScan
 from snowpond.engine.model.objects import Table
 from snowpond.engine.runtime.transaction import DefinitionChanged
 
 
-def plan_evolution(job: Job, scan: Scan) -> Reshaping | None:
+def plan_evolution(job: CopyJob, scan: FileScan) -> Reshaping | None:
     """The change that adds the files' new columns, and lets those that a file lacks be NULL. It is not yet saved."""
     table = job.table
     if not (table.schema_evolution and job.options.match_by_column_name):
@@ -39,7 +39,7 @@ def plan_evolution(job: Job, scan: Scan) -> Reshaping | None:
     return shape
 
 
-def evolved(job: Job, shape: Reshaping) -> Job:
+def evolved(job: CopyJob, shape: Reshaping) -> CopyJob:
     """The job, for the table as it will be."""
     unfilled = {column.id for column in job.table.columns} - {column.id for column in job.columns}
     return replace(job, table=shape.table, columns=[c for c in shape.table.columns if c.id not in unfilled])

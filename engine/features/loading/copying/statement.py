@@ -11,7 +11,7 @@ from snowpond.engine.commands.dml.writing import DmlStatement
 from snowpond.engine.features.loading.copying import history, validation_mode
 from snowpond.engine.features.loading.copying.columns import check_columns
 from snowpond.engine.features.loading.copying.history import LOAD_FAILED, LOADED, Load
-from snowpond.engine.features.loading.copying.jobs import CopySpec, Job
+from snowpond.engine.features.loading.copying.jobs import CopyJob, CopySpec
 from snowpond.engine.features.loading.copying.loader import load_files, load_lock
 from snowpond.engine.features.loading.stages.files import (
     StagedFile,
@@ -70,7 +70,7 @@ class CopyInto(DmlStatement):
         return Description(_COLUMNS if any(_chosen_files(job)) else _NO_FILES)
 
 
-def _chosen_files(job: Job) -> tuple[list[StagedFile], list[str]]:
+def _chosen_files(job: CopyJob) -> tuple[list[StagedFile], list[str]]:
     """The files to load, and the names in FILES that no file has."""
     location, options = job.location, job.options
     missing: list[str] = []
@@ -112,7 +112,7 @@ def _row(load: Load) -> Row:
     )
 
 
-def _missing_row(job: Job, name: str) -> Row:
+def _missing_row(job: CopyJob, name: str) -> Row:
     return job.location.label(name), LOAD_FAILED, 0, 0, 1, 1, not_found(job.location, name).message, None, None, None
 
 

@@ -17,7 +17,7 @@ from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.values import python_rows
 from snowpond.engine.features.loading.copying.history import Load
-from snowpond.engine.features.loading.copying.jobs import Job
+from snowpond.engine.features.loading.copying.jobs import CopyJob
 from snowpond.engine.features.loading.copying.options import CopyOptions
 from snowpond.engine.features.loading.copying.row_validation import RowValidation
 from snowpond.engine.features.loading.formats.options import Format
@@ -73,7 +73,7 @@ class PastCopy:
     match_by_column_name: str | None
 
 
-def columns(job: Job) -> Sequence[ResultColumn]:
+def columns(job: CopyJob) -> Sequence[ResultColumn]:
     if job.options.rows_to_validate is None:
         return _ERRORS
     return [
@@ -82,12 +82,12 @@ def columns(job: Job) -> Sequence[ResultColumn]:
     ]
 
 
-def validate(job: Job, files: Sequence[StagedFile]) -> Result:
+def validate(job: CopyJob, files: Sequence[StagedFile]) -> Result:
     count = job.options.rows_to_validate
     return Result.table(columns(job), _errors(job, files) if count is None else _first_rows(job, files, count))
 
 
-def keep(job: Job, loads: Sequence[Load]) -> Iterable[Edit]:
+def keep(job: CopyJob, loads: Sequence[Load]) -> Iterable[Edit]:
     session, location = job.session, job.location
     past = PastCopy(
         table=job.table.id,
@@ -140,7 +140,7 @@ def _past_errors(session: Session, table: Table, job_id: str) -> Iterator[Row]:
     options = CopyOptions(truncates=past.truncates, match_by_column_name=past.match_by_column_name)
     filled = [column for id_ in past.columns for column in table.columns if column.id == id_]
     files, missing = find_files(location, past.names)
-    yield from _errors(Job(session, NO_BINDS, table, filled, location, past.format, options), files)
+    yield from _errors(CopyJob(session, NO_BINDS, table, filled, location, past.format, options), files)
     for name in missing:
         error = not_found(location, name)
         yield error.message, location.key(name), None, None, None, "other", error.code, "22000", *[None] * 4
@@ -150,7 +150,7 @@ def _past_copies(session: Session) -> Journal[PastCopy]:
     return session.engine.store.journal("copies", PastCopy)
 
 
-def _errors(job: Job, files: Sequence[StagedFile]) -> list[Row]:
+def _errors(job: CopyJob, files: Sequence[StagedFile]) -> list[Row]:
     scan = job.scan(files)
     if damaged := scan.find_damage():
         scan = job.scan(files, damaged=damaged)
@@ -179,7 +179,7 @@ def _error_row(problem: Problem) -> Row:
     )
 
 
-def _first_rows(job: Job, files: Sequence[StagedFile], count: int) -> list[Row]:
+def _first_rows(job: CopyJob, files: Sequence[StagedFile], count: int) -> list[Row]:
     scan = job.scan(files, to_first_fault=True)
     before = accumulate((tally.records for tally in scan.tallies), initial=0)
     with RowValidation(job, scan) as validation:

@@ -8,7 +8,7 @@ from snowpond.engine.features.loading.formats.options import Format
 from snowpond.engine.features.loading.reading.csv_records import start_of
 from snowpond.engine.features.loading.reading.hints import hint_for
 from snowpond.engine.features.loading.reading.records import Fault, Record, size_of
-from snowpond.engine.features.loading.reading.scans import Scan
+from snowpond.engine.features.loading.reading.scans import FileScan
 from snowpond.engine.features.loading.stages.files import StagedFile
 
 
@@ -50,7 +50,7 @@ class Problem:
         return SqlError("\n  ".join(lines), self.fault.condition, hint=self.hint)
 
 
-def located(scan: Scan, file: StagedFile, faults: Iterable[tuple[int, Fault | None]]) -> Iterator[Problem]:
+def located(scan: FileScan, file: StagedFile, faults: Iterable[tuple[int, Fault | None]]) -> Iterator[Problem]:
     """The problems of these records, by rising number. A record that is broken knows its own fault."""
     records = enumerate(() if scan.format.type == "PARQUET" else scan.records(file), 1)
     for row, given in faults:
@@ -59,7 +59,7 @@ def located(scan: Scan, file: StagedFile, faults: Iterable[tuple[int, Fault | No
         yield problem_at(scan.format, file, row, record, fault)
 
 
-def first_problem(scan: Scan) -> Problem | None:
+def first_problem(scan: FileScan) -> Problem | None:
     """The first file or record that could not be read."""
     for file, tally in zip(scan.files, scan.tallies, strict=True):
         if tally.failure:

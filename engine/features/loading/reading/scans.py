@@ -83,7 +83,7 @@ class _KeptPath(str):
     scratch: Scratch
 
 
-class Scan:
+class FileScan:
     def __init__(
         self,
         context: Context,

@@ -186,7 +186,9 @@ class Unload(DmlStatement):
     def describe(self, session: Session, binds: Binds) -> Description:
         given = self.options.copy()
         if "VALIDATION_MODE" in given:
-            return Description([each.heading for each in bind_query(self.query, Scope(Context(session, binds))).fields])
+            return Description(
+                [each.result_column for each in bind_query(self.query, Scope(Context(session, binds))).fields]
+            )
         return Description(_DETAILS if given.boolean("DETAILED_OUTPUT") else _TOTALS)
 
     def _with_partitions(self, context: Context, rows: BoundRelation, writer: Writer) -> sql.Tree:

@@ -29,11 +29,11 @@ def read_catalog(name: Name, context: Context) -> BoundRelation | None:
         if schema == PG_CATALOG:
             context.allow_postgres("a query on PostgreSQL's catalogs")
         plan = whole_relation(relation, database)
-        headings = [
+        outputs = [
             ResultColumn(f.name.upper(), NAME if f.type.name == "name" else results.engine_type(f.type))
             for f in plan.fields
         ]
-        return context.computed_rows(headings, lambda session, binds: results.rows(plan, session, binds))
+        return context.computed_rows(outputs, lambda session, binds: results.rows(plan, session, binds))
     if view := SYSTEM_VIEWS.get((schema.upper(), last.upper())):
         return context.computed_rows(
             view[0], lambda session, binds: (tuple(row.values()) for row in snowflake_rows(session, database, last))

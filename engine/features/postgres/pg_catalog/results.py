@@ -11,7 +11,7 @@ from snowpond.engine.features.postgres.pg_catalog.translation.plans import Catal
 from snowpond.engine.features.postgres.values.binary import Encoded, binary_writer
 from snowpond.engine.features.postgres.values.parameters import INPUTS, ArrayParameter
 from snowpond.engine.features.postgres.values.text import array_text, text_writer
-from snowpond.engine.features.postgres.values.types import PostgresHeading, WireType
+from snowpond.engine.features.postgres.values.types import PostgresColumn, WireType
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Row
 from snowpond.engine.runtime.session import Session
@@ -19,8 +19,8 @@ from snowpond.engine.runtime.session import Session
 _ENGINE_TYPES = {"numeric": types.number(scale=12), "xid": types.BIGINT}
 
 
-def heading(name: str, type_: PgType) -> PostgresHeading:
-    return PostgresHeading(name, engine_type(type_), quoted=True, wire=WireType(type_.name, type_.oid, type_.size))
+def result_column(name: str, type_: PgType) -> PostgresColumn:
+    return PostgresColumn(name, engine_type(type_), quoted=True, wire=WireType(type_.name, type_.oid, type_.size))
 
 
 def engine_type(type_: PgType) -> SqlType:
@@ -52,7 +52,7 @@ def _converter(type_: PgType, zone: str) -> Callable[[Any], Any] | None:
     if not (element := type_.element):
         return None
     write_text = text_writer(engine_type(element), zone)
-    write_binary = binary_writer(engine_type(element), zone, heading("", element).wire)
+    write_binary = binary_writer(engine_type(element), zone, result_column("", element).wire)
 
     def cell(value: Any) -> bytes:
         return pack("!i", -1) if value is None else len(data := write_binary(value)).to_bytes(4) + data

@@ -49,13 +49,13 @@ class CatalogQuery(Statement):
             return chosen.run(session, binds)
         if self.marks != {INFORMATION_SCHEMA}:
             session.allow_postgres("a query on PostgreSQL's catalogs")
-        return Result.table(_headings(chosen), results.rows(chosen, session, binds))
+        return Result.table(_outputs(chosen), results.rows(chosen, session, binds))
 
     def describe(self, session: Session, binds: Binds) -> Description:
         chosen = self._chosen(session, binds)
         if isinstance(chosen, Statement):
             return chosen.describe(session, binds)
-        return Description(_headings(chosen), {at: results.parameter_type(t) for at, t in chosen.inferred.items()})
+        return Description(_outputs(chosen), {at: results.parameter_type(t) for at, t in chosen.inferred.items()})
 
     def _chosen(self, session: Session, binds: Binds) -> CatalogPlan | Statement:
         if self.as_snowflake and self._names_own_object(session):
@@ -117,5 +117,5 @@ def _reads_only_catalogs(tree: exp.Expr, marks: frozenset[str]) -> bool:
     return is_missing_catalog or all(map(relation_named, named))
 
 
-def _headings(chosen: CatalogPlan) -> list[ResultColumn]:
-    return [results.heading(each.name, each.type) for each in chosen.fields]
+def _outputs(chosen: CatalogPlan) -> list[ResultColumn]:
+    return [results.result_column(each.name, each.type) for each in chosen.fields]

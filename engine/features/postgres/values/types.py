@@ -47,7 +47,7 @@ _BY_KIND = {
 }
 
 
-class PostgresHeading(ResultColumn, frozen=True):
+class PostgresColumn(ResultColumn, frozen=True):
     """A column from PostgreSQL's catalogs, which have types that Snowflake lacks."""
 
     wire: WireType = TEXT
@@ -59,7 +59,7 @@ def header_of(column: ResultColumn, dialect: Dialect) -> str:
 
 
 def sent_as(column: ResultColumn) -> WireType:
-    return column.wire if isinstance(column, PostgresHeading) else wire_type(column.type)
+    return column.wire if isinstance(column, PostgresColumn) else wire_type(column.type)
 
 
 def wire_type(type_: SqlType) -> WireType:

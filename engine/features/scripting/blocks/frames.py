@@ -41,7 +41,7 @@ class ResultSet:
 
 
 @dataclass
-class Cursor:
+class BlockCursor:
     name: str
     source: Sql | ResultSet
     frame: Frame
@@ -82,7 +82,7 @@ class LocalProcedure:
     frame: Frame
 
 
-Holder: TypeAlias = Variable | ResultSet | Cursor | Record | LocalProcedure
+Holder: TypeAlias = Variable | ResultSet | BlockCursor | Record | LocalProcedure
 AnyHolder = TypeVar("AnyHolder", bound=Holder)
 
 

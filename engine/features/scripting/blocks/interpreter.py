@@ -14,7 +14,7 @@ from snowpond.engine.base.types import INT, NULL, TEXT, Value
 from snowpond.engine.features.scripting.blocks import nodes
 from snowpond.engine.features.scripting.blocks.evaluator import Evaluator
 from snowpond.engine.features.scripting.blocks.frames import (
-    Cursor,
+    BlockCursor,
     Frame,
     Holder,
     LocalProcedure,
@@ -132,13 +132,15 @@ class _Interpreter:
             case nodes.Block():
                 self.block(node, frame)
             case nodes.Open():
-                self.open(frame.holder(node.cursor, Cursor), [evaluator.value(value, frame) for value in node.using])
+                self.open(
+                    frame.holder(node.cursor, BlockCursor), [evaluator.value(value, frame) for value in node.using]
+                )
             case nodes.Fetch():
-                row = frame.holder(node.cursor, Cursor).fetch() or [_NO_VALUE] * len(node.into)
+                row = frame.holder(node.cursor, BlockCursor).fetch() or [_NO_VALUE] * len(node.into)
                 for name, value in zip(node.into, row, strict=False):
                     frame.holder(name, Variable).assign(self.session, value)
             case nodes.Close():
-                frame.holder(node.cursor, Cursor).close()
+                frame.holder(node.cursor, BlockCursor).close()
             case nodes.Await():
                 self.await_(node, frame)
             case nodes.Raise(exception=nodes.DeclaredException() as exception):
@@ -169,7 +171,7 @@ class _Interpreter:
                     self.fill(result_set, node.query, frame)
             case nodes.DeclareCursor():
                 source = frame.holder(node.source, ResultSet) if isinstance(node.source, str) else node.source
-                frame.names[node.name] = Cursor(node.name, source, frame)
+                frame.names[node.name] = BlockCursor(node.name, source, frame)
             case nodes.DeclareProcedure():
                 seen = Frame(names=frame.visible())
                 frame.names[node.name] = seen.names[node.name] = LocalProcedure(node, seen)
@@ -230,7 +232,7 @@ class _Interpreter:
 
     def row_rounds(self, node: nodes.RowLoop, frame: Frame) -> Iterator[dict[str, Holder]]:
         source = _source_of_rows(node.source, frame) if isinstance(node.source, str) else node.source
-        cursor = source if isinstance(source, Cursor) else Cursor("", source, frame)
+        cursor = source if isinstance(source, BlockCursor) else BlockCursor("", source, frame)
         if cursor.opened is None:
             self.open(cursor, [])
         names = [column.name for column in cursor.result.columns]
@@ -240,7 +242,7 @@ class _Interpreter:
         finally:
             cursor.close()
 
-    def open(self, cursor: Cursor, using: list[Value]) -> None:
+    def open(self, cursor: BlockCursor, using: list[Value]) -> None:
         if isinstance(cursor.source, nodes.Sql):
             cursor.open(self.evaluator.execute(cursor.source, cursor.frame, using))
         elif using:
@@ -272,6 +274,6 @@ class _Interpreter:
             self.evaluator.note(job.outcome if node.result_set else None)
 
 
-def _source_of_rows(name: str, frame: Frame) -> Cursor | ResultSet:
+def _source_of_rows(name: str, frame: Frame) -> BlockCursor | ResultSet:
     found = frame.find(name)
-    return found if isinstance(found, Cursor) else frame.holder(name, ResultSet)
+    return found if isinstance(found, BlockCursor) else frame.holder(name, ResultSet)

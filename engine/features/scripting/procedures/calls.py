@@ -77,7 +77,7 @@ class BoundCall(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Call(Statement):
+class CallProcedure(Statement):
     CHECKS = Checks.PLAN
 
     name: Name
@@ -131,7 +131,7 @@ class Call(Statement):
 
 
 @dataclass(frozen=True)
-class CallAnonymous(Call):
+class CallAnonymous(CallProcedure):
     declaration: Declaration
 
     def candidates(self, context: Context) -> Sequence[Procedure]:
@@ -162,7 +162,7 @@ def parse_call(reader: Reader) -> Statement:
     name = reader.name()
     call = read_call(reader, name.last.text)
     is_system = len(name.parts) == 1 and call.name.startswith("SYSTEM$") and call.name in FUNCTIONS
-    return CallSystemFunction(call) if is_system else Call(name, call)
+    return CallSystemFunction(call) if is_system else CallProcedure(name, call)
 
 
 @statement("CREATE PROCEDURE SCOPED", "CREATE OR REPLACE PROCEDURE SCOPED")

@@ -38,9 +38,9 @@ class Scripting(ProcedureLanguage):
 def invoke(session: Session, procedure: Procedure, arguments: Sequence[Variable]) -> Result:
     implementation = language_of(procedure)
     assert isinstance(implementation, ProcedureLanguage)
-    heading = ResultColumn(procedure.name, procedure.returns or NULL, procedure.quoted)
+    result_column = ResultColumn(procedure.name, procedure.returns or NULL, procedure.quoted)
     if procedure.strict and any(argument.value.value is None for argument in arguments):
-        return answer(session, Value(None, NULL), heading, table_of(procedure))
+        return answer(session, Value(None, NULL), result_column, table_of(procedure))
     owner = None
     if procedure.execute_as == "OWNER":
         database, schema, _ = session.catalog.path(procedure)
@@ -49,7 +49,7 @@ def invoke(session: Session, procedure: Procedure, arguments: Sequence[Variable]
         outcome = implementation.call(session, procedure, arguments)
         if procedure.not_null and isinstance(outcome, Value) and outcome.value is None:
             raise invalid(f"NULL result in a non-nullable column: {procedure.name} is NOT NULL", Condition.NOT_NULL)
-        return answer(session, outcome, heading, table_of(procedure))
+        return answer(session, outcome, result_column, table_of(procedure))
 
 
 @contextmanager
@@ -67,21 +67,23 @@ def table_of(procedure: Procedure) -> list[ResultColumn] | None:
     return None if procedure.returns else [ResultColumn(c.name, c.type, c.quoted) for c in procedure.columns]
 
 
-def answer(session: Session, outcome: Outcome, heading: ResultColumn, table: Sequence[ResultColumn] | None) -> Result:
-    """The result of a CALL: the one column `heading`, or else the rows of a `table`."""
+def answer(
+    session: Session, outcome: Outcome, result_column: ResultColumn, table: Sequence[ResultColumn] | None
+) -> Result:
+    """The result of a CALL: the one column `result_column`, or else the rows of a `table`."""
     if isinstance(outcome, Result):
         if table is None:
-            raise _mismatch(heading, "a table", heading.type)
+            raise _mismatch(result_column, "a table", result_column.type)
         rows = conform(session, outcome, table) if table else outcome
         return Result(rows.columns, rows.chunks)
     if table is None:
-        return Result.table([heading], [(convert(session, outcome, heading.type).value,)])
+        return Result.table([result_column], [(convert(session, outcome, result_column.type).value,)])
     if outcome.type.kind is not Kind.NULL:
-        raise _mismatch(heading, f"a value of type {outcome.type}", "TABLE")
-    return Result.table(table or [heading], [])
+        raise _mismatch(result_column, f"a value of type {outcome.type}", "TABLE")
+    return Result.table(table or [result_column], [])
 
 
-def _mismatch(heading: ResultColumn, given: str, declared: SqlType | str) -> SqlError:
+def _mismatch(result_column: ResultColumn, given: str, declared: SqlType | str) -> SqlError:
     return invalid(
-        f"Procedure {heading.name} returned {given}, but declares RETURNS {declared}", Condition.TYPE_MISMATCH
+        f"Procedure {result_column.name} returned {given}, but declares RETURNS {declared}", Condition.TYPE_MISMATCH
     )

@@ -19,8 +19,8 @@ _IDENTIFYING_KEYS = ("constraint_schema", "constraint_name", "grantee", "privile
 @cache
 def snowflake_columns(relation: CatalogRelation) -> dict[str, PgType]:
     """Those that Snowflake's view of the same name has besides."""
-    headings, _ = SYSTEM_VIEWS.get((relation.schema.upper(), relation.name.upper()), ((), None))
-    types = {each.name.lower(): pg_type("name") if each.type == NAME else standing_for(each.type) for each in headings}
+    outputs, _ = SYSTEM_VIEWS.get((relation.schema.upper(), relation.name.upper()), ((), None))
+    types = {each.name.lower(): pg_type("name") if each.type == NAME else standing_for(each.type) for each in outputs}
     return {name: type_ for name, type_ in types.items() if name not in relation.columns}
 
 
@@ -31,11 +31,11 @@ def find_relation(schema: str, name: str) -> CatalogRelation | None:
 
 def snowflake_rows(session: Session, database: str, name: str) -> Iterator[Values]:
     """The rows of Snowflake's view, with names as PostgreSQL shows them."""
-    headings, rows = SYSTEM_VIEWS[INFORMATION_SCHEMA.upper(), name.upper()]
+    outputs, rows = SYSTEM_VIEWS[INFORMATION_SCHEMA.upper(), name.upper()]
     for row in rows(session, database):
         yield {
-            heading.name.lower(): folded(value) if value and heading.type == NAME else value
-            for heading, value in zip(headings, row, strict=True)
+            result_column.name.lower(): folded(value) if value and result_column.type == NAME else value
+            for result_column, value in zip(outputs, row, strict=True)
         }
 
 

@@ -23,7 +23,7 @@ class Term:
     tree: sql.Tree
     type: PgType
     name: str = "?column?"
-    """Its heading, unless it is given one."""
+    """Its column's name, unless it is given one."""
     bind: int | None = None
     """The position of the parameter that it is."""
 

@@ -1,6 +1,6 @@
 """Takes the literals out of a one-row INSERT, so that all rows for the same columns share one plan.
 
-Only a literal that its column stores as it stands is lifted. With any other, which may be rounded or refused, the
+Only a literal that its column stores as it stands becomes a bind. With any other, which may be rounded or refused, the
 statement is bound as it was written.
 """
 
@@ -33,7 +33,7 @@ def literal_row(source: exp.Expr) -> Sequence[exp.Expr] | None:
     return None
 
 
-def lifted(context: Context, cells: Sequence[exp.Expr], columns: Sequence[Column]) -> Binds | None:
+def as_binds(context: Context, cells: Sequence[exp.Expr], columns: Sequence[Column]) -> Binds | None:
     """The cells as binds for `placeholders`, each of its column's type."""
     if len(cells) != len(columns):
         return None
