@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import psycopg
 
-from benchmarks.harness import Figure, Served, ratio, served
+from benchmarks.harness import Figure, ratio, served
+from snowpond.engine.base.data import replace
 
 _LEVELS, _ROLES, _TABLES = 10, 100, 100
 _QUERY = "SELECT n FROM t0 WHERE n = 1"
@@ -21,7 +22,7 @@ def measure() -> Iterator[Figure]:
         for level in range(1, _LEVELS + 1):
             admin.sql(f"CREATE ROLE level{level}")
             admin.sql(f"GRANT ROLE {f'level{level - 1}' if level > 1 else f'r{_ROLES - 1}'} TO ROLE level{level}")
-        deep = Served(admin.url, admin.process, connection)
+        deep = replace(admin, connection=connection)
         deep.sql(f"USE ROLE level{_LEVELS}")
         yield ratio(
             "A repeated small query under a role ten levels deep, among 10,000 grants, against ACCOUNTADMIN",
