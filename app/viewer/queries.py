@@ -15,6 +15,7 @@ from snowpond.scheduler.alerts.dispatcher import AlertDispatcher
 from snowpond.scheduler.pipes.pipe import Pipe
 from snowpond.scheduler.tasks.runs.dispatcher import Dispatcher
 from snowpond.scheduler.tasks.task import Task
+from snowpond.viewer.metrics import latest_results, show_results
 from snowpond.viewer.picture import IMPACTED, Edge, Node, NodeState, Picture, full_name, node_id
 from snowpond.viewer.runs import Lane, Sampling, alert_lane, loads_by_pipe, pipe_lane, refresh_lane, task_lane
 from snowpond.viewer.session import Record, ViewerSession
@@ -38,7 +39,8 @@ def query_picture(session: ViewerSession, chosen: str, reach: timedelta) -> Pict
         Edge(f"{row['source_kind']} {row['source_name']}", f"{row['target_kind']} {row['target_name']}", row["link"])
         for row in session.query("SELECT * FROM SNOWPOND.LOCAL.LINEAGE")
     ]
-    linked = {end for edge in edges for end in (edge.source, edge.target)}
+    measured = latest_results(session)
+    linked = {end for edge in edges for end in (edge.source, edge.target)} | measured.keys()
     nodes = [
         *(_stage(row) for row in session.query("SHOW STAGES IN ACCOUNT")),
         *(_pipe(session, row, lanes) for row in session.query("SHOW PIPES IN ACCOUNT")),
@@ -49,6 +51,8 @@ def query_picture(session: ViewerSession, chosen: str, reach: timedelta) -> Pict
         *(node for node in _tables_and_views(session) if node.id in linked),
     ]
     _qualify_namesakes(nodes)
+    for node in nodes:
+        show_results(node, measured.get(node.id, []))
     known = {node.id for node in nodes}  # DDL may come between any two of the statements
     now = _now(session)
     return Picture(

@@ -48,7 +48,7 @@ class Protection(Struct, frozen=True):
                 masks[each.columns[0]] = [PolicyUse(policy, each.columns)]
             else:
                 row_access = PolicyUse(policy, each.columns)
-        inherited = [tag for holder in catalog.lineage(relation) for tag in holder.tags]
+        inherited = [tag for holder in catalog.lineage(relation) for tag in holder.tags if relation.LISTED]
         for column in relation.visible_columns:
             tags = [] if column.name in masks else [*column.tags, *inherited]
             if tags and (uses := _masks_of_tags(catalog, relation, column, tags)):

@@ -12,7 +12,7 @@ from typing import ClassVar, TypeAlias
 from msgspec import Struct, field
 
 from snowpond.engine.base.dialect import Dialect
-from snowpond.engine.base.types import Kind, SqlType
+from snowpond.engine.base.types import SqlType
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.values import from_text
 from snowpond.engine.model.grantable import GRANTABLE
@@ -108,7 +108,7 @@ class CatalogObject(Struct, frozen=True, kw_only=True):
         return next(iter(self.privileges), "OWNERSHIP")
 
     @property
-    def signature(self) -> tuple[Kind, ...] | None:
+    def signature(self) -> tuple[str, ...] | None:
         """What tells apart the overloads of one name, for the kinds that have them."""
         return None
 

@@ -12,6 +12,7 @@ from snowpond.engine.commands.objects import altering
 from snowpond.engine.commands.objects.columns import NoteColumns
 from snowpond.engine.commands.objects.dropping import droppable
 from snowpond.engine.compiler.ir.context import Context
+from snowpond.engine.features.data_metrics.associating import data_metrics
 from snowpond.engine.features.ddl.retention import ChangeRetention
 from snowpond.engine.features.ddl.tables.changing import SetFields
 from snowpond.engine.features.dynamic_tables.frozen_region import check_frozen_region
@@ -156,6 +157,7 @@ altering.alterable(
     _frozen_region,
     SetFields.parse,
     ChangePolicies.parse,
+    data_metrics,
     NoteColumns.parse,
     altering.rename,
     altering.swap,

@@ -10,6 +10,7 @@ from snowpond.engine.commands.objects.creating import Header, creates
 from snowpond.engine.commands.objects.properties import Properties
 from snowpond.engine.compiler.changes.planner import NotIncremental
 from snowpond.engine.compiler.ir.context import Context
+from snowpond.engine.features.data_metrics.associating import associate
 from snowpond.engine.features.ddl.tables.copying import clone_table
 from snowpond.engine.features.ddl.tables.expressions import check_clustering
 from snowpond.engine.features.ddl.tables.spec import TableSpec, columns_for
@@ -73,12 +74,12 @@ class CreateDynamicTable(DdlStatement):
             start_tracking(session, query.trackable)
         if isinstance(old, DynamicTable) and self.header.or_alter:
             return self._alter(session, old, table, query)
-        store = session.engine.store
+        store, metrics = session.engine.store, associate(session, table, self.spec.data_metrics)
         store.commit(None, lifetimes.steps(layout.create(table)))
         try:
             table, edits = _first_refresh(session, graph, table) if table.initialize == "ON_CREATE" else (table, [])
             return self._publish(
-                session, table, [*edits, session.engine.service(RefreshHistory).defined(table, _CREATED)]
+                session, table, [*edits, *metrics, session.engine.service(RefreshHistory).defined(table, _CREATED)]
             )
         finally:
             if session.catalog.get(table.id) is None:
@@ -180,8 +181,8 @@ def parse_create_dynamic_table(reader: Reader, header: Header) -> Statement:
     spec.read_more(reader)
     if not reader.accept("AS"):
         raise reader.unexpected()
-    if header.or_alter and spec.policies:
-        raise unsupported("A policy in CREATE OR ALTER DYNAMIC TABLE", "Use ALTER DYNAMIC TABLE.")
+    if header.or_alter and (spec.policies or spec.data_metrics):
+        raise unsupported("A policy or data metric function in CREATE OR ALTER DYNAMIC TABLE", "Use ALTER.")
     if spec.constraints or spec.file_format or any(column.default or column.numbering for column in spec.columns):
         raise unsupported("A constraint, default or file format on a dynamic table")
     return CreateDynamicTable(header, spec, frozen_where, reader.rest())

@@ -53,6 +53,7 @@ class Link(StrEnum):
     AFTER = "AFTER"
     FINALIZE = "FINALIZE"
     EXECUTE = "EXECUTE"
+    MEASURE = "MEASURE"
 
 
 @dataclass

@@ -5,6 +5,8 @@ from typing import TypeAlias
 
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.compiler.binder.relations import system_view
+from snowpond.engine.features.data_metrics.association import Association
+from snowpond.engine.features.data_metrics.function import DataMetricFunction
 from snowpond.engine.features.dynamic_tables.table import DynamicTable
 from snowpond.engine.features.time_travel.stream import Stream, named_source
 from snowpond.engine.model.identity import SERVER
@@ -55,6 +57,9 @@ def _edges(session: Session) -> Iterator[Edge]:
     for subject in (each for kind in (Task, Alert, Pipe, Stream, DynamicTable, View) for each in catalog.all(kind)):
         for link, other in _links(session, subject) if subject.session_id is None else ():
             yield (subject, link, other) if link in _OUTWARD else (other, link, subject)
+    for association in catalog.all(Association):
+        if isinstance(function := association.find_metric(catalog), DataMetricFunction):
+            yield from ((table, Link.MEASURE, function) for table, _ in association.find_arguments(catalog) or ())
 
 
 def _links(session: Session, subject: CatalogObject) -> list[tuple[Link, CatalogObject]]:

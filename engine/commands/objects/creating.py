@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, TypeVar
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
-from snowpond.engine.base.types import Kind
 from snowpond.engine.catalog.catalog import Catalog, Object
 from snowpond.engine.commands.objects.properties import Properties
 from snowpond.engine.model.objects import Account, CatalogObject, DatabaseRole, Table, View
@@ -58,7 +57,7 @@ class Header:
     or_replace: bool = False
     or_alter: bool = False
     if_not_exists: bool = False
-    signature: tuple[Kind, ...] | None = None
+    signature: tuple[str, ...] | None = None
 
     def existing(self, session: Session, kind: type[CatalogObject]) -> CatalogObject | None:
         """The object that has the name now. It is an error unless the header says what to do about it.

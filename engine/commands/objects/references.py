@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
 from snowpond.engine.base.errors import Condition, SqlError, did_you_mean, unsupported
-from snowpond.engine.base.types import TYPES_BY_NAME, Kind
+from snowpond.engine.base.types import TYPES_BY_NAME
 from snowpond.engine.commands.objects.columns import read_type
 from snowpond.engine.model.binds import NO_BINDS
 from snowpond.engine.model.objects import (
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from snowpond.engine.catalog.lookup import Lookup
     from snowpond.engine.runtime.session import Session
 
-_OVERLOADED = ("FUNCTION", "PROCEDURE")
+_OVERLOADED = ("FUNCTION", "PROCEDURE", "DATA METRIC FUNCTION")
 _OTHER_PHRASES: dict[str, type[CatalogObject]] = {
     "MATERIALIZED VIEW": View,
     "ICEBERG TABLE": Table,
@@ -52,7 +52,7 @@ def read_kind(reader: Reader) -> type[CatalogObject]:
 class Reference:
     kind: type[CatalogObject]
     name: Name
-    signature: tuple[Kind, ...] | None = None
+    signature: tuple[str, ...] | None = None
 
     @classmethod
     def read(cls, reader: Reader, kind: type[CatalogObject]) -> Self:
@@ -85,7 +85,9 @@ class Reference:
         raise SqlError(message, Condition.UNDEFINED_SIGNATURE, hint=hint)
 
 
-def _read_argument_kind(reader: Reader) -> Kind:
+def _read_argument_kind(reader: Reader) -> str:
+    if reader.accept("TABLE") or (reader.peek(1) == "TABLE" and reader.identifier() and reader.accept("TABLE")):
+        return f"TABLE({', '.join(reader.parenthesized(lambda: _read_argument_kind(reader)))})"
     if not reader.at(*TYPES_BY_NAME):
         reader.identifier()  # its name, or the word DEFAULT
     return read_type(reader).kind

@@ -18,6 +18,7 @@ from snowpond.engine.commands.objects.properties import Properties, tag_values
 from snowpond.engine.compiler.binder.queries import bind_query
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.ir.context import Context
+from snowpond.engine.features.data_metrics.associating import NewAssociation, associate, data_metrics, read_with_clause
 from snowpond.engine.features.ddl.tables.columns import ColumnSpec
 from snowpond.engine.features.ddl.tables.spec import columns_for, read_clustering
 from snowpond.engine.features.policies.attaching import AddRowAccessPolicy, ChangePolicies, with_policies
@@ -51,6 +52,7 @@ class CreateView(DdlStatement):
     cluster_by: str | None
     query: str
     row_access: AddRowAccessPolicy | None
+    metrics: Sequence[NewAssociation]
 
     @property
     def statement_kind(self) -> StatementKind:
@@ -69,7 +71,7 @@ class CreateView(DdlStatement):
             materialized=self.header.phrase == "MATERIALIZED VIEW",
             cluster_by=self.cluster_by,
             change_tracking=bool(options.boolean("CHANGE_TRACKING")),
-            **self.properties.common(session, options),
+            **self.properties.common(session, options, View.KIND),
         )
         context = Context(session)
         with context.expanding(view):
@@ -80,10 +82,11 @@ class CreateView(DdlStatement):
             _check_materializable(view, context)
         view = replace(view, columns=_columns(session, columns_for(rows, self.columns)))
         view = with_policies(session, view, [*(column.mask for column in self.columns), self.row_access])
+        metrics = associate(session, view, self.metrics)
         with session.catalog.lock:
             beneath = _tracked(session, view)[1:] if view.change_tracking else []
             view = self.header.succeeding(session, view, self.properties)
-            return self.header.publish(session, view, [session.catalog.put(each) for each in beneath])
+            return self.header.publish(session, view, [*map(session.catalog.put, beneath), *metrics])
 
 
 def _columns(session: Session, specs: Sequence[ColumnSpec]) -> tuple[Column, ...]:
@@ -129,18 +132,20 @@ def _tracked(session: Session, view: View) -> list[Table | View]:
 @creates("MATERIALIZED VIEW", allows={"SECURE"})
 def parse_create_view(reader: Reader, header: Header) -> Statement:
     properties, columns, cluster_by = Properties(Options(f"CREATE {header.phrase}", {})), list[ColumnSpec](), None
-    row_access = None
+    row_access, metrics = None, list[NewAssociation]()
     while not reader.accept("AS"):
         if reader.at("(") and not columns:
             columns = reader.parenthesized(lambda: _read_column(reader))
         elif header.phrase != "VIEW" and reader.accept("CLUSTER BY"):
             cluster_by = read_clustering(reader)
+        elif more := read_with_clause(reader):
+            metrics += more
         elif not row_access and reader.accept("WITH ROW ACCESS POLICY", "ROW ACCESS POLICY"):
             row_access = AddRowAccessPolicy.read(reader)
         elif not properties.read_one(reader):
             raise reader.unexpected()
-    if header.or_alter and (row_access or any(column.mask for column in columns)):
-        raise unsupported("A policy in CREATE OR ALTER VIEW", "Use ALTER VIEW. The view keeps those that it has.")
+    if header.or_alter and (row_access or metrics or any(column.mask for column in columns)):
+        raise unsupported("A policy or data metric function in CREATE OR ALTER VIEW", "Use ALTER VIEW.")
     start = reader.index
     reader.tree()  # so that a syntax error has its place in the statement
     query = reader.text_of(slice(start, reader.index))
@@ -149,7 +154,7 @@ def parse_create_view(reader: Reader, header: Header) -> Statement:
             raise invalid("A recursive view needs a list of columns", Condition.SYNTAX)
         name, names = header.name.last, ", ".join(str(column.name) for column in columns)
         query = f"WITH RECURSIVE {name} ({names}) AS ({query}) SELECT * FROM {name}"
-    return CreateView(header, columns, properties, cluster_by, query, row_access)
+    return CreateView(header, columns, properties, cluster_by, query, row_access, metrics)
 
 
 def _read_column(reader: Reader) -> ColumnSpec:
@@ -197,6 +202,7 @@ _ACTIONS: Sequence[altering.ActionParser] = (
     altering.rename,
     altering.tags,
     ChangePolicies.parse,
+    data_metrics,
     NoteColumns.parse,
     ChangeView.parse,
 )

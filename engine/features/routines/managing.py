@@ -110,7 +110,7 @@ def _code(routine: Routine) -> dict[str, str]:
 
 
 def argument_signature(routine: Routine) -> str:
-    return f"({_listed(routine.arguments)})"
+    return f"({routine.argument_list})"
 
 
 def return_type(routine: Routine) -> str:
@@ -142,12 +142,14 @@ def _parse_describe(kind: type[Routine], reader: Reader) -> Statement:
 
 def _shown(session: Session, routine: Routine) -> dict[str, object]:
     kinds = [f"{'DEFAULT ' * bool(each.default)}{'OUT ' * each.output}{each.type.kind}" for each in routine.arguments]
+    kinds = kinds or list(routine.signature)
     result = routine.returns.kind if routine.returns else return_type(routine)
     return {
         **dict.fromkeys(("is_builtin", "is_ansi", "valid_for_clustering"), "N"),
-        **dict.fromkeys(("is_external_function", "is_data_metric"), "N"),
-        "min_num_arguments": sum(each.default is None for each in routine.arguments),
-        "max_num_arguments": len(routine.arguments),
+        "is_external_function": "N",
+        "is_data_metric": yes_or_no(routine.IS_DATA_METRIC),
+        "min_num_arguments": len(kinds) - sum(each.default is not None for each in routine.arguments),
+        "max_num_arguments": len(kinds),
         "arguments": f"{routine.name}({', '.join(kinds)}) RETURN {result}",
         "description": routine.comment or f"user-defined {routine.KIND.lower()}",
         "catalog_name": session.catalog.path(routine)[0],
@@ -165,6 +167,11 @@ _FUNCTION_COLUMNS = result_columns(
     "external_access_integrations, is_external_function, language, is_memoizable, is_data_metric",
     {"created_on": TIMESTAMP_LTZ, "min_num_arguments": BIGINT, "max_num_arguments": BIGINT},
 )
+
+
+def function_listing(kind: type[UserFunction]) -> Listing[UserFunction]:
+    return Listing(kind, _FUNCTION_COLUMNS, _shown)
+
 
 for _kind, _columns in (UserFunction, _FUNCTION_COLUMNS), (Procedure, _FUNCTION_COLUMNS[:14]):
     statement(f"ALTER {_kind.KIND}")(partial(_parse_alter, _kind))

@@ -92,7 +92,7 @@ def _places(routine: Routine, nodes: Sequence[exp.Expr]) -> list[int] | None:
 def _cost(routine: Routine, nodes: Sequence[exp.Expr], values: Sequence[BoundExpr]) -> int | None:
     if (places := _places(routine, nodes)) is None:
         return None
-    pairs = [(value.kind, routine.signature[place]) for value, place in zip(values, places, strict=True)]
+    pairs = [(value.kind, routine.arguments[place].type.kind) for value, place in zip(values, places, strict=True)]
     return sum(_distance(*pair) for pair in pairs) if all(is_implicit(*pair) for pair in pairs) else None
 
 

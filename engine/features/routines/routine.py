@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 from snowpond.engine.base.errors import unsupported
-from snowpond.engine.base.types import Kind, SqlType
+from snowpond.engine.base.types import SqlType
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation
 from snowpond.engine.model.objects import CatalogObject
@@ -42,6 +42,8 @@ class Runtime:
 
 
 class Routine(CatalogObject, frozen=True, kw_only=True):
+    IS_DATA_METRIC: ClassVar[bool] = False
+
     arguments: tuple[Argument, ...]
     returns: SqlType | None
     """None for RETURNS TABLE."""
@@ -61,8 +63,13 @@ class Routine(CatalogObject, frozen=True, kw_only=True):
     execute_as: str = "OWNER"
 
     @property
-    def signature(self) -> tuple[Kind, ...]:
+    def signature(self) -> tuple[str, ...]:
         return tuple(argument.type.kind for argument in self.arguments)
+
+    @property
+    def argument_list(self) -> str:
+        """Their names and types, as DESCRIBE shows them."""
+        return ", ".join(f"{each.name} {each.type.kind}" for each in self.arguments)
 
 
 class UserFunction(Routine, frozen=True, kw_only=True):

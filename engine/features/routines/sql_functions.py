@@ -91,7 +91,7 @@ def _result_type(function: UserFunction, declared: SqlType, actual: SqlType) -> 
 
 
 def _chosen(name: Name, node: exp.Anonymous, scope: Scope, *, tabular: bool) -> Choice[UserFunction] | None:
-    if not (named := overloads(scope.context.lookup, UserFunction, name)):
+    if not (named := [each for each in overloads(scope.context.lookup, UserFunction, name) if not each.IS_DATA_METRIC]):
         if name.last.text not in FUNCTIONS and (hint := scope.context.lookup.missing_grant(UserFunction, name)):
             message = f"Unknown function {name}: it does not exist or not authorized."
             raise SqlError(message, Condition.UNKNOWN_FUNCTION, hint=hint)

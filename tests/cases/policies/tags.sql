@@ -57,3 +57,14 @@ SELECT word FROM t;
 ALTER TABLE t ADD COLUMN listed BOOLEAN DEFAULT TRUE;
 SELECT word FROM t;
 --> a
+
+-- case: a schema's tag does not mask the directory table of a stage
+CREATE TAG private;
+CREATE MASKING POLICY hush AS (v STRING) RETURNS STRING -> 'hidden';
+ALTER TAG private SET MASKING POLICY hush;
+ALTER SCHEMA public SET TAG private = 'y';
+CREATE STAGE files DIRECTORY = (ENABLE = TRUE);
+COPY INTO @files/one FROM (SELECT 1) SINGLE = TRUE;
+ALTER STAGE files REFRESH;
+SELECT relative_path FROM DIRECTORY(@files);
+--> one

@@ -83,6 +83,8 @@ SHOW DBT PROJECTS ->> SELECT "name" FROM $1;
 --> MODELS
 SELECT n, word FROM guarded;
 --> 1 | hidden
+SELECT value, expectation_violated FROM snowflake.local.data_quality_monitoring_expectation_status;
+--> 1 | false
 
 COPY INTO @shelf/two.csv FROM (SELECT 2, 'b') SINGLE = TRUE;
 COPY INTO copied FROM @shelf;

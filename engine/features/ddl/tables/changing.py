@@ -10,6 +10,7 @@ from snowpond.engine.commands.objects import altering
 from snowpond.engine.commands.objects.columns import NoteColumns
 from snowpond.engine.commands.objects.dropping import droppable
 from snowpond.engine.commands.objects.references import Reference
+from snowpond.engine.features.data_metrics.associating import data_metrics
 from snowpond.engine.features.ddl.account.settings import changed_settings
 from snowpond.engine.features.ddl.retention import ChangeRetention
 from snowpond.engine.features.ddl.tables import constraints
@@ -146,7 +147,7 @@ class RenameTableOrView(altering.Alter):
 
 _ACTIONS = (
     *(altering.swap, altering.tags, SetFields.parse, AddConstraints.parse, ChangeConstraint.parse),
-    *(ChangePolicies.parse, NoteColumns.parse, ChangeColumns.parse, ChangeTable.parse),
+    *(ChangePolicies.parse, data_metrics, NoteColumns.parse, ChangeColumns.parse, ChangeTable.parse),
 )
 altering.alterable(Table, *_ACTIONS)
 altering.alterable(Table, altering.rename, *_ACTIONS, phrase=ICEBERG_TABLE)

@@ -16,6 +16,7 @@ from snowpond.engine.compiler.binder.scan import CommittedRows, scan
 from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.duck import sql
+from snowpond.engine.features.data_metrics.associating import copy_associations
 from snowpond.engine.features.ddl.sequences import Identity
 from snowpond.engine.features.ddl.tables.expressions import check_clustering
 from snowpond.engine.features.ddl.tables.spec import TableSpec
@@ -65,7 +66,8 @@ class CreateLike(DdlStatement):
         table = with_policies(session, replace(table, policies=masks), self.spec.policies)
         table = _redirected(table, {source.id: table.id} | {old: new.id for old, new in counters.items()})
         check_clustering(session, table)
-        return create_table(Context(session), self.header, table, also=map(catalog.put, counters.values()))
+        parts = [*map(catalog.put, counters.values()), *copy_associations(session, source, table)]
+        return create_table(Context(session), self.header, table, also=parts)
 
 
 @dataclass(frozen=True)

@@ -83,13 +83,15 @@ def parse_create_table(reader: Reader, header: Header) -> Statement:
     spec.read_more(reader)
     if header.or_alter and reader.at("AS", "CLONE", "LIKE", "USING TEMPLATE"):
         raise reader.refuse("CREATE OR ALTER TABLE")
-    if header.or_alter and spec.policies:
-        raise unsupported("A policy in CREATE OR ALTER TABLE", "Use ALTER TABLE. The table keeps those that it has.")
+    if header.or_alter and (spec.policies or spec.data_metrics):
+        raise unsupported("A policy or data metric function in CREATE OR ALTER TABLE", "Use ALTER TABLE.")
     if not spec.columns and (form := reader.accept("LIKE", "CLONE")):
         source, point = reader.name(), Point.read(reader) if form == "CLONE" else None
         spec.read_more(reader)
         if spec.columns or spec.constraints:
             raise invalid(f"CREATE TABLE ... {form} takes no list of columns", Condition.SYNTAX)
+        if spec.data_metrics:
+            raise unsupported(f"CREATE TABLE ... {form} ... WITH DATA METRIC FUNCTION", "Use ALTER TABLE.")
         return CreateLike(header, spec, source) if form == "LIKE" else CreateClone(header, spec, source, point)
     if reader.accept("AS"):
         return CreateTable(header, spec, query=reader.tree())

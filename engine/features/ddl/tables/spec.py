@@ -10,6 +10,7 @@ from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.commands.objects.creating import Header
 from snowpond.engine.commands.objects.properties import Properties
 from snowpond.engine.compiler.ir.bound import BoundRelation
+from snowpond.engine.features.data_metrics.associating import NewAssociation, associate, read_with_clause
 from snowpond.engine.features.ddl.retention import check_retention
 from snowpond.engine.features.ddl.tables.columns import ColumnSpec
 from snowpond.engine.features.ddl.tables.constraints import PRIMARY_KEY, ConstraintSpec, with_constraints
@@ -33,6 +34,7 @@ class TableSpec:
     cluster_by: str | None = None
     file_format: str | None = None
     row_access: AddRowAccessPolicy | None = None
+    data_metrics: list[NewAssociation] = field(default_factory=list)
     is_iceberg: bool = False
     partition_by: str | None = None
 
@@ -50,6 +52,8 @@ class TableSpec:
                 self.partition_by = ", ".join(reader.parenthesized(lambda: reader.source(",")))
             elif reader.accept("STAGE_FILE_FORMAT ="):
                 self.file_format = read_file_format(reader)
+            elif data_metrics := read_with_clause(reader):
+                self.data_metrics += data_metrics
             elif not self.row_access and reader.accept("WITH ROW ACCESS POLICY", "ROW ACCESS POLICY"):
                 self.row_access = AddRowAccessPolicy.read(reader)
             elif not self.properties.read_one(reader):
@@ -92,6 +96,7 @@ class TableSpec:
             nullable = column.nullable and column.name.text not in primary
             table = replace(column, nullable=nullable).added_to(session, table, edits)
         check_clustering(session, table)
+        edits += associate(session, table, self.data_metrics)
         return with_policies(session, with_constraints(session, table, self.constraints), self.policies)
 
 

@@ -1,0 +1,1 @@
+"""Data metric functions, and their associations with tables. `scheduler/data_metrics` runs those on schedule."""

@@ -1,0 +1,1 @@
+"""Runs data metric functions on their tables' schedules, and keeps the results."""
