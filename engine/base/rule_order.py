@@ -38,12 +38,14 @@ SPECIAL_EXPRESSIONS = (
     # Comparisons: ANY of a subquery, before ANY of an array.
     "bind_quantified",
     "bind_membership",
+    # IN
+    "bind_in_subquery",
+    "bind_in_bound_text",
     # Calls
     "bind_namesake_of_postgres_function",
     "bind_fine_seconds",
     # Each of these is the only special case of its node.
     "bind_call_by_identifier",
-    "bind_in_subquery",
     "bind_negative_literal",
     "bind_nextval",
     "bind_qualified_call",

@@ -120,3 +120,11 @@ def test_lists_and_uuids_become_arrays_and_text(db, mark):
     db.execute("create or replace table t (v array)")
     db.execute(f"insert into t values ({mark})", [[*AWKWARD, "NULL"]])
     assert db.execute("select v from t").fetchone() == ([*AWKWARD, "NULL"],)
+
+
+def test_a_list_of_strings_is_not_taken_for_one_string_in_a_list(db):
+    query = "SELECT %s IN (%s)"
+    for text in "a", "{a}", '{"a": 1, "b": 2}':
+        assert db.execute(query, [text, text]).fetchone() == (True,)
+    with pytest.raises(psycopg.Error, match=r"= ANY"):
+        db.execute(query, ["a", ["a", "b"]])
