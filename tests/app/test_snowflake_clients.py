@@ -3,9 +3,12 @@
 import os
 
 import pytest
-from snowflake.connector import connect
 
 from snowpond import Snowpond
+from support.snowflake import NO_OUTWARD_CALLS
+
+# isort: split
+from snowflake.connector import connect
 
 CONTEXT = "SELECT CURRENT_USER(), CURRENT_ROLE(), CURRENT_DATABASE(), CURRENT_SCHEMA()"
 # Were these to get past redirect(), they would reach a closed port on this machine.
@@ -25,9 +28,9 @@ def first_row(query, values=None, **arguments):
 
 
 def test_the_parameters_reach_the_same_store_with_cloud_detection_off(pond, monkeypatch):
-    monkeypatch.delenv("SNOWFLAKE_DISABLE_PLATFORM_DETECTION", raising=False)
+    monkeypatch.delenv("SNOWFLAKE_DISABLE_PLATFORM_DETECTION")
     parameters = pond.connection_parameters
-    assert os.environ["SNOWFLAKE_DISABLE_PLATFORM_DETECTION"] == "true"
+    assert NO_OUTWARD_CALLS.items() <= os.environ.items()
     [word, client] = first_row("SELECT a, CURRENT_CLIENT() FROM t", **parameters)
     assert (word, client.split()[0]) == ("first", "PythonConnector")
 
