@@ -139,7 +139,9 @@ class BoundQuery:
         for view in self.written[1:]:
             yield from constructs.forbidden(view)
         for each in self.objects:
-            if isinstance(each, UserFunction) and each.language == "SQL":
+            if isinstance(each, UserFunction) and each.IS_DATA_METRIC:
+                yield f"the data metric function {each.name}"
+            elif isinstance(each, UserFunction) and each.language == "SQL":
                 yield from (f"{construct}, in the function {each.name}" for construct in _forbidden_in_body(each))
             if isinstance(each, View) and each.materialized:
                 yield f"the materialized view {each.name}"
