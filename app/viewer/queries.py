@@ -245,6 +245,14 @@ def _stage(row: Record) -> Node:
 
 def _tables_and_views(session: ViewerSession) -> Iterator[Node]:
     for row in session.query("SHOW TABLES IN ACCOUNT"):
-        yield _node("TABLE", row)(state=NodeState(f"{row['rows']:,} {'row' if row['rows'] == 1 else 'rows'}"))
+        if row["rows"] is not None:
+            yield _node("TABLE", row)(state=NodeState(f"{row['rows']:,} {'row' if row['rows'] == 1 else 'rows'}"))
+    for row in session.query("SHOW EXTERNAL TABLES IN ACCOUNT"):
+        yield _node("EXTERNAL TABLE", row)(
+            state=NodeState("Invalid", "bad") if row["invalid_reason"] else NodeState("Defined"),
+            message=row["invalid_reason"],
+            facts={"Location": row["location"], "Format": row["file_format_type"]},
+            times={"Last refreshed": row["last_refreshed_on"]},
+        )
     for row in session.query("SHOW VIEWS IN ACCOUNT"):
         yield _node("VIEW", row)(state=NodeState("Defined"), sql=row["text"])

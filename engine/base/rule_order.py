@@ -19,6 +19,7 @@ SPECIAL_STATEMENTS = (
     # These come before the ALTER that all objects share.
     "parse_table_rename",
     "parse_stage_refresh",
+    "parse_external_files",
     "parse_pipe_refresh",
     "parse_dynamic_table_refresh",
     "parse_deploy",

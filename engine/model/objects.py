@@ -190,6 +190,8 @@ class Constraint(Struct, frozen=True, kw_only=True):
 class Table(Relation, frozen=True, kw_only=True):
     KIND = "TABLE"
     SUPPORTS_UNDROP = True
+    IS_EXTERNAL: ClassVar[bool] = False
+    """Its rows are in files, and the store has neither them nor their history."""
 
     columns: tuple[Column, ...]
     """In the order of the physical table. A column's id is never used again."""

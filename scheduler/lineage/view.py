@@ -8,6 +8,7 @@ from snowpond.engine.compiler.binder.relations import system_view
 from snowpond.engine.features.data_metrics.association import Association
 from snowpond.engine.features.data_metrics.function import DataMetricFunction
 from snowpond.engine.features.dynamic_tables.table import DynamicTable
+from snowpond.engine.features.loading.external_tables.table import ExternalTable
 from snowpond.engine.features.time_travel.stream import Stream, named_source
 from snowpond.engine.model.identity import SERVER
 from snowpond.engine.model.objects import CatalogObject, Relation, View
@@ -54,7 +55,9 @@ class LineageCache:
 
 def _edges(session: Session) -> Iterator[Edge]:
     catalog = session.catalog
-    for subject in (each for kind in (Task, Alert, Pipe, Stream, DynamicTable, View) for each in catalog.all(kind)):
+    for subject in (
+        each for kind in (Task, Alert, Pipe, Stream, DynamicTable, View, ExternalTable) for each in catalog.all(kind)
+    ):
         for link, other in _links(session, subject) if subject.session_id is None else ():
             yield (subject, link, other) if link in _OUTWARD else (other, link, subject)
     for association in catalog.all(Association):
@@ -79,6 +82,8 @@ def _links(session: Session, subject: CatalogObject) -> list[tuple[Link, Catalog
         case Pipe():
             by_id = [(Link.READ, subject.stage)]
             tracer.note(Link.WRITE, Relation, Name.parse(subject.table))
+        case ExternalTable():
+            by_id = [(Link.READ, subject.stage)]
         case Stream():
             if source := named_source(session.catalog, subject):
                 by_id = [(Link.TRACK, source.id)]

@@ -28,10 +28,10 @@ from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.storage.store import Commit
 from snowpond.engine.syntax.names import Name
+from snowpond.scheduler.folder_watcher import FolderWatcher, is_folder
 from snowpond.scheduler.housekeeping import hourly
 from snowpond.scheduler.jobs import in_worker, unattended_session
 from snowpond.scheduler.notifications.outbox import Message, deliver
-from snowpond.scheduler.pipes.folder_watcher import FolderWatcher, is_folder
 from snowpond.scheduler.pipes.pending import PendingNames
 from snowpond.scheduler.pipes.pipe import Pipe, Stop, is_paused, why_stopped
 from snowpond.scheduler.pipes.queue import FileState, PipeFile, Queue

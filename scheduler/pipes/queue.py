@@ -1,14 +1,11 @@
 """What a pipe knows of the files in its stage, by name. It is durable, so a restart neither loses nor repeats one."""
 
-import signal
-import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 from pathlib import Path
-from time import time
 from typing import NamedTuple
 
 from snowpond.engine.features.loading.stages.files import with_versions
@@ -18,10 +15,9 @@ from snowpond.engine.model.objects import CatalogObject
 from snowpond.engine.runtime import lifetimes
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.storage.journal import Edit, Journal
+from snowpond.scheduler.folder_watcher import is_being_written
 from snowpond.scheduler.pipes.pipe import Pipe
 
-QUIET_SECONDS = 2.0
-"""How long a file in an external stage must have been left alone before it is taken to be whole."""
 _REMEMBERED_FOR = timedelta(days=14)
 
 
@@ -122,28 +118,7 @@ class Queue:
         return entry is None or entry.is_superseded_by(version)
 
     def _is_being_written(self, path: Path) -> bool:
-        """Whoever advances a frozen clock has finished writing, so only a running one waits for quiet."""
-        if not self._pipe.url:
-            return False
-        with suppress(OSError):
-            if not self._engine.clock.frozen and abs(time() - path.stat().st_ctime) < QUIET_SECONDS:
-                return True
-        return _is_open_for_writing(path)
-
-
-def _is_open_for_writing(path: Path) -> bool:
-    """Linux refuses a read lease on such a file. Elsewhere there is no telling."""
-    if sys.platform != "linux":
-        return False
-    import fcntl
-
-    try:
-        with path.open("rb") as file:
-            fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)  # the usual signal for a broken lease would end the server
-            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
-    except OSError as error:
-        return isinstance(error, BlockingIOError)
-    return False
+        return bool(self._pipe.url) and is_being_written(self._engine.clock, path)
 
 
 def _forget_all(engine: Engine, target: CatalogObject) -> Iterable[Edit]:

@@ -11,7 +11,7 @@ import pytest
 from snowpond import Error, Snowpond
 from snowpond.engine.features.loading.copying import statement
 from snowpond.engine.features.loading.copying.loader import load_files
-from snowpond.scheduler.pipes import queue
+from snowpond.scheduler import folder_watcher
 
 
 def test_simultaneous_copies_load_each_file_once(dock):
@@ -66,7 +66,7 @@ def test_a_pipe_waits_for_a_file_that_is_still_open(dock):
 
 
 def test_a_pipe_follows_a_folder_that_is_made_anew(tmp_path, monkeypatch):
-    monkeypatch.setattr(queue, "QUIET_SECONDS", 0.1)
+    monkeypatch.setattr(folder_watcher, "QUIET_SECONDS", 0.1)
     folder = tmp_path / "not" / "yet"
     with Snowpond(clock=None, allow_paths=[tmp_path]) as pond:
         pond.sql(f"""

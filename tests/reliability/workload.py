@@ -38,6 +38,12 @@ ALTER ALERT even_order RESUME;
 
 CREATE STAGE inbox URL = 's3://inbox/';
 CREATE PIPE arriving AUTO_INGEST = TRUE AS COPY INTO arrivals FROM @inbox PATTERN = '.*[.]csv';
+
+CREATE EXTERNAL TABLE landed (id INT AS (VALUE:c1::INT)) LOCATION = @inbox FILE_FORMAT = (TYPE = CSV);
+CREATE STREAM newly_landed ON EXTERNAL TABLE landed INSERT_ONLY = TRUE;
+CREATE TABLE collected (id INT);
+CREATE TASK collect WAREHOUSE = compute_wh SCHEDULE = '1 second' AS INSERT INTO collected SELECT id FROM newly_landed;
+ALTER TASK collect RESUME;
 """
 UNFINISHED_RUNS = """
 SELECT query_id FROM TABLE(INFORMATION_SCHEMA.TASK_HISTORY(RESULT_LIMIT => 10000)) WHERE state = 'EXECUTING' UNION ALL
@@ -111,7 +117,7 @@ class Workload:
         assert sorted(db.execute("SELECT id, size FROM order_sizes").fetchall()) == sorted(orders.items())
         # An action that was cut off from its record runs again, so an order may be noticed twice.
         assert _ids(db, "noticed").keys() == {number for number in orders if number % 2 == 0}
-        assert _ids(db, "arrivals") == dict.fromkeys(self.acknowledged["arrival"], 2)
+        assert _ids(db, "arrivals") == _ids(db, "collected") == dict.fromkeys(self.acknowledged["arrival"], 2)
 
     def _work(self, db, kind):
         act = {"order": self._order, "transfer": self._transfer, "advance": self._advance}[kind]

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import singledispatch
 from typing import TYPE_CHECKING, TypeVar
 
+from sqlglot import exp
+
 from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.catalog.lookup import does_not_exist
 from snowpond.engine.compiler.binder.queries import bind_query
@@ -38,6 +40,12 @@ OVERLAYS: list[Callable[[Name, Context], BoundRelation | None]] = []
 @singledispatch
 def read_relation(relation: Relation, context: Context) -> BoundRelation:
     raise unsupported(f"Reading a {relation.KIND.lower()}")
+
+
+@singledispatch
+def read_item(relation: Relation, context: Context, item: exp.Expr) -> BoundRelation:
+    """For a kind that can read less, given the query around its `item` of FROM."""
+    return read_relation(relation, context)
 
 
 @read_relation.register

@@ -6,10 +6,12 @@ It records what the statement requires, and applies today's policies to the rows
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from sqlglot import exp
+
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import invalid
 from snowpond.engine.compiler.binder.policies import protected
-from snowpond.engine.compiler.binder.relations import read_relation, read_table
+from snowpond.engine.compiler.binder.relations import read_item, read_relation, read_table
 from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.compiler.ir.table_scans import at_versions
@@ -63,14 +65,19 @@ def scan(
     *,
     history: Callable[[CommittedRows], BoundRelation] | None = None,
     with_policies: bool = True,
+    item: exp.Expr | None = None,
 ) -> BoundRelation:
     """The relation's present rows, or what `history` makes of its committed ones.
 
     Only what shows no value and takes the table whole, as CLONE and TRUNCATE do, may leave out its policies.
+    `item` is its place in the FROM of a query.
     """
     for privilege in privileges:
         context.require(relation, privilege, reads_history=history is not None)
-    rows = history(CommittedRows.bind(relation, context)) if history else read_relation(relation, context)
+    if history:
+        rows = history(CommittedRows.bind(relation, context))
+    else:
+        rows = read_item(relation, context, item) if item else read_relation(relation, context)
     if isinstance(relation, Table) and not history:
         rows = replace(rows, not_null=frozenset(each.slot for each in relation.columns if not each.nullable))
     if with_policies and isinstance(relation, Table | View):

@@ -64,7 +64,7 @@ def add_aliased(rows: BoundRelation, path: tuple[str, ...], node: exp.Expr, scop
 def _rows_of(node: exp.Expr, scope: Scope) -> tuple[BoundRelation, tuple[str, ...]]:
     if isinstance(node, exp.Table):
         only(node, "this", "db", "catalog", "alias", "joins")
-        return _named(name_of(node, scope), scope, _required_table_name(node))
+        return _named(name_of(node, scope), scope, node)
     if isinstance(node, exp.Subquery):
         only(node, "this", "alias", "joins")
         return bind_query(node.this, replace(scope, sources=[], columns=[])), ()
@@ -97,18 +97,18 @@ def _required_table_name(node: exp.Table) -> str | None:
     return None
 
 
-def _named(name: Name, scope: Scope, table_name: str | None = None) -> tuple[BoundRelation, tuple[str, ...]]:
+def _named(name: Name, scope: Scope, item: exp.Table | None = None) -> tuple[BoundRelation, tuple[str, ...]]:
     context = scope.context
     common_tables = [table for each in scope.chain() for table in each.tables.items()] if len(name.parts) == 1 else []
     for known, rows in best_matches(name.last, common_tables, lambda table: table[0]):
         return rows(), (known,)
-    if system_view := read_system_view(name, context, table_name):
+    if system_view := read_system_view(name, context, _required_table_name(item) if item else None):
         return system_view, tuple(part.text.upper() for part in name.parts)
     if name.parts == (Ident("DUAL"),) and not context.lookup.find(Relation, name):
         [field] = context.fields([ResultColumn("COLUMN1", NULL)])
         return BoundRelation(sql.select([sql.alias(sql.cast(exp.Null(), NULL), field.slot)]), [field]), ("DUAL",)
     relation = _on_search_path(name, context.lookup)
-    return scan(relation, context), context.catalog.path(relation)
+    return scan(relation, context, item=item), context.catalog.path(relation)
 
 
 def _on_search_path(name: Name, lookup: Lookup) -> Relation:

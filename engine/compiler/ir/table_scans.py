@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.compiler.ir.policy_bodies import is_policy_body
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.marks import find_mark, marked
@@ -32,7 +33,11 @@ def scanned_table(node: sql.Tree) -> int | None:
 
 def at_versions(rows: sql.Tree, tables: Iterable[Table], version_of: Callable[[Table], sql.Tree]) -> sql.Tree:
     """`rows`, with each scan of these tables replaced by the table as it was at a version."""
-    pasts = {table.id: layout.rows_at(table, version_of(table)) for table in tables}
+    pasts = {}
+    for table in tables:
+        if table.IS_EXTERNAL:
+            raise invalid(f"Time travel is not supported for the external table {table.name}", Condition.UNSUPPORTED)
+        pasts[table.id] = layout.rows_at(table, version_of(table))
 
     def past(node: sql.Tree) -> sql.Tree | None:
         if is_policy_body(node):

@@ -145,6 +145,8 @@ class BoundQuery:
                 yield from (f"{construct}, in the function {each.name}" for construct in _forbidden_in_body(each))
             if isinstance(each, View) and each.materialized:
                 yield f"the materialized view {each.name}"
+            elif isinstance(each, Table) and each.IS_EXTERNAL:
+                yield f"the external table {each.name}"
             elif isinstance(each, Relation) and not isinstance(each, Table | View):
                 yield f"the {each.KIND.lower()} {each.name}"
             elif each.session_id is not None:

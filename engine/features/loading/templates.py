@@ -3,8 +3,10 @@
 import msgspec
 from sqlglot import exp
 
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import ARRAY, TEXT
+from snowpond.engine.commands.objects.ddl_text import quoted
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import function
 from snowpond.engine.compiler.binder.planning import plan_query, run_query
@@ -30,6 +32,11 @@ class _Described(msgspec.Struct, rename="upper"):
     nullable: bool
     expression: str = ""
 
+    def over_value(self) -> str:
+        """The column of an external table, whose VALUE has a CSV file's fields as c1, c2 and so on."""
+        field = self.expression.partition("::")[0].removeprefix("$")
+        return f"GET(VALUE, {quoted(f'c{field}' if field.isdecimal() else self.column_name)})::{self.type}"
+
     def definition(self, kind: str) -> str:
         name = self.column_name.replace('"', '""')
         rest = {
@@ -51,14 +58,15 @@ def _described(array: str | None, what: str) -> list[_Described]:
     return columns
 
 
-def _template_columns(session: Session, binds: Binds, query: exp.Expr) -> list[ColumnSpec]:
+def template_columns(session: Session, binds: Binds, query: exp.Expr, *, virtual: bool = False) -> list[ColumnSpec]:
     context = Context(session, binds)
     rows = list(run_query(session, plan_query(context, bind_query(query, Scope(context))), binds).rows())
     array = rows[0][0] if len(rows) == 1 and isinstance(rows[0][0], str) else None
     specs = []
     for each in _described(array, "USING TEMPLATE"):
         reader = Reader(each.type, ParseEnvironment(session, binds))
-        specs.append(ColumnSpec(exact_ident(each.column_name), reader.data_type(), nullable=each.nullable))
+        spec = ColumnSpec(exact_ident(each.column_name), reader.data_type(), nullable=each.nullable)
+        specs.append(replace(spec, expression=each.over_value()) if virtual else spec)
         reader.end()
     return specs
 
@@ -77,4 +85,4 @@ def _column_description(columns: str | None, kind: str | None) -> str:
     return ",\n".join(column.definition(kind) for column in _described(columns, "GENERATE_COLUMN_DESCRIPTION"))
 
 
-TEMPLATE_READERS.append(_template_columns)
+TEMPLATE_READERS.append(template_columns)

@@ -28,7 +28,9 @@ class RowCounts:
 
 
 def row_count(session: Session, target: CatalogObject) -> int | None:
-    return session.engine.service(RowCounts).of(target) if isinstance(target, Table) else None
+    return (
+        session.engine.service(RowCounts).of(target) if isinstance(target, Table) and not target.IS_EXTERNAL else None
+    )
 
 
 def is_dynamic(target: CatalogObject) -> bool:

@@ -98,19 +98,18 @@ def _table(table: Table, session: Session, name: str) -> str:
     kind = _words(
         "TEMPORARY" if table.session_id else table.transient and "TRANSIENT", table.phrase if table.iceberg else "TABLE"
     )
-    lines = [_column(session, table, column) for column in table.visible_columns]
-    lines += [_constraint(session, table, key) for key in standing(session, table)]
     clustering = table.cluster_by and f"cluster by {table.cluster_by.removeprefix('LINEAR')}"
-    head = _words(
-        "create or replace",
-        kind,
-        name,
-        clustering,
-        _block(lines) + iceberg_clauses(table),
-        row_access_clause(session.catalog, table),
-        _tags(session, table.tags),
-    )
-    return f"{head}{_comment(table)}\n;" if table.comment is not None else f"{head};"
+    body = table_body(session, table, table.visible_columns, iceberg_clauses(table))
+    return _words("create or replace", kind, name, clustering, body)
+
+
+def table_body(session: Session, table: Table, columns: Iterable[Column], own_clauses: str) -> str:
+    """From the list of columns to the semicolon."""
+    lines = [_column(session, table, column) for column in columns]
+    lines += [_constraint(session, table, key) for key in standing(session, table)]
+    listed = _block(lines) if lines else ""
+    head = _words(listed + own_clauses, row_access_clause(session.catalog, table), _tags(session, table.tags))
+    return f"{head}{' ' * bool(own_clauses)}{_comment(table)}\n;" if table.comment is not None else f"{head};"
 
 
 def _column(session: Session, table: Table, column: Column) -> str:

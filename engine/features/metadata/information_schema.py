@@ -99,7 +99,7 @@ def tables(session: Session, target: Table | View) -> Iterator[Values]:
         return
     yield {
         **shared,
-        "TABLE_TYPE": "TEMPORARY TABLE" if target.session_id else "BASE TABLE",
+        "TABLE_TYPE": "TEMPORARY TABLE" if target.session_id else target.KIND if target.IS_EXTERNAL else "BASE TABLE",
         "IS_TRANSIENT": _yes(target.transient),
         "ROW_COUNT": row_count(session, target),
         "RETENTION_TIME": retention(session.catalog, target).days,

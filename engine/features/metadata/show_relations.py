@@ -39,7 +39,7 @@ _MATERIALIZED_VIEWS = result_columns(
 def _object(session: Session, target: Relation) -> dict[str, object]:
     assert isinstance(target, Table | View)
     return {
-        **dict.fromkeys(("is_external", "is_event", "is_hybrid", "is_immutable"), "N"),
+        **dict.fromkeys(("is_event", "is_hybrid", "is_immutable"), "N"),
         "is_iceberg": yes_or_no(is_iceberg(target)),
         "kind": "TABLE" if isinstance(target, Table) else "VIEW",
         "cluster_by": target.cluster_by or "",
@@ -56,6 +56,8 @@ def _table(session: Session, table: Table) -> dict[str, object]:
         "automatic_clustering": on_or_off(table.cluster_by and table.reclusters),
         "change_tracking": on_or_off(table.tracked_since is not None),
         "search_optimization": "OFF",
+        "is_external": yes_or_no(table.IS_EXTERNAL),
+        "rows": row_count(session, table),
         "enable_schema_evolution": yes_or_no(table.schema_evolution),
     }
 

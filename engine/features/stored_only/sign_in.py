@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, invalid
@@ -30,7 +31,7 @@ define_parameter("NETWORK_POLICY", "", "The network policy of the account or use
 
 
 @dataclass(frozen=True)
-class SetSignInPolicy(altering.Action[CatalogObject]):
+class SetSignInPolicy(altering.Action[Any]):
     kind: type[SignInPolicy]
     name: Name | None
     """None for UNSET."""

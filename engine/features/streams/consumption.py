@@ -13,6 +13,8 @@ from snowpond.engine.compiler.binder.scan import CommittedRows, scan
 from snowpond.engine.compiler.changes.operator import Span
 from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.compiler.ir.context import Context
+from snowpond.engine.features.loading.external_tables.table import ExternalTable
+from snowpond.engine.features.streams.external import inserted_rows
 from snowpond.engine.features.streams.history_retention import VERSIONS_NEEDED
 from snowpond.engine.features.streams.records import BEFORE_ALL_VERSIONS, change_records
 from snowpond.engine.features.time_travel.stream import Offset, Stream, check_readable, offset_of, offsets, renew
@@ -64,6 +66,10 @@ def read_stream(stream: Stream, context: Context) -> BoundRelation:
             raise invalid(f"Stream '{stream.name}' is stale: its view now reads other tables", Condition.WRONG_STATE)
         return change_records(source, context, span, append_only=append_only)
 
+    if table := context.catalog.live(ExternalTable, relation.parent):
+        session, registry = context.private_session(), table.registry(context.catalog)
+        ranges = _pinned_range(session, stream), _current_range(session, stream)
+        return scan(table, context, history=lambda _: inserted_rows(context, table, ranges, span(registry)))
     return scan(relation, context, history=changes)
 
 

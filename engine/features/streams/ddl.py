@@ -19,6 +19,7 @@ from snowpond.engine.compiler.binder.scan import CommittedRows
 from snowpond.engine.compiler.changes.operator import Span
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.duck import sql
+from snowpond.engine.features.loading.external_tables.table import ExternalTable
 from snowpond.engine.features.loading.stages.directory import stream_source
 from snowpond.engine.features.streams.records import change_records
 from snowpond.engine.features.time_travel.points import Point, check_tracked
@@ -61,8 +62,10 @@ class CreateStream(DdlStatement):
             return self.header.skipped()
         options = self.properties.options.copy()
         append_only, initial_rows = bool(options.boolean("APPEND_ONLY")), bool(options.boolean("SHOW_INITIAL_ROWS"))
-        if options.boolean("INSERT_ONLY"):
-            raise invalid("INSERT_ONLY is for streams on external tables. Use APPEND_ONLY.", Condition.INVALID_ARGUMENT)
+        insert_only = self.source_kind == ExternalTable.KIND
+        if bool(options.boolean("INSERT_ONLY")) != insert_only or (insert_only and append_only):
+            message = "INSERT_ONLY is for streams on external tables, which need it. Others may use APPEND_ONLY."
+            raise invalid(message, Condition.INVALID_ARGUMENT)
         common = self.properties.common(session, options)
         with session.catalog.lock:
             source = self._bind_source(session, append_only)
@@ -74,6 +77,7 @@ class CreateStream(DdlStatement):
                 views=tuple(view.id for view in source.views),
                 append_only=append_only,
                 show_initial_rows=initial_rows,
+                insert_only=insert_only,
             )
             if self.header.or_alter and isinstance(old := self.header.existing(session, Stream), Stream):
                 return _alter_to(session, old, stream)
@@ -94,6 +98,8 @@ class CreateStream(DdlStatement):
         if append_only and relation.KIND == "DYNAMIC TABLE":
             raise SqlError("APPEND_ONLY streams are not supported on dynamic tables", Condition.UNSUPPORTED)
         session.require(relation, Privilege.SELECT)
+        if isinstance(relation, ExternalTable):
+            return CommittedRows.bind(relation.registry(session.catalog), context)
         source = CommittedRows.bind(relation, context)
         # Only to refuse now a view that could not be read later.
         change_records(source, context, lambda table: Span(sql.literal(0), sql.literal(0)), append_only=append_only)
@@ -130,9 +136,13 @@ def parse_create_stream(reader: Reader, header: Header) -> Statement:
         return CloneStream(header, original)
     properties = Properties.read(reader, "CREATE STREAM")
     reader.expect("ON")
-    if other := reader.accept("EXTERNAL TABLE", "EVENT TABLE"):
+    if other := reader.accept("EVENT TABLE"):
         raise unsupported(f"CREATE STREAM ... ON {other}")
-    kind, source, point = reader.expect("TABLE", "VIEW", "DYNAMIC TABLE", "STAGE"), reader.name(), Point.read(reader)
+    kind, source, point = (
+        reader.expect("TABLE", "VIEW", "DYNAMIC TABLE", "EXTERNAL TABLE", "STAGE"),
+        reader.name(),
+        Point.read(reader),
+    )
     while properties.read_more(reader):
         pass
     return CreateStream(header, kind, source, point, properties)
@@ -160,6 +170,7 @@ def _ddl(stream: Stream, session: Session, name: str) -> str:
         return f"-- The source of the stream {name} was dropped."
     source_name = spelled(source.name) if source.parent == stream.parent else session.catalog.qualified(source)
     options = " append_only = true" if stream.append_only else ""
+    options += " insert_only = true" if stream.insert_only else ""
     options += " show_initial_rows = true" if stream.show_initial_rows else ""
     options += f" COMMENT={quoted(stream.comment)}" if stream.comment else ""
     return f"create or replace stream {name} on {source.KIND.lower()} {source_name}{options};"
@@ -183,11 +194,11 @@ def _shown(session: Session, stream: Stream) -> Mapping[str, Any]:
         "table_name": name,
         "tableOn": name,
         "source_type": source.KIND.title() if source else "View" if stream.views else "Table",
-        "base_tables": name if source and source.KIND == "STAGE" else ", ".join(map(catalog.qualified, tables)),
+        "base_tables": name if source and source.id != stream.source else ", ".join(map(catalog.qualified, tables)),
         "type": "DELTA",
         "kind": "DELTA",
         "stale": "true" if reason else "false",
-        "mode": "APPEND_ONLY" if stream.append_only else "DEFAULT",
+        "mode": "APPEND_ONLY" if stream.append_only else "INSERT_ONLY" if stream.insert_only else "DEFAULT",
         "stale_after": stale_after(engine, stream),
         "invalid_reason": f"The stream is stale: {reason}" if reason else "N/A",
     }

@@ -61,6 +61,8 @@ def _refuse_other_inputs(source: CommittedRows) -> None:
     for each in source.objects:
         if isinstance(each, Relation) and not isinstance(each, Table | View):
             raise NotIncremental(f"a {each.KIND.lower()}")
+        if isinstance(each, Table) and each.IS_EXTERNAL:
+            raise NotIncremental("an external table")
         if isinstance(each, View) and each.materialized:
             raise NotIncremental("a materialized view")
         if isinstance(each, View) and any(map(_is_stage, stored_query(each.query).find_all(exp.Table))):

@@ -24,6 +24,8 @@ class Stream(Relation, frozen=True, kw_only=True):
     views: tuple[int, ...] = ()
     append_only: bool = False
     show_initial_rows: bool = False
+    insert_only: bool = False
+    """It is on an external table, and its source is the registry of that table's files."""
 
 
 class Offset(Struct, frozen=True):

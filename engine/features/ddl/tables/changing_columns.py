@@ -20,6 +20,8 @@ from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.reader import Reader
 
 Change: TypeAlias = Callable[[Reshaping], None]
+RESHAPINGS: dict[type[Table], type[Reshaping]] = {Table: Reshaping}
+"""The kinds of table whose columns can be changed."""
 
 
 @dataclass(frozen=True)
@@ -45,10 +47,10 @@ class ChangeColumns(altering.Action[Table]):
         return None
 
     def apply(self, session: Session, target: Table) -> None:
-        if type(target) is not Table:
+        if type(target) not in RESHAPINGS:
             raise wrong_kind(session.catalog, target, Table.KIND)
         with session.engine.store.latched(target.id):
-            shape = Reshaping(session, target)
+            shape = RESHAPINGS[type(target)](session, target)
             for change in self.changes:
                 change(shape)
             shape.save()

@@ -69,10 +69,6 @@ class ColumnSpec:
             spec._read_clause(reader)
         if spec.default and spec.numbering:
             raise invalid(f"Column '{spec.name}' cannot have both a DEFAULT and AUTOINCREMENT", Condition.SYNTAX)
-        if spec.expression and (spec.default or spec.numbering or not spec.nullable):
-            raise invalid(
-                f"Cannot set a default or a NOT NULL constraint on virtual column {spec.name}", Condition.SYNTAX
-            )
         return spec
 
     def _read_clause(self, reader: Reader) -> None:
@@ -123,6 +119,9 @@ class ColumnSpec:
             comment=self.comment,
             tags=tag_values(session, self.tags),
         )
+        if self.expression and (self.default or self.numbering or not self.nullable):
+            message = f"Cannot set a default or a NOT NULL constraint on virtual column {self.name}"
+            raise invalid(message, Condition.SYNTAX)
         if self.expression:
             return as_virtual(session, table, column, self.expression)
         return with_default(session, table, column, self.default) if self.default else column

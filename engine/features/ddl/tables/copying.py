@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import Condition, SqlError, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.commands.dml.new_table import create_table
 from snowpond.engine.commands.dml.writing import storage_type
 from snowpond.engine.commands.objects.cloning import Cloning, clone, finish_clone
@@ -50,6 +50,7 @@ class CreateLike(DdlStatement):
             return self.header.skipped()
         catalog, source = session.catalog, Reference(Table, self.source).get(session.lookup)
         assert isinstance(source, Table | View)
+        _refuse_external(source, "LIKE")
         table = self.spec.empty_table(session, self.header)
         counters = {
             old.id: replace(old, id=catalog.new_id(), parent=table.id) for old in catalog.children(source.id, Identity)
@@ -84,7 +85,8 @@ class CreateClone(DdlStatement):
     def run(self, session: Session, binds: Binds) -> Result:
         if self.header.is_satisfied(session, Table):
             return self.header.skipped()
-        source, stated = _plain(session.lookup.get(Table, self.source)), self.spec.empty_table(session, self.header)
+        _refuse_external(found := session.lookup.get(Table, self.source), "CLONE")
+        source, stated = _plain(found), self.spec.empty_table(session, self.header)
         if is_brief(source) and not is_brief(stated):
             raise invalid(f"The transient or temporary table {source.name} cannot be cloned to a permanent table")
         changes: dict[str, Any] = {
@@ -129,6 +131,11 @@ def clone_table(new: Table, original: Table, cloning: Cloning) -> Table | None:
     tracked_since = None if new.tracked_since is None else version
     new = replace(new, created_version=version, purged_until=0, tracked_since=tracked_since)
     return _redirected(replace(new, origin=original.origin or original.id), cloning.new_ids)
+
+
+def _refuse_external(source: Table | View, form: str) -> None:
+    if isinstance(source, Table) and source.IS_EXTERNAL:
+        raise unsupported(f"CREATE TABLE ... {form} of an external table")
 
 
 def _plain(table: Table) -> Table:

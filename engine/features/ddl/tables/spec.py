@@ -93,7 +93,7 @@ class TableSpec:
         table = self.empty_table(session, header)
         primary = {name.text for key in self.constraints if key.kind == PRIMARY_KEY for name in key.columns}
         for column in columns:
-            nullable = column.nullable and column.name.text not in primary
+            nullable = column.nullable and (column.name.text not in primary or bool(column.expression))
             table = replace(column, nullable=nullable).added_to(session, table, edits)
         check_clustering(session, table)
         edits += associate(session, table, self.data_metrics)

@@ -6,6 +6,7 @@ from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import BIGINT_DIGITS, Kind
 from snowpond.engine.commands.dml.rows import virtual_value
+from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.duck import sql
 from snowpond.engine.features.ddl.tables.expressions import bind_over, is_pure, table_scope
@@ -18,9 +19,15 @@ from snowpond.engine.syntax.trees import stored_expression
 def as_virtual(session: Session, table: Table, column: Column, text: str) -> Column:
     """`table` has the columns that the expression may read."""
     node = stored_expression(text)
-    value = bind_over(session, table, node)
-    if not is_pure(value) or node.find(exp.Select, exp.Parameter):
-        raise invalid(f"Invalid expression [{text}] in virtual column {column.name}: it may depend only on the row")
+    if node.find(exp.Parameter):
+        raise _impure(column, text)
+    return virtual_column(column, text, bind_over(session, table, node))
+
+
+def virtual_column(column: Column, text: str, value: BoundExpr) -> Column:
+    """`value` is what `text` binds to."""
+    if not is_pure(value) or stored_expression(text).find(exp.Select):
+        raise _impure(column, text)
     if (value.kind, value.type.scale) != (column.type.kind, column.type.scale) and value.kind is not Kind.NULL:
         raise SqlError(
             f"Data type of virtual column does not match the data type of its expression for column '{column.name}'. "
@@ -29,6 +36,10 @@ def as_virtual(session: Session, table: Table, column: Column, text: str) -> Col
         )
     narrow = column.type.narrow and column.type.precision <= BIGINT_DIGITS
     return replace(column, expression=text, type=replace(column.type, narrow=narrow))
+
+
+def _impure(column: Column, text: str) -> SqlError:
+    return invalid(f"Invalid expression [{text}] in virtual column {column.name}: it may depend only on the row")
 
 
 def backfill(session: Session, table: Table, column: Column) -> list[sql.Tree]:

@@ -144,16 +144,17 @@ class FileScan:
         """The METADATA$ columns, over any batch."""
         files, started = self.files, self._session.running.started
         return {
-            "METADATA$FILENAME": self._by_file([file.location.key(file.name) for file in files], TEXT),
+            "METADATA$FILENAME": self.by_file([file.location.key(file.name) for file in files], TEXT),
             "METADATA$FILE_ROW_NUMBER": BoundExpr(own(batches.RECORD), BIGINT),
-            "METADATA$FILE_CONTENT_KEY": self._by_file([file.version.checksum for file in files], TEXT),
-            "METADATA$FILE_LAST_MODIFIED": self._by_file(
+            "METADATA$FILE_CONTENT_KEY": self.by_file([file.version.checksum for file in files], TEXT),
+            "METADATA$FILE_LAST_MODIFIED": self.by_file(
                 [f.version.seen_on.replace(tzinfo=None) for f in files], TIMESTAMP_NTZ
             ),
             "METADATA$START_SCAN_TIME": self.context.parameter(TIMESTAMP_LTZ, lambda session, binds: started),
         }
 
-    def _by_file(self, values: Iterable[object], type_: SqlType) -> BoundExpr:
+    def by_file(self, values: Iterable[object], type_: SqlType) -> BoundExpr:
+        """Of `values`, which are in the order of the files, that of a record's file."""
         listed = msgspec.json.encode([to_text(value, type_) for value in values]).decode()
         texts = sql.call("from_json", self.context.parameter(TEXT, lambda session, binds: listed).tree, '["VARCHAR"]')
         return BoundExpr(from_text(sql.template("list_extract($1, $2 + 1)", texts, own(batches.FILE)), type_), type_)

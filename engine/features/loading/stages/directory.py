@@ -37,8 +37,8 @@ from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
 from snowpond.engine.syntax.trees import only
 
-_REFRESHED = result_columns("file, status, description")
-_DESCRIPTIONS = {
+REFRESHED = result_columns("file, status, description")
+STATUS_DESCRIPTIONS = {
     "REGISTERED_NEW": "File registered successfully.",
     "REGISTERED_UPDATE": "File re-registered successfully.",
     "UNREGISTERED": "File unregistered successfully.",
@@ -85,11 +85,11 @@ class RefreshDirectory(DdlStatement):
                     if name in known
                     else "REGISTERED_NEW"
                 )
-                rows.append((name, status, _DESCRIPTIONS[status]))
-        return Result.table(_REFRESHED, rows)
+                rows.append((name, status, STATUS_DESCRIPTIONS[status]))
+        return Result.table(REFRESHED, rows)
 
     def describe(self, session: Session, binds: Binds) -> Description:
-        return Description(_REFRESHED)
+        return Description(REFRESHED)
 
 
 @statement("ALTER STAGE", special_case=True)

@@ -10,7 +10,7 @@ from snowpond.engine.commands.dml.writing import plan_delta, storage_type, write
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.duck import sql
 from snowpond.engine.model.objects import CatalogObject, Column, Table
-from snowpond.engine.model.results import Row, result_columns
+from snowpond.engine.model.results import ResultColumn, Row, result_columns
 from snowpond.engine.runtime import lifetimes
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage import layout
@@ -52,10 +52,10 @@ def start_tracking_directory(session: Session, stage: CatalogObject, files: Sequ
     return table
 
 
-def record_files(session: Session, table: TrackedDirectory, files: Sequence[Row], also: Sequence[Edit] = ()) -> None:
-    """A file keeps its row for as long as it keeps its path."""
+def record_files(session: Session, table: Table, files: Sequence[Row], also: Sequence[Edit] = ()) -> None:
+    """Make these the table's rows. A file keeps its row for as long as it keeps its path, which is the first column."""
     context = Context(session)
-    listed = context.computed_rows(COLUMNS, lambda session, binds: files)
+    listed = context.computed_rows([ResultColumn(c.name, c.type) for c in table.columns], lambda session, binds: files)
     values = {column.id: field.read("listed") for column, field in zip(table.columns, listed.fields, strict=True)}
     fresh = sql.select(slotted(table, new_row(context, table, values)), sql.aliased(listed.tree, "listed"))
     new, old = ([sql.column(column.slot, alias) for column in table.columns] for alias in ("fresh", "stale"))

@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
+import signal
+import sys
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from time import time
 from typing import NamedTuple
 
 import trio
 
+from snowpond.engine.base.clock import Clock
 from snowpond.engine.base.logs import get_logger
 
 _log = get_logger(__name__)
 _LONGEST_DEBOUNCE_MS = 300
+QUIET_SECONDS = 2.0
+"""How long a file in an external stage must have been left alone before it is taken to be whole."""
 
 
 class _Target(NamedTuple):
@@ -68,7 +74,7 @@ class FolderWatcher:
                         self._scope.cancel()
             except* (OSError, RuntimeError) as errors:
                 remedy = "" if polling else ", so they are polled"
-                _log.warning("Cannot watch the folders of pipes%s: %s", remedy, errors.exceptions[0])
+                _log.warning("Cannot watch the folders of external stages%s: %s", remedy, errors.exceptions[0])
             await trio.lowlevel.checkpoint()
             self._on_change(None)
 
@@ -83,4 +89,27 @@ class FolderWatcher:
 def is_folder(path: Path) -> bool:
     with suppress(OSError):
         return path.is_dir()
+    return False
+
+
+def is_being_written(clock: Clock, path: Path) -> bool:
+    """Whoever advances a frozen clock has finished writing, so only a running one waits for quiet."""
+    with suppress(OSError):
+        if not clock.frozen and abs(time() - path.stat().st_ctime) < QUIET_SECONDS:
+            return True
+    return _is_open_for_writing(path)
+
+
+def _is_open_for_writing(path: Path) -> bool:
+    """Linux refuses a read lease on such a file. Elsewhere there is no telling."""
+    if sys.platform != "linux":
+        return False
+    import fcntl
+
+    try:
+        with path.open("rb") as file:
+            fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)  # the usual signal for a broken lease would end the server
+            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
     return False
