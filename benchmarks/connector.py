@@ -40,7 +40,11 @@ def _connect(port: int) -> Any:
     from snowflake import connector
 
     place = {"host": "127.0.0.1", "port": port, "protocol": "http", "account": "local"}
-    settings = {"paramstyle": "qmark", "session_parameters": {"CLIENT_OUT_OF_BAND_TELEMETRY_ENABLED": False}}
+    settings = {
+        "paramstyle": "qmark",
+        "network_timeout": 120,
+        "session_parameters": {"CLIENT_OUT_OF_BAND_TELEMETRY_ENABLED": False},
+    }
     return connector.connect(user="bench", password="any", database="BENCH", schema="PUBLIC", **place, **settings)
 
 

@@ -64,7 +64,8 @@ def test_json_indent(cursor):
 def test_a_large_result_comes_in_chunks_and_in_order(open_connection, format_):
     cursor = open_connection(session_parameters={"PYTHON_CONNECTOR_QUERY_RESULT_FORMAT": format_}).cursor()
     cursor.execute(f"{NUMBERED.format(140_000)} order by n")
-    assert (cursor.rowcount, len(cursor.get_result_batches()) > 2) == (140_000, True)
+    inline, *chunks = cursor.get_result_batches()
+    assert (cursor.rowcount, inline.rowcount, len(chunks)) == (140_000, 100, 3)
     assert [n for (n,) in cursor] == list(range(1, 140_001))
 
 

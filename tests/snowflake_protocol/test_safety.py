@@ -59,7 +59,7 @@ def test_the_address_of_a_chunk_is_secret_and_expires():
         upload = raw.query("put file://a @~")["data"]["stageInfo"]["presignedUrl"]
         start, secret, index = url.rsplit("/", 2)
         assert [raw.send("GET", each).status for each in (f"{start}/{secret[::-1]}/{index}", f"{url}9")] == [404, 404]
-        assert raw.send("GET", url).content.startswith(b'["0"],["1"]')
+        assert raw.send("GET", url).content.startswith(b'["100"],["101"]')
         server.gateway.expire(monotonic() + 6 * 3600)
         assert (raw.send("GET", url).status, raw.send("PUT", upload, b"x").status) == (404, 404)
         assert not list(server.engine.store.folder.scratch.glob("result-*"))

@@ -24,6 +24,7 @@ from snowpond.proxy.snowflake.results.columns import arrays_of
 from snowpond.proxy.snowflake.results.json_rows import JsonRows
 
 Encoding: TypeAlias = ArrowRows | JsonRows
+_FIRST_ROWS = 100
 _BYTES_PER_COLUMN = 500
 """Roughly what is kept of a result besides its rows."""
 
@@ -79,7 +80,7 @@ class Spool:
     def add(self, spooled: SpooledResult, session: Session, rows: Result) -> None:
         """Fill a new result with all of `rows`, and keep it."""
         try:
-            self._write(spooled, _encoded(session, rows, spooled.encoding))
+            self._write(spooled, _encoded(session, rows, spooled.encoding, self._limits.inline_bytes))
         except BaseException:
             self._path(spooled).unlink(missing_ok=True)
             raise
@@ -135,17 +136,23 @@ class Spool:
                 spooled.chunks.append(SpooledChunk(rows, spooled.disk_bytes, len(data)))
 
 
-def _encoded(session: Session, result: Result, encoding: Encoding) -> Iterator[tuple[int, bytes]]:
-    """Each chunk, after its number of rows. One that is too large is halved."""
+def _encoded(session: Session, result: Result, encoding: Encoding, inline_bytes: int) -> Iterator[tuple[int, bytes]]:
+    """Each chunk, after its number of rows. One that is too large is cut in two.
+
+    The first is cut so that some rows go inline. Connector 4 can deadlock if the first rows that it ever reads are
+    read by several of its threads at once.
+    """
     types = [column.type for column in result.columns]
-    most_bytes = session.parameters["CLIENT_RESULT_CHUNK_SIZE"] * 2**20
+    chunk_bytes, is_first = session.parameters["CLIENT_RESULT_CHUNK_SIZE"] * 2**20, True
     for chunk in filter(len, result.chunks):
         parts = [arrays_of(chunk, types)]
         while parts:
             session.check_cancelled()
             arrays = parts.pop()
             rows, data = len(arrays[0]), encoding.encode(arrays, result.columns)
-            if len(data) <= most_bytes or rows == 1:
+            if rows == 1 or len(data) <= (inline_bytes if is_first else chunk_bytes):
+                is_first = False
                 yield rows, data
             else:
-                parts += [array[rows // 2 :] for array in arrays], [array[: rows // 2] for array in arrays]
+                cut = min(rows // 2, _FIRST_ROWS) if is_first else rows // 2
+                parts += [array[cut:] for array in arrays], [array[:cut] for array in arrays]
