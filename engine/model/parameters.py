@@ -128,6 +128,9 @@ define_parameter("QUERY_TAG", "", "Text that QUERY_HISTORY shows beside each sta
 define_parameter("QUOTED_IDENTIFIERS_IGNORE_CASE", False, "Whether quoted names are kept and sought in upper case")
 define_parameter("SEARCH_PATH", "$current, $public", "The schemas in which a query seeks an unqualified name")
 define_parameter(
+    "SNOWPARK_SKIP_TXN_COMMIT_IN_DDL", False, "Whether DDL leaves the transaction open. Snowpark sets it for its own"
+)
+define_parameter(
     "STATEMENT_TIMEOUT_IN_SECONDS",
     172_800,
     "Seconds after which a statement is cancelled",

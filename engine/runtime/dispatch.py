@@ -102,7 +102,8 @@ class DdlStatement(Statement):
     def enter(self, session: Session) -> None:
         super().enter(session)
         refuse_if_read_only(session)
-        session.transactions.commit_before_ddl()
+        if not session.parameters["SNOWPARK_SKIP_TXN_COMMIT_IN_DDL"]:
+            session.transactions.commit_before_ddl()
 
 
 @dataclass(frozen=True)

@@ -94,5 +94,5 @@ class TestDocsGenerate(test_docs_generate.BaseDocsGenerate):
 class TestDocsGenReferences(test_docs_generate.BaseDocsGenReferences):
     @pytest.fixture(scope="class")
     def expected_catalog(self, project):
-        more = {"bigint_type": "NUMBER", "view_summary_stats": expected_catalog.no_stats(), "case_columns": True}
+        more = {"bigint_type": "NUMBER", "view_summary_stats": expected_catalog.no_stats()}
         return expected_catalog.expected_references_catalog(project, model_stats=TABLE_STATISTICS, **CATALOG, **more)

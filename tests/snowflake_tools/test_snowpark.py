@@ -61,3 +61,13 @@ def test_a_frame_is_unloaded_and_read_again(session, trips):
 
 def test_a_job_runs_in_the_background(trips):
     assert trips.agg(f.max("km")).collect_nowait().result()[0][0] == 5
+
+
+def test_snowparks_own_temporary_objects_do_not_commit_a_transaction(pond, session):
+    pond.sql("CREATE TABLE ledger AS SELECT 1 AS n")
+    session.sql("BEGIN").collect()
+    session.create_dataframe([[2]] * 600, ["n"]).write.save_as_table("ledger", mode="append")
+    cached = session.table("ledger").cache_result()
+    assert (cached.count(), pond.sql("SELECT COUNT(*) FROM ledger")) == (601, [(1,)])
+    session.sql("ROLLBACK").collect()
+    assert session.table("ledger").count() == 1
