@@ -1,36 +1,24 @@
 """Estimates what unattended work would cost on Snowflake, from the time that it really took here."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from datetime import datetime, timedelta
-from decimal import Decimal
 from threading import Lock
 
 from msgspec import Struct
 
 from snowpond.engine.base.clock import END_OF_TIME
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.types import BIGINT, TIMESTAMP_LTZ, number
-from snowpond.engine.compiler.binder.relations import system_view
 from snowpond.engine.features.ddl.account.warehouses import SIZES
 from snowpond.engine.model.objects import ACCOUNT_ID, CatalogObject, Warehouse
-from snowpond.engine.model.results import Row, result_columns
 from snowpond.engine.runtime.engine import Engine
-from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.journal import Edit
 from snowpond.scheduler.housekeeping import hourly
 
 USAGE_KEPT = timedelta(days=365)
+HOUR = timedelta(hours=1)
 
 _CREDITS_PER_HOUR = {size: 1 << rank for rank, size in enumerate(SIZES)}
-_HOUR = timedelta(hours=1)
 _LEAST_BILLED = timedelta(seconds=60)
-_CREDITS = number(38, 9)
-_TYPES = {
-    **dict.fromkeys(("START_TIME", "END_TIME"), TIMESTAMP_LTZ),
-    **dict.fromkeys(("WAREHOUSE_ID", "TASK_ID"), BIGINT),
-    **dict.fromkeys(("CREDITS_USED", "CREDITS_USED_COMPUTE"), _CREDITS),
-}
 
 
 class Uptime(Struct, frozen=True, kw_only=True):
@@ -62,7 +50,7 @@ class Meter:
     """Get it as `engine.service(Meter)`. A charge gives edits, to be committed with the record of the work."""
 
     def __init__(self, engine: Engine) -> None:
-        self._catalog = engine.catalog
+        self._catalog, self._clock = engine.catalog, engine.clock
         self.uptimes = engine.store.journal("warehouse_uptimes", Uptime)
         self.serverless_hours = engine.store.journal("serverless_hours", ServerlessHour)
         self._latest = {each.warehouse_id: each for each in self.uptimes.values()}
@@ -106,35 +94,20 @@ class Meter:
         )
         return [self.serverless_hours.put(key, record)]
 
-
-@system_view(
-    "SNOWFLAKE.ACCOUNT_USAGE.WAREHOUSE_METERING_HISTORY",
-    result_columns("START_TIME, END_TIME, WAREHOUSE_ID, WAREHOUSE_NAME, CREDITS_USED, CREDITS_USED_COMPUTE", _TYPES),
-)
-def warehouse_metering_history(session: Session, database: str) -> Iterator[Row]:
-    now = session.engine.clock.now()
-    totals: defaultdict[tuple[datetime, int, str], float] = defaultdict(float)
-    billed_until: dict[int, datetime] = {}
-    for up in sorted(session.engine.service(Meter).uptimes.values(), key=lambda up: up.start):
-        start = max(up.start, billed_until.get(up.warehouse_id, up.start), now - USAGE_KEPT)
-        end = min(up.end, max(now, up.certain_until))
-        while start < end:
-            hour = _hour_of(start)
-            stop = min(end, hour + _HOUR)
-            totals[hour, up.warehouse_id, up.warehouse] += _credits(up.size, stop - start)
-            start = billed_until[up.warehouse_id] = stop
-    for (hour, warehouse_id, name), credits in sorted(totals.items()):
-        yield hour, hour + _HOUR, warehouse_id, name, _rounded(credits), _rounded(credits)
-
-
-@system_view(
-    "SNOWFLAKE.ACCOUNT_USAGE.SERVERLESS_TASK_HISTORY",
-    result_columns("START_TIME, END_TIME, CREDITS_USED, TASK_ID, TASK_NAME, SCHEMA_NAME, DATABASE_NAME", _TYPES),
-)
-def serverless_task_history(session: Session, database: str) -> Iterator[Row]:
-    for each in session.engine.service(Meter).serverless_hours.values():
-        if each.kind == "TASK":
-            yield each.start, each.start + _HOUR, _rounded(each.credits), each.task_id, *reversed(each.path)
+    def warehouse_hours(self) -> list[tuple[tuple[datetime, int, str], float]]:
+        """In order, the credits of each hour, warehouse id and name."""
+        now = self._clock.now()
+        totals: defaultdict[tuple[datetime, int, str], float] = defaultdict(float)
+        billed_until: dict[int, datetime] = {}
+        for up in sorted(self.uptimes.values(), key=lambda up: up.start):
+            start = max(up.start, billed_until.get(up.warehouse_id, up.start), now - USAGE_KEPT)
+            end = min(up.end, max(now, up.certain_until))
+            while start < end:
+                hour = _hour_of(start)
+                stop = min(end, hour + HOUR)
+                totals[hour, up.warehouse_id, up.warehouse] += _credits(up.size, stop - start)
+                start = billed_until[up.warehouse_id] = stop
+        return sorted(totals.items())
 
 
 @hourly
@@ -147,11 +120,7 @@ def forget_old_charges(engine: Engine) -> None:
 
 
 def _credits(size: str, span: timedelta) -> float:
-    return span / _HOUR * _CREDITS_PER_HOUR[size]
-
-
-def _rounded(credits: float) -> Decimal:
-    return round(Decimal(credits), _CREDITS.scale)
+    return span / HOUR * _CREDITS_PER_HOUR[size]
 
 
 def _hour_of(instant: datetime) -> datetime:

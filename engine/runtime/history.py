@@ -43,6 +43,7 @@ class QueryRecord(Struct, frozen=True, kw_only=True):
     version: int
     """The version of the commit that it made, or else of the last commit before it ended."""
     committed: bool
+    warehouse_size: str | None = None
     as_owner: bool = False
     """It ran with an owner's rights, as in a task or procedure."""
 

@@ -26,7 +26,7 @@ from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.duck.database import Cursor
 from snowpond.engine.model.binds import NO_BINDS, Binds
 from snowpond.engine.model.identity import NOWHERE, Authority, Namespace, Principal
-from snowpond.engine.model.objects import CatalogObject, Database, Role, Schema, Warehouse
+from snowpond.engine.model.objects import ACCOUNT_ID, CatalogObject, Database, Role, Schema, Warehouse
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import UNKNOWN
 from snowpond.engine.runtime import dispatch, lifetimes
@@ -426,6 +426,7 @@ class Session:
         self, text: str, result: Result | None, failure: SqlError | None, seconds: float, *, committed: bool
     ) -> None:
         self.query_ids.append(self._running.id)
+        warehouses = self.engine.catalog.named(ACCOUNT_ID, Warehouse.NAMESPACE, self.warehouse or "")
         self.engine.queries.add(
             QueryRecord(
                 id=self._running.id,
@@ -437,6 +438,7 @@ class Session:
                 database=self._namespace.database,
                 schema=self._namespace.schema,
                 warehouse=self.warehouse,
+                warehouse_size=next((each.size for each in warehouses if isinstance(each, Warehouse)), None),
                 tag=self.parameters["QUERY_TAG"],
                 started=self._running.started,
                 ended=self.engine.clock.now(),

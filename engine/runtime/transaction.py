@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -37,6 +38,12 @@ class Savepoint(NamedTuple):
     undo_actions: int
 
 
+class LockRequest(NamedTuple):
+    query_id: str
+    acquired_on: datetime | None = None
+    """None while it waits."""
+
+
 @dataclass
 class Transaction:
     session: Session
@@ -55,21 +62,25 @@ class Transaction:
     """Each takes back a change outside the store, such as PostgreSQL's SET. A rollback calls them, last first."""
     end_actions: list[Callable[[], None]] = field(default_factory=list)
     """Called when the transaction has ended, either way."""
-    _locked: set[int] = field(default_factory=set)
+    lock_requests: dict[int, LockRequest] = field(default_factory=dict)
+    """By object id: the locks that it holds, and the one that it waits for."""
     _step: int = 0
 
     @property
     def is_empty(self) -> bool:
-        return not (self.staged or self.edits or self._locked)
+        return not (self.staged or self.edits or self.lock_requests)
 
     def move_to(self, branch: Session) -> None:
         self.session = branch
-        branch.engine.locks.transfer(self._locked, Holder(branch.branch_id, self.id))
+        branch.engine.locks.transfer(self.lock_requests, Holder(branch.branch_id, self.id))
 
     def lock(self, target: CatalogObject) -> None:
         """Wait until no other transaction has `target`, and keep it until this one ends."""
-        if target.id not in self._locked:
-            session = self.session
+        if target.id in self.lock_requests:
+            return
+        session = self.session
+        self.lock_requests[target.id] = LockRequest(session.running.id)
+        try:
             session.engine.locks.acquire(
                 target.id,
                 f"{target.KIND.capitalize()} '{session.catalog.qualified(target)}'",
@@ -77,7 +88,10 @@ class Transaction:
                 timeout=session.parameters["LOCK_TIMEOUT"],
                 cancelled=session.cancelled,
             )
-            self._locked.add(target.id)
+        except BaseException:
+            del self.lock_requests[target.id]
+            raise
+        self.lock_requests[target.id] = LockRequest(session.running.id, session.engine.clock.now())
 
     def stage(self, delta: Delta, arguments: Arguments, sources: TablesBound) -> Counts:
         table = self._unchanged(delta.table)
@@ -127,9 +141,9 @@ class Transaction:
                 with suppress(SqlError), engine.store.database.cursor() as cursor:  # a broken database loses it anyway
                     staging.drop(cursor)
         finally:
-            if self._locked:
-                engine.locks.release(self._locked)
-                self._locked = set()
+            if self.lock_requests:
+                engine.locks.release(self.lock_requests)
+                self.lock_requests = {}
         for actions in (self.undo_actions, self.end_actions):
             while actions:
                 actions.pop()()

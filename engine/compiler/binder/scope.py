@@ -92,6 +92,9 @@ class Scope(Struct):
             return entry
         known = [entry.name for scope in self.chain() for entry in (*scope.columns, *scope.aliases)]
         hint = did_you_mean(name.last.text, set(known) - {name.last.text})
+        if partial := " or ".join(dict.fromkeys(self.context.partial_relations)):
+            message = f"The column {name} of {partial} is not supported by snowpond, or does not exist"
+            raise SqlError(message, Condition.UNSUPPORTED, hint=hint)
         raise SqlError(f"Invalid identifier '{name}'", Condition.UNDEFINED_COLUMN, hint=hint)
 
     def source(self, qualifiers: Sequence[Ident]) -> Source:

@@ -118,9 +118,12 @@ def bind_table_function(name: Name, node: exp.Anonymous, scope: Scope) -> BoundR
     if key in TABLE_FUNCTIONS:
         if len(name.parts) > 2 and name.parts[0].text != "SNOWFLAKE":
             scope.context.lookup.get(Database, Name(name.parts[:-2]))
-        return TABLE_FUNCTIONS[key](call)
+        rows = TABLE_FUNCTIONS[key](call)
+        if key.startswith(INFORMATION_SCHEMA):
+            scope.context.partial_relations.append(key)
+        return rows
     for resolve in USER_TABLE_FUNCTIONS:
-        if rows := resolve(call):
-            return rows
+        if users_rows := resolve(call):
+            return users_rows
     message = f"The table function {name} does not exist, or is not supported by snowpond"
     raise SqlError(message, Condition.UNSUPPORTED, hint=did_you_mean(key, TABLE_FUNCTIONS))

@@ -66,6 +66,8 @@ class Context:
         self.protected: list[Protected] = []
         """What the policies among `definitions` protect."""
         self.requirements: list[Requirement] = []
+        self.partial_relations: list[str] = []
+        """The names of the built-in views and functions that it reads, which lack some of Snowflake's columns."""
         self.consumables: dict[int, Consumable] = {}
         self.inferred_types: dict[int, SqlType] = {}
         self.notices: list[str] = []

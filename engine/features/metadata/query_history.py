@@ -10,6 +10,7 @@ from snowpond.engine.base.types import BIGINT, BOOLEAN, TEXT, TIMESTAMP_LTZ
 from snowpond.engine.commands.objects.catalog_views import typed_columns
 from snowpond.engine.compiler.binder.relations import system_view
 from snowpond.engine.compiler.binder.table_functions import computed_table_function, result_limit
+from snowpond.engine.features.ddl.account.warehouses import SIZES
 from snowpond.engine.model.objects import User, Warehouse
 from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Row
@@ -22,8 +23,8 @@ from snowpond.engine.syntax.names import Name
 _REACH = timedelta(days=7)
 _COLUMNS = typed_columns(
     "QUERY_ID QUERY_TEXT DATABASE_NAME SCHEMA_NAME QUERY_TYPE SESSION_ID:number USER_NAME ROLE_NAME WAREHOUSE_NAME "
-    "QUERY_TAG EXECUTION_STATUS ERROR_CODE ERROR_MESSAGE START_TIME:time END_TIME:time TOTAL_ELAPSED_TIME:number "
-    "ROWS_PRODUCED:number"
+    "WAREHOUSE_SIZE QUERY_TAG EXECUTION_STATUS ERROR_CODE ERROR_MESSAGE START_TIME:time END_TIME:time "
+    "TOTAL_ELAPSED_TIME:number ROWS_PRODUCED:number"
 )
 _PARAMETERS = {
     "END_TIME_RANGE_START": TIMESTAMP_LTZ,
@@ -38,7 +39,16 @@ def _row(record: QueryRecord, failed: str) -> Row:
     context = record.database, record.schema, type_, record.session_id, record.user, record.role, record.warehouse
     outcome = failed if record.error_message else "SUCCESS", record.error_code, record.error_message
     times = record.started, record.ended, round(record.elapsed_ms)
-    return record.id, record.text, *context, record.tag, *outcome, *times, record.rows
+    return (
+        record.id,
+        record.text,
+        *context,
+        SIZES.get(record.warehouse_size or ""),
+        record.tag,
+        *outcome,
+        *times,
+        record.rows,
+    )
 
 
 def _history(

@@ -81,6 +81,9 @@ SELECT relative_path, METADATA$ACTION FROM arrivals;
 --> one.csv | INSERT
 SHOW DBT PROJECTS ->> SELECT "name" FROM $1;
 --> MODELS
+SELECT state FROM TABLE(information_schema.alert_history()) ORDER BY scheduled_time;
+--> TRIGGERED
+--> SCHEDULED
 SELECT n, word FROM guarded;
 --> 1 | hidden
 SELECT value, expectation_violated FROM snowflake.local.data_quality_monitoring_expectation_status;

@@ -1,6 +1,6 @@
 """VALIDATION_MODE, and VALIDATE, which reads the files of a past COPY again."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import accumulate
@@ -32,7 +32,7 @@ from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.journal import Edit, Journal
 from snowpond.engine.syntax.names import Name
 
-_ERRORS = result_columns(
+ERROR_COLUMNS = result_columns(
     "ERROR, FILE, LINE, CHARACTER, BYTE_OFFSET, CATEGORY, CODE, SQL_STATE, COLUMN_NAME, ROW_NUMBER, ROW_START_LINE, "
     "REJECTED_RECORD",
     dict.fromkeys(("LINE", "CHARACTER", "BYTE_OFFSET", "CODE", "ROW_NUMBER", "ROW_START_LINE"), BIGINT),
@@ -75,7 +75,7 @@ class PastCopy:
 
 def columns(job: CopyJob) -> Sequence[ResultColumn]:
     if job.options.rows_to_validate is None:
-        return _ERRORS
+        return ERROR_COLUMNS
     return [
         ResultColumn(each.name, each.type.unbounded() if each.type.narrow else each.type, each.quoted)
         for each in job.columns
@@ -113,7 +113,7 @@ def lower_validate(call: TableCall) -> BoundRelation:
     table = context.lookup.get(Table, name)
     job_id = context.deferred(cast(context, bind(nodes["JOB_ID"], call.scope), TEXT), "VALIDATE")
     return context.computed_rows(
-        _ERRORS, lambda session, binds: _past_errors(session, table, str(job_id(session, binds)))
+        ERROR_COLUMNS, lambda session, binds: _past_errors(session, table, str(job_id(session, binds)))
     )
 
 
@@ -139,8 +139,14 @@ def _past_errors(session: Session, table: Table, job_id: str) -> Iterator[Row]:
     location = locate(session.engine, owner, past.url or "")
     options = CopyOptions(truncates=past.truncates, match_by_column_name=past.match_by_column_name)
     filled = [column for id_ in past.columns for column in table.columns if column.id == id_]
-    files, missing = find_files(location, past.names)
-    yield from _errors(CopyJob(session, NO_BINDS, table, filled, location, past.format, options), files)
+    yield from errors_in_files(CopyJob(session, NO_BINDS, table, filled, location, past.format, options), past.names)
+
+
+def errors_in_files(job: CopyJob, names: Collection[str]) -> Iterator[Row]:
+    """The errors that the job would find in these files now. One that is gone has a row that says so."""
+    location = job.location
+    files, missing = find_files(location, names)
+    yield from _errors(job, files)
     for name in missing:
         error = not_found(location, name)
         yield error.message, location.key(name), None, None, None, "other", error.code, "22000", *[None] * 4
