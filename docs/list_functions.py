@@ -18,7 +18,8 @@ _INTRODUCTION = """\
 
 {count} scalar, aggregate and window functions work, counting aliases. They take the arguments that Snowflake's
 reference describes; [differences.md](differences.md) has the exceptions. Any other function in that reference is
-refused by name, with SQLSTATE 0A000. A name that ends in `*` stands for the rest of its family."""
+refused by name, with SQLSTATE 0A000. A name that ends in `*` stands for the rest of its family.
+The functions of `SNOWFLAKE.CORE` that work are in [data-quality.md](data-quality.md)."""
 
 
 def implemented() -> list[str]:
