@@ -10,7 +10,7 @@ from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import SqlError
 from snowpond.engine.base.settings import Settings
 from snowpond.engine.compiler.binder.expressions import bind
-from snowpond.engine.compiler.binder.function_table import FUNCTIONS, UNBOUND, Role
+from snowpond.engine.compiler.binder.function_table import FUNCTIONS, UNBOUND, FunctionKind
 from snowpond.engine.compiler.binder.scope import Entry, Scope
 from snowpond.engine.compiler.binder.split_selects import split_select
 from snowpond.engine.compiler.ir.bound import BoundExpr
@@ -32,7 +32,11 @@ PREDICATES = (
     *("FILTER(a, x -> x = b)", "TRANSFORM(a, x -> b)", "REDUCE(a, b, (x, y) -> x)"),
     *(f"{cast}(a AS {target})" for cast in ("CAST", "TRY_CAST") for target in TYPES),
 )
-CLAUSES = {Role.SCALAR: [""], Role.AGGREGATE: ["", " OVER ()"], Role.WINDOW: [" OVER (ORDER BY 1)"]}
+CLAUSES = {
+    FunctionKind.SCALAR: [""],
+    FunctionKind.AGGREGATE: ["", " OVER ()"],
+    FunctionKind.WINDOW: [" OVER (ORDER BY 1)"],
+}
 
 
 @pytest.fixture(scope="module")

@@ -14,7 +14,7 @@ from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupporte
 from snowpond.engine.base.types import Kind, SqlType
 from snowpond.engine.compiler.binder.expressions import bind, condition, expression_rule
 from snowpond.engine.compiler.binder.function_reference import unknown_function
-from snowpond.engine.compiler.binder.function_table import FUNCTIONS, UNBOUND, Accepts, Function, Role
+from snowpond.engine.compiler.binder.function_table import FUNCTIONS, UNBOUND, Accepts, Function, FunctionKind
 from snowpond.engine.compiler.binder.ordering import sort_keys
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.binder.split_selects import has_aggregate, has_window
@@ -221,7 +221,7 @@ def resolve_call(call: Call, arguments: Sequence[BoundExpr | exp.Expr]) -> Bound
     if call.name not in FUNCTIONS:
         raise unknown_function(call.name)
     overloads = FUNCTIONS[call.name]
-    if overloads[0].role is Role.AGGREGATE and not call.window:
+    if overloads[0].role is FunctionKind.AGGREGATE and not call.window:
         call.scope = replace(call.scope, aliases_first=False, matches_expressions=False)
     elif call.name in ("GROUPING", "GROUPING_ID"):  # a name in it means what it does in GROUP BY
         call.scope = replace(call.scope, aliases_first=False)
@@ -288,13 +288,13 @@ def _check_clauses(call: Call, overload: Function) -> None:
         "WITHIN GROUP": call.within_group is not None,
         "IGNORE NULLS": call.ignore_nulls is not None,
         "FROM LAST": call.from_last is not None,
-        "FILTER": call.filter is not None and overload.role is not Role.AGGREGATE,
-        "OVER": call.window is not None and overload.role is Role.SCALAR,
+        "FILTER": call.filter is not None and overload.role is not FunctionKind.AGGREGATE,
+        "OVER": call.window is not None and overload.role is FunctionKind.SCALAR,
     }
     for clause, present in written.items():
         if present and clause not in overload.clauses:
             raise unsupported(f"{call.name} with {clause}")
-    if overload.role is Role.WINDOW and call.window is None:
+    if overload.role is FunctionKind.WINDOW and call.window is None:
         raise invalid(f"Missing window specification for function {call.name}", Condition.SYNTAX)
 
 

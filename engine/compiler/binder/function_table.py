@@ -41,7 +41,7 @@ def ANY(call: Call, value: BoundExpr) -> BoundExpr:
     return value
 
 
-class Role(StrEnum):
+class FunctionKind(StrEnum):
     SCALAR = "scalar"
     AGGREGATE = "aggregate"
     """It may also have OVER."""
@@ -52,7 +52,7 @@ class Function(Struct, frozen=True, dict=True):
     parameters: Sequence[Accepts]
     """The last one repeats, if the lowering takes more."""
     lower: Callable[..., BoundExpr]
-    role: Role = Role.SCALAR
+    role: FunctionKind = FunctionKind.SCALAR
     clauses: frozenset[str] = frozenset()
     """Those that it acts on, of DISTINCT, WITHIN GROUP, IGNORE NULLS and FROM LAST."""
     when: Callable[..., bool] | None = None
@@ -77,7 +77,7 @@ def add(names: str, entry: Function) -> None:
 def function(
     names: str,
     *parameters: Accepts,
-    role: Role = Role.SCALAR,
+    role: FunctionKind = FunctionKind.SCALAR,
     clauses: Iterable[str] = (),
     when: Callable[..., bool] | None = None,
 ) -> Callable[[Lowering], Lowering]:

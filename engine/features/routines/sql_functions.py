@@ -9,7 +9,7 @@ from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import JSON_KINDS, Kind, SqlType
 from snowpond.engine.compiler.binder.calls import USER_FUNCTIONS
 from snowpond.engine.compiler.binder.expressions import bind
-from snowpond.engine.compiler.binder.function_table import FUNCTIONS, Role
+from snowpond.engine.compiler.binder.function_table import FUNCTIONS, FunctionKind
 from snowpond.engine.compiler.binder.queries import bind_query, converted
 from snowpond.engine.compiler.binder.scope import Entry, Scope
 from snowpond.engine.compiler.binder.table_functions import USER_TABLE_FUNCTIONS, TableCall
@@ -80,7 +80,7 @@ def _expression(function: UserFunction) -> exp.Expr:
 def _aggregates(node: exp.Expr) -> bool:
     parts = node.walk(prune=lambda part: isinstance(part, exp.Query))
     names = (call_name(part) for part in parts if isinstance(part, exp.Anonymous))
-    return any(name in FUNCTIONS and FUNCTIONS[name][0].role is not Role.SCALAR for name in names)
+    return any(name in FUNCTIONS and FUNCTIONS[name][0].role is not FunctionKind.SCALAR for name in names)
 
 
 def _result_type(function: UserFunction, declared: SqlType, actual: SqlType) -> SqlType:

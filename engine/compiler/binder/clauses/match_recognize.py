@@ -12,7 +12,7 @@ from snowpond.engine.compiler.binder.callbacks import callback
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.clauses.row_patterns import Skip, compiled, matched_rows
 from snowpond.engine.compiler.binder.expressions import bind, condition
-from snowpond.engine.compiler.binder.function_table import FUNCTIONS, Role
+from snowpond.engine.compiler.binder.function_table import FUNCTIONS, FunctionKind
 from snowpond.engine.compiler.binder.grouping import group_key
 from snowpond.engine.compiler.binder.ordering import sort_keys
 from snowpond.engine.compiler.binder.scope import Entry, Scope
@@ -167,9 +167,14 @@ def _measure(node: exp.Expr, symbols: Collection[str], scope: Scope, *, is_final
     def swap(part: exp.Expr) -> exp.Expr | None:
         stated, name = _called(part)
         role = FUNCTIONS[name][0].role if name in FUNCTIONS else None
-        if name in _EDGES or role is Role.AGGREGATE:
+        if name in _EDGES or role is FunctionKind.AGGREGATE:
             return over_match(name, part.expressions, stated)
-        if stated or role is Role.WINDOW or name in ("PREV", "NEXT") or isinstance(part, exp.Window | exp.WithinGroup):
+        if (
+            stated
+            or role is FunctionKind.WINDOW
+            or name in ("PREV", "NEXT")
+            or isinstance(part, exp.Window | exp.WithinGroup)
+        ):
             raise unsupported(f"{spelling(part)} in MEASURES")
         return over_match("LAST", [part]) if _predicate(part, symbols) else plain(part)
 

@@ -8,7 +8,7 @@ from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import ARRAY, BIGINT, OBJECT, TEXT
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.expressions import bind
-from snowpond.engine.compiler.binder.function_table import ANY, Role, function
+from snowpond.engine.compiler.binder.function_table import ANY, FunctionKind, function
 from snowpond.engine.compiler.binder.ordering import sort_key
 from snowpond.engine.compiler.conversions.comparing import comparable
 from snowpond.engine.compiler.conversions.variants.packing import entry, object_of, to_element, to_variant
@@ -22,7 +22,7 @@ _MOST_EXTREMES = 1000
 _MOST_COUNTERS = 100_000
 
 
-@function("LISTAGG", ANY, TEXT, role=Role.AGGREGATE, clauses={"DISTINCT", "WITHIN GROUP"})
+@function("LISTAGG", ANY, TEXT, role=FunctionKind.AGGREGATE, clauses={"DISTINCT", "WITHIN GROUP"})
 def listagg(call: Call, value: BoundExpr, delimiter: BoundExpr | None = None) -> BoundExpr:
     call.refuse_frames()
     separator = sql.literal((call.constant(delimiter) if delimiter else None) or "")
@@ -34,20 +34,20 @@ def listagg(call: Call, value: BoundExpr, delimiter: BoundExpr | None = None) ->
     return BoundExpr(sql.call("coalesce", joined, ""), text.type.unbounded())
 
 
-@function("ARRAY_AGG, ARRAYAGG", ANY, role=Role.AGGREGATE, clauses={"DISTINCT", "WITHIN GROUP"})
+@function("ARRAY_AGG, ARRAYAGG", ANY, role=FunctionKind.AGGREGATE, clauses={"DISTINCT", "WITHIN GROUP"})
 def array_agg(call: Call, value: BoundExpr) -> BoundExpr:
     if call.distinct:
         return _array(_distinct(call, value, lambda v: to_variant(call.context, v)))
     return _array(call.aggregate("list", to_variant(call.context, value), where=_is_present(value)))
 
 
-@function("ARRAY_UNIQUE_AGG", ANY, role=Role.AGGREGATE)
+@function("ARRAY_UNIQUE_AGG", ANY, role=FunctionKind.AGGREGATE)
 def array_unique_agg(call: Call, value: BoundExpr) -> BoundExpr:
     call.distinct = True
     return array_agg(call, value)
 
 
-@function("ARRAY_UNION_AGG", ARRAY, role=Role.AGGREGATE)
+@function("ARRAY_UNION_AGG", ARRAY, role=FunctionKind.AGGREGATE)
 def array_union_agg(call: Call, array: BoundExpr) -> BoundExpr:
     """A multiset union: the second 1 of an array is another member than its first."""
     numbered = sql.template(
@@ -59,14 +59,14 @@ def array_union_agg(call: Call, array: BoundExpr) -> BoundExpr:
     return _array(sql.template("CAST(list_filter($1, lambda v: v <> $2) AS JSON[])", elements, UNDEFINED))
 
 
-@function("OBJECT_AGG, OBJECTAGG", TEXT, ANY, role=Role.AGGREGATE)
+@function("OBJECT_AGG, OBJECTAGG", TEXT, ANY, role=FunctionKind.AGGREGATE)
 def object_agg(call: Call, key: BoundExpr, value: BoundExpr) -> BoundExpr:
     call.refuse_frames()
     entries = call.aggregate("list", entry(key.tree, to_variant(call.context, value)))
     return BoundExpr(object_of(sql.call("coalesce", entries, sql.call("list_value"))), OBJECT)
 
 
-@function("MIN_BY, MAX_BY", ANY, ANY, BIGINT, role=Role.AGGREGATE)
+@function("MIN_BY, MAX_BY", ANY, ANY, BIGINT, role=FunctionKind.AGGREGATE)
 def values_at_extremes(call: Call, value: BoundExpr, by: BoundExpr, most: BoundExpr) -> BoundExpr:
     [key] = comparable(call.context, [by], ordered=True)
     name, limit = "arg_min" if call.name == "MIN_BY" else "arg_max", _count(call, most, _MOST_EXTREMES)
@@ -74,7 +74,7 @@ def values_at_extremes(call: Call, value: BoundExpr, by: BoundExpr, most: BoundE
     return BoundExpr(sql.call("to_json", elements), ARRAY)
 
 
-@function("APPROX_TOP_K", ANY, BIGINT, BIGINT, role=Role.AGGREGATE)
+@function("APPROX_TOP_K", ANY, BIGINT, BIGINT, role=FunctionKind.AGGREGATE)
 def most_frequent(
     call: Call, value: BoundExpr, k: BoundExpr | None = None, counters: BoundExpr | None = None
 ) -> BoundExpr:

@@ -8,7 +8,7 @@ from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BIGINT, BOOLEAN, FLOAT, MAX_PRECISION, Kind, number
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.expressions import bind
-from snowpond.engine.compiler.binder.function_table import ANY, UNBOUND, Role, function
+from snowpond.engine.compiler.binder.function_table import ANY, UNBOUND, FunctionKind, function
 from snowpond.engine.compiler.binder.grouping import group_key
 from snowpond.engine.compiler.binder.stars import expand_star, is_star
 from snowpond.engine.compiler.binder.windows import PEERS_SO_FAR
@@ -24,7 +24,7 @@ from snowpond.engine.duck.marks import marked
 _WINDOW_AVERAGE_DIGITS = 3
 
 
-@function("COUNT", UNBOUND, role=Role.AGGREGATE, clauses={"DISTINCT"})
+@function("COUNT", UNBOUND, role=FunctionKind.AGGREGATE, clauses={"DISTINCT"})
 def count(call: Call, first: exp.Expr, *others: exp.Expr) -> BoundExpr:
     if isinstance(first, exp.Star) and not any(first.args.values()) and not others and not call.distinct:
         return BoundExpr(call.aggregate("count", exp.Star()), BIGINT)
@@ -37,7 +37,9 @@ def count(call: Call, first: exp.Expr, *others: exp.Expr) -> BoundExpr:
     return _count(call, *values)
 
 
-@function("APPROX_COUNT_DISTINCT, APPROXIMATE_COUNT_DISTINCT, HLL", ANY, role=Role.AGGREGATE, clauses={"DISTINCT"})
+@function(
+    "APPROX_COUNT_DISTINCT, APPROXIMATE_COUNT_DISTINCT, HLL", ANY, role=FunctionKind.AGGREGATE, clauses={"DISTINCT"}
+)
 def approximate_count(call: Call, first: BoundExpr, *others: BoundExpr) -> BoundExpr:
     """The exact count is a good estimate."""
     call.refuse_frames()
@@ -45,13 +47,13 @@ def approximate_count(call: Call, first: BoundExpr, *others: BoundExpr) -> Bound
     return _count(call, first, *others)
 
 
-@function("COUNT_IF", BOOLEAN, role=Role.AGGREGATE)
+@function("COUNT_IF", BOOLEAN, role=FunctionKind.AGGREGATE)
 def count_if(call: Call, condition: BoundExpr) -> BoundExpr:
     """It is a sum, so it is NULL over no rows."""
     return BoundExpr(call.aggregate("sum", sql.template("CASE WHEN $1 THEN 1 ELSE 0 END", condition.tree)), BIGINT)
 
 
-@function("SUM", NUMERIC, role=Role.AGGREGATE, clauses={"DISTINCT"})
+@function("SUM", NUMERIC, role=FunctionKind.AGGREGATE, clauses={"DISTINCT"})
 def total(call: Call, value: BoundExpr) -> BoundExpr:
     return as_sum_of(value, call.aggregate("sum", value.tree))
 
@@ -63,7 +65,7 @@ def as_sum_of(value: BoundExpr, summed: sql.Tree) -> BoundExpr:
     return BoundExpr(summed, value.type.unbounded())
 
 
-@function("AVG", NUMERIC, role=Role.AGGREGATE, clauses={"DISTINCT"})
+@function("AVG", NUMERIC, role=FunctionKind.AGGREGATE, clauses={"DISTINCT"})
 def average(call: Call, value: BoundExpr) -> BoundExpr:
     if value.kind is Kind.FLOAT:
         return BoundExpr(call.aggregate("avg", value.tree), FLOAT)
@@ -77,7 +79,7 @@ def average(call: Call, value: BoundExpr) -> BoundExpr:
     return BoundExpr(sql.cast(call.apply("/", BoundExpr(divisible, type_), rows).tree, type_), type_)
 
 
-@function("MIN, MAX", ANY, role=Role.AGGREGATE, clauses={"DISTINCT"})
+@function("MIN, MAX", ANY, role=FunctionKind.AGGREGATE, clauses={"DISTINCT"})
 def extreme(call: Call, value: BoundExpr) -> BoundExpr:
     [key] = comparable(call.context, [value], ordered=True)
     call.distinct = False
@@ -86,19 +88,19 @@ def extreme(call: Call, value: BoundExpr) -> BoundExpr:
     return BoundExpr(call.aggregate(f"arg_{call.name.lower()}", value.tree, key), value.type)
 
 
-@function("MIN_BY, MAX_BY", ANY, ANY, role=Role.AGGREGATE)
+@function("MIN_BY, MAX_BY", ANY, ANY, role=FunctionKind.AGGREGATE)
 def value_at_extreme(call: Call, value: BoundExpr, by: BoundExpr) -> BoundExpr:
     [key] = comparable(call.context, [by], ordered=True)
     name = "arg_min_null" if call.name == "MIN_BY" else "arg_max_null"
     return BoundExpr(call.aggregate(name, value.tree, key, where=sql.template("$1 IS NOT NULL", by.tree)), value.type)
 
 
-@function("ANY_VALUE", ANY, role=Role.AGGREGATE, clauses={"DISTINCT"})
+@function("ANY_VALUE", ANY, role=FunctionKind.AGGREGATE, clauses={"DISTINCT"})
 def any_value(call: Call, value: BoundExpr) -> BoundExpr:
     return BoundExpr(call.aggregate("any_value", value.tree), value.type)
 
 
-@function("MODE", ANY, role=Role.AGGREGATE)
+@function("MODE", ANY, role=FunctionKind.AGGREGATE)
 def mode(call: Call, value: BoundExpr) -> BoundExpr:
     call.refuse_frames()
     [key] = comparable(call.context, [value], ordered=False)

@@ -2,7 +2,7 @@
 
 from snowpond.engine.base.types import BIGINT, BOOLEAN, INT, number
 from snowpond.engine.compiler.binder.calls import Call
-from snowpond.engine.compiler.binder.function_table import ANY, Role, function
+from snowpond.engine.compiler.binder.function_table import ANY, FunctionKind, function
 from snowpond.engine.compiler.functions.numbers.operands import NUMERIC
 from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
@@ -14,24 +14,24 @@ _BITWISE = {
 }
 
 
-@function("BOOLAND_AGG, BOOLOR_AGG", BOOLEAN, role=Role.AGGREGATE)
+@function("BOOLAND_AGG, BOOLOR_AGG", BOOLEAN, role=FunctionKind.AGGREGATE)
 def all_or_any(call: Call, value: BoundExpr) -> BoundExpr:
     return BoundExpr(call.aggregate("bool_and" if call.name == "BOOLAND_AGG" else "bool_or", value.tree), BOOLEAN)
 
 
-@function("BOOLXOR_AGG", BOOLEAN, role=Role.AGGREGATE)
+@function("BOOLXOR_AGG", BOOLEAN, role=FunctionKind.AGGREGATE)
 def exactly_one(call: Call, value: BoundExpr) -> BoundExpr:
     return BoundExpr(sql.template("$1 = 1", call.aggregate("sum", sql.cast(value.tree, BIGINT))), BOOLEAN)
 
 
-@function(", ".join(_BITWISE), NUMERIC, role=Role.AGGREGATE, clauses={"DISTINCT"})
+@function(", ".join(_BITWISE), NUMERIC, role=FunctionKind.AGGREGATE, clauses={"DISTINCT"})
 def bitwise(call: Call, value: BoundExpr) -> BoundExpr:
     call.refuse_frames()
     bits = sql.template("CAST($1 AS HUGEINT)", call.cast(value, INT).tree)
     return BoundExpr(sql.cast(call.aggregate(_BITWISE[call.name], bits), INT), INT)
 
 
-@function("HASH_AGG", ANY, role=Role.AGGREGATE, clauses={"DISTINCT"})
+@function("HASH_AGG", ANY, role=FunctionKind.AGGREGATE, clauses={"DISTINCT"})
 def hash_of_rows(call: Call, first: BoundExpr, *others: BoundExpr) -> BoundExpr:
     """The sum of the rows' hashes, which does not depend on their order, wrapped to 64 bits."""
     call.refuse_frames()

@@ -6,7 +6,7 @@ from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BIGINT, FLOAT, INT, MAX_PRECISION, Kind, number
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.expressions import bind
-from snowpond.engine.compiler.binder.function_table import Role, function
+from snowpond.engine.compiler.binder.function_table import FunctionKind, function
 from snowpond.engine.compiler.functions.numbers.operands import NUMERIC
 from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
@@ -15,7 +15,7 @@ _KURTOSIS_SCALE = 12
 _INTERPOLATED_DIGITS = 3
 
 
-@function("STDDEV, STDDEV_SAMP, STDDEV_POP", NUMERIC, role=Role.AGGREGATE, clauses={"DISTINCT"})
+@function("STDDEV, STDDEV_SAMP, STDDEV_POP", NUMERIC, role=FunctionKind.AGGREGATE, clauses={"DISTINCT"})
 def deviation(call: Call, value: BoundExpr) -> BoundExpr:
     """The variance of NUMBERs is rounded to its scale before the root is taken."""
     squared = variance(call, call.cast(value, FLOAT)).tree  # the exact one can run out of digits
@@ -25,7 +25,10 @@ def deviation(call: Call, value: BoundExpr) -> BoundExpr:
 
 
 @function(
-    "VARIANCE, VARIANCE_SAMP, VAR_SAMP, VARIANCE_POP, VAR_POP", NUMERIC, role=Role.AGGREGATE, clauses={"DISTINCT"}
+    "VARIANCE, VARIANCE_SAMP, VAR_SAMP, VARIANCE_POP, VAR_POP",
+    NUMERIC,
+    role=FunctionKind.AGGREGATE,
+    clauses={"DISTINCT"},
 )
 def variance(call: Call, value: BoundExpr) -> BoundExpr:
     of_population = call.name.endswith("POP")
@@ -44,13 +47,13 @@ def variance(call: Call, value: BoundExpr) -> BoundExpr:
     return call.apply("/", call.apply("-", scaled, call.apply("*", total, total)), BoundExpr(pairs, INT))
 
 
-@function("SKEW", FLOAT, role=Role.AGGREGATE)
+@function("SKEW", FLOAT, role=FunctionKind.AGGREGATE)
 def skew(call: Call, value: BoundExpr) -> BoundExpr:
     varies = sql.template("$1 > 0", call.aggregate("var_pop", value.tree))
     return BoundExpr(sql.case([(varies, call.aggregate("skewness", value.tree))]), FLOAT)
 
 
-@function("KURTOSIS", NUMERIC, role=Role.AGGREGATE)
+@function("KURTOSIS", NUMERIC, role=FunctionKind.AGGREGATE)
 def kurtosis(call: Call, value: BoundExpr) -> BoundExpr:
     call.refuse_frames()
     type_ = FLOAT if value.kind is Kind.FLOAT else number(scale=_KURTOSIS_SCALE)
@@ -61,7 +64,7 @@ def kurtosis(call: Call, value: BoundExpr) -> BoundExpr:
     "COVAR_POP, COVAR_SAMP, REGR_AVGX, REGR_AVGY, REGR_COUNT, REGR_R2, REGR_SXX, REGR_SXY, REGR_SYY",
     FLOAT,
     FLOAT,
-    role=Role.AGGREGATE,
+    role=FunctionKind.AGGREGATE,
 )
 def of_pairs(call: Call, y: BoundExpr, x: BoundExpr) -> BoundExpr:
     call.refuse_frames()
@@ -69,7 +72,7 @@ def of_pairs(call: Call, y: BoundExpr, x: BoundExpr) -> BoundExpr:
     return BoundExpr(sql.cast(call.aggregate(call.name.lower(), y.tree, x.tree), type_), type_)
 
 
-@function("CORR, REGR_SLOPE, REGR_INTERCEPT", FLOAT, FLOAT, role=Role.AGGREGATE)
+@function("CORR, REGR_SLOPE, REGR_INTERCEPT", FLOAT, FLOAT, role=FunctionKind.AGGREGATE)
 def ratio_of_pairs(call: Call, y: BoundExpr, x: BoundExpr) -> BoundExpr:
     """NULL, and not DuckDB's NaN, where the values do not vary."""
     call.refuse_frames()
@@ -82,17 +85,17 @@ def ratio_of_pairs(call: Call, y: BoundExpr, x: BoundExpr) -> BoundExpr:
     return BoundExpr(sql.template(text, **sums), FLOAT)
 
 
-@function("MEDIAN", NUMERIC, role=Role.AGGREGATE)
+@function("MEDIAN", NUMERIC, role=FunctionKind.AGGREGATE)
 def median(call: Call, value: BoundExpr) -> BoundExpr:
     return _interpolated(call, value, Decimal("0.5"))
 
 
-@function("APPROX_PERCENTILE", FLOAT, NUMERIC, role=Role.AGGREGATE)
+@function("APPROX_PERCENTILE", FLOAT, NUMERIC, role=FunctionKind.AGGREGATE)
 def approximate_percentile(call: Call, value: BoundExpr, percentile: BoundExpr) -> BoundExpr:
     return _interpolated(call, value, _fraction(call, percentile))
 
 
-@function("PERCENTILE_CONT, PERCENTILE_DISC", NUMERIC, role=Role.AGGREGATE, clauses={"WITHIN GROUP"})
+@function("PERCENTILE_CONT, PERCENTILE_DISC", NUMERIC, role=FunctionKind.AGGREGATE, clauses={"WITHIN GROUP"})
 def percentile_within_group(call: Call, percentile: BoundExpr) -> BoundExpr:
     if not call.within_group or len(call.within_group.expressions) != 1:
         raise invalid(f"{call.name} needs WITHIN GROUP (ORDER BY ...) with one expression", Condition.SYNTAX)

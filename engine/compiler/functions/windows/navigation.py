@@ -5,7 +5,7 @@ from sqlglot import exp
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BIGINT, FLOAT, NUMERIC_KINDS, TIMESTAMP_KINDS, Kind
 from snowpond.engine.compiler.binder.calls import Call
-from snowpond.engine.compiler.binder.function_table import ANY, Role, function
+from snowpond.engine.compiler.binder.function_table import ANY, FunctionKind, function
 from snowpond.engine.compiler.binder.windows import ROWS_SO_FAR, ROWS_TO_COME, WHOLE_PARTITION
 from snowpond.engine.compiler.conversions.comparing import comparable
 from snowpond.engine.compiler.conversions.rules import unified
@@ -14,7 +14,7 @@ from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.duck import sql
 
 
-@function("LAG, LEAD", ANY, BIGINT, ANY, role=Role.WINDOW, clauses={"IGNORE NULLS"})
+@function("LAG, LEAD", ANY, BIGINT, ANY, role=FunctionKind.WINDOW, clauses={"IGNORE NULLS"})
 def shifted(
     call: Call, value: BoundExpr, offset: BoundExpr | None = None, default: BoundExpr | None = None
 ) -> BoundExpr:
@@ -24,13 +24,13 @@ def shifted(
     return BoundExpr(call.ordered_window.over(_skipping_nulls(call, tree)), value.type)
 
 
-@function("FIRST_VALUE, LAST_VALUE", ANY, role=Role.WINDOW, clauses={"IGNORE NULLS"})
+@function("FIRST_VALUE, LAST_VALUE", ANY, role=FunctionKind.WINDOW, clauses={"IGNORE NULLS"})
 def edge_value(call: Call, value: BoundExpr) -> BoundExpr:
     tree = (exp.FirstValue if call.name == "FIRST_VALUE" else exp.LastValue)(this=value.tree)
     return BoundExpr(call.ordered_window.over(_skipping_nulls(call, tree), WHOLE_PARTITION), value.type)
 
 
-@function("NTH_VALUE", ANY, BIGINT, role=Role.WINDOW, clauses={"IGNORE NULLS", "FROM LAST"})
+@function("NTH_VALUE", ANY, BIGINT, role=FunctionKind.WINDOW, clauses={"IGNORE NULLS", "FROM LAST"})
 def nth_value(call: Call, value: BoundExpr, n: BoundExpr) -> BoundExpr:
     if n.is_literal and (n.literal is None or n.literal < 1):
         raise invalid("The position given to NTH_VALUE must be 1 or more", Condition.INVALID_ARGUMENT)
@@ -39,12 +39,12 @@ def nth_value(call: Call, value: BoundExpr, n: BoundExpr) -> BoundExpr:
     return BoundExpr(window.over(tree, WHOLE_PARTITION), value.type)
 
 
-@function("INTERPOLATE_FFILL, INTERPOLATE_BFILL", ANY, role=Role.WINDOW)
+@function("INTERPOLATE_FFILL, INTERPOLATE_BFILL", ANY, role=FunctionKind.WINDOW)
 def filled(call: Call, value: BoundExpr) -> BoundExpr:
     return BoundExpr(_nearest(call, value.tree, before=call.name == "INTERPOLATE_FFILL"), value.type)
 
 
-@function("INTERPOLATE_LINEAR", NUMERIC, role=Role.WINDOW)
+@function("INTERPOLATE_LINEAR", NUMERIC, role=FunctionKind.WINDOW)
 def interpolated(call: Call, value: BoundExpr) -> BoundExpr:
     axis, *others = call.ordered_window.ordered_by
     if others or axis.kind not in {*NUMERIC_KINDS, *TIMESTAMP_KINDS, Kind.DATE}:

@@ -3,22 +3,22 @@
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BIGINT, FLOAT
 from snowpond.engine.compiler.binder.calls import Call
-from snowpond.engine.compiler.binder.function_table import Role, function
+from snowpond.engine.compiler.binder.function_table import FunctionKind, function
 from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 
 
-@function("ROW_NUMBER, RANK, DENSE_RANK", role=Role.WINDOW)
+@function("ROW_NUMBER, RANK, DENSE_RANK", role=FunctionKind.WINDOW)
 def rank(call: Call) -> BoundExpr:
     return BoundExpr(call.ordered_window.over(sql.call(call.name.lower())), BIGINT)
 
 
-@function("PERCENT_RANK, CUME_DIST", role=Role.WINDOW)
+@function("PERCENT_RANK, CUME_DIST", role=FunctionKind.WINDOW)
 def relative_rank(call: Call) -> BoundExpr:
     return BoundExpr(call.ordered_window.over(sql.call(call.name.lower())), FLOAT)
 
 
-@function("NTILE", BIGINT, role=Role.WINDOW)
+@function("NTILE", BIGINT, role=FunctionKind.WINDOW)
 def ntile(call: Call, buckets: BoundExpr) -> BoundExpr:
     count = call.constant(buckets)
     if count is None or count < 1:
