@@ -29,7 +29,7 @@ class StoredOnly(CatalogObject, frozen=True, kw_only=True):
     """The columns of SHOW. One that is named after an option has its value, and `entries_in_x` the length of X."""
     DESCRIBED: ClassVar[str]
     """The columns of DESCRIBE. It has one row like SHOW's if they start with `created_on`, or else one per option."""
-    HEADINGS: ClassVar[Mapping[str, str]] = {}
+    COLUMN_NAMES: ClassVar[Mapping[str, str]] = {}
     """The column of each option that is shown under another name."""
 
     properties: Mapping[str, Any] = field(default_factory=dict)
@@ -53,7 +53,7 @@ class Secret(StoredOnly, frozen=True, kw_only=True):
         "oauth_access_token_expiry_time, oauth_refresh_token_expiry_time, oauth_scopes, integration_name, algorithm, "
         "key_length"
     )
-    HEADINGS: ClassVar = {"TYPE": "secret_type", "API_AUTHENTICATION": "integration_name"}
+    COLUMN_NAMES: ClassVar = {"TYPE": "secret_type", "API_AUTHENTICATION": "integration_name"}
 
 
 class NetworkRule(StoredOnly, frozen=True, kw_only=True):
@@ -65,7 +65,7 @@ class NetworkRule(StoredOnly, frozen=True, kw_only=True):
     }
     SHOWN = f"{_IN_SCHEMA}, owner, comment, type, mode, entries_in_valuelist, owner_role_type"
     DESCRIBED = f"{_IN_SCHEMA}, owner, comment, type, mode, value_list"
-    HEADINGS: ClassVar = {"VALUE_LIST": "valuelist"}
+    COLUMN_NAMES: ClassVar = {"VALUE_LIST": "valuelist"}
 
 
 class NetworkPolicy(StoredOnly, frozen=True, kw_only=True):
@@ -80,7 +80,7 @@ class NetworkPolicy(StoredOnly, frozen=True, kw_only=True):
         "entries_in_allowed_network_rules, entries_in_blocked_network_rules"
     )
     DESCRIBED = "name, value"
-    HEADINGS: ClassVar = {
+    COLUMN_NAMES: ClassVar = {
         f"{each}_NETWORK_RULE_LIST": f"{each.lower()}_network_rules" for each in ("ALLOWED", "BLOCKED")
     }
 

@@ -60,9 +60,9 @@ def _text(value: object) -> str | None:
 def _shown(session: Session, target: StoredOnly) -> dict[str, object]:
     shown: dict[str, object] = {"kind": target.KIND.replace(" ", "_"), "options": ""}
     for key, value in _values(target).items():
-        result_column = target.HEADINGS.get(key, key.lower())
-        shown[result_column] = shown[key.lower()] = _text(value)
-        shown[_COUNT + result_column] = len(value) if isinstance(value, list) else 0
+        column = target.COLUMN_NAMES.get(key, key.lower())
+        shown[column] = shown[key.lower()] = _text(value)
+        shown[_COUNT + column] = len(value) if isinstance(value, list) else 0
     return shown
 
 
@@ -85,7 +85,7 @@ class DescribeProperties(ReadOnlyStatement):
 
 
 def _property_rows(target: StoredOnly) -> Iterator[dict[str, object]]:
-    """Each kind has its own outputs for the same cells."""
+    """Each kind has its own column names for the same cells."""
 
     def row(key: str, value: object, default: object = None) -> dict[str, object]:
         return {
