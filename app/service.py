@@ -107,9 +107,11 @@ class Service:
 
     def _start_features(self, stack: ExitStack) -> None:
         self._load(_EVERYTHING)
+        from snowpond.engine.features.telemetry.tables import create_default_event_table
         from snowpond.proxy.snowflake.embedded import join_session
         from snowpond.scheduler.scheduler import Scheduler
 
+        create_default_event_table(self.engine)
         self.engine.service(EmbeddedFrontEnd).join = join_session
         scheduler = self.engine.service(Scheduler)
         scheduler.start()

@@ -12,6 +12,7 @@ from snowpond.engine.base.errors import Condition, SqlError, did_you_mean, inval
 from snowpond.engine.catalog.catalog import Catalog, Object
 from snowpond.engine.model.objects import (
     INFORMATION_SCHEMA,
+    BuiltInHolder,
     CatalogObject,
     Database,
     Level,
@@ -107,6 +108,10 @@ class Lookup(Struct, frozen=True):
             raise invalid(f"The name {name} has too many qualifiers for a {kind.KIND.lower()}", Condition.SYNTAX)
         if kind.LEVEL is Level.ACCOUNT:
             return self.catalog.account
+        if issubclass(kind, Relation) and (built_in := self._built_in_schema(name)):
+            return built_in
+        if len(qualifiers) == Level.SCHEMA and self._is_built_in_database(qualifiers[0].text):
+            raise unsupported(f"{name}, in the database SNOWFLAKE,")
         holder, current = (Schema, self.schema) if kind.LEVEL is Level.SCHEMA else (Database, self.database)
         if not qualifiers and current is None:
             word = holder.KIND
@@ -135,7 +140,20 @@ class Lookup(Struct, frozen=True):
 
     def can_reach(self, target: CatalogObject) -> bool:
         """Whether the object can be seen, and all that holds it. A listing shows no others."""
-        return all(map(self.can_see, self.catalog.lineage(target)))
+        return all(self.can_see(each) and not isinstance(each, BuiltInHolder) for each in self.catalog.lineage(target))
+
+    def _built_in_schema(self, name: Name) -> CatalogObject | None:
+        """The schema of the database SNOWFLAKE that has this relation."""
+        *qualifiers, last = (part.text for part in name.parts)
+        database, schema = [*(self.database, self.schema)[: 2 - len(qualifiers)], *qualifiers]
+        if not self._is_built_in_database(database):
+            return None
+        schemas = (each for each in self.catalog.all(BuiltInHolder) if each.name == schema)
+        return next((each for each in schemas if self.catalog.named(each.id, Relation.NAMESPACE, last)), None)
+
+    def _is_built_in_database(self, name: str | None) -> bool:
+        """A database that a user has given that name comes first."""
+        return name == "SNOWFLAKE" and not self.catalog.named(self.catalog.account.id, Database.NAMESPACE, name)
 
     def _of_kind(self, kind: type[Object], found: CatalogObject | None) -> Object | None:
         if found is None or isinstance(found, kind):

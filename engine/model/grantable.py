@@ -89,6 +89,12 @@ IMPLIED_BY_GLOBAL: Mapping[str, Mapping[str, tuple[str, ...]]] = {
 }
 """By kind: the privileges on the account that give privileges on every object of that kind."""
 
+IMPLIED_BY_APPLICATION_ROLE: Mapping[str, Mapping[str, tuple[str, ...]]] = {
+    "EVENTS": {"SNOWFLAKE.EVENTS_ADMIN": ("SELECT", "DELETE", "TRUNCATE")},
+    "EVENTS_VIEW": dict.fromkeys(("SNOWFLAKE.EVENTS_ADMIN", "SNOWFLAKE.EVENTS_VIEWER"), ("SELECT",)),
+}
+"""By relation of SNOWFLAKE.TELEMETRY: the roles that give privileges on it."""
+
 SYSTEM_PRIVILEGES: Mapping[str, tuple[str, ...]] = {
     "SYSADMIN": ("CREATE DATABASE", "CREATE WAREHOUSE"),
     "SECURITYADMIN": ("MANAGE GRANTS", "CREATE NETWORK POLICY"),

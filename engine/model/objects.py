@@ -135,6 +135,15 @@ class Schema(CatalogObject, frozen=True, kw_only=True):
     managed_access: bool = False
 
 
+class BuiltInHolder(CatalogObject, frozen=True, kw_only=True):
+    """The database SNOWFLAKE, or a schema of it that holds real tables. Only their full names reach those."""
+
+    KIND = "BUILT-IN HOLDER"
+    LISTED = False
+
+    owner: str = ""
+
+
 class Relation(CatalogObject, frozen=True, kw_only=True):
     """Anything that FROM can name."""
 
@@ -213,10 +222,11 @@ class Table(Relation, frozen=True, kw_only=True):
     """STAGE_FILE_FORMAT's options, as they were typed."""
     iceberg: Mapping[str, ParameterValue] | None = None
     """The options of an Iceberg table."""
+    is_event: bool = False
 
     @property
     def phrase(self) -> str:
-        return "ICEBERG TABLE" if self.iceberg else self.KIND
+        return "ICEBERG TABLE" if self.iceberg else "EVENT TABLE" if self.is_event else self.KIND
 
     @property
     def visible_columns(self) -> tuple[Column, ...]:

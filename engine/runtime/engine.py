@@ -51,6 +51,8 @@ class Engine:
         self.sessions: dict[int, Session] = {}
         """By `branch_id`."""
         self.session_ids = count(self._last_session_id() + 1)
+        self.between_statements: list[Callable[[], None]] = []
+        """Each is called before and after every outermost statement, for work that cannot be done within one."""
         self._services: dict[Any, Any] = {}
         self._services_lock = RLock()
         self.is_new = bootstrap.create_first_objects(self)
@@ -82,6 +84,10 @@ class Engine:
             service: T = self._services[factory]
             return service
 
+    def catch_up(self) -> None:
+        for work in self.between_statements:
+            work()
+
     def move_clock(self, instant: datetime) -> None:
         self.clock.move_to(instant)
         self.store.save_clock()
@@ -92,6 +98,7 @@ class Engine:
 
     def close(self) -> None:
         """Call it once no statement is running."""
+        self.catch_up()
         for session in list(self.sessions.values()):
             session.close()
         self.workers.shutdown()

@@ -22,9 +22,20 @@ from snowpond.engine.base.leniency import Leniency
 from snowpond.engine.catalog.catalog import Catalog
 from snowpond.engine.catalog.lookup import does_not_exist
 from snowpond.engine.catalog.roles import RoleGraph
-from snowpond.engine.model.grantable import IMPLIED_BY_GLOBAL, SYSTEM_PRIVILEGES
+from snowpond.engine.model.grantable import IMPLIED_BY_APPLICATION_ROLE, IMPLIED_BY_GLOBAL, SYSTEM_PRIVILEGES
 from snowpond.engine.model.identity import ACCOUNTADMIN, PUBLIC, Authority, Principal
-from snowpond.engine.model.objects import Account, CatalogObject, Database, DatabaseRole, Role, Schema, User, Warehouse
+from snowpond.engine.model.objects import (
+    Account,
+    BuiltInHolder,
+    CatalogObject,
+    Database,
+    DatabaseRole,
+    Relation,
+    Role,
+    Schema,
+    User,
+    Warehouse,
+)
 from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.runtime.active_roles import ActiveRoles
 from snowpond.engine.syntax.names import spelled
@@ -91,6 +102,8 @@ class Rights(ActiveRoles):
 
         `refusal` is for where Snowflake has a special message. It is given the hint.
         """
+        if privilege == Privilege.OWNERSHIP and self._is_built_in(target):
+            raise insufficient_privileges(target)
         if self.principal.authority is Authority.SERVER or (missing := self._missing(target, privilege)) is None:
             return None
         target, privilege = missing
@@ -145,6 +158,9 @@ class Rights(ActiveRoles):
         for global_privilege, implied in IMPLIED_BY_GLOBAL.get(target.KIND, {}).items():
             if self.holds(self.catalog.account, global_privilege):
                 held.update(implied)
+        for role, implied in IMPLIED_BY_APPLICATION_ROLE[target.name].items() if self._is_built_in(target) else ():
+            if self.holds(self.catalog.account, f"USAGE ON APPLICATION ROLE {role}"):
+                held.update(implied)
         if isinstance(target, Database) and any(role.parent == target.id for role in self.roles.values()):
             held.add(Privilege.USAGE)  # a database role brings it
         return held
@@ -155,10 +171,13 @@ class Rights(ActiveRoles):
         built_in = {privilege for name in account_roles for privilege in SYSTEM_PRIVILEGES.get(name, ())}
         return built_in | {grant.privilege for grant in self.catalog.account.grants if grant.grantee in self.grantees}
 
+    def _is_built_in(self, target: CatalogObject) -> bool:
+        return isinstance(target, Relation) and isinstance(self.catalog.get(target.parent), BuiltInHolder)
+
     def _securable(self, target: CatalogObject) -> CatalogObject:
         """A part of an object, such as a table's index, goes by the privileges on the whole."""
         holder = self.catalog.get(target.parent)
-        return target if holder is None or isinstance(holder, Account | Database | Schema) else holder
+        return target if holder is None or isinstance(holder, Account | BuiltInHolder | Database | Schema) else holder
 
     def _need(self, target: CatalogObject, privilege: str) -> str:
         if isinstance(target, Account):

@@ -185,6 +185,8 @@ class Session:
 
         With `stream`, rows are fetched as they are read: read them all, or close the result.
         """
+        if not self._depth:
+            self.engine.catch_up()
         text = statement if isinstance(statement, str) else statement.text
         outer, start, commit_before = self._running, perf_counter(), self.transactions.last_commit
         outer.mark_not_retryable()
@@ -206,6 +208,8 @@ class Session:
                 text, result, failure, perf_counter() - start, committed=self.transactions.last_commit != commit_before
             )
             self._running = outer if self._depth else RunningStatement("", self._running.started)
+            if not self._depth:
+                self.engine.catch_up()
 
     def parse(self, text: str, binds: Binds = NO_BINDS) -> Statement:
         return dispatch.parse(self, text, binds)

@@ -28,6 +28,6 @@ def test_the_level_in_effect(snowpond, caplog, script, logged):
         CREATE PROCEDURE js() RETURNS FLOAT LANGUAGE JAVASCRIPT
         AS $$ snowflake.log("debug", "d"); snowflake.log("info", "i"); $$
     """)
-    with caplog.at_level(logging.INFO, "snowpond.engine.features.scripting"):
+    with caplog.at_level(logging.INFO, "snowpond.engine.features.telemetry"):
         snowpond.sql(script)
-    assert [record.message for record in caplog.records if "scripting" in record.name] == logged
+    assert [record.message for record in caplog.records if "telemetry" in record.name] == logged

@@ -111,6 +111,9 @@ def writable_table(context: Context, name: Name, privilege: Privilege) -> Table:
     if type(target) is not Table:
         message = f"'{context.catalog.qualified(target)}' is a {target.KIND.lower()}, which is read-only"
         raise invalid(message, Condition.WRONG_OBJECT_TYPE)
+    if target.is_event and privilege not in (Privilege.DELETE, Privilege.TRUNCATE):
+        message = f"'{context.catalog.qualified(target)}' is an event table, whose rows can only be read or deleted"
+        raise invalid(message, Condition.WRONG_OBJECT_TYPE)
     return target
 
 

@@ -13,10 +13,10 @@ from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.catalog.catalog import Object
 from snowpond.engine.commands.objects.creating import already_exists, require_create
-from snowpond.engine.commands.objects.properties import applicable_tag, read_tag, tag_values
+from snowpond.engine.commands.objects.properties import applicable_tag, read_tag, tag_values, take_checked_parameters
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import CatalogObject, Database, Level, Table
-from snowpond.engine.model.parameters import parameter_for, take_parameters
+from snowpond.engine.model.parameters import parameter_for
 from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
@@ -241,7 +241,7 @@ class ChangeOptions(Action[Object]):
         comment = options.text("COMMENT") if "COMMENT" in {*options.values, *unset} else target.comment
         removed = {parameter_for(target.KIND, name).name for name in unset - {"COMMENT"}}
         parameters = {name: value for name, value in target.parameters.items() if name not in removed}
-        parameters |= take_parameters(options, target.KIND)
+        parameters |= take_checked_parameters(session, options, target.KIND)
         options.finish()
         return replace(target, comment=comment, parameters=parameters)
 

@@ -66,7 +66,9 @@ def catalog_view(
             return rows(session, (*stored, *unstored(holder)), local)
 
         def in_account(session: Session, database: str) -> Iterator[Row]:
-            stored = (each for kind in kinds for each in session.catalog.all(kind, dropped=True) if each.LISTED)
+            stored = (
+                each for kind in kinds for each in session.catalog.all(kind, dropped=True) if _is_listed(session, each)
+            )
             return rows(session, stored, wide)
 
         if prefix == "TABLE" and "TABLE_NAME" in columns.split():
@@ -94,3 +96,7 @@ def _common(session: Session, target: CatalogObject, prefix: str) -> Values:
         "COMMENT": target.comment,
         "DELETED": next((each.dropped_on for each in lineage if each.dropped_on), None),
     }
+
+
+def _is_listed(session: Session, target: CatalogObject) -> bool:
+    return all(each.LISTED for each in session.catalog.lineage(target))

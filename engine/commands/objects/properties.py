@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypedDict
 
@@ -16,6 +16,10 @@ from snowpond.engine.syntax.reader import Reader
 
 if TYPE_CHECKING:
     from snowpond.engine.runtime.session import Session
+
+
+PARAMETER_CHECKS: dict[str, Callable[[Session, str], str]] = {}
+"""For a parameter that names an object: refuses a wrong one, and gives the name to keep."""
 
 
 class Tag(CatalogObject, frozen=True, kw_only=True):
@@ -65,9 +69,14 @@ class Properties:
 
     def common(self, session: Session, options: Options, *levels: str) -> CommonFields:
         """Take the comment, and the parameters of these levels, from a copy of the options. Refuse what is left."""
-        comment, parameters = options.text("COMMENT"), take_parameters(options, *levels)
+        comment, parameters = options.text("COMMENT"), take_checked_parameters(session, options, *levels)
         options.finish()
         return CommonFields(comment=comment, tags=tag_values(session, self.tags), parameters=parameters)
+
+
+def take_checked_parameters(session: Session, options: Options, *levels: str) -> dict[str, ParameterValue]:
+    taken = take_parameters(options, *levels)
+    return taken | {name: check(session, str(taken[name])) for name, check in PARAMETER_CHECKS.items() if name in taken}
 
 
 def read_tag(reader: Reader) -> tuple[Name, str]:

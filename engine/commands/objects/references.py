@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 _OVERLOADED = ("FUNCTION", "PROCEDURE", "DATA METRIC FUNCTION")
 _OTHER_PHRASES: dict[str, type[CatalogObject]] = {
     "MATERIALIZED VIEW": View,
+    "EVENT TABLE": Table,
     "ICEBERG TABLE": Table,
     **{f"{category} INTEGRATION": Integration for category in INTEGRATION_CATEGORIES},
 }

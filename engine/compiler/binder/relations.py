@@ -120,6 +120,8 @@ def _read_account_usage(path: tuple[str, ...], context: Context) -> BoundRelatio
     if not context.rights.holds(account, by_role):
         context.authorize(account, imported, does_not_exist(View, ".".join(path)))
 
+    context.partial_relations.append(".".join(path))
+
     def all_rows(session: Session, binds: object) -> list[Row]:
         with session.acting_as(SERVER, session.namespace):
             return list(rows(session, path[0]))

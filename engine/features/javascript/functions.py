@@ -12,6 +12,7 @@ from snowpond.engine.features.javascript.sandbox import run_job
 from snowpond.engine.features.routines.callbacks import CallbackLanguage, callback, text_list
 from snowpond.engine.features.routines.partitions import PartitionLanguage
 from snowpond.engine.features.routines.routine import Routine, UserFunction, language
+from snowpond.engine.features.telemetry.recording import traced
 from snowpond.engine.runtime.session import Session
 
 
@@ -52,5 +53,7 @@ class JavaScriptFunctions(CallbackLanguage, PartitionLanguage):
         return sql.template("CAST(list_extract($1, 1) AS BIGINT)", row)
 
     def run_batch(self, session: Session, function: UserFunction, inputs: Sequence[str]) -> Sequence[str | None]:
-        outputs: list[str | None] = run_job(session, function, "function" if function.returns else "table", inputs)
+        job = "function" if function.returns else "table"
+        with traced(session, function):
+            outputs: list[str | None] = run_job(session, function, job, inputs)
         return outputs

@@ -12,6 +12,8 @@ from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.features.javascript import worker
 from snowpond.engine.features.routines.routine import Routine
 from snowpond.engine.features.routines.workers.pool import POOL, Program
+from snowpond.engine.features.telemetry.levels import TRACE_LEVEL, level_in_effect
+from snowpond.engine.features.telemetry.recording import add_span_event, log, log_threshold, set_span_attributes
 from snowpond.engine.runtime.session import Session
 
 Message: TypeAlias = Mapping[str, Any]
@@ -30,16 +32,29 @@ def run_job(
         "arguments": [{"name": each.name, "kind": each.type.kind} for each in routine.arguments],
         "columns": [{"name": each.name, "kind": each.type.kind} for each in routine.columns],
         "returns": routine.returns and routine.returns.kind,
+        "logLevel": log_threshold(session, routine).lower(),
+        "isTraced": level_in_effect(session, routine, TRACE_LEVEL) != "OFF",
         "zone": session.parameters["TIMEZONE"],
         "now": session.engine.clock.now().timestamp() * 1000,
     }
     with POOL.borrow(_PROGRAM) as process:
         reply = json.loads(process.exchange(session, json.dumps(request).encode()))
-        while answer and "question" in reply:
-            reply = json.loads(process.exchange(session, json.dumps(answer(reply)).encode()))
+        while "question" in reply:
+            answered = answer(reply) if answer and reply["question"] != "record" else _record(session, reply)
+            reply = json.loads(process.exchange(session, json.dumps(answered).encode()))
     if "failure" in reply:
         raise _failure(routine, reply["failure"])
     return reply["value"]
+
+
+def _record(session: Session, asked: Message) -> Message:
+    if "level" in asked:
+        log(session, asked["level"], asked["message"])
+    elif "event" in asked:
+        add_span_event(asked["event"], asked.get("attributes"))
+    else:
+        set_span_attributes(asked["attributes"])
+    return {}
 
 
 def _failure(routine: Routine, failure: Message) -> SqlError:

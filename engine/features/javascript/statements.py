@@ -9,7 +9,6 @@ from snowpond.engine.features.javascript.cells import from_cell, to_cell
 from snowpond.engine.features.javascript.sandbox import Message
 from snowpond.engine.features.scripting.faults import is_catchable
 from snowpond.engine.features.scripting.procedures.activations import run_child
-from snowpond.engine.features.scripting.telemetry import log
 from snowpond.engine.features.scripting.values import convert
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result, ResultColumn
@@ -43,9 +42,6 @@ class Statements:
                 return {"rows": self._page(asked["queryId"])}
             case "format":
                 return {"text": convert(self._session, self._value(*asked["cell"]), TEXT).value}
-            case "log":
-                log(self._session, asked["level"], asked["message"])
-                return {}
         raise unsupported(f"{asked['what']} in a JavaScript procedure")
 
     def _value(self, text: str | None, kind: str) -> Value:

@@ -95,6 +95,9 @@ def _container(target: Database | Schema, session: Session, name: str) -> str:
 
 @ddl_of.register
 def _table(table: Table, session: Session, name: str) -> str:
+    if table.is_event:
+        clauses = row_access_clause(session.catalog, table), _tags(session, table.tags), _comment(table)
+        return _words("create or replace event table", name, *clauses) + ";"
     kind = _words(
         "TEMPORARY" if table.session_id else table.transient and "TRANSIENT", table.phrase if table.iceberg else "TABLE"
     )

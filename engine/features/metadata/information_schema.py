@@ -97,9 +97,10 @@ def tables(session: Session, target: Table | View) -> Iterator[Values]:
     if isinstance(target, View):
         yield {**shared, "TABLE_TYPE": "MATERIALIZED VIEW" if target.materialized else "VIEW"}
         return
+    type_ = target.phrase if target.IS_EXTERNAL or target.is_event else "BASE TABLE"
     yield {
         **shared,
-        "TABLE_TYPE": "TEMPORARY TABLE" if target.session_id else target.KIND if target.IS_EXTERNAL else "BASE TABLE",
+        "TABLE_TYPE": "TEMPORARY TABLE" if target.session_id else type_,
         "IS_TRANSIENT": _yes(target.transient),
         "ROW_COUNT": row_count(session, target),
         "RETENTION_TIME": retention(session.catalog, target).days,

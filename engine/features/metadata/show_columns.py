@@ -42,7 +42,7 @@ _KEYS = result_columns(
     "created_on, database_name, schema_name, table_name, column_name, key_sequence, constraint_name, rely, comment",
     _TYPES,
 )
-_DESCRIBED_KINDS = ("TABLE", "ICEBERG TABLE", "EXTERNAL TABLE", "VIEW", "MATERIALIZED VIEW")
+_DESCRIBED_KINDS = ("TABLE", "EVENT TABLE", "ICEBERG TABLE", "EXTERNAL TABLE", "VIEW", "MATERIALIZED VIEW")
 _FOREIGN_KEYS = result_columns(
     "created_on, pk_database_name, pk_schema_name, pk_table_name, pk_column_name, fk_database_name, fk_schema_name, "
     "fk_table_name, fk_column_name, key_sequence, update_rule, delete_rule, fk_name, pk_name, deferrability, rely, "

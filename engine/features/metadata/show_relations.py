@@ -23,6 +23,7 @@ _ICEBERG_TABLES = result_columns(
     "owner_role_type, catalog_sync_name, auto_refresh_status, partition_specs, current_partition_spec_id",
     _TYPES,
 )
+_EVENT_TABLES = result_columns("created_on, name, database_name, schema_name, owner, comment, owner_role_type", _TYPES)
 _VIEWS = result_columns(
     "created_on, name, reserved, database_name, schema_name, owner, comment, text, is_secure, is_materialized, "
     "owner_role_type, change_tracking",
@@ -39,7 +40,7 @@ _MATERIALIZED_VIEWS = result_columns(
 def _object(session: Session, target: Relation) -> dict[str, object]:
     assert isinstance(target, Table | View)
     return {
-        **dict.fromkeys(("is_event", "is_hybrid", "is_immutable"), "N"),
+        **dict.fromkeys(("is_hybrid", "is_immutable"), "N"),
         "is_iceberg": yes_or_no(is_iceberg(target)),
         "kind": "TABLE" if isinstance(target, Table) else "VIEW",
         "cluster_by": target.cluster_by or "",
@@ -55,6 +56,7 @@ def _table(session: Session, table: Table) -> dict[str, object]:
         "kind": "TEMPORARY" if table.session_id else "TRANSIENT" if table.transient else "TABLE",
         "automatic_clustering": on_or_off(table.cluster_by and table.reclusters),
         "change_tracking": on_or_off(table.tracked_since is not None),
+        "is_event": yes_or_no(table.is_event),
         "search_optimization": "OFF",
         "is_external": yes_or_no(table.IS_EXTERNAL),
         "rows": row_count(session, table),
@@ -90,6 +92,7 @@ def _view(session: Session, view: View) -> dict[str, object]:
 
 showable("TABLES", Listing(Table, _TABLES, _table, TERSE))
 showable("ICEBERG TABLES", Listing(Table, _ICEBERG_TABLES, _iceberg_table, TERSE, includes=is_iceberg))
+showable("EVENT TABLES", Listing(Table, _EVENT_TABLES, _table, TERSE, includes=lambda table: table.is_event))
 showable("VIEWS", Listing(View, _VIEWS, _view, TERSE))
 showable("MATERIALIZED VIEWS", Listing(View, _MATERIALIZED_VIEWS, _view, includes=lambda view: view.materialized))
 showable("OBJECTS", Listing(Relation, _OBJECTS, _object, TERSE, includes=lambda each: isinstance(each, Table | View)))

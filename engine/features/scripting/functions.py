@@ -19,6 +19,7 @@ from snowpond.engine.features.scripting.blocks.parser import body_of
 from snowpond.engine.features.scripting.blocks.raising import keeping_exceptions_private
 from snowpond.engine.features.scripting.procedures.activations import nested
 from snowpond.engine.features.scripting.values import convert
+from snowpond.engine.features.telemetry.recording import traced
 from snowpond.engine.model.results import Row
 from snowpond.engine.runtime.session import Session
 
@@ -46,7 +47,7 @@ class ScriptingFunctions(CallbackLanguage):
         return BoundExpr(values.from_text(returned, function.returns), function.returns)
 
     def run_batch(self, session: Session, function: UserFunction, inputs: Sequence[str]) -> Sequence[str | None]:
-        with nested(session), keeping_exceptions_private():
+        with nested(session), keeping_exceptions_private(), traced(session, function):
             return [_call(session, function, row) for row in _rows(session, function, inputs)]
 
 

@@ -1,54 +1,27 @@
-"""SYSTEM$LOG and its kin. A message goes to the client as a NOTICE, and the server's log stands for the event table."""
+"""SYSTEM$LOG and its kin, which record logs and traces from SQL."""
 
+import json
+from collections.abc import Callable
 from typing import Any
 
 from snowpond.engine.base.errors import Condition, invalid
-from snowpond.engine.base.logs import get_logger
 from snowpond.engine.base.types import OBJECT, TEXT
 from snowpond.engine.compiler.binder.calls import Call
-from snowpond.engine.compiler.binder.function_table import ANY, function, session_function
+from snowpond.engine.compiler.binder.function_table import ANY, function
 from snowpond.engine.compiler.conversions.rules import cast
 from snowpond.engine.compiler.ir.bound import BoundExpr, literal
-from snowpond.engine.features.scripting.procedures.activations import running_procedure
-from snowpond.engine.model.parameters import SESSION, define_parameter
+from snowpond.engine.features.telemetry.levels import SEVERITIES
+from snowpond.engine.features.telemetry.recording import Attributes, add_span_event, log, set_span_attributes
+from snowpond.engine.model.binds import Binds
 from snowpond.engine.runtime.session import Session
 
-LOG_LEVEL = "LOG_LEVEL"
-_LEVELS = ("TRACE", "DEBUG", "INFO", "WARN", "ERROR", "FATAL")
-_THRESHOLDS = (*_LEVELS, "OFF")
 TELEMETRY_FUNCTIONS = (
     "SYSTEM$LOG",
-    *(f"SYSTEM$LOG_{level}" for level in _LEVELS),
+    *(f"SYSTEM$LOG_{level}" for level in SEVERITIES),
     "SYSTEM$ADD_EVENT",
     "SYSTEM$SET_SPAN_ATTRIBUTES",
 )
 """In a block, a call of one is a statement."""
-
-_log = get_logger(__name__)
-
-define_parameter(
-    LOG_LEVEL,
-    "OFF",
-    "The least severe message of SYSTEM$LOG that goes to the server's log",
-    on=(SESSION, "DATABASE", "SCHEMA", "TASK", "PROCEDURE"),
-    choices=_THRESHOLDS,
-)
-
-
-def log(session: Session, written_level: str | None, message: str | None) -> None:
-    level = (written_level or "").upper()
-    level = "WARN" if level == "WARNING" else level
-    if level not in _LEVELS:
-        expected = ", ".join(_LEVELS)
-        raise invalid(f"Invalid log level '{written_level}': expected one of {expected}", Condition.INVALID_ARGUMENT)
-    line = f"{level}: {'NULL' if message is None else message}"
-    session.notice(line)
-    thresholds = [session.parameters[LOG_LEVEL]]
-    if procedure := running_procedure(session):
-        # The account's level reaches the session too, but must not override what is set beneath it.
-        thresholds = [session.parameters.own.get(LOG_LEVEL, "OFF"), session.catalog.parameter(procedure, LOG_LEVEL)]
-    if _THRESHOLDS.index(level) >= min(map(_THRESHOLDS.index, thresholds)):
-        _log.info("%s", line)
 
 
 @function("SYSTEM$LOG", TEXT, ANY)
@@ -64,15 +37,28 @@ def _define_at(level: str) -> None:
         return log_call(call, literal(level), message)
 
 
-for _level in _LEVELS:
+for _level in SEVERITIES:
     _define_at(_level)
 
 
-@session_function("SYSTEM$ADD_EVENT", TEXT, OBJECT, returns=TEXT)
-def add_event(session: Session, name: str | None, attributes: object = None, /) -> None:
-    """Nothing is traced, as when TRACE_LEVEL is OFF."""
+@function("SYSTEM$ADD_EVENT", TEXT, OBJECT)
+def add_event_call(call: Call, name: BoundExpr, attributes: BoundExpr | None = None, /) -> BoundExpr:
+    name_of, attributes_of = call.context.deferred(name, call.name), _as_dict(call, attributes)
+
+    def add(session: Session, binds: Binds) -> None:
+        if (given := name_of(session, binds)) is None:
+            raise invalid("The name of a trace event cannot be NULL", Condition.INVALID_ARGUMENT)
+        add_span_event(str(given), attributes_of(session, binds))
+
+    return call.context.parameter(TEXT, add)
 
 
-@session_function("SYSTEM$SET_SPAN_ATTRIBUTES", OBJECT, returns=TEXT)
-def set_span_attributes(session: Session, attributes: object, /) -> None:
-    """Nothing is traced, as when TRACE_LEVEL is OFF."""
+@function("SYSTEM$SET_SPAN_ATTRIBUTES", OBJECT)
+def set_span_attributes_call(call: Call, attributes: BoundExpr, /) -> BoundExpr:
+    attributes_of = _as_dict(call, attributes)
+    return call.context.parameter(TEXT, lambda session, binds: set_span_attributes(attributes_of(session, binds)))
+
+
+def _as_dict(call: Call, value: BoundExpr | None) -> Callable[[Session, Binds], Attributes]:
+    text = call.context.deferred(call.apply("TO_JSON", value) if value else literal("{}"), call.name)
+    return lambda session, binds: json.loads(str(text(session, binds) or "{}"))

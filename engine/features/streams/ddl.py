@@ -93,7 +93,7 @@ class CreateStream(DdlStatement):
                 )
             return CommittedRows.bind(stream_source(session, self.source), context)
         relation = session.lookup.get(Relation, self.source)
-        if self.source_kind != relation.KIND:
+        if self.source_kind not in (relation.KIND, relation.phrase):
             raise wrong_kind(session.catalog, relation, self.source_kind)
         if append_only and relation.KIND == "DYNAMIC TABLE":
             raise SqlError("APPEND_ONLY streams are not supported on dynamic tables", Condition.UNSUPPORTED)
@@ -136,10 +136,8 @@ def parse_create_stream(reader: Reader, header: Header) -> Statement:
         return CloneStream(header, original)
     properties = Properties.read(reader, "CREATE STREAM")
     reader.expect("ON")
-    if other := reader.accept("EVENT TABLE"):
-        raise unsupported(f"CREATE STREAM ... ON {other}")
     kind, source, point = (
-        reader.expect("TABLE", "VIEW", "DYNAMIC TABLE", "EXTERNAL TABLE", "STAGE"),
+        reader.expect("TABLE", "VIEW", "DYNAMIC TABLE", "EVENT TABLE", "EXTERNAL TABLE", "STAGE"),
         reader.name(),
         Point.read(reader),
     )

@@ -43,6 +43,8 @@ class Reshaping:
     edits: list[Edit] = field(default_factory=list)
 
     def save(self) -> None:
+        if self.table.is_event:
+            raise invalid(f"The columns of the event table '{self.table.name}' cannot be changed")
         try:
             altering.save(self.session, self.table, steps=lifetimes.steps(self.statements), also=self.edits)
         except SqlError as error:  # a new virtual column is computed from the stored values, which its error may quote

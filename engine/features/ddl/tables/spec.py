@@ -36,6 +36,7 @@ class TableSpec:
     row_access: AddRowAccessPolicy | None = None
     data_metrics: list[NewAssociation] = field(default_factory=list)
     is_iceberg: bool = False
+    is_event: bool = False
     partition_by: str | None = None
 
     @property
@@ -84,6 +85,7 @@ class TableSpec:
             cluster_by=self.cluster_by,
             file_format=self.file_format,
             iceberg=iceberg,
+            is_event=self.is_event,
             **self.properties.common(session, options, "TABLE"),
         )
         check_retention(table)

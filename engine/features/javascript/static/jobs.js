@@ -32,7 +32,7 @@ const readArguments = (job, cells) => job.arguments.map(({ kind }, index) => fro
 
 const JOBS = {
   procedure(job) {
-    globalThis.snowflake = procedureApi();
+    globalThis.snowflake = procedureApi(job);
     const given = readArguments(job, job.inputs);
     const isFlag = (index) => job.arguments[index].kind === "BOOLEAN" && given[index] !== undefined;
     const numbered = given.map((value, index) => (isFlag(index) ? Number(value) : value)); // Snowflake gives 1 or 0
@@ -83,7 +83,7 @@ function describeFailure(thrown) {
 function run(text) {
   const job = parse(text);
   delete globalThis.eval;
-  globalThis.snowflake = telemetry(() => {});
+  globalThis.snowflake = telemetry(job);
   setClock(job.now);
   try {
     return stringify({ value: JOBS[job.job](job) });

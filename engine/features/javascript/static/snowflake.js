@@ -148,25 +148,28 @@ class Statement extends Described {
   getSqlText() { return this.#command.text; }
 }
 
-/** There is no event table, so events are checked and go nowhere. `log` gets each message. */
-function telemetry(log) {
+/** To spare the server a question for each row, only what is at `logLevel` or above is sent, and traces if `isTraced`. */
+function telemetry({ logLevel, isTraced }) {
+  const isSent = (level) => logLevel !== "off" && LOG_LEVELS.indexOf(level) >= LOG_LEVELS.indexOf(logLevel);
   return {
     log(level, message) {
       if (!LOG_LEVELS.includes(level)) throw new Error(`The level must be one of ${LOG_LEVELS.join(", ")}`);
-      if (level !== "off") log(level, `${message}`.toWellFormed());
+      if (isSent(level)) request("record", { level, message: `${message}`.toWellFormed() });
     },
     addEvent(...given) {
       if (typeof given[0] !== "string" || given.length > 2) throw new Error("addEvent takes a name and attributes");
+      if (isTraced) request("record", { event: given[0], attributes: { ...given[1] } });
     },
     setSpanAttribute(...given) {
       if (typeof given[0] !== "string" || given.length !== 2) throw new Error("A span attribute is a key and a value");
+      if (isTraced) request("record", { attributes: { [given[0]]: given[1] } });
     },
   };
 }
 
-function procedureApi() {
+function procedureApi(job) {
   return {
-    ...telemetry((level, message) => request("log", { level, message })),
+    ...telemetry({ ...job, logLevel: "trace" }), // every message is a NOTICE
     createStatement: (command) => new Statement(command),
     execute: (command) => new ResultSet(request("execute", readCommand(command), "Snowflake.execute")),
   };

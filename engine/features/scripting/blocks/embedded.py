@@ -56,6 +56,8 @@ class EmbeddedSql:
         position, text = reader.position, reader.text_of(part)
         into: list[str] = []
         self._skip_to_last_link(part)
+        if reader.at("( SELECT", "( WITH"):
+            reader.advance()
         if reader.at("SELECT", "WITH", "CALL"):
             reader.skip("INTO", "INSERT INTO", "MERGE INTO", ";")
             first = reader.index

@@ -13,6 +13,7 @@ from snowpond.engine.features.scripting.blocks.parser import body_of
 from snowpond.engine.features.scripting.blocks.raising import keeping_exceptions_private
 from snowpond.engine.features.scripting.procedures.activations import Owner, activation
 from snowpond.engine.features.scripting.values import conform, convert
+from snowpond.engine.features.telemetry.recording import traced
 from snowpond.engine.model.results import Result, ResultColumn
 from snowpond.engine.runtime.rights import owner_of
 from snowpond.engine.runtime.session import Session
@@ -45,7 +46,7 @@ def invoke(session: Session, procedure: Procedure, arguments: Sequence[Variable]
     if procedure.execute_as == "OWNER":
         database, schema, _ = session.catalog.path(procedure)
         owner = Owner(owner_of(session.catalog, procedure, session.principal.user), database, schema)
-    with _named_in_errors(procedure), activation(session, procedure, owner):
+    with _named_in_errors(procedure), activation(session, procedure, owner), traced(session, procedure):
         outcome = implementation.call(session, procedure, arguments)
         if procedure.not_null and isinstance(outcome, Value) and outcome.value is None:
             raise invalid(f"NULL result in a non-nullable column: {procedure.name} is NOT NULL", Condition.NOT_NULL)
