@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from functools import partial
 
 from snowpond.engine.base.errors import SqlError
+from snowpond.engine.features.data_metrics.association import Association
 from snowpond.engine.features.dynamic_tables.table import DynamicTable
 from snowpond.engine.model.objects import CatalogObject
 from snowpond.engine.syntax.names import Name
@@ -15,7 +16,7 @@ from snowpond.scheduler.alerts.dispatcher import AlertDispatcher
 from snowpond.scheduler.pipes.pipe import Pipe
 from snowpond.scheduler.tasks.runs.dispatcher import Dispatcher
 from snowpond.scheduler.tasks.task import Task
-from snowpond.viewer.metrics import latest_results, show_results
+from snowpond.viewer.metrics import latest_results, metric_key, metric_lane, metric_nodes, show_results
 from snowpond.viewer.picture import IMPACTED, Edge, Node, NodeState, Picture, full_name, node_id
 from snowpond.viewer.runs import Lane, Sampling, alert_lane, loads_by_pipe, pipe_lane, refresh_lane, task_lane
 from snowpond.viewer.session import Record, ViewerSession
@@ -40,6 +41,8 @@ def query_picture(session: ViewerSession, chosen: str, reach: timedelta) -> Pict
         for row in session.query("SELECT * FROM SNOWPOND.LOCAL.LINEAGE")
     ]
     measured = latest_results(session)
+    metrics = list(metric_nodes(session, lanes))
+    edges += [edge for _, edge in metrics]
     linked = {end for edge in edges for end in (edge.source, edge.target)} | measured.keys()
     nodes = [
         *(_stage(row) for row in session.query("SHOW STAGES IN ACCOUNT")),
@@ -48,6 +51,7 @@ def query_picture(session: ViewerSession, chosen: str, reach: timedelta) -> Pict
         *(_alert(row, lanes, due_by_node) for row in session.query("SHOW ALERTS IN ACCOUNT")),
         *(_stream(session, row) for row in session.query("SHOW STREAMS IN ACCOUNT")),
         *_dynamic_tables(session, lanes),
+        *(node for node, _ in metrics),
         *(node for node in _tables_and_views(session) if node.id in linked),
     ]
     _qualify_namesakes(nodes)
@@ -82,17 +86,19 @@ def _key(session: ViewerSession, target: CatalogObject) -> str:
 
 def _lanes(session: ViewerSession, chosen: str, start: datetime, reach: timedelta) -> defaultdict[str, Lane]:
     """The more lanes there are, the fewer runs each is sent."""
-    subjects = [each for kind in (Task, Alert, DynamicTable, Pipe) for each in session.catalog.all(kind)]
+    subjects = [each for kind in (Task, Alert, DynamicTable, Pipe, Association) for each in session.catalog.all(kind)]
     marks = min(max(_MOST_RUNS // max(len(subjects), 1), _FEWEST_MARKS), _MOST_MARKS)
     lanes, loads = defaultdict(Lane), loads_by_pipe(session)
     for subject in subjects:
-        key = _key(session, subject)
+        key = metric_key(subject) if isinstance(subject, Association) else _key(session, subject)
         sampling = Sampling(_RUNS_OF_CHOSEN if key == chosen else min(marks, _LATEST_RUNS), start, reach / marks)
         match subject:
             case Task():
                 lanes[key] = task_lane(session, key, subject, sampling)
             case Alert():
                 lanes[key] = alert_lane(session, key, subject, sampling)
+            case Association():
+                lanes[key] = metric_lane(session, subject, sampling)
             case DynamicTable():
                 lanes[key] = refresh_lane(session, key, subject, sampling)
             case _:

@@ -1,7 +1,7 @@
 """The results of scheduled runs, and the views and functions of SNOWFLAKE.LOCAL that show them."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -64,6 +64,17 @@ class MetricResult(Struct, frozen=True, kw_only=True):
     """Whether each was violated."""
 
 
+def violations_of(reference_id: str) -> Hashable:
+    """The label of an association's results that violate an expectation."""
+    return "violations", reference_id
+
+
+def _labels(result: MetricResult) -> Iterator[Hashable]:
+    yield from (result.table_id, result.reference_id)
+    if any(is_violated for _, is_violated in result.verdicts):
+        yield violations_of(result.reference_id)
+
+
 class MetricResults:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
@@ -72,7 +83,7 @@ class MetricResults:
             "data_metric_results",
             MetricResult,
             lambda each: each.scheduled_time,
-            lambda each: [each.table_id],
+            _labels,
         )
 
     def add(

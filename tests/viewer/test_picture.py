@@ -85,3 +85,17 @@ def test_it_needs_no_particular_database(viewed):
         "DROP DATABASE snowpond",
     )
     assert states(viewed.picture()) == {"TICK": "Succeeded", "T": "0 rows", "D": "Active"}
+
+
+def test_alerts_and_data_metrics_have_nodes_and_lanes(viewed):
+    viewed.sql(
+        "CREATE TABLE raw (n INT); INSERT INTO raw VALUES (NULL)",
+        "CREATE ALERT gaps SCHEDULE = '1 hour' IF (EXISTS (SELECT * FROM raw WHERE n IS NULL)) THEN SELECT 1",
+        "ALTER ALERT gaps RESUME",
+        "ALTER TABLE raw ADD DATA METRIC FUNCTION SNOWFLAKE.CORE.NULL_COUNT ON (n) EXPECTATION whole (VALUE = 0)",
+    )
+    viewed.advance("2 hours")
+    picture = viewed.picture()
+    assert states(picture) == {"RAW": "Expectation violated", "GAPS": "Triggered", "NULL_COUNT(N)": "Violated"}
+    assert sorted(edge["link"] for edge in picture["edges"]) == ["READ", "WHEN"]
+    assert sorted(run["state"]["words"] for run in picture["runs"]) == ["Triggered"] * 2 + ["Violated"] * 2

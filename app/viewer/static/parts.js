@@ -15,6 +15,7 @@ const SHAPES = {
   STREAM: "M2 5.5q1.5-2 3 0t3 0t3 0t3 0M2 10.5q1.5-2 3 0t3 0t3 0t3 0",
   TASK: `${CIRCLE}M6.8 5.8v4.4L10.3 8z`,
   ALERT: "M2.5 11.5h11L12 9.5v-3a4 4 0 0 0-8 0v3zM6.5 13.8h3",
+  "DATA METRIC": "M2 12a6 6 0 1 1 12 0zM8 10l2.5-3.5",
   "DYNAMIC TABLE": "M9 1.5L3.5 9H8l-1 5.5L12.5 7H8z",
   good: "M3.5 8.5l3 3l6-7",
   bad: "M4 4l8 8M12 4l-8 8",

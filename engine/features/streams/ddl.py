@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
+from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import TIMESTAMP_LTZ
 from snowpond.engine.catalog.lookup import wrong_kind
 from snowpond.engine.commands.objects import altering
