@@ -15,8 +15,10 @@ test: .venv/installed
 	$(BIN)/pytest -n auto --dist loadfile
 
 # The tools that are built on Snowflake's connector: dbt-snowflake, Snowpark, SQLAlchemy, schemachange, dlt and the CLI.
-test-clients: .venv-clients/installed .venv-cli/installed
+# Then connector 5, which none of them can use yet.
+test-clients: .venv-clients/installed .venv-cli/installed .venv-connector5/installed
 	PATH="$$PATH:$(CURDIR)/.venv-cli/bin" .venv-clients/bin/pytest -n auto --dist loadscope tests/snowflake_tools
+	.venv-connector5/bin/pytest $(addprefix tests/snowflake_protocol/test_,files.py results.py statements.py)
 
 # The tests, with the oldest version of each dependency that pyproject.toml allows. ONLY names some files.
 test-lowest: | $(BIN)/uv
@@ -80,6 +82,11 @@ $(BIN)/uv:
 .venv-cli/installed: pyproject.toml | $(BIN)/uv
 	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-cli
 	$(BIN)/uv pip install --quiet --python .venv-cli/bin/python --group snowflake-cli
+	touch $@
+
+.venv-connector5/installed: pyproject.toml | $(BIN)/uv
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-connector5
+	$(BIN)/uv pip install --quiet --python .venv-connector5/bin/python --editable . --group snowflake-connector5
 	touch $@
 
 .venv-superset/installed: examples/superset/requirements.txt | $(BIN)/uv

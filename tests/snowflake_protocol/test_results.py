@@ -78,11 +78,11 @@ def test_pandas_gets_native_types(cursor):
 
 def test_a_description_needs_no_run(cursor):
     cursor.execute("create table t (id number(10, 2) not null, name varchar(20), seen timestamp_ntz(3))")
-    described = [tuple(column) for column in cursor.describe("select * from t where id > ?")]
+    described = [(name, code, *rest) for name, code, _, *rest in cursor.describe("select * from t where id > ?")]
     assert described == [
-        ("ID", 0, None, None, 10, 2, False),
-        ("NAME", 2, None, 20, None, None, True),
-        ("SEEN", 8, None, None, 0, 3, True),
+        ("ID", 0, None, 10, 2, False),
+        ("NAME", 2, 20, None, None, True),
+        ("SEEN", 8, None, 0, 3, True),
     ]
     assert [column.name for column in cursor.describe("insert into t (id) values (1)")] == ["number of rows inserted"]
     assert cursor.execute("select count(*) from t").fetchone() == (0,)

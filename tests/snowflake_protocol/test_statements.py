@@ -29,7 +29,7 @@ def test_errors_have_snowflake_s_numbers(cursor):
 
 def test_the_context_follows_the_session(open_connection):
     connection = open_connection(schema="not_yet", role="sysadmin", session_parameters={"QUERY_TAG": "nightly"})
-    assert (connection.schema, connection.role) == (None, "SYSADMIN")
+    assert connection.cursor().execute("select current_schema(), current_role()").fetchone() == (None, "SYSADMIN")
     for text in ("use role accountadmin", "create schema made", "use schema made"):
         cursor = connection.cursor().execute(text)
     assert (connection.schema, cursor.execute("show parameters like 'query_tag'").fetchone()[1]) == ("MADE", "nightly")
@@ -51,7 +51,13 @@ def test_every_type_can_be_bound(cursor):
     values = [7, 10**30, Decimal("-1.25"), 0.5, "it's", True, b"\1", date(1969, 1, 2), time(1, 2, 3, 4), None]
     values.append(datetime(1960, 1, 2, 3, 4, 5, 6))
     *got, zoned = cursor.execute(f"select {'?, ' * len(values)}?", [*values, ("TIMESTAMP_TZ", ZONED)]).fetchone()
-    assert (got, zoned.isoformat()) == (values, ZONED.isoformat())
+    assert (got, zoned) == (values, ZONED)
+
+
+def test_a_bound_offset_is_kept(raw):
+    """Connector 5 sends none."""
+    bindings = {"1": {"type": "TIMESTAMP_TZ", "value": "1616173619000000000 960"}}
+    assert raw.rows("select to_varchar(?)", bindings=bindings) == [["2021-03-19 09:06:59.000 -0800"]]
 
 
 @pytest.mark.parametrize("threshold", [0, 1], ids=["array binding", "stage binding"])
