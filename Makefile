@@ -84,9 +84,9 @@ $(BIN)/uv:
 	$(BIN)/uv pip install --quiet --python .venv-cli/bin/python --group snowflake-cli
 	touch $@
 
-.venv-connector5/installed: pyproject.toml | $(BIN)/uv
+.venv-connector5/installed: tests/snowflake_protocol/requirements-connector5.txt pyproject.toml | $(BIN)/uv
 	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-connector5
-	$(BIN)/uv pip install --quiet --python .venv-connector5/bin/python --editable . --group snowflake-connector5
+	$(BIN)/uv pip install --quiet --python .venv-connector5/bin/python --editable . --requirement $<
 	touch $@
 
 .venv-superset/installed: examples/superset/requirements.txt | $(BIN)/uv

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from benchmarks.harness import Figure, Served, added_memory, against, median_seconds, ratio, served
@@ -69,7 +70,10 @@ def _beside_fakesnow(ours: Any, theirs: Any) -> Iterator[Figure]:
     frame = fetch(ours)[["ID", "CUSTOMER", "AMOUNT"]]
 
     def write(connection: Any) -> None:
-        assert write_pandas(connection, frame, "WRITTEN")[2] == _ROWS
+        if connection is theirs:
+            _steps_of_write_pandas(connection, frame)
+        else:  # the default, gzip, costs the client many times what either server needs
+            assert write_pandas(connection, frame, "WRITTEN", compression="snappy")[2] == _ROWS
 
     def empty_tables() -> None:
         for connection in ours, theirs:
@@ -81,8 +85,19 @@ def _beside_fakesnow(ours: Any, theirs: Any) -> Iterator[Figure]:
         )
 
     yield compared(f"{_SMALL_QUERIES} small queries", query)
-    yield compared("`fetch_pandas_all` of 1 million rows", fetch, rounds=5)
+    yield compared("`fetch_pandas_all` of 1 million rows", fetch, rounds=3)
     yield compared("`write_pandas` of 1 million rows", write, rounds=5, prepare=empty_tables)
+
+
+def _steps_of_write_pandas(connection: Any, frame: Any) -> None:
+    """fakesnow's server refuses the COPY of `write_pandas` itself, which has its stage in quotes."""
+    cursor, items = connection.cursor(), ", ".join(f'$1:"{name}"' for name in frame.columns)
+    cursor.execute("CREATE OR REPLACE TEMPORARY STAGE frames")
+    with TemporaryDirectory() as folder:
+        frame.to_parquet(f"{folder}/file0.parquet", compression="snappy")
+        cursor.execute(f"PUT 'file://{folder}/file0.parquet' @frames")
+    cursor.execute(f"COPY INTO written FROM (SELECT {items} FROM @frames) FILE_FORMAT = (TYPE = PARQUET) FORCE = TRUE")
+    assert cursor.fetchone()[3] == _ROWS
 
 
 def _growth_of_executemany(connection: Any) -> Figure:
