@@ -145,7 +145,8 @@ class Lookup(Struct, frozen=True):
     def _built_in_schema(self, name: Name) -> CatalogObject | None:
         """The schema of the database SNOWFLAKE that has this relation."""
         *qualifiers, last = (part.text for part in name.parts)
-        database, schema = [*(self.database, self.schema)[: 2 - len(qualifiers)], *qualifiers]
+        database = qualifiers[0] if len(qualifiers) == Level.SCHEMA else self.database
+        schema = qualifiers[-1] if qualifiers else self.schema
         if not self._is_built_in_database(database):
             return None
         schemas = (each for each in self.catalog.all(BuiltInHolder) if each.name == schema)

@@ -94,8 +94,8 @@ class AlertDispatcher(Source):
         finally:
             if self._last_jobs[alert.id] is job:
                 del self._last_jobs[alert.id]
-        if execution.row.action_query_id and alert.is_on_new_data:
-            self._timetable.reschedule(alert.id)  # a commit during the run made it due before the pause
+        if alert.is_on_new_data and (execution.row.action_query_id or execution.was_cut_short):
+            self._timetable.reschedule(alert.id)  # to look again after the pause, and no sooner
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.runtime.dispatch import Statement
 from snowpond.engine.runtime.engine import Engine
+from snowpond.engine.runtime.retries import with_retries
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.storage.versions import VersionRange
@@ -19,6 +20,7 @@ from snowpond.scheduler.jobs import in_worker, unattended_session
 from snowpond.scheduler.metering import Meter
 
 _SERVERLESS_SIZE = "XSMALL"
+_INTERRUPTIONS = (Condition.CANCELLED, Condition.SHUTDOWN, Condition.DISK_FULL)
 
 
 @dataclass(eq=False)
@@ -31,6 +33,8 @@ class AlertExecution:
     last_successful_time: datetime | None = None
     new_rows: VersionRange | None = None
     """What an alert on new data looks at in this run."""
+    was_cut_short: bool = False
+    """It failed through no fault of the alert's. That is not counted, and its new rows are still new."""
     seconds: float = 0.0
 
     async def run(self) -> None:
@@ -55,9 +59,8 @@ class AlertExecution:
                 self._execute(session, self.alert.action, action_id)
             self.row = replace(self.row, state=state)
         except SqlError as error:
-            if session.cancelled.is_set():
-                raise  # the server is stopping, and the next launch closes the record
             self.row = self.row.failed(if_failed, error)
+            self.was_cut_short = error.is_a(*_INTERRUPTIONS) and not error.is_a(Condition.TIMED_OUT)
         finally:
             session.close()  # here, since rolling back and dropping temporary tables may block
         self._record(started)
@@ -70,7 +73,7 @@ class AlertExecution:
         """None if the alert is on new data, and there is none."""
         if not self.alert.is_on_new_data:
             return self.alert.condition
-        query, has_new_rows = query_on_new_rows(session, self.alert)
+        query, has_new_rows = with_retries(session, lambda: query_on_new_rows(session, self.alert))
         self.new_rows = query.versions
         if not has_new_rows and query.versions.after != query.versions.until:
             self.engine.store.note(*update_progress(self.engine, self.alert, seen=query.versions.until))
@@ -107,14 +110,14 @@ class AlertExecution:
         if (alert := catalog.live(Alert, self.alert.id)) is None:
             return []
         earlier_failures = before.failures if before.failures_since == alert.resumed_version else 0
-        failures = earlier_failures + 1 if row.state.is_failure else 0
-        was_judged = self.new_rows is not None and row.state is not AlertState.FAILED
+        failures = earlier_failures + (not self.was_cut_short) if row.state.is_failure else 0
+        was_judged = row.state is not AlertState.FAILED and not self.was_cut_short
         edits = update_progress(
             self.engine,
             alert,
             failures=failures,
             failures_since=alert.resumed_version,
-            last_successful_time=before.last_successful_time if failures else row.scheduled_time,
+            last_successful_time=before.last_successful_time if row.state.is_failure else row.scheduled_time,
             triggered_on=before.triggered_on if row.state is AlertState.CONDITION_FALSE else row.scheduled_time,
             seen=self.new_rows.until if self.new_rows and was_judged else before.seen,
         )

@@ -31,7 +31,7 @@ class AlertState(StrEnum):
     CONDITION_FAILED = "CONDITION_FAILED"
     ACTION_FAILED = "ACTION_FAILED"
     FAILED = "FAILED"
-    """The run could not start, or the server stopped during it."""
+    """The run could not start, or the server was killed during it."""
 
     @property
     def is_failure(self) -> bool:

@@ -88,7 +88,8 @@ def _visible_messages(session: Session) -> list[tuple[str, Message]]:
     """With their ids, oldest first. A role sees those of the integrations that it may use."""
     usable = {each.name for each in session.lookup.visible(ACCOUNT_ID, Integration)}
     sees_all = session.rights.allows(session.catalog.account, Privilege.MONITOR)
-    return [(key, each) for key, each in _messages(session.engine).items() if sees_all or each.integration in usable]
+    messages = _messages(session.engine).items()
+    return [(str(key), each) for key, each in messages if sees_all or each.integration in usable]
 
 
 def _messages(engine: Engine) -> Journal[Message]:

@@ -60,3 +60,22 @@ INSERT INTO echoes VALUES (0);
 SELECT SYSTEM$ADVANCE_CLOCK('30 seconds');
 SELECT SUM(n) FROM echoes;
 --> 4
+
+-- case: on the real clock, a stop during the action leaves its rows new
+-- server: --data {dir}/store
+CREATE TABLE faults (id INT) CHANGE_TRACKING = TRUE;
+CREATE TABLE attempts (id INT);
+CREATE ALERT pager IF (EXISTS (SELECT id FROM faults)) THEN BEGIN
+    INSERT INTO attempts SELECT id FROM TABLE(RESULT_SCAN(SNOWFLAKE.ALERT.GET_CONDITION_QUERY_UUID()));
+    IF ((SELECT COUNT(*) FROM attempts) = 1) THEN CALL SYSTEM$WAIT(600); END IF;
+  END;
+ALTER ALERT pager RESUME;
+INSERT INTO faults VALUES (7);
+-- within: 20
+SELECT id FROM attempts;
+--> 7
+-- restart: term
+SELECT SYSTEM$ADVANCE_CLOCK('1 minute');
+SELECT id FROM attempts;
+--> 7
+--> 7
