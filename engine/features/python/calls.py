@@ -64,6 +64,13 @@ def returned_type(declared: SqlType) -> SqlType:
     )
 
 
+def returned_types(routine: Routine) -> list[SqlType]:
+    """Of its value, or of each column of its table."""
+    return [
+        returned_type(each) for each in ([routine.returns] if routine.returns else [c.type for c in routine.columns])
+    ]
+
+
 def _definition(session: Session, routine: Routine) -> Definition:
     assert routine.runtime
     return Definition(
@@ -74,7 +81,7 @@ def _definition(session: Session, routine: Routine) -> Definition:
         argument_names=[each.name for each in routine.arguments],
         argument_types=[each.type for each in routine.arguments],
         returns=routine.returns and returned_type(routine.returns),
-        column_types=[returned_type(each.type) for each in routine.columns],
+        column_types=returned_types(routine),
         strict=routine.strict,
         time_zone=session.parameters["TIMEZONE"],
         log_level="TRACE",

@@ -24,7 +24,7 @@ from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import PythonFunction
 from snowpond.engine.features.python import calls
 from snowpond.engine.features.python.language import Python
-from snowpond.engine.features.python.messages import Run, Shape
+from snowpond.engine.features.python.messages import Run
 from snowpond.engine.features.routines.partitions import PartitionLanguage
 from snowpond.engine.features.routines.routine import UserFunction, language
 from snowpond.engine.runtime.engine import Engine
@@ -79,15 +79,7 @@ def _as_declared(context: Context, returned: sql.Tree, declared: SqlType) -> Bou
 
 
 def _callback(context: Context, function: UserFunction, inputs: sql.Tree, *, is_lateral: bool = False) -> sql.Tree:
-    takes, returns = _duckdb_types(function)
-    name = f"python_{uuid5(NAMESPACE_OID, f'{takes} {returns} {is_lateral}').hex}"  # one for each signature
-
-    def run_batch(session_ids: Any, statements: Any, function_ids: Any, inputs: Any) -> Any:
-        numbers = (column[0].as_py() for column in (session_ids, statements, function_ids))
-        return _run_batch(engine, inputs.combine_chunks(), is_lateral, *numbers)
-
-    engine, parameters = context.engine, ("BIGINT", "BIGINT", "BIGINT", takes)
-    engine.store.database.provide(PythonFunction(name, run_batch, parameters, returns, volatile=True, vectorized=True))
+    name = _provide(context.engine, function, is_lateral)
     session_id = context.parameter(BIGINT, lambda session, binds: session.branch_id, _callback)
     statement = context.parameter(BIGINT, lambda session, binds: next(_statement_numbers), _statement_numbers)
     call = sql.call(name, session_id.tree, statement.tree, function.id, inputs)
@@ -105,23 +97,27 @@ def _duckdb_types(function: UserFunction) -> tuple[str, str]:
 
     inputs = row([each.type for each in function.arguments])
     if function.returns is None:
-        return f"{inputs}[]", f"{row([calls.returned_type(each.type) for each in function.columns])}[]"
+        return f"{inputs}[]", f"{row(calls.returned_types(function))}[]"
     return f"{inputs}[]" if function.aggregate else inputs, physical(calls.returned_type(function.returns))
 
 
-def _run_batch(engine: Engine, inputs: Any, is_lateral: bool, session_id: int, statement: int, function_id: int) -> Any:
-    import pyarrow
-
+def _provide(engine: Engine, function: UserFunction, is_lateral: bool) -> str:
+    """The name of the callback that serves all functions with these types."""
     from snowpond.engine.features.python.worker import columns
 
-    function = engine.catalog.get(function_id)
-    if not isinstance(function, UserFunction):
-        raise invalid("A function was dropped while the statement ran", Condition.UNDEFINED_FUNCTION)
-    row = columns.row_type([each.type for each in function.arguments])
-    encoded = columns.encode(inputs.cast(row if calls.shape_of(function) is Shape.SCALAR else pyarrow.list_(row)))
-    outputs = calls.run(engine.sessions[session_id], function, Run(encoded, is_lateral=is_lateral), statement)
-    if function.returns:
-        return columns.decode(outputs, columns.arrow_type(calls.returned_type(function.returns)))
-    return columns.decode(
-        outputs, pyarrow.list_(columns.row_type([calls.returned_type(c.type) for c in function.columns]))
+    takes, returns = _duckdb_types(function)
+    arrow_inputs, arrow_outputs = columns.function_types(
+        calls.shape_of(function), [each.type for each in function.arguments], calls.returned_types(function)
     )
+
+    def run_batch(session_ids: Any, statements: Any, function_ids: Any, inputs: Any) -> Any:
+        session, called = engine.sessions[session_ids[0].as_py()], engine.catalog.get(function_ids[0].as_py())
+        if not isinstance(called, UserFunction):
+            raise invalid("A function was dropped while the statement ran", Condition.UNDEFINED_FUNCTION)
+        request = Run(columns.encode(inputs.combine_chunks(), arrow_inputs), is_lateral=is_lateral)
+        return columns.decode(calls.run(session, called, request, statements[0].as_py()), arrow_outputs)
+
+    name = f"python_{uuid5(NAMESPACE_OID, f'{takes} {returns} {is_lateral}').hex}"
+    parameters = ("BIGINT", "BIGINT", "BIGINT", takes)
+    engine.store.database.provide(PythonFunction(name, run_batch, parameters, returns, volatile=True, vectorized=True))
+    return name

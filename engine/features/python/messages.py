@@ -34,6 +34,7 @@ class Definition(Struct, frozen=True):
     argument_types: list[SqlType]
     returns: SqlType | None
     column_types: list[SqlType]
+    """Those of its table, or else just `returns`."""
     strict: bool
     time_zone: str
     log_level: str

@@ -65,7 +65,7 @@ def _encoded(procedure: Procedure, arguments: Sequence[Variable]) -> bytes:
 
     types = [each.type for each in procedure.arguments]
     arrays = [columns.to_array([given.value.value], type_) for given, type_ in zip(arguments, types, strict=True)]
-    return columns.encode(columns.to_rows(arrays, types, [None]))
+    return columns.encode(columns.to_rows(arrays, types, [None]), columns.row_type(types))
 
 
 def _decoded(outputs: bytes, type_: SqlType) -> Value:

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 import pyarrow
 
 from snowpond.engine.base.types import JSON_KINDS, Kind, SqlType
+from snowpond.engine.features.python.messages import Shape
 
 Array: TypeAlias = Any
 ArrowType: TypeAlias = Any
@@ -50,8 +51,17 @@ def to_rows(columns: Sequence[Array], types: Sequence[SqlType], sources: Sequenc
     return pyarrow.StructArray.from_arrays([*columns, pyarrow.array(sources, pyarrow.int64())], type=row_type(types))
 
 
-def encode(column: Array) -> bytes:
-    encoded: bytes = pyarrow.RecordBatch.from_arrays([column], [""]).serialize().to_pybytes()
+def function_types(
+    shape: Shape, arguments: Sequence[SqlType], results: Sequence[SqlType]
+) -> tuple[ArrowType, ArrowType]:
+    """Of a function's inputs, and of its outputs."""
+    inputs = row_type(arguments) if shape is Shape.SCALAR else pyarrow.list_(row_type(arguments))
+    return inputs, pyarrow.list_(row_type(results)) if shape is Shape.TABLE else arrow_type(results[0])
+
+
+def encode(column: Array, type_: ArrowType) -> bytes:
+    exact = column if column.type == type_ else column.cast(type_)
+    encoded: bytes = pyarrow.RecordBatch.from_arrays([exact], [""]).serialize().to_pybytes()
     return encoded
 
 

@@ -70,7 +70,7 @@ class _Worker:
         if request.definition:
             self._handler = load_handler(definition)
             check_handler(self._handler, definition)
-        return b"" if request.inputs is None else columns.encode(self._run_function(request.inputs, request.is_lateral))
+        return b"" if request.inputs is None else self._run_function(request.inputs, request.is_lateral)
 
     def _begin_statement(self, definition: Definition) -> None:
         self._definition = definition
@@ -79,14 +79,14 @@ class _Worker:
         with self._confinement.lifted():
             place_imports(definition.imports, self._imports)
 
-    def _run_function(self, inputs: bytes, is_lateral: bool) -> columns.Array:
-        definition, row = self._definition, columns.row_type(self._definition.argument_types)
-        if definition.shape is Shape.SCALAR:
-            return functions.run_scalar(self._handler, definition, columns.decode(inputs, row))
-        lists = columns.decode(inputs, pyarrow.list_(row))
-        if definition.shape is Shape.AGGREGATE:
-            return functions.run_aggregate(self._handler, definition, lists)
-        return functions.run_table(self._handler, definition, lists, is_lateral=is_lateral)
+    def _run_function(self, encoded: bytes, is_lateral: bool) -> bytes:
+        handler, definition = self._handler, self._definition
+        takes, returns = columns.function_types(definition.shape, definition.argument_types, definition.column_types)
+        inputs = columns.decode(encoded, takes)
+        if definition.shape is Shape.TABLE:
+            return columns.encode(functions.run_table(handler, definition, inputs, is_lateral=is_lateral), returns)
+        run = functions.run_aggregate if definition.shape is Shape.AGGREGATE else functions.run_scalar
+        return columns.encode(run(handler, definition, inputs), returns)
 
 
 def _failure(error: BaseException) -> Failed:

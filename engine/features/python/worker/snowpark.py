@@ -54,7 +54,7 @@ class _Procedures:
             returned = load_handler(definition)(session, *arguments)
             if definition.returns is None:
                 return _query_id(session, returned).encode()
-            return columns.encode(values.write([returned], definition.returns))
+            return columns.encode(values.write([returned], definition.returns), columns.arrow_type(definition.returns))
         finally:
             _remove_session(session)
 

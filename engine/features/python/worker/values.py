@@ -32,7 +32,8 @@ class SqlNull:
 def read(column: Array, type_: SqlType) -> list[Any]:
     if type_.kind is Kind.NUMBER and not type_.scale:
         column = as_int64(column)
-    values: list[Any] = column.to_pylist()
+    is_plain = type_.kind in (Kind.NUMBER, Kind.FLOAT) and not column.null_count  # then NumPy is much the faster
+    values: list[Any] = column.to_numpy(zero_copy_only=False).tolist() if is_plain else column.to_pylist()
     if type_.kind is Kind.VARIANT:
         return [SqlNull() if text is None else _from_json(text) for text in values]
     is_wide_integer = type_.kind is Kind.NUMBER and not type_.scale and column.type != pyarrow.int64()

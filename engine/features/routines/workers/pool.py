@@ -7,6 +7,7 @@ A worker serves only jobs with the `key` that it was started for. If the block r
 """
 
 import os
+import select
 import signal
 import site
 import socket
@@ -24,7 +25,7 @@ from snowpond.engine.features.routines.workers import fork_server
 from snowpond.engine.runtime.session import Session
 
 _MOST_IDLE = 8
-_LOOK_FOR_CANCEL_SECONDS = 0.05
+_LOOK_FOR_CANCEL_MILLISECONDS = 50
 _INHERITED_VARIABLES = ("LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPATH", "TMPDIR")
 """All that a worker gets of the server's environment: what Python needs in order to start."""
 
@@ -73,11 +74,13 @@ class Worker:
         self.is_reusable = True
         self._parent, self._number = parent, number
         self._connection = parent.start_worker(number)
+        self._readable = select.poll()
+        self._readable.register(self._connection, select.POLLIN)
 
     @property
     def has_ended(self) -> bool:
         """For an idle worker, which has nothing else to say."""
-        return self._connection.poll()
+        return bool(self._readable.poll(0))
 
     def exchange(self, session: Session, message: bytes) -> bytes:
         session.check_cancelled()
@@ -87,7 +90,7 @@ class Worker:
 
     def receive(self, session: Session) -> bytes:
         session.check_cancelled()
-        while not self._connection.poll(_LOOK_FOR_CANCEL_SECONDS):
+        while not self._readable.poll(_LOOK_FOR_CANCEL_MILLISECONDS):
             session.check_cancelled()
         try:
             return self._connection.recv_bytes()

@@ -1,0 +1,80 @@
+-- Values on their way into and out of a Python handler.
+
+-- case: every type comes back from a function and a procedure as it went in
+ALTER SESSION SET TIMEZONE = 'Asia/Tokyo';
+CREATE FUNCTION echo(a NUMBER, b NUMBER(20, 7), c NUMBER(3, 0), d BINARY, e TIME, f TIMESTAMP_NTZ, g TIMESTAMP_LTZ, h TIMESTAMP_TZ, i VARIANT)
+  RETURNS TABLE (a NUMBER, b NUMBER(20, 7), c NUMBER(3, 0), d BINARY, e TIME, f TIMESTAMP_NTZ, g TIMESTAMP_LTZ, h TIMESTAMP_TZ, i VARIANT)
+  LANGUAGE PYTHON RUNTIME_VERSION = '3.12' HANDLER = 'Echo' AS $$
+  class Echo:
+      def process(self, *row):
+          yield row
+  $$;
+CREATE TABLE given AS SELECT 99999999999999999999999999999999999999 a, -1.0000001 b, 7 c, TO_BINARY('00FF') d, '23:59:59.5'::TIME e,
+  '9999-12-31 01:02:03'::TIMESTAMP_NTZ f, '2030-01-07 09:00'::TIMESTAMP_LTZ g, '2030-01-07 09:00 -05:30'::TIMESTAMP_TZ h, PARSE_JSON('{"k": [1.5, null, "é"]}') i;
+INSERT INTO given (a) VALUES (NULL);
+SELECT COUNT(*) FROM (SELECT o.* FROM given t, TABLE(echo(t.a, t.b, t.c, t.d, t.e, t.f, t.g, t.h, t.i)) o INTERSECT SELECT * FROM given);
+--> 2
+CREATE PROCEDURE zoned(g TIMESTAMP_LTZ, h TIMESTAMP_TZ, d DATE, v ARRAY) RETURNS VARIANT LANGUAGE PYTHON RUNTIME_VERSION = '3.12'
+  PACKAGES = ('snowflake-snowpark-python') HANDLER = 'go' AS 'def go(session, g, h, d, v): return [g.isoformat(), h.isoformat(), d, v]';
+CALL zoned('2030-01-07 00:00 +00:00', '2030-01-07 09:00 -05:30', NULL, [1, '2030-01-07'::DATE, 2.5::FLOAT]);
+--> ["2030-01-07T09:00:00", "2030-01-07T09:00:00-05:30", null, [1, "2030-01-07", 2.5]]
+
+-- case: a result is rounded to its scale, and one of the wrong type or size is an error
+CREATE FUNCTION money(code STRING) RETURNS NUMBER(5, 2) LANGUAGE PYTHON RUNTIME_VERSION = '3.12' HANDLER = 'go' AS 'def go(code): return eval(code)';
+SELECT money('2.675'), money('7'), money('None');
+--> 2.68 | 7.00 | NULL
+SELECT money('1000');
+--! out of (representable )?range
+SELECT money('10 ** 40');
+--! out of range
+SELECT money('float("nan")');
+--! out of range
+SELECT money('"7"');
+--! type str, which is no NUMBER
+CREATE FUNCTION short(code STRING) RETURNS VARCHAR(3) LANGUAGE PYTHON RUNTIME_VERSION = '3.12' HANDLER = 'go' AS 'def go(code): return eval(code)';
+SELECT short('12');
+--> 12
+SELECT short('"long"');
+--! too long
+CREATE FUNCTION thing(code STRING) RETURNS OBJECT LANGUAGE PYTHON RUNTIME_VERSION = '3.12' HANDLER = 'go' AS 'def go(code): return eval(code)';
+SELECT thing('dict(b=1, a=2)') = {'a': 2, 'b': 1};
+--> true
+SELECT thing('[1]');
+--! type list, which is no OBJECT
+SELECT thing('dict(a=set())');
+--! set is not serializable
+
+-- case: a vectorized handler gets the documented dtypes, in batches of at most max_batch_size
+-- source: https://docs.snowflake.com/en/developer-guide/udf/python/udf-python-batch
+CREATE FUNCTION dtypes(a NUMBER(4, 0), b INT, c NUMBER(6, 2), d FLOAT, e BOOLEAN, f STRING, g DATE, h TIME, i TIMESTAMP_LTZ, j TIMESTAMP_TZ, k OBJECT)
+  RETURNS STRING LANGUAGE PYTHON RUNTIME_VERSION = 3.12 PACKAGES = ('pandas') HANDLER = 'go' AS $$
+  import pandas
+  def go(batch):
+      return [f"{len(batch)}: {' '.join(map(str, batch.dtypes))}"] * len(batch)
+  go._sf_vectorized_input = pandas.DataFrame
+  go._sf_max_batch_size = 2
+  $$;
+SELECT DISTINCT dtypes(column1, column1, 1, 1, TRUE, 'x', CURRENT_DATE, '01:00'::TIME, CURRENT_TIMESTAMP, CURRENT_TIMESTAMP, {}) FROM VALUES (1), (NULL), (3), (4);
+--> 2: Int16 Int64 object float64 boolean string datetime64[ns] timedelta64[ns] datetime64[ns] object object
+
+-- case: a vectorized handler's nulls of every kind are NULL, and it must keep the batch's length
+CREATE FUNCTION echo(a INT, b STRING, c DATE, d TIME, e BOOLEAN, f TIMESTAMP_TZ, g TIMESTAMP_LTZ, h ARRAY)
+  RETURNS TABLE (a INT, b STRING, c DATE, d TIME, e BOOLEAN, f TIMESTAMP_TZ, g TIMESTAMP_LTZ, h ARRAY)
+  LANGUAGE PYTHON RUNTIME_VERSION = '3.12' PACKAGES = ('pandas') HANDLER = 'Echo' AS $$
+  import pandas, _snowflake
+  class Echo:
+      @_snowflake.vectorized(input=pandas.DataFrame, max_batch_size=1)
+      def process(self, batch):
+          return batch
+  $$;
+CREATE TABLE given AS SELECT 1 a, 'x' b, '2030-01-07'::DATE c, '01:02:03'::TIME d, TRUE e, '2030-01-07 09:00 -05:30'::TIMESTAMP_TZ f,
+  '2030-01-07 09:00'::TIMESTAMP_LTZ g, [1, 2] h;
+INSERT INTO given (a) VALUES (NULL);
+SELECT COUNT(*) FROM (SELECT t.a, o.* FROM given t, TABLE(echo(t.a, t.b, t.c, t.d, t.e, t.f, t.g, t.h)) o INTERSECT SELECT a, * FROM given);
+--> 2
+CREATE FUNCTION shrink(n INT) RETURNS INT LANGUAGE PYTHON RUNTIME_VERSION = '3.12' PACKAGES = ('pandas') HANDLER = 'go' AS $$
+  import pandas, _snowflake
+  go = _snowflake.vectorized(input=pandas.DataFrame)(lambda batch: batch[0].dropna())
+  $$;
+SELECT shrink(a) FROM given;
+--! Expected 2 rows
