@@ -28,6 +28,7 @@ from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.model.transfers import Download, Upload
 from snowpond.engine.runtime.cancellation import CancelScope
 from snowpond.engine.runtime.dispatch import Description
+from snowpond.engine.runtime.embedded import AroundStatement, ServeRequest
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.loopback import OnConnect
 from snowpond.engine.runtime.result_files import ResultFiles
@@ -37,6 +38,7 @@ from snowpond.engine.syntax.splitter import Piece, count_binds, first_word, spli
 
 __all__ = [
     "JSON_KINDS",
+    "AroundStatement",
     "Batch",
     "Binds",
     "BoundColumn",
@@ -57,6 +59,7 @@ __all__ = [
     "ResultColumn",
     "ResultFiles",
     "Row",
+    "ServeRequest",
     "Session",
     "SharedSession",
     "SqlError",

@@ -29,6 +29,7 @@ class Leniency(Enum):
         "the Parquet column {name} is a bare integer unless USE_LOGICAL_TYPE = TRUE",
         "it was read as a time",
     )
+    UNDECLARED_PACKAGE = ("there is no module {module} unless PACKAGES lists '{package}'", "it was imported")
     POSTGRES_SYNTAX = ("{what} is not accepted", "it is, for PostgreSQL's clients")
 
     def notice(self, **details: object) -> str:

@@ -51,6 +51,8 @@ _PARAMETERS_FOR_CLIENTS = (
     *(f"{name}_OUTPUT_FORMAT" for name in ("DATE", "TIME", "TIMESTAMP")),
     *(f"TIMESTAMP_{zone}_OUTPUT_FORMAT" for zone in ("LTZ", "NTZ", "TZ")),
 )
+_CLIENT_FEATURES = {"PYTHON_SNOWPARK_ENABLE_THREAD_SAFE_SESSION": True}
+"""Clients leave these off unless the server says otherwise. Snowpark's threads would then share one cursor."""
 
 
 def success(data: Json | None = None) -> Response:
@@ -103,7 +105,18 @@ def statement_type_id(kind: StatementKind) -> int:
 
 
 def parameters(session: Session) -> list[Json]:
-    return [{"name": name, "value": session.parameters[name]} for name in _PARAMETERS_FOR_CLIENTS]
+    values = {name: session.parameters[name] for name in _PARAMETERS_FOR_CLIENTS} | _CLIENT_FEATURES
+    return [{"name": name, "value": value} for name, value in values.items()]
+
+
+def signed_in(session: Session) -> Json:
+    """What the answer to a login tells of the session."""
+    return {
+        "sessionId": session.id,
+        "displayUserName": session.principal.user,
+        "parameters": parameters(session),
+        "sessionInfo": {f"{name}Name": value for name, value in context(session).items()},
+    }
 
 
 def context(session: Session) -> dict[str, str | None]:

@@ -4,12 +4,12 @@ There is no signing in, and no thread of our own: each statement runs at once, o
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from io import BytesIO
 from time import monotonic
 from urllib.parse import parse_qsl, urlsplit
 
-from snowpond.engine.api import Engine, ParameterValue, Session, SqlError
+from snowpond.engine.api import AroundStatement, Engine, ParameterValue, ServeRequest, Session, SqlError
 from snowpond.proxy.snowflake import answers
 from snowpond.proxy.snowflake.client_session import ClientSession
 from snowpond.proxy.snowflake.clients import Client
@@ -20,9 +20,7 @@ from snowpond.proxy.snowflake.queries import Queries
 _CONNECTOR = Client("PythonConnector", "4")
 
 
-def join_session(
-    session: Session, around_statement: Callable[[], AbstractContextManager[None]]
-) -> Callable[[str, str, Mapping[str, str], bytes], tuple[int, bytes]]:
+def join_session(session: Session, around_statement: AroundStatement) -> ServeRequest:
     queries = session.engine.service(_queries)
     queries.expire(monotonic())
     requests = ClientSession(_InlineRunner(session, around_statement), _CONNECTOR, queries)
@@ -30,20 +28,11 @@ def join_session(
     def respond(request: Request) -> Response:
         match request.route:
             case ["POST", "session", "v1", "login-request"]:
-                return answers.success(
-                    {
-                        "token": "-",
-                        "masterToken": "-",
-                        "sessionId": session.id,
-                        "parameters": answers.parameters(session),
-                        "sessionInfo": {f"{name}Name": value for name, value in answers.context(session).items()},
-                    }
-                )
+                return answers.success({"token": "-", "masterToken": "-", **answers.signed_in(session)})
             case ["POST", "session"]:  # the session is not the client's to close
                 return answers.success()
             case ["GET", "chunks", query_id, secret, index]:
-                if (result := queries.spool.get(query_id)) and result.secret == secret:
-                    return Response(queries.spool.open_chunk(result, int(index)) or b"")
+                return queries.chunk(query_id, secret, index)
             case [_, "files", *_]:
                 return queries.transfers.serve(request)
         return requests.serve(request)
@@ -52,21 +41,13 @@ def join_session(
         parts = urlsplit(url)
         base_url, query = f"{parts.scheme}://{parts.netloc}", dict(parse_qsl(parts.query))
         response = respond(Request(method, parts.path, query, headers, BytesIO(body), len(body), base_url))
-        return response.status.value, _read(response.body)
+        return response.status.value, response.body.read() if isinstance(response.body, FileRange) else response.body
 
     return serve
 
 
 def _queries(engine: Engine) -> Queries:
     return Queries(engine, Limits())
-
-
-def _read(body: bytes | FileRange) -> bytes:
-    if isinstance(body, bytes):
-        return body
-    with body.file:
-        body.file.seek(body.offset)
-        return body.file.read(body.size)
 
 
 class _Ended:
@@ -87,7 +68,7 @@ class _Ended:
 
 
 class _InlineRunner:
-    def __init__(self, session: Session, around_statement: Callable[[], AbstractContextManager[None]]) -> None:
+    def __init__(self, session: Session, around_statement: AroundStatement) -> None:
         self.session = session
         self._around_statement = around_statement
 

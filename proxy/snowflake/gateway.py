@@ -1,6 +1,5 @@
 """Every request comes here first, to be matched with the session or the secret address that allows it."""
 
-import hmac
 import re
 from http import HTTPStatus
 from importlib.metadata import version
@@ -39,7 +38,7 @@ class Gateway:
                 case ["POST", "session", "authenticator-request"]:
                     raise unsupported("Signing in through a browser or an identity provider", "Use a password.")
                 case ["GET", "chunks", query_id, secret, index]:
-                    return self._chunk(query_id, secret, index)
+                    return self._queries.chunk(query_id, secret, index)
                 case [_, "api", *_]:
                     return self._sql_api.serve(request)
                 case [_, "files", *_]:
@@ -70,18 +69,14 @@ class Gateway:
             {name: request.query.get(key) for name, key in _CONTEXT.items()},
             login.session_parameters or {},
         )
-        session = signed_in.shared.session
         return answers.success(
             {
                 "token": self._sessions.new_token(signed_in),
                 "validityInSeconds": int(self._limits.token_seconds),
                 "masterToken": signed_in.master_token,
                 "masterValidityInSeconds": int(self._limits.idle_session_seconds),
-                "sessionId": session.id,
-                "displayUserName": session.principal.user,
                 "serverVersion": self._version,
-                "parameters": answers.parameters(session),
-                "sessionInfo": {f"{name}Name": value for name, value in answers.context(session).items()},
+                **answers.signed_in(signed_in.shared.session),
             }
         )
 
@@ -107,14 +102,3 @@ class Gateway:
             return answers.failure(_TOKEN_EXPIRED)
         signed_in.last_heard = now
         return signed_in.requests.serve(request)
-
-    def _chunk(self, query_id: str, secret: str, index: str) -> Response:
-        result = self._queries.spool.get(query_id)
-        if (
-            result
-            and hmac.compare_digest(secret.encode(), result.secret.encode())
-            and re.fullmatch("[0-9]{1,9}", index)
-            and (chunk := self._queries.spool.open_chunk(result, int(index)))
-        ):
-            return Response(chunk, content_type="application/octet-stream")
-        return Response.refusal(HTTPStatus.NOT_FOUND, "There is no such chunk, or its result is no longer kept.")

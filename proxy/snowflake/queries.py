@@ -1,13 +1,16 @@
 """Requests to run SQL, from their start until they are forgotten."""
 
+import hmac
+import re
 from collections import OrderedDict
+from http import HTTPStatus
 from threading import Lock
 from typing import Protocol
 from uuid import uuid4
 
 from snowpond.engine.api import Condition, Engine, SqlError, get_logger, internal_error
 from snowpond.proxy.snowflake.limits import Limits
-from snowpond.proxy.snowflake.messages import Failure
+from snowpond.proxy.snowflake.messages import Failure, Response
 from snowpond.proxy.snowflake.results.spool import Spool, SpooledResult
 from snowpond.proxy.snowflake.transfers import Transfers
 
@@ -83,6 +86,17 @@ class Queries:
             return query.failure
         result = self.spool.get(query_id)
         return result if result and result.user == user else not_found(query_id)
+
+    def chunk(self, query_id: str, secret: str, index: str) -> Response:
+        result = self.spool.get(query_id)
+        if (
+            result
+            and hmac.compare_digest(secret.encode(), result.secret.encode())
+            and re.fullmatch("[0-9]{1,9}", index)
+            and (chunk := self.spool.open_chunk(result, int(index)))
+        ):
+            return Response(chunk, content_type="application/octet-stream")
+        return Response.refusal(HTTPStatus.NOT_FOUND, "There is no such chunk, or its result is no longer kept.")
 
     def expire(self, now: float) -> None:
         self.spool.expire(now)

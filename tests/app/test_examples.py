@@ -55,3 +55,15 @@ def test_the_dynamic_tables_follow_a_correction_incrementally(snowpond):
 def test_the_users_suite_passes():
     command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", EXAMPLES / "testing"]
     assert "3 passed" in subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def test_a_task_s_python_procedure_adds_each_sale_once_and_fails_with_its_traceback(snowpond):
+    snowpond.run(EXAMPLES / "python")
+    for sales in "('north', 10), ('north', 2.5)", "('north', 1), ('south', 4)", "('south', -1)":
+        snowpond.sql(f"INSERT INTO sales VALUES {sales}")
+        snowpond.advance("10 seconds")
+    assert snowpond.sql("SELECT shop, total::FLOAT FROM shop_totals ORDER BY shop") == [("north", 13.5), ("south", 4)]
+    [(error,)] = snowpond.sql("SELECT error_message FROM TABLE(INFORMATION_SCHEMA.TASK_HISTORY(ERROR_ONLY => TRUE))")
+    assert "line 7, in add_new_sales" in error
+    assert "ValueError: 1 sale(s) have a negative amount" in error
+    assert snowpond.sql("SELECT COUNT(*) FROM new_sales") == [(1,)]

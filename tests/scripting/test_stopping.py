@@ -26,6 +26,17 @@ SETUP = """
     CREATE FUNCTION spin() RETURNS FLOAT LANGUAGE JAVASCRIPT AS 'for (;;);';
     CREATE FUNCTION one() RETURNS FLOAT LANGUAGE JAVASCRIPT AS 'return 1;';
 """
+IN_PYTHON = """
+    CREATE PROCEDURE in_python() RETURNS STRING LANGUAGE PYTHON RUNTIME_VERSION = '3.12' HANDLER = 'go' AS $$
+        import time
+        def go(session):
+            for text in "INSERT INTO started VALUES (1)", "BEGIN", "DELETE FROM started":
+                session.sql(text).collect()
+            while True:
+                try: time.sleep(300)
+                except BaseException: pass
+    $$;
+"""
 
 
 def wait_until(condition):
@@ -37,9 +48,9 @@ def has_started(connection):
     return connection.execute("SELECT COUNT(*) FROM started").fetchone() == (1,)
 
 
-@pytest.mark.parametrize("procedure", ["in_sql", "in_javascript"])
+@pytest.mark.parametrize("procedure", ["in_sql", "in_javascript", "in_python"])
 def test_a_cancel_stops_a_procedure_and_rolls_back_its_transaction(snowpond, procedure):
-    snowpond.sql(SETUP)
+    snowpond.sql(SETUP + IN_PYTHON)
     with (
         psycopg.connect(snowpond.url, autocommit=True) as looping,
         psycopg.connect(snowpond.url, autocommit=True) as watching,

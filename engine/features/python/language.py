@@ -4,7 +4,7 @@ from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.features.python import calls
 from snowpond.engine.features.python.messages import Run
-from snowpond.engine.features.python.packages import check_packages, check_version
+from snowpond.engine.features.python.packages import check_imports, check_packages, check_version
 from snowpond.engine.features.python.staged_files import qualified_imports
 from snowpond.engine.features.routines.routine import Language, Routine
 from snowpond.engine.runtime.session import Session
@@ -25,3 +25,4 @@ class Python(Language):
         check_version(session, routine)
         check_packages(session, routine)
         calls.run(session, routine, Run(inputs=None))
+        check_imports(session, routine)

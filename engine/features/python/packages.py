@@ -1,14 +1,17 @@
 """A routine runs on the server's own Python and packages. This compares them with what it declares."""
 
+import ast
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib import metadata
+from textwrap import dedent
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
+from snowpond.engine.base.leniency import Leniency
 from snowpond.engine.base.types import TEXT
 from snowpond.engine.commands.objects.catalog_views import typed_columns
 from snowpond.engine.compiler.binder.function_table import session_function
@@ -57,6 +60,19 @@ def check_packages(session: Session, routine: Routine) -> None:
             session.notice(f"On Snowflake, {routine.name} gets {wanted}. Here it gets version {version}.")
 
 
+def check_imports(session: Session, routine: Routine) -> None:
+    """Here a body can import whatever is installed. On Snowflake it gets only its PACKAGES, and what those need."""
+    assert routine.runtime
+    declared = [_requirement(each).name for each in routine.runtime.packages] + [_SNOWPARK] * uses_snowpark(routine)
+    modules = _imported_modules(routine.body) - sys.stdlib_module_names - {"_snowflake", "snowflake", *declared}
+    if not modules:
+        return
+    available, providers = _with_dependencies(declared), metadata.packages_distributions()
+    for module in sorted(modules & providers.keys()):
+        if available.isdisjoint(map(canonicalize_name, providers[module])):
+            session.allow(Leniency.UNDECLARED_PACKAGE, module=module, package=providers[module][0])
+
+
 @system_view("INFORMATION_SCHEMA.PACKAGES", typed_columns("PACKAGE_NAME VERSION LANGUAGE RUNTIME_VERSION"))
 def installed_packages(session: Session, database: str) -> Iterator[Row]:
     versions = {canonicalize_name(each.name): each.version for each in metadata.distributions()}
@@ -68,6 +84,26 @@ def default_artifact_repository(
     session: Session, version: str | None, level: object = None, name: object = None, /
 ) -> None:
     """None can be set."""
+
+
+def _imported_modules(body: str) -> set[str]:
+    """Those that it imports unconditionally."""
+    statements = ast.parse(dedent(body)).body
+    names = [alias.name for each in statements if isinstance(each, ast.Import) for alias in each.names]
+    names += [each.module or "" for each in statements if isinstance(each, ast.ImportFrom)]
+    return {name.partition(".")[0] for name in names}
+
+
+def _with_dependencies(packages: Sequence[str]) -> set[str]:
+    """Snowpark counts with its pandas extra."""
+    found: set[str] = set()
+    pending = list(packages)
+    while pending:
+        if (name := canonicalize_name(pending.pop())) not in found and _installed_version(name):
+            found.add(name)
+            needs = map(Requirement, metadata.requires(name) or ())
+            pending += [each.name for each in needs if each.marker is None or each.marker.evaluate({"extra": ""})]
+    return found | ({"pandas", "numpy", "pyarrow"} if _SNOWPARK in found else set())
 
 
 def _is_pickled(routine: Routine) -> bool:

@@ -31,6 +31,8 @@ CREATE FUNCTION f() RETURNS INT LANGUAGE PYTHON RUNTIME_VERSION = 3.10 HANDLER =
 --~ On Snowflake, F runs on Python 3.10
 CREATE FUNCTION g() RETURNS INT LANGUAGE PYTHON RUNTIME_VERSION = 3.12 PACKAGES = ('numpy==1.2.*') HANDLER = 'go' AS 'def go(): pass';
 --~ On Snowflake, G gets numpy==1.2.\*
+CREATE FUNCTION h() RETURNS INT LANGUAGE PYTHON RUNTIME_VERSION = 3.12 PACKAGES = ('numpy') HANDLER = 'go' AS 'import pandas; go = int';
+--~ On Snowflake, there is no module pandas unless PACKAGES lists 'pandas'
 SELECT language FROM information_schema.packages WHERE package_name = 'numpy';
 --> python
 
