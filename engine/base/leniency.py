@@ -30,6 +30,10 @@ class Leniency(Enum):
         "it was read as a time",
     )
     UNDECLARED_PACKAGE = ("there is no module {module} unless PACKAGES lists '{package}'", "it was imported")
+    OWNERS_TEMPORARY_OBJECT = (
+        "a Python procedure with owner's rights cannot create a named temporary object",
+        "{name} was created",
+    )
     POSTGRES_SYNTAX = ("{what} is not accepted", "it is, for PostgreSQL's clients")
 
     def notice(self, **details: object) -> str:

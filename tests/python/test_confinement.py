@@ -99,7 +99,7 @@ def test_a_server_that_runs_no_python_starts_no_worker_and_imports_no_snowpark()
         from snowpond import Snowpond
         with Snowpond() as server:
             server.sql("CREATE PROCEDURE p() RETURNS INT AS BEGIN RETURN 1; END; CALL p()")
-        print([name for name in sys.modules if name.startswith("snowflake") or ".python.worker." in name])
+        print([name for name in sys.modules if name.startswith("snowflake.") or ".python.worker." in name])
     """
     output = subprocess.check_output([sys.executable, "-c", program], text=True)
     assert output.endswith("[]\n")

@@ -40,18 +40,20 @@ def test_a_vectorized_function(session, trips):
 def test_a_table_function_and_an_aggregate(session, trips):
     class Total:
         def __init__(self):
-            self.aggregate_state = 0
+            self.total = 0
 
-        aggregate_state = None
+        @property
+        def aggregate_state(self):
+            return self.total
 
         def accumulate(self, km):
-            self.aggregate_state += km
+            self.total += km
 
         def merge(self, other):
-            self.aggregate_state += other
+            self.total += other
 
         def finish(self):
-            return self.aggregate_state
+            return self.total
 
     class Longest:
         longest = 0

@@ -192,10 +192,10 @@ def parse_create(reader: Reader) -> Statement:
     for word in sorted((modifiers | {mode} if mode == "OR ALTER" else modifiers) - allowed):
         raise unsupported(f"CREATE {word} {phrase}")
     if_not_exists = bool(reader.accept("IF NOT EXISTS"))
+    reader.refuse_reserved()
+    name = reader.name()
+    if_not_exists = if_not_exists or bool(reader.accept("IF NOT EXISTS"))  # Snowpark writes it after the name
     if mode and if_not_exists:
         raise invalid(f"The options IF NOT EXISTS and {mode} are incompatible.", Condition.SYNTAX)
-    reader.refuse_reserved()
-    header = Header(
-        phrase, reader.name(), frozenset(modifiers), mode == "OR REPLACE", mode == "OR ALTER", if_not_exists
-    )
+    header = Header(phrase, name, frozenset(modifiers), mode == "OR REPLACE", mode == "OR ALTER", if_not_exists)
     return parser(reader, header)

@@ -75,6 +75,9 @@ def _rows_of(node: exp.Expr, scope: Scope) -> tuple[BoundRelation, tuple[str, ..
         inner = inside_lateral(node)
         if isinstance(inner, exp.Subquery):
             return bind_query(inner.this, scope), ()
+        if isinstance(inner, exp.Window) and not scope.sources and not inner.find(exp.Column):
+            only(inner, "this", "partition_by", "order", "over")
+            inner = inner.this  # with no rows before it, there is one partition whatever the keys
         call = inner.expression if isinstance(inner, exp.Dot) else inner
         if isinstance(call, exp.Anonymous):
             name = qualified_call_name(inner, scope)

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from snowpond.engine.base.errors import SqlError, unsupported
+from snowpond.engine.base.leniency import Leniency
 from snowpond.engine.base.types import JSON_KINDS, TEXT, SqlType, Value
+from snowpond.engine.commands.objects.creating import Header
 from snowpond.engine.compiler.conversions.variants.parsing import stored_form
 from snowpond.engine.duck.values import batch_rows
 from snowpond.engine.features.python import calls
@@ -14,11 +16,15 @@ from snowpond.engine.features.routines.routine import Procedure, language
 from snowpond.engine.features.scripting.blocks.frames import Variable
 from snowpond.engine.features.scripting.blocks.interpreter import Outcome
 from snowpond.engine.features.scripting.faults import is_catchable
-from snowpond.engine.features.scripting.procedures.activations import child_statement
+from snowpond.engine.features.scripting.procedures.activations import child_statement, running_procedure
 from snowpond.engine.features.scripting.procedures.invoking import ProcedureLanguage
 from snowpond.engine.model.binds import Binds
+from snowpond.engine.runtime.dispatch import Statement
 from snowpond.engine.runtime.embedded import EmbeddedFrontEnd
 from snowpond.engine.runtime.session import Session
+
+_GENERATED_NAMES = ("SNOWPARK_TEMP_", "SYSTEMBIND")
+"""How Snowpark and the connector name the temporary objects that they make for themselves."""
 
 
 @language(Procedure, "PYTHON")
@@ -29,17 +35,17 @@ class PythonProcedures(Python, ProcedureLanguage):
             session.id, session.principal.role, namespace.database, namespace.schema, session.warehouse
         )
         request = Run(_encoded(procedure, arguments), context=context)
-        outputs = calls.run(session, procedure, request, serve_http=_SnowparkRequests(session).serve)
+        outputs = calls.run(session, procedure, request, serve_http=_SnowparkRequests(session, procedure).serve)
         if procedure.returns:
             return _decoded(outputs, calls.returned_type(procedure.returns))
         return session.execute_unrecorded("SELECT * FROM TABLE(RESULT_SCAN(?))", Binds([Value(outputs.decode(), TEXT)]))
 
 
 class _SnowparkRequests:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, procedure: Procedure) -> None:
         if (join := session.engine.service(EmbeddedFrontEnd).join) is None:
             raise unsupported("A Python procedure, in an engine that is behind no server,")
-        self._session = session
+        self._session, self._procedure = session, procedure
         self._serve = join(session, self._statement)
         self._uncatchable: SqlError | None = None
 
@@ -51,6 +57,7 @@ class _SnowparkRequests:
 
     @contextmanager
     def _statement(self) -> Iterator[None]:
+        self._session.guards.append(self._admit)
         try:
             with child_statement(self._session):
                 yield
@@ -58,6 +65,16 @@ class _SnowparkRequests:
             if not is_catchable(error):
                 self._uncatchable = error
             raise
+        finally:
+            self._session.guards.remove(self._admit)
+
+    def _admit(self, statement: Statement) -> None:
+        header = getattr(statement, "header", None)
+        if not isinstance(header, Header) or running_procedure(self._session) is not self._procedure:
+            return
+        is_named = not header.name.last.text.upper().startswith(_GENERATED_NAMES)
+        if "TEMPORARY" in header.modifiers and is_named and self._procedure.execute_as == "OWNER":
+            self._session.allow(Leniency.OWNERS_TEMPORARY_OBJECT, name=header.name)
 
 
 def _encoded(procedure: Procedure, arguments: Sequence[Variable]) -> bytes:

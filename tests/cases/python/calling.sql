@@ -39,6 +39,8 @@ CREATE FUNCTION running(n INT) RETURNS TABLE (total INT) LANGUAGE PYTHON RUNTIME
           return [(self.total,)]
       def end_partition(self):
           yield (-self.total,)
+          yield None
+          yield (0,)
   $$;
 CREATE TABLE t AS SELECT column1 AS k, column2 AS n FROM VALUES ('a', 1), ('b', 5), ('a', 2);
 SELECT k, n, total FROM t, TABLE(running(n) OVER (PARTITION BY k ORDER BY n DESC)) ORDER BY k, n;

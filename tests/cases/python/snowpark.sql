@@ -77,3 +77,33 @@ SELECT SUM(n) FROM TABLE(numbers(4));
 --> 6
 CALL numbers(-1);
 --! must return a DataFrame, not list
+
+-- case: appending makes a missing table, and an owner's procedure may list files but should name no temporary object
+-- source: https://docs.snowflake.com/en/developer-guide/stored-procedure/python/procedure-python-limitations
+-- source: https://docs.snowflake.com/en/developer-guide/stored-procedure/stored-procedures-rights
+CREATE STAGE files;
+CREATE PROCEDURE append(kind STRING) RETURNS INT LANGUAGE PYTHON RUNTIME_VERSION = '3.12' PACKAGES = ('snowflake-snowpark-python') HANDLER = 'go' AS $$
+  def go(session, kind):
+      session.range(2).cache_result().write.save_as_table('numbers' + kind, mode='append', table_type=kind)
+      return session.table('numbers' + kind).count() + len(session.sql('LIST @files').collect())
+  $$;
+CALL append('');
+--> 2
+CALL append('');
+--> 4
+CALL append('temporary');
+--~ On Snowflake, a Python procedure with owner's rights cannot create a named temporary object
+
+-- case: Snowpark's own temporary tables do not end the caller's transaction
+CREATE TABLE t (n INT);
+CREATE PROCEDURE fill() RETURNS INT LANGUAGE PYTHON RUNTIME_VERSION = '3.12' PACKAGES = ('snowflake-snowpark-python') HANDLER = 'go' AS $$
+  def go(session):
+      session.create_dataframe(list(range(600))).write.save_as_table('t', mode='append', table_exists=True)
+      return session.table('t').cache_result().count()
+  $$;
+BEGIN;
+CALL fill();
+--> 600
+ROLLBACK;
+SELECT COUNT(*) FROM t;
+--> 0

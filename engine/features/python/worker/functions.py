@@ -83,6 +83,8 @@ class _Output:
 
     def add_rows(self, rows: Any, source: int | None) -> None:
         for row in () if rows is None else rows:
+            if row is None:  # as on Snowflake, it ends the rows of this call
+                break
             if not isinstance(row, tuple | list) or len(row) != len(self._types):
                 raise TypeError(f"Each row must be a tuple of {len(self._types)} value(s), but one is {row!r:.200}")
             self._rows.append(tuple(row))

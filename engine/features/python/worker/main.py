@@ -5,6 +5,7 @@ import io
 import logging
 import os
 import sys
+import sysconfig
 import tempfile
 import threading
 from collections.abc import Callable
@@ -25,6 +26,7 @@ from snowpond.engine.features.python.worker.server import SERVER, LogForwarder, 
 from snowpond.engine.features.routines.workers.time_zones import use_time_zone
 
 RunProcedure = Callable[[Definition, Run], bytes]
+_NOT_SHOWN = (f"{Path(__file__).parent}/", f"{sysconfig.get_path('purelib')}/snowflake/")
 
 pyarrow.array([])  # on this first use it imports pandas, if that is installed
 
@@ -95,6 +97,12 @@ def _failure(error: BaseException) -> Failed:
     if isinstance(error, MemoryError):
         return Failed(f"Python ran out of memory: the limit is {MEMORY_LIMIT >> 30} GB", Condition.OUT_OF_MEMORY.name)
     trace = TracebackException.from_exception(error)
-    own = str(Path(__file__).parent)
-    trace.stack = StackSummary.from_list([frame for frame in trace.stack if not frame.filename.startswith(own)])
+    _trim(trace)
     return Failed(encodable("".join(["Python Interpreter Error:\n", *trace.format()])), Condition.PYTHON_EXCEPTION.name)
+
+
+def _trim(trace: TracebackException) -> None:
+    """Leave out the worker's own frames, and Snowpark's, of which a failed query has dozens."""
+    trace.stack = StackSummary.from_list([frame for frame in trace.stack if not frame.filename.startswith(_NOT_SHOWN)])
+    for earlier in filter(None, (trace.__cause__, trace.__context__)):
+        _trim(earlier)

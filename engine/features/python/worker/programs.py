@@ -9,6 +9,7 @@ from snowpond.engine.features.python.worker.confinement import forbid_network
 
 _ENVIRONMENT = {
     "SNOWFLAKE_DISABLE_PLATFORM_DETECTION": "true",  # or the connector would look for a cloud's metadata service
+    "JOBLIB_MULTIPROCESSING": "0",  # Snowflake lets joblib start processes, and here it does without
     "ARROW_DEFAULT_MEMORY_POOL": "system",  # the others reserve memory in advance, which counts against the limit
     "OPENBLAS_NUM_THREADS": "1",  # likewise, for each thread
 }
