@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.features.loading.stages.files import not_found
 from snowpond.engine.features.loading.stages.locations import Location, Reference
+from snowpond.engine.features.loading.stages.scoped_urls import scoped_location
 from snowpond.engine.features.loading.stages.stage import Stage
 from snowpond.engine.features.routines.routine import Routine
 from snowpond.engine.runtime.session import Session
@@ -33,7 +34,9 @@ def imported_files(session: Session, routine: Routine) -> dict[str, str]:
 
 
 def staged_path(session: Session, routine: Routine, text: str) -> str:
-    """It is read with the rights of the routine's owner."""
+    """`text` is a scoped URL, or else names a file that the routine's owner may read."""
+    if text.startswith("https://"):
+        return _path(scoped_location(session, text))
     return _path(_reference(text).locate(session, session.lookup.beside(routine)))
 
 

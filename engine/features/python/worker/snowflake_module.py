@@ -43,7 +43,7 @@ class SnowflakeFile:
     ) -> IO[Any]:
         if mode not in ("r", "rb"):
             raise ValueError(f"Invalid mode {mode!r}: a staged file is opened with 'r' or 'rb'")
-        if require_scoped_url and not is_owner_file:
+        if require_scoped_url and not (is_owner_file or file_location.startswith("https://")):
             raise ValueError(f"{file_location!r} is not a scoped URL. Pass require_scoped_url=False to open it")
         found = SERVER.ask(FindFile(file_location), FoundFile)
         if found.path is None:
