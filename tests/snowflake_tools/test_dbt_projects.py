@@ -55,3 +55,14 @@ def test_dbt_does_not_wait_for_a_lock_that_its_caller_holds(snowpond, tmp_path):
     snowpond.sql("CREATE TABLE t AS SELECT 1 AS a; BEGIN; DELETE FROM t")
     with pytest.raises(Error, match="Deadlock detected"):
         snowpond.sql("EXECUTE DBT PROJECT p ARGS = 'run-operation m'")
+
+
+def test_a_python_model_is_built_and_then_added_to(snowpond, tmp_path):
+    model = (
+        "def model(dbt, session):\n"
+        "    dbt.config(materialized='incremental', packages=['pandas'])\n"
+        "    return dbt.ref('one').to_pandas() + int(dbt.is_incremental)\n"
+    )
+    create(snowpond, tmp_path, {"models/one.sql": "select 1 as n", "models/numbers.py": model})
+    snowpond.sql("EXECUTE DBT PROJECT p; EXECUTE DBT PROJECT p")
+    assert snowpond.sql("SELECT n FROM numbers ORDER BY n") == [(1,), (2,)]

@@ -104,3 +104,9 @@ SELECT run('1 / 0');
 --! Traceback \(most recent call last\):\s+File "_udf_code.py", line 4, in go\s+return eval\(code\)[\s\S]*ZeroDivisionError[\s\S]*in function RUN with handler go
 SELECT run('1 + 1');
 --> 2
+
+-- case: two workers draw different random numbers
+CREATE FUNCTION one() RETURNS FLOAT LANGUAGE PYTHON RUNTIME_VERSION = '3.12' PACKAGES = ('numpy') HANDLER = 'rand' AS 'from numpy.random import rand';
+CREATE FUNCTION two() RETURNS FLOAT LANGUAGE PYTHON RUNTIME_VERSION = '3.12' PACKAGES = ('numpy') HANDLER = 'rand' AS 'from numpy.random import rand';
+SELECT one() = two();
+--> false

@@ -49,6 +49,8 @@ CREATE PROCEDURE tour() RETURNS ARRAY LANGUAGE PYTHON RUNTIME_VERSION = '3.12' P
   import io
   from concurrent.futures import ThreadPoolExecutor
   from snowflake.snowpark.functions import udf
+  def double(n: int) -> int:
+      return 2 * n
   def go(session):
       frame = session.range(100_000).to_pandas()
       written = session.write_pandas(frame, 'COPIED', auto_create_table=True)
@@ -56,9 +58,7 @@ CREATE PROCEDURE tour() RETURNS ARRAY LANGUAGE PYTHON RUNTIME_VERSION = '3.12' P
       motto = session.file.get_stream('@files/motto.txt').read().decode()
       with ThreadPoolExecutor(3) as pool:
           counts = list(pool.map(lambda n: session.range(n).count(), [1, 2, 3]))
-      @udf(session=session)
-      def twice(n: int) -> int:
-          return 2 * n
+      twice = udf(double, session=session)
       return [written.count(), motto, counts, session.range(4, 5).select(twice('id')).collect_nowait().result()[0][0]]
   $$;
 CALL tour();

@@ -14,8 +14,8 @@ from typing import Any
 from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.features.python.messages import Definition, Shape
 
-_MODULE = "_udf_code"
-_FILE = f"{_MODULE}.py"
+MODULE = "_udf_code"
+_FILE = f"{MODULE}.py"
 _ARCHIVES = (".zip", ".whl")
 _AGGREGATE_MEMBERS = ("aggregate_state", "accumulate", "merge", "finish")
 
@@ -76,7 +76,7 @@ def is_vectorized(function: object) -> bool:
 
 
 def _run_body(body: str) -> ModuleType:
-    module = sys.modules[_MODULE] = ModuleType(_MODULE)
+    module = sys.modules[MODULE] = ModuleType(MODULE)
     module.__file__ = _FILE
     exec(_compiled(body), vars(module))
     return module

@@ -14,6 +14,7 @@ from pathlib import Path
 from traceback import StackSummary, TracebackException
 from typing import Any
 
+import numpy
 import pyarrow
 from msgspec import msgpack
 
@@ -55,6 +56,8 @@ class _Worker:
         os.chdir(temporary)
         os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = str(temporary)
         faulthandler.enable()
+        numpy.random.seed()  # or every fork would draw the same numbers
+        sys._xoptions["snowflake_partner_attribution"] = []  # dbt's models add their name
         sys.stdout = sys.stderr = self.output = io.TextIOWrapper(
             io.BufferedWriter(PrintedLines()), errors="backslashreplace", line_buffering=True
         )

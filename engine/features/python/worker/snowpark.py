@@ -6,11 +6,14 @@ request goes to the server as a message, so the connector opens no socket.
 
 import io
 import logging
+import sys
 from contextlib import suppress
 from multiprocessing.connection import Connection
+from types import ModuleType
 from typing import Any
 from urllib.parse import urlsplit
 
+import cloudpickle
 import snowflake.connector
 from snowflake.connector.vendored import requests
 from snowflake.snowpark import DataFrame, Session, files
@@ -21,7 +24,7 @@ from snowpond.engine.base.logs import get_logger
 from snowpond.engine.features.python.messages import Definition, HttpRequest, HttpResponse, Run, SessionContext
 from snowpond.engine.features.python.worker import columns, main, values
 from snowpond.engine.features.python.worker.functions import argument_rows
-from snowpond.engine.features.python.worker.handlers import check_handler, load_handler
+from snowpond.engine.features.python.worker.handlers import MODULE, check_handler, load_handler
 from snowpond.engine.features.python.worker.server import SERVER
 from snowpond.engine.features.python.worker.snowflake_module import SnowflakeFile
 
@@ -33,6 +36,8 @@ def serve(connection: Connection) -> None:
         setattr(owner, name, replacement)
     for library in "snowflake.connector", "snowflake.snowpark":  # their lines would drown a handler's
         get_logger(library).setLevel(logging.CRITICAL)
+    # A function that the handler registers runs in another worker, which does not have the handler's module.
+    cloudpickle.register_pickle_by_value(sys.modules.setdefault(MODULE, ModuleType(MODULE)))
     main.serve(connection, _Procedures().run)
 
 

@@ -180,8 +180,8 @@ def parse_anonymous_procedure(reader: Reader) -> Statement | None:
     if not reader.accept("AS PROCEDURE"):
         raise unsupported(_BESIDE_CTE)
     declaration = Declaration.read(reader, Procedure)
-    if "execute_as" in declaration.fields:
-        raise invalid("An anonymous procedure has caller's rights, and takes no EXECUTE AS", Condition.SYNTAX)
+    if declaration.fields.get("execute_as", "CALLER") != "CALLER":  # dbt's Python models spell out the default
+        raise invalid("An anonymous procedure has caller's rights, and takes no other EXECUTE AS", Condition.SYNTAX)
     if reader.at(","):
         raise unsupported(_BESIDE_CTE)
     reader.expect("CALL")

@@ -10,7 +10,7 @@ from snowpond.engine.features.postgres.pg_catalog.schema.types import PgType, al
 
 DEFAULT_TABLESPACE, UTF8 = 1663, 6
 METHODS = {"heap": 2, "btree": 403, "hash": 405, "gist": 783, "gin": 2742, "brin": 3580, "spgist": 4000}
-LANGUAGES = {"INTERNAL": 12, "SQL": 14, "JAVASCRIPT": 15}
+LANGUAGES = {"INTERNAL": 12, "SQL": 14, "JAVASCRIPT": 15, "PYTHON": 16}
 _SYSTEM = SCHEMA_OIDS[PG_CATALOG]
 _FIRST_FUNCTION_OID = 8000
 _IO_SUFFIXES = {"typinput": "in", "typoutput": "out", "typreceive": "recv", "typsend": "send"}
