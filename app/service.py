@@ -12,9 +12,10 @@ from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import SqlError
 from snowpond.engine.base.logs import get_logger
 from snowpond.engine.base.settings import Settings
-from snowpond.engine.runtime.embedded import EmbeddedFrontEnd
+from snowpond.engine.runtime.embedded import AroundStatement, EmbeddedFrontEnd, ServeRequest
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.loopback import Address, LoopbackListener, OnConnect
+from snowpond.engine.runtime.session import Session
 from snowpond.errors import Error
 from snowpond.process import without_garbage_collection
 from snowpond.proxy.postgres.server import ListenSettings, Server
@@ -68,6 +69,7 @@ class Service:
     def __enter__(self) -> Self:
         with ExitStack() as stack, _as_public_error():
             self.engine = stack.enter_context(self._open_engine())
+            self.engine.service(EmbeddedFrontEnd).join = _join_session
             self.engine.service(LoopbackListener).open = self._open_loopback
             with self._listening_on(self.listen.port):
                 server = Server(self.engine, self.listen)
@@ -108,11 +110,9 @@ class Service:
     def _start_features(self, stack: ExitStack) -> None:
         self._load(_EVERYTHING)
         from snowpond.engine.features.telemetry.tables import create_default_event_table
-        from snowpond.proxy.snowflake.embedded import join_session
         from snowpond.scheduler.scheduler import Scheduler
 
         create_default_event_table(self.engine)
-        self.engine.service(EmbeddedFrontEnd).join = join_session
         scheduler = self.engine.service(Scheduler)
         scheduler.start()
         stack.callback(scheduler.stop)
@@ -153,6 +153,12 @@ class Service:
             if session.in_transaction:
                 raise Error("The script ends inside a transaction", hint="Add COMMIT.", place=self.init[-1].place)
         store.save(unfinished.remove(0))
+
+
+def _join_session(session: Session, around_statement: AroundStatement) -> ServeRequest:
+    from snowpond.proxy.snowflake.embedded import join_session  # which imports Arrow
+
+    return join_session(session, around_statement)
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from snowpond.engine.features.ddl.sequences import Counters, Sequence
 from snowpond.engine.features.ddl.tables.constraints import referenced, standing
 from snowpond.engine.features.metadata.facts import default_of, identity_of, is_dynamic, is_iceberg, lengths, row_count
 from snowpond.engine.features.metadata.show_columns import referenced_key_name
-from snowpond.engine.features.routines.managing import argument_signature, return_type
+from snowpond.engine.features.routines.managing import argument_signature, return_type, runtime_clauses
 from snowpond.engine.features.routines.routine import Procedure, Routine, UserFunction
 from snowpond.engine.model.objects import Constraint, Database, Schema, Table, View
 from snowpond.engine.model.results import Row
@@ -186,7 +186,8 @@ def sequences(session: Session, sequence: Sequence) -> Iterator[Values]:
     [UserFunction],
     "FUNCTION",
     f"{_named('FUNCTION')} FUNCTION_OWNER ARGUMENT_SIGNATURE DATA_TYPE {_SIZES} FUNCTION_LANGUAGE "
-    f"FUNCTION_DEFINITION VOLATILITY IS_NULL_CALL IS_SECURE {_DATED} COMMENT IS_EXTERNAL IS_MEMOIZABLE",
+    f"FUNCTION_DEFINITION VOLATILITY IS_NULL_CALL IS_SECURE {_DATED} COMMENT IS_EXTERNAL IMPORTS HANDLER RUNTIME_VERSION "
+    "PACKAGES IS_MEMOIZABLE IS_AGGREGATE",
     usage=True,
 )
 @catalog_view(
@@ -209,6 +210,8 @@ def routines(session: Session, routine: Routine) -> Iterator[Values]:
         "IS_SECURE": _yes(routine.secure),
         "IS_EXTERNAL": "NO",
         "IS_MEMOIZABLE": _yes(routine.memoizable),
+        "IS_AGGREGATE": _yes(routine.aggregate),
+        **{name.upper(): value for name, value in runtime_clauses(session, routine).items()},
     }
 
 

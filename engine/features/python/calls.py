@@ -15,7 +15,7 @@ from snowpond.engine.features.python.packages import uses_snowpark
 from snowpond.engine.features.python.staged_files import imported_files, staged_path
 from snowpond.engine.features.routines.routine import Procedure, Routine
 from snowpond.engine.features.routines.workers.pool import POOL, Program, Worker
-from snowpond.engine.features.scripting.telemetry import log
+from snowpond.engine.features.telemetry.recording import add_span_event, log_threshold, record_log, set_span_attributes
 from snowpond.engine.runtime.session import Session
 
 _log = get_logger(__name__)
@@ -84,7 +84,7 @@ def _definition(session: Session, routine: Routine) -> Definition:
         column_types=returned_types(routine),
         strict=routine.strict,
         time_zone=session.parameters["TIMEZONE"],
-        log_level="TRACE",
+        log_level=log_threshold(session, routine),
     )
 
 
@@ -106,8 +106,12 @@ def _converse(
                 raise _failure(routine, message)
             case messages.Printed(line):
                 _log.info("%s: %s", routine.name, line)
-            case messages.Logged():
-                log(session, message.level, message.message)
+            case messages.Logged(level, text, logger, attributes):
+                record_log(session, routine, level, text, scope=logger, attributes=attributes)
+            case messages.SpanEvent(name, attributes):
+                add_span_event(name, attributes)
+            case messages.SpanAttributes(attributes):
+                set_span_attributes(attributes)
             case messages.FindFile(location):
                 answer = _find_file(session, routine, location)
             case HttpRequest():

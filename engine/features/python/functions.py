@@ -27,6 +27,7 @@ from snowpond.engine.features.python.language import Python
 from snowpond.engine.features.python.messages import Run
 from snowpond.engine.features.routines.partitions import PartitionLanguage
 from snowpond.engine.features.routines.routine import UserFunction, language
+from snowpond.engine.features.telemetry.recording import traced
 from snowpond.engine.runtime.engine import Engine
 
 _statement_numbers = count()
@@ -115,7 +116,8 @@ def _provide(engine: Engine, function: UserFunction, is_lateral: bool) -> str:
         if not isinstance(called, UserFunction):
             raise invalid("A function was dropped while the statement ran", Condition.UNDEFINED_FUNCTION)
         request = Run(columns.encode(inputs.combine_chunks(), arrow_inputs), is_lateral=is_lateral)
-        return columns.decode(calls.run(session, called, request, statements[0].as_py()), arrow_outputs)
+        with traced(session, called):
+            return columns.decode(calls.run(session, called, request, statements[0].as_py()), arrow_outputs)
 
     name = f"python_{uuid5(NAMESPACE_OID, f'{takes} {returns} {is_lateral}').hex}"
     parameters = ("BIGINT", "BIGINT", "BIGINT", takes)

@@ -83,6 +83,15 @@ class Logged(Struct, tag=True):
     attributes: dict[str, Any]
 
 
+class SpanEvent(Struct, tag=True):
+    name: str
+    attributes: dict[str, Any]
+
+
+class SpanAttributes(Struct, tag=True):
+    attributes: dict[str, Any]
+
+
 class FindFile(Struct, tag=True):
     """Is answered with a `FoundFile`."""
 
@@ -108,4 +117,4 @@ class HttpResponse(Struct):
     body: bytes
 
 
-FromWorker: TypeAlias = Done | Failed | Printed | Logged | FindFile | HttpRequest
+FromWorker: TypeAlias = Done | Failed | Printed | Logged | SpanEvent | SpanAttributes | FindFile | HttpRequest

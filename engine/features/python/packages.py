@@ -22,6 +22,8 @@ from snowpond.engine.runtime.session import Session
 
 _VERSION = f"{sys.version_info.major}.{sys.version_info.minor}"
 _SNOWPARK = "snowflake-snowpark-python"
+_TELEMETRY = "snowflake-telemetry-python"
+"""Every worker has a module of our own in its place."""
 _OLDEST_MINOR_VERSION = 8
 
 
@@ -53,6 +55,8 @@ def check_packages(session: Session, routine: Routine) -> None:
         )
         raise SqlError(message, Condition.UNSUPPORTED, hint="Install it: pip install 'snowpond[python]'")
     for wanted in map(_requirement, routine.runtime.packages):
+        if canonicalize_name(wanted.name) == _TELEMETRY:
+            continue
         if (version := _installed_version(wanted.name)) is None:
             message = f"The package '{wanted.name}' is not installed in the server's Python"
             raise SqlError(message, Condition.UNSUPPORTED, hint=f"Install it for {sys.executable}.")

@@ -85,23 +85,24 @@ class DescribeRoutine(ReadOnlyStatement):
     def run(self, session: Session, binds: Binds) -> Result:
         routine = self.target.get(session.lookup)
         assert isinstance(routine, Routine)
-        rows = [("signature", argument_signature(routine)), ("returns", return_type(routine))]
+        rows: list[tuple[str, str | None]] = [
+            ("signature", argument_signature(routine)),
+            ("returns", return_type(routine)),
+        ]
         rows.append(("language", routine.language))
         if routine.language != "SQL":
             rows += [("null handling", null_handling(routine)), ("volatility", routine.volatility)]
         if isinstance(routine, Procedure):
             rows.append(("execute as", routine.execute_as))
-        shows_code = session.rights.can_read_definition(routine)
-        code = [(name, value if shows_code else None) for name, value in _code(routine).items()]
-        return Result.table(result_columns("property, value"), [*rows, *code])
+        rows.append(("body", routine.body if session.rights.can_read_definition(routine) else None))
+        return Result.table(result_columns("property, value"), [*rows, *runtime_clauses(session, routine).items()])
 
 
-def _code(routine: Routine) -> dict[str, str]:
-    if (runtime := routine.runtime) is None:
-        return {"body": routine.body}
+def runtime_clauses(session: Session, routine: Routine) -> dict[str, str]:
+    if (runtime := routine.runtime) is None or not session.rights.can_read_definition(routine):
+        return {}
     packages = ",".join(f"'{each}'" for each in runtime.packages)
     return {
-        "body": routine.body,
         "imports": f"[{','.join(runtime.imports)}]",
         "handler": runtime.handler,
         "runtime_version": runtime.version,

@@ -9,9 +9,12 @@ import sysconfig
 import tempfile
 import threading
 from collections.abc import Callable
+from importlib import import_module
+from importlib.util import find_spec
 from multiprocessing.connection import Connection
 from pathlib import Path
 from traceback import StackSummary, TracebackException
+from types import ModuleType
 from typing import Any
 
 import numpy
@@ -20,7 +23,7 @@ from msgspec import msgpack
 
 from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.features.python.messages import MEMORY_LIMIT, Definition, Done, Failed, Run, Shape
-from snowpond.engine.features.python.worker import columns, functions, snowflake_module
+from snowpond.engine.features.python.worker import columns, functions, snowflake_module, telemetry
 from snowpond.engine.features.python.worker.confinement import Confinement
 from snowpond.engine.features.python.worker.handlers import check_handler, load_handler, place_imports
 from snowpond.engine.features.python.worker.server import SERVER, LogForwarder, PrintedLines, encodable, use_log_level
@@ -62,7 +65,7 @@ class _Worker:
             io.BufferedWriter(PrintedLines()), errors="backslashreplace", line_buffering=True
         )
         logging.root.addHandler(LogForwarder())
-        sys.modules["_snowflake"] = snowflake_module
+        _provide_snowflake_modules()
         self._confinement = Confinement(temporary)
 
     def run(self, request: Run) -> bytes:
@@ -92,6 +95,15 @@ class _Worker:
             return columns.encode(functions.run_table(handler, definition, inputs, is_lateral=is_lateral), returns)
         run = functions.run_aggregate if definition.shape is Shape.AGGREGATE else functions.run_scalar
         return columns.encode(run(handler, definition, inputs), returns)
+
+
+def _provide_snowflake_modules() -> None:
+    """Those that exist only inside Snowflake. Without Snowpark there may be no package `snowflake` to hold one."""
+    package = (
+        import_module("snowflake") if "snowflake" in sys.modules or find_spec("snowflake") else ModuleType("snowflake")
+    )
+    vars(package)["telemetry"] = telemetry
+    sys.modules.update({"_snowflake": snowflake_module, "snowflake": package, "snowflake.telemetry": telemetry})
 
 
 def _failure(error: BaseException) -> Failed:

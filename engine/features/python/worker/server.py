@@ -2,6 +2,7 @@
 
 import io
 import logging
+from collections.abc import Mapping
 from multiprocessing.connection import Connection
 from threading import Lock
 from traceback import format_exception
@@ -68,12 +69,17 @@ def encodable(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
+def plain_attributes(attributes: Mapping[str, object]) -> dict[str, Any]:
+    return {
+        name: value if type(value) in (bool, int, float) else encodable(str(value))
+        for name, value in attributes.items()
+    }
+
+
 def _attributes(record: logging.LogRecord) -> dict[str, Any]:
     extra = {name: value for name, value in vars(record).items() if name not in _STANDARD_FIELDS}
     attributes = {"code.filepath": record.pathname, "code.function": record.funcName, "code.lineno": record.lineno}
     if record.exc_info and (error := record.exc_info[1]):
         attributes["exception.type"], attributes["exception.message"] = type(error).__name__, str(error)
         attributes["exception.stacktrace"] = "".join(format_exception(error))
-    return attributes | {
-        name: value if type(value) in (bool, int, float) else str(value) for name, value in extra.items()
-    }
+    return plain_attributes(attributes | extra)
