@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager, ExitStack, closing
 from datetime import UTC, datetime
 from os import PathLike
@@ -13,6 +13,9 @@ from snowpond.errors import Error
 
 if TYPE_CHECKING:
     from snowpond.client import Client
+    from snowpond.engine.base.settings import Settings
+    from snowpond.engine.runtime.engine import Engine
+    from snowpond.scripts import ScriptStatement
     from snowpond.service import Service
 
 AnyPath: TypeAlias = str | PathLike[str]
@@ -48,12 +51,16 @@ class Snowpond:
         allow_paths: Iterable[AnyPath] = (".",),
         map_urls: Mapping[str, AnyPath] | None = None,
     ) -> None:
-        self._clock = None if clock is None else instant(clock)
-        self._strict = strict
+        from snowpond.engine.base.settings import Settings
+
+        self._settings = Settings(
+            data=None if data is None else Path(data),
+            clock=None if clock is None else instant(clock),
+            strict=strict,
+            allowed_paths=tuple(Path(path).resolve() for path in allow_paths),
+            mapped_urls={url: Path(path).resolve() for url, path in (map_urls or {}).items()},
+        )
         self._init = [] if init is None else [Path(init)]
-        self._data = None if data is None else Path(data)
-        self._allowed_paths = tuple(Path(path).resolve() for path in allow_paths)
-        self._mapped_urls = {url: Path(path).resolve() for url, path in (map_urls or {}).items()}
         self._running: tuple[Service, Client] | None = None
         self._http_port: int | None = None
         self._stack = ExitStack()
@@ -90,7 +97,7 @@ class Snowpond:
         from snowpond.scripts import read_scripts
 
         for statement in read_scripts([Path(path)], variables):
-            self._entered()[1].execute(statement.text, statement.place)
+            self._execute(statement)
 
     def advance(self, duration: str) -> datetime:
         """Move the clock by `"5 minutes"` or the like. Return the new time, once all that fell due has ended."""
@@ -99,24 +106,50 @@ class Snowpond:
         now: datetime = cursor.fetchall()[0][0]
         return now
 
+    def map_url(self, url: str, folder: AnyPath) -> None:
+        """From now on, this folder stands for an `s3://`, `gcs://` or `azure://` prefix."""
+        from snowpond.engine.base.data import replace
+
+        if not Path(folder).is_dir():
+            raise Error(f"There is no folder '{folder}'")
+        settings = self._engine.settings
+        self._engine.settings = replace(settings, mapped_urls={**settings.mapped_urls, url: Path(folder).resolve()})
+
+    def fail_next(self, name: str, at: str = "") -> None:
+        """Make the next run of a task, or the next refresh of a dynamic table, fail as if its warehouse were lost.
+
+        A task fails at its start, or else the next time that it reaches a statement whose text starts with `at`.
+        """
+        from snowpond.drills.single_failure import plan_failure
+
+        [(database, schema)] = self.sql("SELECT CURRENT_DATABASE(), CURRENT_SCHEMA()")
+        plan_failure(self._engine, name, at, database, schema)
+
+    def drill(
+        self, scenario: Callable[[Snowpond], object], *, settle: str = "1 hour", ignore: Iterable[str] = ()
+    ) -> None:
+        """Assert that a pipeline is safe to retry, as `snowpond drill` does.
+
+        `scenario` is called many times, each with a new server that is set up like this one. This one is left as it is.
+        """
+        __tracebackhide__ = True
+        from snowpond.drills import drill, report, trials
+        from snowpond.scripts import read_scripts
+
+        outcome = drill.drill(trials.Setup(self._settings, read_scripts(self._init), scenario, settle), ignore)
+        if outcome.findings:
+            raise AssertionError(report.as_text(outcome))
+
     def __enter__(self) -> Self:
         from snowpond.client import Client
-        from snowpond.engine.base.settings import Settings
         from snowpond.proxy.postgres.server import ListenSettings
         from snowpond.scripts import read_scripts
         from snowpond.service import Service
 
         if self._running:
             raise Error("This server is running already")
-        settings = Settings(
-            data=self._data,
-            clock=self._clock,
-            strict=self._strict,
-            allowed_paths=self._allowed_paths,
-            mapped_urls=self._mapped_urls,
-        )
         with ExitStack() as stack:
-            service = stack.enter_context(Service(settings, ListenSettings(port=0), read_scripts(self._init)))
+            service = stack.enter_context(Service(self._settings, ListenSettings(port=0), read_scripts(self._init)))
             self._running = service, stack.enter_context(closing(Client(service.url)))
             self._stack = stack.pop_all()
         return self
@@ -124,6 +157,19 @@ class Snowpond:
     def __exit__(self, *exception: object) -> None:
         self._running = self._http_port = None
         self._stack.close()
+
+    @classmethod
+    def _of(cls, settings: Settings) -> Self:
+        pond = cls()
+        pond._settings = settings
+        return pond
+
+    @property
+    def _engine(self) -> Engine:
+        return self._entered()[0].engine
+
+    def _execute(self, statement: ScriptStatement) -> None:
+        self._entered()[1].execute(statement.text, statement.place)
 
     def _entered(self) -> tuple[Service, Client]:
         if self._running is None:

@@ -1,26 +1,16 @@
 """The `snowpond` fixture."""
 
 from collections.abc import Generator, Iterator
-from contextlib import suppress
 from typing import Any
 
 import pytest
 
 from snowpond.api import DEFAULT_CLOCK, Snowpond
-from snowpond.errors import Error
+from snowpond.failed_runs import FailureWatch
 
 _BOOL: Any = "bool"
 _RUNNING = pytest.StashKey[Snowpond]()
-_FAILURES = {
-    "failed task runs": """
-        SELECT scheduled_time, name, error_message FROM snowflake.account_usage.task_history
-        WHERE state LIKE 'FAILED%' ORDER BY scheduled_time DESC, name LIMIT 20
-    """,
-    "failed refreshes": """
-        SELECT data_timestamp, name, state_message FROM snowflake.account_usage.dynamic_table_refresh_history
-        WHERE state = 'FAILED' ORDER BY data_timestamp DESC, name LIMIT 20
-    """,
-}
+_MOST_FAILURES_SHOWN = 20
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -67,8 +57,8 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
 
 
 def _failure_sections(pond: Snowpond) -> Iterator[tuple[str, str]]:
-    for title, query in _FAILURES.items():
-        with suppress(Error):  # the test's own failure matters more than one in reporting it
-            if rows := pond.sql(query):
-                lines = (f"{time:%Y-%m-%d %H:%M:%S}  {name}: {message}" for time, name, message in reversed(rows))
-                yield f"snowpond: {title}", "\n".join(lines)
+    """They are only a help, so the test's own failure matters more than one in finding them."""
+    runs = FailureWatch(pond.url, is_required=False).since_start()
+    for kind in dict.fromkeys(run.kind for run in runs):
+        latest = [run for run in runs if run.kind == kind][-_MOST_FAILURES_SHOWN:]
+        yield f"snowpond: failed {kind}{'es' if kind.endswith('sh') else 's'}", "\n".join(map(str, latest))

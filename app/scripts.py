@@ -1,6 +1,8 @@
 """Reads SQL scripts, and splits them into statements that carry their file and line."""
 
 import codecs
+import re
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -31,6 +33,17 @@ def read_scripts(paths: Iterable[Path], variables: Mapping[str, str] | None = No
     return [statement for name, content in contents for statement in statements_of(name, content, variables)]
 
 
+def read_arguments(files: Iterable[str], variables: Mapping[str, str]) -> list[ScriptStatement]:
+    """As `read_scripts`, but `-` is standard input."""
+    statements: list[ScriptStatement] = []
+    for file in files:
+        if file == "-":
+            statements += statements_of("<stdin>", sys.stdin.buffer.read(), variables)
+        else:
+            statements += read_scripts([Path(file)], variables)
+    return statements
+
+
 def statements_of(name: str, content: bytes, variables: Mapping[str, str] | None = None) -> Iterator[ScriptStatement]:
     text = _decoded(name, content).replace("\r\n", "\n").replace("\r", "\n")
     if variables:
@@ -43,9 +56,22 @@ def statements_of(name: str, content: bytes, variables: Mapping[str, str] | None
 def _files_in(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    if files := sorted(file for file in path.iterdir() if file.suffix.lower() == ".sql" and file.is_file()):
+    if files := sorted(filter(_is_script, path.iterdir()), key=_name_order):
         return files
-    raise Error("The folder holds no .sql file", place=str(path))
+    deeper = min(filter(_is_script, path.rglob("*")), default=None)
+    hint = deeper and f"Its scripts lie deeper, as in {deeper.parent}. Name each folder, in the order to run them."
+    raise Error("The folder holds no .sql file", hint=hint, place=str(path))
+
+
+def _is_script(path: Path) -> bool:
+    return path.suffix.lower() == ".sql" and path.is_file()
+
+
+def _name_order(path: Path) -> tuple[list[str | int], str]:
+    """Numbers count by their value, and a version comes before those that extend it: V1__, V1.2__, V1.10__."""
+    parts = re.split(r"([0-9]+)", path.stem)
+    texts = ["~" if part == "." else part for part in parts]  # "~" sorts after letters and "_"
+    return [int(part) if index % 2 else part for index, part in enumerate(texts)], path.name
 
 
 def _decoded(name: str, content: bytes) -> str:

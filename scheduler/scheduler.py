@@ -40,6 +40,8 @@ class Scheduler:
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
+        self.serves_sources_in_turn = False
+        """An advance lets the work of one source end before it starts that of the next, so that it can be repeated."""
         self._sources: list[Source] = []
         self._jobs: set[Job] = set()
         # Not trio's, whose threads outlive it. With a limit, work could wait for a thread that waits for it.
@@ -127,13 +129,15 @@ class Scheduler:
     async def _advance(self, span: timedelta) -> datetime:
         job, clock = CURRENT_JOB.get(), self._engine.clock
         stopping = [each for each in self._sources if each.KEEPS_EVERY_TIME]
+        groups = [[each] for each in stopping] if self.serves_sources_in_turn else [stopping]
         async with self._advancing:
             target = clock.now() + span
             await self._wait_for_jobs(job)
             while (due := _earliest(stopping)) and due <= target:
                 clock.move_to(due)  # the first commit at the new time makes it durable
-                _start_due(stopping, max(due, clock.now()) if clock.frozen else due)
-                await self._wait_for_jobs(job)
+                for group in groups:
+                    _start_due(group, max(due, clock.now()) if clock.frozen else due)
+                    await self._wait_for_jobs(job)
             self._engine.move_clock(target)
             _start_due([each for each in self._sources if each not in stopping], target)
             await self._wait_for_jobs(job)

@@ -1,4 +1,4 @@
-"""The flags that `serve` and `run` share."""
+"""The flags that the subcommands share."""
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
@@ -13,6 +13,8 @@ from snowpond.errors import Error
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+INTERRUPTED = 130
+
 _URL_SCHEMES = ("s3://", "s3gov://", "s3china://", "s3compat://", "gcs://", "azure://")
 _FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 
@@ -25,12 +27,18 @@ class EngineFlags(TypedDict):
     allow_path: Sequence[Path]
     map_url: Sequence[tuple[str, Path]]
     memory_limit: str | None
+    define: Sequence[tuple[str, str]]
 
 
 def flag(name: str, *other_names: str, **attributes: Any) -> Callable[[Command], Command]:
     """An option that `SNOWPOND_<FLAG>` can also set."""
     variable = "SNOWPOND_" + name.removeprefix("--").replace("-", "_").upper()
     return click.option(name, *other_names, envvar=variable, show_default=True, **attributes)
+
+
+def files_argument(command: Command) -> Command:
+    scripts = click.Path(exists=True, allow_dash=True)
+    return click.argument("files", nargs=-1, required=True, type=scripts, metavar="FILE...")(command)
 
 
 def engine_flags(command: Command) -> Command:
@@ -65,6 +73,13 @@ def _url_mapping(text: str) -> tuple[str, Path]:
     return url, Path(str(_FOLDER.convert(folder, None, None)))
 
 
+def _variable(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals or not all(map(str.isidentifier, name.split("."))):
+        raise click.BadParameter(f"{text!r} is not of the form name=value")
+    return name, value
+
+
 def _size(text: str) -> str:
     amount = text.upper().rstrip("KMGTIB ")
     unit = text[len(amount) :].strip().upper()
@@ -84,6 +99,14 @@ _ENGINE_FLAGS: Sequence[Callable[[Any], Any]] = (
         "--init",
         type=click.Path(exists=True, path_type=Path),
         help="First run this script, or this folder of them in name order. With --data, only on a new store.",
+    ),
+    click.option(
+        "-D",
+        "--define",
+        type=_variable,
+        multiple=True,
+        metavar="NAME=VALUE",
+        help="Fill in {{ NAME }} and <% NAME %> in scripts. A name may be dotted. Repeatable.",
     ),
     flag("--clock", type=_clock, metavar="TIMESTAMP", help="Start with the clock frozen at this ISO 8601 time."),
     flag("--strict", is_flag=True, help="Refuse what Snowflake refuses."),

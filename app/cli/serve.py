@@ -79,7 +79,7 @@ def serve(
         dialect=Dialect(client_style),
     )
     try:
-        init = read_scripts([flags["init"]] if flags["init"] else [])
+        init = read_scripts([flags["init"]] if flags["init"] else [], dict(flags["define"]))
         settings = engine_settings(flags, is_local=is_local, allow_python=allow_python)
         service = Service(settings, listen, init, owns_process=True)
         _serve_until_signalled(service, http_port, ui_port)

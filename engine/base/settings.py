@@ -15,3 +15,5 @@ class Settings(Struct, frozen=True, kw_only=True):
     mapped_urls: Mapping[str, Path] = field(default_factory=dict)
     memory_limit: str | None = None
     allow_python: bool = True
+    is_drill: bool = False
+    """Its scripts run many times, so they may not change the files of a `file://` stage."""

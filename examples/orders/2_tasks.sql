@@ -1,7 +1,7 @@
 USE SCHEMA analytics;
 
 -- Stands in for the shop.
-CREATE TASK feed_orders WAREHOUSE = compute_wh SCHEDULE = '10 seconds' AS
+CREATE TASK feed_orders WAREHOUSE = compute_wh SCHEDULE = '10 seconds' TASK_AUTO_RETRY_ATTEMPTS = 1 AS
     INSERT INTO raw.orders (customer, product, amount)
     SELECT ['north', 'south', 'east', 'west'][UNIFORM(0, 3, RANDOM())],
            ['kettle', 'teapot', 'mug'][UNIFORM(0, 2, RANDOM())],

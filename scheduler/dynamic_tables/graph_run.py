@@ -29,6 +29,7 @@ from snowpond.scheduler.dynamic_tables.history import SCHEDULED, RefreshHistory,
 from snowpond.scheduler.graphs import run_graph
 from snowpond.scheduler.jobs import in_worker, unattended_session
 from snowpond.scheduler.metering import Meter
+from snowpond.scheduler.upsets.failures import Failures, Step
 
 _log = get_logger(__name__)
 
@@ -106,6 +107,7 @@ class GraphRun:
 
     def _refresh(self, session: Session, table: DynamicTable, outcome: Outcome) -> None:
         engine, start = self._engine, perf_counter()
+        engine.service(Failures).reach(Step(engine.catalog.qualified(table)))
         if self._graph.is_in_cycle(table.id):
             raise SqlError(f"Dynamic table '{table.name}' is upstream of itself", Condition.INVALID_STATEMENT)
         refresh = outcome.refresh = TableRefresh.prepare(session, table, self._snapshot, outcome.record.id)

@@ -2,7 +2,9 @@
 
 from snowpond.engine.base.errors import Condition, SqlError
 
-_UNCATCHABLE = frozenset({Condition.CANCELLED, Condition.SHUTDOWN, Condition.UNSUPPORTED, Condition.INTERNAL})
+_UNCATCHABLE = frozenset(
+    {Condition.CANCELLED, Condition.SHUTDOWN, Condition.INJECTED_FAILURE, Condition.UNSUPPORTED, Condition.INTERNAL}
+)
 
 
 def is_catchable(error: SqlError) -> bool:

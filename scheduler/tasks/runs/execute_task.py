@@ -1,6 +1,7 @@
 """EXECUTE TASK, with USING CONFIG, AWAIT and RETRY."""
 
 from abc import abstractmethod
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
@@ -28,6 +29,7 @@ from snowpond.scheduler.tasks.runs.dispatcher import Dispatcher
 from snowpond.scheduler.tasks.runs.graph_execution import GraphExecution
 from snowpond.scheduler.tasks.runs.plan import GraphPlan
 from snowpond.scheduler.tasks.task import Task
+from snowpond.scheduler.upsets.turns import Turns
 
 _STATUS = result_columns("status")
 _AWAITED = result_columns("MESSAGE, GRAPH_RUN_GROUP_ID, STATUS")
@@ -58,7 +60,7 @@ class RunRequest(Statement):
         refuse_if_read_only(session)
         engine, plan = session.engine, self._plan(session)
         run, waited = engine.service(Scheduler).wait_for(session, partial(self._submit, engine, plan, is_unattended()))
-        if not waited:
+        if not waited or (run.errors and engine.settings.is_drill and not is_unattended()):  # the scenario must go on
             return _answer(f"Task {plan.first.name} is scheduled to run immediately.")
         if run.errors or run.state is RunState.EXECUTING:
             raise _failure(run)
@@ -98,7 +100,8 @@ class RunRequest(Statement):
         run = self.make_run(engine, plan)
         job = dispatcher.enqueue(run, is_awaited=waits)
         if waits:
-            await CURRENT_JOB.get().join(job)
+            async with engine.service(Turns).lent() if is_from_task else nullcontext():
+                await CURRENT_JOB.get().join(job)
         return run, waits
 
 

@@ -22,6 +22,7 @@ from snowpond.scheduler.tasks.runs import notifications
 from snowpond.scheduler.tasks.runs.plan import GraphPlan, row_for
 from snowpond.scheduler.tasks.runs.task_execution import TaskExecution, Timeout
 from snowpond.scheduler.tasks.task import FAILURE_LIMIT, LONGEST_TIMEOUT_MS, RETRIES, TIMEOUT, SuspensionReason, Task
+from snowpond.scheduler.upsets.turns import Turns
 
 
 class GraphExecution:
@@ -85,7 +86,8 @@ class GraphExecution:
         execution = TaskExecution(self._engine, task, starting, self.plan, self.rows, self._root_state)
         self.executions.add(execution)
         try:
-            row = await execution.run(self._timeout(task, began), self._record)
+            async with self._engine.service(Turns).turn(task.id):
+                row = await execution.run(self._timeout(task, began), self._record)
         finally:
             self.executions.discard(execution)
         if task is self.plan.first and row.state is RunState.SKIPPED and self.attempt.origin is Origin.TRIGGER:

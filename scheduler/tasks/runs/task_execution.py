@@ -27,6 +27,7 @@ from snowpond.scheduler.tasks.privileges import require_execution, require_resou
 from snowpond.scheduler.tasks.root_state import RootState
 from snowpond.scheduler.tasks.runs.plan import GraphPlan
 from snowpond.scheduler.tasks.task import INITIAL_SIZE, LARGEST_SIZE, SERVERLESS_SIZES, SMALLEST_SIZE, Task
+from snowpond.scheduler.upsets.failures import Failures
 
 _log = get_logger(__name__)
 
@@ -111,7 +112,9 @@ class TaskExecution:
     def _run_body(self, session: Session) -> None:
         start = perf_counter()
         try:
-            session.execute(self.task.body, query_id=self.row.query_id)
+            name = Name.exactly(self.row.attempt.database, self.row.attempt.schema, self.task.name)
+            with self.engine.service(Failures).watching(session, str(name)):
+                session.execute(self.task.body, query_id=self.row.query_id)
             if session.in_transaction:
                 raise invalid("The task ended inside a transaction, which was rolled back", Condition.IN_TRANSACTION)
         finally:

@@ -11,10 +11,10 @@ from tempfile import mkdtemp
 from threading import Lock
 from weakref import finalize
 
-from snowpond.engine.base.errors import Condition, SqlError
+from snowpond.engine.base.errors import Condition, SqlError, unsupported
 from snowpond.engine.features.loading.stages import legacy_checksums
 from snowpond.engine.features.loading.stages.locations import Location
-from snowpond.engine.features.loading.stages.paths import file_errors
+from snowpond.engine.features.loading.stages.paths import FILE, file_errors
 from snowpond.engine.features.loading.stages.versions import FileVersion, checksum_of, current_version, versions_in
 from snowpond.engine.model.objects import CatalogObject
 from snowpond.engine.runtime import lifetimes
@@ -120,6 +120,7 @@ def not_found(location: Location, name: str) -> SqlError:
 
 def add_files(location: Location, sources: Sequence[tuple[str, Path]]) -> None:
     """Move finished files from scratch into the stage, under these names."""
+    _refuse_in_drill(location)
     targets, moved = [(name, location.path_of(name)) for name, _ in sources], 0
     # What is about to be replaced may have only a legacy checksum, and must be told from its successor.
     with_versions(location, location.find(name for name, _ in sources))
@@ -139,6 +140,7 @@ def remove_file(file: StagedFile) -> None:
     """If the name is a link, the link goes and not what it leads to."""
     folder, _, last = file.name.rpartition("/")
     location = file.location
+    _refuse_in_drill(location)
     with file_errors(file.label):
         (location.path_of(folder) / last if location.url else file.path).unlink(missing_ok=True)
 
@@ -147,6 +149,12 @@ def remove_unless_replaced(file: StagedFile) -> None:
     with _REPLACING:
         if dict(file.location.find([file.name])).get(file.name) == file.path and not file.was_replaced():
             remove_file(file)
+
+
+def _refuse_in_drill(location: Location) -> None:
+    if location.engine.settings.is_drill and (location.url or "").startswith(FILE):
+        hint = "Give it a cloud URL and --map-url, whose folder is copied for each trial."
+        raise unsupported("In a drill, changing the files of a file:// stage", hint)
 
 
 @lru_cache(maxsize=4096)

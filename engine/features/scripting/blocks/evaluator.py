@@ -33,7 +33,7 @@ class Evaluator:
         query_ids = self.session.query_ids
         before = query_ids[-1] if query_ids else None
         try:
-            result = run_child(self.session, sql.text, binds)
+            result = run_child(self.session, sql.text, binds, sql.position.line)
         finally:
             self.note(None)
             if query_ids and query_ids[-1] != before:

@@ -40,6 +40,8 @@ class _Activation:
     procedure: Procedure
     has_owners_rights: bool
     callers: Transaction | None
+    depth: int
+    """How many statements were running one another when it began."""
     is_suspending: bool = False
     """The caller's transaction is set aside for one of the procedure's own."""
 
@@ -81,8 +83,8 @@ class _Activation:
 @dataclass
 class _Stack:
     activations: list[_Activation] = field(default_factory=list)
-    children: list[None] = field(default_factory=list)
-    """Its length is the depth of nesting. Unlike `+= 1`, `append` and `pop` are safe in DuckDB's threads."""
+    lines: list[int] = field(default_factory=list)
+    """For each statement that runs within another, its line in its block, or 0 if it is in none."""
 
     @staticmethod
     def of(session: Session) -> _Stack:
@@ -102,18 +104,29 @@ def running_procedure(session: Session) -> Procedure | None:
     return activations[-1].procedure if activations else None
 
 
-def run_child(session: Session, statement: str, binds: Binds) -> Result:
+def running_lines(session: Session) -> tuple[int, ...]:
+    """The way from the outermost statement to the running one: see `_Stack.lines`."""
+    return tuple(_Stack.of(session).lines)
+
+
+def line_in_body(session: Session) -> int | None:
+    """The line that the innermost procedure, or else the outermost block, has reached."""
+    stack = _Stack.of(session)
+    return next(filter(None, stack.lines[stack.activations[-1].depth if stack.activations else 0 :]), None)
+
+
+def run_child(session: Session, statement: str, binds: Binds, line: int = 0) -> Result:
     """Run a statement of a block, a procedure or EXECUTE IMMEDIATE."""
-    with child_statement(session):
+    with child_statement(session, line):
         return session.execute(statement, binds)
 
 
 @contextmanager
-def child_statement(session: Session) -> Iterator[None]:
+def child_statement(session: Session, line: int = 0) -> Iterator[None]:
     """`run_child`, for a caller that runs the statement itself."""
     activations = _Stack.of(session).activations
     try:
-        with nested(session):
+        with nested(session, line):
             yield
     finally:
         if activations:
@@ -121,16 +134,16 @@ def child_statement(session: Session) -> Iterator[None]:
 
 
 @contextmanager
-def nested(session: Session) -> Iterator[None]:
+def nested(session: Session, line: int = 0) -> Iterator[None]:
     """Bounds recursion that goes through no stored procedure."""
-    children = _Stack.of(session).children
-    if len(children) >= _DEEPEST_CHILD:
+    lines = _Stack.of(session).lines
+    if len(lines) >= _DEEPEST_CHILD:
         raise invalid(f"Statements or functions run one another more than {_DEEPEST_CHILD} deep", Condition.TOO_COMPLEX)
-    children.append(None)
+    lines.append(line)
     try:
         yield
     finally:
-        children.pop()
+        lines.pop()
 
 
 @contextmanager
@@ -142,7 +155,7 @@ def activation(session: Session, procedure: Procedure, owner: Owner | None) -> I
             f"Stored procedure calls exceed the maximum nesting depth of {_DEEPEST_CALL}", Condition.TOO_COMPLEX
         )
     has_owners_rights = owner is not None or (bool(activations) and activations[-1].has_owners_rights)
-    current = _Activation(session, procedure, has_owners_rights, session.transaction)
+    current = _Activation(session, procedure, has_owners_rights, session.transaction, len(running_lines(session)))
     with ExitStack() as leaving:
         leaving.enter_context(_in_snowflake_dialect(session))
         if owner:
