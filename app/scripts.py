@@ -59,7 +59,7 @@ def _files_in(path: Path) -> list[Path]:
     if files := sorted(filter(_is_script, path.iterdir()), key=_name_order):
         return files
     deeper = min(filter(_is_script, path.rglob("*")), default=None)
-    hint = deeper and f"Its scripts lie deeper, as in {deeper.parent}. Name each folder, in the order to run them."
+    hint = f"Its scripts lie deeper, as in {deeper.parent}. Name each folder, in order." if deeper else None
     raise Error("The folder holds no .sql file", hint=hint, place=str(path))
 
 

@@ -120,7 +120,7 @@ def _play(pond: Snowpond, setup: Setup, *, tolerant: bool) -> None:
 
 def _outcome(engine: Engine, variation: Variation, start: datetime) -> Trial:
     catalog, failures = engine.catalog, engine.service(Failures)
-    tasks, task = catalog.all(Task), variation.failing and variation.failing.owner
+    tasks, task = catalog.all(Task), variation.failing.owner if variation.failing else ""
     failed_runs = reversed(list(engine.service(CompletedRuns).tasks.newest_first(ERRORS)))
     with Session(engine, SERVER) as session:
         tables = [each for each in catalog.all(Table) if type(each) in (Table, DynamicTable) and not each.session_id]

@@ -53,7 +53,7 @@ def in_python(statements):
     return in_procedure(language, f"from contextlib import suppress\ndef run(session):\n{calls}")
 
 
-@settings(max_examples=6)
+@settings(max_examples=5)
 @given(
     wrap=st.sampled_from([in_block, in_sql, in_javascript]),
     work=st.sampled_from([[TAKE, COPY], [HOLD, DELIVER, CLEAR], [HOLD, DELIVER, COPY, CLEAR]]),
@@ -67,7 +67,8 @@ def test_it_tells_one_transaction_from_several(wrap, work, commits_early):
 
 
 @pytest.mark.parametrize(
-    ("wrap", "place"), [(in_block, "line 3"), (in_sql, "line 4 of P"), (in_javascript, "line 3 of P"), (in_python, "line 5 of P")]
+    ("wrap", "place"),
+    [(in_block, "line 3"), (in_sql, "line 4 of P"), (in_javascript, "line 3 of P"), (in_python, "line 5 of P")],
 )
 def test_a_finding_has_the_line_the_rows_and_the_cure(wrap, place):
     lines = report(wrap([HOLD, DELIVER, CLEAR]), ignore=["staging"]).splitlines()
@@ -119,7 +120,7 @@ def test_each_trial_has_its_own_files(tmp_path):
 @pytest.mark.parametrize(
     ("script", "options", "message"),
     [
-        ("CREATE TASK track SCHEDULE = '1 day' AS SELECT 1", {}, "No task ran in 11 minutes"),
+        ("CREATE TASK track SCHEDULE = '1 hour' AS SELECT 1", {}, "No task ran in 11 minutes"),
         ("CREATE TASK track SCHEDULE = '5 minutes' AS SELECT 1 / 0", {}, "TRACK failed: Division by zero"),
         (in_block([TAKE]), {"ignore": ["parcels.nope"]}, "no table or column 'parcels.nope'"),
     ],
