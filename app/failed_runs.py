@@ -19,6 +19,8 @@ _QUERIES = {
     "WHERE state = 'FAILED' AND refresh_end_time >= %s::TIMESTAMP_LTZ",
     "load": "SELECT last_load_time, file_name, first_error_message FROM snowflake.account_usage.copy_history "
     "WHERE status ILIKE 'load_failed' AND last_load_time >= %s::TIMESTAMP_LTZ",
+    "alert": "SELECT completed_time, name, sql_error_message FROM snowflake.account_usage.alert_history "
+    "WHERE state LIKE '%%FAILED' AND completed_time >= %s::TIMESTAMP_LTZ",
 }
 _EVER = datetime(1970, 1, 1, tzinfo=UTC)
 
