@@ -244,6 +244,8 @@ def _freshness(row: Record, lag: float | None, target: int | None) -> NodeState:
 
 
 def _stage(row: Record) -> Node:
+    if row["type"] == "GIT REPOSITORY":
+        return _node(row["type"], row)(state=NodeState("Read-only"))
     return _node("STAGE", row)(
         state=NodeState("External" if row["url"] else "Internal"), facts={"URL": row["url"] or None}
     )

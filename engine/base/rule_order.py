@@ -20,6 +20,7 @@ SPECIAL_STATEMENTS = (
     "parse_table_rename",
     "parse_stage_refresh",
     "parse_external_files",
+    "parse_git_fetch",
     "parse_pipe_refresh",
     "parse_dynamic_table_refresh",
     "parse_deploy",

@@ -18,7 +18,7 @@ from msgspec import Struct
 from snowpond.engine.catalog.indexes import Indexes, name_key
 from snowpond.engine.catalog.lock import CatalogLock
 from snowpond.engine.catalog.undo_log import OldValues
-from snowpond.engine.model.objects import ACCOUNT_ID, KINDS, Account, CatalogObject, ParameterValue
+from snowpond.engine.model.objects import ACCOUNT_ID, KINDS, Account, CatalogObject, Database, ParameterValue
 from snowpond.engine.model.parameters import PARAMETERS
 from snowpond.engine.storage.journal import Edit, Journal
 from snowpond.engine.storage.store import Store
@@ -127,6 +127,9 @@ class Catalog(Struct, frozen=True, eq=False):
     def database_id(self, target: CatalogObject) -> int:
         """That of the database that it is or is in. Any other object of the account gives its own."""
         return next((each.id for each in self.lineage(target) if each.parent == ACCOUNT_ID), target.id)
+
+    def is_imported(self, target: CatalogObject) -> bool:
+        return any(isinstance(each, Database) and each.imported for each in self.lineage(target))
 
     def path(self, target: CatalogObject) -> tuple[str, ...]:
         """The parts of the object's full name."""

@@ -124,6 +124,8 @@ class Database(CatalogObject, frozen=True, kw_only=True):
     SUPPORTS_UNDROP = True
 
     transient: bool = False
+    imported: bool = False
+    """As from a share: it can be read and dropped, and nothing in it can be changed or cloned."""
 
 
 class Schema(CatalogObject, frozen=True, kw_only=True):

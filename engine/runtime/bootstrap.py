@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
     from snowpond.engine.runtime.session import Session
 
 DATABASE = "SNOWPOND"
+SAMPLE_DATABASE = "SNOWFLAKE_SAMPLE_DATA"
+SAMPLE_MAKERS: list[Callable[[Session], None]] = []
+"""`features.loading.samples` adds the one that creates it."""
 SYSTEM_ROLES = ("ACCOUNTADMIN", "ORGADMIN", "PUBLIC", "SECURITYADMIN", "SYSADMIN", "USERADMIN")
 _SENIOR_ROLES = {"SYSADMIN": "ACCOUNTADMIN", "SECURITYADMIN": "ACCOUNTADMIN", "USERADMIN": "SECURITYADMIN"}
 
@@ -54,6 +58,18 @@ def ensure(session: Session, kind: type[Object], name: Ident) -> Object:
                 new = replace(new, owner=session.principal.role)
             engine.store.save(*map(engine.catalog.put, (new, *held)))
         return session.lookup.get(kind, full_name)
+
+
+def create_samples(session: Session) -> bool:
+    """Create the sample database, unless there is one of that name. Says whether it did."""
+    engine = session.engine
+    engine.features.load()
+    with engine.catalog.lock:
+        if engine.catalog.named(ACCOUNT_ID, Database.NAMESPACE, SAMPLE_DATABASE):
+            return False
+        for make in SAMPLE_MAKERS:
+            make(session)
+        return bool(SAMPLE_MAKERS)
 
 
 def mentioned(session: Session, kind: type[Object], name: Name) -> Object:

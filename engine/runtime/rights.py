@@ -104,6 +104,9 @@ class Rights(ActiveRoles):
         """
         if privilege == Privilege.OWNERSHIP and self._is_built_in(target):
             raise insufficient_privileges(target)
+        if self._changes_share(target, privilege):
+            message = f"'{self.catalog.qualified(target)}' is part of a shared database, which is read-only"
+            raise SqlError(message, Condition.ACCESS_DENIED)
         if self.principal.authority is Authority.SERVER or (missing := self._missing(target, privilege)) is None:
             return None
         target, privilege = missing
@@ -134,6 +137,12 @@ class Rights(ActiveRoles):
             return f"GRANT ROLE {ACCOUNTADMIN} TO {grantee}"
         keeps_grants = " COPY CURRENT GRANTS" if privilege == Privilege.OWNERSHIP else ""
         return f"GRANT {self._need(target, privilege)} TO {grantee}{keeps_grants}"
+
+    def _changes_share(self, target: CatalogObject, privilege: str) -> bool:
+        """No role may, though the owner of an imported database may drop it."""
+        reads = privilege in (Privilege.SELECT, Privilege.USAGE, Privilege.REFERENCES, Privilege.MONITOR)
+        drops = isinstance(target, Database) and privilege == Privilege.OWNERSHIP
+        return not (reads or drops) and self.catalog.is_imported(target)
 
     def _missing(self, target: CatalogObject, privilege: str) -> tuple[CatalogObject, str] | None:
         """The first privilege that is lacking, from the database inwards, and what it is lacking on."""

@@ -52,6 +52,8 @@ def _enter_namespace(session: Session, user: User, named: str | None) -> None:
     )
     if named is not None or database is None:
         name = _client_name(bootstrap.DATABASE if named is None else named)
+        if name.text == bootstrap.SAMPLE_DATABASE:
+            bootstrap.create_samples(session)
         if not session.lookup.find(Database, Name((name,))):
             session.allow(Leniency.MISSING_DATABASE, name=name.text)
         database = bootstrap.ensure(session, Database, name)

@@ -39,6 +39,7 @@ _SIGNED = (
     r"(?<=[?&])(?P<option>(?:sig|(?:x-amz-|x-goog-)?(?:signature|credential|security-token)|awsaccesskeyid)=)"
     rf"(?P<value>[\w%+/=.~-]+|{_MASK})"
 )
+_USER_IN_URL = r"""(?i)(?<=https://)[^\s'"/@]+(?=@)"""
 _CLOUD_URL = r"""(?i)\b(?:azure|gcs|s3\w*)://[^\s'"]+"""
 _RUNS_TEXT = frozenset({"IMMEDIATE", "EXECUTE", "CREATESTATEMENT", "SQL", "CALL", "PROCEDURE", "URL", "COPY"})
 """A string may be run as SQL, or used as a location, only near one of these words."""
@@ -69,6 +70,8 @@ def storable(body: str) -> str:
 def redacted(text: str, depth: int = 0) -> str:
     """`text` without the values of options such as PASSWORD and AWS_SECRET_KEY, also inside its strings."""
     upper = text.upper()
+    if "ORIGIN" in upper:
+        text = re.sub(_USER_IN_URL, _MASK, text)
     if not any(word in upper for word in _SECRET_WORDS):
         return text
     if depth > _DEEPEST_STRING:

@@ -23,6 +23,7 @@ from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.features.ddl.tables.copying import CreateClone
 from snowpond.engine.features.ddl.tables.creating import CreateTable
 from snowpond.engine.features.loading.copying.statement import CopyInto
+from snowpond.engine.features.loading.stages.copy_files import CopyFiles
 from snowpond.engine.features.loading.stages.locations import Reference
 from snowpond.engine.features.loading.stages.stage import Stage
 from snowpond.engine.features.loading.unloading.statement import Unload
@@ -33,6 +34,7 @@ from snowpond.engine.features.scripting.blocks.nodes import Sql
 from snowpond.engine.features.scripting.blocks.parser import body_of
 from snowpond.engine.features.scripting.immediate import ExecuteImmediate
 from snowpond.engine.features.scripting.procedures.calls import CallAnonymous, CallProcedure
+from snowpond.engine.features.scripting.staged_scripts import ExecuteFile
 from snowpond.engine.model.objects import CatalogObject, Relation
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Ident, Name
@@ -85,6 +87,12 @@ class Tracer:
                     self.note(Link.WRITE, Relation, spec.table)
                     if isinstance(spec.source, Reference):
                         self._note_stage(Link.READ, spec.source)
+                case CopyFiles(target=target, source=origin):
+                    self._note_stage(Link.WRITE, target)
+                    if isinstance(origin, Reference):
+                        self._note_stage(Link.READ, origin)
+                case ExecuteFile(path=path) if path.startswith("@"):
+                    self._note_stage(Link.READ, Reference.parse(path))
                 case Unload(target=target):
                     self._note_stage(Link.WRITE, target)
                 case RunRequest(name=name):

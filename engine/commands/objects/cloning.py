@@ -75,6 +75,8 @@ def clone(
     catalog, identity = session.catalog, header.identity(session, type(original))
     if header.is_satisfied(session, type(original)):
         return header.skipped()
+    if catalog.is_imported(original):
+        raise SqlError(f"Cannot clone {original.name}, which is part of a shared database", Condition.ACCESS_DENIED)
     session.require(original, Privilege.OWNERSHIP if original.KIND == "STREAM" else original.basic_privilege)
     held = _held_by(
         session, original, point.moment(session, binds) if point and original.LEVEL < Level.SCHEMA else None

@@ -48,9 +48,15 @@ def read_item(relation: Relation, context: Context, item: exp.Expr) -> BoundRela
     return read_relation(relation, context)
 
 
+@singledispatch
+def ensure_rows(table: Table, context: Context) -> None:
+    """For a kind of table whose rows are stored only when it is first read."""
+
+
 @read_relation.register
 def read_table(table: Table, context: Context) -> BoundRelation:
     """Its tree also has `layout.ROW`."""
+    ensure_rows(table, context)
     return BoundRelation(context.staged_rows(table) or table_scan(table), table_fields(table))
 
 

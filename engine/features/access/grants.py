@@ -26,7 +26,7 @@ from snowpond.engine.features.access.securables import (
 )
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.grantable import GRANTABLE
-from snowpond.engine.model.objects import Account, CatalogObject, DatabaseRole, Grant, Role, User, View
+from snowpond.engine.model.objects import Account, CatalogObject, Database, DatabaseRole, Grant, Role, User, View
 from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Result
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
@@ -72,6 +72,8 @@ class ChangeGrants(DdlStatement):
         """Those meant for this object. ON ALL STAGES passes over a stage that a privilege does not apply to."""
         if on.built_in:
             return [f"{each} ON {on.built_in}" for each in self.privileges]
+        if isinstance(target, Database) and target.imported and list(self.privileges) == ["IMPORTED PRIVILEGES"]:
+            return [Privilege.USAGE]  # all that it holds is granted to PUBLIC
         kind = on.phrase or target.phrase
         possible = GRANTABLE[kind] if on.future else target.privileges
         if list(self.privileges) == [ALL]:

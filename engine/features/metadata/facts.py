@@ -3,6 +3,7 @@
 from snowpond.engine.base.types import DEFAULT_BINARY_LENGTH, DEFAULT_TEXT_LENGTH, Kind, SqlType
 from snowpond.engine.commands.objects.ddl_text import quoted
 from snowpond.engine.features.ddl.sequences import Identity
+from snowpond.engine.features.loading.samples import SampleTable
 from snowpond.engine.model.objects import CatalogObject, Column, Table
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.session import Session
@@ -28,6 +29,8 @@ class RowCounts:
 
 
 def row_count(session: Session, target: CatalogObject) -> int | None:
+    if isinstance(target, SampleTable):
+        return target.rows
     return (
         session.engine.service(RowCounts).of(target) if isinstance(target, Table) and not target.IS_EXTERNAL else None
     )

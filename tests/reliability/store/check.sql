@@ -84,6 +84,18 @@ SHOW DBT PROJECTS ->> SELECT "name" FROM $1;
 SELECT state FROM TABLE(information_schema.alert_history()) ORDER BY scheduled_time;
 --> TRIGGERED
 --> SCHEDULED
+DESC SECRET login ->> SELECT "username" FROM $1;
+--> ci
+DESC NETWORK POLICY office;
+--> ALLOWED_NETWORK_RULE_LIST | SHOP.PUBLIC.HOSTS
+SHOW PASSWORD POLICIES ON ACCOUNT ->> SELECT "name" FROM $1;
+--> STRONG
+SHOW ICEBERG TABLES ->> SELECT "name", "external_volume_name" FROM $1;
+--> FLOES | LAKE
+SHOW EXTERNAL TABLES ->> SELECT "name", "location" FROM $1;
+--> OUTSIDE | s3://far/in/
+SHOW GIT REPOSITORIES ->> SELECT "origin" FROM $1;
+--> https://git.invalid/shop.git
 SELECT n, word FROM guarded;
 --> 1 | hidden
 SELECT value, expectation_violated FROM snowflake.local.data_quality_monitoring_expectation_status;

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from email.utils import format_datetime
 from functools import partial
+from hashlib import sha1
 from itertools import takewhile
 from pathlib import Path
 from typing import ClassVar
@@ -17,7 +18,8 @@ from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.regex import matches_glob
 from snowpond.engine.base.types import BIGINT
 from snowpond.engine.features.loading import compression
-from snowpond.engine.features.loading.stages.files import Scratch, add_files, list_files, remove_file
+from snowpond.engine.features.loading.git.repository import GitRepository
+from snowpond.engine.features.loading.stages.files import Scratch, StagedFile, add_files, list_files, remove_file
 from snowpond.engine.features.loading.stages.locations import Location, Reference
 from snowpond.engine.features.loading.stages.paths import (
     FILE,
@@ -74,7 +76,18 @@ class List(FileCommand):
     def rows(self, session: Session, location: Location, options: Options) -> Iterable[Row]:
         for file in list_files(location, _only_pattern(options)):
             session.check_cancelled()
-            yield file.label, file.size, file.md5(), format_datetime(file.version.seen_on, usegmt=True)
+            digests = ("", _blob_id(file)) if _is_git(location) else (file.md5(),)
+            yield file.label, file.size, *digests, format_datetime(file.version.seen_on, usegmt=True)
+
+    def run(self, session: Session, binds: Binds) -> Result:
+        location = self.location(session)
+        return Result.table(self._columns(location), self.rows(session, location, self.options.copy()))
+
+    def describe(self, session: Session, binds: Binds) -> Description:
+        return Description(self._columns(self.location(session)))
+
+    def _columns(self, location: Location) -> Sequence[ResultColumn]:
+        return result_columns("name, size, md5, sha1, last_modified", _SIZES) if _is_git(location) else self.COLUMNS
 
 
 @dataclass(frozen=True)
@@ -179,6 +192,15 @@ class Get(FileTransfer):
                 copy = shutil.copyfile(path, local_path(session.engine, f"{FILE}{folder / _last_part(name)}"))
                 size = copy.stat().st_size
             yield _last_part(name), size, "DOWNLOADED", ""
+
+
+def _is_git(location: Location) -> bool:
+    return isinstance(location.owner, GitRepository)
+
+
+def _blob_id(file: StagedFile) -> str:
+    with file_errors(file.label):
+        return sha1(b"blob %d\0%b" % (file.size, file.path.read_bytes()), usedforsecurity=False).hexdigest()
 
 
 def _last_part(name: str) -> str:

@@ -11,7 +11,7 @@ import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, singledispatch
 from hashlib import md5
 from pathlib import Path
 from urllib.parse import unquote
@@ -177,6 +177,8 @@ def require_files(
     if isinstance(owner, Table):
         session.require(owner, Privilege.OWNERSHIP, rights=rights)
     elif isinstance(owner, Stage):
+        if writes and owner.IS_READ_ONLY:
+            raise invalid(f"{owner.name} is a {owner.KIND.lower()}, which is read-only", Condition.WRONG_OBJECT_TYPE)
         session.require(owner, Privilege.WRITE if writes and not owner.url else owner.basic_privilege, rights=rights)
         if integration := rights.graph.named(Integration, owner.integration or ""):
             session.require(integration, Privilege.USAGE, rights=rights.of_owner(owner))
@@ -195,7 +197,12 @@ def locate(engine: Engine, owner: CatalogObject | None, path: str) -> Location:
         if not path:
             _refuse_wider_prefix(engine, owner.url)
         return _external(engine, owner, owner.url, path)
-    return Location(engine, owner, _internal_folder(engine, owner), path)
+    return internal_location(owner, engine, path)
+
+
+@singledispatch
+def internal_location(owner: CatalogObject, engine: Engine, path: str) -> Location:
+    return Location(engine, owner, internal_folder(engine, owner), path)
 
 
 def _external(engine: Engine, owner: Stage | None, url: str, path: str) -> Location:
@@ -221,7 +228,7 @@ def _refuse_wider_prefix(engine: Engine, url: str) -> None:
         raise unsupported(what, "End the URL with a slash, or give the prefix as a path after the stage's name.")
 
 
-def _internal_folder(engine: Engine, owner: CatalogObject) -> Path:
+def internal_folder(engine: Engine, owner: CatalogObject) -> Path:
     return engine.store.folder.stages / str(owner.id)
 
 
@@ -232,7 +239,7 @@ def _is_text(name: str) -> bool:
 
 def _erase_files(engine: Engine, owner: CatalogObject) -> Iterable[Edit]:
     """An edit takes effect once its commit is durable, which is the moment for the files to go."""
-    folder = _internal_folder(engine, owner)
+    folder = internal_folder(engine, owner)
     return [Edit("stages", owner.id, None, partial(shutil.rmtree, folder, ignore_errors=True))] * folder.exists()
 
 

@@ -11,6 +11,7 @@ from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.syntax.secrets import without_signature
 
 FILE = "file://"
+GIT_ORIGIN = "https://"
 CLOUDS = {"s3": "AWS", "s3gov": "AWS", "s3china": "AWS", "s3compat": "S3COMPAT", "gcs": "GCP", "azure": "AZURE"}
 PIECE = 2**19
 """How many bytes are read at a time: few enough to stay in the processor's cache."""
@@ -54,7 +55,8 @@ def is_allowed(engine: Engine, path: Path) -> bool:
 
 def mapped_path(engine: Engine, url: str) -> Path:
     """The real path that stands for a cloud URL. The longest mapped prefix decides."""
-    folders = {normal_url(prefix).rstrip("/") + "/": folder for prefix, folder in engine.settings.mapped_urls.items()}
+    mapped = (each for each in engine.settings.mapped_urls.items() if not each[0].lower().startswith(GIT_ORIGIN))
+    folders = {normal_url(prefix).rstrip("/") + "/": folder for prefix, folder in mapped}
     prefix = max((prefix for prefix in folders if f"{url}/".startswith(prefix)), key=len, default=None)
     if prefix is None:
         bucket = "/".join(url.split("/")[:3])

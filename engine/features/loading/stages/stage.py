@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import msgspec
 from msgspec import field
@@ -40,6 +40,7 @@ from snowpond.engine.syntax.reader import Reader
 
 class Stage(CatalogObject, frozen=True, kw_only=True):
     KIND = "STAGE"
+    IS_READ_ONLY: ClassVar[bool] = False
 
     url: str | None = None
     """An external stage has one."""
