@@ -15,6 +15,7 @@ from snowpond.engine.base.logs import get_logger
 from snowpond.engine.features.dynamic_tables.refresh import Action, RefreshSnapshot, TableRefresh
 from snowpond.engine.features.dynamic_tables.state import refresh_states
 from snowpond.engine.features.dynamic_tables.table import DynamicTable
+from snowpond.engine.features.telemetry.recording import record_status
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Warehouse
 from snowpond.engine.model.privileges import Privilege
@@ -32,6 +33,12 @@ from snowpond.scheduler.metering import Meter
 from snowpond.scheduler.upsets.failures import Failures, Step
 
 _log = get_logger(__name__)
+_EVENTS = {
+    "SUCCEEDED": ("INFO", "SUCCEEDED"),
+    "FAILED": ("ERROR", "FAILED"),
+    "UPSTREAM_FAILED": ("WARN", "UPSTREAM_FAILURE"),
+}
+"""By a refresh's state: the severity and the state of its row in the event table."""
 
 
 @dataclass
@@ -158,9 +165,13 @@ class GraphRun:
             code, message = error.padded_code, error.message + error.grant_note
         record = replace(outcome.record, state=state, code=code, message=message, ended=self._engine.clock.now())
         outcome.record = record
-        if self._engine.catalog.get(record.table_id):
+        if table := self._engine.catalog.get(record.table_id):
             is_blameless = state == "CANCELLED" or (error is not None and error.is_a(Condition.DISK_FULL))
             self._history.record(record, outcome.edits, counts=not is_blameless)
+            if state in _EVENTS:
+                severity, reported = _EVENTS[state]
+                value = {"state": reported, "message": message}
+                record_status(self._engine, table, "refresh.status", severity, value, query_id=record.id)
         if record.action != Action.NO_DATA and (self._trigger == SCHEDULED or not error):
             _log.info("refresh %s %s: %s", ".".join(record.path), state, message or record.action)
         return outcome

@@ -10,7 +10,6 @@ from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import ANY, function
 from snowpond.engine.compiler.conversions.rules import cast
 from snowpond.engine.compiler.ir.bound import BoundExpr, literal
-from snowpond.engine.features.telemetry.levels import LOG_LEVEL as LOG_LEVEL
 from snowpond.engine.features.telemetry.levels import SEVERITIES
 from snowpond.engine.features.telemetry.recording import Attributes, add_span_event, log, set_span_attributes
 from snowpond.engine.model.binds import Binds

@@ -11,6 +11,7 @@ import trio
 
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError
+from snowpond.engine.features.telemetry.recording import record_status
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.storage.journal import Edit
 from snowpond.scheduler.graphs import run_graph
@@ -99,7 +100,12 @@ class GraphExecution:
         if execution.error:
             self.errors.append((row, execution.error))
         reports = notifications.of_failure(self._engine, self.plan.root, task, row) if row.state.is_failure else []
-        return self._record(row, *execution.charges(), *reports)
+        self._record(row, *execution.charges(), *reports)
+        if row.state.is_failure or row.state is RunState.SUCCEEDED:
+            severity, state = ("ERROR", "FAILED") if row.state.is_failure else ("INFO", "SUCCEEDED")
+            value = {"state": state, "message": row.error_message and f"{row.error_code:06}: {row.error_message}"}
+            record_status(self._engine, task, "execution.status", severity, value, query_id=row.query_id)
+        return row
 
     def _timeout(self, task: Task, began: float) -> Timeout:
         """A root's own timeout covers the whole graph, but for the tasks that have their own."""

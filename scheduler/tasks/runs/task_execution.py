@@ -12,7 +12,7 @@ import trio
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.logs import get_logger
-from snowpond.engine.features.scripting.telemetry import LOG_LEVEL
+from snowpond.engine.features.telemetry.levels import LOG_LEVEL
 from snowpond.engine.model.objects import Warehouse
 from snowpond.engine.model.parameters import PARAMETERS, SESSION
 from snowpond.engine.runtime.engine import Engine
