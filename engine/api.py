@@ -14,6 +14,7 @@ the background, or several at once, `SharedSession(session).submit(...)` gives a
 from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, SqlError, internal_error, invalid, unsupported
 from snowpond.engine.base.logs import get_logger
+from snowpond.engine.base.moments import nanos_of, with_nanos
 from snowpond.engine.base.threads import large_stacks
 from snowpond.engine.base.types import JSON_KINDS, Kind, SqlType, Value, number
 from snowpond.engine.commands.dml.batches import Batch
@@ -79,9 +80,11 @@ __all__ = [
     "invalid",
     "known_parameters",
     "large_stacks",
+    "nanos_of",
     "number",
     "plain_json_column",
     "split",
     "unsupported",
+    "with_nanos",
     "wrong_count",
 ]

@@ -1,7 +1,7 @@
 """Snowflake's data types, and the Python values that stand for them.
 
 NUMBER is `int` at scale 0 and `Decimal` otherwise. TIMESTAMP_LTZ and _TZ are aware datetimes. VARIANT, OBJECT and ARRAY
-are JSON text in its stored form. The rest are the obvious ones.
+are JSON text in its stored form. `moments.py` has the times that need nanoseconds. The rest are the obvious ones.
 """
 
 from collections.abc import Sequence
@@ -15,6 +15,7 @@ from snowpond.engine.base.errors import Condition, SqlError, did_you_mean, inval
 
 MAX_PRECISION = 38
 BIGINT_DIGITS = 18
+MICROSECOND_DIGITS = 6
 DEFAULT_TEXT_LENGTH = 16_777_216
 MAX_TEXT_LENGTH = 134_217_728
 DEFAULT_BINARY_LENGTH = 8_388_608
@@ -54,6 +55,8 @@ class SqlType(Struct, frozen=True):
     """Declared INT or the like, so clients get an integer and not a decimal."""
     narrow: bool = False
     """The values are known to fit a BIGINT, and DuckDB holds them as one."""
+    nanos: bool = False
+    """The times may need more than microseconds, and DuckDB holds the further digits beside them."""
 
     def __str__(self) -> str:
         if self.kind is Kind.NUMBER:
@@ -65,6 +68,14 @@ class SqlType(Struct, frozen=True):
         if self.kind in TIMESTAMP_KINDS or self.kind is Kind.TIME:
             return f"{self.kind}({self.precision})"
         return self.kind.value
+
+    @property
+    def allows_nanos(self) -> bool:
+        return self.precision > MICROSECOND_DIGITS and (self.kind in TIMESTAMP_KINDS or self.kind is Kind.TIME)
+
+    def widened(self) -> "SqlType":
+        """The same type, held in the form that has room for all its values."""
+        return replace(self, narrow=False, nanos=self.nanos or self.allows_nanos)
 
     def unbounded(self) -> "SqlType":
         """The widest type of this kind and scale."""

@@ -11,16 +11,16 @@ _MARKER = "<needs widening>"
 # The first branch only spares DuckDB a division of 128 bits.
 _NARROWING = """
     CASE WHEN abs(CAST($1 AS DECIMAL(38, 0))) <= 999999999999999999 THEN CAST(CAST($1 AS DECIMAL(18, 0)) AS BIGINT)
-         WHEN $1 NOT BETWEEN -9223372036854775807 AND 9223372036854775807 THEN error($2)
+         WHEN $1 NOT BETWEEN -9223372036854775807 AND 9223372036854775807 THEN $2
          ELSE CAST($1 AS BIGINT) END
 """
 
 
 class NeedsWidening(SqlError):
-    """A value did not fit the BIGINT column that DuckDB knows as `slot`. No client should ever see this."""
+    """A value did not fit the column that DuckDB knows as `slot`. No client should ever see this."""
 
     def __init__(self, slot: str) -> None:
-        super().__init__("A column of integers was not widened", Condition.INTERNAL)
+        super().__init__("A column was not widened", Condition.INTERNAL)
         self.slot = slot
 
 
@@ -31,10 +31,15 @@ def may_not_fit(target: SqlType, source: SqlType) -> bool:
 
 def narrowed(wide: sql.Tree, slot: str) -> sql.Tree:
     """An integer as a BIGINT for this column. One that does not fit raises `NeedsWidening`."""
-    return sql.template(_NARROWING, wide, _MARKER + slot)
+    return sql.template(_NARROWING, wide, overflow(slot))
+
+
+def overflow(slot: str) -> sql.Tree:
+    """An expression that raises `NeedsWidening`."""
+    return sql.call("error", _MARKER + slot)
 
 
 def needs_widening(error: Exception) -> NeedsWidening | None:
-    """What an error of DuckDB's stands for, if `narrowed` raised it."""
+    """What an error of DuckDB's stands for, if `overflow` raised it."""
     before, marker, slot = str(error).partition(f"Invalid Input Error: {_MARKER}")
     return NeedsWidening(slot.split()[0]) if marker and not before else None

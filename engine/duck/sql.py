@@ -56,6 +56,8 @@ def render(tree: Tree) -> str:
 
 def physical(type_: SqlType) -> Tree:
     """The DuckDB type that holds `type_`."""
+    if type_.nanos:
+        return data_type(f"STRUCT(micros {_PHYSICAL[type_.kind]}, nanos SMALLINT)")
     if type_.kind is not Kind.NUMBER:
         return data_type(_PHYSICAL[type_.kind])
     return data_type("BIGINT" if type_.narrow else f"DECIMAL({type_.precision}, {type_.scale})")

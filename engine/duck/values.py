@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from datetime import MAXYEAR, MINYEAR, UTC, datetime, timedelta, timezone
 from decimal import Decimal
@@ -9,9 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError
+from snowpond.engine.base.moments import nanos_of, with_nanos
 from snowpond.engine.base.types import Kind, SqlType
-from snowpond.engine.duck import sql
+from snowpond.engine.duck import nanoseconds, sql
 
 if TYPE_CHECKING:
     from pyarrow import RecordBatch
@@ -24,15 +27,24 @@ def to_text(value: Any, type_: SqlType) -> str | None:
         return value.hex()
     if isinstance(value, Decimal):
         return f"{value:f}"
+    if nanos_of(value) and type_.allows_nanos and not type_.nanos:
+        raise nanoseconds.lost()
     if type_.kind is Kind.TIMESTAMP_TZ:
-        return f"{_in_utc(value)}|{value.utcoffset() // timedelta(minutes=1)}"
-    if type_.kind is Kind.TIMESTAMP_LTZ:
-        return f"{_in_utc(value)}+00:00"
-    return str(value)
+        return with_all_digits(f"{_in_utc(value)}|{value.utcoffset() // timedelta(minutes=1)}", value)
+    return with_all_digits(f"{_in_utc(value)}+00:00" if type_.kind is Kind.TIMESTAMP_LTZ else str(value), value)
+
+
+def with_all_digits(text: str, value: object) -> str:
+    """Python's `text` for a value, with its nanoseconds if it has any."""
+    if not (nanos := nanos_of(value)):
+        return text
+    return re.sub(r"(:\d\d:\d\d)\.?(\d*)", lambda match: f"{match[1]}.{match[2]:0<6}{nanos:03}", text, count=1)
 
 
 def from_text(text: sql.Tree, type_: SqlType) -> sql.Tree:
     """The SQL that reads back what `to_text` wrote."""
+    if type_.nanos:
+        return nanoseconds.joined(from_text(text, replace(type_, nanos=False)), nanoseconds.read(text))
     if type_.kind is Kind.BINARY:
         return sql.call("from_hex", text)
     if type_.kind is Kind.TIMESTAMP_TZ:
@@ -93,6 +105,9 @@ def _in_utc(moment: datetime) -> str:
 
 
 def _reader(type_: SqlType) -> Callable[[Any], Any] | None:
+    if type_.nanos:
+        read = _reader(replace(type_, nanos=False)) or _in_calendar
+        return lambda stored: with_nanos(read(stored["micros"]), stored["nanos"])
     if type_.kind is Kind.NUMBER and type_.scale == 0 and not type_.narrow:
         return int
     if type_.kind is Kind.TIMESTAMP_LTZ:

@@ -21,3 +21,5 @@ class BindEnvironment(Struct, frozen=True):
     """Where the open transaction keeps the rows that it has written."""
     session_id: int | None
     """Only of a session with temporary objects, whose names mean other things than everyone else's."""
+    reads_nanoseconds: bool
+    """Texts are read as times of nine digits, which is slower than six: see `duck/nanoseconds.py`."""

@@ -3,6 +3,8 @@
 Readers take no lock, so `SELECT * FROM t` can be bound with a column that another session drops before DuckDB runs it.
 That error is not the user's. It is raised all the same if the statement has done something that a second run would do
 twice: see `RunningStatement.mark_not_retryable`.
+
+So is a statement that took its texts for microseconds, and met nanoseconds: see `duck/nanoseconds.py`.
 """
 
 from __future__ import annotations
@@ -11,7 +13,7 @@ from collections.abc import Callable
 from time import monotonic
 from typing import TYPE_CHECKING, TypeVar
 
-from snowpond.engine.base.errors import SqlError
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.duck.transient import Transient, is_from_duckdb, transient_kind
 from snowpond.engine.runtime.transaction import DefinitionChanged
 
@@ -34,17 +36,23 @@ def with_retries(session: Session, work: Callable[[], T], *, waits_for_memory: b
     pauses = list(_PAUSES_FOR_MEMORY if waits_for_memory else ())
     while True:
         layout, start, lacked_features = changes.latest, monotonic(), session.engine.features.are_deferred
+        read_nanoseconds = session.reads_nanoseconds
         try:
             with session.running.diagnosing():
                 return work()
         except DefinitionChanged:
             pass
         except SqlError as error:
+            if error.is_a(Condition.NANOSECONDS_LOST):
+                session.start_reading_nanoseconds()
             if session.running.lasting_effects != effects or (session.transaction and session.transaction.aborted):
                 raise
             kind = transient_kind(error)
             if lacked_features and not is_from_duckdb(error):
                 session.engine.features.load()
+            elif error.is_a(Condition.NANOSECONDS_LOST):
+                if read_nanoseconds:
+                    raise
             elif kind is Transient.OUT_OF_MEMORY:
                 if not (pauses and monotonic() - start < _SECONDS_TO_FILL_MEMORY and len(session.engine.sessions) > 1):
                     raise

@@ -54,6 +54,10 @@ _log = get_logger(__name__)
 _LONGEST_TIMEOUT_SECONDS = 604_800
 
 
+class _MetNanoseconds:
+    pass
+
+
 class Session:
     """It belongs to one thread at a time, but for `cancel`. `SharedSession` lets several threads use one."""
 
@@ -173,6 +177,14 @@ class Session:
             if self.engine.settings.strict:
                 raise Leniency.NO_WAREHOUSE.refusal()
             self._notice_once(Leniency.NO_WAREHOUSE.notice())
+
+    @property
+    def reads_nanoseconds(self) -> bool:
+        """Whether this session, or a branch of it, has met a text with more digits of a second than six."""
+        return self.attachments.get(_MetNanoseconds) is not None
+
+    def start_reading_nanoseconds(self) -> None:
+        self.attachments.put(_MetNanoseconds())
 
     @property
     def in_transaction(self) -> bool:
@@ -363,6 +375,7 @@ class Session:
             self.parameters.for_binding,
             tuple(each.name for each in transaction.staged.values()) if transaction else (),
             self.id if catalog.has_temporary_objects(self.id) else None,
+            self.reads_nanoseconds,
         )
 
     def _notice_once(self, notice: str | None) -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from sqlglot import exp
 
-from snowpond.engine.duck import sql
+from snowpond.engine.duck import nanoseconds, sql
 from snowpond.engine.duck.sql import Tree
 
 if TYPE_CHECKING:
@@ -78,8 +78,12 @@ def drop_column(table_id: int, column: "Column") -> list[Tree]:
     return alter(table_id, exp.Var(this=f"DROP COLUMN {column.slot}"))
 
 
-def retype(table_id: int, column: "Column") -> list[Tree]:
-    return alter(table_id, exp.AlterColumn(this=sql.name(column.slot), dtype=sql.physical(column.type)))
+def retype(table_id: int, old: "Column", new: "Column") -> list[Tree]:
+    values = sql.cast(nanoseconds.held_as(sql.column(old.slot), old.type, new.type), new.type)
+    # DuckDB would cast the default that `add_column` left, which no write uses.
+    no_default = alter(table_id, exp.AlterColumn(this=sql.name(new.slot), drop=True))
+    change = exp.AlterColumn(this=sql.name(new.slot), dtype=sql.physical(new.type), using=values)
+    return [*no_default, *alter(table_id, change)]
 
 
 def last_version(table_id: int) -> Tree:

@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.types import Kind
-from snowpond.engine.duck import sql
+from snowpond.engine.duck import nanoseconds, sql
 from snowpond.engine.duck.database import STAGING, Cursor
 from snowpond.engine.duck.sql import Tree
 from snowpond.engine.model.objects import Column, Table
@@ -41,10 +41,7 @@ class Staging:
             known = {column.slot: column for column in self.table.columns}
             for column in table.columns:
                 self._check_fit(cursor, known.get(column.slot), column)
-            values = [
-                sql.alias(sql.cast(sql.column(c.slot) if c.slot in known else c.filler(), c.type), c.slot)
-                for c in table.columns
-            ]
+            values = [sql.alias(sql.cast(_carried(known.get(c.slot), c), c.type), c.slot) for c in table.columns]
             reshaped = sql.select([*(sql.column(slot) for slot, _ in _OWN_COLUMNS), *values], self.log)
             cursor.run(exp.Create(this=self.log, kind="TABLE", replace=True, expression=reshaped))
         self.table = table
@@ -88,6 +85,11 @@ class Staging:
             "QUALIFY _step = max(_step) OVER (PARTITION BY _row)"
         )
         return sql.aliased(sql.template(query, self.log), "latest")
+
+
+def _carried(old: Column | None, new: Column) -> Tree:
+    """The value of `new` in a row that was written for `old`."""
+    return nanoseconds.held_as(sql.column(old.slot), old.type, new.type) if old else new.filler()
 
 
 def _misfit(old: Column | None, new: Column) -> Tree | None:

@@ -7,7 +7,19 @@ from typing import Any, Self
 
 from msgspec import Struct
 
-from snowpond.engine.api import Binds, BoundColumn, Condition, Kind, SqlType, Value, invalid, number, unsupported
+from snowpond.engine.api import (
+    Binds,
+    BoundColumn,
+    Condition,
+    Kind,
+    SqlType,
+    Value,
+    invalid,
+    nanos_of,
+    number,
+    unsupported,
+    with_nanos,
+)
 from snowpond.proxy.snowflake.messages import Binding, Scalar, malformed
 
 _EPOCH = datetime(1970, 1, 1)
@@ -59,7 +71,9 @@ def _column(type_name: str, given: Sequence[Scalar]) -> BoundColumn:
         except (ValueError, ArithmeticError, KeyError):
             message = f"Invalid bind value ({str(each)[:80]}) for type ({type_name.upper()})"
             raise invalid(message, Condition.INVALID_ARGUMENT) from None
-    return _numbers(values) if type_.kind is Kind.NUMBER else BoundColumn(type_, values)
+    if type_.kind is Kind.NUMBER:
+        return _numbers(values)
+    return BoundColumn(type_.widened() if type_.allows_nanos and any(map(nanos_of, values)) else type_, values)
 
 
 def _numbers(values: Sequence[Decimal | None]) -> BoundColumn:
@@ -102,6 +116,10 @@ def _instant(text: str) -> datetime:
     return _timestamp(nanoseconds).replace(tzinfo=UTC).astimezone(zone)
 
 
+def _to_the_nanosecond(read: Callable[[str], Any]) -> Callable[[str], Any]:
+    return lambda text: with_nanos(read(text), int(text.partition(" ")[0]) % 1000)
+
+
 _TYPES: dict[str, tuple[SqlType, Callable[[str], Any]]] = {
     "FIXED": (number(), _decimal),
     "REAL": (SqlType(Kind.FLOAT), float),
@@ -109,8 +127,8 @@ _TYPES: dict[str, tuple[SqlType, Callable[[str], Any]]] = {
     "BINARY": (SqlType(Kind.BINARY), bytes.fromhex),
     "BOOLEAN": (SqlType(Kind.BOOLEAN), lambda text: _TRUTHS[text.lower()]),
     "DATE": (SqlType(Kind.DATE), _date),
-    "TIME": (SqlType(Kind.TIME, 9), _time),
-    "TIMESTAMP_NTZ": (SqlType(Kind.TIMESTAMP_NTZ, 9), _timestamp),
-    "TIMESTAMP_LTZ": (SqlType(Kind.TIMESTAMP_LTZ, 9), _instant),
-    "TIMESTAMP_TZ": (SqlType(Kind.TIMESTAMP_TZ, 9), _instant),
+    "TIME": (SqlType(Kind.TIME, 9), _to_the_nanosecond(_time)),
+    "TIMESTAMP_NTZ": (SqlType(Kind.TIMESTAMP_NTZ, 9), _to_the_nanosecond(_timestamp)),
+    "TIMESTAMP_LTZ": (SqlType(Kind.TIMESTAMP_LTZ, 9), _to_the_nanosecond(_instant)),
+    "TIMESTAMP_TZ": (SqlType(Kind.TIMESTAMP_TZ, 9), _to_the_nanosecond(_instant)),
 }

@@ -84,10 +84,18 @@ def test_nanoseconds_need_logical_types_on_snowflake(dock):
         (pyarrow.time64("ns"), 86_400 * 10**9 - 1, "23:59:59.999999"),
     ],
 )
-def test_nanoseconds_are_cut_off(dock, type_, nanoseconds, shown):
+def test_nanoseconds_are_kept(dock, type_, nanoseconds, shown):
     dock.drop("a.parquet", written([nanoseconds], type_))
     dock.sql(f"CREATE TABLE t (v {'TIMESTAMP' if '-' in shown else 'TIME'}); {copy('USE_LOGICAL_TYPE = TRUE')}")
     assert [str(value) for (value,) in dock.sql("SELECT v FROM t")] == [shown]
+    assert dock.sql("SELECT DATE_PART(nanosecond, v) FROM t") == [(999_999_999,)]
+
+
+def test_a_time_that_duckdb_would_cut_is_refused(dock):
+    table = pyarrow.table({"v": pyarrow.array([1], pyarrow.time64("ns"))})
+    parquet.write_table(table, dock.drop("a.parquet", ""), write_time_adjusted_to_utc=True)
+    with pytest.raises(Error, match=r"TIME\(NANOS\) with isAdjustedToUTC of Parquet column 'v' is not supported"):
+        dock.sql(f"CREATE TABLE t (v TIME); {copy('USE_LOGICAL_TYPE = TRUE')}")
 
 
 def test_nested_values_keep_their_types(dock):

@@ -10,12 +10,12 @@ from functools import cache
 from sqlglot import exp
 
 from snowpond.engine.base.errors import SqlError
-from snowpond.engine.base.types import TEMPORAL_KINDS, Kind, SqlType, Value
+from snowpond.engine.base.moments import nanos_of
+from snowpond.engine.base.types import MICROSECOND_DIGITS, TEMPORAL_KINDS, Kind, SqlType, Value
 from snowpond.engine.compiler.binder.expressions import bind
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.conversions.datetimes.reading import read_constant
 from snowpond.engine.compiler.conversions.rules import holds
-from snowpond.engine.compiler.conversions.temporal import STORED_DIGITS
 from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.duck.tags import DOUBLE_DIGITS
@@ -65,8 +65,11 @@ def _as_stored(context: Context, given: BoundExpr, target: SqlType) -> Value | N
         return Value(given.literal, target)
     if given.kind is Kind.NUMBER and target.kind is Kind.FLOAT and given.type.precision <= DOUBLE_DIGITS:
         return Value(float(given.literal), target)
-    keeps_all_digits = target.kind is Kind.DATE or (target.kind in TEMPORAL_KINDS and target.precision >= STORED_DIGITS)
+    keeps_all_digits = target.kind is Kind.DATE or (
+        target.kind in TEMPORAL_KINDS and target.precision >= MICROSECOND_DIGITS
+    )
     if given.kind is Kind.TEXT and keeps_all_digits:
         moment = read_constant(context, given.literal, target.kind)
-        return None if moment is None else Value(moment, target)
+        is_cut = nanos_of(moment) and not (target.nanos and target.precision == 9)
+        return None if moment is None or is_cut else Value(moment, target)
     return None

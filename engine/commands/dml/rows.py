@@ -20,8 +20,8 @@ from snowpond.engine.compiler.binder.scope import Entry, Scope, Source
 from snowpond.engine.compiler.conversions.rules import assign
 from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.duck import sql
-from snowpond.engine.duck.integers import may_not_fit, narrowed
+from snowpond.engine.duck import nanoseconds, sql
+from snowpond.engine.duck.integers import may_not_fit, narrowed, overflow
 from snowpond.engine.model.objects import Column, Table
 from snowpond.engine.storage.deltas import KEEP, Delta
 from snowpond.engine.syntax.trees import is_word, stored_expression
@@ -112,7 +112,8 @@ def stored(context: Context, value: BoundExpr, column: Column) -> sql.Tree:
         wide = assign(context, value, replace(column.type, narrow=False), column.name).tree
         tree = narrowed(wide, column.slot)
     else:
-        tree = assign(context, value, column.type, column.name).exact()
+        assigned = assign(context, value, column.type, column.name)
+        tree = nanoseconds.held_as(assigned.exact(), assigned.type, column.type, overflow(column.slot))
     if column.nullable:
         return tree
     failure = sql.fail(Condition.NOT_NULL, f"NULL result in a non-nullable column: {column.name}")

@@ -1,4 +1,4 @@
-"""Makes room when a write meets an integer that its BIGINT column cannot hold: see `duck/integers.py`."""
+"""Makes room when a write meets a value that its column cannot hold: see `duck/integers.py` and `nanoseconds.py`."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -41,9 +41,10 @@ def widening(session: Session, written: Table) -> Iterator[None]:
 
 def retyping(old: Table, new: Table) -> list[sql.Tree]:
     """The statements that widen the stored columns of `old` to those of `new`."""
-    return [each for column in new.columns if column not in old.columns for each in layout.retype(new.id, column)]
+    pairs = zip(old.columns, new.columns, strict=True)
+    return [each for before, after in pairs if before != after for each in layout.retype(new.id, before, after)]
 
 
 def _widened(table: AnyTable, slot: str) -> AnyTable:
-    columns = (replace(c, type=replace(c.type, narrow=False)) if c.slot == slot else c for c in table.columns)
+    columns = (replace(c, type=c.type.widened()) if c.slot == slot else c for c in table.columns)
     return replace(table, columns=tuple(columns))

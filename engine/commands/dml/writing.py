@@ -93,10 +93,12 @@ def consume(transaction: Transaction, plan: Plan[Any]) -> list[Edit]:
 
 
 def storage_type(type_: SqlType) -> SqlType:
-    """The type of a new column. Integers start as BIGINT, which is much the faster, until a value does not fit."""
+    """The type of a new column. Integers start as BIGINT, and times as microseconds, until a value does not fit."""
     if type_.kind is Kind.NULL:
         return SqlType(Kind.TEXT)
-    return replace(type_, narrow=True) if type_.kind is Kind.NUMBER and type_.scale == 0 else type_
+    return (
+        replace(type_, narrow=True) if type_.kind is Kind.NUMBER and type_.scale == 0 else replace(type_, nanos=False)
+    )
 
 
 def table_to_insert_into(context: Context, name: Name) -> Table:

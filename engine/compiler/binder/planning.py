@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Hashable, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterator, Sequence
 from contextlib import nullcontext
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -11,6 +11,7 @@ from msgspec import Struct
 from sqlglot import exp
 
 from snowpond.engine.base.data import replace
+from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.types import SqlType, Value
 from snowpond.engine.compiler.binder.expressions import bind
 from snowpond.engine.compiler.binder.scope import Scope
@@ -80,7 +81,9 @@ def run_query(session: Session, plan: Plan[Query], binds: Binds = NO_BINDS, *, s
     batches = _batches(session, plan, arguments)
     first = list(islice(batches, 2))  # so that most errors come before any row, and a short result frees its cursor
     query.is_small = query.is_repeatable and sum(map(len, first)) <= _FEW_ROWS
-    return Result(query.columns, chain(first, batches) if len(first) == 2 else first, close=batches.close)
+    return Result(
+        query.columns, chain(first, _later(session, batches)) if len(first) == 2 else first, close=batches.close
+    )
 
 
 def evaluate(session: Session, node: exp.Expr, binds: Binds = NO_BINDS, type_: SqlType | None = None) -> Value:
@@ -110,3 +113,14 @@ def _are_tiny(context: Context, sources: Sequence[exp.Table]) -> bool:
 def _batches(session: Session, plan: Plan[Query], arguments: dict[str, object]) -> Generator[Chunk, None, None]:
     with session.running.diagnosing(), session.cursor() as cursor, plan.tables.pinned(session, cursor):
         yield from cursor.batches(plan.body.statement, arguments)
+
+
+def _later(session: Session, batches: Iterator[Chunk]) -> Iterator[Chunk]:
+    """Those that are read after the statement has answered, when it is too late to run it again."""
+    try:
+        yield from batches
+    except SqlError as error:
+        if error.is_a(Condition.NANOSECONDS_LOST) and not session.reads_nanoseconds:
+            session.start_reading_nanoseconds()
+            error.hint = "The first one came after rows had been sent. Run the query again in this session."
+        raise

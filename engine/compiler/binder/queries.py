@@ -9,8 +9,8 @@ from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import Kind, SqlType
 from snowpond.engine.compiler.binder.scope import Scope
-from snowpond.engine.compiler.conversions.rules import cast, common_type
-from snowpond.engine.compiler.ir.bound import BoundRelation
+from snowpond.engine.compiler.conversions.rules import cast_exactly, common_type, with_room_for
+from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.duck import sql
 from snowpond.engine.syntax.names import Ident
@@ -85,13 +85,16 @@ def check_widths(operands: Sequence[BoundRelation], operator: str) -> None:
 def united(context: Context, operands: Sequence[BoundRelation], types: Sequence[SqlType] = ()) -> BoundRelation:
     """UNION ALL, under these types or else the common ones."""
     check_widths(operands, "UNION")
-    types = types or common_types(operands)
+    types = types or common_types(context, operands)
     parts = [converted(context, rows, types) for rows in operands]
     return BoundRelation(sql.union_all(*(part.tree for part in parts)), parts[0].fields)
 
 
-def common_types(operands: Sequence[BoundRelation]) -> list[SqlType]:
-    return [common_type(f.type for f in column) for column in zip(*(rows.fields for rows in operands), strict=True)]
+def common_types(context: Context, operands: Sequence[BoundRelation]) -> list[SqlType]:
+    columns = zip(*(rows.fields for rows in operands), strict=True)
+    return [
+        with_room_for(context, common_type(f.type for f in column), (f.read() for f in column)) for column in columns
+    ]
 
 
 def aliased_columns(rows: BoundRelation, alias: exp.Expr | None) -> BoundRelation:
@@ -106,7 +109,7 @@ def converted(context: Context, rows: BoundRelation, types: Sequence[SqlType]) -
     """A query for `rows`, with its columns cast to `types`."""
     alias = context.unique("s")
     fields = [f if f.type == type_ else replace(f, type=type_) for f, type_ in zip(rows.fields, types, strict=True)]
-    values = [cast(context, old.read(alias), type_) for old, type_ in zip(rows.fields, types, strict=True)]
+    values = [cast_exactly(context, old.read(alias), type_) for old, type_ in zip(rows.fields, types, strict=True)]
     if isinstance(rows.tree, exp.Query) and all(
         isinstance(value.tree, exp.Column) and sql.physical(old.type) is sql.physical(value.type)
         for old, value in zip(rows.fields, values, strict=True)
@@ -145,8 +148,8 @@ def _bind_recursive(cte: exp.CTE, name: Ident, label: str, scope: Scope) -> Boun
         later = [bind_query(step, scope) for step in steps]
         check_widths([start, *later], "UNION")
         found = [
-            new.unbounded() if old.kind is Kind.NULL else old
-            for old, new in zip(types, common_types(later), strict=True)
+            new.unbounded() if old.kind is Kind.NULL else with_room_for(context, old, [BoundExpr(exp.Null(), new)])
+            for old, new in zip(types, common_types(context, later), strict=True)
         ]
         if found == types:
             return BoundRelation(sql.union_all(start.tree, united(context, later, types).tree), start.fields)

@@ -50,7 +50,7 @@ def bind_intersect_or_except(node: exp.SetOperation, scope: Scope) -> BoundRelat
     context, operands = scope.context, [bind_query(branch, scope) for branch in branches(node)]
     with located(node.expression):
         check_widths(operands, node.key.upper())
-        types = common_types(operands)
+        types = common_types(scope.context, operands)
         left, *others = (converted(context, rows, types) for rows in operands)
     alias, joins = context.unique("s"), []
     values = [field.read(alias) for field in left.fields]

@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 
 from sqlglot import exp
 
-from snowpond.engine.base.errors import Condition, SqlError, invalid
-from snowpond.engine.base.types import NUMERIC_KINDS, TIMESTAMP_KINDS, Kind
+from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
+from snowpond.engine.base.types import INT, NUMERIC_KINDS, TIMESTAMP_KINDS, Kind
 from snowpond.engine.compiler.binder.expressions import bind
 from snowpond.engine.compiler.binder.ordering import sort_key
 from snowpond.engine.compiler.binder.predicates import row_of
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.conversions.comparing import comparable
+from snowpond.engine.compiler.conversions.temporal import epoch_nanoseconds
 from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 from snowpond.engine.syntax.names import Ident
@@ -69,11 +70,16 @@ class Window:
         partitions = [value for each in parts.get("partition_by", ()) for value in row_of(each, scope)]
         items = parts["order"].expressions if "order" in parts else []
         values = [bind(item.this, scope) for item in items]
+        frame = _frame(parts["spec"], values, scope) if "spec" in parts else None
+        by_interval = frame and parts["spec"].find(exp.Interval)
+        keys = [
+            BoundExpr(epoch_nanoseconds(scope.context, v), INT) if by_interval and v.type.nanos else v for v in values
+        ]
         return cls(
             [comparable(scope.context, [value], ordered=False)[0] for value in partitions],
             values,
-            [sort_key(value, item, scope) for value, item in zip(values, items, strict=True)],
-            _frame(parts["spec"], values, scope) if "spec" in parts else None,
+            [sort_key(value, item, scope) for value, item in zip(keys, items, strict=True)],
+            frame,
         )
 
     @property
@@ -151,7 +157,7 @@ def _offset(node: exp.Expr, kind: str, order: Sequence[BoundExpr], scope: Scope)
         if order[0].kind not in {Kind.DATE, *(TIMESTAMP_KINDS if is_interval else NUMERIC_KINDS)}:
             raise _invalid_frame(f"the offset {spelling(node)} does not go with ORDER BY a {order[0].type}")
         if is_interval:
-            return _interval(node)
+            return _interval(node, order[0], scope)
     value = None if is_interval else bind(node, scope)
     offset = scope.context.constant(value, "A window frame") if value and value.kind in NUMERIC_KINDS else None
     counts_days = kind == "RANGE" and order[0].kind is Kind.DATE
@@ -160,12 +166,20 @@ def _offset(node: exp.Expr, kind: str, order: Sequence[BoundExpr], scope: Scope)
     return sql.call("to_days", int(offset)) if counts_days else sql.literal(offset), float(offset)
 
 
-def _interval(node: exp.Expr) -> tuple[sql.Tree, float]:
+def _interval(node: exp.Expr, key: BoundExpr, scope: Scope) -> tuple[sql.Tree, float]:
+    """For a key that has nanoseconds, it is a number of them."""
     from snowpond.engine.compiler.binder import date_arguments as dates
 
     count, part = node.name.strip(), dates.PARTS.get(node.text("unit").upper() or "SECOND")
     if not count.isdecimal() or part not in dates.UNITS:
         raise _invalid_frame(f"{spelling(node)} is not an unsigned count of one unit")
+    if key.type.nanos:
+        has_short_days = key.kind is Kind.TIMESTAMP_LTZ and scope.context.parameters["TIMEZONE"] != "UTC"
+        if part in dates.MONTHS_IN or (part in dates.DAYS_IN and has_short_days):
+            hint = f"Order by the time as a {key.kind}(6)."
+            raise unsupported(f"A window frame of {spelling(node)} over times with nanoseconds", hint)
+        total = int(count) * (dates.NANOSECONDS_IN.get(part) or dates.DAYS_IN[part] * 86_400 * 10**9)
+        return sql.literal(total), total / 1e9
     if part in dates.MONTHS_IN:
         months = int(count) * dates.MONTHS_IN[part]
         return sql.call("to_months", months), months * _MONTH_IN_SECONDS

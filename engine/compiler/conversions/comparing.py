@@ -3,9 +3,22 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError
-from snowpond.engine.base.types import BIGINT_DIGITS, FLOAT, JSON_KINDS, MAX_PRECISION, VARIANT, Kind, SqlType, number
-from snowpond.engine.compiler.conversions.rules import cast, common_type, reconciled
+from snowpond.engine.base.types import (
+    BIGINT_DIGITS,
+    FLOAT,
+    JSON_KINDS,
+    MAX_PRECISION,
+    TIMESTAMP_KINDS,
+    TIMESTAMP_NTZ,
+    VARIANT,
+    Kind,
+    SqlType,
+    number,
+)
+from snowpond.engine.compiler.conversions.datetimes.fractions import keeping_nanos
+from snowpond.engine.compiler.conversions.rules import cast, common_type, reconciled, with_room_for
 from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.duck import sql
@@ -41,7 +54,12 @@ def comparable(context: Context, values: Sequence[BoundExpr], *, ordered: bool) 
     """Trees that DuckDB compares as Snowflake compares `values`: for equality, and if `ordered` for order too."""
     values = reconciled(values)
     target = _compared_as([value.type for value in values])
-    converted = [v if v.kind is target.kind else cast(context, v, target.unbounded()) for v in values]
+    if target.kind in TIMESTAMP_KINDS or target.kind is Kind.TIME:
+        target = with_room_for(context, replace(target, precision=9), values)
+    converted = [
+        v if (v.kind, v.type.nanos) == (target.kind, target.nanos) else cast(context, v, target.unbounded())
+        for v in values
+    ]
     if target.kind is Kind.NUMBER:
         return _number_keys(converted)
     key = _KEYS.get(target.kind)
@@ -50,7 +68,7 @@ def comparable(context: Context, values: Sequence[BoundExpr], *, ordered: bool) 
 
 @comparison_key(Kind.TIMESTAMP_TZ)
 def instant(value: BoundExpr, ordered: bool) -> sql.Tree:
-    return sql.call("struct_extract", value.tree, "utc")
+    return keeping_nanos(value, lambda at: BoundExpr(sql.call("struct_extract", at.tree, "utc"), TIMESTAMP_NTZ)).tree
 
 
 def _number_keys(values: Sequence[BoundExpr]) -> list[sql.Tree]:

@@ -12,12 +12,20 @@ from sqlglot import exp
 from snowpond.engine.base import types
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid
-from snowpond.engine.base.types import JSON_KINDS, NUMERIC_KINDS, TEMPORAL_KINDS, TIMESTAMP_KINDS, Kind, SqlType
+from snowpond.engine.base.types import (
+    JSON_KINDS,
+    MICROSECOND_DIGITS,
+    NUMERIC_KINDS,
+    TEMPORAL_KINDS,
+    TIMESTAMP_KINDS,
+    Kind,
+    SqlType,
+)
 from snowpond.engine.compiler.conversions.collation import common_collation
 from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.compiler.ir.marks import Trait
-from snowpond.engine.duck import sql
+from snowpond.engine.duck import nanoseconds, sql
 from snowpond.engine.duck.marks import has_mark
 from snowpond.engine.duck.subexpressions import share_operands
 
@@ -59,7 +67,19 @@ def conversion(sources: Iterable[Kind], targets: Iterable[Kind]) -> Callable[[An
 
 
 def cast(context: Context, value: BoundExpr, target: SqlType, *, trying: bool = False) -> BoundExpr:
-    """`value::target`."""
+    """`value::target`. A time is held in the form that the value needs, so use the result's type."""
+    return cast_exactly(context, value, with_room_for(context, target, [value]), trying=trying)
+
+
+def with_room_for(context: Context, target: SqlType, values: Iterable[BoundExpr]) -> SqlType:
+    """`target`, with nanoseconds if it allows them and any of these values may bring some."""
+    if target.allows_nanos and not target.nanos and any(_may_bring_nanos(context, value) for value in values):
+        return target.widened()
+    return target
+
+
+def cast_exactly(context: Context, value: BoundExpr, target: SqlType, *, trying: bool = False) -> BoundExpr:
+    """As `cast`, to the target's own physical type. A time fails if that has no room for its digits."""
     if value.bind is not None:
         context.inferred_types.setdefault(value.bind, target)
     if value.kind is Kind.NULL or target.kind is Kind.NULL:
@@ -124,7 +144,8 @@ def holds(target: SqlType, source: SqlType) -> bool:
         return fits and (source.narrow or not target.narrow)
     if target.kind in (Kind.TEXT, Kind.BINARY):
         return target.length is None or (source.length or types.DEFAULT_TEXT_LENGTH) <= target.length
-    return target.precision >= min(source.precision, 6)
+    digits = source.precision if source.nanos else min(source.precision, MICROSECOND_DIGITS)
+    return target.precision >= digits and target.nanos == source.nanos
 
 
 def common_type(candidates: Iterable[SqlType]) -> SqlType:
@@ -134,7 +155,7 @@ def common_type(candidates: Iterable[SqlType]) -> SqlType:
 
 def unified(context: Context, values: Sequence[BoundExpr]) -> list[BoundExpr]:
     values = reconciled(values)
-    target = common_type(value.type for value in values)
+    target = with_room_for(context, common_type(value.type for value in values), values)
     return [cast(context, value, target) for value in values]
 
 
@@ -156,6 +177,15 @@ def collation_of(values: Sequence[BoundExpr]) -> str:
     return common_collation(value.type.collation for value in explicit or collated)
 
 
+def _may_bring_nanos(context: Context, value: BoundExpr) -> bool:
+    if value.kind not in (Kind.TEXT, Kind.VARIANT):
+        return value.type.nanos or value.type.scale > MICROSECOND_DIGITS
+    if isinstance(value.literal, str):  # in an epoch or an odd format, any seven digits may be a fraction
+        return re.search(r"\d{7}" if context.reads_nanoseconds else nanoseconds.IN_TEXT, value.literal) is not None
+    context.assumes_microseconds = not context.reads_nanoseconds
+    return context.reads_nanoseconds
+
+
 def _common(one: SqlType, other: SqlType) -> SqlType:
     low, high = sorted((one, other), key=lambda type_: _PRECEDENCE.index(type_.kind))
     if low.kind is Kind.NULL:
@@ -174,4 +204,6 @@ def _common(one: SqlType, other: SqlType) -> SqlType:
     if high.kind in (Kind.TEXT, Kind.BINARY):
         length = low.length and high.length and max(low.length, high.length)
         return replace(high, length=length, collation=common_collation([low.collation, high.collation]))
-    return replace(high, precision=max(low.precision, high.precision)) if low.kind is high.kind else high
+    if low.kind is high.kind or {low.kind, high.kind} <= TIMESTAMP_KINDS:
+        return replace(high, precision=max(low.precision, high.precision), nanos=low.nanos or high.nanos)
+    return high

@@ -1,7 +1,15 @@
 """Conversions to and from dates, times and timestamps."""
 
-from snowpond.engine.base.types import NUMERIC_KINDS, TEMPORAL_KINDS, TIMESTAMP_KINDS, Kind, SqlType
+from snowpond.engine.base.data import replace
+from snowpond.engine.base.types import MICROSECOND_DIGITS, NUMERIC_KINDS, TEMPORAL_KINDS, TIMESTAMP_KINDS, Kind, SqlType
 from snowpond.engine.compiler.conversions.datetimes import zones
+from snowpond.engine.compiler.conversions.datetimes.fractions import (
+    keeping_nanos,
+    nanos_past,
+    split,
+    to_microsecond,
+    with_nanos,
+)
 from snowpond.engine.compiler.conversions.datetimes.reading import read
 from snowpond.engine.compiler.conversions.datetimes.writing import write
 from snowpond.engine.compiler.conversions.datetimes.zones import ZONED_KINDS
@@ -9,16 +17,14 @@ from snowpond.engine.compiler.conversions.rules import conversion
 from snowpond.engine.compiler.conversions.text import within_length
 from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.duck import sql
+from snowpond.engine.duck import nanoseconds, sql
 from snowpond.engine.duck.lambdas import let
-
-STORED_DIGITS = 6
-"""Of a second."""
+from snowpond.engine.duck.subexpressions import share_operands
 
 
 @conversion({Kind.TEXT}, TEMPORAL_KINDS)
 def from_text(context: Context, value: BoundExpr, target: SqlType, trying: bool) -> sql.Tree:
-    return within_precision(context, read(context, value, target.kind, trying=trying), target)
+    return within_precision(context, read(context, value, target, trying=trying), target)
 
 
 @conversion(TEMPORAL_KINDS, {Kind.TEXT})
@@ -31,38 +37,68 @@ def to_text(context: Context, value: BoundExpr, target: SqlType, trying: bool) -
 @conversion(TIMESTAMP_KINDS, TEMPORAL_KINDS)
 def between_kinds(context: Context, value: BoundExpr, target: SqlType, trying: bool) -> sql.Tree:
     zone = zones.session_zone(context)
-    if value.kind is target.kind:
-        tree = value.tree
-    elif {value.kind, target.kind} == ZONED_KINDS:
-        tree = zones.from_utc(zones.utc_of(value), target.kind, zone)
-    else:
-        tree = zones.from_wall(zones.wall_of(context, value), target.kind, zone)
-    return within_precision(context, tree, target)
+
+    def converted(value: BoundExpr) -> BoundExpr:
+        if value.kind is target.kind:
+            return value
+        if {value.kind, target.kind} == ZONED_KINDS:
+            return BoundExpr(zones.from_utc(zones.utc_of(value), target.kind, zone), SqlType(target.kind, 9))
+        return BoundExpr(zones.from_wall(zones.wall_of(context, value), target.kind, zone), SqlType(target.kind, 9))
+
+    if target.kind is Kind.DATE:
+        return converted(value).tree
+    return fitted(context, value if value.kind is target.kind else keeping_nanos(value, converted), target)
 
 
 @conversion(NUMERIC_KINDS, TIMESTAMP_KINDS)
 def from_seconds(context: Context, value: BoundExpr, target: SqlType, trying: bool) -> sql.Tree:
-    return within_precision(context, from_epoch(context, value, 0, target.kind), target)
+    return fitted(context, from_epoch(context, value, 0, target.kind), target)
 
 
-def from_epoch(context: Context, count: BoundExpr, scale: int, kind: Kind) -> sql.Tree:
+def from_epoch(context: Context, count: BoundExpr, scale: int, kind: Kind) -> BoundExpr:
     """`count` is in seconds times ten to the `scale`."""
-    nanoseconds = sql.template("CAST(CAST($1 AS DECIMAL(38, 9)) * $2 AS HUGEINT)", count.tree, 10 ** (9 - scale))
+
+    def at(microseconds: sql.Tree) -> BoundExpr:
+        utc = sql.template("make_timestamp(CAST($1 AS BIGINT))", microseconds)
+        tree = zones.from_utc(utc, kind, zones.session_zone(context)) if kind in ZONED_KINDS else utc
+        return BoundExpr(tree, SqlType(kind, 9))
+
     if count.kind is Kind.FLOAT:
-        microseconds = sql.template("$1 * $2", count.tree, 10.0 ** (STORED_DIGITS - scale))
-    elif count.type.scale == 0 and scale <= STORED_DIGITS:
-        microseconds = sql.template("CAST($1 AS BIGINT) * $2", count.tree, 10 ** (STORED_DIGITS - scale))
-    else:
-        microseconds = floor_divided(nanoseconds, 1000)
-    utc = sql.template("make_timestamp(CAST($1 AS BIGINT))", microseconds)
-    return zones.from_utc(utc, kind, zones.session_zone(context)) if kind in ZONED_KINDS else utc
+        return at(sql.template("$1 * $2", count.tree, 10.0 ** (MICROSECOND_DIGITS - scale)))
+    if count.type.scale == 0 and scale <= MICROSECOND_DIGITS:
+        return at(sql.template("CAST($1 AS BIGINT) * $2", count.tree, 10 ** (MICROSECOND_DIGITS - scale)))
+    total = sql.template("CAST(CAST($1 AS DECIMAL(38, 9)) * $2 AS HUGEINT)", count.tree, 10 ** (9 - scale))
+    micros, nanos = split(count.tree if count.type.narrow and scale == 9 else total)
+    return with_nanos(at(micros), nanos, count.tree) if scale + count.type.scale > MICROSECOND_DIGITS else at(micros)
+
+
+def epoch_nanoseconds(context: Context, value: BoundExpr) -> sql.Tree:
+    """As an INT. A value that has no zone is taken for one in UTC."""
+    utc = zones.utc_of(value) if value.kind in ZONED_KINDS else zones.wall_of(context, value)
+    total = sql.template("CAST(epoch_us($1) AS DECIMAL(38, 0)) * 1000", utc)
+    return (
+        share_operands(sql.template("$1 + $2", total, nanos_past(value)), [value.tree]) if value.type.nanos else total
+    )
+
+
+def fitted(context: Context, value: BoundExpr, target: SqlType) -> sql.Tree:
+    """A value of the target's kind, with the target's digits and in its form."""
+    if not target.allows_nanos:
+        value = to_microsecond(value)
+    type_ = replace(target, nanos=value.type.nanos)
+    return nanoseconds.held_as(within_precision(context, value.tree, type_), type_, target)
 
 
 def within_precision(context: Context, tree: sql.Tree, target: SqlType) -> sql.Tree:
-    """`tree`, without the digits of a second that the target has no room for."""
-    if target.kind is Kind.DATE or target.precision >= STORED_DIGITS:
+    """`tree`, which is in the target's form, without the digits of a second that the target has no room for."""
+    value, digits = BoundExpr(tree, target), target.precision
+    if target.nanos and digits < 9:
+        micros = to_microsecond(value)
+        micros = BoundExpr(within_precision(context, micros.tree, micros.type), micros.type)
+        return with_nanos(micros, sql.template("$1 // $2 * $2", nanos_past(value), 10 ** (9 - digits)), tree).tree
+    if target.kind is Kind.DATE or digits >= MICROSECOND_DIGITS:
         return tree
-    return truncated(context, BoundExpr(tree, target), 10 ** (STORED_DIGITS - target.precision))
+    return truncated(context, value, 10 ** (MICROSECOND_DIGITS - digits))
 
 
 def truncated(context: Context, value: BoundExpr, step: int) -> sql.Tree:
@@ -89,8 +125,3 @@ def moved(value: BoundExpr, interval: sql.Tree) -> sql.Tree:
         return zones.from_wall_at(wall, minutes, value.kind)
 
     return let(build, value.tree, interval)
-
-
-def floor_divided(dividend: sql.Tree, divisor: sql.Tree | int) -> sql.Tree:
-    """DuckDB's `//` rounds towards zero, which is wrong before 1970."""
-    return sql.template("($1 - ($1 % $2 + $2) % $2) // $2", dividend, divisor)

@@ -61,6 +61,9 @@ class Context:
         """A snapshot, so that all the statement's names are resolved in one state of the catalog."""
         self.parameters = BindParameters(self.environment, self.catalog)
         self.reusable = True
+        self.reads_nanoseconds = self.environment.reads_nanoseconds
+        self.assumes_microseconds = False
+        """Whether a text is read as microseconds, so that the plan fails on one with more digits."""
         self.definitions: list[CatalogObject] = []
         """The views and functions that are being expanded, outermost first."""
         self.protected: list[Protected] = []
@@ -149,7 +152,7 @@ class Context:
             name = self._parameter_names[key] = self.unique("p")
             self._providers[name] = lambda session, binds: values.to_text(compute(session, binds), type_)
         text = marked(sql.parameter(name), kind)
-        if type_.kind in (Kind.BINARY, Kind.TIMESTAMP_TZ):
+        if type_.nanos or type_.kind in (Kind.BINARY, Kind.TIMESTAMP_TZ):
             text = sql.cast(text, TEXT)
         return BoundExpr(values.from_text(text, type_), type_, compute=compute)
 

@@ -9,7 +9,7 @@ from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import TEXT
 from snowpond.engine.commands.dml.writing import storage_type
 from snowpond.engine.compiler.ir.bound import Field
-from snowpond.engine.duck import sql
+from snowpond.engine.duck import nanoseconds, sql
 from snowpond.engine.duck.sql import Tree
 from snowpond.engine.features.dynamic_tables.table import DynamicTable
 from snowpond.engine.model.objects import Column
@@ -40,8 +40,14 @@ def with_query_columns(table: DynamicTable, fields: Sequence[Field]) -> DynamicT
             break
         kept.append(same)
     tags = {column.name: column.tags for column in old}  # they may carry a mask, which a retyped column must keep
+    with_nanos = {(column.name, column.type.kind) for column in old if column.type.nanos}  # their old values move over
     added = [
-        replace(column, id=table.last_column_id + offset, tags=tags.get(column.name, {}))
+        replace(
+            column,
+            id=table.last_column_id + offset,
+            type=replace(column.type, nanos=(column.name, column.type.kind) in with_nanos),
+            tags=tags.get(column.name, {}),
+        )
         for offset, column in enumerate(wanted[len(kept) :], 1)
     ]
     return replace(table, columns=(ROW_ID, *kept, *added), last_column_id=table.last_column_id + len(added))
@@ -58,13 +64,13 @@ def column_changes(old: DynamicTable, new: DynamicTable) -> list[Tree]:
             if (namesake := dropped.get(column.name)) and namesake.type.kind is column.type.kind:
                 statements += layout.alter(old.id, _copy_values(column, namesake))
         elif column.type != before[slot].type:
-            statements += layout.retype(old.id, column)
+            statements += layout.retype(old.id, before[slot], column)
     return statements + [each for column in dropped.values() for each in layout.drop_column(old.id, column)]
 
 
 def _copy_values(column: Column, namesake: Column) -> Tree:
     """Streams and Time Travel still read the old rows, so their values move to the new column."""
-    values = sql.try_cast(sql.column(namesake.slot), column.type)
+    values = sql.try_cast(nanoseconds.held_as(sql.column(namesake.slot), namesake.type, column.type), column.type)
     return exp.AlterColumn(this=sql.name(column.slot), dtype=sql.physical(column.type), using=values)
 
 

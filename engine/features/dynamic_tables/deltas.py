@@ -115,6 +115,7 @@ def _mergers(table: DynamicTable, query: BoundQuery, top: Project, group: Group)
         bare = tree.this if isinstance(tree, exp.Cast) and field.type.kind is Kind.NUMBER else tree
         call = group.outputs.get(bare.name) if isinstance(bare, exp.Column) else None
         is_exact = field.type.kind is not Kind.FLOAT and storage_type(column.type) == storage_type(field.type)
+        is_exact &= column.type.nanos == field.type.nanos
         if not (is_exact and isinstance(call, exp.Anonymous) and call.name.lower() in _MERGERS):
             return None
         if call.find(exp.Distinct, exp.Collate):

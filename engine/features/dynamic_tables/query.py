@@ -92,7 +92,9 @@ class BoundQuery:
         ids = sorted(each.id for each in self.objects)
         functions = [each for each in self.objects if isinstance(each, UserFunction)]
         bodies = "".join(each.body for each in functions if isinstance(language_of(each), CallbackLanguage))
-        return sha256(f"{ids} {self.time_zone} {sql.render(self.rows.tree)}{bodies}".encode()).hexdigest()
+        # The identity of a group is made of its keys as they are held.
+        widened = "".join(f" {each.id}.{c.slot}" for each in self.tables for c in each.columns if c.type.nanos)
+        return sha256(f"{ids} {self.time_zone} {sql.render(self.rows.tree)}{bodies}{widened}".encode()).hexdigest()
 
     @cached_property
     def changes_without_commits(self) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import duckdb
 from sqlglot import exp
 
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.catalog.catalog import Catalog
 from snowpond.engine.commands.dml.widening import widened_until_it_fits
@@ -29,6 +30,7 @@ from snowpond.engine.model.objects import Table
 from snowpond.engine.runtime import lifetimes
 from snowpond.engine.runtime.engine import Engine
 from snowpond.engine.runtime.plans import Plan
+from snowpond.engine.runtime.retries import with_retries
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.deltas import Counts, Delta
 from snowpond.engine.storage.store import Step
@@ -82,12 +84,10 @@ class TableRefresh:
 
     @classmethod
     def prepare(cls, session: Session, table: DynamicTable, snapshot: RefreshSnapshot, refresh_id: str) -> Self:
-        def bind(context: Context) -> Plan[BoundQuery]:
-            query = BoundQuery.bind(table, context)
-            return context.plan(query, query.rows.tree)
-
         states = refresh_states(session.engine)
-        plan, previous = planned(session, NO_BINDS, (table.id, table.query), bind), states.get(table.id)
+        if (previous := states.get(table.id)) and previous.reads_nanoseconds:
+            session.start_reading_nanoseconds()
+        plan = with_retries(session, lambda: _bound(session, table))
         query = plan.body
         for each in query.tables:
             if isinstance(each, DynamicTable) and states.get(each.id) is None:
@@ -95,7 +95,9 @@ class TableRefresh:
         old, lineage = previous.versions if previous else {}, query.lineage(table)
         versions = {each.id: max(snapshot.version_of(each), old.get(each.id, 0)) for each in query.tables}
         fingerprint, policy_inputs = _fingerprint(table, query), query.policies.digest(session, plan)
-        result = RefreshState(snapshot.instant, versions, fingerprint, refresh_id, lineage, policy_inputs)
+        result = RefreshState(
+            snapshot.instant, versions, fingerprint, refresh_id, lineage, policy_inputs, session.reads_nanoseconds
+        )
         refresh = cls(table, query, plan.tables.catalog, previous, result)
         if previous and table.is_incremental and not refresh._has_same_query:
             refresh.reinitializes = must_reinitialize(table, query, previous, lineage, Context(session))
@@ -117,6 +119,10 @@ class TableRefresh:
         return Action.INCREMENTAL if self.table.is_incremental else Action.FULL
 
     def run(self, session: Session) -> None:
+        if session.reads_nanoseconds and not self.result.reads_nanoseconds:  # the first try has met some
+            with session.catalog_snapshot(self.catalog):
+                self.query = _bound(session, self.table).body
+            self.result = replace(self.result, fingerprint=_fingerprint(self.table, self.query), reads_nanoseconds=True)
         method = self._method(session.engine)
         if self.table.is_incremental and not self._has_same_query:
             start_tracking(session, self.query.trackable)
@@ -197,6 +203,14 @@ class TableRefresh:
                     arguments |= {name + suffix: value for name, value in plan.arguments(session, NO_BINDS).items()}
                 arguments |= {span_of(each)[side].name: state.versions.get(each.id) for each in self.query.tables}
         return arguments
+
+
+def _bound(session: Session, table: DynamicTable) -> Plan[BoundQuery]:
+    def bind(context: Context) -> Plan[BoundQuery]:
+        query = BoundQuery.bind(table, context)
+        return context.plan(query, query.rows.tree)
+
+    return planned(session, NO_BINDS, (table.id, table.query), bind)
 
 
 def _has_incremental_reader(engine: Engine, table: DynamicTable) -> bool:

@@ -38,6 +38,8 @@ class RefreshState:
     """None in a store that an earlier release wrote."""
     policy_inputs: str = ""
     """A digest of what the policies on its inputs decided by."""
+    reads_nanoseconds: bool = False
+    """A refresh has met a text with nanoseconds, so the query is bound for them."""
 
     def outdated(self) -> "RefreshState":
         """The same, for rows that no incremental refresh may build on."""

@@ -6,12 +6,13 @@ from typing import Any
 from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.base.types import JSON_KINDS, TEXT, TIMESTAMP_LTZ, VARIANT, Kind, SqlType, Value
 from snowpond.engine.compiler.binder.planning import evaluate
+from snowpond.engine.compiler.conversions.datetimes.fractions import to_microsecond
 from snowpond.engine.compiler.conversions.rules import cast
 from snowpond.engine.compiler.conversions.variants.parsing import parse_json
 from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.duck import sql
-from snowpond.engine.duck.values import to_text
+from snowpond.engine.duck import nanoseconds, sql
+from snowpond.engine.duck.values import to_text, with_all_digits
 from snowpond.engine.features.routines.routine import Routine
 from snowpond.engine.features.scripting.values import convert
 from snowpond.engine.model.binds import Binds
@@ -28,7 +29,7 @@ def check_types(routine: Routine) -> None:
 
 def to_cell(value: Any, type_: SqlType) -> str | None:
     is_as_stored = isinstance(value, datetime) or (value is not None and type_.kind in JSON_KINDS)
-    return str(value) if is_as_stored else to_text(value, type_)
+    return with_all_digits(str(value), value) if is_as_stored else to_text(value, type_)
 
 
 def from_cell(session: Session, text: str | None, type_: SqlType) -> Value:
@@ -41,7 +42,9 @@ def to_cell_tree(context: Context, value: BoundExpr) -> sql.Tree:
     """`to_cell`, for DuckDB to do."""
     if value.kind is Kind.BINARY:
         return sql.call("hex", value.tree)
-    return sql.cast((cast(context, value, TIMESTAMP_LTZ) if value.kind is Kind.TIMESTAMP_TZ else value).tree, TEXT)
+    micros = to_microsecond(value)
+    text = sql.cast((cast(context, micros, TIMESTAMP_LTZ) if value.kind is Kind.TIMESTAMP_TZ else micros).tree, TEXT)
+    return nanoseconds.written(text, value.tree, value.type)
 
 
 def from_cell_tree(context: Context, text: sql.Tree, type_: SqlType) -> BoundExpr:

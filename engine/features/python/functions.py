@@ -15,6 +15,7 @@ from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BIGINT, JSON_KINDS, TEXT, SqlType
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.scope import Scope
+from snowpond.engine.compiler.conversions.datetimes.fractions import nanos_past, to_microsecond
 from snowpond.engine.compiler.conversions.rules import cast
 from snowpond.engine.compiler.conversions.variants.parsing import parse_json
 from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation
@@ -52,9 +53,11 @@ class PythonFunctions(Python, PartitionLanguage):
         return self.unnested(context, function, outputs)
 
     def input_row(self, context: Context, function: UserFunction, arguments: Sequence[BoundExpr]) -> sql.Tree:
-        pairs = zip(arguments, function.arguments, strict=True)
+        """A `datetime` ends at microseconds, on Snowflake too."""
+        pairs = zip(map(to_microsecond, arguments), function.arguments, strict=True)
         fields = {f"c{index}": sql.cast(value.tree, _crossing(each.type)) for index, (value, each) in enumerate(pairs)}
-        fields["n"] = sql.cast(exp.Null(), BIGINT)
+        cut = [sql.template("$1 <> 0", nanos_past(value)) for value in arguments if value.type.nanos]
+        fields["n"] = sql.cast(sql.case((each, sql.literal(1)) for each in cut), BIGINT)
         return sql.call("struct_pack", *(exp.PropertyEQ(this=sql.name(k), expression=v) for k, v in fields.items()))
 
     def output_rows(

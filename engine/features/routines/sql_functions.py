@@ -13,7 +13,7 @@ from snowpond.engine.compiler.binder.function_table import FUNCTIONS, FunctionKi
 from snowpond.engine.compiler.binder.queries import bind_query, converted
 from snowpond.engine.compiler.binder.scope import Entry, Scope
 from snowpond.engine.compiler.binder.table_functions import USER_TABLE_FUNCTIONS, TableCall
-from snowpond.engine.compiler.conversions.rules import cast
+from snowpond.engine.compiler.conversions.rules import cast, with_room_for
 from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.duck import sql
@@ -55,7 +55,10 @@ class Sql(Language):
         if len(rows.fields) != len(declared):
             counts = f"declares {len(declared)} column(s), but its query has {len(rows.fields)}"
             raise invalid(f"Mismatch of columns: function {function.name} {counts}", Condition.TYPE_MISMATCH)
-        types = [_result_type(function, one.type, other.type) for one, other in zip(declared, rows.fields, strict=True)]
+        types = [
+            with_room_for(context, _result_type(function, one.type, other.type), [other.read()])
+            for one, other in zip(declared, rows.fields, strict=True)
+        ]
         return converted(context, rows, types).renamed([(column.name, column.quoted) for column in declared])
 
 

@@ -6,10 +6,12 @@ from dataclasses import fields
 from sqlglot import exp
 
 from snowpond.engine.base.errors import Condition, invalid
-from snowpond.engine.base.types import TEXT, Kind, Value
+from snowpond.engine.base.types import TEXT, Kind, SqlType, Value
 from snowpond.engine.compiler.binder.scope import Scope
+from snowpond.engine.compiler.conversions.datetimes.fractions import to_microsecond
+from snowpond.engine.compiler.conversions.rules import cast_exactly, with_room_for
 from snowpond.engine.compiler.ir.bound import BoundExpr
-from snowpond.engine.duck import sql, values
+from snowpond.engine.duck import nanoseconds, sql, values
 from snowpond.engine.features.routines.callbacks import CallbackLanguage, callback, text_list
 from snowpond.engine.features.routines.routine import SCRIPTING, Routine, UserFunction, language
 from snowpond.engine.features.scripting.blocks import nodes
@@ -42,18 +44,31 @@ class ScriptingFunctions(CallbackLanguage):
 
     def value(self, function: UserFunction, arguments: Sequence[BoundExpr], scope: Scope) -> BoundExpr:
         assert function.returns
-        texts = [sql.cast(sql.template(_AS_TEXT.get(value.kind, "$1"), value.tree), TEXT) for value in arguments]
-        returned = callback(scope.context, function, text_list(texts))
-        return BoundExpr(values.from_text(returned, function.returns), function.returns)
+        context, wide = scope.context, _crossing(function.returns)
+        returned = callback(context, function, text_list([_as_text(value) for value in arguments]))
+        type_ = with_room_for(
+            context, function.returns, [BoundExpr(returned, TEXT), *(v for v in arguments if v.type.nanos)]
+        )
+        return cast_exactly(context, BoundExpr(values.from_text(returned, wide), wide), type_)
 
     def run_batch(self, session: Session, function: UserFunction, inputs: Sequence[str]) -> Sequence[str | None]:
         with nested(session), keeping_exceptions_private(), traced(session, function):
             return [_call(session, function, row) for row in _rows(session, function, inputs)]
 
 
+def _crossing(type_: SqlType) -> SqlType:
+    return type_.widened() if type_.allows_nanos else type_
+
+
+def _as_text(value: BoundExpr) -> sql.Tree:
+    text = sql.cast(sql.template(_AS_TEXT.get(value.kind, "$1"), to_microsecond(value).tree), TEXT)
+    return nanoseconds.written(text, value.tree, value.type)
+
+
 def _call(session: Session, function: UserFunction, row: Row) -> str | None:
     arguments = {
-        each.name: Variable(Value(value, each.type)) for each, value in zip(function.arguments, row, strict=True)
+        each.name: Variable(Value(value, _crossing(each.type)))
+        for each, value in zip(function.arguments, row, strict=True)
     }
     returned = run_block(session, body_of(function), arguments)
     assert function.returns and isinstance(returned, Value)
@@ -61,7 +76,7 @@ def _call(session: Session, function: UserFunction, row: Row) -> str | None:
 
 
 def _rows(session: Session, function: UserFunction, inputs: Sequence[str]) -> list[Row]:
-    if not (types := [argument.type for argument in function.arguments]):
+    if not (types := [_crossing(argument.type) for argument in function.arguments]):
         return [()] * len(inputs)
     query = values.rows_from_text(sql.parameter("rows"), types, [f"a{index}" for index in range(len(types))])
     with session.cursor() as cursor:

@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 from typing import Any
 
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import NUMERIC_KINDS, TIMESTAMP_KINDS, Kind, SqlType, Value
 from snowpond.engine.compiler.binder.planning import plan_query, planned, run_query
-from snowpond.engine.compiler.conversions.rules import cast
+from snowpond.engine.compiler.conversions.rules import cast, with_room_for
 from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.duck import sql
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Result, ResultColumn
 from snowpond.engine.runtime.plans import Plan, Provider
+from snowpond.engine.runtime.retries import with_retries
 from snowpond.engine.runtime.session import Session
 
 
@@ -21,12 +23,16 @@ def convert(session: Session, value: Value, target: SqlType) -> Value:
     if value.value is None or value.type == target:
         return Value(value.value, target)
 
-    def make(context: Context) -> Plan[Provider]:
+    def make(context: Context) -> Plan[tuple[Provider, SqlType]]:
         converted = cast(context, context.parameter(value.type, lambda session, binds: binds[1].value), target)
-        return context.plan(context.deferred(converted, "A conversion"), converted.tree)
+        return context.plan((context.deferred(converted, "A conversion"), converted.type), converted.tree)
 
-    binds = Binds([value])
-    return Value(planned(session, binds, (convert, value.type, target), make).body(session, binds), target)
+    def attempt() -> Value:
+        binds = Binds([value])
+        compute, type_ = planned(session, binds, (convert, value.type, target), make).body
+        return Value(compute(session, binds), type_)
+
+    return with_retries(session, attempt)
 
 
 def single(name: str, value: Value, *, quoted: bool = False) -> Result:
@@ -45,7 +51,9 @@ def conform(session: Session, result: Result, columns: Sequence[ResultColumn]) -
         message = f"Data type of returned table ({given}) does not match expected returned table type ({declared})"
         raise invalid(message, Condition.TYPE_MISMATCH)
     context = Context(session)
-    rows, fields = context.computed_rows(result.columns, lambda session, binds: result.rows()), context.fields(columns)
+    rows = context.computed_rows(result.columns, lambda session, binds: result.rows())
+    pairs = zip(columns, rows.fields, strict=True)
+    fields = context.fields(replace(c, type=with_room_for(context, c.type, [source.read()])) for c, source in pairs)
     items = [
         sql.alias(cast(context, source.read(), target.type).exact(), target.slot)
         for source, target in zip(rows.fields, fields, strict=True)

@@ -26,6 +26,8 @@ def encoded(batch: Any, type_: SqlType, is_binary: bool, zone: str, write: Calla
         return pa.array(values, pa.large_binary())
 
     column = batch.column(0)
+    if type_.nanos:  # PostgreSQL's times end at microseconds
+        column = pc.struct_field(column, "micros")
     if isinstance(column, pa.ExtensionArray):
         column = column.storage
     if type_.kind is Kind.TEXT:

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 import pyarrow as pa
-import pyarrow.compute as pc
 from msgspec import Struct
 
 from snowpond.engine.api import JSON_KINDS, Kind, ResultColumn, SqlType, indented_json_column
-from snowpond.proxy.snowflake.results.columns import MICROSECOND_DIGITS, Array, instants_and_offsets, row_type, unscaled
+from snowpond.proxy.snowflake.results.columns import Array, Times, row_type, unscaled
 
 _MOST_SCALED_DIGITS = 7
 """With more digits of a second, a timestamp may not fit one integer, so seconds and nanoseconds go apart."""
@@ -47,30 +46,24 @@ def _encoded(column: Array, type_: SqlType, indent: int) -> Array:
             whole = unscaled(column)
             return whole if whole.type == pa.int64() else column
         case Kind.TIME:
-            return _scaled(column.view(pa.int64()), digits)
+            return Times.of(column, type_).scaled(digits)
         case Kind.TIMESTAMP_NTZ | Kind.TIMESTAMP_LTZ:
-            micros = column.view(pa.int64())
-            return _scaled(micros, digits) if digits <= _MOST_SCALED_DIGITS else _struct(column, _split(micros))
+            times = Times.of(column, type_)
+            return times.scaled(digits) if digits <= _MOST_SCALED_DIGITS else _struct(column, _split(times))
         case Kind.TIMESTAMP_TZ:
-            micros, offsets = instants_and_offsets(column)
-            is_short = digits <= _MOST_SCALED_DIGITS_WITH_OFFSET
-            instant = {"epoch": _scaled(micros, digits)} if is_short else _split(micros)
-            return _struct(column, instant | {"timezone": offsets})
+            times = Times.of(column, type_)
+            instant = {"epoch": times.scaled(digits)} if digits <= _MOST_SCALED_DIGITS_WITH_OFFSET else _split(times)
+            return _struct(column, instant | {"timezone": times.offsets})
         case kind if kind in JSON_KINDS:
             return indented_json_column(column, indent)
     return column
 
 
-def _scaled(micros: Array, digits: int) -> Array:
-    """A value has no more digits than its type, so the division is exact."""
-    factor = 10 ** abs(digits - MICROSECOND_DIGITS)
-    return pc.multiply(micros, factor) if digits >= MICROSECOND_DIGITS else pc.divide(micros, factor)
-
-
-def _split(micros: Array) -> dict[str, Array]:
+def _split(times: Times) -> dict[str, Array]:
     """Before 1970 too, the fraction counts forwards."""
-    seconds, rest = divmod(micros.fill_null(0).to_numpy(), 1_000_000)
-    return {"epoch": pa.array(seconds), "fraction": pa.array(rest.astype("int32") * 1000)}
+    seconds, rest = divmod(times.micros.fill_null(0).to_numpy(), 1_000_000)
+    nanos = 0 if times.nanos is None else times.nanos.fill_null(0).to_numpy()
+    return {"epoch": pa.array(seconds), "fraction": pa.array(rest.astype("int32") * 1000 + nanos)}
 
 
 def _struct(column: Array, parts: dict[str, Array]) -> Array:

@@ -1,12 +1,12 @@
 """What clients are told of a column, and its values as the engine holds them."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from snowpond.engine.api import Chunk, Kind, ResultColumn, SqlType
+from snowpond.engine.api import Chunk, Kind, ResultColumn, SqlType, nanos_of
 from snowpond.proxy.snowflake.messages import Json
 
 Array: TypeAlias = Any
@@ -61,6 +61,10 @@ def arrays_of(chunk: Chunk, types: Sequence[SqlType]) -> list[Array]:
 
 
 def _array(values: Sequence[Any], type_: SqlType) -> Array:
+    if type_.nanos:
+        micros = _array(values, SqlType(type_.kind))
+        nanos = pa.array(map(nanos_of, values), pa.int16())
+        return pa.StructArray.from_arrays([micros, nanos], ["micros", "nanos"], mask=micros.is_null())
     if type_.kind is Kind.NUMBER:
         return pa.array(values, pa.int64() if type_.narrow else pa.decimal128(38, type_.scale))
     if type_.kind is Kind.TIMESTAMP_TZ:
@@ -81,7 +85,28 @@ def unscaled(column: Array) -> Array:
         return whole
 
 
-def instants_and_offsets(column: Array) -> tuple[Array, Array]:
-    """A TIMESTAMP_TZ as microseconds since 1970, and biased offsets."""
-    utc, minutes = column.flatten()
-    return utc.view(pa.int64()), pc.add(minutes, OFFSET_BIAS).cast(pa.int32())
+class Times(NamedTuple):
+    """A column of times or timestamps, taken apart."""
+
+    micros: Array
+    """Since 1970, or since midnight."""
+    nanos: Array | None
+    """Past the microsecond, if the column holds any."""
+    offsets: Array | None
+    """Of a TIMESTAMP_TZ, biased."""
+
+    @classmethod
+    def of(cls, column: Array, type_: SqlType) -> Self:
+        column, nanos = column.flatten() if type_.nanos else (column, None)
+        if type_.kind is not Kind.TIMESTAMP_TZ:
+            return cls(column.view(pa.int64()), nanos, None)
+        utc, minutes = column.flatten()
+        return cls(utc.view(pa.int64()), nanos, pc.add(minutes, OFFSET_BIAS).cast(pa.int32()))
+
+    def scaled(self, digits: int) -> Array:
+        """In units of that digit of a second. A value has no more digits than its type, so the division is exact."""
+        factor = 10 ** abs(digits - MICROSECOND_DIGITS)
+        if digits < MICROSECOND_DIGITS:
+            return pc.divide(self.micros, factor)
+        scaled = pc.multiply(self.micros, factor)
+        return scaled if self.nanos is None else pc.add(scaled, pc.divide(self.nanos, 1000 // factor))

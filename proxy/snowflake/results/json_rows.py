@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from msgspec import Struct
 
 from snowpond.engine.api import JSON_KINDS, Kind, ResultColumn, SqlType, indented_json_column
-from snowpond.proxy.snowflake.results.columns import MICROSECOND_DIGITS, Array, instants_and_offsets, unscaled
+from snowpond.proxy.snowflake.results.columns import MICROSECOND_DIGITS, Array, Times, unscaled
 
 
 class JsonRows(Struct, frozen=True):
@@ -36,19 +36,26 @@ def _texts(column: Array, type_: SqlType, style: JsonRows) -> Array:
         case Kind.DATE:
             return column.view(pa.int32()).cast(pa.string())
         case Kind.TIME | Kind.TIMESTAMP_NTZ | Kind.TIMESTAMP_LTZ:
-            return _seconds(column.view(pa.int64()), type_.precision)
+            return _seconds(Times.of(column, type_), type_.precision)
         case Kind.TIMESTAMP_TZ:
-            micros, offsets = instants_and_offsets(column)
-            return pc.binary_join_element_wise(_seconds(micros, type_.precision), offsets.cast(pa.string()), " ")
+            times = Times.of(column, type_)
+            return pc.binary_join_element_wise(
+                _seconds(times, type_.precision), pc.cast(times.offsets, pa.string()), " "
+            )
         case kind if kind in JSON_KINDS:
             return indented_json_column(column, style.indent)
     return column
 
 
-def _seconds(micros: Array, digits: int) -> Array:
+def _seconds(times: Times, digits: int) -> Array:
     if digits <= MICROSECOND_DIGITS:
-        return _with_point(pc.divide(micros, 10 ** (MICROSECOND_DIGITS - digits)), digits)
-    return pc.binary_join_element_wise(_with_point(micros, MICROSECOND_DIGITS), "0" * (digits - MICROSECOND_DIGITS), "")
+        return _with_point(times.scaled(digits), digits)
+    zeros = digits - MICROSECOND_DIGITS
+    if times.nanos is None:
+        return pc.binary_join_element_wise(_with_point(times.micros, MICROSECOND_DIGITS), "0" * zeros, "")
+    micros = times.micros.cast(pa.decimal128(19))  # 64 bits of nanoseconds end in 2262
+    rest = pc.divide(times.nanos, 10 ** (9 - digits))
+    return _with_point(pc.add(pc.multiply(micros, pa.scalar(10**zeros, pa.int16())), rest.cast(pa.int16())), digits)
 
 
 def _with_point(integers: Array, scale: int) -> Array:

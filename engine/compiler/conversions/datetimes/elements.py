@@ -21,6 +21,8 @@ class Element(Struct, frozen=True):
     """A regular expression for texts that strptime reads by that code just as Snowflake does."""
     writes: str = ""
     """What writes it if there is no code: a template over `$wall` and the offset, `$minutes`."""
+    writes_nanos: str = ""
+    """What writes it instead for a value that has `$nanos`."""
 
 
 def _padded_and_bare(padded: str, bare: str, field: str, letter: str, usual: str) -> dict[str, Element]:
@@ -32,7 +34,9 @@ def _padded_and_bare(padded: str, bare: str, field: str, letter: str, usual: str
 
 def _fraction(digits: int) -> Element:
     writes = f"left(strftime($wall, '%f000'), {digits})"
-    return Element("fraction", r"\d{1,9}+", {3: "%g", 6: "%f", 9: "%f000"}.get(digits, ""), writes=writes)
+    writes_nanos = f"left(strftime($wall, '%f') || printf('%03d', $nanos), {digits})"
+    code = {3: "%g", 6: "%f", 9: "%f000"}.get(digits, "")
+    return Element("fraction", r"\d{1,9}+", code, writes=writes, writes_nanos=writes_nanos)
 
 
 _MONTH_NAME = "|".join(f"{month[:3]}(?:{month[3:]})?" for month in MONTHS)

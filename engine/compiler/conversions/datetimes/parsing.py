@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from snowpond.engine.base.clock import EPOCH
 from snowpond.engine.base.errors import Condition, SqlError
+from snowpond.engine.base.moments import with_nanos
 from snowpond.engine.base.types import Kind
 from snowpond.engine.compiler.conversions.datetimes.elements import ELEMENTS, MONTHS, pieces
 from snowpond.engine.compiler.conversions.datetimes.settings import AUTO
@@ -33,13 +34,16 @@ def parse(text: str, kind: Kind, format_: str, century: int, zone: str) -> date 
     is_auto = format_.upper() == AUTO
     with suppress(ValueError, OverflowError):
         if is_auto and _INTEGER.fullmatch(text):
-            instant = _from_epoch(int(text))
+            instant, nanos = _from_epoch(int(text))
             if kind is Kind.TIME:
                 return instant.time().replace(microsecond=0)
-            return _as(kind, instant.astimezone(ZoneInfo(zone)) if kind is Kind.TIMESTAMP_TZ else instant, zone)
+            instant = instant.astimezone(ZoneInfo(zone)) if kind is Kind.TIMESTAMP_TZ else instant
+            return _with_nanos(_as(kind, instant, zone), nanos)
         for pattern in _automatic(kind is Kind.TIME) if is_auto else (_pattern(format_),):
             if match := pattern.fullmatch(text):
-                return _as(kind, _assembled(match.groupdict(), century), zone)
+                fields = match.groupdict()
+                nanos = int((fields.get("fraction") or "").ljust(9, "0")[6:])
+                return _with_nanos(_as(kind, _assembled(fields, century), zone), nanos)
     return None
 
 
@@ -110,9 +114,14 @@ def _offset(text: str, extra_minutes: int) -> timezone:
     return timezone(-size if text[0] == "-" else size)
 
 
-def _from_epoch(count: int) -> datetime:
+def _from_epoch(count: int) -> tuple[datetime, int]:
     thousands = sum(abs(count) >= MILLISECONDS_IN_A_YEAR * 1000**power for power in range(3))
-    return EPOCH + timedelta(microseconds=count * 1_000_000 // 1000**thousands)
+    micros, nanos = divmod(count * 1000 ** (3 - thousands), 1000)
+    return EPOCH + timedelta(microseconds=micros), nanos
+
+
+def _with_nanos(value: date | time, nanos: int) -> date | time:
+    return with_nanos(value, nanos) if isinstance(value, datetime | time) else value
 
 
 def _as(kind: Kind, moment: datetime, zone: str) -> date | time:

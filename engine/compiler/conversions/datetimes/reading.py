@@ -16,13 +16,13 @@ from snowpond.engine.compiler.conversions.datetimes.settings import AUTO, input_
 from snowpond.engine.compiler.conversions.datetimes.zones import from_wall, from_wall_at, minutes_in, session_zone
 from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.duck import sql
+from snowpond.engine.duck import nanoseconds, sql
 from snowpond.engine.duck.database import PythonFunction
 from snowpond.engine.duck.lambdas import let
 from snowpond.engine.duck.values import from_text, to_text
 
 _ISO_DATE = r"[1-9]\d\d\d-\d\d-\d\d"
-_ISO_CLOCK = r"(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{1,9})?"
+_ISO_SECOND = r"(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d"
 _OFFSET = r"(?:Z|[-+][01]\d:?[0-5]\d)"
 
 
@@ -35,11 +35,11 @@ class _Shape(NamedTuple):
 
 
 def read(
-    context: Context, text: BoundExpr, kind: Kind, format_: BoundExpr | None = None, *, trying: bool = False
+    context: Context, text: BoundExpr, type_: SqlType, format_: BoundExpr | None = None, *, trying: bool = False
 ) -> sql.Tree:
-    """With no format, it is the session's."""
+    """With no format, it is the session's. Nanoseconds that `type_` allows but cannot hold fail, even when `trying`."""
+    kind, rules = type_.kind, _rules(context)
     chosen = format_ or literal(input_format(context, kind))
-    type_, rules = SqlType(kind), _rules(context)
     if isinstance(text.literal, str) and isinstance(chosen.literal, str):
         value = parse(text.literal, kind, chosen.literal, *rules)
         if value is not None or trying:
@@ -47,11 +47,17 @@ def read(
         error = unreadable(text.literal, kind, chosen.literal)
         return sql.cast(sql.fail(error.condition, error.message), type_)
     context.engine.store.database.provide(_READ_ONE)
-    shapes = list(_shapes(kind, chosen.literal)) if isinstance(chosen.literal, str) else []
+    needs_room = type_.allows_nanos and not type_.nanos
+    shapes = list(_shapes(kind, chosen.literal, needs_room)) if isinstance(chosen.literal, str) else []
+
+    def branch(shape: _Shape, text: sql.Tree) -> tuple[sql.Tree, sql.Tree]:
+        fits, micros = _branch(context, shape, text, kind)
+        nanos = sql.literal(0) if shape.codes else nanoseconds.read(text)
+        return fits, nanoseconds.joined(micros, nanos) if type_.nanos else micros
 
     def build(text: sql.Tree, format_: sql.Tree) -> sql.Tree:
-        quick = sql.case(_branch(context, shape, text, kind) for shape in shapes)
-        thorough = from_text(sql.call(_READ_ONE.name, text, kind.value, format_, *rules, trying), type_)
+        quick = sql.case(branch(shape, text) for shape in shapes)
+        thorough = from_text(sql.call(_READ_ONE.name, text, kind.value, format_, *rules, trying, needs_room), type_)
         return sql.call("coalesce", quick, sql.template("CASE WHEN $1 IS NOT NULL THEN $2 END", text, thorough))
 
     if chosen.is_literal:
@@ -68,28 +74,31 @@ def _rules(context: Context) -> tuple[int, str]:
     return setting(context, "TWO_DIGIT_CENTURY_START"), setting(context, "TIMEZONE")
 
 
-def _read_one(text: str, kind: str, format_: str | None, century: int, zone: str, trying: bool) -> str | None:
+def _read_one(
+    text: str, kind: str, format_: str | None, century: int, zone: str, trying: bool, needs_room: bool
+) -> str | None:
     if text is None or format_ is None:
         return None
     value = parse(text, Kind(kind), format_, century, zone)
     if value is None and not trying:
         raise unreadable(text, Kind(kind), format_)
-    return to_text(value, SqlType(Kind(kind)))
+    return to_text(value, SqlType(Kind(kind), 9, nanos=not needs_room))
 
 
 _READ_ONE = PythonFunction(
-    "read_datetime", _read_one, ("VARCHAR", "VARCHAR", "VARCHAR", "INTEGER", "VARCHAR", "BOOLEAN"), "VARCHAR"
+    "read_datetime", _read_one, ("VARCHAR", "VARCHAR", "VARCHAR", "INTEGER", "VARCHAR", "BOOLEAN", "BOOLEAN"), "VARCHAR"
 )
 
 
-def _shapes(kind: Kind, format_: str) -> Iterator[_Shape]:
+def _shapes(kind: Kind, format_: str, only_microseconds: bool) -> Iterator[_Shape]:
+    clock = _ISO_SECOND + (r"(?:\.\d{1,6}0{0,3})?" if only_microseconds else r"(?:\.\d{1,9})?")
     if format_.upper() != AUTO:
         yield from _shape_of(format_)
     elif kind is Kind.TIME:
-        yield _Shape(_ISO_CLOCK, None)
+        yield _Shape(clock, None)
     else:
-        yield _Shape(f"{_ISO_DATE}(?:[T ]{_ISO_CLOCK})?", None)
-        yield _Shape(f"{_ISO_DATE}[T ]{_ISO_CLOCK} ?", None, has_offset=True)
+        yield _Shape(f"{_ISO_DATE}(?:[T ]{clock})?", None)
+        yield _Shape(f"{_ISO_DATE}[T ]{clock} ?", None, has_offset=True)
         yield from _shape_of("MM/DD/YYYY" if kind is Kind.DATE else "MM/DD/YYYY HH24:MI:SS")
 
 

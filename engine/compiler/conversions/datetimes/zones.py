@@ -1,10 +1,12 @@
 """Takes dates and timestamps apart, and puts them together.
 
 A *wall* is what a clock on the wall shows and a *utc* is what one in Greenwich does. Both are plain DuckDB TIMESTAMPs,
-so calendar arithmetic needs no time zone, and a session in UTC pays nothing for zones.
+so calendar arithmetic needs no time zone, and a session in UTC pays nothing for zones. They end at microseconds:
+`fractions.py` carries the other digits past them.
 """
 
 from snowpond.engine.base.types import DATE, TIME, TIMESTAMP_NTZ, Kind
+from snowpond.engine.compiler.conversions.datetimes.fractions import to_microsecond
 from snowpond.engine.compiler.conversions.datetimes.settings import setting
 from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.compiler.ir.context import Context
@@ -36,6 +38,7 @@ def utc_in(zone: sql.Tree, wall: sql.Tree) -> sql.Tree:
 
 
 def wall_of(context: Context, value: BoundExpr) -> sql.Tree:
+    value = to_microsecond(value)
     match value.kind:
         case Kind.DATE:
             return sql.cast(value.tree, TIMESTAMP_NTZ)
@@ -54,6 +57,7 @@ def date_of(context: Context, value: BoundExpr) -> sql.Tree:
 
 def utc_of(value: BoundExpr) -> sql.Tree:
     """Of a value that has a zone."""
+    value = to_microsecond(value)
     if value.kind is Kind.TIMESTAMP_TZ:
         return sql.call("struct_extract", value.tree, "utc")
     return sql.template("make_timestamp(epoch_us($1))", value.tree)
@@ -62,7 +66,7 @@ def utc_of(value: BoundExpr) -> sql.Tree:
 def offset_of(context: Context, value: BoundExpr) -> sql.Tree:
     """In minutes east of Greenwich."""
     if value.kind is Kind.TIMESTAMP_TZ:
-        return sql.call("struct_extract", value.tree, "minutes")
+        return sql.call("struct_extract", to_microsecond(value).tree, "minutes")
     zone = session_zone(context)
     return let(lambda utc: _minutes_between(utc, wall_in(zone, utc)), utc_of(value))
 

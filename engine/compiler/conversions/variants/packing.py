@@ -3,12 +3,13 @@
 from snowpond.engine.base.errors import Condition
 from snowpond.engine.base.types import JSON_KINDS, TEXT, VARIANT, Kind, SqlType
 from snowpond.engine.compiler.conversions.datetimes import zones
+from snowpond.engine.compiler.conversions.datetimes.fractions import to_microsecond
 from snowpond.engine.compiler.conversions.datetimes.settings import DEFAULT_OUTPUT_FORMATS
 from snowpond.engine.compiler.conversions.datetimes.writing import write
 from snowpond.engine.compiler.conversions.rules import cast, conversion
 from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.duck import sql
+from snowpond.engine.duck import nanoseconds, sql
 from snowpond.engine.duck.lambdas import each, let, once
 from snowpond.engine.duck.tags import DOUBLE_DIGITS, MARK, PLAIN_FRACTION_ZEROS, UNDEFINED, Tag
 
@@ -96,7 +97,8 @@ def _tag_and_texts(context: Context, value: BoundExpr) -> tuple[Tag, sql.Tree, s
         shown = "CASE WHEN isnan($1) THEN 'NaN' ELSE replace(printf('%.15e', $1), 'inf', 'Infinity') END"
         exact = sql.template("regexp_replace(CAST($1 AS VARCHAR), '[.]0$', '')", value.tree)
         return Tag.DOUBLE, exact, sql.template(shown, value.tree)
-    exact = sql.cast(zones.utc_of(value) if value.kind in zones.ZONED_KINDS else value.tree, TEXT)
+    micros = zones.utc_of(value) if value.kind in zones.ZONED_KINDS else to_microsecond(value).tree
+    exact = nanoseconds.written(sql.cast(micros, TEXT), value.tree, value.type)
     return Tag[value.kind], exact, write(context, value, literal(DEFAULT_OUTPUT_FORMATS[value.kind]))
 
 

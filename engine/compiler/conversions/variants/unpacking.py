@@ -1,5 +1,7 @@
 """Conversions from VARIANT, and what a VARIANT holds."""
 
+from decimal import Decimal
+
 from sqlglot import exp
 
 from snowpond.engine.base.errors import Condition
@@ -14,6 +16,7 @@ from snowpond.engine.base.types import (
     TIMESTAMP_NTZ,
     Kind,
     SqlType,
+    number,
 )
 from snowpond.engine.compiler.conversions.datetimes import zones
 from snowpond.engine.compiler.conversions.datetimes.reading import read
@@ -24,7 +27,7 @@ from snowpond.engine.compiler.conversions.text import within_length
 from snowpond.engine.compiler.conversions.variants.packing import UNDEFINED_ELEMENT, to_variant
 from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.duck import sql
+from snowpond.engine.duck import nanoseconds, sql
 from snowpond.engine.duck.lambdas import let, once
 from snowpond.engine.duck.tags import MARK, TAGS, Tag
 
@@ -141,17 +144,30 @@ def to_binary(context: Context, value: BoundExpr, target: SqlType, trying: bool)
 def to_temporal(context: Context, value: BoundExpr, target: SqlType, trying: bool) -> sql.Tree:
     kind, zone = target.kind, zones.session_zone(context)
 
+    def with_nanos(micros: sql.Tree, nanos: sql.Tree, has_nanos: sql.Tree) -> sql.Tree:
+        if target.nanos:
+            return nanoseconds.joined(micros, nanos)
+        return sql.case([(has_nanos, nanoseconds.FAILURE)], micros) if target.allows_nanos else micros
+
+    def from_tag(text: sql.Tree, source: Kind) -> sql.Tree:
+        micros = cast(context, tagged_temporal(text, source), SqlType(kind, 9)).tree
+        return with_nanos(micros, nanoseconds.read(text), sql.call("regexp_matches", text, nanoseconds.IN_TEXT))
+
+    def from_number(text: sql.Tree) -> sql.Tree:
+        micros, nanos, has_nanos = _epoch(text)
+        return with_nanos(zones.from_utc(sql.call("make_timestamp", micros), kind, zone), nanos, has_nanos)
+
     def from_string(text: sql.Tree, variant: sql.Tree) -> sql.Tree:
         branches = [
-            (is_a(variant, Tag[source]), cast(context, tagged_temporal(text, source), SqlType(kind, 9)).tree)
+            (is_a(variant, Tag[source]), from_tag(text, source))
             for source in (sorted(TIMESTAMP_KINDS) if kind in TIMESTAMP_KINDS else [kind])
         ]
         if kind in TIMESTAMP_KINDS:
             is_number = sql.template("$1 IS NOT NULL", as_double(variant))
-            branches.append((is_number, zones.from_utc(_epoch(exact_text(text)), kind, zone)))
+            branches.append((is_number, from_number(text)))
         else:
             branches.append((sql.template("$1 IS NOT NULL", as_double(variant)), exp.Null()))
-        return sql.case(branches, read(context, BoundExpr(text, TEXT), kind, trying=True))
+        return sql.case(branches, read(context, BoundExpr(text, TEXT), target, trying=True))
 
     def build(variant: sql.Tree) -> sql.Tree:
         converted = once(lambda text: from_string(text, variant), unquoted(variant))
@@ -193,14 +209,19 @@ def _further(function: str, variant: sql.Tree, steps: str) -> sql.Tree:
     return sql.call(function, variant, "$" + steps)
 
 
-def _epoch(number: sql.Tree) -> sql.Tree:
-    """Its size says whether it counts seconds, or thousandths of them, and so on."""
-    return sql.template(
-        """make_timestamp(CAST(trunc(CAST($1 AS DECIMAL(30, 6)) * CASE
-            WHEN abs(CAST($1 AS DOUBLE)) < 31536e6 THEN 1000000 WHEN abs(CAST($1 AS DOUBLE)) < 31536e9 THEN 1000
-            WHEN abs(CAST($1 AS DOUBLE)) < 31536e12 THEN 1 ELSE 0.001 END) AS BIGINT))""",
-        number,
-    )
+def _epoch(text: sql.Tree) -> tuple[sql.Tree, sql.Tree, sql.Tree]:
+    """A number's microseconds, its nanoseconds past those, and whether it has any.
+
+    Its size says whether it counts seconds, or thousandths of them, and so on.
+    """
+    scaled = """$1 * CASE WHEN abs($1) < 31536e6 THEN 1000000 WHEN abs($1) < 31536e9 THEN 1000
+        WHEN abs($1) < 31536e12 THEN 1 ELSE $2 END"""
+    is_short = sql.call("regexp_full_match", text, r"\d{1,16}")
+    short = sql.template(scaled, sql.cast(text, BIGINT), None)
+    exact = sql.template(scaled, sql.cast(exact_text(text), number(31, 9)), Decimal("0.001"))
+    nanos = sql.template("floor(($1 - floor($1)) * 1000)", exact)
+    micros = sql.case([(is_short, short)], sql.template("CAST(floor($1) AS BIGINT)", exact))
+    return micros, nanos, sql.template("CASE WHEN NOT $1 THEN $2 <> 0 END", is_short, nanos)
 
 
 def _failure(variant: sql.Tree, target: SqlType, trying: bool) -> sql.Tree:

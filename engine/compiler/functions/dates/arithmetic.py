@@ -1,6 +1,7 @@
 """Adding to dates and times, and the distance between two."""
 
 from collections.abc import Callable
+from functools import partial
 
 from sqlglot import exp
 
@@ -21,12 +22,20 @@ from snowpond.engine.compiler.binder.date_arguments import (
 )
 from snowpond.engine.compiler.binder.function_table import ANY, UNBOUND, function
 from snowpond.engine.compiler.conversions.datetimes import zones
+from snowpond.engine.compiler.conversions.datetimes.fractions import (
+    keeping_nanos,
+    nanos_past,
+    split,
+    to_microsecond,
+    with_nanos,
+)
 from snowpond.engine.compiler.conversions.rules import common_type
-from snowpond.engine.compiler.conversions.temporal import floor_divided, moved, truncated
+from snowpond.engine.compiler.conversions.temporal import moved, truncated
 from snowpond.engine.compiler.functions.dates.weeks import week_start
 from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.lambdas import let
+from snowpond.engine.duck.subexpressions import share_operands
 
 MONTHS_APART = types.number(27, 6)
 
@@ -37,17 +46,27 @@ def whole(call: Call, value: BoundExpr) -> BoundExpr:
     return number if number.type.narrow else BoundExpr(sql.cast(number.tree, BIGINT), BIGINT)
 
 
-@function("DATEADD, TIMEADD, TIMESTAMPADD", UNBOUND, whole, temporal)
+@function("DATEADD, TIMEADD, TIMESTAMPADD", UNBOUND, ANY, temporal)
 def dateadd(call: Call, part: exp.Expr, count: BoundExpr, value: BoundExpr) -> BoundExpr:
-    return add(call, part_of(call, part, UNITS), count.tree, value)
+    unit = part_of(call, part, UNITS)
+    amount = (
+        call.cast(call.coerce(count, INT), INT) if unit is Part.NANOSECOND else whole(call, count)
+    )  # a BIGINT holds 292 years
+    return add(call, unit, amount.tree, value)
 
 
 def add(call: Call, unit: Part, count: sql.Tree, value: BoundExpr) -> BoundExpr:
     check_fits(call, unit, value)
+    if unit is not Part.NANOSECOND:
+        return keeping_nanos(value, lambda start: _add_to_microseconds(call, unit, count, start))
+    micros, nanos = split(sql.template("CAST($1 AS HUGEINT) + $2", count, nanos_past(value)))
+    return with_nanos(add(call, Part.MICROSECOND, micros, to_microsecond(value)), nanos, count, value.tree)
+
+
+def _add_to_microseconds(call: Call, unit: Part, count: sql.Tree, value: BoundExpr) -> BoundExpr:
     if unit in NANOSECONDS_IN:
         start = call.cast(value, types.TIMESTAMP_NTZ) if value.kind is Kind.DATE else value
-        size = NANOSECONDS_IN[unit] // 1000
-        microseconds = sql.template("CAST($1 AS BIGINT) * $2", count, size) if size else floor_divided(count, 1000)
+        microseconds = sql.template("CAST($1 AS BIGINT) * $2", count, NANOSECONDS_IN[unit] // 1000)
         return BoundExpr(moved(start, sql.call("to_microseconds", microseconds)), SqlType(start.kind, 9))
     steps = sql.template("CAST($1 AS INTEGER) * $2", count, (MONTHS_IN | DAYS_IN)[unit])
     interval = sql.call("to_months" if unit in MONTHS_IN else "to_days", steps)
@@ -78,7 +97,7 @@ def add_months(call: Call, value: BoundExpr, count: BoundExpr) -> BoundExpr:
     """The last day of a month gives the last day of a month."""
     text = """CASE WHEN CAST($1 AS DATE) = last_day($1) THEN $1 + to_days(1) + $2 - to_days(1) ELSE $1 + $2 END"""
     interval = sql.template("to_months(CAST($1 AS INTEGER))", count.tree)
-    return on_the_wall(call, value, lambda wall, interval: sql.template(text, wall, interval), interval)
+    return keeping_nanos(value, lambda start: on_the_wall(call, start, partial(sql.template, text), interval))
 
 
 @function("DATEDIFF, TIMEDIFF, TIMESTAMPDIFF", UNBOUND, ANY, ANY)
@@ -87,6 +106,12 @@ def datediff(call: Call, part: exp.Expr, start: BoundExpr, end: BoundExpr) -> Bo
     unit, context = part_of(call, part, UNITS), call.context
     start, end = _alike(call, start, end)
     check_fits(call, unit, start)
+    if unit is Part.NANOSECOND:
+        micros = datediff(call, exp.var("MICROSECOND"), start, end).tree
+        text = "CAST($1 AS DECIMAL(38, 0)) * 1000 + ($2 - $3)"
+        apart = sql.template(text, micros, nanos_past(end), nanos_past(start))
+        return BoundExpr(share_operands(apart, [start.tree, end.tree]), INT)
+    start, end = to_microsecond(start), to_microsecond(end)
     if unit in NANOSECONDS_IN:
         is_zoned = start.kind in zones.ZONED_KINDS
         if is_zoned and unit is Part.HOUR:  # in some zones, hours start at half past
@@ -94,8 +119,6 @@ def datediff(call: Call, part: exp.Expr, start: BoundExpr, end: BoundExpr) -> Bo
                 BoundExpr(truncated(context, at, NANOSECONDS_IN[unit] // 1000), at.type) for at in (start, end)
             )
         ends = [zones.utc_of(value) if is_zoned else zones.wall_of(context, value) for value in (start, end)]
-        if unit is Part.NANOSECOND:
-            return BoundExpr(sql.template("CAST(date_diff('us', $1, $2) AS DECIMAL(38, 0)) * 1000", *ends), INT)
         return BoundExpr(sql.call("date_diff", unit.name, *ends), BIGINT)
     days = [zones.date_of(context, value) for value in (start, end)]
     if unit is Part.WEEK:

@@ -4,8 +4,8 @@ from snowpond.engine.base.types import DATE, TIME, TIMESTAMP_LTZ, TIMESTAMP_NTZ,
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import function
 from snowpond.engine.compiler.conversions.datetimes import zones
+from snowpond.engine.compiler.conversions.datetimes.fractions import floor_divided, keeping_nanos, split, with_nanos
 from snowpond.engine.compiler.conversions.datetimes.settings import mapped_timestamp
-from snowpond.engine.compiler.conversions.temporal import floor_divided
 from snowpond.engine.compiler.functions.dates.arithmetic import whole
 from snowpond.engine.compiler.functions.dates.conversion import time_zone
 from snowpond.engine.compiler.ir.bound import BoundExpr
@@ -28,12 +28,13 @@ def date_from_parts(call: Call, year: BoundExpr, month: BoundExpr, day: BoundExp
 def time_from_parts(
     call: Call, hour: BoundExpr, minute: BoundExpr, second: BoundExpr, nanoseconds: BoundExpr | None = None
 ) -> BoundExpr:
-    return BoundExpr(sql.template("make_time(0, 0, 0) + $1", _since_midnight(hour, minute, second, nanoseconds)), TIME)
+    time = sql.template("make_time(0, 0, 0) + $1", _since_midnight(hour, minute, second, nanoseconds))
+    return _with_last_digits(BoundExpr(time, TIME), nanoseconds)
 
 
 @function(_names("TIMESTAMP", "TIMESTAMP_NTZ"), DATE, TIME)
 def timestamp_from_date_and_time(call: Call, day: BoundExpr, time: BoundExpr) -> BoundExpr:
-    return BoundExpr(sql.template("$1 + $2", day.tree, time.tree), TIMESTAMP_NTZ)
+    return keeping_nanos(time, lambda time: BoundExpr(sql.template("$1 + $2", day.tree, time.tree), TIMESTAMP_NTZ))
 
 
 @function(_names("TIMESTAMP", "TIMESTAMP_NTZ", "TIMESTAMP_LTZ", "TIMESTAMP_TZ"), *[whole] * 7, time_zone)
@@ -54,7 +55,14 @@ def timestamp_from_parts(
         raise call.bad_types(year, month, day, hour, minute, second, *filter(None, (nanoseconds, zone)))
     midnight = date_from_parts(call, year, month, day).tree
     wall = sql.template("$1 + $2", midnight, _since_midnight(hour, minute, second, nanoseconds))
-    return BoundExpr(zones.from_wall(wall, type_.kind, zone.tree if zone else zones.session_zone(call.context)), type_)
+    tree = zones.from_wall(wall, type_.kind, zone.tree if zone else zones.session_zone(call.context))
+    return _with_last_digits(BoundExpr(tree, type_), nanoseconds)
+
+
+def _with_last_digits(micros: BoundExpr, nanoseconds: BoundExpr | None) -> BoundExpr:
+    if nanoseconds is None or (isinstance(nanoseconds.literal, int) and nanoseconds.literal % 1000 == 0):
+        return micros
+    return with_nanos(micros, split(nanoseconds.tree)[1], nanoseconds.tree)
 
 
 def _since_midnight(hour: BoundExpr, minute: BoundExpr, second: BoundExpr, nanoseconds: BoundExpr | None) -> sql.Tree:

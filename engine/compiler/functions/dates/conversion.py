@@ -21,10 +21,11 @@ from snowpond.engine.compiler.binder.expressions import bind, expression_rule
 from snowpond.engine.compiler.binder.function_table import ANY, function
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.conversions.datetimes import zones
+from snowpond.engine.compiler.conversions.datetimes.fractions import keeping_nanos
 from snowpond.engine.compiler.conversions.datetimes.reading import read
 from snowpond.engine.compiler.conversions.datetimes.settings import mapped_timestamp
 from snowpond.engine.compiler.conversions.datetimes.writing import write
-from snowpond.engine.compiler.conversions.rules import cast, try_cast
+from snowpond.engine.compiler.conversions.rules import cast, try_cast, with_room_for
 from snowpond.engine.compiler.conversions.temporal import from_epoch
 from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
@@ -48,11 +49,12 @@ def to_temporal(call: Call, value: BoundExpr, format_or_scale: BoundExpr | None 
         if scale not in range(10):
             raise invalid(f"Invalid scale {scale} for {call.name}: it must be from 0 to 9", Condition.INVALID_ARGUMENT)
         count = value if value.kind in NUMERIC_KINDS else call.apply("TO_NUMBER", value)
-        return BoundExpr(from_epoch(context, count, int(scale), target.kind), target)
+        return from_epoch(context, count, int(scale), target.kind)
     if not {value.kind, format_or_scale.kind} <= {Kind.TEXT, Kind.VARIANT, Kind.NULL}:
         raise call.bad_types(value, format_or_scale)
     text, format_ = call.coerce(value, TEXT), call.coerce(format_or_scale, TEXT)
-    return BoundExpr(read(context, text, target.kind, format_, trying=trying), target)
+    target = with_room_for(context, target, [text])
+    return BoundExpr(read(context, text, target, format_, trying=trying), target)
 
 
 @function("TO_CHAR, TO_VARCHAR", ANY, TEXT, when=lambda value, *format_: value.kind in TEMPORAL_KINDS)
@@ -80,15 +82,21 @@ def time_zone(call: Call, name: BoundExpr) -> BoundExpr:
 @function("CONVERT_TIMEZONE", time_zone, ANY)
 def in_time_zone(call: Call, zone: BoundExpr, value: BoundExpr) -> BoundExpr:
     instant = value if value.kind in zones.ZONED_KINDS else call.coerce(value, TIMESTAMP_LTZ)
-    return BoundExpr(zones.from_utc(zones.utc_of(instant), Kind.TIMESTAMP_TZ, zone.tree), TIMESTAMP_TZ)
+    return keeping_nanos(
+        instant, lambda at: BoundExpr(zones.from_utc(zones.utc_of(at), Kind.TIMESTAMP_TZ, zone.tree), TIMESTAMP_TZ)
+    )
 
 
 @function("CONVERT_TIMEZONE", time_zone, time_zone, dated)
 def between_time_zones(call: Call, source: BoundExpr, target: BoundExpr, value: BoundExpr) -> BoundExpr:
     if value.kind is Kind.TIMESTAMP_TZ:  # it has a zone of its own
         raise call.bad_types(source, target, value)
-    utc = zones.utc_in(source.tree, zones.wall_of(call.context, value))
-    return BoundExpr(zones.wall_in(target.tree, utc), TIMESTAMP_NTZ)
+
+    def converted(at: BoundExpr) -> BoundExpr:
+        utc = zones.utc_in(source.tree, zones.wall_of(call.context, at))
+        return BoundExpr(zones.wall_in(target.tree, utc), TIMESTAMP_NTZ)
+
+    return keeping_nanos(value, converted)
 
 
 @expression_rule(exp.AtTimeZone)
@@ -96,9 +104,13 @@ def bind_at_time_zone(node: exp.AtTimeZone, scope: Scope) -> BoundExpr:
     call = Call("AT TIME ZONE", scope, node)
     call.context.allow_postgres(call.name)
     value, zone = dated(call, bind(node.this, scope)), time_zone(call, bind(node.args["zone"], scope)).tree
-    if value.kind in zones.ZONED_KINDS:
-        return BoundExpr(zones.wall_in(zone, zones.utc_of(value)), TIMESTAMP_NTZ)
-    return BoundExpr(zones.from_wall(zones.wall_of(call.context, value), Kind.TIMESTAMP_LTZ, zone), TIMESTAMP_LTZ)
+
+    def converted(at: BoundExpr) -> BoundExpr:
+        if at.kind in zones.ZONED_KINDS:
+            return BoundExpr(zones.wall_in(zone, zones.utc_of(at)), TIMESTAMP_NTZ)
+        return BoundExpr(zones.from_wall(zones.wall_of(call.context, at), Kind.TIMESTAMP_LTZ, zone), TIMESTAMP_LTZ)
+
+    return keeping_nanos(value, converted)
 
 
 def _checked_zone(name: str | None) -> str | None:

@@ -15,10 +15,12 @@ from snowpond.engine.compiler.binder.date_arguments import (
 )
 from snowpond.engine.compiler.binder.function_table import UNBOUND, function
 from snowpond.engine.compiler.conversions.datetimes import zones
-from snowpond.engine.compiler.conversions.temporal import floor_divided
+from snowpond.engine.compiler.conversions.datetimes.fractions import floor_divided, nanos_past
+from snowpond.engine.compiler.conversions.temporal import epoch_nanoseconds
 from snowpond.engine.compiler.functions.dates import weeks
 from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.subexpressions import share_operands
 
 _NATIVE = {
     **{part: part.name.lower() for part in (Part.YEAR, Part.QUARTER, Part.MONTH, Part.DAY, Part.DAYOFYEAR)},
@@ -65,8 +67,9 @@ def _extract(call: Call, part: Part, value: BoundExpr) -> BoundExpr:
     if part in _OF_OFFSET:
         return BoundExpr(sql.template(_OF_OFFSET[part], zones.offset_of(context, value)), BIGINT)
     if part is Part.NANOSECOND:
-        return BoundExpr(sql.template("microsecond($1) % 1000000 * 1000", wall), BIGINT)
-    microseconds = sql.call("epoch_us", zones.utc_of(value) if is_zoned else wall)
+        fraction = sql.template("microsecond($1) % 1000000 * 1000 + $2", wall, nanos_past(value))
+        return BoundExpr(share_operands(fraction, [value.tree]), BIGINT)
     if part is Part.EPOCH_NANOSECOND:
-        return BoundExpr(sql.template("CAST($1 AS DECIMAL(38, 0)) * 1000", microseconds), INT)
+        return BoundExpr(epoch_nanoseconds(context, value), INT)
+    microseconds = sql.call("epoch_us", zones.utc_of(value) if is_zoned else wall)
     return BoundExpr(floor_divided(microseconds, _MICROSECONDS_IN[part]), BIGINT)

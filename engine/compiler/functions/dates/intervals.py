@@ -75,7 +75,8 @@ def _step(count: str, unit: Part) -> tuple[int, Part]:
         return int(count), unit
     if unit is not Part.SECOND:
         raise _invalid(f"{count} {unit.name}")
-    return int(Decimal(count) * 1_000_000), Part.MICROSECOND
+    nanoseconds = int(Decimal(count) * 10**9)
+    return (nanoseconds, Part.NANOSECOND) if nanoseconds % 1000 else (nanoseconds // 1000, Part.MICROSECOND)
 
 
 def _invalid(text: str) -> Exception:

@@ -19,7 +19,8 @@ from snowpond.engine.compiler.binder.date_arguments import (
 )
 from snowpond.engine.compiler.binder.function_table import UNBOUND, function
 from snowpond.engine.compiler.conversions.datetimes import zones
-from snowpond.engine.compiler.conversions.temporal import floor_divided, truncated
+from snowpond.engine.compiler.conversions.datetimes.fractions import floor_divided, to_microsecond
+from snowpond.engine.compiler.conversions.temporal import truncated
 from snowpond.engine.compiler.functions.dates.arithmetic import on_the_wall
 from snowpond.engine.compiler.functions.dates.weeks import week_start
 from snowpond.engine.compiler.ir.bound import BoundExpr
@@ -36,6 +37,7 @@ def date_trunc(call: Call, part: exp.Expr, value: BoundExpr) -> BoundExpr:
     check_fits(call, unit, value)
     if unit is Part.NANOSECOND or (unit in NANOSECONDS_IN and value.kind is Kind.DATE):
         return value
+    value = to_microsecond(value)
     if unit in NANOSECONDS_IN and value.kind is not Kind.TIMESTAMP_NTZ:
         return BoundExpr(truncated(call.context, value, NANOSECONDS_IN[unit] // 1000), value.type)
     if value.kind is Kind.DATE:
@@ -82,6 +84,7 @@ def time_slice(
 ) -> BoundExpr:
     """Slices are counted from the start of 1970, or of the week that it fell in."""
     unit, count = part_of(call, part, UNITS[: UNITS.index(Part.SECOND) + 1]), call.constant(length)
+    value = to_microsecond(value)
     edge = str(call.constant(side)).upper() if side else "START"
     if value.kind in zones.ZONED_KINDS:
         raise call.bad_types(value, length)

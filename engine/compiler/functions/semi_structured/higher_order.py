@@ -8,7 +8,7 @@ from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.expressions import bind, expression_rule, operands_apart
 from snowpond.engine.compiler.binder.function_table import ANY, UNBOUND, function
 from snowpond.engine.compiler.binder.scope import Entry, Scope
-from snowpond.engine.compiler.conversions.rules import common_type
+from snowpond.engine.compiler.conversions.rules import cast_exactly, common_type, with_room_for
 from snowpond.engine.compiler.conversions.variants.packing import array_of, to_element
 from snowpond.engine.compiler.conversions.variants.unpacking import elements_of, from_element
 from snowpond.engine.compiler.ir.bound import BoundExpr
@@ -34,7 +34,7 @@ def reduce(call: Call, array: BoundExpr, initial: BoundExpr, step: exp.Expr) -> 
     type_ = _accumulator_type(call, initial, step)
 
     def advance(so_far: sql.Tree, item: sql.Tree) -> sql.Tree:
-        return call.cast(_apply(call, step, BoundExpr(so_far, type_), _variant(item)), type_).exact()
+        return cast_exactly(call.context, _apply(call, step, BoundExpr(so_far, type_), _variant(item)), type_).exact()
 
     def build(items: sql.Tree, start: sql.Tree) -> sql.Tree:
         reduced = sql.call("list_reduce", items, lambda_(advance, 2), start)
@@ -53,7 +53,7 @@ def _accumulator_type(call: Call, initial: BoundExpr, step: exp.Expr) -> SqlType
     """One that holds both the initial value and what a step makes of it."""
     start = initial.type.unbounded() if initial.kind is not Kind.NULL else VARIANT
     trial = _apply(call, step, BoundExpr(exp.Null(), start), BoundExpr(exp.Null(), VARIANT))
-    return common_type([start, trial.type]).unbounded()
+    return with_room_for(call.context, common_type([start, trial.type]).unbounded(), [initial, trial])
 
 
 def _variant(element: sql.Tree) -> BoundExpr:

@@ -10,10 +10,12 @@ from snowpond.engine.compiler.binder.callbacks import callback
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import ANY, define, function
 from snowpond.engine.compiler.conversions.comparing import comparable
+from snowpond.engine.compiler.conversions.datetimes.fractions import nanos_past, to_microsecond
 from snowpond.engine.compiler.functions.strings.operands import OCTETS
 from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.evaluation import volatile
+from snowpond.engine.duck.subexpressions import share_operands
 
 INT64 = replace(number(19, integer=True), narrow=True)
 _DEFAULT_BITS = literal(256)
@@ -66,6 +68,11 @@ def named_uuid(call: Call, namespace: BoundExpr, name: BoundExpr) -> BoundExpr:
 
 def _identity(call: Call, value: BoundExpr) -> sql.Tree:
     """A text that equal values share, and that values of different kinds do not."""
+    if value.type.nanos:
+        text = sql.template(
+            "$1 || coalesce(' ' || nullif($2, 0), '')", _identity(call, to_microsecond(value)), nanos_past(value)
+        )
+        return share_operands(text, [value.tree])
     if value.kind is Kind.FLOAT:
         text = sql.template(_WHOLE_FLOAT, value.tree)
     elif value.kind is Kind.NUMBER:

@@ -9,6 +9,7 @@ from snowpond.engine.compiler.binder.function_table import ANY, FunctionKind, fu
 from snowpond.engine.compiler.binder.windows import ROWS_SO_FAR, ROWS_TO_COME, WHOLE_PARTITION
 from snowpond.engine.compiler.conversions.comparing import comparable
 from snowpond.engine.compiler.conversions.rules import unified
+from snowpond.engine.compiler.conversions.temporal import epoch_nanoseconds
 from snowpond.engine.compiler.functions.numbers.operands import NUMERIC
 from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.duck import sql
@@ -49,11 +50,16 @@ def interpolated(call: Call, value: BoundExpr) -> BoundExpr:
     axis, *others = call.ordered_window.ordered_by
     if others or axis.kind not in {*NUMERIC_KINDS, *TIMESTAMP_KINDS, Kind.DATE}:
         raise invalid(f"{call.name} must be ordered by one number, date or timestamp", Condition.TYPE_MISMATCH)
-    [key] = comparable(call.context, [axis], ordered=True)
-    x = sql.cast(key if axis.kind in NUMERIC_KINDS else sql.call("epoch_us", key), FLOAT)
+    if axis.type.nanos:  # a double could not tell them apart
+        x = epoch_nanoseconds(call.context, axis)
+    else:
+        [key] = comparable(call.context, [axis], ordered=True)
+        x = sql.cast(key if axis.kind in NUMERIC_KINDS else sql.call("epoch_us", key), FLOAT)
     known_x = sql.template("CASE WHEN $1 IS NOT NULL THEN $2 END", value.tree, x)
     x0, x1, y0, y1 = (_nearest(call, tree, before=side) for tree in (known_x, value.tree) for side in (True, False))
-    rise = sql.template("($y1 - $y0) * ($x - $x0) / nullif($x1 - $x0, 0)", x=x, x0=x0, x1=x1, y0=y0, y1=y1)
+    rise = sql.template(
+        "($y1 - $y0) * CAST($x - $x0 AS DOUBLE) / nullif($x1 - $x0, 0)", x=x, x0=x0, x1=x1, y0=y0, y1=y1
+    )
     between = sql.cast(sql.template("$1 + $2", y0, rise), value.type)
     return BoundExpr(sql.call("coalesce", value.exact(), between), value.type)
 

@@ -127,7 +127,7 @@ class Reshaping:
             raise invalid(f"Cannot set the default of column '{column.name}': only a sequence can replace a sequence")
 
     def set_type(self, column: Column, type_: SqlType, alias: str | None) -> None:
-        old, new = column.type, replace(storage_type(type_), narrow=column.type.narrow)
+        old, new = column.type, replace(storage_type(type_), narrow=column.type.narrow, nanos=column.type.nanos)
         if reason := _why_not(old, new):
             raise SqlError(
                 f"Cannot change column {column.name} from type {old} to {new}{reason}", Condition.INVALID_STATEMENT
@@ -140,7 +140,7 @@ class Reshaping:
                 )
         self.put(changed := replace(column, type=new, type_alias=alias))
         if sql.physical(new) != sql.physical(old):
-            self.statements += layout.retype(self.table.id, changed)
+            self.statements += layout.retype(self.table.id, column, changed)
 
     def _has_row(self, where: sql.Tree | None = None) -> bool:
         rows = sql.select([exp.true()], layout.present(self.table.id), where)

@@ -13,6 +13,7 @@ from snowpond.engine.base.types import (
     BIGINT_DIGITS,
     BINARY,
     JSON_KINDS,
+    MICROSECOND_DIGITS,
     NUMERIC_KINDS,
     TEMPORAL_KINDS,
     TEXT,
@@ -28,8 +29,7 @@ from snowpond.engine.compiler.binder.scope import Entry, Scope, Source
 from snowpond.engine.compiler.binder.stars import is_star
 from snowpond.engine.compiler.conversions.datetimes.reading import read
 from snowpond.engine.compiler.conversions.datetimes.settings import AUTO, input_format
-from snowpond.engine.compiler.conversions.rules import cast, holds, is_implicit
-from snowpond.engine.compiler.conversions.temporal import STORED_DIGITS
+from snowpond.engine.compiler.conversions.rules import cast, cast_exactly, holds, is_implicit, with_room_for
 from snowpond.engine.compiler.conversions.text import decoded
 from snowpond.engine.compiler.conversions.variants.parsing import parse_json, stored_form
 from snowpond.engine.compiler.ir.bound import BoundExpr, literal
@@ -74,7 +74,7 @@ class Assignment:
     field: int | None
     """The CSV field that the value is made from, counted from 0."""
     type: SqlType
-    """Of the converted value. An integer may be wider than its column, which the write then makes room in."""
+    """Of the converted value. An integer or a time may be wider than its column, which the write then makes room in."""
 
     @property
     def can_fail(self) -> bool:
@@ -100,9 +100,8 @@ class Assignment:
             if target.kind is Kind.BINARY:
                 value = BoundExpr(decoded(text.tree, pattern, trying=True), BINARY)
             else:
-                value = BoundExpr(
-                    read(context, text, target.kind, literal(pattern), trying=True), named_type(target.kind)
-                )
+                uncut = replace(named_type(target.kind), nanos=target.nanos)
+                value = BoundExpr(read(context, text, target, literal(pattern), trying=True), uncut)
         elif self._truncates:
             return BoundExpr(sql.call("left", cast(context, value, TEXT).tree, target.length), target)
         if value.kind is not Kind.TEXT or (quick := _quick_conversion(context, value.tree, target)) is None:
@@ -155,7 +154,7 @@ class Assignment:
 
     def _cast(self, value: BoundExpr) -> BoundExpr:
         if not may_not_fit(self.type, value.type):
-            return cast(self.context, value, self.type, trying=True)
+            return cast_exactly(self.context, value, self.type, trying=True)
         wide = cast(self.context, value, replace(self.type, narrow=False), trying=True)
         return BoundExpr(let(lambda tree: narrowed(tree, self.column.slot), wide.tree), self.type)
 
@@ -185,7 +184,7 @@ def assignments(job: CopyJob, scan: FileScan, *, wide: bool = False) -> list[lis
     types = [
         replace(column.type, narrow=False)
         if wide and any(may_not_fit(column.type, value.type) for value, _ in across)
-        else column.type
+        else with_room_for(scan.context, column.type, (value for value, _ in across))
         for column, across in zip(job.columns, zip(*sources, strict=True), strict=True)
     ]
     return [
@@ -248,7 +247,7 @@ def _stored_column(node: exp.Expr, scope: Scope, batch: Batch, target: SqlType) 
     if batch.format.use_vectorized_scanner and target.kind is Kind.VARIANT:
         return None  # the object has a JSON null where the column has SQL's
     value = batch.column(batch.names.index(keys[0].this), scope)
-    return value if holds(replace(target, narrow=False), value.type) else None
+    return value if holds(replace(target, narrow=False, nanos=value.type.nanos), value.type) else None
 
 
 def _quick_conversion(context: Context, text: sql.Tree, target: SqlType) -> sql.Tree | None:
@@ -256,8 +255,10 @@ def _quick_conversion(context: Context, text: sql.Tree, target: SqlType) -> sql.
     if target.kind in NUMERIC_KINDS and target.scale < BIGINT_DIGITS:
         short = replace(target, precision=min(target.precision, BIGINT_DIGITS), narrow=False)
         return sql.template("CASE WHEN NOT contains($1, '_') THEN $2 END", text, sql.try_cast(text, short))
-    is_plain = target.kind is Kind.DATE or (target.kind is Kind.TIMESTAMP_NTZ and target.precision >= STORED_DIGITS)
-    if not is_plain or input_format(context, target.kind).upper() != AUTO:
+    is_plain = target.kind is Kind.DATE or (
+        target.kind is Kind.TIMESTAMP_NTZ and target.precision >= MICROSECOND_DIGITS
+    )
+    if not is_plain or target.nanos or input_format(context, target.kind).upper() != AUTO:
         return None
     if target.kind is Kind.DATE:
         return sql.template("CASE WHEN $1 LIKE '____-__-__' AND $1 >= '1' THEN TRY_CAST($1 AS DATE) END", text)

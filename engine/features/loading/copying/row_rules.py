@@ -33,8 +33,8 @@ def row_rules(job: CopyJob, context: Context, values: Sequence[BoundExpr], *, wi
     has_expressions = any(c.expression or (c.default and c.id not in given) for c in table.columns)
     if not (with_checks and (has_expressions or any(key.condition for key in table.constraints))):
         return
-    # An integer that needs a wider column is no fault.
-    wide = replace(table, columns=tuple(replace(c, type=replace(c.type, narrow=False)) for c in table.columns))
+    # A value that needs a wider column is no fault.
+    wide = replace(table, columns=tuple(replace(c, type=c.type.widened()) for c in table.columns))
     row = complete_row(context, wide, given)
     for column, value in zip(table.columns, row.values, strict=True):
         if column.id not in given and value.tree.find(exp.Column):

@@ -61,6 +61,22 @@ class RowValidation:
         """The number of bad records, by the file's place in the scan."""
 
     def __enter__(self) -> Self:
+        context = self._scan.context
+        try:
+            self._find_faults()
+        except SqlError as error:
+            if context.reads_nanoseconds or not error.is_a(Condition.NANOSECONDS_LOST):
+                raise
+        else:
+            # DuckDB's TRY takes a time with too many digits for a bad value like any other.
+            if not (self.rejected and context.assumes_microseconds and (self._job.transform or self._rules)):
+                return self
+            self.__exit__()
+        context.reads_nanoseconds, self.rejected = True, Counter()
+        self._find_faults()
+        return self
+
+    def _find_faults(self) -> None:
         try:
             self._validate(wide=False)
         except NeedsWidening:
@@ -71,7 +87,6 @@ class RowValidation:
             except BaseException:
                 self.__exit__()
                 raise
-        return self
 
     def __exit__(self, *exception: object) -> None:
         if self._has_table:

@@ -77,7 +77,7 @@ def columns(job: CopyJob) -> Sequence[ResultColumn]:
     if job.options.rows_to_validate is None:
         return ERROR_COLUMNS
     return [
-        ResultColumn(each.name, each.type.unbounded() if each.type.narrow else each.type, each.quoted)
+        ResultColumn(each.name, each.type.unbounded() if each.type.narrow else each.type.widened(), each.quoted)
         for each in job.columns
     ]
 

@@ -59,7 +59,6 @@ class ParquetColumn:
     """A struct's fields, a list's element, or the struct of a map's key and value."""
     is_utc: bool = False
     """An instant that is read as the time in UTC, since logical types are off."""
-    has_nanoseconds: bool = False
     unsupported_feature: str | None = None
 
     def check_readable(self) -> None:
@@ -137,7 +136,9 @@ def _leaf(element: _Element, format_: Format) -> ParquetColumn:
                 name, types.FLOAT, unsupported_feature=f"The type DECIMAL({element.precision}, {element.scale})"
             )
         return ParquetColumn(name, types.number(element.precision, element.scale or 0))
+    if stored_as == "TIME WITH TIME ZONE" and "NanoSeconds" in (element.logical_type or ""):  # DuckDB would cut it
+        return ParquetColumn(name, types.TIME, unsupported_feature="The type TIME(NANOS) with isAdjustedToUTC")
     type_ = _TYPES.get(stored_as, types.VARIANT)
     is_utc = type_.kind is Kind.TIMESTAMP_LTZ and not format_.reads_logical_types
     type_ = types.TIMESTAMP_NTZ if is_utc else type_
-    return ParquetColumn(name, type_, is_utc=is_utc, has_nanoseconds=stored_as.endswith("_NS"))
+    return ParquetColumn(name, replace(type_, nanos=stored_as.endswith("_NS")), is_utc=is_utc)

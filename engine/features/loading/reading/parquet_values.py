@@ -11,15 +11,16 @@ Snowflake's two scanners differ:
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from snowpond.engine.base.types import TEXT, TIMESTAMP_LTZ, VARIANT, Kind
+from snowpond.engine.base.types import TEXT, TIMESTAMP_LTZ, VARIANT, Kind, SqlType
+from snowpond.engine.compiler.conversions.datetimes.fractions import split
 from snowpond.engine.compiler.conversions.rules import cast
-from snowpond.engine.compiler.conversions.temporal import floor_divided
 from snowpond.engine.compiler.conversions.variants.packing import JSON_NULL, array_of, entry, object_of, to_variant
 from snowpond.engine.compiler.conversions.variants.parsing import parse_json
 from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.duck import sql
+from snowpond.engine.duck import nanoseconds, sql
 from snowpond.engine.duck.lambdas import each, where
+from snowpond.engine.duck.values import from_text
 from snowpond.engine.features.loading.reading.parquet_schema import Nesting, ParquetColumn
 
 
@@ -65,8 +66,8 @@ class ParquetValues:
         if column.type.kind is Kind.VARIANT:
             text = BoundExpr(sql.cast(sql.call("to_json", stored), TEXT), TEXT)
             return parse_json(self.context, text, last_key_wins=True)
-        if column.has_nanoseconds:
-            stored = _cut_to_microseconds(stored, column)
+        if column.type.nanos:
+            return _from_nanoseconds(stored, column.type)
         if column.is_utc:
             return sql.call("timezone", "UTC", sql.cast(stored, TIMESTAMP_LTZ))
         return sql.cast(stored, column.type)
@@ -77,10 +78,9 @@ def _at(struct: sql.Tree, position: int) -> sql.Tree:
     return sql.call("struct_extract_at", struct, position)
 
 
-def _cut_to_microseconds(stored: sql.Tree, column: ParquetColumn) -> sql.Tree:
-    """DuckDB's cast would round, which can change the day."""
-    if column.type.kind is Kind.TIME:
-        return sql.template("left(CAST($1 AS VARCHAR), 15)", stored)
-    is_instant = column.is_utc or column.type.kind is Kind.TIMESTAMP_LTZ
-    microseconds = floor_divided(sql.call("epoch_ns", stored), 1000)
-    return sql.call("make_timestamptz" if is_instant else "make_timestamp", microseconds)
+def _from_nanoseconds(stored: sql.Tree, type_: SqlType) -> sql.Tree:
+    if type_.kind is Kind.TIME:
+        return from_text(sql.cast(stored, TEXT), type_)
+    micros, nanos = split(sql.call("epoch_ns", stored))
+    make = "make_timestamptz" if type_.kind is Kind.TIMESTAMP_LTZ else "make_timestamp"
+    return nanoseconds.joined(sql.call(make, micros), nanos)

@@ -17,7 +17,7 @@ from snowpond.engine.compiler.conversions.text import encoded
 from snowpond.engine.compiler.conversions.variants.unpacking import json_text
 from snowpond.engine.compiler.ir.bound import BoundExpr, Field, literal
 from snowpond.engine.compiler.ir.context import Context
-from snowpond.engine.duck import sql
+from snowpond.engine.duck import nanoseconds, sql
 from snowpond.engine.features.loading import compression
 from snowpond.engine.features.loading.formats.options import AUTO, Format
 from snowpond.engine.features.loading.stages.files import Scratch
@@ -141,11 +141,14 @@ class _ParquetWriter(Writer):
 
     def _column(self, value: BoundExpr) -> sql.Tree:
         """An ARRAY is a LIST of JSON texts. Any other VARIANT is one text."""
+        if value.type.nanos:
+            return _in_nanoseconds(value)
         if value.kind is Kind.ARRAY:
             return sql.template("CAST(json_extract($1, '$[*]') AS VARCHAR[])", json_text(value.tree))
         return json_text(value.tree) if value.kind in JSON_KINDS else value.exact()
 
     def write(self, batches: Iterator[RecordBatch], path: Path, scratch: Scratch) -> None:
+        from pyarrow import time64
         from pyarrow.parquet import ParquetWriter
 
         names = list(self.names) if self.has_header else [f"_COL_{index}" for index in range(len(self.names))]
@@ -153,10 +156,29 @@ class _ParquetWriter(Writer):
         first = next(named)
         codec = "snappy" if self._is_snappy else "none"
         # Only an adjusted time is marked as one for readers that know no logical types.
-        with ParquetWriter(path, first.schema, compression=codec, write_time_adjusted_to_utc=True) as file:
+        # But DuckDB reads it only to the microsecond.
+        adjusted = time64("ns") not in first.schema.types
+        with ParquetWriter(path, first.schema, compression=codec, write_time_adjusted_to_utc=adjusted) as file:
             for batch in chain([first], named):
                 self.input_bytes += batch.nbytes
                 file.write_batch(batch)
+
+
+def _in_nanoseconds(value: BoundExpr) -> sql.Tree:
+    """Parquet counts them in 64 bits."""
+    micros = nanoseconds.micros_of(value.tree, value.type)
+    text = nanoseconds.written(sql.cast(micros, TEXT), value.tree, value.type)
+    if value.kind is Kind.TIME:
+        return sql.template("CAST($1 AS TIME_NS)", text)
+    message = (
+        "Unloading a column with nanoseconds to Parquet is not supported by snowpond outside the years 1678 to 2261"
+    )
+    return sql.template(
+        "CASE WHEN year($1) NOT BETWEEN 1678 AND 2261 THEN $2 ELSE make_timestamp_ns(epoch_us($1) * 1000 + $3) END",
+        micros,
+        sql.fail(Condition.UNSUPPORTED, f"{message}: cast it to TIMESTAMP_NTZ(6)"),
+        nanoseconds.nanos_of(value.tree, value.type),
+    )
 
 
 def _with_json_elements(batch: RecordBatch) -> RecordBatch:

@@ -1,5 +1,6 @@
 """A parameter's bytes as a typed value of the engine's. It is never spliced into SQL."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, datetime, time
@@ -16,6 +17,7 @@ from snowpond.engine.base import types
 from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import JSON_KINDS, TEMPORAL_KINDS, Kind, SqlType, Value
 from snowpond.engine.compiler.binder.planning import evaluate
+from snowpond.engine.duck import nanoseconds
 from snowpond.engine.features.postgres.values import binary, text
 from snowpond.engine.features.postgres.values import types as wire
 from snowpond.engine.features.postgres.values.fields import Fields, decoded
@@ -101,7 +103,7 @@ class Slot(NamedTuple):
         if data is None:
             return Value(None, self.type)
         if self.type.kind in TEMPORAL_KINDS and not is_binary:
-            return Value(self._temporal(session, decoded(data)), self.type)
+            return self._temporal(session, decoded(data))
         value = self.plain(data, is_binary)
         if self.type.kind is Kind.NUMBER:
             return _number(Decimal(value), integer=self.type.integer)
@@ -124,14 +126,16 @@ class Slot(NamedTuple):
             shown = f"0x{data[:40].hex()}" if is_binary else f"'{data[:200].decode(errors='replace')}'"
             raise invalid(f"{shown} is not a valid {self.type.kind} value", Condition.INVALID_TEXT) from None
 
-    def _temporal(self, session: Session, written: str) -> Any:
+    def _temporal(self, session: Session, written: str) -> Value:
         with suppress(ValueError):
-            if not written.isdecimal():  # to Snowflake that is a number of seconds
+            # To Snowflake, digits alone are a number of seconds. Python would drop nanoseconds.
+            if not (written.isdecimal() or re.search(nanoseconds.IN_TEXT, written)):
                 value = INPUTS[self.oid].read_text(written)
                 if self.oid != wire.TIMESTAMPTZ.oid:
-                    return value if self.type.kind is Kind.DATE else value.replace(tzinfo=None)
-                return value if value.tzinfo else value.replace(tzinfo=ZoneInfo(session.parameters["TIMEZONE"]))
-        return _computed(session, stored_expression(":1"), written, self.type).value
+                    return Value(value if self.type.kind is Kind.DATE else value.replace(tzinfo=None), self.type)
+                zone = value.tzinfo or ZoneInfo(session.parameters["TIMEZONE"])
+                return Value(value.replace(tzinfo=zone), self.type)
+        return _computed(session, stored_expression(":1"), written, self.type)
 
 
 def _computed(session: Session, node: exp.Expr, argument: str, type_: SqlType) -> Value:

@@ -36,7 +36,7 @@ def arrow_type(type_: SqlType) -> ArrowType:
 
 
 def row_type(types: Sequence[SqlType]) -> ArrowType:
-    """`n` is an output row's source. In arguments it is NULL, and keeps the struct from being empty."""
+    """`n` is an output row's source. In arguments it is NULL, unless one of them had nanoseconds."""
     return pyarrow.struct({**{f"c{i}": arrow_type(type_) for i, type_ in enumerate(types)}, "n": pyarrow.int64()})
 
 

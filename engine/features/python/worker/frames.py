@@ -8,15 +8,21 @@ import numpy
 import pandas
 import pyarrow
 
+from snowpond.engine.base.errors import unsupported
 from snowpond.engine.base.types import Kind, SqlType
 from snowpond.engine.features.python.worker import values
 from snowpond.engine.features.python.worker.columns import Array, arrow_type
 
 _PLAIN_DTYPES = {Kind.NUMBER: "iu", Kind.FLOAT: "f", Kind.BOOLEAN: "b"}
 """The kinds of dtype that Arrow converts to each type without a look at each value."""
+_NANOSECONDS = "A time with more than six digits of a second, to or from a vectorized handler,"
+_NANOSECOND_PARTS = ("nanosecond", "nanoseconds")
+"""Of a Timestamp, and of a Timedelta."""
 
 
 def to_frame(rows: Array, names: Iterable[Hashable], types: Sequence[SqlType]) -> Any:
+    if rows.field("n").null_count < len(rows):
+        raise unsupported(_NANOSECONDS, "Cast it to six digits, as in ts::TIMESTAMP(6).")
     columns = {
         name: _to_pandas(column, type_) for name, column, type_ in zip(names, rows.flatten(), types, strict=False)
     }
@@ -32,6 +38,8 @@ def from_pandas(column: Any, type_: SqlType) -> Array:
     if hasattr(column, "dtype") and column.dtype.kind in _PLAIN_DTYPES.get(type_.kind, ""):
         with suppress(pyarrow.ArrowInvalid):
             return pyarrow.array(column, from_pandas=True).cast(arrow_type(type_))
+    if type_.allows_nanos and any(getattr(each, part, 0) > 0 for each in column for part in _NANOSECOND_PARTS):
+        raise unsupported(_NANOSECONDS, "Round it to microseconds, as with .dt.floor('us').")
     return values.write([None if pandas.isna(value) is True else value for value in column], type_)
 
 

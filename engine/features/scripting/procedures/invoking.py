@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import NULL, Kind, SqlType, Value
 from snowpond.engine.features.routines.routine import Language, Procedure, Routine, language, language_of
@@ -78,7 +79,8 @@ def answer(
         rows = conform(session, outcome, table) if table else outcome
         return Result(rows.columns, rows.chunks)
     if table is None:
-        return Result.table([result_column], [(convert(session, outcome, result_column.type).value,)])
+        value, type_ = convert(session, outcome, result_column.type)
+        return Result.table([replace(result_column, type=type_)], [(value,)])
     if outcome.type.kind is not Kind.NULL:
         raise _mismatch(result_column, f"a value of type {outcome.type}", "TABLE")
     return Result.table(table or [result_column], [])

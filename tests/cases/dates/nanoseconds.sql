@@ -1,0 +1,148 @@
+-- case: timestamps that differ in nanoseconds stay apart
+-- source: https://docs.snowflake.com/en/sql-reference/data-types-datetime
+CREATE TABLE ticks (id INT, ts TIMESTAMP_NTZ(9));
+ALTER TABLE ticks ADD COLUMN seen TIMESTAMP_TZ DEFAULT '2030-01-01 00:00:00 +02:00';
+INSERT INTO ticks (id, ts) VALUES (0, '9999-12-31'), (3, NULL);
+INSERT INTO ticks (id, ts) VALUES (1, '2030-01-07 09:30:00.000000100'), (2, '2030-01-07 09:30:00.000000900');
+UPDATE ticks SET seen = ts WHERE id = 2;
+SELECT COUNT(DISTINCT ts), MAX(DATE_PART(nanosecond, ts)), MAX(ts), COUNT(DISTINCT HASH(ts)), COUNT(DISTINCT seen) FROM ticks;
+--> 3 | 900 | 9999-12-31 00:00:00 | 4 | 2
+SELECT id FROM ticks ORDER BY ts DESC NULLS LAST;
+--> 0
+--> 2
+--> 1
+--> 3
+SELECT COUNT_IF(ts = '2030-01-07 09:30:00'), COUNT_IF(ts > '2030-01-07'::DATE), COUNT_IF(ts IN ('2030-01-07 09:30:00.0000001', '9999-12-31')),
+    COUNT_IF(ts = seen), COUNT_IF(ts::TIMESTAMP(6) = '2030-01-07 09:30:00'), COUNT_IF(ts::TIMESTAMP(6) >= '2030-01-07 09:30:00.000000001') FROM ticks;
+--> 0 | 3 | 2 | 1 | 2 | 1
+SELECT HASH(ts) = HASH('9999-12-31'::TIMESTAMP), ts::VARIANT = '9999-12-31'::TIMESTAMP::VARIANT FROM ticks WHERE id = 0;
+--> true | true
+
+-- case: nanoseconds in joins, set operations and windows
+CREATE TABLE a AS SELECT column1 AS id, column2::TIMESTAMP_LTZ AS ts FROM VALUES (1, '2030-01-07'), (2, '2030-01-07 00:00:00.000000005'), (3, '2030-01-07 00:00:00.000000020');
+CREATE TABLE b AS SELECT '2030-01-07'::TIMESTAMP_LTZ AS ts;
+SELECT id FROM a JOIN b USING (ts);
+--> 1
+SELECT id FROM a WHERE ts IN (SELECT ts FROM b) OR ts > ALL (SELECT DATEADD(ns, 5, ts) FROM b) ORDER BY 1;
+--> 1
+--> 3
+SELECT id FROM b ASOF JOIN a MATCH_CONDITION (b.ts < a.ts);
+--> 2
+SELECT COUNT(*) FROM (SELECT ts FROM b UNION SELECT ts FROM a UNION SELECT '2030-01-07 00:00:00.000000001');
+--> 4
+SELECT COUNT(*) OVER (ORDER BY ts RANGE BETWEEN INTERVAL '5 nanoseconds' PRECEDING AND CURRENT ROW),
+    DATEDIFF(ns, LAG(ts, 1, '2030-01-07') OVER (ORDER BY ts), ts), DATE_PART(ns, COALESCE(NULLIF(ts, '2030-01-07'), GREATEST(ts, '2031-01-01'))),
+    INTERPOLATE_LINEAR(DECODE(id, 1, 0, 3, 20)) OVER (ORDER BY ts) FROM a ORDER BY id;
+--> 1 | 0 | 0 | 0
+--> 2 | 5 | 5 | 5
+--> 1 | 15 | 20 | 20
+SELECT MAX_BY(id, ts), DATE_PART(ns, MAX(ts)), DATE_PART(ns, ARRAY_AGG(ts) WITHIN GROUP (ORDER BY ts)[1]::TIMESTAMP_LTZ), APPROX_COUNT_DISTINCT(ts), YEAR(MODE(ts)) FROM a;
+--> 3 | 20 | 5 | 3 | 2030
+SELECT COUNT(*) OVER (ORDER BY ts RANGE BETWEEN INTERVAL '1 month' PRECEDING AND CURRENT ROW) FROM a;
+--! over times with nanoseconds is not supported
+WITH RECURSIVE r (ts) AS (SELECT ts FROM b UNION ALL SELECT DATEADD(ns, 1, ts) FROM r WHERE DATE_PART(ns, ts) < 2) SELECT COUNT(*) FROM r;
+--> 3
+
+-- case: arithmetic and conversions keep nanoseconds
+ALTER SESSION SET TIMEZONE = 'America/Los_Angeles', TIME_OUTPUT_FORMAT = 'HH24:MI:SS.FF', TIMESTAMP_NTZ_OUTPUT_FORMAT = 'YYYY-MM-DD HH24:MI:SS.FF',
+    TIMESTAMP_OUTPUT_FORMAT = 'YYYY-MM-DD HH24:MI:SS.FF TZHTZM';
+SET at = '1969-12-31 23:59:59.999999999'::TIMESTAMP_NTZ;
+SELECT DATEADD(ns, 1, $at)::TEXT, DATEADD(month, 2, $at)::TEXT, ADD_MONTHS($at, 1)::TEXT, ($at - INTERVAL '1.000000002 seconds')::TEXT;
+--> 1970-01-01 00:00:00.000000000 | 1970-02-28 23:59:59.999999999 | 1970-01-31 23:59:59.999999999 | 1969-12-31 23:59:58.999999997
+SELECT $at::TIME::TEXT, $at::DATE, $at::TIMESTAMP(7)::TEXT, $at::TIMESTAMP(3)::TEXT, DATE_TRUNC(microsecond, $at)::TEXT, TIME_SLICE($at, 1, 'hour');
+--> 23:59:59.999999999 | 1969-12-31 | 1969-12-31 23:59:59.999999900 | 1969-12-31 23:59:59.999000000 | 1969-12-31 23:59:59.999999000 | 1969-12-31 23:00:00
+SELECT $at::TIMESTAMP_LTZ::TIMESTAMP_TZ::TEXT, CONVERT_TIMEZONE('UTC', $at)::TEXT, CONVERT_TIMEZONE('UTC', 'Asia/Tokyo', $at)::TEXT;
+--> 1969-12-31 23:59:59.999999999 -0800 | 1970-01-01 07:59:59.999999999 Z | 1970-01-01 08:59:59.999999999
+SELECT DATE_PART(epoch_nanosecond, $at), DATEDIFF(ns, '1970-01-01', $at), DATEDIFF(us, '1970-01-01', $at), LAST_DAY($at), TO_CHAR($at, 'FF8'), TO_CHAR($at, 'FF' || (1 + 6));
+--> -1 | -1 | -1 | 1969-12-31 | 99999999 | 9999999
+SELECT TO_TIMESTAMP(-1, 9) = $at, TO_TIMESTAMP(-0.000000001) = $at, TO_TIMESTAMP('31/12/1969 23:59:59,999999999', 'DD/MM/YYYY HH24:MI:SS,FF') = $at,
+    TIMESTAMP_FROM_PARTS(1970, 1, 1, 0, 0, 0, -1) = $at, TIMESTAMP_FROM_PARTS($at::DATE, TIME_FROM_PARTS(23, 59, 59, 999999999)) = $at;
+--> true | true | true | true | true
+SELECT DATEADD(ns, 2, $at::TIME)::TEXT, DATEADD(ns, -1, '9999-12-31'::DATE)::TEXT, '1700000000123456789'::TIMESTAMP::TEXT;
+--> 00:00:00.000000001 | 9999-12-30 23:59:59.999999999 | 2023-11-14 22:13:20.123456789
+
+-- case: nanoseconds in a VARIANT
+CREATE TABLE docs AS SELECT PARSE_JSON('{"text": "2030-01-07T09:30:00.123456789Z", "count": 1700000000123456789, "seconds": 1700000000.123456789}') AS v,
+    '2030-01-07 09:30:00.000000012 +05:30'::TIMESTAMP_TZ::VARIANT AS tagged;
+SELECT DATE_PART(ns, v:text::TIMESTAMP_TZ) FROM docs;
+--> 123456789
+-- on: b
+SELECT DATE_PART(ns, v:count::TIMESTAMP) FROM docs;
+--> 123456789
+-- on: c
+SELECT DATE_PART(ns, v:seconds::TIMESTAMP_LTZ) FROM docs;
+--> 123456789
+-- on: d
+SELECT TO_CHAR(tagged::TIMESTAMP_TZ, 'HH24:MI:SS.FF TZH:TZM'), TYPEOF(tagged) FROM docs;
+--> 09:30:00.000000012 +05:30 | TIMESTAMP_TZ
+
+-- case: the first nanoseconds come in an open transaction, with a stream and a clone behind
+-- server: --data {dir}/store
+CREATE TABLE t (id INT, at TIME NOT NULL);
+INSERT INTO t VALUES (1, '10:00');
+CREATE STREAM s ON TABLE t;
+BEGIN;
+UPDATE t SET at = '11:00';
+INSERT INTO t VALUES (2, '11:00:00.000000001');
+MERGE INTO t USING (SELECT '11:00:00.00000000' || '2' AS at) n ON t.at = n.at WHEN NOT MATCHED THEN INSERT VALUES (3, n.at);
+COMMIT;
+CREATE TABLE c CLONE t;
+-- restart: kill
+SELECT TO_CHAR(at, 'HH24 FF'), METADATA$ACTION FROM s ORDER BY at;
+--> 10 000000000 | DELETE
+--> 11 000000000 | INSERT
+--> 11 000000001 | INSERT
+--> 11 000000002 | INSERT
+SELECT COUNT(DISTINCT at) FROM c;
+--> 3
+
+-- case: dynamic tables meet their first nanoseconds
+CREATE TABLE t (ts TIMESTAMP, written TEXT);
+INSERT INTO t VALUES ('2030-01-07', '2030-01-07');
+CREATE DYNAMIC TABLE by_time TARGET_LAG = DOWNSTREAM WAREHOUSE = wh REFRESH_MODE = INCREMENTAL AS SELECT ts, COUNT(*) AS n FROM t GROUP BY ts;
+CREATE DYNAMIC TABLE by_text TARGET_LAG = DOWNSTREAM WAREHOUSE = wh REFRESH_MODE = INCREMENTAL AS SELECT written::TIMESTAMP AS ts, COUNT(*) AS n FROM t GROUP BY 1;
+INSERT INTO t VALUES ('2030-01-07', '2030-01-07'), ('2030-01-07 00:00:00.000000001', '2030-01-07 00:00:00.000000001');
+ALTER DYNAMIC TABLE by_time REFRESH;
+ALTER DYNAMIC TABLE by_text REFRESH;
+INSERT INTO t VALUES ('2030-01-07', '2030-01-07');
+ALTER DYNAMIC TABLE by_time REFRESH;
+ALTER DYNAMIC TABLE by_text REFRESH;
+SELECT DATE_PART(ns, ts), by_time.n, by_text.n FROM by_time FULL JOIN by_text USING (ts) ORDER BY 1;
+--> 0 | 3 | 3
+--> 1 | 1 | 1
+
+-- case: a transforming COPY takes no nanoseconds for a bad record
+-- file: a.csv
+--| 2030-01-07 09:30:00.000000001
+--| soon
+CREATE TABLE t (ts TIMESTAMP);
+CREATE STAGE files;
+PUT file://{dir}/a.csv @files;
+COPY INTO t FROM (SELECT DATEADD(day, 1, $1::TIMESTAMP) FROM @files) ON_ERROR = CONTINUE;
+SELECT TO_CHAR(ts, 'DD FF') FROM t;
+--> 08 000000001
+
+-- case: nanoseconds in routines
+CREATE FUNCTION later(ts TIMESTAMP) RETURNS TIMESTAMP AS 'DATEADD(day, 1, ts)';
+CREATE FUNCTION same(ts TIMESTAMP_TZ) RETURNS TIMESTAMP_TZ AS $$ BEGIN RETURN ts; END $$;
+CREATE FUNCTION shown(t TIME) RETURNS TEXT LANGUAGE JAVASCRIPT AS 'return T';
+CREATE PROCEDURE tick(written TEXT) RETURNS TIMESTAMP AS $$ DECLARE ts TIMESTAMP; BEGIN ts := written; RETURN DATEADD(ns, 1, ts); END $$;
+SET at = '2030-01-07 09:30:00.000000007'::TIMESTAMP;
+SELECT DATE_PART(ns, later($at)), DATE_PART(ns, same($at)), shown($at);
+--> 7 | 7 | 09:30:00.000000007
+-- on: b
+CALL tick('2030-01-07 09:30:00.000000007');
+SELECT DATE_PART(ns, $1) FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()));
+--> 8
+
+-- case: Python's datetime ends at microseconds, and a vectorized handler refuses more
+-- source: https://docs.snowflake.com/en/developer-guide/udf-stored-procedure-data-type-mapping
+CREATE FUNCTION shown(ts TIMESTAMP) RETURNS TEXT LANGUAGE PYTHON RUNTIME_VERSION = '3.11' HANDLER = 'f' AS 'def f(ts): return str(ts)';
+CREATE FUNCTION later(ts TIMESTAMP, n INT) RETURNS TIMESTAMP LANGUAGE PYTHON RUNTIME_VERSION = '3.11' PACKAGES = ('pandas') HANDLER = 'f'
+    AS 'import pandas\ndef f(df): return df[0] + pandas.to_timedelta(df[1].astype(int))\nf._sf_vectorized_input = pandas.DataFrame';
+SELECT shown('2030-01-07 09:30:00.123456789'), later(DATEADD(ns, 1000, '2030-01-07'), 1000);
+--> 2030-01-07 09:30:00.123456 | 2030-01-07 00:00:00.000002
+SELECT later('2030-01-07 09:30:00.123456789', 0);
+--! to or from a vectorized handler, is not supported
+SELECT later('2030-01-07', 1);
+--! to or from a vectorized handler, is not supported
