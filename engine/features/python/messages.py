@@ -44,6 +44,7 @@ class SessionContext(Struct, frozen=True):
     """What the connector remembers of its session."""
 
     session_id: int
+    user: str
     role: str | None
     database: str | None
     schema: str | None

@@ -32,7 +32,12 @@ class PythonProcedures(Python, ProcedureLanguage):
     def call(self, session: Session, procedure: Procedure, arguments: Sequence[Variable]) -> Outcome:
         namespace = session.namespace
         context = SessionContext(
-            session.id, session.principal.role, namespace.database, namespace.schema, session.warehouse
+            session.id,
+            session.principal.user,
+            session.principal.role,
+            namespace.database,
+            namespace.schema,
+            session.warehouse,
         )
         request = Run(_encoded(procedure, arguments), context=context)
         outputs = calls.run(session, procedure, request, serve_http=_SnowparkRequests(session, procedure).serve)

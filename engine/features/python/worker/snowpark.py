@@ -53,6 +53,7 @@ class _Procedures:
         [arguments] = argument_rows(
             columns.decode(request.inputs, columns.row_type(definition.argument_types)), definition
         )
+        assert request.context
         session: Any = Session.builder.config("connection", self._connect(request.context)).create()
         session.close = lambda: None  # as on Snowflake, since the session is the caller's
         try:
@@ -63,7 +64,7 @@ class _Procedures:
         finally:
             _remove_session(session)
 
-    def _connect(self, context: SessionContext | None) -> Any:
+    def _connect(self, context: SessionContext) -> Any:
         """Signing in takes longer than a small CALL, so it is done only when the connection's context is outdated."""
         old = self._connection
         if not old or old.is_closed() or context != _context_of(old):
@@ -71,8 +72,8 @@ class _Procedures:
                 host=_HOST,
                 port=80,
                 protocol="http",
-                account="snowpond",
-                user="caller",
+                account="SNOWPOND",
+                user=context.user,
                 password="unused",
                 application="PythonSnowpark",
                 paramstyle="qmark",
@@ -84,7 +85,12 @@ class _Procedures:
 
 def _context_of(connection: Any) -> SessionContext:
     return SessionContext(
-        connection.session_id, connection.role, connection.database, connection.schema, connection.warehouse
+        connection.session_id,
+        connection.user,
+        connection.role,
+        connection.database,
+        connection.schema,
+        connection.warehouse,
     )
 
 
