@@ -80,6 +80,17 @@ def test_variables_are_filled_once():
     assert ended.stdout == "A,B,C\n{{ b }},1=2,false\n"
 
 
+def test_a_python_body_keeps_its_braces_and_gets_its_variables():
+    script = """
+        CREATE FUNCTION f() RETURNS STRING LANGUAGE PYTHON RUNTIME_VERSION = '3.12' HANDLER = '{{ handler }}' AS $$
+        def go(n=1):
+            return f"p {{ top: {n} }} {{n}} {{{n}}} " + "{%s {# {{ handler }} <% handler %>" % n
+        $$;
+        SELECT f() AS {{ handler | upper }}
+    """
+    assert run(script, "-D", "handler=go", "--format=csv").stdout == "GO\np { top: 1 } {n} {1} {1 {# go go\n"
+
+
 @pytest.mark.parametrize(
     ("template", "complaint"),
     [("{{ other }}", "'other' is undefined"), ("{{ a.__class__.__mro__ }}", "unsafe"), ("{{ a", "unexpected")],

@@ -100,6 +100,8 @@ SELECT run('sys.exit(3)');
 --! SystemExit: 3
 SELECT run('len(bytearray(3 * 2**30))');
 --! out of memory: the limit is 2 GB
+SELECT run('next(iter(()))');
+--! StopIteration
 SELECT run('1 / 0');
 --! Traceback \(most recent call last\):\s+File "_udf_code.py", line 4, in go\s+return eval\(code\)[\s\S]*ZeroDivisionError[\s\S]*in function RUN with handler go
 SELECT run('1 + 1');

@@ -43,6 +43,27 @@ WITH p AS PROCEDURE () RETURNS STRING LANGUAGE PYTHON RUNTIME_VERSION = '3.12' P
 SELECT COUNT(*) FROM t;
 --> 0
 
+-- case: pandas, large results, files, threads and a function of its own work inside a procedure
+CREATE STAGE files;
+CREATE PROCEDURE tour() RETURNS ARRAY LANGUAGE PYTHON RUNTIME_VERSION = '3.12' PACKAGES = ('snowflake-snowpark-python', 'pandas') HANDLER = 'go' AS $$
+  import io
+  from concurrent.futures import ThreadPoolExecutor
+  from snowflake.snowpark.functions import udf
+  def double(n: int) -> int:
+      return 2 * n
+  def go(session):
+      frame = session.range(100_000).to_pandas()
+      written = session.write_pandas(frame, 'COPIED', auto_create_table=True)
+      session.file.put_stream(io.BytesIO(b'hold fast'), '@files/motto.txt', auto_compress=False)
+      motto = session.file.get_stream('@files/motto.txt').read().decode()
+      with ThreadPoolExecutor(3) as pool:
+          counts = list(pool.map(lambda n: session.range(n).count(), [1, 2, 3]))
+      twice = udf(double, session=session)
+      return [session.get_current_user(), written.count(), motto, counts, session.range(4, 5).select(twice('id')).collect_nowait().result()[0][0]]
+  $$;
+CALL tour();
+--> ["\"TESTER\"", 100000, "hold fast", [1, 2, 3], 8]
+
 -- case: a returned table may be of local rows, be empty, and stand in FROM
 CREATE PROCEDURE numbers(count INT) RETURNS TABLE (n INT) LANGUAGE PYTHON RUNTIME_VERSION = '3.12' PACKAGES = ('snowflake-snowpark-python') HANDLER = 'go' AS $$
   def go(session, count):
@@ -56,3 +77,33 @@ SELECT SUM(n) FROM TABLE(numbers(4));
 --> 6
 CALL numbers(-1);
 --! must return a DataFrame, not list
+
+-- case: appending makes a missing table, and an owner's procedure may list files but should name no temporary object
+-- source: https://docs.snowflake.com/en/developer-guide/stored-procedure/python/procedure-python-limitations
+-- source: https://docs.snowflake.com/en/developer-guide/stored-procedure/stored-procedures-rights
+CREATE STAGE files;
+CREATE PROCEDURE append(kind STRING) RETURNS INT LANGUAGE PYTHON RUNTIME_VERSION = '3.12' PACKAGES = ('snowflake-snowpark-python') HANDLER = 'go' AS $$
+  def go(session, kind):
+      session.range(2).cache_result().write.save_as_table('numbers' + kind, mode='append', table_type=kind)
+      return session.table('numbers' + kind).count() + len(session.sql('LIST @files').collect())
+  $$;
+CALL append('');
+--> 2
+CALL append('');
+--> 4
+CALL append('temporary');
+--~ On Snowflake, a Python procedure with owner's rights cannot create a named temporary object
+
+-- case: Snowpark's own temporary tables do not end the caller's transaction
+CREATE TABLE t (n INT);
+CREATE PROCEDURE fill() RETURNS INT LANGUAGE PYTHON RUNTIME_VERSION = '3.12' PACKAGES = ('snowflake-snowpark-python') HANDLER = 'go' AS $$
+  def go(session):
+      session.create_dataframe(list(range(600))).write.save_as_table('t', mode='append', table_exists=True)
+      return session.table('t').cache_result().count()
+  $$;
+BEGIN;
+CALL fill();
+--> 600
+ROLLBACK;
+SELECT COUNT(*) FROM t;
+--> 0

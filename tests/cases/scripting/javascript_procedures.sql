@@ -220,8 +220,8 @@ CREATE PROCEDURE hopeful() RETURNS STRING LANGUAGE JAVASCRIPT AS
   $$ try { snowflake.execute({sqlText: "SELECT ST_MAKEPOINT(1, 2)"}); } catch (error) { return "swallowed"; } $$;
 CALL hopeful();
 --! ST_MAKEPOINT
-CREATE PROCEDURE py() RETURNS STRING LANGUAGE PYTHON RUNTIME_VERSION = '3.11' HANDLER = 'f' AS 'def f(session): pass';
---! PYTHON is not supported
+CREATE PROCEDURE py() RETURNS STRING LANGUAGE SCALA HANDLER = 'P.run' AS 'object P {}';
+--! SCALA is not supported
 
 -- case: what an async function leaves to do is done before the call ends
 CREATE TABLE late (n INT);

@@ -2,7 +2,7 @@
 
 import pickle
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, starmap
+from itertools import accumulate
 from typing import Any
 
 import pyarrow
@@ -17,7 +17,7 @@ from snowpond.engine.features.python.worker.handlers import is_vectorized
 def run_scalar(handler: Any, definition: Definition, rows: Array) -> Array:
     assert definition.returns
     if not is_vectorized(handler):
-        return values.write(list(starmap(handler, argument_rows(rows, definition))), definition.returns)
+        return values.write([handler(*row) for row in argument_rows(rows, definition)], definition.returns)
     from snowpond.engine.features.python.worker import frames
 
     types, outputs = definition.argument_types, []

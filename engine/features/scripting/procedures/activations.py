@@ -22,9 +22,7 @@ from snowpond.engine.runtime.transaction import Transaction
 
 _DEEPEST_CALL = 16
 _DEEPEST_CHILD = 40
-_NOT_FOR_OWNERS = frozenset(
-    {StatementKind(Verb.LIST), StatementKind(Verb.SHOW, "VARIABLES"), StatementKind(Verb.SHOW, "SESSION PARAMETERS")}
-)
+_NOT_FOR_OWNERS = frozenset({StatementKind(Verb.SHOW, "VARIABLES"), StatementKind(Verb.SHOW, "SESSION PARAMETERS")})
 """They would show the owner what is the caller's. Nor may a procedure with owner's rights change the session."""
 
 
@@ -47,17 +45,19 @@ class _Activation:
 
     def admit(self, statement: Statement) -> None:
         session, kind = self.session, statement.statement_kind
-        if self.has_owners_rights and (isinstance(statement, SessionChange) or kind in _NOT_FOR_OWNERS):
+        is_barred = kind in _NOT_FOR_OWNERS or (kind.verb is Verb.LIST and self.procedure.language != "PYTHON")
+        if self.has_owners_rights and (isinstance(statement, SessionChange) or is_barred):
             message = f"Unsupported statement type '{query_type(str(kind))}' in a procedure with owner's rights"
             raise SqlError(message, Condition.NEEDS_CALLERS_RIGHTS, hint="Create it with EXECUTE AS CALLER.")
         if isinstance(statement, AlterSession) and "AUTOCOMMIT" in (*statement.options.values, *statement.unset):
             raise invalid("AUTOCOMMIT cannot be changed in a stored procedure", Condition.INVALID_TRANSACTION_STATE)
         if self.callers is None or session.transaction is not self.callers:
             return
+        commits = isinstance(statement, DdlStatement) and not session.parameters["SNOWPARK_SKIP_TXN_COMMIT_IN_DDL"]
         if isinstance(statement, Begin):
             session.transactions.suspend()
             self.is_suspending = True
-        elif isinstance(statement, End | LeaveSavepoint | DdlStatement):
+        elif commits or isinstance(statement, End | LeaveSavepoint):
             raise SqlError(
                 "Modifying a transaction that has started at a different scope is not allowed.",
                 Condition.TRANSACTION_TERMINATION,
