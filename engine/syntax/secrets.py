@@ -20,7 +20,8 @@ SECRET_OPTIONS = frozenset(
 _SECRET_IN_DDL = frozenset({"PASSWORD", "SECRET_STRING"})
 """In a query these are columns."""
 _HOLDERS = frozenset({"USER", "ROLE", "SECRET", "ACCOUNT"})
-_SECRET_WORDS = ("PASSWORD", "SECRET", "TOKEN", "_KEY", "WEBHOOK", "SIG=", "SIGNATURE=")
+_SECRET_WORDS = ("PASSWORD", "SECRET", "TOKEN", "_KEY", "WEBHOOK", "SIG=", "SIGNATURE=", "CRYPT")
+_CIPHERS = frozenset({"ENCRYPT", "ENCRYPT_RAW", "DECRYPT", "DECRYPT_RAW", "TRY_DECRYPT", "TRY_DECRYPT_RAW"})
 _DEEPEST_STRING = 10
 _MASK = "☺☺☺☺☺"
 _HIDDEN = f"'{_MASK}'"
@@ -76,9 +77,32 @@ def redacted(text: str, depth: int = 0) -> str:
         return text
     if depth > _DEEPEST_STRING:
         return _HIDDEN
+    text = _spliced(text, ((start, end, _HIDDEN) for _, start, end in _cipher_constants(text)))
     text = _hidden(text, _spelled_out(text))
     text = re.sub(_SIGNED, rf"\g<option>{_MASK}", text, flags=re.IGNORECASE)
     return _spliced(text, _replacements(text, list(scan(text)), depth))
+
+
+def redacted_error(message: str, statement: str) -> str:
+    """A statement's error, which may quote a key that could not be converted."""
+    for _, start, end in _cipher_constants(statement):
+        if secret := statement[start:end].strip("$'"):
+            message = message.replace(f"'{secret}'", _HIDDEN)
+    return redacted(message)
+
+
+def _cipher_constants(text: str) -> Iterator[Span]:
+    """The strings among the arguments of ENCRYPT and its kin, however deep: keys, and what they protect."""
+    depth, before = 0, ""
+    for span in scan(text):
+        word = text[span.start : span.end].upper()
+        if word == "(" and (depth or before in _CIPHERS):
+            depth += 1
+        elif word == ")" and depth:
+            depth -= 1
+        elif depth and span.lexeme in (Lexeme.STRING, Lexeme.DOLLAR_STRING):
+            yield span
+        before = word
 
 
 def _spelled_out(text: str) -> Iterator[_Credential]:
