@@ -86,6 +86,9 @@ class Catalog(Struct, frozen=True, eq=False):
         lineage = list(self.lineage(target))
         return lineage[-1].id == ACCOUNT_ID and all(each.dropped_on is None for each in lineage)
 
+    def is_listed(self, target: CatalogObject) -> bool:
+        return all(each.LISTED for each in self.lineage(target))
+
     def named(self, parent: int, namespace: str, name: str) -> tuple[CatalogObject, ...]:
         """The objects of this name in any letter case, other sessions' temporary ones among them."""
         key = parent, namespace, name.upper()

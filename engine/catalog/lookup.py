@@ -110,14 +110,14 @@ class Lookup(Struct, frozen=True):
             return self.catalog.account
         if issubclass(kind, Relation) and (built_in := self._built_in_schema(name)):
             return built_in
-        if len(qualifiers) == Level.SCHEMA and self._is_built_in_database(qualifiers[0].text):
-            raise unsupported(f"{name}, in the database SNOWFLAKE,")
         holder, current = (Schema, self.schema) if kind.LEVEL is Level.SCHEMA else (Database, self.database)
         if not qualifiers and current is None:
             word = holder.KIND
             message = f"Cannot resolve {name}: this session has no current {word.lower()}."
             condition = Condition.NO_CURRENT_SCHEMA if self.database else Condition.NO_CURRENT_DATABASE
             raise SqlError(message, condition, hint=f"Call USE {word}, or use a qualified name.")
+        if self._is_built_in_database(qualifiers[0].text if len(qualifiers) == kind.LEVEL else self.database):
+            raise unsupported(f"{name}, in the database SNOWFLAKE,")
         return self.get(holder, Name(qualifiers or (Ident(current or ""),)))
 
     def child(self, parent: int, kind: type[CatalogObject], name: Ident) -> CatalogObject | None:

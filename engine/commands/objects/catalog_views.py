@@ -67,7 +67,10 @@ def catalog_view(
 
         def in_account(session: Session, database: str) -> Iterator[Row]:
             stored = (
-                each for kind in kinds for each in session.catalog.all(kind, dropped=True) if _is_listed(session, each)
+                each
+                for kind in kinds
+                for each in session.catalog.all(kind, dropped=True)
+                if session.catalog.is_listed(each)
             )
             return rows(session, stored, wide)
 
@@ -96,7 +99,3 @@ def _common(session: Session, target: CatalogObject, prefix: str) -> Values:
         "COMMENT": target.comment,
         "DELETED": next((each.dropped_on for each in lineage if each.dropped_on), None),
     }
-
-
-def _is_listed(session: Session, target: CatalogObject) -> bool:
-    return all(each.LISTED for each in session.catalog.lineage(target))

@@ -12,7 +12,7 @@ from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.catalog.catalog import Catalog, Object
 from snowpond.engine.commands.objects.properties import Properties
-from snowpond.engine.model.objects import Account, CatalogObject, DatabaseRole, Table, View
+from snowpond.engine.model.objects import Account, BuiltInHolder, CatalogObject, DatabaseRole, Table, View
 from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Result
 from snowpond.engine.runtime import lifetimes
@@ -68,6 +68,8 @@ class Header:
         wanted = self.name.last.text, self._session_id(session), self.signature
         namesakes = session.catalog.named(parent.id, kind.NAMESPACE, self.name.last.text)
         old = next((each for each in namesakes if (each.name, each.session_id, each.signature) == wanted), None)
+        if isinstance(parent, BuiltInHolder):
+            raise SqlError("The database SNOWFLAKE is read-only.", Condition.ACCESS_DENIED)
         if "TEMPORARY" not in self.modifiers and not (old and self.or_alter):
             require_create(session, parent, self.phrase, kind.KIND)
         if old is None:

@@ -35,7 +35,7 @@ def every_grant(session: Session) -> Iterator[Values]:
     """Whoever asks. Ownership is among them, and what the system roles hold."""
     catalog, graph = session.catalog, session.rights.graph
     for target in sorted(catalog.all(CatalogObject), key=lambda each: (each.KIND, catalog.path(each))):
-        if target.session_id not in (None, session.id) or not target.LISTED:
+        if target.session_id not in (None, session.id) or not catalog.is_listed(target):
             continue
         grants = sorted(target.grants, key=lambda grant: grant.privilege)
         is_built_in = isinstance(target, Account) or (
