@@ -16,6 +16,8 @@ class Deployment:
     time: datetime
     files: Mapping[str, bytes] = field(repr=False)
     """By their paths in the project. Hosts and credentials have been removed from the profiles."""
+    git: Mapping[str, str] = field(default_factory=dict)
+    """The commit, branch and URL that the deployer named."""
 
 
 class DbtProject(CatalogObject, frozen=True, kw_only=True):

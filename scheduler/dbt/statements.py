@@ -31,7 +31,7 @@ from snowpond.engine.syntax.reader import Reader
 from snowpond.scheduler.dbt.commands import Command
 from snowpond.scheduler.dbt.files import read_deployment
 from snowpond.scheduler.dbt.process import run_dbt
-from snowpond.scheduler.dbt.project import DbtProject, installed_version, take_fixed_options
+from snowpond.scheduler.dbt.project import DbtProject, Deployment, installed_version, take_fixed_options
 
 _OUTCOME = result_columns("SUCCESS, EXCEPTION, STDOUT, OUTPUT_ARCHIVE_URL", {"SUCCESS": BOOLEAN})
 
@@ -48,6 +48,12 @@ def _configured(project: DbtProject, options: Options, unset: set[str]) -> DbtPr
         project = replace(project, auto_compile=options.boolean("AUTO_COMPILE") is not False)
     unset -= {"DBT_VERSION", "DEFAULT_WRITEBACK", "DEFAULT_TARGET", "AUTO_COMPILE"}
     return project
+
+
+def _deployment(session: Session, source: str, options: Options) -> Deployment:
+    """Takes the options by which the Snowflake CLI says which commit it deploys."""
+    git = {key.lower(): value for key in ("GIT_COMMIT", "GIT_BRANCH", "GIT_URL") if (value := options.text(key))}
+    return replace(read_deployment(session, source), git=git)
 
 
 def _compile_if_asked(session: Session, project: DbtProject) -> None:
@@ -69,7 +75,8 @@ class CreateProject(DdlStatement):
         if self.header.is_satisfied(session, DbtProject):
             return self.header.skipped()
         options = self.properties.options.copy()
-        project = DbtProject(**self.header.identity(session, DbtProject), live=read_deployment(session, self.source))
+        live = _deployment(session, self.source, options)
+        project = DbtProject(**self.header.identity(session, DbtProject), live=live)
         project = replace(_configured(project, options, set()), **self.properties.common(session, options))
         _compile_if_asked(session, project)
         return self.header.publish(session, self.header.succeeding(session, project, self.properties))
@@ -95,6 +102,7 @@ class Deploy(DdlStatement):
     name: Name
     if_exists: bool
     source: str
+    options: Options
 
     statement_kind = StatementKind(Verb.ALTER, "DBT PROJECT")
 
@@ -102,7 +110,9 @@ class Deploy(DdlStatement):
         lookup = session.lookup
         if project := (lookup.find if self.if_exists else lookup.get)(DbtProject, self.name):
             session.require(project, Privilege.OWNERSHIP)
-            live = read_deployment(session, self.source)
+            options = self.options.copy()
+            live = _deployment(session, self.source, options)
+            options.finish()
             _compile_if_asked(session, replace(project, live=live))
             with session.catalog.lock:
                 latest = session.catalog.live(DbtProject, project.id) or session.lookup.get(DbtProject, self.name)
@@ -117,7 +127,9 @@ droppable(DbtProject)
 @statement("ALTER DBT PROJECT", special_case=True)
 def parse_deploy(reader: Reader) -> Statement | None:
     if_exists, name = bool(reader.accept("IF EXISTS")), reader.name()
-    return Deploy(name, if_exists, reader.string()) if reader.accept("DEPLOY FROM") else None
+    if not reader.accept("DEPLOY FROM", "ADD VERSION FROM"):  # the Snowflake CLI sends the older form
+        return None
+    return Deploy(name, if_exists, reader.string(), Options.read(reader, f"DBT PROJECT {name}"))
 
 
 @dataclass(frozen=True)
@@ -167,17 +179,19 @@ def parse_execute(reader: Reader) -> Statement:
 
 def _listed(session: Session, project: DbtProject) -> dict[str, Any]:
     live = project.live
+    origin = {"stage_url": live.source, "user": live.user, "timestamp": str(live.time), **live.git}
     return {
         "updated_on": project.altered_on or project.created_on,
         "comment": project.comment,
         "dbt_version": installed_version("dbt-core"),
+        "dbt_snowflake_version": installed_version("dbt-snowflake"),
         "default_version": "LIVE",
         "default_version_location_uri": f"snow://dbt/{session.catalog.qualified(project)}/versions/live/",
         "default_version_source_location_uri": live.source,
         "default_target": project.default_target,
         "default_writeback": "false",
         "auto_compile": str(project.auto_compile).lower(),
-        "last_deployed_from": json.dumps({"stage_url": live.source, "user": live.user, "timestamp": str(live.time)}),
+        "last_deployed_from": json.dumps(origin),
     }
 
 

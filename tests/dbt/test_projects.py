@@ -40,6 +40,8 @@ def test_a_project_is_created_changed_copied_and_dropped(snowpond, project):
     snowpond.sql(f"DROP DBT PROJECT q; ALTER DBT PROJECT copy DEPLOY FROM '{project.as_uri()}'")
     [(name, deployed)] = shown(snowpond, '"name", "last_deployed_from"')
     assert (name, json.loads(deployed)["stage_url"]) == ("COPY", project.as_uri())
+    snowpond.sql(f"ALTER DBT PROJECT copy ADD VERSION FROM '{project.as_uri()}' GIT_COMMIT = 'abc'")
+    assert json.loads(shown(snowpond, '"last_deployed_from"')[0][0])["git_commit"] == "abc"
     assert snowpond.sql("EXECUTE DBT PROJECT IF EXISTS q") == []
 
 

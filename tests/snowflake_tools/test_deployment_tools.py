@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from support.dbt import write_project
+
 
 def test_schemachange_applies_each_script_once_and_stops_at_a_failure(pond, program, tmp_path):
     settings = {"config-version": 2, "schemachange": {"vars": {"n": 7}}, "snowflake": pond.connection_parameters}
@@ -25,11 +27,11 @@ def snow(pond, program, tmp_path):
     settings = "".join(f"{name} = {json.dumps(value)}\n" for name, value in pond.connection_parameters.items())
     (config := tmp_path / "config.toml").write_text(f"[connections.default]\n{settings}")
     config.chmod(0o600)
-    return lambda *words, **options: program("snow", "--config-file", config, *words, "--format", "json", **options)
+    return lambda *words, **options: program("snow", "--config-file", config, *words, **options)
 
 
 def test_the_cli_runs_sql_and_reports_snowflakes_error(snow):
-    answers = json.loads(snow("sql", "-q", "CREATE TABLE c AS SELECT <% n %> AS n; SELECT * FROM c", "-D", "n=3"))
+    answers = json.loads(snow("sql", "-q", "CREATE TABLE c AS SELECT <% n %> AS n; SELECT * FROM c", "-D", "n=3", "--format=json"))
     assert answers[-1] == [{"N": 3}]
     assert "002003 (42S02)" in snow("sql", "-q", "SELECT * FROM missing", status=1)
 
@@ -40,3 +42,13 @@ def test_the_cli_copies_a_script_to_a_stage_and_runs_it(pond, snow, tmp_path):
     snow("stage", "copy", "job.sql", "@code/jobs")
     snow("stage", "execute", "@code/jobs/job.sql")
     assert pond.sql("SELECT word FROM done") == [("yes",)]
+
+
+def test_the_cli_deploys_a_dbt_project_twice_and_runs_it(pond, snow, tmp_path):
+    target = {"type": "snowflake", "role": "accountadmin", "database": "snowpond", "schema": "public"}
+    profiles = json.dumps({"p": {"target": "dev", "outputs": {"dev": target}}})
+    for word in "first", "second":
+        write_project(tmp_path / "p", {"profiles.yml": profiles, "models/m.sql": f"select '{word}' as word"})
+        snow("dbt", "deploy", "p", "--source", "p", "--no-auto-compile")
+    snow("dbt", "execute", "p", "run")
+    assert pond.sql("SELECT word FROM m") == [("second",)]
