@@ -73,10 +73,12 @@ class Snowpond:
     @property
     def connection_parameters(self) -> dict[str, Any]:
         """For `snowflake.connector.connect` and Snowpark's `configs`. Reading it switches off their cloud detection."""
-        from snowpond.snowflake_clients import switch_off_cloud_detection
+        from snowpond.snowflake_clients import close_connections, switch_off_cloud_detection
 
         switch_off_cloud_detection()
-        self._http_port = self._http_port or self._entered()[0].serve_http(0)
+        if self._http_port is None:
+            self._http_port = self._entered()[0].serve_http(0)
+            self._stack.callback(close_connections, self._http_port)
         address = {"host": "127.0.0.1", "port": self._http_port, "protocol": "http", "account": "snowpond"}
         return {**address, "user": "snowpond", "password": "snowpond", "database": "SNOWPOND", "schema": "PUBLIC"}
 

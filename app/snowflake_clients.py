@@ -1,9 +1,11 @@
 """Points Snowflake's Python connector, version 4 or 5, at a server in this process."""
 
+import gc
 import os
+import sys
 import tomllib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -24,6 +26,16 @@ _KEPT_ARGUMENTS = frozenset(
 def switch_off_cloud_detection() -> None:
     """Or the connector asks the clouds' metadata addresses where it runs. Version 5 has no argument for this."""
     os.environ["SNOWFLAKE_DISABLE_PLATFORM_DETECTION"] = "true"
+
+
+def close_connections(port: int) -> None:
+    """Close those that were left open. As Python exits, Snowpark would retry the stopped server without end."""
+    if connector := sys.modules.get("snowflake.connector"):
+        for each in gc.get_objects():
+            if issubclass(type(each), connector.SnowflakeConnection):
+                with suppress(Exception):  # one that failed to connect has no port
+                    if (each.host, int(each.port)) == ("127.0.0.1", port):
+                        each.close()
 
 
 @contextmanager

@@ -59,3 +59,10 @@ def test_the_innermost_redirect_wins_until_it_ends(pond, snowpond):
             assert first_row("SELECT a FROM t", **ELSEWHERE) == ("second",)
         assert first_row("SELECT a FROM t", **ELSEWHERE) == ("first",)
     assert first_row("SELECT a FROM t", **snowpond.connection_parameters) == ("second",)
+
+
+def test_a_connection_that_was_left_open_is_closed_with_its_server(pond):
+    with connect(**pond.connection_parameters) as other:
+        with Snowpond() as passing:
+            forgotten = connect(**passing.connection_parameters)
+        assert (forgotten.is_closed(), other.is_closed()) == (True, False)

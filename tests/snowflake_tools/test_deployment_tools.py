@@ -31,7 +31,9 @@ def snow(pond, program, tmp_path):
 
 
 def test_the_cli_runs_sql_and_reports_snowflakes_error(snow):
-    answers = json.loads(snow("sql", "-q", "CREATE TABLE c AS SELECT <% n %> AS n; SELECT * FROM c", "-D", "n=3", "--format=json"))
+    answers = json.loads(
+        snow("sql", "-q", "CREATE TABLE c AS SELECT <% n %> AS n; SELECT * FROM c", "-D", "n=3", "--format=json")
+    )
     assert answers[-1] == [{"N": 3}]
     assert "002003 (42S02)" in snow("sql", "-q", "SELECT * FROM missing", status=1)
 
