@@ -177,7 +177,7 @@ def does_not_exist(kind: type[CatalogObject], name: str, hint: str | None = None
     condition = _UNDEFINED.get(
         kind, Condition.UNDEFINED_TABLE if issubclass(kind, Relation) else Condition.UNDEFINED_OBJECT
     )
-    return SqlError(f"{kind.KIND.capitalize()} '{name}' does not exist or not authorized.", condition, hint=hint)
+    return SqlError(f"{kind.noun()} '{name}' does not exist or not authorized.", condition, hint=hint)
 
 
 def wrong_kind(catalog: Catalog, found: CatalogObject, wanted: str) -> SqlError:

@@ -92,6 +92,11 @@ class CatalogObject(Struct, frozen=True, kw_only=True):
             KINDS[cls.KIND] = cls
             cls.NAMESPACE = cls.NAMESPACE or cls.KIND
 
+    @classmethod
+    def noun(cls) -> str:
+        """Its kind, as the error for a missing one spells it."""
+        return cls.KIND.capitalize()
+
     @property
     def phrase(self) -> str:
         """Its kind, as GRANT tells kinds apart."""

@@ -27,6 +27,10 @@ class DbtProject(CatalogObject, frozen=True, kw_only=True):
     default_target: str | None = None
     auto_compile: bool = True
 
+    @classmethod
+    def noun(cls) -> str:
+        return cls.KIND  # the Snowflake CLI looks for these capitals before it creates a project
+
 
 def installed_version(package: str) -> str | None:
     from importlib import metadata
