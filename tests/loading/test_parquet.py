@@ -91,6 +91,15 @@ def test_nanoseconds_are_kept(dock, type_, nanoseconds, shown):
     assert dock.sql("SELECT DATE_PART(nanosecond, v) FROM t") == [(999_999_999,)]
 
 
+def test_old_timestamps_keep_nanoseconds_and_the_year_9999(dock):
+    for name, values in {"a": pyarrow.array([-1], pyarrow.timestamp("ns")), "b": [datetime.max, None]}.items():
+        table = pyarrow.table({"v": values})
+        parquet.write_table(table, dock.drop(f"{name}.parquet", ""), use_deprecated_int96_timestamps=True)
+    dock.sql(f"CREATE TABLE t (v TIMESTAMP); {copy()}")
+    shown = dock.sql("SELECT TO_CHAR(v, 'YYYY HH24 FF') FROM t ORDER BY v")
+    assert shown == [("1969 23 999999999",), ("9999 23 999999000",), (None,)]
+
+
 def test_a_time_that_duckdb_would_cut_is_refused(dock):
     table = pyarrow.table({"v": pyarrow.array([1], pyarrow.time64("ns"))})
     parquet.write_table(table, dock.drop("a.parquet", ""), write_time_adjusted_to_utc=True)

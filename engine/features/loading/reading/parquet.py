@@ -70,7 +70,7 @@ def parquet_batch(files: Mapping[int, StagedFile], columns: Sequence[ParquetColu
 
 
 def _scan(paths: Sequence[str], format_: Format) -> sql.Tree:
-    query = "SELECT * FROM read_parquet($1, binary_as_string = $2, hive_partitioning = FALSE)"
+    query = "SELECT * FROM read_parquet($1, binary_as_string = $2, int96_as = 'struct', hive_partitioning = FALSE)"
     return sql.template(query, sql.call("list_value", *paths), format_.reads_binary_as_text)
 
 

@@ -17,7 +17,7 @@ from snowpond.engine.runtime.session import Session
 
 SCHEMA_QUERY = """
     SELECT name, duckdb_type, repetition_type, coalesce(num_children, 0), converted_type, logical_type, precision,
-           scale, type = 'BYTE_ARRAY' AND converted_type IS NULL AND logical_type IS NULL
+           scale, type = 'BYTE_ARRAY' AND converted_type IS NULL AND logical_type IS NULL, type = 'INT96'
     FROM parquet_schema($path)
 """
 UNREADABLE_QUERY = """
@@ -59,6 +59,8 @@ class ParquetColumn:
     """A struct's fields, a list's element, or the struct of a map's key and value."""
     is_utc: bool = False
     """An instant that is read as the time in UTC, since logical types are off."""
+    is_int96: bool = False
+    """An old kind of timestamp, which is read as a date and a time."""
     unsupported_feature: str | None = None
 
     def check_readable(self) -> None:
@@ -82,6 +84,7 @@ class _Element(NamedTuple):
     precision: int
     scale: int
     is_plain_binary: bool
+    is_int96: bool
     unsupported_feature: str | None = None
 
 
@@ -128,6 +131,8 @@ def _group(element: _Element, elements: Iterator[_Element], format_: Format) -> 
 
 def _leaf(element: _Element, format_: Format) -> ParquetColumn:
     name, stored_as = element.name, (element.duckdb_type or "").rstrip("[]")
+    if element.is_int96:
+        return ParquetColumn(name, types.TIMESTAMP_NTZ.widened(), is_int96=True)
     if element.is_plain_binary:
         return ParquetColumn(name, types.TEXT if format_.reads_binary_as_text else types.BINARY)
     if element.converted_type == "DECIMAL" or stored_as.startswith("DECIMAL"):

@@ -66,6 +66,9 @@ class ParquetValues:
         if column.type.kind is Kind.VARIANT:
             text = BoundExpr(sql.cast(sql.call("to_json", stored), TEXT), TEXT)
             return parse_json(self.context, text, last_key_wins=True)
+        if column.is_int96:
+            micros, nanos = split(sql.call("epoch_ns", _at(stored, 2)))
+            return nanoseconds.joined(sql.template("$1 + to_microseconds($2)", _at(stored, 1), micros), nanos)
         if column.type.nanos:
             return _from_nanoseconds(stored, column.type)
         if column.is_utc:
