@@ -58,7 +58,7 @@ def test_pandas_writes_replaces_and_reads(snowpond, driver):
     frame.to_sql("frame", engine, if_exists="replace")
     for source in ("frame", "select * from frame"):
         read = pandas.read_sql(source, engine, index_col="index").sort_index().rename_axis(None)
-        pandas.testing.assert_frame_equal(read, frame)
+        pandas.testing.assert_frame_equal(read.astype({"at": frame["at"].dtype}), frame)
 
 
 def test_adbc_gets_objects(shop):

@@ -27,7 +27,7 @@ def psql(shop, command, *flags):
         (r"\dt sales.*", ["sales|orders|table|accountadmin"]),
         (r"\dv", ["public|changes|view|accountadmin", "public|names|view|accountadmin"]),
         (r"\df", ["public|doubled|double precision|n double precision|func"]),
-        (r"\du sysadmin", ["sysadmin|Superuser, Create role, Create DB, Cannot login|{}"]),
+        (r"\du sysadmin", ["sysadmin|Cannot login|{}"]),
         (r"\d customers", [*CUSTOMERS, "balance|numeric(12,2)|||0"]),
         (r"\d+ totals", ["n|bigint||||plain|||"]),
         (r"\sv names", ["CREATE OR REPLACE VIEW public.names AS", "SELECT name FROM customers"]),

@@ -50,3 +50,13 @@ def test_many_rows_of_values_keep_their_values(snowpond):
     assert snowpond.sql("SELECT *, COUNT(*) OVER () FROM t QUALIFY n = -10") == [
         (-10, 'it\'s "10"\0', Decimal("10.26"), date(2030, 1, 7), True, 1e51, None, 1200)
     ]
+
+
+@pytest.mark.parametrize("last", ["(0, 'z')", "(NULL, 'a')", "(1.5, NULL)"])
+def test_a_long_list_of_rows_answers_as_a_short_one(snowpond, last):
+    snowpond.sql(
+        "CREATE TABLE t AS SELECT * FROM (VALUES (1, 'a'), (2, 'a'), (NULL, 'a'), (1, NULL), (3, 'c')) v(n, s)"
+    )
+    query = "SELECT (n, s) IN ({}), (n, s) NOT IN ({}) FROM t ORDER BY n, s"
+    short, long = (", ".join(["(1, 'a')"] * copies + [last]) for copies in (1, 200))
+    assert snowpond.sql(query.format(long, long)) == snowpond.sql(query.format(short, short))

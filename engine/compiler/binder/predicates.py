@@ -13,9 +13,11 @@ from snowpond.engine.compiler.conversions.comparing import comparable
 from snowpond.engine.compiler.conversions.rules import coerce, unified
 from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.lambdas import each, once
 from snowpond.engine.syntax.trees import only
 
 COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.NullSafeEQ, exp.NullSafeNEQ)
+_MOST_ROWS_SPELLED_OUT = 100
 _EQUALITIES = (exp.EQ, exp.NEQ, exp.NullSafeEQ, exp.NullSafeNEQ)
 
 
@@ -59,10 +61,28 @@ def bind_between(node: exp.Between, scope: Scope) -> BoundExpr:
 def bind_in_list(node: exp.In, scope: Scope) -> BoundExpr:
     only(node, "this", "expressions")
     left, candidates = row_of(node.this, scope), [row_of(item, scope) for item in spread(node.expressions, scope)]
+    if len(left) > 1 and len(candidates) > _MOST_ROWS_SPELLED_OUT and all(len(row) == len(left) for row in candidates):
+        return BoundExpr(_in_long_list(left, candidates, scope), BOOLEAN)
     if len(left) != 1 or not candidates or any(len(row) != 1 for row in candidates):
         return BoundExpr(sql.any_of([compare(exp.EQ, left, row, scope) for row in candidates]), BOOLEAN)
     value, *others = comparable(scope.context, [*left, *(row[0] for row in candidates)], ordered=False)
     return BoundExpr(exp.In(this=sql.operand(value), expressions=others), BOOLEAN)
+
+
+def _in_long_list(left: Sequence[BoundExpr], candidates: Sequence[Sequence[BoundExpr]], scope: Scope) -> sql.Tree:
+    """DuckDB's time to plan an OR grows with the square of its length, so the rows go into a list."""
+    columns = [comparable(scope.context, column, ordered=False) for column in zip(left, *candidates, strict=True)]
+    value, *rows = (sql.call("row", *cells) for cells in zip(*columns, strict=True))
+
+    def are_equal(one: sql.Tree, other: sql.Tree) -> sql.Tree:
+        places = range(1, len(left) + 1)
+        return sql.all_of(
+            [sql.template("struct_extract($1, $3) = struct_extract($2, $3)", one, other, at) for at in places]
+        )
+
+    tests = once(lambda one: each(sql.call("list_value", *rows), lambda other: are_equal(one, other)), value)
+    any_true = "CASE WHEN list_contains($1, TRUE) THEN TRUE WHEN list_count($1) = len($1) THEN FALSE END"
+    return once(lambda answers: sql.template(any_true, answers), tests)
 
 
 @expression_rule(exp.Case)

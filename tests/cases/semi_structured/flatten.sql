@@ -84,3 +84,12 @@ SELECT f.index FROM t JOIN LATERAL FLATTEN(a) f ON f.value > id;
 --> 1
 SELECT f.seq FROM t JOIN LATERAL FLATTEN(a) f ON f.value > id;
 --! SEQ.*not supported
+
+-- case: a recursive FLATTEN gives each member its own THIS, among keys and strings that look like it
+SELECT path, TO_JSON(this) FROM TABLE(FLATTEN(PARSE_JSON('{"[1]": "é[1]", "a": [1], "b": [[1], {"c": "ü"}]}'), RECURSIVE => TRUE))
+  WHERE path LIKE '_[%' ORDER BY path;
+--> a[0] | [1]
+--> b[0] | [[1],{"c":"ü"}]
+--> b[0][0] | [1]
+--> b[1] | [[1],{"c":"ü"}]
+--> b[1].c | {"c":"ü"}

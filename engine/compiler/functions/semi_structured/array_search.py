@@ -1,5 +1,11 @@
 """Functions that compare the elements of arrays. To them, SQL NULL is equal to itself."""
 
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from sqlglot import exp
+
 from snowpond.engine.base.types import ARRAY, BIGINT, BOOLEAN, TEMPORAL_KINDS, Kind
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import function
@@ -9,6 +15,7 @@ from snowpond.engine.compiler.conversions.variants.unpacking import elements_of
 from snowpond.engine.compiler.functions.semi_structured.arrays import is_defined, rebuilt
 from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.database import PythonFunction
 from snowpond.engine.duck.lambdas import each, lambda_, once, where
 
 
@@ -51,35 +58,54 @@ def array_remove(call: Call, array: BoundExpr, value: BoundExpr) -> BoundExpr:
 
 @function("ARRAY_DISTINCT", ARRAY)
 def array_distinct(call: Call, array: BoundExpr) -> BoundExpr:
-    def firsts(items: sql.Tree, keys: sql.Tree) -> sql.Tree:
-        text = "list_filter($1, lambda e, place: list_position($2, list_extract($2, place)) = place)"
-        return sql.template(text, items, keys)
+    """Sorted by key and place, the first copy of a value is the one that follows another key."""
 
-    return rebuilt(array, lambda items: once(firsts, items, _keys(items)))
+    def first_places(pairs: sql.Tree) -> sql.Tree:
+        firsts = sql.template(
+            "list_filter($1, lambda pair, n: "
+            "n = 1 OR struct_extract(pair, 1) <> struct_extract(list_extract($1, n - 1), 1))",
+            pairs,
+        )
+        return sql.call("list_sort", each(firsts, lambda pair: sql.call("struct_extract", pair, 2)))
+
+    def distinct(items: sql.Tree) -> sql.Tree:
+        pairs = sql.call(
+            "list_transform", items, lambda_(lambda item, place: sql.call("row", equality_key(item), place), 2)
+        )
+        return sql.call("list_select", items, once(first_places, sql.call("list_sort", pairs)))
+
+    return rebuilt(array, distinct)
 
 
 @function("ARRAY_EXCEPT, ARRAY_INTERSECTION", ARRAY, ARRAY)
 def array_difference(call: Call, array: BoundExpr, other: BoundExpr) -> BoundExpr:
-    """Arrays are bags: the nth copy of a value is in both if the other has n copies too."""
-    comparison = "$1 > $2" if call.name == "ARRAY_EXCEPT" else "$1 <= $2"
+    def choose(items: sql.Tree, others: sql.Tree) -> sql.Tree:
+        in_both = call.python(_IN_BOTH, _keys(items), _keys(others))
+        kept = each(in_both, lambda flag: exp.Not(this=flag)) if call.name == "ARRAY_EXCEPT" else in_both
+        return sql.call("list_where", items, kept)
 
-    def choose(items: sql.Tree, keys: sql.Tree, other_keys: sql.Tree) -> sql.Tree:
-        def is_kept(item: sql.Tree, place: sql.Tree) -> sql.Tree:
-            key = sql.call("list_extract", keys, place)
-            return sql.template(
-                comparison, _copies(key, sql.call("list_slice", keys, 1, place)), _copies(key, other_keys)
-            )
-
-        return sql.call("list_filter", items, lambda_(is_kept, 2))
-
-    return rebuilt(
-        array, lambda items, others: once(choose, items, _keys(items), _keys(others)), elements_of(other.tree)
-    )
+    return rebuilt(array, choose, elements_of(other.tree))
 
 
 def _keys(items: sql.Tree) -> sql.Tree:
     return each(items, equality_key)
 
 
-def _copies(key: sql.Tree, keys: sql.Tree) -> sql.Tree:
-    return sql.call("len", where(keys, lambda other: sql.template("$1 = $2", other, key)))
+def _in_both(keys: list[str], other_keys: list[str]) -> Iterator[bool]:
+    """Arrays are bags: the nth copy of a value is in both if the other has n copies too."""
+    unmatched = Counter(other_keys)
+    for key in keys:
+        unmatched[key] -= 1
+        yield unmatched[key] >= 0
+
+
+def _in_both_by_row(keys: Any, other_keys: Any) -> Any:
+    import pyarrow
+
+    rows = zip(keys.to_pylist(), other_keys.to_pylist(), strict=True)
+    return pyarrow.array(
+        [list(_in_both(one or [], other or [])) for one, other in rows], pyarrow.list_(pyarrow.bool_())
+    )
+
+
+_IN_BOTH = PythonFunction("in_both", _in_both_by_row, ("VARCHAR[]", "VARCHAR[]"), "BOOLEAN[]", vectorized=True)

@@ -46,7 +46,8 @@ def flatten(table: TableCall) -> Expansion:
     whole = shared_if_volatile(follow(call.cast(given["INPUT"], VARIANT).tree, steps_in(path)))
     if option("RECURSIVE", BOOLEAN):
         members = call.python(_DESCENDANTS, sql.cast(whole, TEXT), path, mode.upper())
-        this, at = sql.cast(_field("this"), VARIANT), _field("path")
+        text = sql.call("substr", sql.cast(sql.column("expanded"), TEXT), _field("this_start"), _field("this_length"))
+        this, at = sql.cast(text, VARIANT), _field("path")
     else:
         members, this, at = _members(whole, kinds), exp.Null(), _path(path)
     expanded = sql.case([(sql.any_of([is_a(whole, kind) for kind in kinds]), whole)])
@@ -113,20 +114,25 @@ def _path(start: str) -> sql.Tree:
 
 
 def _descendants(whole: str | None, path: str, mode: str) -> list[dict[str, Any]]:
-    return list(_walk(whole or "null", path, _MODES[mode]))
+    return list(_walk(whole or "null", 1, path, _MODES[mode]))
 
 
-def _walk(this: str, path: str, kinds: tuple[Kind, ...]) -> Iterator[dict[str, Any]]:
+def _walk(this: str, start: int, path: str, kinds: tuple[Kind, ...]) -> Iterator[dict[str, Any]]:
+    """A row has only the place of THIS in the whole text, since a copy for each member would be quadratic."""
     members: list[tuple[str | None, int | None, msgspec.Raw]] = []
     if this[0] == "[" and Kind.ARRAY in kinds:
         members = [(None, place, raw) for place, raw in enumerate(msgspec.json.decode(this, type=list[msgspec.Raw]))]
     elif this[0] == "{" and Kind.OBJECT in kinds:
         members = [(key, None, raw) for key, raw in msgspec.json.decode(this, type=dict[str, msgspec.Raw]).items()]
+    span, searched = {"this_start": start, "this_length": len(this)}, 0
     for key, place, raw in members:
         if (value := bytes(raw).decode()) != UNDEFINED:
             inner = f"{path}[{place}]" if key is None else _with_key(path, key)
-            yield {"key": key, "place": place, "value": value, "path": inner, "this": this}
-            yield from _walk(value, inner, kinds)
+            yield {"key": key, "place": place, "value": value, "path": inner, **span}
+            if value[0] in "[{":
+                offset = this.index(value, searched)
+                searched = offset + len(value)
+                yield from _walk(value, start + offset, inner, kinds)
 
 
 def _with_key(path: str, key: str) -> str:
@@ -137,5 +143,5 @@ _DESCENDANTS = PythonFunction(
     "descendants",
     _descendants,
     ("VARCHAR", "VARCHAR", "VARCHAR"),
-    "STRUCT(key VARCHAR, place BIGINT, value VARCHAR, path VARCHAR, this VARCHAR)[]",
+    "STRUCT(key VARCHAR, place BIGINT, value VARCHAR, path VARCHAR, this_start BIGINT, this_length BIGINT)[]",
 )
