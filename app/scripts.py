@@ -3,12 +3,12 @@
 import codecs
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from snowpond.engine.syntax.splitter import split
 from snowpond.errors import Error
+from snowpond.snowsql import SnowSql
 
 _MARKED_ENCODINGS = {
     codecs.BOM_UTF32_LE: "utf-32",
@@ -26,31 +26,40 @@ class ScriptStatement(NamedTuple):
 
 def read_scripts(paths: Iterable[Path], variables: Mapping[str, str] | None = None) -> list[ScriptStatement]:
     """All are read before any runs, so that a bad file does not stop a pipeline half built."""
-    try:
-        contents = [(str(file), file.read_bytes()) for path in paths for file in _files_in(path)]
-    except OSError as error:
-        raise Error(error.strerror or str(error), place=str(error.filename)) from error
-    return [statement for name, content in contents for statement in statements_of(name, content, variables)]
+    return _statements(_contents(paths), variables or {})
 
 
 def read_arguments(files: Iterable[str], variables: Mapping[str, str]) -> list[ScriptStatement]:
     """As `read_scripts`, but `-` is standard input."""
-    statements: list[ScriptStatement] = []
+    contents = []
     for file in files:
-        if file == "-":
-            statements += statements_of("<stdin>", sys.stdin.buffer.read(), variables)
-        else:
-            statements += read_scripts([Path(file)], variables)
-    return statements
+        contents += [("<stdin>", sys.stdin.buffer.read())] if file == "-" else _contents([Path(file)])
+    return _statements(contents, variables)
 
 
-def statements_of(name: str, content: bytes, variables: Mapping[str, str] | None = None) -> Iterator[ScriptStatement]:
+def _contents(paths: Iterable[Path]) -> list[tuple[str, bytes]]:
+    try:
+        return [(str(file), file.read_bytes()) for path in paths for file in _files_in(path)]
+    except OSError as error:
+        raise Error(error.strerror or str(error), place=str(error.filename)) from error
+
+
+def _statements(contents: Iterable[tuple[str, bytes]], variables: Mapping[str, str]) -> list[ScriptStatement]:
+    snowsql = SnowSql(variables, lambda path: _text(str(path), path.read_bytes(), variables))
+    return [
+        ScriptStatement(text, place)
+        for name, content in contents
+        for text, place in snowsql.statements(name, _text(name, content, variables))
+    ]
+
+
+def _text(name: str, content: bytes, variables: Mapping[str, str]) -> str:
     text = _decoded(name, content).replace("\r\n", "\n").replace("\r", "\n")
-    if variables:
-        from snowpond.templates import render
+    if not variables:
+        return text
+    from snowpond.templates import render
 
-        text = render(name, text, variables)
-    return (ScriptStatement(piece.text, f"{name}:{piece.line}") for piece in split(text))
+    return render(name, text, variables)
 
 
 def _files_in(path: Path) -> list[Path]:

@@ -15,7 +15,7 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 INTERRUPTED = 130
 
-_URL_SCHEMES = ("s3://", "s3gov://", "s3china://", "s3compat://", "gcs://", "azure://")
+_URL_SCHEMES = ("s3://", "s3gov://", "s3china://", "s3compat://", "gcs://", "azure://", "https://")
 _FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 
 
@@ -69,7 +69,9 @@ def _clock(text: str) -> datetime:
 def _url_mapping(text: str) -> tuple[str, Path]:
     url, _, folder = text.rpartition("=")
     if not url.lower().startswith(_URL_SCHEMES) or not folder:
-        raise click.BadParameter(f"{text!r} is not of the form s3://bucket=DIR (or gcs://, azure://)")
+        raise click.BadParameter(
+            f"{text!r} is not of the form s3://bucket=DIR (or gcs://, azure://, or https:// for Git)"
+        )
     return url, Path(str(_FOLDER.convert(folder, None, None)))
 
 
@@ -122,7 +124,8 @@ _ENGINE_FLAGS: Sequence[Callable[[Any], Any]] = (
         type=_url_mapping,
         multiple=True,
         metavar="URL=DIR",
-        help="A folder that stands for an s3://, gcs:// or azure:// prefix. Repeatable.",
+        help="A folder that stands for an s3://, gcs:// or azure:// prefix, or a clone that stands for a Git "
+        "repository's https:// origin. Repeatable.",
     ),
     flag(
         "--memory-limit",
