@@ -60,16 +60,14 @@ def ensure(session: Session, kind: type[Object], name: Ident) -> Object:
         return session.lookup.get(kind, full_name)
 
 
-def create_samples(session: Session) -> bool:
-    """Create the sample database, unless there is one of that name. Says whether it did."""
+def create_samples(session: Session) -> None:
+    """Create the sample database, unless there is one of that name."""
     engine = session.engine
     engine.features.load()
     with engine.catalog.lock:
-        if engine.catalog.named(ACCOUNT_ID, Database.NAMESPACE, SAMPLE_DATABASE):
-            return False
-        for make in SAMPLE_MAKERS:
-            make(session)
-        return bool(SAMPLE_MAKERS)
+        if not engine.catalog.named(ACCOUNT_ID, Database.NAMESPACE, SAMPLE_DATABASE):
+            for make in SAMPLE_MAKERS:
+                make(session)
 
 
 def mentioned(session: Session, kind: type[Object], name: Name) -> Object:

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from snowpond.engine.base.errors import Condition, SqlError
 from snowpond.engine.duck.transient import Transient, is_from_duckdb, transient_kind
+from snowpond.engine.runtime.bootstrap import SAMPLE_DATABASE, create_samples
 from snowpond.engine.runtime.transaction import DefinitionChanged
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ def with_retries(session: Session, work: Callable[[], T], *, waits_for_memory: b
     changes, effects = session.engine.store.layout_changes, session.running.lasting_effects
     retries_left = _MOST_RETRIES.copy()
     pauses = list(_PAUSES_FOR_MEMORY if waits_for_memory else ())
+    sought_samples = False
     while True:
         layout, start, lacked_features = changes.latest, monotonic(), session.engine.features.are_deferred
         read_nanoseconds = session.reads_nanoseconds
@@ -53,6 +55,9 @@ def with_retries(session: Session, work: Callable[[], T], *, waits_for_memory: b
             elif error.is_a(Condition.NANOSECONDS_LOST):
                 if read_nanoseconds:
                     raise
+            elif _misses_samples(error) and not sought_samples:
+                sought_samples = True
+                create_samples(session)
             elif kind is Transient.OUT_OF_MEMORY:
                 if not (pauses and monotonic() - start < _SECONDS_TO_FILL_MEMORY and len(session.engine.sessions) > 1):
                     raise
@@ -62,3 +67,8 @@ def with_retries(session: Session, work: Callable[[], T], *, waits_for_memory: b
             else:
                 raise
         session.check_cancelled()
+
+
+def _misses_samples(error: SqlError) -> bool:
+    is_missing = error.is_a(Condition.UNDEFINED_DATABASE, Condition.UNUSABLE_DATABASE)
+    return is_missing and f"'{SAMPLE_DATABASE}'" in error.message

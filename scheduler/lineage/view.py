@@ -9,6 +9,7 @@ from snowpond.engine.features.data_metrics.association import Association
 from snowpond.engine.features.data_metrics.function import DataMetricFunction
 from snowpond.engine.features.dynamic_tables.table import DynamicTable
 from snowpond.engine.features.loading.external_tables.table import ExternalTable
+from snowpond.engine.features.loading.samples import SampleTable
 from snowpond.engine.features.time_travel.stream import Stream, named_source
 from snowpond.engine.model.identity import SERVER
 from snowpond.engine.model.objects import CatalogObject, Relation, View
@@ -31,11 +32,15 @@ _OUTWARD = (Link.WRITE, Link.EXECUTE)
 def lineage_view(session: Session, database: str) -> list[Row]:
     lookup, qualified = session.lookup, session.catalog.qualified
     rows = {
-        (source.KIND, qualified(source), link.value, target.KIND, qualified(target))
+        (_kind(source), qualified(source), link.value, target.KIND, qualified(target))
         for source, link, target in session.engine.service(LineageCache).edges()
         if lookup.can_reach(source) and lookup.can_reach(target)
     }
     return sorted(rows)
+
+
+def _kind(target: CatalogObject) -> str:
+    return target.phrase if isinstance(target, SampleTable) else target.KIND
 
 
 class LineageCache:

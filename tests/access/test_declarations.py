@@ -29,4 +29,5 @@ def test_every_statement_says_what_checks_its_privileges():
 
 def test_every_kind_of_object_has_privileges():
     """Give it a row in engine/model/grantable.py. A mere part of another object goes by the privileges on that."""
-    assert [name for name, kind in KINDS.items() if kind.LISTED and name not in {*GRANTABLE, "INDEX"}] == []
+    known = {*GRANTABLE, "INDEX", "SAMPLE TABLE"}  # the last is granted as a TABLE
+    assert [name for name, kind in KINDS.items() if kind.LISTED and name not in known] == []

@@ -11,10 +11,12 @@ STATEMENTS = [
     "CREATE API INTEGRATION e API_PROVIDER = aws_api_gateway API_KEY = 'hush-hush' ENABLED = TRUE",
     "CREATE NOTIFICATION INTEGRATION f TYPE = WEBHOOK WEBHOOK_URL = 'https://example.com/hush-hush' "
     "WEBHOOK_HEADERS = ('Accept' = 'text/plain', 'Authorization' = 'hush-hush')",
+    "CREATE SECRET h TYPE = GENERIC_STRING SECRET_STRING = 'hush-hush'",
+    "CREATE SECRET i TYPE = OAUTH2 OAUTH_REFRESH_TOKEN = 'hush-hush'; ALTER SECRET i SET PASSWORD = 'hush-hush'",
+    "CREATE API INTEGRATION j API_USER_AUTHENTICATION = (TYPE = OAUTH2 OAUTH_CLIENT_SECRET = 'hush-hush')",
 ]
 REFUSED = [
     "CREATE ROLE g WITH LOGIN PASSWORD 'hush-hush'",
-    "CREATE SECRET h TYPE = GENERIC SECRET_STRING = 'hush-hush'",
 ]
 HISTORY = "SELECT query_text, error_message FROM snowflake.account_usage.query_history"
 

@@ -99,3 +99,15 @@ def test_alerts_and_data_metrics_have_nodes_and_lanes(viewed):
     assert states(picture) == {"RAW": "Expectation violated", "GAPS": "Triggered", "NULL_COUNT(N)": "Violated"}
     assert sorted(edge["link"] for edge in picture["edges"]) == ["READ", "WHEN"]
     assert sorted(run["state"]["words"] for run in picture["runs"]) == ["Triggered"] * 2 + ["Violated"] * 2
+
+
+def test_an_external_table_and_a_git_repository_are_linked_to_what_they_feed(viewed):
+    viewed.sql(
+        "CREATE STAGE far URL = 's3://far/'; CREATE EXTERNAL TABLE outside LOCATION = @far REFRESH_ON_CREATE = FALSE",
+        "CREATE API INTEGRATION hub API_PROVIDER = git_https_api API_ALLOWED_PREFIXES = ('https://git.invalid/')",
+        "CREATE GIT REPOSITORY repo ORIGIN = 'https://git.invalid/r' API_INTEGRATION = hub",
+        "CREATE TASK deploy AS EXECUTE IMMEDIATE FROM @repo/branches/main/deploy.sql",
+    )
+    picture = viewed.picture()
+    assert states(picture) == {"FAR": "External", "OUTSIDE": "Defined", "REPO": "Read-only", "DEPLOY": "Idle"}
+    assert len(picture["edges"]) == 2

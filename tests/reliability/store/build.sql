@@ -92,6 +92,7 @@ CREATE STAGE far URL = 's3://far/';
 CREATE EXTERNAL TABLE outside (n INT AS (VALUE:c1::INT)) LOCATION = @far/in REFRESH_ON_CREATE = FALSE;
 CREATE API INTEGRATION hub API_PROVIDER = git_https_api API_ALLOWED_PREFIXES = ('https://git.invalid/') ENABLED = TRUE;
 CREATE GIT REPOSITORY repo ORIGIN = 'https://git.invalid/shop.git' API_INTEGRATION = hub GIT_CREDENTIALS = login;
+SELECT COUNT(*) FROM snowflake_sample_data.tpch_sf1.region;
 
 SELECT SYSTEM$ADVANCE_CLOCK('5 minutes');
 UPDATE orders SET amount = 10 WHERE amount = 1;

@@ -96,6 +96,8 @@ SHOW EXTERNAL TABLES ->> SELECT "name", "location" FROM $1;
 --> OUTSIDE | s3://far/in/
 SHOW GIT REPOSITORIES ->> SELECT "origin" FROM $1;
 --> https://git.invalid/shop.git
+SELECT COUNT(*) FROM snowflake_sample_data.tpch_sf1.region;
+--> 5
 SELECT n, word FROM guarded;
 --> 1 | hidden
 SELECT value, expectation_violated FROM snowflake.local.data_quality_monitoring_expectation_status;

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from sqlglot import exp
 
 from snowpond.engine.base.types import TEXT, VARIANT
+from snowpond.engine.catalog.protection import Protection
 from snowpond.engine.compiler.binder.calls import apply
 from snowpond.engine.compiler.binder.relations import read_item, read_relation
 from snowpond.engine.compiler.binder.scope import Scope
@@ -50,7 +51,8 @@ def read_files(
     scan = FileScan(context, files, table.current_format(context.catalog))
     problem = first_problem(scan)
     if error := not_found(location, missing[0]) if missing else problem and problem.error():
-        context.notices.append(f"{_SKIPS} {error.message}")
+        is_protected = Protection.of(context.catalog, table)  # and the message may quote a record
+        context.notices.append(_SKIPS if is_protected else f"{_SKIPS} {error.message}")
     metadata = scan.metadata()
     inputs = {
         FILENAME: metadata[FILENAME],
