@@ -11,7 +11,7 @@ from snowpond.engine.base.logs import get_logger
 from snowpond.engine.base.types import JSON_KINDS, TEMPORAL_KINDS, Kind, SqlType
 from snowpond.engine.features.python import messages
 from snowpond.engine.features.python.messages import Definition, HttpRequest, HttpResponse, Run, Shape
-from snowpond.engine.features.python.packages import uses_snowpark
+from snowpond.engine.features.python.packages import check_snowpark, uses_snowpark
 from snowpond.engine.features.python.staged_files import imported_files, staged_path
 from snowpond.engine.features.routines.routine import Procedure, Routine
 from snowpond.engine.features.routines.workers.pool import POOL, Program, Worker
@@ -37,7 +37,12 @@ def run(
     with POOL.borrow(program, (session.engine.store.folder.scratch, routine.id), statement) as worker:
         if statement is None or worker.affinity != statement:
             request, worker.affinity = replace(request, definition=_definition(session, routine)), statement
-        done = _converse(session, routine, worker, request, serve_http)
+        try:
+            done = _converse(session, routine, worker, request, serve_http)
+        except SqlError as error:
+            if error.condition is Condition.EXTERNAL_ROUTINE:  # a store may have moved to a server without the extra
+                check_snowpark(routine)
+            raise
         worker.is_reusable = not done.left_threads  # they could act in the next caller's session
         return done.outputs
 

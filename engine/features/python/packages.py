@@ -47,13 +47,17 @@ def check_version(session: Session, routine: Routine) -> None:
     session.notice(f"On Snowflake, {routine.name} runs on Python {version}. Here it runs on Python {_VERSION}.")
 
 
-def check_packages(session: Session, routine: Routine) -> None:
-    assert routine.runtime
+def check_snowpark(routine: Routine) -> None:
     if uses_snowpark(routine) and _installed_version(_SNOWPARK) is None:
         message = (
             f"{routine.KIND.capitalize()} {routine.name} needs {_SNOWPARK}, which snowpond's extra 'python' brings"
         )
         raise SqlError(message, Condition.UNSUPPORTED, hint="Install it: pip install 'snowpond[python]'")
+
+
+def check_packages(session: Session, routine: Routine) -> None:
+    assert routine.runtime
+    check_snowpark(routine)
     for wanted in map(_requirement, routine.runtime.packages):
         if canonicalize_name(wanted.name) == _TELEMETRY:
             continue
