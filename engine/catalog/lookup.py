@@ -21,7 +21,10 @@ from snowpond.engine.model.objects import (
 )
 from snowpond.engine.syntax.names import Ident, Name, best_matches
 
-_UNDEFINED = {Database: Condition.UNDEFINED_DATABASE, Schema: Condition.UNDEFINED_SCHEMA}
+_UNDEFINED: dict[type[CatalogObject], Condition] = {
+    Database: Condition.UNDEFINED_DATABASE,
+    Schema: Condition.UNDEFINED_SCHEMA,
+}
 _UNUSABLE = {
     Condition.UNDEFINED_DATABASE: Condition.UNUSABLE_DATABASE,
     Condition.UNDEFINED_SCHEMA: Condition.UNUSABLE_SCHEMA,
