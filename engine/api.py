@@ -4,7 +4,8 @@
     for piece in split(script):
         session.describe(piece.text, binds)                       # its columns and bind types, without running it
         result = session.execute(piece.text, binds, stream=True)  # raises SqlError, and nothing else
-        result.kind, result.columns, result.chunks                # a chunk is a list of rows, or an Arrow batch
+        with session.reading(result):
+            result.kind, result.columns, result.chunks            # a chunk is a list of rows, or an Arrow batch
     session.close()
 
 A session belongs to one thread at a time, but any thread may cancel a `session.cancel_scope()`. To run statements in

@@ -14,6 +14,7 @@ from snowpond.engine.model.identity import SYSTEM_USER
 from snowpond.engine.model.results import Chunk, Result
 from snowpond.engine.runtime.active_roles import ActiveRoles
 from snowpond.engine.storage.store import Store
+from snowpond.engine.syntax.secrets import redacted
 
 _QUERIES_KEPT = 20_000
 _QUERIES_PER_FLUSH = 500
@@ -69,6 +70,16 @@ class QueryHistory:
         self._recent[record.id] = record
         if len(self._recent) % _QUERIES_PER_FLUSH == 0:
             self.flush()
+
+    def mark_failed(self, query_id: str, error: SqlError, ended: datetime) -> None:
+        """For a statement that was added as a success, and then failed while its rows were read."""
+        with self._lock, suppress(SqlError):
+            if record := self.get(query_id):
+                record = replace(record, ended=ended, error_code=error.padded_code, error_message=redacted(str(error)))
+                if query_id in self._recent:
+                    self._recent[query_id] = record
+                else:
+                    self._store.save(self._saved.put(query_id, record))
 
     def get(self, query_id: str) -> QueryRecord | None:
         return self._recent.get(query_id) or self._saved.get(query_id)

@@ -195,7 +195,7 @@ class Session:
     ) -> Result:
         """Run one statement, also from within another. It raises SqlError and nothing else.
 
-        With `stream`, rows are fetched as they are read: read them all, or close the result.
+        With `stream`, rows are fetched as they are read: read them all within `reading`, or close the result.
         """
         if not self._depth:
             self.engine.catch_up()
@@ -222,6 +222,16 @@ class Session:
             self._running = outer if self._depth else RunningStatement("", self._running.started)
             if not self._depth:
                 self.engine.catch_up()
+
+    @contextmanager
+    def reading(self, result: Result) -> Iterator[None]:
+        """Around the reading of rows. A streamed query can still fail there, and the history must then say so."""
+        try:
+            yield
+        except SqlError as error:
+            if not isinstance(result.chunks, list):
+                self.engine.queries.mark_failed(result.query_id, error, self.engine.clock.now())
+            raise
 
     def parse(self, text: str, binds: Binds = NO_BINDS) -> Statement:
         return dispatch.parse(self, text, binds)

@@ -54,9 +54,10 @@ class Runner:
         if columns is not None and portal.described and portal.described.columns is None:
             self._session.notice(_UNANNOUNCED_ROWS)
         elif columns is not None:
-            sent = self._send_rows(portal, columns, limit)
-            if sent == limit and portal.has_more():
-                return False
+            with self._session.reading(result):
+                sent = self._send_rows(portal, columns, limit)
+                if sent == limit and portal.has_more():
+                    return False
             count = sent if count is None else count
         self._channel.write(backend.command_complete(command_tag(result.kind, count or 0)))
         return True

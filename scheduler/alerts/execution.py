@@ -83,7 +83,9 @@ class AlertExecution:
         """Says whether there were rows. All of them are read, so that RESULT_SCAN has them."""
         start = perf_counter()
         try:
-            rows = sum(map(len, session.execute(statement, stream=True, query_id=query_id).chunks))
+            result = session.execute(statement, stream=True, query_id=query_id)
+            with session.reading(result):
+                rows = sum(map(len, result.chunks))
         finally:
             self.seconds += perf_counter() - start
         if session.in_transaction:

@@ -24,7 +24,12 @@ def test_errors_have_snowflake_s_numbers(cursor):
     assert failure(cursor, "select 1 / 0") == (100051, "22012")
     assert failure(cursor, "select 1; select 2") == (8, "0A000")
     assert failure(cursor, "-- nothing") == (900, "42000")
-    assert failure(cursor, "select 1 / (150000 - seq4()) from table(generator(rowcount => 200000))")[0] == 100051
+
+
+def test_a_query_that_fails_after_its_first_rows_is_in_the_history_as_a_failure(cursor):
+    assert failure(cursor, "select 1 / (900000 - seq4()) from table(generator(rowcount => 1000000))")[0] == 100051
+    history = "select error_code::int from table(information_schema.query_history()) where query_id = last_query_id()"
+    assert cursor.execute(history).fetchall() == [(100051,)]
 
 
 def test_the_context_follows_the_session(open_connection):

@@ -61,3 +61,9 @@ SELECT * FROM SNOWFLAKE.ORGANIZATION_USAGE.USAGE_IN_CURRENCY_DAILY;
 --! USAGE_IN_CURRENCY_DAILY.* is not supported
 USE SCHEMA SNOWFLAKE.ORGANIZATION_USAGE;
 --! ORGANIZATION_USAGE.* is not supported
+
+-- case: a query that fails after its first rows is in the history as a failure
+SELECT 1 / (900000 - SEQ4()) FROM TABLE(GENERATOR(ROWCOUNT => 1000000));
+--! Division by zero
+SELECT execution_status, error_code FROM TABLE(information_schema.query_history()) WHERE query_id = LAST_QUERY_ID();
+--> FAILED_WITH_ERROR | 100051
