@@ -81,6 +81,17 @@ GRANTABLE: Mapping[str, tuple[str, ...]] = {
 }
 """What ALL stands for, by kind. The first is the one that plain use of the object needs."""
 
+NOT_IN_BULK: Mapping[str, tuple[str, ...]] = {
+    "ALL": ("MASKING POLICY", "PIPE", "TAG"),
+    "FUTURE": (
+        *_listed(
+            "AGGREGATION, JOIN, MASKING, PACKAGES, PROJECTION, ROW ACCESS, SESSION, STORAGE LIFECYCLE", "{} POLICY"
+        ),
+        *_listed("IMAGE REPOSITORY, SNAPSHOT, TAG"),
+    ),
+}
+"""The kinds that Snowflake refuses after GRANT ... ON ALL, and after ON FUTURE."""
+
 IMPLIED_BY_GLOBAL: Mapping[str, Mapping[str, tuple[str, ...]]] = {
     "DATABASE": {"MONITOR USAGE": ("MONITOR",)},
     "WAREHOUSE": {"MANAGE WAREHOUSES": ("MODIFY", "MONITOR", "OPERATE"), "MONITOR USAGE": ("MONITOR",)},

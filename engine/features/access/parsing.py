@@ -5,7 +5,7 @@ from snowpond.engine.commands.objects.references import Reference
 from snowpond.engine.features.access.grants import ALL, GrantPrivileges, RevokePrivileges
 from snowpond.engine.features.access.ownership import COPY_GRANTS, REVOKE_GRANTS, GrantOwnership
 from snowpond.engine.features.access.securables import Securables, read_grantee
-from snowpond.engine.model.grantable import GRANTABLE
+from snowpond.engine.model.grantable import GRANTABLE, NOT_IN_BULK
 from snowpond.engine.model.objects import DatabaseRole, Role
 from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.runtime.dispatch import Statement, statement
@@ -19,6 +19,7 @@ _FIRST_WORDS |= {ALL, Privilege.OWNERSHIP, "IMPORTED", "REFERENCE_USAGE"}
 def parse_grant(reader: Reader) -> Statement:
     privileges, on = _read_subject(reader)
     reader.expect("TO")
+    _check_bulk(on[0])
     if Privilege.OWNERSHIP in privileges:
         grantee, current_grants = read_grantee(reader), reader.accept(COPY_GRANTS, REVOKE_GRANTS)
         if on[0].future:
@@ -37,6 +38,12 @@ def parse_revoke(reader: Reader) -> Statement:
     reader.expect("FROM")
     grantees = reader.listed(lambda: read_grantee(reader))
     return RevokePrivileges(privileges, on, grantees, grant_option, reader.accept("CASCADE", "RESTRICT") == "CASCADE")
+
+
+def _check_bulk(on: Securables) -> None:
+    if on.bulk and on.phrase in NOT_IN_BULK[on.bulk]:
+        message = f"{'Future' if on.future else 'Bulk'} grant on objects of type {on.phrase} is restricted."
+        raise SqlError(message, Condition.INVALID_GRANT, hint=f"Grant on each {on.phrase.lower()} by its name.")
 
 
 def _read_subject(reader: Reader) -> tuple[list[str], list[Securables]]:

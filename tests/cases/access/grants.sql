@@ -174,3 +174,15 @@ USE DATABASE test_db;
 USE SECONDARY ROLES NONE;
 USE DATABASE test_db;
 --! does not exist or not authorized
+
+-- case: some kinds cannot be granted on in bulk
+-- source: https://docs.snowflake.com/en/sql-reference/sql/grant-privilege
+CREATE ROLE r;
+GRANT MONITOR ON ALL PIPES IN SCHEMA public TO ROLE r;
+--! Bulk grant on objects of type PIPE is restricted
+GRANT APPLY ON ALL TAGS IN DATABASE test_db TO ROLE r;
+--! Bulk grant on objects of type TAG is restricted
+GRANT APPLY ON FUTURE ROW ACCESS POLICIES IN SCHEMA public TO ROLE r;
+--! Future grant on objects of type ROW ACCESS POLICY is restricted
+GRANT MONITOR ON FUTURE PIPES IN SCHEMA public TO ROLE r;
+REVOKE APPLY ON FUTURE TAGS IN SCHEMA public FROM ROLE r;
