@@ -5,10 +5,11 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import ClassVar, Self
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import Condition, SqlError, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.catalog.protection import Protection
 from snowpond.engine.commands.objects import altering
 from snowpond.engine.commands.objects.columns import Tabular, column_named
@@ -118,9 +119,13 @@ class ChangePolicies(altering.Action[Table | View]):
     @classmethod
     def parse(cls, reader: Reader) -> Self | None:
         is_on_columns = reader.accept("ALTER", "MODIFY")
+        has_masks = is_on_columns and _changes_a_mask(reader)
         closing, changes = is_on_columns and reader.accept("("), list[PolicyChange]()
         while not changes or reader.accept(","):
             if (change := _read_column_change(reader) if is_on_columns else _read_row_change(reader)) is None:
+                if has_masks:
+                    hint = "Give the masking policies an ALTER of their own."
+                    raise unsupported("SET or UNSET MASKING POLICY together with other changes of columns", hint)
                 return None
             changes.append(change)
         return cls(changes) if not closing or reader.accept(")") else None
@@ -147,6 +152,11 @@ def without_column(table: Table, name: str) -> Table:
 def with_column_renamed(table: Table, old: str, new: str) -> Table:
     renamed = (replace(each, columns=tuple(new if c == old else c for c in each.columns)) for each in table.policies)
     return replace(table, policies=tuple(renamed))
+
+
+def _changes_a_mask(reader: Reader) -> bool:
+    """Whether any of the column changes that are still to be read sets or unsets a masking policy."""
+    return ("MASKING", "POLICY") in pairwise(reader.words[reader.index :])
 
 
 def _read_column_change(reader: Reader) -> PolicyChange | None:

@@ -176,3 +176,12 @@ INSERT INTO t VALUES (1, 'a'), (11, 'b');
 -- restart: kill
 SELECT * FROM t;
 --> 1 | hidden
+
+-- case: a mask cannot be set together with other changes of columns
+CREATE MASKING POLICY m AS (v STRING) RETURNS STRING -> '*';
+CREATE TABLE t (a STRING, b STRING);
+ALTER TABLE t MODIFY COLUMN a SET MASKING POLICY m, COLUMN b SET NOT NULL;
+--! MASKING POLICY together with other changes of columns is not supported
+ALTER TABLE t ALTER (b COMMENT 'x', a UNSET MASKING POLICY);
+--! MASKING POLICY together with other changes of columns is not supported
+ALTER TABLE t ALTER b COMMENT 'masking policy';
