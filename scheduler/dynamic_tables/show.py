@@ -9,8 +9,8 @@ from snowpond.engine.commands.objects.showing import Listing, showable
 from snowpond.engine.features.dynamic_tables.state import refresh_states
 from snowpond.engine.features.dynamic_tables.table import DynamicTable
 from snowpond.engine.features.metadata.facts import declared_type, row_count
+from snowpond.engine.features.metadata.get_ddl import column_notes, with_clauses
 from snowpond.engine.features.metadata.show_columns import parse_describe
-from snowpond.engine.features.policies.clauses import masking_clause, row_access_clause
 from snowpond.engine.model.objects import Column
 from snowpond.engine.model.results import result_columns
 from snowpond.engine.runtime.dispatch import statement
@@ -28,8 +28,8 @@ _TYPES = {
 @ddl_of.register
 def _ddl(table: DynamicTable, session: Session, name: str) -> str:
     typed = table.declared_types or [False] * len(table.visible_columns)
-    masks = [masking_clause(session.catalog, table, column) for column in table.visible_columns]
-    columns = ",\n".join(map(_column_ddl, table.visible_columns, typed, masks))
+    notes = [column_notes(session, table, column) for column in table.visible_columns]
+    columns = ",\n".join(map(_column_ddl, table.visible_columns, typed, notes))
     clauses = [
         f"target_lag = {quoted(table.lag)}" if table.lag else "scheduler = DISABLE",
         f"refresh_mode = {table.configured_mode} initialize = {table.initialize}",
@@ -37,19 +37,16 @@ def _ddl(table: DynamicTable, session: Session, name: str) -> str:
         table.initialization_warehouse and f"initialization_warehouse = {spelled(table.initialization_warehouse)}",
         table.cluster_by and f"cluster by {table.cluster_by.removeprefix('LINEAR')}",
         table.frozen_where and f"immutable where ({table.frozen_where})",
-        row_access_clause(session.catalog, table),
+        with_clauses(session, table),
         table.comment and f"COMMENT={quoted(table.comment)}",
     ]
     kind = "transient dynamic table" if table.transient else "dynamic table"
     return f"create or replace {kind} {name}(\n{columns}\n) {' '.join(filter(None, clauses))}\n as\n{table.query};"
 
 
-def _column_ddl(column: Column, is_typed: bool, mask: str) -> str:
-    type_, comment = (
-        declared_type(column.type) if is_typed else "",
-        column.comment and f"COMMENT {quoted(column.comment)}",
-    )
-    return "\t" + " ".join(filter(None, (spelled(column.name), type_, mask, comment)))
+def _column_ddl(column: Column, is_typed: bool, notes: str) -> str:
+    type_ = declared_type(column.type) if is_typed else ""
+    return "\t" + " ".join(filter(None, (spelled(column.name), type_, notes)))
 
 
 def _shown(session: Session, table: DynamicTable) -> Mapping[str, Any]:

@@ -7,6 +7,7 @@ from snowpond.engine.commands.objects.ddl_text import ddl_of, option_lines, quot
 from snowpond.engine.commands.objects.properties import Tag
 from snowpond.engine.commands.objects.references import referred_to
 from snowpond.engine.compiler.binder.function_table import session_function
+from snowpond.engine.features.data_metrics.clauses import data_metrics_clause
 from snowpond.engine.features.ddl.account.warehouses import SIZES
 from snowpond.engine.features.ddl.sequences import Sequence
 from snowpond.engine.features.ddl.tables.constraints import SYSTEM_NAME, column_names, referenced, standing
@@ -73,12 +74,25 @@ def _comment(target: CatalogObject) -> str:
 
 def _tags(session: Session, values: Mapping[int, str]) -> str:
     tags = ((session.catalog.live(Tag, tag_id), value) for tag_id, value in values.items())
-    assignments = sorted(f"{session.catalog.qualified(tag)}={quoted(value)}" for tag, value in tags if tag)
+    assignments = sorted(_tag_assignment(session, tag, value) for tag, value in tags if tag)
     return f"WITH TAG ({', '.join(assignments)})" if assignments else ""
 
 
-def _column_notes(session: Session, relation: Table | View, column: Column) -> str:
-    mask = masking_clause(session.catalog, relation, column)
+def _tag_assignment(session: Session, tag: Tag, value: str) -> str:
+    if not session.rights.allows(tag, *tag.privileges):
+        return "#UNKNOWN_TAG='#UNKNOWN_VALUE'"
+    return f"{session.catalog.qualified(tag)}={quoted(value)}"
+
+
+def with_clauses(session: Session, relation: Table | View) -> str:
+    """Its row access policy, tags and data metric functions."""
+    policy, metrics = row_access_clause(session.rights, relation), data_metrics_clause(session.catalog, relation)
+    return _words(policy, _tags(session, relation.tags), metrics)
+
+
+def column_notes(session: Session, relation: Table | View, column: Column) -> str:
+    """Its masking policy, tags and comment."""
+    mask = masking_clause(session.rights, relation, column)
     return _words(mask, _tags(session, column.tags), column.comment is not None and f"COMMENT {quoted(column.comment)}")
 
 
@@ -96,8 +110,7 @@ def _container(target: Database | Schema, session: Session, name: str) -> str:
 @ddl_of.register
 def _table(table: Table, session: Session, name: str) -> str:
     if table.is_event:
-        clauses = row_access_clause(session.catalog, table), _tags(session, table.tags), _comment(table)
-        return _words("create or replace event table", name, *clauses) + ";"
+        return _words("create or replace event table", name, with_clauses(session, table), _comment(table)) + ";"
     kind = _words(
         "TEMPORARY" if table.session_id else table.transient and "TRANSIENT", table.phrase if table.iceberg else "TABLE"
     )
@@ -111,7 +124,7 @@ def table_body(session: Session, table: Table, columns: Iterable[Column], own_cl
     lines = [_column(session, table, column) for column in columns]
     lines += [_constraint(session, table, key) for key in standing(session, table)]
     listed = _block(lines) if lines else ""
-    head = _words(listed + own_clauses, row_access_clause(session.catalog, table), _tags(session, table.tags))
+    head = _words(listed + own_clauses, with_clauses(session, table))
     return f"{head}{' ' * bool(own_clauses)}{_comment(table)}\n;" if table.comment is not None else f"{head};"
 
 
@@ -122,7 +135,7 @@ def _column(session: Session, table: Table, column: Column) -> str:
         counter and f"autoincrement {numbering_of(counter).lower()}",
         default and f"DEFAULT {default}",
         column.expression and f"AS ({column.expression})",
-        _column_notes(session, table, column),
+        column_notes(session, table, column),
     )
 
 
@@ -143,8 +156,8 @@ def _view(view: View, session: Session, name: str) -> str:
     kind = _words(
         view.secure and "secure", view.session_id and "temporary", view.materialized and "materialized", "view"
     )
-    columns = _block(_words(spelled(column.name), _column_notes(session, view, column)) for column in view.columns)
-    clauses = row_access_clause(session.catalog, view), _tags(session, view.tags), _comment(view)
+    columns = _block(_words(spelled(column.name), column_notes(session, view, column)) for column in view.columns)
+    clauses = with_clauses(session, view), _comment(view)
     return _words("create or replace", kind, name + columns, *clauses, "as", view.query) + ";"
 
 

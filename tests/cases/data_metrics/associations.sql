@@ -150,3 +150,29 @@ SELECT SYSTEM$ADVANCE_CLOCK('10 minutes');
 SELECT value, change_commit_time FROM SNOWFLAKE.LOCAL.DATA_QUALITY_MONITORING_RESULTS ORDER BY 2;
 --> 1 | 2030-01-07 00:00:00+00
 --> 2 | 2030-01-07 00:20:00+00
+
+-- case: GET_DDL makes a table, view or dynamic table again with its data metric functions and tags
+CREATE TAG g;
+CREATE TABLE parents (id INT);
+CREATE DATA METRIC FUNCTION orphans(child TABLE(a NUMBER), parent TABLE(b NUMBER)) RETURNS NUMBER
+  AS 'SELECT COUNT(*) FROM child WHERE a NOT IN (SELECT b FROM parent)';
+CREATE TABLE t (n INT) COMMENT = 'c' WITH DATA METRIC FUNCTION (
+  SNOWFLAKE.CORE.ROW_COUNT ON () EXPECTATION some_rows (VALUE > 0), few (VALUE < 9),
+  SNOWFLAKE.CORE.ACCEPTED_VALUES ON (n, n -> n > 0) EXECUTE AS ROLE sysadmin,
+  orphans ON (n, TABLE(parents(id))));
+CREATE VIEW v WITH DATA METRIC FUNCTION (SNOWFLAKE.CORE.NULL_COUNT ON (id)) AS SELECT id FROM parents;
+CREATE DYNAMIC TABLE d (id WITH TAG (g = 'column')) TARGET_LAG = DOWNSTREAM WAREHOUSE = wh WITH TAG (g = 'table')
+  WITH DATA METRIC FUNCTION (SNOWFLAKE.CORE.NULL_COUNT ON (id)) AS SELECT id FROM parents;
+SET (t, v, d) = (GET_DDL('table', 't'), GET_DDL('view', 'v'), GET_DDL('dynamic_table', 'd'));
+EXECUTE IMMEDIATE $t;
+EXECUTE IMMEDIATE $v;
+EXECUTE IMMEDIATE $d;
+SELECT REGEXP_SUBSTR(GET_DDL('table', 't'), 'SNOWFLAKE.*SYSADMIN');
+--> SNOWFLAKE.CORE.ROW_COUNT ON () EXPECTATION SOME_ROWS (VALUE > 0), FEW (VALUE < 9), SNOWFLAKE.CORE.ACCEPTED_VALUES ON (N, N -> n > 0) EXECUTE AS ROLE SYSADMIN
+SELECT ref_entity_name, COUNT(*) FROM snowflake.account_usage.data_metric_function_references
+  WHERE ref_database_name = 'TEST_DB' GROUP BY 1 ORDER BY 1;
+--> D | 1
+--> T | 3
+--> V | 1
+SELECT SYSTEM$GET_TAG('g', 'd', 'table'), SYSTEM$GET_TAG('g', 'd.id', 'column');
+--> table | column

@@ -87,3 +87,21 @@ SELECT id FROM t;
 REVOKE SELECT ON TABLE allowed FROM ROLE officer;
 SELECT id FROM t;
 --! row access policy 'LISTED' on 'T'.*ALLOWED' does not exist or not authorized
+
+-- case: GET_DDL hides the policies and tags that a role has no privilege on
+-- source: https://docs.snowflake.com/en/sql-reference/functions/get_ddl
+CREATE ROLE r;
+GRANT USAGE ON DATABASE test_db TO ROLE r;
+GRANT USAGE ON SCHEMA public TO ROLE r;
+CREATE MASKING POLICY m AS (v STRING) RETURNS STRING -> '*';
+CREATE TAG g;
+CREATE TABLE t (a STRING WITH MASKING POLICY m) WITH TAG (g = 'private');
+GRANT SELECT ON TABLE t TO ROLE r;
+USE ROLE r;
+SELECT REGEXP_SUBSTR(GET_DDL('table', 't'), 'POLICY .*'), REGEXP_SUBSTR(GET_DDL('table', 't'), 'TAG .*');
+--> POLICY #UNKNOWN_POLICY | TAG (#UNKNOWN_TAG='#UNKNOWN_VALUE');
+USE ROLE accountadmin;
+GRANT APPLY MASKING POLICY, APPLY TAG ON ACCOUNT TO ROLE r;
+USE ROLE r;
+SELECT REGEXP_SUBSTR(GET_DDL('table', 't'), 'POLICY .*'), REGEXP_SUBSTR(GET_DDL('table', 't'), 'TAG .*');
+--> POLICY TEST_DB.PUBLIC.M | TAG (TEST_DB.PUBLIC.G='private');
