@@ -62,7 +62,7 @@ def unattended_session(
 def checked_sql(session: Session, text: str, what: str) -> str:
     """The text to keep, of SQL that will run unattended. It must parse, though what it names need not exist yet."""
     try:
-        session.parse(text)
+        session.allow_all(session.parse(text).lenient_uses)
     except SqlError as error:
         if error.is_a(Condition.SYNTAX, Condition.UNSUPPORTED):
             error.message = f"In {what}: {error.message}"

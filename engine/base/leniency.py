@@ -1,6 +1,11 @@
-"""Every difference between the default mode and `--strict`. Use one through `Session.allow`."""
+"""Every difference between the default mode and `--strict`.
+
+Use one through `Session.allow`. One that PostgreSQL's clients may need goes through `Session.allow_in_dialect`, which
+refuses only in Snowflake's dialect. A parser has no session, so it calls `Reader.note`.
+"""
 
 from enum import Enum
+from typing import NamedTuple
 
 from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, SqlError
@@ -35,10 +40,23 @@ class Leniency(Enum):
         "{name} was created",
     )
     POSTGRES_SYNTAX = ("{what} is not accepted", "it is, for PostgreSQL's clients")
+    FOREIGN_SYNTAX = ("{what} is not accepted", "it is")
+    RESERVED_WORD = ("{what} is a reserved word, and needs double quotes to be a name", "it was taken as one")
+    UNNAMED_COLUMN = ("the column {what} needs an alias (missing column specification)", "its text is its name")
+    RETURN_TYPE = ("the declared return type {what}", "the value is converted")
+    UNKEYED_REFERENCE = ("a foreign key must refer to a primary or unique key of {what}", "any columns will do")
+    MATERIALIZED_VIEW = ("a materialized view cannot have {what}", "it can")
+    FLATTEN_IN_STREAM = ("a stream's view cannot have FLATTEN in it, as {what} has", "it can")
 
     def notice(self, **details: object) -> str:
         refusal, instead = self.value
         return f"On Snowflake, {refusal.format(**details)}. Here {instead.format(**details)}."
+
+    def in_dialect(self, what: str, dialect: Dialect, *, strict: bool) -> str | None:
+        """The NOTICE to send, if any. `--strict` refuses in Snowflake's dialect, and only remarks in PostgreSQL's."""
+        if dialect is Dialect.SNOWFLAKE and strict:
+            raise self.refusal(what=what)
+        return self.notice(what=what) if dialect is Dialect.SNOWFLAKE or strict else None
 
     def refusal(self, **details: object) -> SqlError:
         message = self.value[0].format(**details)
@@ -56,14 +74,16 @@ _CONDITIONS = {
     Leniency.MISSING_OBJECT: Condition.UNDEFINED_OBJECT,
     Leniency.MISSING_DATABASE: Condition.UNDEFINED_DATABASE,
     Leniency.CHANGE_RESUMED_GRAPH: Condition.WRONG_STATE,
+    Leniency.POSTGRES_SYNTAX: Condition.SYNTAX,
+    Leniency.FOREIGN_SYNTAX: Condition.SYNTAX,
+    Leniency.RESERVED_WORD: Condition.SYNTAX,
+    Leniency.UNNAMED_COLUMN: Condition.SYNTAX,
+    Leniency.RETURN_TYPE: Condition.TYPE_MISMATCH,
 }
 
 
-def postgres_syntax_notice(what: str, dialect: Dialect, *, strict: bool) -> str | None:
-    """The one place that decides about syntax that only PostgreSQL has. It is accepted, with this NOTICE if any.
+class LenientUse(NamedTuple):
+    """A leniency that the text of a statement needs, and the words that need it."""
 
-    In PostgreSQL's dialect clients need it, so only `--strict` remarks on it.
-    """
-    if dialect is Dialect.POSTGRES and not strict:
-        return None
-    return Leniency.POSTGRES_SYNTAX.notice(what=what)
+    leniency: Leniency
+    what: str

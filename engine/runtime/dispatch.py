@@ -19,6 +19,7 @@ from msgspec import Struct
 from snowpond.engine.base import rule_order
 from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
+from snowpond.engine.base.leniency import LenientUse
 from snowpond.engine.base.rule_order import RuleChain
 from snowpond.engine.base.types import SqlType, Value
 from snowpond.engine.model.binds import Binds
@@ -71,10 +72,13 @@ class Statement(ABC):
 
     text: str = field(default="", init=False, compare=False)
     """As it was typed. The history shows it, and plans are cached by it."""
+    lenient_uses: Sequence[LenientUse] = field(default=(), init=False, compare=False)
+    """What Snowflake would refuse in the text."""
 
-    def typed_as(self, text: str) -> Self:
+    def typed_as(self, text: str, lenient_uses: Sequence[LenientUse] = ()) -> Self:
         """Gives a new statement its text, so that no parser has to. Call it before the statement is shared."""
         object.__setattr__(self, "text", text)
+        object.__setattr__(self, "lenient_uses", lenient_uses)
         return self
 
     @property
@@ -179,7 +183,7 @@ def read_statement(reader: Reader, *, pre_parsers: bool = True) -> Statement:
         try:
             if parsed := parser(reader):
                 reader.end()
-                return parsed.typed_as(reader.text)
+                return parsed.typed_as(reader.text, reader.lenient_uses)
         except SqlError as error:
             # The parser of `DESC name` also gets `DESC SECRET s`, which is another command and no slip.
             command = reference.command_name(reader.words) if error.is_a(Condition.SYNTAX) and size else None

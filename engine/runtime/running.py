@@ -31,8 +31,8 @@ class RunningStatement(Struct):
     lasting_effects: int = 0
     diagnoses: list[Callable[[SqlError], SqlError | None]] = field(default_factory=list)
     """Checks that cost too much to make before a failure, such as of each value of a Parquet file."""
-    grant_notices: set[str] = field(default_factory=set)
-    """Those that it has sent, since it may check one privilege several times."""
+    notices: set[str] = field(default_factory=set)
+    """Those that it has sent, since it may have cause for one several times."""
 
     @contextmanager
     def diagnosing(self) -> Iterator[None]:

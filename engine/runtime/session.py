@@ -7,7 +7,7 @@ Its state is in parts that each keep their own rules: a frozen `Principal` and `
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from threading import Event
@@ -18,7 +18,7 @@ from uuid import uuid4
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import NO_ROOM, Condition, SqlError, disk_full, internal_error, invalid
-from snowpond.engine.base.leniency import Leniency, postgres_syntax_notice
+from snowpond.engine.base.leniency import Leniency, LenientUse
 from snowpond.engine.base.logs import get_logger
 from snowpond.engine.base.types import Value
 from snowpond.engine.catalog.catalog import Catalog
@@ -159,7 +159,7 @@ class Session:
         self, target: CatalogObject, privilege: str, refusal: SqlError | None = None, *, rights: Rights | None = None
     ) -> None:
         """Refuse unless the privilege is held, by the session or else by `rights`. See `Rights.require`."""
-        self._notice_once((rights or self.rights).require(target, privilege, refusal))
+        self.notice_once((rights or self.rights).require(target, privilege, refusal))
 
     def kept_result(self, query_id: str) -> Result | None:
         """For RESULT_SCAN, which refuses another's statement, even to ACCOUNTADMIN."""
@@ -171,12 +171,13 @@ class Session:
         """An owner's work runs on the caller's warehouse, or on one that was checked when the run began."""
         if self._principal.authority is not Authority.USER:
             return
-        if self._warehouse:
-            self._notice_once(self.rights.require_warehouse(self._warehouse))
+        rights = self.rights
+        if self._warehouse and rights.graph.named(Warehouse, self._warehouse):  # it may have been dropped
+            self.notice_once(rights.require_warehouse(self._warehouse))
         elif self.dialect is Dialect.SNOWFLAKE:
             if self.engine.settings.strict:
                 raise Leniency.NO_WAREHOUSE.refusal()
-            self._notice_once(Leniency.NO_WAREHOUSE.notice())
+            self.notice_once(Leniency.NO_WAREHOUSE.notice())
 
     @property
     def reads_nanoseconds(self) -> bool:
@@ -344,9 +345,22 @@ class Session:
             raise leniency.refusal(**details)
         self.notice(leniency.notice(**details))
 
+    def allow_in_dialect(self, leniency: Leniency, what: str) -> None:
+        """As `allow`, but a session in PostgreSQL's dialect is never refused: see `Leniency.in_dialect`."""
+        self.notice_once(leniency.in_dialect(what, self.dialect, strict=self.engine.settings.strict))
+
+    def allow_all(self, uses: Iterable[LenientUse]) -> None:
+        for use in uses:
+            self.allow_in_dialect(*use)
+
     def allow_postgres(self, what: str) -> None:
         """Go on with something that only PostgreSQL has."""
-        if notice := postgres_syntax_notice(what, self.dialect, strict=self.engine.settings.strict):
+        self.allow_in_dialect(Leniency.POSTGRES_SYNTAX, what)
+
+    def notice_once(self, notice: str | None) -> None:
+        """Send it, unless the running statement already has."""
+        if notice and notice not in self._running.notices:
+            self._running.notices.add(notice)
             self.notice(notice)
 
     def found_in_other_case(self, written: str, found: str) -> None:
@@ -388,16 +402,12 @@ class Session:
             self.reads_nanoseconds,
         )
 
-    def _notice_once(self, notice: str | None) -> None:
-        if notice and notice not in self._running.grant_notices:
-            self._running.grant_notices.add(notice)
-            self.notice(notice)
-
     def _run(self, statement: Statement, binds: Binds) -> Result:
         self._running.kind = kind = statement.statement_kind
         self.check_cancelled()
         for guard in self.guards:
             guard(statement)
+        self.allow_all(statement.lenient_uses)
         statement.enter(self)
         waits_for_memory = not isinstance(statement, DdlStatement)  # DDL may fail between two commits
         result = with_retries(self, partial(self._attempt, statement, binds), waits_for_memory=waits_for_memory)

@@ -10,16 +10,15 @@ from sqlglot.tokenizer_core import Token, TokenType
 
 from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, Position, SqlError, did_you_mean, invalid, unsupported
+from snowpond.engine.base.leniency import Leniency, LenientUse
 from snowpond.engine.base.types import TYPES_BY_NAME, SqlType, Value, named_type
 from snowpond.engine.syntax import reference, syntax_errors, trees
+from snowpond.engine.syntax.foreign import FOREIGN_TYPES, foreign_syntax, foreign_type
 from snowpond.engine.syntax.names import Ident, Name
+from snowpond.engine.syntax.reserved import NEVER_NAMES, RESERVED, reserved_name, reserved_names
 from snowpond.engine.syntax.tokens import STRINGS, position_in, tokenize, word_of
 
 T = TypeVar("T")
-_RESERVED = frozenset(
-    {"ALL", "AND", "AS", "BETWEEN", "BY", "CREATE", "DISTINCT", "ELSE", "FROM", "GROUP", "HAVING", "IN", "INTO", "IS"}
-    | {"LIKE", "NOT", "NULL", "ON", "OR", "ORDER", "QUALIFY", "SELECT", "TABLE", "THEN", "TO", "UNION", "WHERE", "WITH"}
-)
 _TYPE_NAMES = sorted(TYPES_BY_NAME, key=len, reverse=True)
 
 
@@ -50,6 +49,19 @@ class Reader:
         self._whole_tokens = tokenize(text)
         self.tokens = [part for token in self._whole_tokens for part in _single_words(token)]
         self.words = [word_of(token) for token in self.tokens]
+        self._noted: list[LenientUse] = []
+
+    @property
+    def lenient_uses(self) -> tuple[LenientUse, ...]:
+        """What Snowflake would refuse in the text. Ask once it is read."""
+        return tuple(dict.fromkeys([*foreign_syntax(self.tokens, self.words, self.text), *self._noted]))
+
+    def note(self, *uses: LenientUse) -> None:
+        self._noted += uses
+
+    def note_postgres(self, what: str) -> None:
+        """The parser has read something that only PostgreSQL has."""
+        self.note(LenientUse(Leniency.POSTGRES_SYNTAX, what))
 
     @property
     def done(self) -> bool:
@@ -152,12 +164,17 @@ class Reader:
             return Ident(self.advance().text, quoted=True)
         return Ident(self.word())
 
-    def refuse_reserved(self) -> None:
-        """Call it before reading a new name: no query could use one of these without quotes."""
-        if self.peek() in _RESERVED:
+    def refuse_reserved(self, reserved: frozenset[str] = RESERVED) -> None:
+        """Call it before reading a new name. Most reserved words are only noted, for `--strict` to refuse."""
+        if self.peek() in NEVER_NAMES:
             error = self.unexpected("a name")
             error.hint = f"{self.peek()} is a reserved word. Put it in double quotes to use it as a name."
             raise error
+        last = 0
+        while self.peek(last + 1) == ".":
+            last += 2
+        if self.peek(last) in reserved:
+            self.note(reserved_name(self.peek(last)))
 
     def name(self) -> Name:
         """A qualified name, or `IDENTIFIER(...)`."""
@@ -211,6 +228,8 @@ class Reader:
         sizes = self.parenthesized(self.integer) if self.at("(") else []
         if zone := self.accept("WITH TIME ZONE", "WITH LOCAL TIME ZONE", "WITHOUT TIME ZONE"):
             name = f"{name} {zone}"
+        if name in FOREIGN_TYPES:
+            self.note(foreign_type(name))
         return named_type(name, sizes)
 
     def listed(self, item: Callable[[], T], *, before: str | None = None) -> list[T]:
@@ -260,11 +279,15 @@ class Reader:
 
     def expression(self, *until: str) -> exp.Expr:
         """An expression that ends at a comma, a closing bracket or one of the phrases `until`."""
-        return trees.parse_expression(self._whole(self.skip(",", *until)), self.text)
+        return self._checked(trees.parse_expression(self._whole(self.skip(",", *until)), self.text))
 
     def tree(self, *until: str) -> exp.Expr:
         """A query or DML statement that ends at a closing bracket or one of the phrases `until`."""
-        return trees.parse(self._whole(self.skip(*until)), self.text)
+        return self._checked(trees.parse(self._whole(self.skip(*until)), self.text))
+
+    def _checked(self, tree: exp.Expr) -> exp.Expr:
+        self.note(*reserved_names(tree))
+        return tree
 
     @cached_property
     def _starts(self) -> list[int]:

@@ -125,6 +125,16 @@ def spelling(node: exp.Expr) -> str:
     return node.meta.get("spelling") or node.sql(dialect=SNOWFLAKE, comments=False, unsupported_level=ErrorLevel.IGNORE)
 
 
+def unnamed(query: exp.Expr) -> Iterator[exp.Expr]:
+    """The expressions in the select list that have no alias."""
+    while isinstance(query, exp.SetOperation | exp.Subquery):
+        query = query.this
+    named = exp.Alias | exp.Column | exp.Star | exp.Parameter | exp.DynamicIdentifier
+    return (
+        each for each in query.expressions if isinstance(query, exp.Select) and not isinstance(each.unnest(), named)
+    )
+
+
 def call_name(node: exp.Expr) -> str:
     """The function's name in upper case, without the blank of `passes.disguise_special_calls`."""
     return node.name.rstrip().upper()

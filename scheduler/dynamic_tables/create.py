@@ -15,7 +15,6 @@ from snowpond.engine.features.ddl.tables.copying import clone_table
 from snowpond.engine.features.ddl.tables.expressions import check_clustering
 from snowpond.engine.features.ddl.tables.spec import TableSpec, columns_for
 from snowpond.engine.features.dynamic_tables.columns import ROW_ID, column_changes, with_query_columns
-from snowpond.engine.features.dynamic_tables.constructs import unnamed
 from snowpond.engine.features.dynamic_tables.frozen_region import check_frozen_columns, check_frozen_region
 from snowpond.engine.features.dynamic_tables.query import BoundQuery, full_input
 from snowpond.engine.features.dynamic_tables.refresh import not_incremental
@@ -37,7 +36,7 @@ from snowpond.engine.storage.journal import Edit
 from snowpond.engine.syntax.names import Name
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
-from snowpond.engine.syntax.trees import spelling
+from snowpond.engine.syntax.trees import spelling, unnamed
 from snowpond.scheduler.dynamic_tables.graph import Graph, reachable
 from snowpond.scheduler.dynamic_tables.history import RefreshHistory
 from snowpond.scheduler.dynamic_tables.options import check_lag, read_frozen_region, with_options

@@ -42,7 +42,7 @@ class Batch(DmlStatement):
             raise unsupported("Array binding in any statement but an INSERT into one table, UPDATE, DELETE or MERGE")
         if isinstance(statement, Insert) and statement.overwrite and not _only_row(statement):
             raise unsupported("Array binding in an INSERT OVERWRITE without one row of VALUES")
-        return cls(statement, columns).typed_as(text)
+        return cls(statement, columns).typed_as(text, statement.lenient_uses)
 
     @property
     def statement_kind(self) -> StatementKind:

@@ -53,7 +53,7 @@ def _fill(
             commit = store.commit(cursor, [*lifetimes.steps(retyping(created, table)), step])
         session.transactions.record_commit(commit.version)
         for notice in plan.notices:
-            session.notice(notice)
+            session.notice_once(notice)
         return table, edits
 
     return widened_until_it_fits(created, write)

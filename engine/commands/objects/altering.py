@@ -135,7 +135,10 @@ class Rename(Action[CatalogObject]):
 
     @classmethod
     def parse(cls, reader: Reader) -> Self | None:
-        return cls(reader.name()) if reader.accept("RENAME TO") else None
+        if not reader.accept("RENAME TO"):
+            return None
+        reader.refuse_reserved()
+        return cls(reader.name())
 
     def new_parent(self, session: Session, target: CatalogObject) -> int:
         stays = len(self.name.parts) == 1 and session.dialect is Dialect.POSTGRES

@@ -138,6 +138,8 @@ def droppable(kind: type[CatalogObject], *, phrase: str | None = None, drop: typ
     @statement(f"DROP {words}")
     def parse_drop(reader: Reader) -> Statement:
         if_exists, names = bool(reader.accept("IF EXISTS")), reader.listed(reader.name)
+        if len(names) > 1:
+            reader.note_postgres("a DROP of several objects")
         takes_behaviour = kind.LEVEL is Level.SCHEMA or kind.SUPPORTS_UNDROP
         restrict = takes_behaviour and reader.accept("CASCADE", "RESTRICT") == "RESTRICT"
         return drop(words, kind, names, if_exists, restrict)

@@ -99,6 +99,8 @@ def read_transaction_modes(reader: Reader) -> bool:
     while mode := reader.accept("ISOLATION LEVEL", "READ ONLY", "READ WRITE", "NOT DEFERRABLE", "DEFERRABLE", ","):
         if mode == "ISOLATION LEVEL":
             reader.expect(*_ISOLATION_LEVELS)
+        if mode != ",":
+            reader.note_postgres(mode)
         read_only |= mode == "READ ONLY"
     return read_only
 
@@ -115,23 +117,27 @@ def parse_begin(reader: Reader) -> Statement | None:
 @statement("COMMIT", "END", "ROLLBACK", "ABORT")
 def parse_end(reader: Reader) -> Statement:
     reader.accept("WORK", "TRANSACTION")
+    if reader.words[0] in ("END", "ABORT"):
+        reader.note_postgres(f"the statement {reader.words[0]}")
     if reader.words[0] == "ROLLBACK" and reader.accept("TO SAVEPOINT", "TO"):
+        reader.note_postgres("SAVEPOINT")
         return LeaveSavepoint(reader.identifier().text, undoes=True)
     return End(commits=reader.words[0] in ("COMMIT", "END"))
 
 
 @statement("SAVEPOINT")
 def parse_savepoint(reader: Reader) -> Statement:
+    reader.note_postgres("SAVEPOINT")
     return MakeSavepoint(reader.identifier().text)
 
 
 @statement("RELEASE SAVEPOINT", "RELEASE")
 def parse_release(reader: Reader) -> Statement:
+    reader.note_postgres("SAVEPOINT")
     return LeaveSavepoint(reader.identifier().text, undoes=False)
 
 
 def _open_transaction(session: Session) -> Transaction:
-    session.allow_postgres("SAVEPOINT")
     if session.transaction is None:
         raise invalid(
             "Savepoints can be used only in a transaction. DDL commits the open one.", Condition.NO_TRANSACTION

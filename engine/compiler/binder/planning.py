@@ -56,7 +56,7 @@ def planned(session: Session, binds: Binds, key: Hashable, make: Callable[[Conte
         if context.reusable and key and not (isinstance(key, str) and len(key) > LONGEST_CACHED_TEXT):
             cache.put((key, shape, context.environment), plan)
     for notice in plan.notices:
-        session.notice(notice)
+        session.notice_once(notice)
     return plan
 
 

@@ -12,7 +12,7 @@ from sqlglot import exp
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import SqlError, invalid, unsupported
-from snowpond.engine.base.leniency import Leniency, postgres_syntax_notice
+from snowpond.engine.base.leniency import Leniency
 from snowpond.engine.base.types import TEXT, Kind, SqlType
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation, Field
@@ -234,10 +234,13 @@ class Context:
                 raise Leniency.OTHER_CASE.refusal(written=written, found=found)
             self.notices.append(Leniency.OTHER_CASE.notice(written=written, found=found))
 
-    def allow_postgres(self, what: str) -> None:
-        """As `Session.allow_postgres`, but kept with the plan."""
-        if notice := postgres_syntax_notice(what, self.dialect, strict=self.engine.settings.strict):
+    def allow_in_dialect(self, leniency: Leniency, what: str) -> None:
+        """As `Session.allow_in_dialect`, but a NOTICE is kept with the plan."""
+        if notice := leniency.in_dialect(what, self.dialect, strict=self.engine.settings.strict):
             self.notices.append(notice)
+
+    def allow_postgres(self, what: str) -> None:
+        self.allow_in_dialect(Leniency.POSTGRES_SYNTAX, what)
 
     def plan(self, body: T, tree: sql.Tree) -> Plan[T]:
         """`tree` is the SQL in `body`. DuckDB refuses parameters that a statement does not use."""

@@ -1,6 +1,6 @@
 """Views. A materialized one is always up to date on Snowflake too, so here it is a view with narrower rules."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,18 +9,21 @@ from sqlglot import exp
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, invalid, unsupported
+from snowpond.engine.base.leniency import Leniency
 from snowpond.engine.base.types import TEXT, Kind
 from snowpond.engine.commands.objects import altering
 from snowpond.engine.commands.objects.columns import NoteColumns
 from snowpond.engine.commands.objects.creating import Header, creates
 from snowpond.engine.commands.objects.dropping import droppable
 from snowpond.engine.commands.objects.properties import Properties, tag_values
+from snowpond.engine.compiler.binder.function_table import FUNCTIONS, FunctionKind
 from snowpond.engine.compiler.binder.queries import bind_query
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.ir.context import Context
+from snowpond.engine.duck import sql
 from snowpond.engine.features.data_metrics.associating import NewAssociation, associate, data_metrics, read_with_clause
 from snowpond.engine.features.ddl.tables.columns import ColumnSpec
-from snowpond.engine.features.ddl.tables.spec import columns_for, read_clustering
+from snowpond.engine.features.ddl.tables.spec import allow_unnamed_columns, columns_for, read_clustering
 from snowpond.engine.features.policies.attaching import AddRowAccessPolicy, ChangePolicies, with_policies
 from snowpond.engine.features.policies.materialized_views import refuse_protected_input
 from snowpond.engine.features.time_travel.tracking import with_tracking
@@ -32,7 +35,7 @@ from snowpond.engine.runtime.dispatch import DdlStatement, Statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.options import Options
 from snowpond.engine.syntax.reader import Reader
-from snowpond.engine.syntax.trees import stored_query
+from snowpond.engine.syntax.trees import call_name, stored_query
 
 _NOT_MATERIALIZED: dict[type[exp.Expr], str] = {
     exp.Window: "a window function",
@@ -40,6 +43,12 @@ _NOT_MATERIALIZED: dict[type[exp.Expr], str] = {
     exp.Limit: "LIMIT",
     exp.SetOperation: "a set operation",
 }
+_MATERIALIZED_AGGREGATES = frozenset(
+    {"APPROX_COUNT_DISTINCT", "HLL", "AVG", "BITAND_AGG", "BITOR_AGG", "BITXOR_AGG", "COUNT", "COUNT_IF", "MAX", "MIN"}
+    | {"STDDEV", "STDDEV_POP", "STDDEV_SAMP", "SUM", "VARIANCE", "VARIANCE_POP", "VARIANCE_SAMP", "VAR_POP", "VAR_SAMP"}
+)
+_NOW = (exp.CurrentDate, exp.CurrentTime, exp.CurrentTimestamp, exp.Localtime, exp.Localtimestamp)
+_NOW_CALLS = ("CURRENT_DATE", "CURRENT_TIME", "CURRENT_TIMESTAMP", "GETDATE", "SYSDATE", "SYSTIMESTAMP")
 
 
 @dataclass(frozen=True)
@@ -80,6 +89,12 @@ class CreateView(DdlStatement):
             raise invalid(f"View definition refers to the view being defined: {view.name}")
         if view.materialized and session.dialect is Dialect.SNOWFLAKE:
             _check_materializable(view, context)
+            for what in _beyond_snowflake(view, rows.tree):
+                session.allow_in_dialect(Leniency.MATERIALIZED_VIEW, what)
+        if not self.columns:
+            allow_unnamed_columns(session, stored_query(self.query))
+        for notice in context.notices:
+            session.notice_once(notice)
         view = replace(view, columns=_columns(session, columns_for(rows, self.columns)))
         view = with_policies(session, view, [*(column.mask for column in self.columns), self.row_access])
         metrics = associate(session, view, self.metrics)
@@ -114,6 +129,23 @@ def _check_materializable(view: View, context: Context) -> None:
     if problems:
         raise invalid(f"Invalid materialized view definition: it cannot have {problems[0]}")
     refuse_protected_input(context.catalog, view, read[0])
+
+
+def _beyond_snowflake(view: View, bound: sql.Tree) -> Iterator[str]:
+    """What only snowpond can have in a materialized view, since it stores nothing."""
+    if sql.is_volatile(bound):
+        yield "a function that is not deterministic"
+    for node in stored_query(view.query).walk():
+        name = call_name(node) if isinstance(node, exp.Anonymous) else ""
+        if isinstance(node, exp.Rollup | exp.Cube | exp.GroupingSets):
+            yield "ROLLUP, CUBE or GROUPING SETS"
+        elif isinstance(node, _NOW) or name in _NOW_CALLS:
+            yield "the current date or time"
+        elif name in FUNCTIONS and FUNCTIONS[name][0].role is FunctionKind.AGGREGATE:
+            if name not in _MATERIALIZED_AGGREGATES:
+                yield f"the aggregate {name}"
+            elif node.find(exp.Distinct):
+                yield f"DISTINCT in {name}"
 
 
 def _tracked(session: Session, view: View) -> list[Table | View]:

@@ -50,16 +50,6 @@ def forbidden_in_block(body: str) -> Iterator[str]:
     return (word for word in words if word in _NEVER_CALLED)
 
 
-def unnamed(query: exp.Expr) -> Iterator[exp.Expr]:
-    """The expressions in the select list that have no alias."""
-    while isinstance(query, exp.SetOperation | exp.Subquery):
-        query = query.this
-    named = exp.Alias | exp.Column | exp.Star | exp.Parameter | exp.DynamicIdentifier
-    return (
-        each for each in query.expressions if isinstance(query, exp.Select) and not isinstance(each.unnest(), named)
-    )
-
-
 def full_only(query: exp.Expr) -> Iterator[str]:
     flattened = {each.alias.upper() for each in query.find_all(exp.Lateral, exp.TableFromRows) if _is_flatten(each)}
     for node in query.walk():

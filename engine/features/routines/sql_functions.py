@@ -6,6 +6,7 @@ from sqlglot import exp
 from sqlglot.tokenizer_core import TokenType
 
 from snowpond.engine.base.errors import Condition, SqlError, invalid
+from snowpond.engine.base.leniency import Leniency
 from snowpond.engine.base.types import JSON_KINDS, Kind, SqlType
 from snowpond.engine.compiler.binder.calls import USER_FUNCTIONS
 from snowpond.engine.compiler.binder.expressions import bind
@@ -20,11 +21,18 @@ from snowpond.engine.duck import sql
 from snowpond.engine.features.routines.inlining import inlined, refuse_unsafe_in_query
 from snowpond.engine.features.routines.overloads import Choice, are_kin, choose, overloads
 from snowpond.engine.features.routines.routine import Language, Routine, UserFunction, language, language_of
+from snowpond.engine.model.binds import NO_BINDS
 from snowpond.engine.model.privileges import Privilege
+from snowpond.engine.runtime.dispatch import ParseEnvironment
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name
+from snowpond.engine.syntax.reader import Reader
+from snowpond.engine.syntax.reserved import reserved_names
 from snowpond.engine.syntax.tokens import tokenize
 from snowpond.engine.syntax.trees import call_name, stored_expression, stored_query
+
+_UNCONVERTED = frozenset({Kind.FLOAT, Kind.DATE})
+"""Snowflake does not convert a function's result between one of these and its kin, NUMBER or TIMESTAMP."""
 
 
 @language(UserFunction, "SQL")
@@ -38,6 +46,10 @@ class Sql(Language):
         context = Context(session)
         unknown = [BoundExpr(sql.cast(exp.Null(), each.type), each.type) for each in routine.arguments]
         (self.value if routine.returns else self.rows)(routine, unknown, Scope(context))
+        reader = Reader(routine.body, ParseEnvironment(session, NO_BINDS))
+        session.allow_all([*reader.lenient_uses, *reserved_names(stored_expression(routine.body))])
+        for notice in context.notices:
+            session.notice_once(notice)
 
     def value(self, function: UserFunction, arguments: Sequence[BoundExpr], scope: Scope) -> BoundExpr:
         assert function.returns
@@ -45,7 +57,7 @@ class Sql(Language):
         with context.expanding(function):
             body = _expression(function)
             value = inlined(function, arguments, lambda given: bind(body, _seeing(function, given, context)))
-        return cast(context, value, _result_type(function, function.returns, value.type))
+        return cast(context, value, _result_type(context, function, function.returns, value.type))
 
     def rows(self, function: UserFunction, arguments: Sequence[BoundExpr], scope: Scope) -> BoundRelation:
         context, declared = scope.context, function.columns
@@ -56,7 +68,7 @@ class Sql(Language):
             counts = f"declares {len(declared)} column(s), but its query has {len(rows.fields)}"
             raise invalid(f"Mismatch of columns: function {function.name} {counts}", Condition.TYPE_MISMATCH)
         types = [
-            with_room_for(context, _result_type(function, one.type, other.type), [other.read()])
+            with_room_for(context, _result_type(context, function, one.type, other.type), [other.read()])
             for one, other in zip(declared, rows.fields, strict=True)
         ]
         return converted(context, rows, types).renamed([(column.name, column.quoted) for column in declared])
@@ -86,10 +98,14 @@ def _aggregates(node: exp.Expr) -> bool:
     return any(name in FUNCTIONS and FUNCTIONS[name][0].role is not FunctionKind.SCALAR for name in names)
 
 
-def _result_type(function: UserFunction, declared: SqlType, actual: SqlType) -> SqlType:
+def _result_type(context: Context, function: UserFunction, declared: SqlType, actual: SqlType) -> SqlType:
     if not (are_kin(actual.kind, declared.kind) or {actual.kind, declared.kind} <= JSON_KINDS):
         message = f"Declared return type '{declared}' of {function.name} is incompatible with actual return type"
         raise invalid(f"{message} '{actual}'", Condition.TYPE_MISMATCH)
+    is_converted = actual.kind not in (declared.kind, Kind.NULL) and _UNCONVERTED & {declared.kind, actual.kind}
+    if is_converted and context.catalog.get(function.id) is not function:  # told once, when it is created
+        what = f"'{declared}' of {function.name} is incompatible with the actual return type '{actual}'"
+        context.allow_in_dialect(Leniency.RETURN_TYPE, what)
     return declared.unbounded() if declared.kind in (Kind.TEXT, Kind.BINARY) else declared
 
 

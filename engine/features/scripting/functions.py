@@ -17,7 +17,7 @@ from snowpond.engine.features.routines.routine import SCRIPTING, Routine, UserFu
 from snowpond.engine.features.scripting.blocks import nodes
 from snowpond.engine.features.scripting.blocks.frames import Variable
 from snowpond.engine.features.scripting.blocks.interpreter import run_block
-from snowpond.engine.features.scripting.blocks.parser import body_of
+from snowpond.engine.features.scripting.blocks.parser import body_of, lenient_uses_in
 from snowpond.engine.features.scripting.blocks.raising import keeping_exceptions_private
 from snowpond.engine.features.scripting.procedures.activations import nested
 from snowpond.engine.features.scripting.values import convert
@@ -37,6 +37,7 @@ class ScriptingFunctions(CallbackLanguage):
     def check(self, session: Session, routine: Routine) -> None:
         if routine.returns is None:
             raise invalid("A function whose body is a block cannot return a table")
+        session.allow_all(lenient_uses_in(routine))
         for node in _descendants(body_of(routine)):
             if isinstance(node, _NOT_IN_FUNCTIONS) or (isinstance(node, nodes.Formula) and node.tree.find(exp.Select)):
                 message = "A function's block can hold no SQL statement, cursor, RESULTSET or procedure"

@@ -4,8 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from sqlglot import exp
+
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid
+from snowpond.engine.base.leniency import Leniency
 from snowpond.engine.base.types import TIMESTAMP_LTZ
 from snowpond.engine.catalog.lookup import wrong_kind
 from snowpond.engine.commands.objects import altering
@@ -43,6 +46,7 @@ from snowpond.engine.runtime.dispatch import DdlStatement, Statement
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.names import Name, spelled
 from snowpond.engine.syntax.reader import Reader
+from snowpond.engine.syntax.trees import call_name, stored_query
 
 
 @dataclass(frozen=True)
@@ -103,6 +107,9 @@ class CreateStream(DdlStatement):
         source = CommittedRows.bind(relation, context)
         # Only to refuse now a view that could not be read later.
         change_records(source, context, lambda table: Span(sql.literal(0), sql.literal(0)), append_only=append_only)
+        for view in source.views:
+            if "FLATTEN" in map(call_name, stored_query(view.query).find_all(exp.Anonymous)):
+                session.allow_in_dialect(Leniency.FLATTEN_IN_STREAM, view.name)
         return source
 
     def _versions(self, session: Session, binds: Binds, source: CommittedRows) -> dict[int, int]:

@@ -18,6 +18,7 @@ from snowpond.engine.features.policies.attaching import with_policies
 from snowpond.engine.model.objects import Table
 from snowpond.engine.runtime.session import Session
 from snowpond.engine.syntax.reader import Reader
+from snowpond.engine.syntax.reserved import RESERVED_FOR_COLUMNS
 
 Change: TypeAlias = Callable[[Reshaping], None]
 RESHAPINGS: dict[type[Table], type[Reshaping]] = {Table: Reshaping}
@@ -36,7 +37,9 @@ class ChangeColumns(altering.Action[Table]):
     @classmethod
     def parse(cls, reader: Reader) -> Self | None:
         if reader.accept("RENAME COLUMN") or (not reader.at("RENAME TO") and reader.accept("RENAME")):
-            old, _, new = reader.identifier(), reader.expect("TO"), reader.identifier()
+            old, _ = reader.identifier(), reader.expect("TO")
+            reader.refuse_reserved(RESERVED_FOR_COLUMNS)
+            new = reader.identifier()
             return cls([lambda shape: shape.rename(shape.column(old), new)], "RENAME")
         if reader.peek(1) in ("ROW", "SEARCH", "DATA", "ALL") and reader.peek(2) in _NOT_COLUMNS:
             return None

@@ -28,6 +28,7 @@ from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.reader import Reader
+from snowpond.engine.syntax.reserved import RESERVED_FOR_COLUMNS
 from snowpond.engine.syntax.trees import stored_expression
 
 _AFTER_DEFAULT = (
@@ -59,7 +60,7 @@ class ColumnSpec:
 
     @classmethod
     def read(cls, reader: Reader) -> Self:
-        reader.refuse_reserved()
+        reader.refuse_reserved(RESERVED_FOR_COLUMNS)
         spec = cls(reader.identifier())
         if serial := reader.accept("SERIAL", "BIGSERIAL", "SMALLSERIAL"):
             spec.type, spec.numbering, spec.nullable, spec.postgres_syntax = INT, Numbering(), False, serial

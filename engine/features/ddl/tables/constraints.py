@@ -9,6 +9,7 @@ from uuid import uuid4
 
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, invalid
+from snowpond.engine.base.leniency import Leniency
 from snowpond.engine.base.types import Kind
 from snowpond.engine.commands.objects.columns import column_named
 from snowpond.engine.features.ddl.tables.expressions import bind_over, columns_in, is_pure
@@ -116,6 +117,8 @@ class ConstraintSpec:
             raise invalid(f"Table '{target.name}' has no primary key for a foreign key to refer to")
         if len(columns) != len(key.columns):
             raise invalid(f"The foreign key and the key of '{target.name}' have different numbers of columns")
+        if not any(each.kind in (PRIMARY_KEY, UNIQUE) and {*each.columns} == {*columns} for each in target.constraints):
+            session.allow_in_dialect(Leniency.UNKEYED_REFERENCE, target.name)
         return replace(key, referenced_table=target.id, referenced_columns=columns)
 
 

@@ -21,7 +21,7 @@ from snowpond.engine.features.ddl.tables.columns import ColumnSpec
 from snowpond.engine.features.ddl.tables.copying import CreateClone, CreateLike
 from snowpond.engine.features.ddl.tables.iceberg import ICEBERG_TABLE, outside_catalog
 from snowpond.engine.features.ddl.tables.reconciling import Reconcile
-from snowpond.engine.features.ddl.tables.spec import TableSpec, columns_for
+from snowpond.engine.features.ddl.tables.spec import TableSpec, allow_unnamed_columns, columns_for
 from snowpond.engine.features.time_travel.points import Point
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import Table
@@ -60,6 +60,8 @@ class CreateTable(DdlStatement):
             session.allow_postgres("UNLOGGED")
         context = Context(session, binds)
         rows = bind_query(self.query, Scope(context)) if self.query else None
+        if self.query and not self.spec.columns:
+            allow_unnamed_columns(session, self.query)
         edits: list[Edit] = []
         table = self.spec.table(session, self.header, self._columns(session, binds, rows), edits)
         first_rows = (lambda new: insertion(context, new, new.writable_columns, rows)) if rows else None

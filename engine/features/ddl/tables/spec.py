@@ -5,8 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from sqlglot import exp
+
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, invalid
+from snowpond.engine.base.leniency import Leniency
 from snowpond.engine.commands.objects.creating import Header
 from snowpond.engine.commands.objects.properties import Properties
 from snowpond.engine.compiler.ir.bound import BoundRelation
@@ -22,6 +25,7 @@ from snowpond.engine.runtime.session import Session
 from snowpond.engine.storage.journal import Edit
 from snowpond.engine.syntax.names import Ident
 from snowpond.engine.syntax.reader import Reader
+from snowpond.engine.syntax.trees import spelling, unnamed
 
 
 @dataclass
@@ -111,6 +115,12 @@ def columns_for(rows: BoundRelation, declared: Sequence[ColumnSpec]) -> list[Col
     types = iter(each.type for each in rows.fields)
     found = [None if spec.expression else next(types) for spec in declared]
     return [replace(spec, type=spec.type or type_) for spec, type_ in zip(declared, found, strict=True)]
+
+
+def allow_unnamed_columns(session: Session, query: exp.Expr) -> None:
+    """For a table or view that takes its columns' names from `query`."""
+    for each in unnamed(query):
+        session.allow_in_dialect(Leniency.UNNAMED_COLUMN, spelling(each)[:60])
 
 
 def read_clustering(reader: Reader) -> str:

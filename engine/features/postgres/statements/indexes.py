@@ -49,7 +49,6 @@ class CreateIndex(DdlStatement):
     statement_kind = StatementKind(Verb.CREATE, "INDEX")
 
     def run(self, session: Session, binds: Binds) -> Result:
-        session.allow_postgres("CREATE INDEX")
         with session.catalog.lock:
             relation = session.lookup.get(Relation, self.relation)
             if not (isinstance(relation, Table) or (isinstance(relation, View) and relation.materialized)):

@@ -39,7 +39,8 @@ class SetSettings(SessionChange):
         return StatementKind(Verb.OTHER, self.verb)
 
     def run(self, session: Session, binds: Binds) -> Result:
-        session.allow_postgres(f"{self.verb} of one of PostgreSQL's settings")
+        if list(self.values) != ["client_style"]:  # which is snowpond's own
+            session.allow_postgres(f"{self.verb} of one of PostgreSQL's settings")
         for name, value in self.values.items():
             ClientSettings.of(session).set(name, value, local=self.local)
         return Result.status()
@@ -76,7 +77,8 @@ class ShowSetting(ReadOnlyStatement):
     statement_kind = StatementKind(Verb.SHOW)
 
     def run(self, session: Session, binds: Binds) -> Result:
-        session.allow_postgres("SHOW of one of PostgreSQL's settings")
+        if (self.name or "").lower() != "client_style":
+            session.allow_postgres("SHOW of one of PostgreSQL's settings")
         settings = ClientSettings.of(session)
         if self.name:
             return Result.table([ResultColumn(find(self.name).name, TEXT, quoted=True)], [(settings.get(self.name),)])

@@ -1,11 +1,13 @@
 """Reads the SQL statements and expressions that a block holds."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, Position, SqlError
+from snowpond.engine.base.leniency import LenientUse
 from snowpond.engine.base.types import Value
 from snowpond.engine.features.scripting.blocks.nodes import Expression, Formula, Sql
 from snowpond.engine.features.scripting.blocks.symbols import Symbols
@@ -68,7 +70,7 @@ class EmbeddedSql:
                 blanks = "".join(char if char == "\n" else " " for char in clause)
                 text = text[:start] + blanks + text[start + len(clause) :]
         reader.index = part.stop
-        _check_syntax(text, position, reader.environment.dialect)
+        reader.note(*_check_syntax(text, position, reader.environment.dialect))
         return Sql(position, text, into)
 
     def _skip_to_last_link(self, part: slice) -> None:
@@ -96,13 +98,14 @@ class BeforeRunning:
         raise NotKnownYet
 
 
-def _check_syntax(text: str, start: Position, dialect: Dialect) -> None:
-    """Any other fault, and a refusal too, waits until the statement is reached."""
+def _check_syntax(text: str, start: Position, dialect: Dialect) -> Sequence[LenientUse]:
+    """Gives what Snowflake would refuse. Any other fault, and a refusal too, waits until the statement is reached."""
     try:
         with suppress(NotKnownYet):
-            read_statement(Reader(text, BeforeRunning(dialect)))
+            return read_statement(Reader(text, BeforeRunning(dialect))).lenient_uses
     except SqlError as error:
         if error.is_a(Condition.SYNTAX):
             line, column = error.position or (1, 0)
             error.position = Position(start.line + line - 1, column + (start.column if line == 1 else 0))
             raise
+    return ()

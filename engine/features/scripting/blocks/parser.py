@@ -6,6 +6,7 @@ from functools import lru_cache
 from sqlglot import exp
 
 from snowpond.engine.base.errors import Condition, Position, SqlError, invalid
+from snowpond.engine.base.leniency import LenientUse
 from snowpond.engine.base.types import SqlType
 from snowpond.engine.features.routines.routine import Routine
 from snowpond.engine.features.scripting.blocks import nodes
@@ -37,15 +38,20 @@ def read_block(reader: Reader, arguments: Iterable[str] = ()) -> Block:
 
 
 def body_of(routine: Routine) -> Block:
-    return _stored_block(routine.body, tuple(argument.name for argument in routine.arguments))
+    return _stored_block(routine.body, tuple(argument.name for argument in routine.arguments))[0]
+
+
+def lenient_uses_in(routine: Routine) -> Sequence[LenientUse]:
+    """Parses the body, and gives what Snowflake would refuse in it."""
+    return _stored_block(routine.body, tuple(argument.name for argument in routine.arguments))[1]
 
 
 @lru_cache(maxsize=256)
-def _stored_block(text: str, arguments: tuple[str, ...]) -> Block:
+def _stored_block(text: str, arguments: tuple[str, ...]) -> tuple[Block, Sequence[LenientUse]]:
     reader = Reader(text, BeforeRunning())
     block = read_block(reader, arguments)
     reader.end()
-    return block
+    return block, reader.lenient_uses
 
 
 class _Parser:

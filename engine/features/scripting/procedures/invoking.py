@@ -10,7 +10,7 @@ from snowpond.engine.base.types import NULL, Kind, SqlType, Value
 from snowpond.engine.features.routines.routine import Language, Procedure, Routine, language, language_of
 from snowpond.engine.features.scripting.blocks.frames import Variable
 from snowpond.engine.features.scripting.blocks.interpreter import Outcome, run_block
-from snowpond.engine.features.scripting.blocks.parser import body_of
+from snowpond.engine.features.scripting.blocks.parser import body_of, lenient_uses_in
 from snowpond.engine.features.scripting.blocks.raising import keeping_exceptions_private
 from snowpond.engine.features.scripting.procedures.activations import Owner, activation
 from snowpond.engine.features.scripting.values import conform, convert
@@ -29,7 +29,7 @@ class ProcedureLanguage(Language, ABC):
 @language(Procedure, "SQL")
 class Scripting(ProcedureLanguage):
     def check(self, session: Session, routine: Routine) -> None:
-        body_of(routine)
+        session.allow_all(lenient_uses_in(routine))
 
     def call(self, session: Session, procedure: Procedure, arguments: Sequence[Variable]) -> Outcome:
         names = {declared.name: given for declared, given in zip(procedure.arguments, arguments, strict=True)}
