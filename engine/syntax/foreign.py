@@ -27,7 +27,7 @@ _POSTGRES_PHRASES = {
     "~~": "the operator ~~",
     "~~*": "the operator ~~*",
 }
-_OTHER_PHRASES = {"<=>": "the operator <=>", "IN ( )": "IN with an empty list"}
+_OTHER_PHRASES = {"* EXCEPT": "* EXCEPT, for * EXCLUDE,", "<=>": "the operator <=>", "IN ( )": "IN with an empty list"}
 _PHRASES = [
     (phrase.split(), LenientUse(leniency, what))
     for leniency, phrases in ((Leniency.POSTGRES_SYNTAX, _POSTGRES_PHRASES), (Leniency.FOREIGN_SYNTAX, _OTHER_PHRASES))
@@ -54,9 +54,8 @@ def foreign_syntax(tokens: Sequence[Token], words: list[str], text: str) -> Iter
             callees[-1] = ""
         elif word == "ARRAY" and words[index + 1 : index + 2] == ["["] and before not in (".", ":", "::"):
             yield LenientUse(Leniency.POSTGRES_SYNTAX, "ARRAY[...]")
-        elif word == "EXCEPT" and before == "*" and words[index + 2 : index + 3] not in (["SELECT"], ["WITH"], ["("]):
-            if words[index + 1 : index + 2] == ["("]:
-                yield LenientUse(Leniency.FOREIGN_SYNTAX, "* EXCEPT, for * EXCLUDE,")
+        elif word == "INTERVAL" and index + 1 < len(tokens) and tokens[index + 1].token_type is TokenType.NUMBER:
+            yield LenientUse(Leniency.FOREIGN_SYNTAX, "an INTERVAL without quotes")
         elif tokens[index].token_type is TokenType.STRING and (quoting := _foreign_quoting(tokens[index], text)):
             yield LenientUse(Leniency.POSTGRES_SYNTAX, f"a string in {quoting}")
 
