@@ -7,6 +7,7 @@ from dulwich import porcelain
 from dulwich.repo import Repo
 
 from snowpond import Error, Snowpond
+from support.programs import run_snowpond
 
 ORIGIN = "https://git.invalid/team/pipelines.git"
 CREATE = f"""
@@ -103,3 +104,28 @@ def test_it_is_read_only_and_runs_no_program_of_the_clone(clone, tmp_path):
                 pond.sql(statement)
         assert "hush" not in str(pond.sql("SELECT query_text FROM TABLE(INFORMATION_SCHEMA.QUERY_HISTORY())"))
     assert not trace.exists()
+
+
+def test_loads_imports_and_dbt_projects_come_from_a_repository(clone):
+    files = {
+        "seeds.csv": "1\n2\n",
+        "doubling.py": "def double(n): return 2 * n",
+        "shop/dbt_project.yml": "{name: shop, profile: shop}",
+        "shop/profiles.yml": "{shop: {target: dev, outputs: {dev: {type: snowflake, database: snowpond, "
+        "schema: public, role: accountadmin, warehouse: compute_wh}}}}",
+    }
+    Path(clone.path, "shop").mkdir()
+    for name, text in files.items():
+        Path(clone.path, name).write_text(text)
+    porcelain.add(clone)
+    commit(clone)
+    script = f"""{CREATE};
+        CREATE DBT PROJECT shop FROM '@repo/branches/main/shop' AUTO_COMPILE = FALSE;
+        CREATE FUNCTION twice(n INT) RETURNS INT LANGUAGE PYTHON RUNTIME_VERSION = '3.11'
+          IMPORTS = ('@repo/branches/main/doubling.py') HANDLER = 'doubling.double';
+        CREATE TABLE seeds (n INT);
+        COPY INTO seeds FROM @repo/branches/main/ FILES = ('seeds.csv');
+        COPY INTO seeds FROM @repo/branches/main/seeds.csv;
+        SELECT SUM(twice(n)) FROM seeds"""
+    ended = run_snowpond("run", "-", "--format=csv", f"--map-url={ORIGIN}={clone.path}", input=script)
+    assert (ended.returncode, ended.stdout.split()[-1:]) == (0, ["6"]), ended.stderr

@@ -111,7 +111,8 @@ def writable_table(context: Context, name: Name, privilege: Privilege) -> Table:
     """The caller requires the `privilege`, as `scan` does. Here it only makes the hint exact."""
     target = context.lookup.get(Relation, name, privilege)
     if type(target) is not Table:
-        message = f"'{context.catalog.qualified(target)}' is a {target.KIND.lower()}, which is read-only"
+        article = "an" if target.KIND[0] in "AEIOU" else "a"
+        message = f"'{context.catalog.qualified(target)}' is {article} {target.KIND.lower()}, which is read-only"
         raise invalid(message, Condition.WRONG_OBJECT_TYPE)
     if target.is_event and privilege not in (Privilege.DELETE, Privilege.TRUNCATE):
         message = f"'{context.catalog.qualified(target)}' is an event table, whose rows can only be read or deleted"

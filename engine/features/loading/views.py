@@ -76,7 +76,8 @@ def load_history(session: Session, database: str) -> Iterator[Row]:
     usage=True,
 )
 def stages_view(session: Session, stage: Stage) -> list[Values]:
-    return [{"STAGE_URL": stage.url, "STAGE_TYPE": "External Named" if stage.url else "Internal Named"}]
+    values: Values = {"STAGE_URL": stage.url, "STAGE_TYPE": "External Named" if stage.url else "Internal Named"}
+    return [values] if type(stage) is Stage else []
 
 
 @catalog_view(

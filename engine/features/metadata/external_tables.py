@@ -1,9 +1,10 @@
-"""SHOW EXTERNAL TABLES, their GET_DDL, and EXTERNAL_TABLE_FILES."""
+"""External tables in SHOW, GET_DDL and INFORMATION_SCHEMA."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from snowpond.engine.base.types import BIGINT, TEXT, TIMESTAMP_LTZ
+from snowpond.engine.commands.objects.catalog_views import Values, catalog_view
 from snowpond.engine.commands.objects.ddl_text import ddl_of, option_lines
 from snowpond.engine.commands.objects.showing import TERSE, Listing, showable
 from snowpond.engine.compiler.binder.table_functions import computed_table_function
@@ -51,6 +52,18 @@ def _shown(session: Session, table: ExternalTable) -> dict[str, object]:
         "last_refreshed_on": max(table.created_on, time_of(session.engine.store.head(table.registry(catalog).id))),
         "table_format": "UNSPECIFIED",
     }
+
+
+@catalog_view(
+    "EXTERNAL_TABLES",
+    [ExternalTable],
+    "TABLE",
+    "TABLE_CATALOG TABLE_SCHEMA TABLE_NAME TABLE_OWNER CREATED:time LAST_ALTERED:time COMMENT LOCATION "
+    "FILE_FORMAT_NAME FILE_FORMAT_TYPE",
+)
+def external_tables_view(session: Session, table: ExternalTable) -> list[Values]:
+    shown = _shown(session, table)
+    return [{key.upper(): shown[key] for key in ("location", "file_format_name", "file_format_type")}]
 
 
 @ddl_of.register

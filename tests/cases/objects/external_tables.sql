@@ -25,6 +25,11 @@ DESC EXTERNAL TABLE trips ->> SELECT "name", "kind" FROM $1;
 --> FILE | VIRTUAL
 SHOW EXTERNAL TABLES ->> SELECT "name", "stage", "location", "file_format_type", "comment" FROM $1;
 --> TRIPS | @TEST_DB.PUBLIC.CROSSINGS | s3://ferry/ | CSV | daily
+SELECT table_name, location FROM information_schema.external_tables;
+--> TRIPS | s3://ferry/
+ALTER TABLE trips ADD COLUMN wheels INT AS (vehicles * 4);
+SELECT MAX(wheels) FROM trips;
+--> 160
 SELECT table_type FROM information_schema.tables WHERE table_name = 'TRIPS';
 --> EXTERNAL TABLE
 SELECT source_kind, link FROM snowpond.local.lineage WHERE target_kind = 'EXTERNAL TABLE';

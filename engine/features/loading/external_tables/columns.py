@@ -32,13 +32,13 @@ _INPUTS = {VALUE.name: VARIANT, FILENAME: TEXT, ROW_NUMBER: BIGINT, PARTITION: T
 def computed(
     context: Context, table: ExternalTable, columns: Iterable[Column], inputs: Mapping[str, BoundExpr]
 ) -> dict[str, BoundExpr]:
-    """The values of these columns, by name."""
-    scope = _scope(context, inputs)
+    """The values of these columns, by name. Each may read those before it."""
+    values: dict[str, BoundExpr] = {}
     with context.expanding(table):
-        return {
-            column.name: cast(context, bind(stored_expression(column.expression or column.name), scope), column.type)
-            for column in columns
-        }
+        for column in columns:
+            value = bind(stored_expression(column.expression or column.name), _scope(context, {**inputs, **values}))
+            values[column.name] = cast(context, value, column.type)
+    return values
 
 
 def with_column(session: Session, table: ExternalTable, spec: ColumnSpec) -> ExternalTable:
@@ -46,9 +46,9 @@ def with_column(session: Session, table: ExternalTable, spec: ColumnSpec) -> Ext
         message = f"The column {spec.name} of an external table needs an expression, such as AS (VALUE:c1::STRING)"
         raise invalid(message, Condition.SYNTAX)
     check_name_is_free(table, spec.name)
-    context = Context(session)
+    context, types = Context(session), _INPUTS | {column.name: column.type for column in table.columns}
     with context.expanding(table):
-        value = bind(stored_expression(spec.expression), _scope(context, _stand_ins(_INPUTS)))
+        value = bind(stored_expression(spec.expression), _scope(context, _stand_ins(types)))
     column = replace(spec, expression=None).column(session, table, table.last_column_id + 1)
     column = virtual_column(column, spec.expression, value)
     return replace(table, columns=(*table.columns, column), last_column_id=column.id)
