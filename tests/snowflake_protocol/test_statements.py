@@ -81,6 +81,14 @@ def test_many_rows_are_one_write(cursor, threshold):
     assert cursor.execute(history).fetchone() == (1,)
 
 
+def test_a_carriage_return_in_a_staged_value_does_not_end_its_row(open_connection):
+    connection = open_connection(paramstyle="qmark", session_parameters={"CLIENT_STAGE_ARRAY_BINDING_THRESHOLD": 1})
+    cursor, rows = connection.cursor(), [("a\rb",), ("c\r",), ("é\r\n",)]
+    cursor.execute("create table t (s text)")
+    cursor.executemany("insert into t values (?)", rows)
+    assert cursor.execute("select s from t order by s").fetchall() == rows
+
+
 def test_a_batch_of_other_dml_is_all_or_nothing(cursor):
     cursor.execute("create table t as select column1::int k, 0::int v from values (1), (2), (3)")
     assert cursor.execute("update t set v = v + 10 / ? where k <= ?", [[1, 2], [1, 2]]).rowcount == 3

@@ -11,11 +11,14 @@ from snowpond.engine.features.loading.stages.paths import file_errors
 from snowpond.engine.model.binds import BoundColumn
 from snowpond.engine.runtime.session import Session
 
+_CARRIAGE_RETURN, _STAND_IN = b"\r", b"\xff"
+"""Clients leave a carriage return unquoted, and Arrow would end the row there. The stand-in is never in UTF-8."""
+
 
 def staged_binds(session: Session, path: str, count: int, most_bytes: int) -> list[BoundColumn]:
     """All values are text. A bare empty field is NULL, and `""` is the empty string."""
     import pyarrow as pa
-    from pyarrow import csv
+    from pyarrow import compute, csv
 
     location, content = Reference.parse(path).locate(session), io.BytesIO()
     for file in sorted(list_files(location), key=lambda file: (len(file.name), file.name)):  # they are numbered
@@ -24,7 +27,7 @@ def staged_binds(session: Session, path: str, count: int, most_bytes: int) -> li
                 if content.tell() + len(piece) > most_bytes:
                     message = f"The bound values are larger than the limit of {most_bytes:,} bytes"
                     raise invalid(message, Condition.LIMIT_EXCEEDED)
-                content.write(piece)
+                content.write(piece.replace(_CARRIAGE_RETURN, _STAND_IN))
     if not content.tell():
         raise not_found(location, location.prefix)
     names = [str(position) for position in range(max(count, 1))]
@@ -34,13 +37,16 @@ def staged_binds(session: Session, path: str, count: int, most_bytes: int) -> li
             csv.ReadOptions(column_names=names, block_size=content.tell() + 1),
             csv.ParseOptions(newlines_in_values=True, ignore_empty_lines=False),
             csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()),
+                column_types=dict.fromkeys(names, pa.binary()),
                 null_values=[""],
                 strings_can_be_null=True,
                 quoted_strings_can_be_null=False,
             ),
         )
+        columns = [
+            compute.replace_substring(each, _STAND_IN, _CARRIAGE_RETURN).cast(pa.string()) for each in table.columns
+        ]
     except pa.ArrowInvalid:
         message = f"The bound values in '{path}' are not CSV in UTF-8 with {count} fields in each row"
         raise invalid(message, Condition.BAD_FILE_FORMAT) from None
-    return [BoundColumn(NULL if each.null_count == len(each) else TEXT, each.to_pylist()) for each in table.columns]
+    return [BoundColumn(NULL if each.null_count == len(each) else TEXT, each.to_pylist()) for each in columns]
