@@ -33,11 +33,11 @@ class Runner(Protocol):
 class ClientSession:
     """Any thread may use it."""
 
-    def __init__(self, runner: Runner, client: Client, queries: Queries, login: str | None = None) -> None:
-        """Its queries can be seen by the sessions with the same `login`, which by default is the user's name."""
+    def __init__(self, runner: Runner, client: Client, queries: Queries, user: str) -> None:
+        """Its queries and their results can be fetched by the sessions with the same `user`."""
         self._runner, self._client, self._queries = runner, client, queries
         self._limits = queries.limits
-        self._user = login or runner.session.principal.user
+        self._user = user
         self._by_request_id: OrderedDict[str, Query] = OrderedDict()
         self._running: list[Query] = []
         self._lock = Lock()
@@ -113,7 +113,7 @@ class ClientSession:
                 return [{"id": query_id, "status": "RUNNING"}]
             if query.failure:
                 code, message = query.failure.code, query.failure.message
-        elif (record := session.engine.queries.get(query_id)) and record.user == session.principal.user:
+        elif (record := session.engine.queries.get(query_id)) and record.belongs_to(session.rights):
             code, message = record.error_code, record.error_message
         else:
             return []

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from io import BytesIO
 from time import monotonic
 from urllib.parse import parse_qsl, urlsplit
+from uuid import uuid4
 
 from snowpond.engine.api import AroundStatement, Engine, ParameterValue, ServeRequest, Session, SqlError
 from snowpond.proxy.snowflake import answers
@@ -23,7 +24,8 @@ _CONNECTOR = Client("PythonConnector", "4")
 def join_session(session: Session, around_statement: AroundStatement) -> ServeRequest:
     queries = session.engine.service(_queries)
     queries.expire(monotonic())
-    requests = ClientSession(_InlineRunner(session, around_statement), _CONNECTOR, queries)
+    # Each CALL counts as a user of its own, so that no procedure fetches what another read with its owner's rights.
+    requests = ClientSession(_InlineRunner(session, around_statement), _CONNECTOR, queries, user=str(uuid4()))
 
     def respond(request: Request) -> Response:
         match request.route:
