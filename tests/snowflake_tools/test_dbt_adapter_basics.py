@@ -95,4 +95,9 @@ class TestDocsGenReferences(test_docs_generate.BaseDocsGenReferences):
     @pytest.fixture(scope="class")
     def expected_catalog(self, project):
         more = {"bigint_type": "NUMBER", "view_summary_stats": expected_catalog.no_stats()}
-        return expected_catalog.expected_references_catalog(project, model_stats=TABLE_STATISTICS, **CATALOG, **more)
+        found = expected_catalog.expected_references_catalog(project, model_stats=TABLE_STATISTICS, **CATALOG, **more)
+        for model in "ephemeral_summary", "view_summary":  # the suite takes an unquoted alias to be in lower case
+            node = found["nodes"][f"model.test.{model}"]
+            node["columns"] = dict(node["columns"])
+            node["columns"]["CT"] = {**node["columns"].pop("ct"), "name": "CT"}
+        return found

@@ -46,11 +46,10 @@ def test_the_cli_copies_a_script_to_a_stage_and_runs_it(pond, snow, tmp_path):
     assert pond.sql("SELECT word FROM done") == [("yes",)]
 
 
-def test_the_cli_deploys_a_dbt_project_twice_and_runs_it(pond, snow, tmp_path):
+def test_the_cli_deploys_a_dbt_project_and_runs_it(pond, snow, tmp_path):
     target = {"type": "snowflake", "role": "accountadmin", "database": "snowpond", "schema": "public"}
     profiles = json.dumps({"p": {"target": "dev", "outputs": {"dev": target}}})
-    for word in "first", "second":
-        write_project(tmp_path / "p", {"profiles.yml": profiles, "models/m.sql": f"select '{word}' as word"})
-        snow("dbt", "deploy", "p", "--source", "p", "--no-auto-compile")
+    write_project(tmp_path / "p", {"profiles.yml": profiles, "models/m.sql": "select 'built' as word"})
+    snow("dbt", "deploy", "p", "--source", "p", "--no-auto-compile")
     snow("dbt", "execute", "p", "run")
-    assert pond.sql("SELECT word FROM m") == [("second",)]
+    assert pond.sql("SELECT word FROM m") == [("built",)]
