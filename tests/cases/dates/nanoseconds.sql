@@ -17,6 +17,9 @@ SELECT COUNT_IF(ts = '2030-01-07 09:30:00'), COUNT_IF(ts > '2030-01-07'::DATE), 
 --> 0 | 3 | 2 | 1 | 2 | 1
 SELECT HASH(ts) = HASH('9999-12-31'::TIMESTAMP), ts::VARIANT = '9999-12-31'::TIMESTAMP::VARIANT FROM ticks WHERE id = 0;
 --> true | true
+ALTER TABLE ticks ADD COLUMN since TIME DEFAULT '00:00:00.000000004';
+SELECT DISTINCT DATE_PART(ns, since) FROM ticks;
+--> 4
 
 -- case: nanoseconds in joins, set operations and windows
 CREATE TABLE a AS SELECT column1 AS id, column2::TIMESTAMP_LTZ AS ts FROM VALUES (1, '2030-01-07'), (2, '2030-01-07 00:00:00.000000005'), (3, '2030-01-07 00:00:00.000000020');
@@ -134,6 +137,9 @@ SELECT DATE_PART(ns, later($at)), DATE_PART(ns, same($at)), shown($at);
 CALL tick('2030-01-07 09:30:00.000000007');
 SELECT DATE_PART(ns, $1) FROM TABLE(RESULT_SCAN(LAST_QUERY_ID()));
 --> 8
+CREATE PROCEDURE ticks() RETURNS TABLE (ts TIMESTAMP) AS $$ DECLARE r RESULTSET DEFAULT (SELECT DATEADD(ns, 9, CURRENT_DATE)); BEGIN RETURN TABLE(r); END $$;
+SELECT DATE_PART(ns, ts) FROM TABLE(ticks());
+--> 9
 
 -- case: Python's datetime ends at microseconds, and a vectorized handler refuses more
 -- source: https://docs.snowflake.com/en/developer-guide/udf-stored-procedure-data-type-mapping

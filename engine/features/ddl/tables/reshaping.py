@@ -8,6 +8,7 @@ from sqlglot import exp
 
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid
+from snowpond.engine.base.moments import nanos_of
 from snowpond.engine.base.types import DEFAULT_TEXT_LENGTH, Kind, SqlType
 from snowpond.engine.catalog.protection import Protection
 from snowpond.engine.commands.dml.failed_column import BAD_VALUES
@@ -66,7 +67,7 @@ class Reshaping:
         self.table = spec.added_to(self.session, self.table, self.edits)
         column = self.table.columns[-1]
         if column.default:
-            self.put(column := replace(column, initial=self._constant_default(column)))
+            self.put(column := self._with_initial(column))
         if column.sequence and self._has_row():
             raise invalid(f"Cannot add column '{column.name}' with a sequence as its default to a table that has rows")
         if not column.nullable and column.initial is None and self._has_row():
@@ -146,13 +147,16 @@ class Reshaping:
         rows = sql.select([exp.true()], layout.present(self.table.id), where)
         return bool(self.session.engine.store.run(sql.template("SELECT * FROM $1 LIMIT 1", sql.aliased(rows, "found"))))
 
-    def _constant_default(self, column: Column) -> str | None:
+    def _with_initial(self, column: Column) -> Column:
+        """With its default as the value of the rows that exist."""
         context = Context(self.session)
         value = bind_over(self.session, self.table, stored_expression(column.default))
         if columns_in(column.default, self.table) or not is_pure(value):
             raise invalid(f"Invalid column default expression [{column.default}]: ADD COLUMN takes only a constant")
         value = assign(context, value, column.type, column.name)
-        return to_text(context.deferred(value, "DEFAULT")(self.session, NO_BINDS), column.type)
+        initial = context.deferred(value, "DEFAULT")(self.session, NO_BINDS)
+        type_ = column.type.widened() if nanos_of(initial) else column.type
+        return replace(column, type=type_, initial=to_text(initial, type_))
 
 
 def _why_not(old: SqlType, new: SqlType) -> str | None:

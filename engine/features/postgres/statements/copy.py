@@ -1,7 +1,6 @@
 """`COPY ... FROM STDIN` and `COPY ... TO STDOUT`. The `Connection` moves the data while they run."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,8 +24,8 @@ from snowpond.engine.model.objects import Column, Table
 from snowpond.engine.model.results import Result, ResultColumn
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import Checks, Statement, statement
+from snowpond.engine.runtime.retries import with_retries
 from snowpond.engine.runtime.session import Session
-from snowpond.engine.runtime.transaction import DefinitionChanged
 from snowpond.engine.syntax.names import Ident, Name
 from snowpond.engine.syntax.reader import Reader
 
@@ -77,16 +76,18 @@ class CopyIn(DmlStatement):
 
     def _insert(self, session: Session, table_id: int, columns: Sequence[Column], batch: list[list[Any]]) -> None:
         given = [self._decode(batch, index, column.type) for index, column in enumerate(columns)]
-        while batch:
+
+        def attempt() -> None:
             context = Context(session)
             table = context.catalog.live(Table, table_id)  # by id, or a SWAP would split the rows between two tables
             if table is None:
                 raise SqlError(f"Table '{self.table}' was dropped during the COPY", Condition.UNDEFINED_TABLE)
             present = columns_named(context, table, [Ident(column.name) for column in columns])
             rows = context.computed_rows([ResultColumn("", type_) for type_ in given], lambda session, binds: batch)
-            with suppress(DefinitionChanged):  # running the statement again would ask for the data again
-                write(session, plan_delta(context, insertion(context, table, present, _parsed(context, rows, present))))
-                return
+            write(session, plan_delta(context, insertion(context, table, present, _parsed(context, rows, present))))
+
+        if batch:
+            with_retries(session, attempt)  # running the whole statement again would ask for the data again
 
     def _decode(self, batch: list[list[Any]], index: int, type_: SqlType) -> SqlType:
         """Make one column of the batch into values of the type returned. Most stay text, for Snowflake's casts."""

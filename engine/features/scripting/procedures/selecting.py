@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.compiler.binder.table_functions import USER_TABLE_FUNCTIONS, TableCall
 from snowpond.engine.compiler.ir.bound import BoundRelation
@@ -44,7 +45,9 @@ def rows_of_procedure(call: TableCall) -> BoundRelation | None:
         finally:
             session.guards.remove(refuse_writes)
 
-    return context.computed_rows(columns, compute)
+    # A procedure is not run twice, so its times have room for all digits from the start.
+    wide = [replace(column, type=column.type.widened()) if column.type.allows_nanos else column for column in columns]
+    return context.computed_rows(wide, compute)
 
 
 USER_TABLE_FUNCTIONS.add(rows_of_procedure)
