@@ -77,6 +77,12 @@ def test_columns_left_out_take_their_defaults_and_json_is_parsed(db):
     assert db.execute("select id, v[0]::int, o:a::int from j").fetchall() == [(7, 1, 2)]
 
 
+def test_a_copy_keeps_nanoseconds(db):
+    db.execute("create table ticks (ts timestamp)")
+    put(db, "copy ticks from stdin", b"2030-01-07 09:30:00.000000123\n")
+    assert db.execute("select date_part(ns, ts) from ticks").fetchone() == (123,)
+
+
 def test_a_copy_of_several_batches_widens_an_integer_column(db):
     put(db, "copy t (n, s) from stdin", (b"1\t" + b"x" * 100_000 + b"\n") * 50 + b"9" * 30 + b"\ty\n", piece=65_536)
     assert db.execute("select sum(n) from t").fetchone() == (10**30 - 1 + 50,)

@@ -30,6 +30,7 @@ from snowpond.engine.duck.integers import NeedsWidening
 from snowpond.engine.features.loading.copying.columns import Assignment, Check, assignments
 from snowpond.engine.features.loading.copying.jobs import CopyJob
 from snowpond.engine.features.loading.copying.row_rules import row_rules
+from snowpond.engine.features.loading.copying.try_expressions import can_be_tried
 from snowpond.engine.features.loading.reading.batches import BROKEN, FILE, RECORD, Batch, own
 from snowpond.engine.features.loading.reading.problems import Problem, located
 from snowpond.engine.features.loading.reading.records import Fault
@@ -37,6 +38,7 @@ from snowpond.engine.features.loading.reading.scans import FileScan
 from snowpond.engine.storage import layout
 from snowpond.engine.storage.deltas import ORDINAL
 
+_SAMPLED_RECORDS = 1000
 # One text, since a struct would make every good record pay for each of its fields.
 _VERDICT = "to_json({'batch': $1, 'column': $2, 'check': $3, 'text': CAST($4 AS VARCHAR)})"
 
@@ -136,12 +138,28 @@ class RowValidation:
     def _validate(self, *, wide: bool) -> None:
         job, scan = self._job, self._scan
         self._assignments = assignments(job, scan, wide=wide)
+        if job.transform and scan.context.assumes_microseconds and not scan.context.reads_nanoseconds:
+            self._look_for_nanoseconds()
         self._rules = list(row_rules(job, scan.context, self._values(), with_checks=self._with_checks))
         can_fail = any(each.can_fail for columns in self._assignments for each in columns)
         self._has_table = can_fail or bool(self._rules) or any(tally.broken for tally in scan.tallies)
         if self._has_table:
             verdicts = sql.union_all(*(self._with_verdicts(index, batch) for index, batch in enumerate(scan.batches)))
             self.run(exp.Create(this=self._table, kind="TABLE", expression=verdicts))
+
+    def _look_for_nanoseconds(self) -> None:
+        """Raises if the first records have any. Under TRY each record would fail by itself, which takes long."""
+        if sum(tally.records for tally in self._scan.tallies) <= _SAMPLED_RECORDS:
+            return
+        values = [each.value.tree for each in self._assignments[0] if can_be_tried(each.value.tree)]
+        sample = sql.template(
+            "SELECT $1 FROM $2 LIMIT $3", sql.call("hash", 0, *values), self._scan.batches[0].source, _SAMPLED_RECORDS
+        )
+        try:
+            self.run(sample)
+        except SqlError as error:
+            if error.is_a(Condition.NANOSECONDS_LOST, Condition.CANCELLED):
+                raise
 
     def _with_verdicts(self, index: int, batch: Batch) -> sql.Tree:
         """Three queries, one over the other, so that each value is computed once and converted once."""
