@@ -1,7 +1,8 @@
 """Snowflake's data types, and the Python values that stand for them.
 
 NUMBER is `int` at scale 0 and `Decimal` otherwise. TIMESTAMP_LTZ and _TZ are aware datetimes. VARIANT, OBJECT and ARRAY
-are JSON text in its stored form. `moments.py` has the times that need nanoseconds. The rest are the obvious ones.
+are JSON text in its stored form. `moments.py` has the times that need nanoseconds. A type that has a
+`carrier` has the values of that one. The rest are the obvious ones.
 """
 
 from collections.abc import Sequence
@@ -19,6 +20,7 @@ MICROSECOND_DIGITS = 6
 DEFAULT_TEXT_LENGTH = 16_777_216
 MAX_TEXT_LENGTH = 134_217_728
 DEFAULT_BINARY_LENGTH = 8_388_608
+MAX_VECTOR_SIZE = 4096
 
 
 class Kind(StrEnum):
@@ -36,18 +38,42 @@ class Kind(StrEnum):
     VARIANT = "VARIANT"
     OBJECT = "OBJECT"
     ARRAY = "ARRAY"
+    UUID = "UUID"
+    STRUCTURED_ARRAY = "STRUCTURED_ARRAY"
+    STRUCTURED_OBJECT = "STRUCTURED_OBJECT"
+    MAP = "MAP"
+    VECTOR = "VECTOR"
+    INTERVAL_YEAR_MONTH = "INTERVAL_YEAR_MONTH"
+    INTERVAL_DAY_TIME = "INTERVAL_DAY_TIME"
 
 
 NUMERIC_KINDS = frozenset({Kind.NUMBER, Kind.FLOAT})
 TIMESTAMP_KINDS = frozenset({Kind.TIMESTAMP_NTZ, Kind.TIMESTAMP_LTZ, Kind.TIMESTAMP_TZ})
 TEMPORAL_KINDS = TIMESTAMP_KINDS | {Kind.DATE, Kind.TIME}
 JSON_KINDS = frozenset({Kind.VARIANT, Kind.OBJECT, Kind.ARRAY})
+STRUCTURED_KINDS = frozenset({Kind.STRUCTURED_ARRAY, Kind.STRUCTURED_OBJECT, Kind.MAP})
+INTERVAL_KINDS = frozenset({Kind.INTERVAL_YEAR_MONTH, Kind.INTERVAL_DAY_TIME})
+VARIANT_KINDS = frozenset(Kind) - STRUCTURED_KINDS - INTERVAL_KINDS - {Kind.VECTOR}
+"""Those that a VARIANT can hold."""
+
+
+class Member(Struct, frozen=True):
+    """The elements of a structured ARRAY or a VECTOR, the keys or the values of a MAP, or a field of an OBJECT."""
+
+    type: "SqlType"
+    name: str = ""
+    not_null: bool = False
+
+    def __str__(self) -> str:
+        name = self.name if not self.name or self.name.isidentifier() else '"' + self.name.replace('"', '""') + '"'
+        type_ = "VARCHAR" if self.type.kind is Kind.TEXT and not self.type.length else self.type
+        return f"{name} {type_}{' NOT NULL' * self.not_null}".lstrip()
 
 
 class SqlType(Struct, frozen=True):
     kind: Kind
     precision: int = 0
-    """Digits of a NUMBER, or fractional-second digits of a time."""
+    """Digits of a NUMBER or of an interval's first unit, fractional-second digits of a time, or a VECTOR's size."""
     scale: int = 0
     length: int | None = None
     collation: str = ""
@@ -57,8 +83,20 @@ class SqlType(Struct, frozen=True):
     """The values are known to fit a BIGINT, and DuckDB holds them as one."""
     nanos: bool = False
     """The times may need more than microseconds, and DuckDB holds the further digits beside them."""
+    members: tuple[Member, ...] = ()
+    units: tuple[str, ...] = ()
+    """An interval's, from the largest: DAY TO MINUTE has three."""
 
     def __str__(self) -> str:
+        if self.kind in STRUCTURED_KINDS:
+            return f"{self.name}({', '.join(map(str, self.members))})"
+        if self.kind is Kind.VECTOR:
+            return f"VECTOR({'FLOAT' if self.element.kind is Kind.FLOAT else 'INT'}, {self.precision})"
+        if self.units == ("SECOND",):
+            return f"INTERVAL SECOND({self.precision},{self.scale})"
+        if self.units:
+            last = f"SECOND({self.scale})" if self.units[-1] == "SECOND" else self.units[-1]
+            return f"INTERVAL {self.units[0]}({self.precision})" + f" TO {last}" * (len(self.units) > 1)
         if self.kind is Kind.NUMBER:
             return f"NUMBER({self.precision},{self.scale})"
         if self.kind is Kind.TEXT:
@@ -68,6 +106,31 @@ class SqlType(Struct, frozen=True):
         if self.kind in TIMESTAMP_KINDS or self.kind is Kind.TIME:
             return f"{self.kind}({self.precision})"
         return self.kind.value
+
+    @property
+    def name(self) -> str:
+        """Without sizes or members."""
+        if self.units:
+            return "INTERVAL " + " TO ".join(dict.fromkeys((self.units[0], self.units[-1])))
+        return self.kind.removeprefix("STRUCTURED_")
+
+    @property
+    def signature(self) -> str:
+        """What tells one overload of a routine from another."""
+        return str(self) if self.members else self.name
+
+    @property
+    def element(self) -> "SqlType":
+        """The type of an ARRAY's or a VECTOR's elements, or of a MAP's values."""
+        return self.members[-1].type
+
+    @property
+    def carrier(self) -> "SqlType":
+        """The plain type whose values stand for this one's, in DuckDB, in Python and in a client. Most are their own.
+
+        An interval is a count of months or of nanoseconds.
+        """
+        return _CARRIERS.get(self.kind, self)
 
     @property
     def allows_nanos(self) -> bool:
@@ -109,6 +172,17 @@ TIMESTAMP_TZ = SqlType(Kind.TIMESTAMP_TZ, 9)
 VARIANT = SqlType(Kind.VARIANT)
 OBJECT = SqlType(Kind.OBJECT)
 ARRAY = SqlType(Kind.ARRAY)
+UUID = SqlType(Kind.UUID)
+YEAR_TO_MONTH = SqlType(Kind.INTERVAL_YEAR_MONTH, 9, units=("YEAR", "MONTH"))
+DAY_TO_SECOND = SqlType(Kind.INTERVAL_DAY_TIME, 9, 9, units=("DAY", "HOUR", "MINUTE", "SECOND"))
+WIDEST_INTERVALS = {each.kind: each for each in (YEAR_TO_MONTH, DAY_TO_SECOND)}
+INTERVAL_UNITS = YEAR_TO_MONTH.units + DAY_TO_SECOND.units
+_CARRIERS = {
+    Kind.UUID: SqlType(Kind.TEXT, length=36),
+    **dict.fromkeys((Kind.STRUCTURED_ARRAY, Kind.VECTOR), ARRAY),
+    **dict.fromkeys((Kind.STRUCTURED_OBJECT, Kind.MAP), OBJECT),
+    **dict.fromkeys(INTERVAL_KINDS, number()),
+}
 
 
 class Value(NamedTuple):
@@ -134,9 +208,10 @@ _SPELLINGS = {
     VARIANT: "VARIANT, JSON, JSONB",
     OBJECT: "OBJECT",
     ARRAY: "ARRAY",
+    UUID: "UUID",
 }
 TYPES_BY_NAME = {name: type_ for type_, names in _SPELLINGS.items() for name in names.split(", ")}
-_MISSING_TYPES = {"DECFLOAT", "FILE", "GEOGRAPHY", "GEOMETRY", "INTERVAL", "MAP", "UUID", "VECTOR"} - set(TYPES_BY_NAME)
+_MISSING_TYPES = {"DECFLOAT", "FILE", "GEOGRAPHY", "GEOMETRY", "PERIOD"}
 """Those that Snowflake has, and snowpond does not."""
 
 
@@ -145,6 +220,10 @@ def named_type(name: str, sizes: Sequence[int] = ()) -> SqlType:
     base = TYPES_BY_NAME.get(name)
     if name in _MISSING_TYPES:
         raise unsupported(f"The data type {name}")
+    if name in ("INTERVAL", "MAP", "VECTOR"):
+        raise unsupported(
+            f"The data type {name} alone", "Write it like INTERVAL DAY, MAP(TEXT, INT) or VECTOR(INT, 3)."
+        )
     if base is None:
         raise SqlError(
             f"Unknown data type '{name}'", Condition.UNKNOWN_DATA_TYPE, hint=did_you_mean(name, TYPES_BY_NAME)
@@ -163,3 +242,36 @@ def named_type(name: str, sizes: Sequence[int] = ()) -> SqlType:
         case Kind.FLOAT, [bits] if 1 <= bits <= 53:
             return base
     raise invalid(f"Invalid data type {name}({', '.join(map(str, sizes))})", Condition.INVALID_ARGUMENT)
+
+
+def structured_type(kind: Kind, *members: Member) -> SqlType:
+    type_ = SqlType(kind, members=tuple(replace(each, type=replace(each.type, nanos=False)) for each in members))
+    if any(each.type.kind not in (VARIANT_KINDS | STRUCTURED_KINDS) - {Kind.NULL} for each in members):
+        problem = "a member cannot be a VECTOR, an interval or an untyped NULL"
+    elif kind is Kind.STRUCTURED_OBJECT and len({each.name for each in members}) < len(members):
+        problem = "a field is named twice"
+    elif kind is Kind.MAP and (members[0].type.kind not in (Kind.TEXT, Kind.NUMBER) or members[0].type.scale):
+        problem = "a key must be a VARCHAR, or a NUMBER with the scale 0"
+    else:
+        return type_
+    raise invalid(f"Invalid data type {type_}: {problem}", Condition.INVALID_ARGUMENT)
+
+
+def vector_type(element: SqlType, size: int) -> SqlType:
+    if element not in (INT, FLOAT) or not 1 <= size <= MAX_VECTOR_SIZE:
+        message = f"Invalid data type: a VECTOR has from 1 to {MAX_VECTOR_SIZE} elements, of type INT or FLOAT"
+        raise invalid(message, Condition.INVALID_ARGUMENT)
+    return SqlType(Kind.VECTOR, size, members=(Member(element),))
+
+
+def interval_type(first: tuple[str, Sequence[int]], last: tuple[str, Sequence[int]] | None = None) -> SqlType:
+    """The type that is written `INTERVAL first TO last`, where each is a unit and its sizes."""
+    (start, leading), (end, trailing) = first, last or (first[0], first[1][1:])
+    precision, scale = next(iter(leading), 9), next(iter(trailing), 9 if end == "SECOND" else 0)
+    has_few_sizes = len(leading) <= (1 if last else 2) and len(trailing) <= (end == "SECOND")
+    for widest in WIDEST_INTERVALS.values():
+        if {start, end} <= set(widest.units) and has_few_sizes and 1 <= precision <= 9 and 0 <= scale <= 9:
+            units = widest.units[widest.units.index(start) : widest.units.index(end) + 1]
+            if len(units) > bool(last):
+                return SqlType(widest.kind, precision, scale, units=units)
+    raise invalid(f"Invalid data type INTERVAL {start}{f' TO {end}' * bool(last)}", Condition.INVALID_ARGUMENT)

@@ -56,6 +56,7 @@ def render(tree: Tree) -> str:
 
 def physical(type_: SqlType) -> Tree:
     """The DuckDB type that holds `type_`."""
+    type_ = type_.carrier
     if type_.nanos:
         return data_type(f"STRUCT(micros {_PHYSICAL[type_.kind]}, nanos SMALLINT)")
     if type_.kind is not Kind.NUMBER:

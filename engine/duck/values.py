@@ -108,7 +108,7 @@ def _reader(type_: SqlType) -> Callable[[Any], Any] | None:
     if type_.nanos:
         read = _reader(replace(type_, nanos=False)) or _in_calendar
         return lambda stored: with_nanos(read(stored["micros"]), stored["nanos"])
-    if type_.kind is Kind.NUMBER and type_.scale == 0 and not type_.narrow:
+    if type_.units or (type_.kind is Kind.NUMBER and type_.scale == 0 and not type_.narrow):
         return int
     if type_.kind is Kind.TIMESTAMP_LTZ:
         return lambda instant: _in_calendar(instant).astimezone(UTC)

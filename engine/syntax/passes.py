@@ -9,6 +9,7 @@ from sqlglot import exp
 from sqlglot.tokenizer_core import TokenType
 
 from snowpond.engine.base.errors import unsupported
+from snowpond.engine.base.types import INTERVAL_UNITS
 from snowpond.engine.syntax.rewriting import Pass, Place, Replacement
 from snowpond.engine.syntax.syntax_errors import unexpected
 from snowpond.engine.syntax.tokens import STRINGS
@@ -110,6 +111,36 @@ def disguise_special_calls(place: Place) -> Replacement | None:
     """
     is_call = place.kind(0) is TokenType.VAR and place.kind(1) is TokenType.L_PAREN
     return Replacement([place.new(TokenType.VAR, f"{place.token.text} ")]) if is_call else None
+
+
+def quote_compound_type(place: Place) -> Replacement | None:
+    """`x::ARRAY(INT NOT NULL)` becomes `x::VARCHAR('ARRAY(INT NOT NULL)')`, for `cast_types.py` to read.
+
+    sqlglot lacks much of the grammar of structured types and intervals.
+    """
+
+    def past_brackets(offset: int) -> int:
+        depth = 0
+        while place.kind(offset) and (depth or place.words(offset) == "("):
+            depth += {"(": 1, ")": -1}.get(place.words(offset), 0)
+            offset += 1
+        return offset
+
+    if place.words(-1) != "::" and not (place.words(-1) == "AS" and place.bracket.callee in ("CAST", "TRY_CAST")):
+        return None
+    if place.words(0) == "INTERVAL" and place.words(1) in INTERVAL_UNITS:
+        size = past_brackets(2)
+        size = past_brackets(size + 2) if place.words(size) == "TO" and place.kind(size + 1) else size
+    elif (size := past_brackets(1)) == 1:
+        return None
+    written = place.text[place.token.start : place.tokens[place.index + size - 1].end + 1]
+    tokens = (
+        (TokenType.VARCHAR, "VARCHAR"),
+        (TokenType.L_PAREN, "("),
+        (TokenType.STRING, written),
+        (TokenType.R_PAREN, ")"),
+    )
+    return Replacement([place.new(*token) for token in tokens], replaces=size)
 
 
 def date_part_from(place: Place) -> Replacement | None:
@@ -244,6 +275,7 @@ PASSES = (
     Pass(unreserve_if, ["IF"], snowflake_only=True),
     Pass(unreserve_outer, ["OUTER"], snowflake_only=True),
     Pass(unreserve_type_names, _TYPE_WORDS, snowflake_only=True),
+    Pass(quote_compound_type, ["ARRAY", "OBJECT", "MAP", "VECTOR", "INTERVAL"], snowflake_only=True),
     Pass(disguise_special_calls, _SPECIAL_CALLS),
     Pass(date_part_from, ["FROM"]),
     Pass(trim_arguments, ["FROM", *_SIDES], snowflake_only=True),

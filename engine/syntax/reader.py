@@ -11,7 +11,18 @@ from sqlglot.tokenizer_core import Token, TokenType
 from snowpond.engine.base.dialect import Dialect
 from snowpond.engine.base.errors import Condition, Position, SqlError, did_you_mean, invalid, unsupported
 from snowpond.engine.base.leniency import Leniency, LenientUse
-from snowpond.engine.base.types import TYPES_BY_NAME, SqlType, Value, named_type
+from snowpond.engine.base.types import (
+    INTERVAL_UNITS,
+    TYPES_BY_NAME,
+    Kind,
+    Member,
+    SqlType,
+    Value,
+    interval_type,
+    named_type,
+    structured_type,
+    vector_type,
+)
 from snowpond.engine.syntax import reference, syntax_errors, trees
 from snowpond.engine.syntax.foreign import FOREIGN_TYPES, foreign_syntax, foreign_type
 from snowpond.engine.syntax.names import Ident, Name
@@ -220,17 +231,49 @@ class Reader:
         return sign * int(self.advance().text)
 
     def data_type(self) -> SqlType:
+        if self.at("ARRAY (", "OBJECT (", "MAP (", "VECTOR ("):
+            return self._type_with_members()
+        if self.peek() == "INTERVAL" and self.peek(1) in INTERVAL_UNITS:
+            self.advance()
+            return interval_type(self._interval_unit(), self._interval_unit() if self.accept("TO") else None)
         if not self.at(*_TYPE_NAMES) and (refusal := self._missing_clause()):
             raise refusal
         name = self.accept(*_TYPE_NAMES) or self.word()
-        if name in ("ARRAY", "OBJECT", "MAP", "VECTOR") and self.at("("):
-            raise unsupported(f"The structured type {name}(...)")
         sizes = self.parenthesized(self.integer) if self.at("(") else []
         if zone := self.accept("WITH TIME ZONE", "WITH LOCAL TIME ZONE", "WITHOUT TIME ZONE"):
             name = f"{name} {zone}"
         if name in FOREIGN_TYPES:
             self.note(foreign_type(name))
         return named_type(name, sizes)
+
+    def _type_with_members(self) -> SqlType:
+        if self.accept("OBJECT"):
+            return structured_type(Kind.STRUCTURED_OBJECT, *self.parenthesized(self._field))
+        name = self.expect("ARRAY (", "MAP (", "VECTOR (")
+        if name == "ARRAY (":
+            type_ = structured_type(Kind.STRUCTURED_ARRAY, self._member())
+        else:
+            first = self.data_type()
+            self.expect(",")
+            is_map = name == "MAP ("
+            type_ = (
+                structured_type(Kind.MAP, Member(first), self._member())
+                if is_map
+                else vector_type(first, self.integer())
+            )
+        self.expect(")")
+        return type_
+
+    def _field(self) -> Member:
+        """Its name keeps its letter case, even without quotes."""
+        self.identifier()
+        return self._member(self.tokens[self.index - 1].text)
+
+    def _member(self, name: str = "") -> Member:
+        return Member(self.data_type(), name, not_null=bool(self.accept("NOT NULL")))
+
+    def _interval_unit(self) -> tuple[str, list[int]]:
+        return self.expect(*INTERVAL_UNITS), self.parenthesized(self.integer) if self.at("(") else []
 
     def listed(self, item: Callable[[], T], *, before: str | None = None) -> list[T]:
         """Items separated by commas. A comma that is followed by the word `before` belongs to an outer list."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
 from snowpond.engine.base.errors import Condition, SqlError, did_you_mean, unsupported
-from snowpond.engine.base.types import TYPES_BY_NAME
+from snowpond.engine.base.types import INTERVAL_UNITS, TYPES_BY_NAME
 from snowpond.engine.commands.objects.columns import read_type
 from snowpond.engine.model.binds import NO_BINDS
 from snowpond.engine.model.objects import (
@@ -89,9 +89,10 @@ class Reference:
 def _read_argument_kind(reader: Reader) -> str:
     if reader.accept("TABLE") or (reader.peek(1) == "TABLE" and reader.identifier() and reader.accept("TABLE")):
         return f"TABLE({', '.join(reader.parenthesized(lambda: _read_argument_kind(reader)))})"
-    if not reader.at(*TYPES_BY_NAME):
+    is_type = reader.at(*TYPES_BY_NAME, "MAP (", "VECTOR (", *(f"INTERVAL {unit}" for unit in INTERVAL_UNITS))
+    if not is_type or (reader.at("UUID") and reader.peek(1) not in (",", ")")):
         reader.identifier()  # its name, or the word DEFAULT
-    return read_type(reader).kind
+    return read_type(reader).signature
 
 
 def referred_to(session: Session, kind: str, name: str) -> CatalogObject:

@@ -10,11 +10,13 @@ from snowpond.engine.base.types import BINARY, BOOLEAN, MAX_PRECISION, TEXT, Kin
 from snowpond.engine.compiler.binder.expressions import bind, expression_rule
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.conversions.rules import cast, coerce, try_cast
+from snowpond.engine.compiler.conversions.structured import cast_changing_fields
 from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.values import from_text, to_text
+from snowpond.engine.syntax.cast_types import cast_type
 from snowpond.engine.syntax.names import Ident, Name
-from snowpond.engine.syntax.trees import data_type, only, spelling
+from snowpond.engine.syntax.trees import only, spelling
 
 
 @expression_rule(exp.Literal)
@@ -52,9 +54,14 @@ def bind_parentheses(node: exp.Paren, scope: Scope) -> BoundExpr:
 
 @expression_rule(exp.Cast, exp.TryCast)
 def bind_cast(node: exp.Cast, scope: Scope) -> BoundExpr:
-    only(node, "this", "to", "safe", "requires_string", "null_on_text_overflow", "probe_date_format")
-    convert = try_cast if isinstance(node, exp.TryCast) else cast
-    return convert(scope.context, bind(node.this, scope), data_type(node.args["to"]))
+    only(node, "this", "to", "safe", "requires_string", "null_on_text_overflow", "probe_date_format", "action")
+    value, target = bind(node.this, scope), cast_type(node.args["to"])
+    if isinstance(node, exp.TryCast):
+        only(node, "this", "to", "safe", "requires_string", "null_on_text_overflow", "probe_date_format")
+        return try_cast(scope.context, value, target)
+    if action := node.args.get("action"):
+        return cast_changing_fields(scope.context, value, target, action.name)
+    return cast(scope.context, value, target)
 
 
 @expression_rule(exp.ToBoolean)

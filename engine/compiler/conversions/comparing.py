@@ -13,6 +13,7 @@ from snowpond.engine.base.types import (
     TIMESTAMP_KINDS,
     TIMESTAMP_NTZ,
     VARIANT,
+    VARIANT_KINDS,
     Kind,
     SqlType,
     number,
@@ -112,7 +113,7 @@ def _compared_as(types: Sequence[SqlType]) -> SqlType:
         raise SqlError(message, Condition.TYPE_MISMATCH, hint=_HINTS[container.kind])
     if not plain:
         return VARIANT if {type_.kind for type_ in types} & JSON_KINDS else common_type(types)
-    target = common_type(plain)
+    target = common_type(plain if all(type_.kind in VARIANT_KINDS for type_ in plain) else types)
     if target.kind is not Kind.NUMBER or VARIANT not in types:
         return target
     return FLOAT if target.precision <= DOUBLE_DIGITS else number(scale=max(target.scale, _VARIANT_SCALE))

@@ -13,12 +13,16 @@ from snowpond.engine.base import types
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, SqlError, invalid
 from snowpond.engine.base.types import (
+    INTERVAL_KINDS,
     JSON_KINDS,
     MICROSECOND_DIGITS,
     NUMERIC_KINDS,
+    STRUCTURED_KINDS,
     TEMPORAL_KINDS,
     TIMESTAMP_KINDS,
+    VARIANT_KINDS,
     Kind,
+    Member,
     SqlType,
 )
 from snowpond.engine.compiler.conversions.collation import common_collation
@@ -41,18 +45,21 @@ _IMPLICIT: dict[Kind, frozenset[Kind]] = {
     Kind.NUMBER: NUMERIC_KINDS | {Kind.TEXT, Kind.BOOLEAN, Kind.VARIANT},
     Kind.FLOAT: NUMERIC_KINDS | {Kind.TEXT, Kind.BOOLEAN, Kind.VARIANT},
     Kind.BOOLEAN: frozenset({Kind.TEXT, Kind.VARIANT}),
-    Kind.TEXT: NUMERIC_KINDS | TEMPORAL_KINDS | {Kind.BOOLEAN, Kind.VARIANT},
+    Kind.TEXT: NUMERIC_KINDS | TEMPORAL_KINDS | INTERVAL_KINDS | {Kind.BOOLEAN, Kind.VARIANT, Kind.UUID},
+    Kind.UUID: frozenset({Kind.TEXT}),
     Kind.DATE: TIMESTAMP_KINDS | {Kind.TEXT},
     Kind.TIME: frozenset({Kind.TEXT}),
     **dict.fromkeys(TIMESTAMP_KINDS, TEMPORAL_KINDS | {Kind.TEXT}),
-    Kind.VARIANT: frozenset(Kind) - {Kind.BINARY},
+    Kind.VARIANT: VARIANT_KINDS - {Kind.BINARY},
     Kind.OBJECT: frozenset({Kind.VARIANT}),
     Kind.ARRAY: frozenset({Kind.VARIANT}),
 }
+_ALIKE_MEMBERS = (NUMERIC_KINDS, {Kind.TIMESTAMP_LTZ, Kind.TIMESTAMP_TZ})
 # Of two kinds, the later one is their common type.
 _PRECEDENCE = (
     *(Kind.NULL, Kind.TEXT, Kind.NUMBER, Kind.FLOAT, Kind.BOOLEAN, Kind.BINARY, Kind.TIME, Kind.DATE),
     *(Kind.TIMESTAMP_NTZ, Kind.TIMESTAMP_LTZ, Kind.TIMESTAMP_TZ, Kind.OBJECT, Kind.ARRAY, Kind.VARIANT),
+    *(Kind.UUID, Kind.VECTOR, *sorted(STRUCTURED_KINDS | INTERVAL_KINDS)),
 )
 
 
@@ -105,15 +112,15 @@ def coerce(context: Context, value: BoundExpr, target: SqlType) -> BoundExpr:
     if value.kind is target.kind:
         return value
     if not is_implicit(value.kind, target.kind):
-        raise SqlError(
-            f"Can not convert a value of type {value.type} into expected type {target}", Condition.INVALID_COERCION
-        )
+        message = f"Can not convert a value of type {value.type} into expected type {target}"
+        hint = f"A structured type is not supported here. Cast it to {value.type.carrier}."
+        raise SqlError(message, Condition.INVALID_COERCION, hint=hint if value.kind in STRUCTURED_KINDS else None)
     return cast(context, value, target)
 
 
 def assign(context: Context, value: BoundExpr, target: SqlType, column: str) -> BoundExpr:
     """`value` as a column of this type stores it."""
-    is_storable = target.kind not in JSON_KINDS if value.kind is Kind.TEXT else is_implicit(value.kind, target.kind)
+    is_storable = target.carrier.kind not in JSON_KINDS if value.kind is Kind.TEXT else is_coercible(value.type, target)
     if not is_storable:
         raise SqlError(
             f"Expression type does not match column data type, expecting {target} but got {value.type} "
@@ -121,6 +128,11 @@ def assign(context: Context, value: BoundExpr, target: SqlType, column: str) -> 
             Condition.COLUMN_TYPE_MISMATCH,
         )
     return cast(context, value, target)
+
+
+def as_plain(context: Context, value: BoundExpr) -> BoundExpr:
+    """`value` as a type that files have: a structured one as semi-structured, and a UUID or an interval as text."""
+    return cast(context, value, types.TEXT if value.type.units else value.type.carrier)
 
 
 def as_number(value: BoundExpr) -> BoundExpr:
@@ -135,10 +147,17 @@ def is_implicit(source: Kind, target: Kind) -> bool:
     return source in (target, Kind.NULL) or target in _IMPLICIT.get(source, ())
 
 
+def is_coercible(source: SqlType, target: SqlType) -> bool:
+    """As `is_implicit`, with the members of structured types too."""
+    return is_implicit(source.kind, target.kind) and _members_agree(source, target)
+
+
 def holds(target: SqlType, source: SqlType) -> bool:
     """Whether every value of `source` is, as it stands, a value of `target`."""
     if source.kind is not target.kind:
         return False
+    if target.carrier is not target:
+        return source == target
     if target.kind is Kind.NUMBER:
         fits = target.scale >= source.scale and target.precision - target.scale >= source.precision - source.scale
         return fits and (source.narrow or not target.narrow)
@@ -186,14 +205,34 @@ def _may_bring_nanos(context: Context, value: BoundExpr) -> bool:
     return context.reads_nanoseconds
 
 
+def _members_agree(one: SqlType, other: SqlType) -> bool:
+    """Whether two types of one kind have members that become each other's without a cast."""
+    if one.kind is not other.kind:
+        return True
+    if one.kind is Kind.VECTOR:
+        return one == other
+    return len(one.members) == len(other.members) and all(
+        a.name == b.name
+        and (len(kinds := {a.type.kind, b.type.kind}) == 1 or kinds in _ALIKE_MEMBERS)
+        and _members_agree(a.type, b.type)
+        for a, b in zip(one.members, other.members, strict=True)
+    )
+
+
 def _common(one: SqlType, other: SqlType) -> SqlType:
     low, high = sorted((one, other), key=lambda type_: _PRECEDENCE.index(type_.kind))
     if low.kind is Kind.NULL:
         return high
     if high.kind is Kind.VARIANT and low.kind in TEMPORAL_KINDS | {Kind.TEXT}:
         return low.unbounded()  # these become a VARIANT only by a cast
-    if not is_implicit(low.kind, high.kind):
+    if not is_coercible(low, high):
         raise invalid(f"The types {one} and {other} are incompatible", Condition.TYPE_MISMATCH)
+    if high.kind in STRUCTURED_KINDS:
+        pairs = zip(low.members, high.members, strict=True)
+        members = (Member(_common(a.type, b.type), a.name, a.not_null and b.not_null) for a, b in pairs)
+        return replace(high, members=tuple(members))
+    if low.kind in INTERVAL_KINDS:
+        return types.WIDEST_INTERVALS[low.kind]
     if high.kind is Kind.NUMBER:
         low = low if low.kind is Kind.NUMBER else types.number(18, 5)
         scale = max(low.scale, high.scale)

@@ -3,7 +3,7 @@
 from snowpond.engine.base.data import replace
 from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import MAX_PRECISION, TEXT, Kind, SqlType
-from snowpond.engine.compiler.conversions.rules import conversion
+from snowpond.engine.compiler.conversions.rules import cast, conversion
 from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.duck import sql
@@ -17,10 +17,11 @@ _FLOAT_TEXT = """
     CASE WHEN isnan($1) THEN 'NaN'
          ELSE printf('%.*g', 10 + CAST(floor(log10(least(greatest(abs($1), 1), 100000))) AS INT), $1) END
 """
+_UUID = r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _BASE64 = r"([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?"
 
 
-@conversion({Kind.TEXT, Kind.BOOLEAN}, {Kind.TEXT})
+@conversion({Kind.TEXT, Kind.BOOLEAN, Kind.UUID}, {Kind.TEXT})
 def to_text(context: Context, value: BoundExpr, target: SqlType, trying: bool) -> sql.Tree:
     return within_length(value.tree if value.kind is Kind.TEXT else sql.cast(value.tree, TEXT), target, trying)
 
@@ -51,6 +52,14 @@ def to_binary(context: Context, value: BoundExpr, target: SqlType, trying: bool)
         return octets
     failure = _too_long("Binary value", sql.call("hex", octets), trying)
     return sql.template("CASE WHEN octet_length($1) > $2 THEN $3 ELSE $1 END", octets, target.length, failure)
+
+
+@conversion({Kind.TEXT, Kind.VARIANT}, {Kind.UUID})
+def to_uuid(context: Context, value: BoundExpr, target: SqlType, trying: bool) -> sql.Tree:
+    """A UUID is held as its text, in lower case."""
+    text = cast(context, value, TEXT).tree
+    failure = None if trying else sql.fail(Condition.INVALID_TEXT, "UUID '", text, "' is not recognized")
+    return sql.template("CASE WHEN NOT regexp_full_match($1, $2) THEN $3 ELSE lower($1) END", text, _UUID, failure)
 
 
 def within_length(text: sql.Tree, target: SqlType, trying: bool) -> sql.Tree:

@@ -5,7 +5,7 @@ from decimal import Decimal
 from functools import partial
 
 from snowpond.engine.base.errors import Condition, SqlError, invalid
-from snowpond.engine.base.types import BIGINT, BINARY, BOOLEAN, FLOAT, TEXT, Kind, SqlType, named_type
+from snowpond.engine.base.types import BIGINT, BINARY, BOOLEAN, FLOAT, TEXT, UUID, Kind, SqlType, named_type
 from snowpond.engine.compiler.binder.callbacks import callback
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import ANY, function
@@ -53,6 +53,11 @@ def to_double(call: Call, value: BoundExpr, format: BoundExpr | None = None) -> 
 @function("TO_BOOLEAN, TRY_TO_BOOLEAN", ANY)
 def to_boolean(call: Call, value: BoundExpr) -> BoundExpr:
     return _convert(call, value, BOOLEAN)
+
+
+@function("TO_UUID, TRY_TO_UUID", ANY)
+def to_uuid(call: Call, value: BoundExpr) -> BoundExpr:
+    return _convert(call, value, UUID)
 
 
 @function("TO_BINARY, TRY_TO_BINARY", ANY, TEXT)

@@ -72,5 +72,7 @@ class Statements:
 
 
 def _column(column: ResultColumn) -> Message:
-    type_ = column.type
+    if column.type.units:
+        raise unsupported("An interval in a result for JavaScript", "Cast it to VARCHAR.")
+    type_ = column.type.carrier
     return {"name": column.name, "kind": type_.kind, "scale": type_.scale, "precision": type_.precision}

@@ -37,7 +37,7 @@ def _typed(type_: SqlType) -> Values:
     characters, size = lengths(type_)
     is_exact = type_.kind is Kind.NUMBER
     return {
-        "DATA_TYPE": "TEXT" if type_.kind is Kind.TEXT else type_.kind.value,
+        "DATA_TYPE": "TEXT" if type_.kind is Kind.TEXT else type_.name,
         "CHARACTER_MAXIMUM_LENGTH": characters,
         "CHARACTER_OCTET_LENGTH": size,
         "NUMERIC_PRECISION": type_.precision if is_exact else None,

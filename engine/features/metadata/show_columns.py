@@ -149,7 +149,7 @@ def _shown_column(session: Session, path: tuple[str, ...], column: Column) -> Ro
 def _type_document(column: Column) -> str:
     type_, (length, size) = column.type, lengths(column.type)
     names = {Kind.NUMBER: "FIXED", Kind.FLOAT: "REAL", Kind.TEXT: "TEXT"}
-    document: dict[str, object] = {"type": names.get(type_.kind, type_.kind.value)}
+    document: dict[str, object] = {"type": names.get(type_.kind, type_.name)}
     if type_.kind is Kind.NUMBER:
         document |= {"precision": type_.precision, "scale": type_.scale}
     elif type_.kind in TIMESTAMP_KINDS | {Kind.TIME}:

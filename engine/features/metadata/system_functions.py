@@ -21,7 +21,14 @@ _CONSTANTS = {
     "CURRENT_REGION": "LOCAL",
     "CURRENT_ROLE_TYPE": "ROLE",
 }
-_STORAGE = {Kind.FLOAT: "DOUBLE", Kind.BOOLEAN: "SB1", Kind.DATE: "SB4", Kind.TIME: "SB8"}
+_STORAGE = {
+    Kind.FLOAT: "DOUBLE",
+    Kind.BOOLEAN: "SB1",
+    Kind.DATE: "SB4",
+    Kind.TIME: "SB8",
+    Kind.INTERVAL_YEAR_MONTH: "SB8",
+    Kind.INTERVAL_DAY_TIME: "SB16",
+}
 
 
 @function(", ".join(_CONSTANTS))

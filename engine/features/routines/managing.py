@@ -123,7 +123,7 @@ def null_handling(routine: Routine) -> str:
 
 
 def _listed(arguments: tuple[Argument, ...]) -> str:
-    return ", ".join(f"{each.name} {each.type.kind}" for each in arguments)
+    return ", ".join(f"{each.name} {each.type.signature}" for each in arguments)
 
 
 def _parse_alter(kind: type[Routine], reader: Reader) -> Statement:
@@ -142,7 +142,9 @@ def _parse_describe(kind: type[Routine], reader: Reader) -> Statement:
 
 
 def _shown(session: Session, routine: Routine) -> dict[str, object]:
-    kinds = [f"{'DEFAULT ' * bool(each.default)}{'OUT ' * each.output}{each.type.kind}" for each in routine.arguments]
+    kinds = [
+        f"{'DEFAULT ' * bool(each.default)}{'OUT ' * each.output}{each.type.signature}" for each in routine.arguments
+    ]
     kinds = kinds or list(routine.signature)
     result = routine.returns.kind if routine.returns else return_type(routine)
     return {

@@ -12,7 +12,7 @@ from snowpond.engine.base.types import NUMERIC_KINDS, TIMESTAMP_KINDS, Kind
 from snowpond.engine.catalog.lookup import Lookup
 from snowpond.engine.compiler.binder.expressions import bind
 from snowpond.engine.compiler.binder.scope import Scope
-from snowpond.engine.compiler.conversions.rules import cast, coerce, is_implicit
+from snowpond.engine.compiler.conversions.rules import cast, coerce, is_coercible
 from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.features.routines.routine import Argument, Routine
 from snowpond.engine.model.objects import Schema
@@ -92,8 +92,12 @@ def _places(routine: Routine, nodes: Sequence[exp.Expr]) -> list[int] | None:
 def _cost(routine: Routine, nodes: Sequence[exp.Expr], values: Sequence[BoundExpr]) -> int | None:
     if (places := _places(routine, nodes)) is None:
         return None
-    pairs = [(value.kind, routine.arguments[place].type.kind) for value, place in zip(values, places, strict=True)]
-    return sum(_distance(*pair) for pair in pairs) if all(is_implicit(*pair) for pair in pairs) else None
+    pairs = [(value.type, routine.arguments[place].type) for value, place in zip(values, places, strict=True)]
+    if not all(is_coercible(*pair) for pair in pairs):
+        return None
+    return sum(
+        _distance(given.kind, declared.kind) + (bool(given.members) and given != declared) for given, declared in pairs
+    )
 
 
 def are_kin(given: Kind, declared: Kind) -> bool:
@@ -114,7 +118,7 @@ def _default(routine: Routine, argument: Argument, scope: Scope) -> BoundExpr:
 
 
 def _converted(scope: Scope, value: BoundExpr, argument: Argument) -> BoundExpr:
-    if argument.type.kind is Kind.NUMBER:
+    if argument.type.carrier.kind is Kind.NUMBER or argument.type.members:
         return cast(scope.context, value, argument.type)
     value = coerce(scope.context, value, argument.type)
     return replace(value, type=replace(value.type, collation=""))  # a routine is not told of a collation

@@ -64,12 +64,12 @@ class Routine(CatalogObject, frozen=True, kw_only=True):
 
     @property
     def signature(self) -> tuple[str, ...]:
-        return tuple(argument.type.kind for argument in self.arguments)
+        return tuple(argument.type.signature for argument in self.arguments)
 
     @property
     def argument_list(self) -> str:
         """Their names and types, as DESCRIBE shows them."""
-        return ", ".join(f"{each.name} {each.type.kind}" for each in self.arguments)
+        return ", ".join(f"{each.name} {each.type.signature}" for each in self.arguments)
 
 
 class UserFunction(Routine, frozen=True, kw_only=True):
@@ -119,6 +119,9 @@ def language_of(routine: Routine) -> Language:
         name = SCRIPTING
     if (type(routine), name) not in _LANGUAGES:
         raise unsupported(f"A {routine.KIND.lower()} in {name}")
+    for type_ in (routine.returns, *(each.type for each in (*routine.arguments, *routine.columns))):
+        if type_ and type_.carrier is not type_ and routine.language != "SQL":
+            raise unsupported(f"An argument or result of type {type_} in {name}")
     return _LANGUAGES[type(routine), name]
 
 

@@ -25,7 +25,7 @@ def encoded(batch: Any, type_: SqlType, is_binary: bool, zone: str, write: Calla
         values = [None if value is None else write(value) for (value,) in batch_rows(part, [type_])]
         return pa.array(values, pa.large_binary())
 
-    column = batch.column(0)
+    column, type_ = batch.column(0), type_.carrier
     if type_.nanos:  # PostgreSQL's times end at microseconds
         column = pc.struct_field(column, "micros")
     if isinstance(column, pa.ExtensionArray):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 from msgspec import Struct
+from msgspec.json import decode
 
 from snowpond.engine.api import JSON_KINDS, Kind, ResultColumn, SqlType, indented_json_column
 from snowpond.proxy.snowflake.results.columns import Array, Times, row_type, unscaled
@@ -41,7 +42,10 @@ def _field(column: ResultColumn, arrow_type: pa.DataType) -> pa.Field:
 
 def _encoded(column: Array, type_: SqlType, indent: int) -> Array:
     digits = type_.precision
-    match type_.kind:
+    if type_.kind is Kind.VECTOR:
+        element = pa.float32() if type_.element.kind is Kind.FLOAT else pa.int32()
+        return pa.array([text and decode(text) for text in column.to_pylist()], pa.list_(element, type_.precision))
+    match type_.carrier.kind:
         case Kind.NUMBER:
             whole = unscaled(column)
             return whole if whole.type == pa.int64() else column

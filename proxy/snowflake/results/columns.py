@@ -16,6 +16,11 @@ OFFSET_BIAS = 1440
 _DEFAULT_LENGTHS = {Kind.TEXT: 16_777_216, Kind.BINARY: 8_388_608, Kind.NULL: 16_777_216}
 _NAMES = {Kind.NUMBER: "fixed", Kind.FLOAT: "real", Kind.TEXT: "text", Kind.NULL: "text"}
 _TIMES = (Kind.TIME, Kind.TIMESTAMP_NTZ, Kind.TIMESTAMP_LTZ, Kind.TIMESTAMP_TZ)
+_INTERVALS = (
+    *("YEAR TO MONTH", "YEAR", "MONTH", "DAY TO SECOND", "DAY TO MINUTE", "DAY TO HOUR", "DAY"),
+    *("HOUR TO SECOND", "HOUR TO MINUTE", "HOUR", "MINUTE TO SECOND", "MINUTE", "SECOND"),
+)
+"""An interval's place here is sent as its scale."""
 _ARROW_TYPES = {
     Kind.FLOAT: pa.float64(),
     Kind.BINARY: pa.binary(),
@@ -27,8 +32,13 @@ _ARROW_TYPES = {
 }
 
 
+def sent_as(type_: SqlType) -> SqlType:
+    """Drivers know vectors and intervals. They get a UUID as text, and a structured value as a semi-structured one."""
+    return type_ if type_.kind is Kind.VECTOR or type_.units else type_.carrier
+
+
 def row_type(column: ResultColumn) -> Json:
-    type_, precision, scale, byte_length = column.type, None, None, None
+    type_, precision, scale, byte_length = sent_as(column.type), None, None, None
     length = _DEFAULT_LENGTHS.get(type_.kind)
     if length:
         most = max(length, type_.length or 0)
@@ -38,7 +48,12 @@ def row_type(column: ResultColumn) -> Json:
         precision, scale = type_.precision, type_.scale
     elif type_.kind in _TIMES:
         precision, scale = 0, type_.precision
-    return {
+    elif type_.units:
+        precision, scale = type_.precision, _INTERVALS.index(type_.name.removeprefix("INTERVAL "))
+    vector = {}
+    if type_.kind is Kind.VECTOR:
+        vector = {"vectorDimension": type_.precision, "fields": [row_type(ResultColumn("", type_.element))]}
+    return vector | {
         "name": column.name,
         "database": "",
         "schema": "",
@@ -56,7 +71,7 @@ def row_type(column: ResultColumn) -> Json:
 def arrays_of(chunk: Chunk, types: Sequence[SqlType]) -> list[Array]:
     """The columns of a chunk that has rows."""
     if isinstance(chunk, list):
-        return [_array(values, type_) for values, type_ in zip(zip(*chunk, strict=True), types, strict=True)]
+        return [_array(values, type_.carrier) for values, type_ in zip(zip(*chunk, strict=True), types, strict=True)]
     return [column.storage if isinstance(column, pa.ExtensionArray) else column for column in chunk.columns]
 
 

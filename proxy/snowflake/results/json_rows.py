@@ -24,6 +24,7 @@ class JsonRows(Struct, frozen=True):
 
 
 def _texts(column: Array, type_: SqlType, style: JsonRows) -> Array:
+    type_ = type_.carrier
     match type_.kind:
         case Kind.NUMBER:
             return _with_point(unscaled(column), type_.scale)

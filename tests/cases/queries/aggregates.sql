@@ -166,8 +166,8 @@ SELECT n FROM t WHERE SUM(n) > 1;
 --! not allowed in WHERE
 SELECT SUM(n) AS s FROM t GROUP BY s;
 --! not allowed in GROUP BY
-SELECT HLL_ACCUMULATE(n) FROM t;
---! HLL_ACCUMULATE.*not supported
+SELECT MINHASH(5, n) FROM t;
+--! MINHASH.*not supported
 SELECT MEDIAN(DISTINCT n) FROM t;
 --! MEDIAN with DISTINCT
 

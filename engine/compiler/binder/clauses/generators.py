@@ -1,5 +1,8 @@
 """GENERATOR, and the SEQ functions that number its rows."""
 
+import time
+
+from snowpond.engine.duck.database import PythonFunction
 from snowpond.engine.base.errors import Condition, invalid, unsupported
 from snowpond.engine.base.types import BIGINT
 from snowpond.engine.compiler.binder.calls import Call
@@ -12,6 +15,7 @@ from snowpond.engine.duck import sql
 
 _ROWS_PER_SECOND = 1_000_000
 """Far fewer than any warehouse generates."""
+_BATCHES_PER_SECOND = 20
 _POSITION = ""
 """The name of a generator's hidden column. No user can write it."""
 
@@ -25,13 +29,30 @@ def generator(call: TableCall) -> BoundRelation:
     )
     if min(count or 0, seconds or 0) < 0:
         raise invalid("The arguments of GENERATOR must be constants that are not negative", Condition.INVALID_ARGUMENT)
-    if seconds is not None and (count is None or count > seconds * _ROWS_PER_SECOND):
-        raise unsupported("GENERATOR that may reach its TIMELIMIT", "Give a ROWCOUNT that is reached first.")
-    count = count or 0
     field = Field(_POSITION, BIGINT, context.unique("o"), hidden=True)
+    if seconds is not None and (count is None or count > seconds * _ROWS_PER_SECOND):
+        return BoundRelation(_paced(Call("GENERATOR", call.scope), seconds, field.slot), [field])
+    count = count or 0
     return BoundRelation(
         sql.template("SELECT $1 FROM range($2)", [sql.alias(sql.column("range"), field.slot)], count), [field]
     )
+
+
+def _paced(call: Call, seconds: int, slot: str) -> sql.Tree:
+    """Rows at a steady rate, until the time is up. The statement can be cancelled between batches."""
+    text = """WITH RECURSIVE batches(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM batches WHERE n < $1 AND $2)
+        SELECT $3 FROM batches, range($4) WHERE n < $1"""
+    size = _ROWS_PER_SECOND // _BATCHES_PER_SECOND
+    position = sql.alias(sql.template("CAST(n AS BIGINT) * $1 + $2", size, sql.column("range")), slot)
+    return sql.template(text, seconds * _BATCHES_PER_SECOND, call.python(_PAUSE, sql.column("n")), [position], size)
+
+
+def _pause(batch: int) -> bool:
+    time.sleep(1 / _BATCHES_PER_SECOND)
+    return True
+
+
+_PAUSE = PythonFunction("generator_pause", _pause, ("INTEGER",), "BOOLEAN", volatile=True)
 
 
 @function("SEQ1, SEQ2, SEQ4, SEQ8", BIGINT)

@@ -1,7 +1,7 @@
 """Conversions to VARIANT, and arrays and objects from their parts."""
 
-from snowpond.engine.base.errors import Condition
-from snowpond.engine.base.types import JSON_KINDS, TEXT, VARIANT, Kind, SqlType
+from snowpond.engine.base.errors import Condition, SqlError
+from snowpond.engine.base.types import JSON_KINDS, TEXT, VARIANT, VARIANT_KINDS, Kind, SqlType
 from snowpond.engine.compiler.conversions.datetimes import zones
 from snowpond.engine.compiler.conversions.datetimes.fractions import to_microsecond
 from snowpond.engine.compiler.conversions.datetimes.settings import DEFAULT_OUTPUT_FORMATS
@@ -21,10 +21,13 @@ def to_variant(context: Context, value: BoundExpr) -> sql.Tree:
     """Any value as a VARIANT. NULL stays SQL NULL."""
     if value.kind in JSON_KINDS:
         return value.tree
+    if value.kind not in VARIANT_KINDS:
+        message = f"A value of type {value.type} is not supported in a VARIANT, ARRAY or OBJECT without a cast"
+        raise SqlError(message, Condition.INVALID_COERCION)
     match value.kind:
         case Kind.NULL:
             return sql.cast(value.tree, VARIANT)
-        case Kind.TEXT | Kind.BOOLEAN:
+        case Kind.TEXT | Kind.BOOLEAN | Kind.UUID:
             return sql.call("to_json", sql.cast(value.tree, value.type))
         case Kind.NUMBER:
             return _from_number(context, value)
@@ -56,7 +59,7 @@ def object_of(entries: sql.Tree, *, unique: bool = False) -> sql.Tree:
     return sql.call("to_json", sql.call("map_from_entries", kept if unique else once(_without_duplicates, kept)))
 
 
-@conversion(set(Kind) - {Kind.NULL, Kind.VARIANT}, {Kind.VARIANT})
+@conversion(VARIANT_KINDS - {Kind.NULL, Kind.VARIANT}, {Kind.VARIANT})
 def pack(context: Context, value: BoundExpr, target: SqlType, trying: bool) -> sql.Tree:
     return to_variant(context, value)
 

@@ -14,6 +14,7 @@ from snowpond.engine.base.types import (
     TEXT,
     TIMESTAMP_KINDS,
     TIMESTAMP_NTZ,
+    VARIANT_KINDS,
     Kind,
     SqlType,
     number,
@@ -181,7 +182,7 @@ def to_object(context: Context, value: BoundExpr, target: SqlType, trying: bool)
     return let(lambda v: sql.case([(is_a(v, Kind.OBJECT), v)], _failure(v, target, trying)), value.tree)
 
 
-@conversion(set(Kind) - {Kind.NULL, Kind.ARRAY}, {Kind.ARRAY})
+@conversion(VARIANT_KINDS - {Kind.NULL, Kind.ARRAY}, {Kind.ARRAY})
 def to_array(context: Context, value: BoundExpr, target: SqlType, trying: bool) -> sql.Tree:
     """What is not an array becomes an array's only element."""
     return sql.template(

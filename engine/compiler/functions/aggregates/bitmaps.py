@@ -34,12 +34,12 @@ define(
 
 @function("BITMAP_CONSTRUCT_AGG", BIGINT, role=FunctionKind.AGGREGATE)
 def construct(call: Call, position: BoundExpr) -> BoundExpr:
-    return BoundExpr(call.python(_bitmap_of, _distinct_values(call, position)), BINARY)
+    return BoundExpr(call.python(_bitmap_of, distinct_values(call, position)), BINARY)
 
 
 @function("BITMAP_OR_AGG", BINARY, role=FunctionKind.AGGREGATE)
 def union(call: Call, bitmap: BoundExpr) -> BoundExpr:
-    return BoundExpr(call.python(_bitmap_union, _distinct_values(call, bitmap)), BINARY)
+    return BoundExpr(call.python(_bitmap_union, distinct_values(call, bitmap)), BINARY)
 
 
 @function("BITMAP_COUNT", BINARY)
@@ -47,7 +47,8 @@ def count(call: Call, bitmap: BoundExpr) -> BoundExpr:
     return BoundExpr(call.python(_bitmap_count, bitmap.tree), BIGINT)
 
 
-def _distinct_values(call: Call, value: BoundExpr) -> sql.Tree:
+def distinct_values(call: Call, value: BoundExpr) -> sql.Tree:
+    """A list of the group's values, without NULL."""
     return sql.template("list_distinct(coalesce($1, list_value()))", call.aggregate("list", value.exact()))
 
 

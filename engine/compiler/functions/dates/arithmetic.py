@@ -6,7 +6,6 @@ from functools import partial
 from sqlglot import exp
 
 from snowpond.engine.base import types
-from snowpond.engine.base.errors import unsupported
 from snowpond.engine.base.types import BIGINT, DATE, INT, TEMPORAL_KINDS, Kind, SqlType
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.date_arguments import (
@@ -139,14 +138,19 @@ def months_between(call: Call, end: BoundExpr, start: BoundExpr) -> BoundExpr:
     return BoundExpr(sql.cast(tree, MONTHS_APART), MONTHS_APART)
 
 
-@function("+, -", ANY, ANY, when=lambda *operands: any(operand.kind in TEMPORAL_KINDS for operand in operands))
+def _is_of_times(*operands: SqlType) -> bool:
+    kinds = {operand.kind for operand in operands}
+    return bool(kinds & TEMPORAL_KINDS) and kinds.isdisjoint(types.INTERVAL_KINDS)
+
+
+@function("+, -", ANY, ANY, when=_is_of_times)
 def date_operator(call: Call, left: BoundExpr, right: BoundExpr) -> BoundExpr:
-    """A date takes whole days, and two dates are whole days apart."""
+    """A date takes whole days, and two dates are whole days apart. Two timestamps are an interval apart."""
     day, other = (right, left) if call.name == "+" and right.kind is Kind.DATE else (left, right)
     if call.name == "-" and {left.kind, right.kind} in ({Kind.DATE}, {Kind.DATE, Kind.TEXT}, {Kind.DATE, Kind.NULL}):
         return BoundExpr(sql.template("$1 - $2", call.cast(left, DATE).tree, call.cast(right, DATE).tree), BIGINT)
     if call.name == "-" and {left.kind, right.kind} <= TEMPORAL_KINDS - {Kind.TIME}:
-        raise unsupported("Subtracting timestamps, which gives an INTERVAL value,", hint="Use DATEDIFF.")
+        return BoundExpr(datediff(call, exp.var("NANOSECOND"), right, left).exact(), types.DAY_TO_SECOND)
     if day.kind is not Kind.DATE or other.kind not in (Kind.NUMBER, Kind.NULL):
         raise call.bad_types(left, right)
     count = whole(call, other).tree

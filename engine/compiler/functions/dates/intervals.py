@@ -1,4 +1,4 @@
-"""INTERVAL constants, which can only be added to or taken from a date or time."""
+"""INTERVAL in an expression: a constant such as `'1 day, 2 hours'`, which can only be added, or a typed literal."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from decimal import Decimal
 from sqlglot import exp
 
 from snowpond.engine.base.errors import Condition, invalid, unsupported
-from snowpond.engine.base.types import TIMESTAMP_NTZ, Kind
+from snowpond.engine.base.types import INTERVAL_KINDS, INTERVAL_UNITS, TEXT, TIMESTAMP_NTZ, Kind, interval_type
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.date_arguments import UNITS, Part, part_named, temporal
 from snowpond.engine.compiler.binder.expressions import bind, expression_rule
@@ -29,7 +29,10 @@ def bind_interval_arithmetic(node: exp.Binary, scope: Scope) -> BoundExpr | None
     if not isinstance(interval, exp.Interval):
         return None
     call, sign = Call("INTERVAL", scope, node), 1 if isinstance(node, exp.Add) else -1
-    value = temporal(call, bind(start, scope))
+    value = bind(start, scope)
+    if value.kind in INTERVAL_KINDS:
+        return call.apply("+" if sign > 0 else "-", value, interval)
+    value = temporal(call, value)
     for count, unit in interval_steps(call, interval):
         if value.kind is Kind.DATE and unit is Part.DAY and _is_typed_literal(interval):
             value = call.cast(value, TIMESTAMP_NTZ)
@@ -39,7 +42,18 @@ def bind_interval_arithmetic(node: exp.Binary, scope: Scope) -> BoundExpr | None
 
 @expression_rule(exp.Interval)
 def bind_lone_interval(node: exp.Interval, scope: Scope) -> BoundExpr:
-    raise unsupported(f"{spelling(node)} as a value", hint="Add it to a date or time, or use DATEADD.")
+    unit = node.args.get("unit")
+    ends = [unit.this, unit.expression] if isinstance(unit, exp.IntervalSpan) else [unit]
+    if not _is_typed_literal(node) or not all(_unit_name(end) in INTERVAL_UNITS for end in ends):
+        hint = "Add it to a date or time, or write it like INTERVAL '3' DAY."
+        raise unsupported(f"The interval constant {spelling(node)} as a value", hint)
+    call = Call("INTERVAL", scope, node)
+    sized = [(_unit_name(end), [int(call.constant(bind(size, scope))) for size in end.expressions]) for end in ends]
+    return call.cast(call.coerce(bind(node.this, scope), TEXT), interval_type(*sized))
+
+
+def _unit_name(node: exp.Expr) -> str:
+    return node.name.upper().removesuffix("S")
 
 
 def interval_steps(call: Call, node: exp.Interval) -> Iterator[tuple[int, Part]]:

@@ -8,12 +8,12 @@ import msgspec
 from sqlglot import exp
 
 from snowpond.engine.base.errors import Condition, invalid
-from snowpond.engine.base.types import BIGINT, BOOLEAN, JSON_KINDS, TEXT, VARIANT, Kind, SqlType
+from snowpond.engine.base.types import BIGINT, BOOLEAN, JSON_KINDS, STRUCTURED_KINDS, TEXT, VARIANT, Kind, SqlType
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.table_functions import TableCall
 from snowpond.engine.compiler.conversions.variants.unpacking import elements_of, is_a, values_of
 from snowpond.engine.compiler.functions.semi_structured.arrays import is_defined
-from snowpond.engine.compiler.functions.semi_structured.paths import follow, steps_in
+from snowpond.engine.compiler.functions.semi_structured.paths import follow, reach, steps_in
 from snowpond.engine.compiler.functions.semi_structured.unnesting import MEMBER, Expansion, expander
 from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
@@ -41,7 +41,7 @@ def flatten(table: TableCall) -> Expansion:
     path, mode = option("PATH", TEXT) or "", option("MODE", TEXT) or "BOTH"
     if (kinds := _MODES.get(mode.upper())) is None:
         raise invalid(f"Bad flattening mode '{mode}' (not 'BOTH', 'ARRAY', or 'OBJECT')", Condition.INVALID_ARGUMENT)
-    if given["INPUT"].kind not in (*JSON_KINDS, Kind.NULL):
+    if given["INPUT"].kind not in (*JSON_KINDS, *STRUCTURED_KINDS, Kind.NULL):
         raise call.bad_types(given["INPUT"])
     whole = shared_if_volatile(follow(call.cast(given["INPUT"], VARIANT).tree, steps_in(path)))
     if option("RECURSIVE", BOOLEAN):
@@ -61,7 +61,16 @@ def flatten(table: TableCall) -> Expansion:
         "VALUE": BoundExpr(sql.cast(_field("value"), VARIANT), VARIANT),
         "THIS": BoundExpr(sql.call("coalesce", this, sql.column("expanded")), VARIANT),
     }
+    if given["INPUT"].kind in STRUCTURED_KINDS and not option("RECURSIVE", BOOLEAN):
+        columns |= _typed(call, columns, reach(call, given["INPUT"], steps_in(path)).type)
     return Expansion(members, columns, {"expanded": expanded})
+
+
+def _typed(call: Call, columns: dict[str, BoundExpr], holder: SqlType) -> dict[str, BoundExpr]:
+    """The columns that have the declared types of a structured ARRAY's or a MAP's members."""
+    typed = {Kind.STRUCTURED_ARRAY: ["VALUE"], Kind.MAP: ["KEY", "VALUE"]}.get(holder.kind, [])
+    values = {name: call.cast(columns[name], each.type) for name, each in zip(typed, holder.members, strict=False)}
+    return {name: BoundExpr(value.exact(), value.type) for name, value in values.items()}
 
 
 @expander("SPLIT_TO_TABLE")

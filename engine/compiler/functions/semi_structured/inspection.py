@@ -25,9 +25,9 @@ def variant(call: Call, value: BoundExpr) -> BoundExpr:
     return BoundExpr(to_variant(call.context, value), VARIANT)
 
 
-@function("TO_VARIANT", variant)
+@function("TO_VARIANT", ANY)
 def as_variant(call: Call, value: BoundExpr) -> BoundExpr:
-    return value
+    return call.cast(value, VARIANT) if value.kind in types.STRUCTURED_KINDS else variant(call, value)
 
 
 @function("TO_ARRAY, TO_OBJECT", ANY)

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from snowpond.engine.base.errors import Condition, invalid, unsupported
-from snowpond.engine.base.types import BIGINT, JSON_KINDS, NUMERIC_KINDS, TEXT, VARIANT, Kind
+from snowpond.engine.base.types import BIGINT, JSON_KINDS, NUMERIC_KINDS, STRUCTURED_KINDS, TEXT, VARIANT, Kind
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.expressions import bind, expression_rule
 from snowpond.engine.compiler.binder.function_table import ANY, function
 from snowpond.engine.compiler.binder.scope import Scope
 from snowpond.engine.compiler.conversions.variants.unpacking import from_element, text_of, values_of
-from snowpond.engine.compiler.ir.bound import BoundExpr
+from snowpond.engine.compiler.ir.bound import BoundExpr, literal
 from snowpond.engine.duck import sql
 from snowpond.engine.duck.database import PythonFunction
 from snowpond.engine.duck.lambdas import let
@@ -36,7 +36,7 @@ def bind_path(node: exp.JSONExtract, scope: Scope) -> BoundExpr | None:
     steps = [part.this for part in node.expression.expressions if not isinstance(part, exp.JSONPathRoot)]
     if not all(isinstance(step, Step) for step in steps):
         raise unsupported(f"The path in {spelling(node)}")
-    return BoundExpr(follow(semi_structured(Call("GET", scope), bind(node.this, scope)).tree, steps), VARIANT)
+    return reach(Call("GET", scope), bind(node.this, scope), steps)
 
 
 @expression_rule(exp.Bracket)
@@ -48,8 +48,16 @@ def bind_subscript(node: exp.Bracket, scope: Scope) -> BoundExpr | None:
 def bind_field(node: exp.Dot, scope: Scope) -> BoundExpr | None:
     if not isinstance(node.expression, exp.Identifier):
         return None
-    holder = semi_structured(Call("GET", scope), bind(node.this, scope))
-    return BoundExpr(follow(holder.tree, [node.expression.name]), VARIANT)
+    return reach(Call("GET", scope), bind(node.this, scope), [node.expression.name])
+
+
+def reach(call: Call, holder: BoundExpr, steps: Sequence[Step]) -> BoundExpr:
+    """What is at the end of a path. In a structured value, it has its declared type."""
+    if holder.kind not in STRUCTURED_KINDS:
+        return BoundExpr(follow(semi_structured(call, holder).tree, steps), VARIANT)
+    for step in steps:
+        holder = call.apply("GET", holder, literal(step))
+    return holder
 
 
 @function("GET", semi_structured, ANY)

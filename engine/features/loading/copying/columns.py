@@ -29,7 +29,7 @@ from snowpond.engine.compiler.binder.scope import Entry, Scope, Source
 from snowpond.engine.compiler.binder.stars import is_star
 from snowpond.engine.compiler.conversions.datetimes.reading import read
 from snowpond.engine.compiler.conversions.datetimes.settings import AUTO, input_format
-from snowpond.engine.compiler.conversions.rules import cast, cast_exactly, holds, is_implicit, with_room_for
+from snowpond.engine.compiler.conversions.rules import as_plain, cast, cast_exactly, holds, is_implicit, with_room_for
 from snowpond.engine.compiler.conversions.text import decoded
 from snowpond.engine.compiler.conversions.variants.parsing import parse_json, stored_form
 from snowpond.engine.compiler.ir.bound import BoundExpr, literal
@@ -93,7 +93,7 @@ class Assignment:
         pattern = self.job.format.pattern_for(target.kind)
         if self._is_foreign(value):
             value = cast(context, value, VARIANT)
-        if value.kind is Kind.TEXT and target.kind in JSON_KINDS:
+        if value.kind is Kind.TEXT and target.carrier.kind in JSON_KINDS:
             value = BoundExpr(parse_json(context, value, trying=True, every_key=True), VARIANT)
         elif pattern and value.kind in (Kind.TEXT, Kind.VARIANT):
             text = cast(context, value, TEXT)
@@ -122,7 +122,7 @@ class Assignment:
             yield Check.NOT_NULL, sql.template("$1 IS NULL", converted)
 
     def shown(self, value: BoundExpr) -> sql.Tree:
-        return cast(self.context, value, TEXT).tree
+        return cast(self.context, as_plain(self.context, value), TEXT).tree
 
     def fault(self, check: Check, text: str | None) -> Fault:
         """In Snowflake's words. `text` is what `shown` gave."""
@@ -142,6 +142,8 @@ class Assignment:
             except SqlError as error:
                 return fault(error.message, Condition.INVALID_JSON)
             return fault(f"Error parsing JSON: '{text}' is not a valid {type_.kind}", Condition.INVALID_JSON)
+        if type_.carrier is not type_:
+            return fault(f"Value '{text}' is not a valid {type_}", Condition.INVALID_TEXT)
         if type_.kind in TEMPORAL_KINDS:
             noun = type_.kind.partition("_")[0].capitalize()
             return fault(f"{noun} '{text}' is not recognized", _UNRECOGNIZED[noun])

@@ -17,7 +17,7 @@ from snowpond.engine.compiler.binder.expressions import bind
 from snowpond.engine.compiler.binder.planning import plan_query, run_query
 from snowpond.engine.compiler.binder.queries import bind_query
 from snowpond.engine.compiler.binder.scope import Scope
-from snowpond.engine.compiler.conversions.rules import cast
+from snowpond.engine.compiler.conversions.rules import as_plain, cast
 from snowpond.engine.compiler.ir.bound import BoundRelation
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.duck import sql
@@ -194,7 +194,7 @@ class Unload(DmlStatement):
     def _with_partitions(self, context: Context, rows: BoundRelation, writer: Writer) -> sql.Tree:
         scope = Scope(context)
         source = scope.add(rows, ())
-        items = writer.columns(context, [entry.value for entry in scope.columns])
+        items = writer.columns(context, [as_plain(context, entry.value) for entry in scope.columns])
         if self.partition is None:
             return sql.select([*items, sql.literal("")], source)
         partition = sql.call("coalesce", cast(context, bind(self.partition, scope), TEXT).tree, "_NULL_")

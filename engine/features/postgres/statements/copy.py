@@ -12,7 +12,8 @@ from snowpond.engine.commands.dml.insert import insertion, read_column_list
 from snowpond.engine.commands.dml.writing import DmlStatement, columns_named, plan_delta, table_to_insert_into, write
 from snowpond.engine.compiler.binder.calls import apply
 from snowpond.engine.compiler.binder.scope import Scope
-from snowpond.engine.compiler.ir.bound import BoundRelation
+from snowpond.engine.compiler.conversions.rules import cast
+from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation
 from snowpond.engine.compiler.ir.context import Context
 from snowpond.engine.duck import sql
 from snowpond.engine.features.postgres.connection import Connection
@@ -96,18 +97,20 @@ class CopyIn(DmlStatement):
             for record in batch:
                 if (value := record[index]) is not None:
                     record[index] = slot.plain(value if is_binary else value.encode(), is_binary)
-        is_typed = type_.kind is Kind.BINARY or (is_binary and type_.kind not in JSON_KINDS | {Kind.NUMBER})
+        is_typed = type_.kind is Kind.BINARY or (is_binary and type_.carrier.kind not in JSON_KINDS | {Kind.NUMBER})
         return slot.type if is_typed else types.TEXT
 
 
 def _parsed(context: Context, rows: BoundRelation, columns: Sequence[Column]) -> BoundRelation:
     """With PARSE_JSON around what goes into semi-structured columns."""
-    values = [
-        apply("PARSE_JSON", Scope(context), field.read("given"))
-        if column.type.kind in JSON_KINDS
-        else field.read("given")
-        for field, column in zip(rows.fields, columns, strict=True)
-    ]
+
+    def parsed(text: BoundExpr, type_: SqlType) -> BoundExpr:
+        if type_.carrier.kind not in JSON_KINDS:
+            return text
+        variant = apply("PARSE_JSON", Scope(context), text)
+        return variant if type_.kind in JSON_KINDS else cast(context, variant, type_)
+
+    values = [parsed(field.read("given"), column.type) for field, column in zip(rows.fields, columns, strict=True)]
     pairs = list(zip(values, rows.fields, strict=True))
     query = sql.select([sql.alias(value.tree, field.slot) for value, field in pairs], sql.aliased(rows.tree, "given"))
     return BoundRelation(query, [replace(field, type=value.type) for value, field in pairs])

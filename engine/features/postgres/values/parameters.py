@@ -95,6 +95,7 @@ class Slot(NamedTuple):
         """Only the kind is kept: a value is not rounded or cut to fit what it is compared with."""
         if isinstance(type_, ArrayParameter):
             return cls(type_.oid, types.ARRAY, is_searched=True)
+        type_ = types.TEXT if type_.units else type_.carrier
         if type_.kind in JSON_KINDS | {Kind.TIMESTAMP_TZ}:
             return cls(wire.wire_type(type_).oid, SqlType(type_.kind, type_.precision))
         return cls.declared(wire.wire_type(type_.unbounded()).oid)

@@ -29,7 +29,7 @@ def text_writer(type_: SqlType, zone: str) -> Callable[[Any], str]:
         return lambda instant: _with_offset(instant.astimezone(local))
     if type_.kind is Kind.NUMBER and type_.scale:
         return f"{{:.{type_.scale}f}}".format
-    return _WRITERS.get(type_.kind, str)
+    return _WRITERS.get(type_.carrier.kind, str)
 
 
 def float_text(value: float) -> str:

@@ -63,6 +63,7 @@ def sent_as(column: ResultColumn) -> WireType:
 
 
 def wire_type(type_: SqlType) -> WireType:
+    type_ = type_.carrier
     if type_.integer:
         return INT8
     if type_.kind is Kind.TEXT and type_.length and type_.length <= _LONGEST_VARCHAR:
@@ -72,7 +73,7 @@ def wire_type(type_: SqlType) -> WireType:
 
 def modifier_of(type_: SqlType) -> int:
     """PostgreSQL's `atttypmod`: the length, or the precision and scale."""
-    wire = wire_type(type_)
+    wire, type_ = wire_type(type_), type_.carrier
     if wire is NUMERIC:
         return (type_.precision << 16 | type_.scale) + _HEADER
     if wire is VARCHAR and type_.length:

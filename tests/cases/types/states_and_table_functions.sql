@@ -13,6 +13,21 @@ SELECT BITMAP_CONSTRUCT_AGG(32768);
 SELECT BITMAP_COUNT(X'01');
 --! not a bitmap
 
+-- case: HLL states can be stored and combined
+-- source: https://docs.snowflake.com/en/sql-reference/functions/hll_combine
+CREATE TABLE states AS SELECT g, HLL_ACCUMULATE(v) AS state FROM VALUES (1, 'a'), (1, 'b'), (2, 'b'), (2, 'c'), (3, NULL) AS t (g, v) GROUP BY g;
+SELECT HLL_ESTIMATE(HLL_COMBINE(state)), MIN(HLL_ESTIMATE(state)), MAX(HLL_ESTIMATE(state)) FROM states;
+--> 3 | 0 | 2
+SELECT HLL_ESTIMATE(X'0102');
+--! not a state
+SELECT HLL_EXPORT(state) FROM states;
+--! HLL_EXPORT is not supported
+
+-- case: GENERATOR stops at its TIMELIMIT
+-- source: https://docs.snowflake.com/en/sql-reference/functions/generator
+SELECT COUNT(*) > 0, COUNT(*) = MAX(n) + 1 FROM (SELECT SEQ8() AS n FROM TABLE(GENERATOR(TIMELIMIT => 1)));
+--> true | true
+
 -- case: TO_QUERY binds a text as a subquery
 -- source: https://docs.snowflake.com/en/sql-reference/functions/to_query
 CREATE TABLE depts AS SELECT * FROM VALUES (10, 'A'), (20, 'B') AS t (no, name);

@@ -1,0 +1,1 @@
+"""Functions of structured ARRAYs, OBJECTs and MAPs. `conversions/structured.py` says how those are held."""

@@ -1,0 +1,78 @@
+"""Functions of structured OBJECTs. Their keys are constants, since they decide the result's type."""
+
+from collections.abc import Mapping, Sequence
+
+from snowpond.engine.base.errors import Condition, invalid
+from snowpond.engine.base.types import BOOLEAN, STRUCTURED_KINDS, TEXT, Kind, Member, SqlType, structured_type
+from snowpond.engine.compiler.binder.calls import Call
+from snowpond.engine.compiler.binder.function_table import ANY, function
+from snowpond.engine.compiler.conversions.structured import field_of, fields_of, object_from, read_member
+from snowpond.engine.compiler.functions.semi_structured.paths import reach, steps_in
+from snowpond.engine.compiler.ir.bound import BoundExpr
+from snowpond.engine.duck import sql
+
+
+def _is_first(*types: SqlType) -> bool:
+    return bool(types) and types[0].kind is Kind.STRUCTURED_OBJECT
+
+
+@function("OBJECT_CONSTRUCT_KEEP_NULL_STRUCTURED", ANY)
+def construct(call: Call, *arguments: BoundExpr) -> BoundExpr:
+    keys, values = arguments[::2], arguments[1::2]
+    if len(keys) != len(values) or not all(isinstance(key.literal, str) for key in keys):
+        raise invalid(f"{call.name} takes constant keys and values in pairs", Condition.UNDEFINED_FUNCTION)
+    members = (Member(value.type, key.literal) for key, value in zip(keys, values, strict=True))
+    return object_from(call.context, values, structured_type(Kind.STRUCTURED_OBJECT, *members))
+
+
+@function("GET", ANY, TEXT, when=_is_first)
+def get(call: Call, object_: BoundExpr, key: BoundExpr) -> BoundExpr:
+    member = _named(call, object_, key)
+    return read_member(call.context, field_of(object_.tree, member.name), member.type)
+
+
+@function("GET_PATH", ANY, TEXT, when=lambda *types: bool(types) and types[0].kind in STRUCTURED_KINDS)
+def get_path(call: Call, holder: BoundExpr, path: BoundExpr) -> BoundExpr:
+    return reach(call, holder, steps_in(call.constant(path) or ""))
+
+
+@function("OBJECT_KEYS", ANY, when=_is_first)
+def keys(call: Call, object_: BoundExpr) -> BoundExpr:
+    names = sql.call("to_json", sql.call("json_keys", object_.tree))
+    return BoundExpr(names, structured_type(Kind.STRUCTURED_ARRAY, Member(TEXT)))
+
+
+@function("OBJECT_DELETE, OBJECT_PICK", ANY, TEXT, when=_is_first)
+def subset(call: Call, object_: BoundExpr, key: BoundExpr, *more: BoundExpr) -> BoundExpr:
+    named = [_named(call, object_, each) for each in (key, *more)]
+    kept = named if call.name == "OBJECT_PICK" else [each for each in object_.type.members if each not in named]
+    return _rebuilt(call, object_, kept, {})
+
+
+@function("OBJECT_INSERT", ANY, TEXT, ANY, BOOLEAN, when=_is_first)
+def insert(
+    call: Call, object_: BoundExpr, key: BoundExpr, value: BoundExpr, update: BoundExpr | None = None
+) -> BoundExpr:
+    members = object_.type.members
+    if update and call.constant(update):
+        member = _named(call, object_, key)
+        return _rebuilt(call, object_, members, {member.name: call.coerce(value, member.type)})
+    name = call.constant(key)
+    if name is None or any(member.name == name for member in members):
+        message = f"Function {call.name}: expected structured object to not contain field {name} but it did."
+        raise invalid(message, Condition.INVALID_ARGUMENT)
+    return _rebuilt(call, object_, [*members, Member(value.type, name)], {name: value})
+
+
+def _named(call: Call, object_: BoundExpr, key: BoundExpr) -> Member:
+    name = call.constant(key)
+    for member in object_.type.members:
+        if member.name == name:
+            return member
+    message = f"Function {call.name}: expected structured object to contain field {name} but it did not."
+    raise invalid(message, Condition.INVALID_ARGUMENT)
+
+
+def _rebuilt(call: Call, object_: BoundExpr, members: Sequence[Member], changes: Mapping[str, BoundExpr]) -> BoundExpr:
+    fields, type_ = {**fields_of(call.context, object_), **changes}, structured_type(Kind.STRUCTURED_OBJECT, *members)
+    return object_from(call.context, [fields[member.name] for member in members], type_, unless_null=object_)
