@@ -60,7 +60,6 @@ def test_expressions(client, query, rows):
     ("statement", "state"),
     [
         ("SELECT CURRENT_DATE + INTERVAL '1 day' * 1.5", "0A000"),
-        ("SELECT [1]::ARRAY(INT)", "0A000"),
         ("CREATE INDEX i ON t (lower(b))", "0A000"),
         ("CREATE INDEX i ON t (a) WHERE a > 1", "0A000"),
         ("CREATE INDEX i ON t (c)", "42703"),

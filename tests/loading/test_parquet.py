@@ -170,3 +170,15 @@ def test_a_file_that_is_refused_does_not_stall_a_pipe(dock):
     dock.drop("c.parquet", written(["fine"]))
     dock.advance("1 minute")
     assert dock.sql("SELECT v FROM t") == [("fine",)]
+
+
+def test_structured_columns_need_the_scanner_that_keeps_their_shape(dock):
+    maps = pyarrow.array([[(1, "a"), (2, None)]], pyarrow.map_(pyarrow.int32(), pyarrow.string()))
+    file = io.BytesIO()
+    parquet.write_table(pyarrow.table({"M": maps, "L": [[1, None]]}), file)
+    dock.drop("a.parquet", file.getvalue())
+    dock.sql("CREATE TABLE t (m MAP(INT, TEXT), l ARRAY(INT))")
+    with pytest.raises(Error, match="without USE_VECTORIZED_SCANNER"):
+        dock.sql(copy())
+    dock.sql(copy("USE_VECTORIZED_SCANNER = TRUE"))
+    assert dock.sql("SELECT m[1], MAP_SIZE(m), ARRAY_SIZE(l), l[1] FROM t") == [("a", 2, 2, None)]

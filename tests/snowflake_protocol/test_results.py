@@ -33,6 +33,12 @@ VALUES = {
         '[\n  1,\n  undefined,\n  {\n    "a": [],\n    "b": 1.500000000000000e+00\n  }\n]'
     ),
     "to_variant('2024-01-02'::date)": '"2024-01-02"',
+    "{'b': 1, 'a': '2'}::object(b int, a int)": '{\n  "b": 1,\n  "a": 2\n}',
+    "[1.5, 2]::vector(float, 2)": [1.5, 2.0],
+    "[1, 2]::vector(int, 2)": [1, 2],
+    "uuid 'C73D9175-0A1D-48C6-8D30-DF165461328B'": "c73d9175-0a1d-48c6-8d30-df165461328b",
+    "interval '1 02:00:03.5' day to second": timedelta(days=1, hours=2, seconds=3.5),
+    "interval '1-2' year to month": "+1-02",
     "null": None,
 }
 NUMBERED = "select row_number() over (order by seq4()) n from table(generator(rowcount => {}))"

@@ -57,10 +57,8 @@ SELECT d + INTERVAL '1-1' YEAR TO MONTH, d + INTERVAL '-1-1' YEAR TO MONTH, d + 
 SELECT TO_TIMESTAMP('2024-01-01 08:08:08.99') + INTERVAL '1 01:01:01.7878' DAY TO SECOND;
 --> 2024-01-02 09:09:10.7778
 
--- case: intervals as values are refused by name
+-- case: interval constants as values are refused by name
 SELECT INTERVAL '1 day';
---! INTERVAL.*not supported
-SELECT CURRENT_TIMESTAMP - CURRENT_TIMESTAMP;
 --! INTERVAL.*not supported
 SELECT CURRENT_TIMESTAMP + 1;
 --! invalid argument types

@@ -165,8 +165,6 @@ SELECT ROW_NUMBER() OVER (ORDER BY SEQ4()), column1 FROM VALUES ('a'), ('b'), ('
 --> 2 | b
 SELECT COUNT(*) FROM TABLE(GENERATOR());
 --> 0
-SELECT 1 FROM TABLE(GENERATOR(TIMELIMIT => 1));
---! TIMELIMIT is not supported
 
 -- case: TABLE names a table by a string or a variable
 CREATE TABLE t AS SELECT 1 AS n;

@@ -2,8 +2,7 @@
 
 import time
 
-from snowpond.engine.duck.database import PythonFunction
-from snowpond.engine.base.errors import Condition, invalid, unsupported
+from snowpond.engine.base.errors import Condition, invalid
 from snowpond.engine.base.types import BIGINT
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.function_table import function
@@ -12,6 +11,7 @@ from snowpond.engine.compiler.binder.table_functions import TableCall, table_fun
 from snowpond.engine.compiler.conversions.rules import cast
 from snowpond.engine.compiler.ir.bound import BoundExpr, BoundRelation, Field, literal
 from snowpond.engine.duck import sql
+from snowpond.engine.duck.database import PythonFunction
 
 _ROWS_PER_SECOND = 1_000_000
 """Far fewer than any warehouse generates."""

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from sqlglot import exp
 
 from snowpond.engine.base.data import replace
-from snowpond.engine.base.errors import Condition, SqlError, invalid
+from snowpond.engine.base.errors import Condition, SqlError, invalid, unsupported
 from snowpond.engine.base.types import (
     BIGINT_DIGITS,
     BINARY,
@@ -91,6 +91,8 @@ class Assignment:
         """NULL for a value that cannot be. An integer that is too large for a narrow `type` needs widening."""
         context, target = self.context, self.type
         pattern = self.job.format.pattern_for(target.kind)
+        if target.members and self._drops_nulls:
+            raise unsupported(f"Loading Parquet into a column of type {target} without USE_VECTORIZED_SCANNER = TRUE")
         if self._is_foreign(value):
             value = cast(context, value, VARIANT)
         if value.kind is Kind.TEXT and target.carrier.kind in JSON_KINDS:
@@ -170,6 +172,11 @@ class Assignment:
         if not self.job.transform or isinstance(self.value.tree, exp.Column) or self.value.kind is Kind.NULL:
             return False
         return can_be_tried(self.value.tree)
+
+    @property
+    def _drops_nulls(self) -> bool:
+        """Parquet's default scanner also reshapes maps. A transform is the user's own way with that."""
+        return self.job.format.type == "PARQUET" and not (self.job.format.use_vectorized_scanner or self.job.transform)
 
     @property
     def _truncates(self) -> bool:
