@@ -71,7 +71,7 @@ class Batch(DmlStatement):
         source = exp.From(this=scope.add(bound, ()))
         items = []
         for cell, target in zip(cells, targets, strict=True):
-            value = bind_new_value(cell.transform(self._as_column), target, scope)
+            value = bind_new_value(cell.transform(self._as_column), table, target, scope)
             refuse_aggregates(value.tree, "VALUES")
             items.append(Entry(target.name, value))
         added = insertion(context, table, targets, select_entries(items, scope, from_=source))

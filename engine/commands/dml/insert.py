@@ -212,7 +212,7 @@ def _insertion_of_values(node: exp.Values, table: Table, columns: Sequence[Colum
     only(node, "expressions")
     rows = value_rows(node)
     check_count(columns, len(rows[0]))
-    cells = [[_bind_cell(row[index], column, scope) for row in rows] for index, column in enumerate(columns)]
+    cells = [[_bind_cell(row[index], table, column, scope) for row in rows] for index, column in enumerate(columns)]
     context, by_column = scope.context, list(zip(columns, cells, strict=True))
     if len(rows) == 1:  # its literals are converted now, which spares DuckDB the SQL for that
         row = new_row(context, table, {column.id: cell for column, [cell] in by_column})
@@ -221,8 +221,8 @@ def _insertion_of_values(node: exp.Values, table: Table, columns: Sequence[Colum
     return insertion(context, table, columns, listed)
 
 
-def _bind_cell(node: exp.Expr, column: Column, scope: Scope) -> BoundExpr:
-    value = bind_new_value(node, column, scope)
+def _bind_cell(node: exp.Expr, table: Table, column: Column, scope: Scope) -> BoundExpr:
+    value = bind_new_value(node, table, column, scope)
     if is_word(node, "DEFAULT"):
         return BoundExpr(value.tree, value.type)
     if value.is_literal or value.compute:

@@ -140,7 +140,10 @@ def _inserted(action: exp.Insert, target: Target, scope: Scope) -> list[sql.Tree
     columns = columns_named(scope.context, target.table, names) or target.table.writable_columns
     nodes = _listed(action.expression)
     check_count(columns, len(nodes))
-    values = {column.id: bind_new_value(node, column, scope) for column, node in zip(columns, nodes, strict=True)}
+    values = {
+        column.id: bind_new_value(node, target.table, column, scope)
+        for column, node in zip(columns, nodes, strict=True)
+    }
     return new_row(scope.context, target.table, values)
 
 

@@ -152,7 +152,7 @@ def _new_row(into: Into, table: Table, scope: Scope) -> list[sql.Tree]:
     values = [entry.value for entry in scope.columns if not entry.hidden]
     check_count(columns, len(values if into.values is None else into.values))
     if into.values is not None:
-        values = [bind_new_value(node, column, scope) for node, column in zip(into.values, columns, strict=True)]
+        values = [bind_new_value(node, table, column, scope) for node, column in zip(into.values, columns, strict=True)]
     return new_row(scope.context, table, {column.id: value for column, value in zip(columns, values, strict=True)})
 
 

@@ -39,18 +39,22 @@ class CompletedRow(NamedTuple):
     violations: Sequence[Violation]
 
 
-def bind_new_value(node: exp.Expr, column: Column, scope: Scope) -> BoundExpr:
+def bind_new_value(node: exp.Expr, table: Table, column: Column, scope: Scope) -> BoundExpr:
     """An expression, or the word DEFAULT."""
-    return default_value(scope.context, column) if is_word(node, "DEFAULT") else bind(node, scope)
+    return _default_value(scope.context, table, column) if is_word(node, "DEFAULT") else bind(node, scope)
 
 
-def default_value(context: Context, column: Column, earlier: Sequence[Entry] = ()) -> BoundExpr:
-    """The default may read the `earlier` columns of its row."""
+def _default_value(context: Context, table: Table, column: Column, earlier: Sequence[Entry] = ()) -> BoundExpr:
+    """The default may read the `earlier` columns of its row.
+
+    An expression is bound as the table's owner, in its schema. A sequence is used with the writer's own rights.
+    """
     if column.sequence is not None:
         return apply("NEXT VALUE", Scope(context), literal(column.sequence))
     if not column.default:
         return literal(None)
-    return bind(stored_expression(column.default), Scope(context, columns=list(earlier)))
+    with context.expanding(table):
+        return bind(stored_expression(column.default), Scope(context, columns=list(earlier)))
 
 
 def new_row(context: Context, table: Table, values: Mapping[int, BoundExpr]) -> list[sql.Tree]:
@@ -128,8 +132,7 @@ def _with_defaults(context: Context, table: Table, given: Mapping[int, BoundExpr
     row: list[Entry] = []
     for column in table.columns:
         if (value := given.get(column.id)) is None:
-            with context.expanding(table):
-                default = default_value(context, column, row)
+            default = _default_value(context, table, column, row)
             value = BoundExpr(stored(context, default, column), column.type)
         row.append(Entry(column.name, value))
     return row

@@ -71,7 +71,7 @@ class Target:
         columns = columns_named(scope.context, self.table, [name.last for name in names])
         changed = {
             column.id: refuse_aggregates(
-                stored(scope.context, bind_new_value(each.expression, column, scope), column), "SET"
+                stored(scope.context, bind_new_value(each.expression, self.table, column, scope), column), "SET"
             )
             for column, each in zip(columns, assignments, strict=True)
         }

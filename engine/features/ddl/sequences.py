@@ -26,6 +26,7 @@ from snowpond.engine.duck.database import PythonFunction
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.objects import CatalogObject
 from snowpond.engine.model.parameters import define_parameter
+from snowpond.engine.model.privileges import Privilege
 from snowpond.engine.model.results import Result, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime import lifetimes
@@ -189,6 +190,8 @@ def next_value(call: Call, counter_id: BoundExpr) -> BoundExpr:
         raise invalid(
             "The sequence of a column's default does not exist or not authorized.", Condition.UNDEFINED_OBJECT
         )
+    if isinstance(counter, Sequence):  # the counter of an AUTOINCREMENT column goes with its table
+        call.context.authorize(counter, Privilege.USAGE)
     return BoundExpr(call.python(engine.service(Counters).callback, counter_id.tree), replace(INT, narrow=True))
 
 

@@ -242,3 +242,38 @@ GRANT SELECT ON TABLE t TO ROLE public;
 SELECT n, CURRENT_WAREHOUSE() FROM test_db.public.t;
 --> 1 | NULL
 --~ ^On Snowflake, no active warehouse
+
+-- case: a column's default needs USAGE on its sequence, and AUTOINCREMENT needs nothing
+CREATE ROLE r;
+GRANT USAGE ON DATABASE test_db TO ROLE r;
+GRANT USAGE ON SCHEMA public TO ROLE r;
+GRANT USAGE ON WAREHOUSE wh TO ROLE r;
+CREATE SEQUENCE numbers;
+CREATE TABLE t (id INT DEFAULT numbers.NEXTVAL, counted INT AUTOINCREMENT, n INT);
+GRANT INSERT ON TABLE t TO ROLE r;
+USE ROLE r;
+INSERT INTO t (id, n) VALUES (0, 0);
+INSERT INTO t (n) VALUES (1);
+--! GRANT USAGE ON SEQUENCE TEST_DB.PUBLIC.NUMBERS TO ROLE R
+USE ROLE accountadmin;
+GRANT USAGE ON SEQUENCE numbers TO ROLE r;
+USE ROLE r;
+INSERT INTO t (n) VALUES (1);
+
+-- case: the word DEFAULT calls the function of the table's schema, as the table's owner
+CREATE ROLE r;
+GRANT USAGE ON DATABASE test_db TO ROLE r;
+GRANT USAGE ON WAREHOUSE wh TO ROLE r;
+CREATE FUNCTION f() RETURNS INT AS '1';
+CREATE TABLE t (n INT DEFAULT f());
+CREATE SCHEMA other;
+CREATE FUNCTION f() RETURNS INT AS '2';
+GRANT USAGE ON ALL SCHEMAS IN DATABASE test_db TO ROLE r;
+GRANT SELECT, INSERT, UPDATE ON TABLE public.t TO ROLE r;
+INSERT INTO public.t VALUES (0);
+UPDATE public.t SET n = DEFAULT;
+USE ROLE r;
+INSERT INTO public.t VALUES (DEFAULT);
+SELECT n FROM public.t;
+--> 1
+--> 1
