@@ -43,7 +43,7 @@ from snowpond.engine.runtime.transaction import Transaction
 from snowpond.engine.runtime.transactions import Transactions
 from snowpond.engine.storage.versions import Snapshot, VersionRange
 from snowpond.engine.syntax.names import Ident
-from snowpond.engine.syntax.secrets import redacted
+from snowpond.engine.syntax.secrets import redacted, redacted_error
 
 if TYPE_CHECKING:
     from datetime import datetime
@@ -482,7 +482,7 @@ class Session:
                 elapsed_ms=seconds * 1000,
                 rows=result.affected if result else None,
                 error_code=failure.padded_code if failure else None,
-                error_message=redacted(str(failure)) if failure else None,
+                error_message=redacted_error(str(failure), text) if failure else None,
                 version=self.transactions.last_commit if committed else self.engine.store.latest_version,
                 committed=committed,
                 as_owner=self._principal.authority is Authority.OWNER,

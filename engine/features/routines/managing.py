@@ -146,7 +146,7 @@ def _shown(session: Session, routine: Routine) -> dict[str, object]:
         f"{'DEFAULT ' * bool(each.default)}{'OUT ' * each.output}{each.type.signature}" for each in routine.arguments
     ]
     kinds = kinds or list(routine.signature)
-    result = routine.returns.kind if routine.returns else return_type(routine)
+    result = routine.returns.signature if routine.returns else return_type(routine)
     return {
         **dict.fromkeys(("is_builtin", "is_ansi", "valid_for_clustering"), "N"),
         "is_external_function": "N",

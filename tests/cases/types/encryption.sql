@@ -30,8 +30,10 @@ SELECT DECRYPT(ENCRYPT('penicillin', 'hunter2', 'John', 'aes-gcm'), 'hunter2', '
 --! Decryption failed
 SELECT ENCRYPT('a', 'hunter2', NULL, 'DES');
 --! Malformed encryption method
+SELECT ENCRYPT_RAW(X'00', TO_BINARY('hunter2'), NULL);
+--! not a legal hex
 EXECUTE IMMEDIATE $$ SELECT LENGTH(ENCRYPT('a', TRIM('hunter2'))) $$;
 --> 29
-SELECT COUNT_IF(query_text LIKE '%hunter' || '2%'), COUNT_IF(query_text LIKE '%ENCRYPT(%') > 4
+SELECT COUNT_IF(query_text || NVL(error_message, '') LIKE '%hunter' || '2%'), COUNT_IF(query_text LIKE '%ENCRYPT(%') > 4
   FROM TABLE(INFORMATION_SCHEMA.QUERY_HISTORY());
 --> 0 | true

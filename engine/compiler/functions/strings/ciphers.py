@@ -64,14 +64,14 @@ class Method(NamedTuple):
                 plain = unpadder.update(plain) + unpadder.finalize()
         except (InvalidTag, ValueError):
             message = "Decryption failed. Check encrypted data, key, AAD, or AEAD tag."
-            raise SqlError(message, Condition.INVALID_ARGUMENT) from None
+            raise SqlError(message, Condition.DECRYPTION_FAILED) from None
         return plain
 
     def split(self, joined: bytes) -> Encrypted:
         """The parts of what ENCRYPT returns."""
         start, end = _IV_BYTES[self.mode], len(joined) - (_BLOCK_BYTES if self.mode == "GCM" else 0)
         if end < start:
-            raise invalid("Decryption failed. The encrypted data is too short.", Condition.INVALID_ARGUMENT)
+            raise invalid("Decryption failed. The encrypted data is too short.", Condition.DECRYPTION_FAILED)
         return Encrypted(joined[:start], joined[start:end], joined[end:])
 
     def _cipher(self, key: bytes, iv: bytes, aad: bytes | None) -> Any:
