@@ -7,6 +7,7 @@ from msgspec import Struct
 from sqlglot import exp
 
 from snowpond.engine.base.errors import Condition, invalid
+from snowpond.engine.syntax.reserved import RESERVED_FOR_COLUMNS
 
 T = TypeVar("T")
 
@@ -27,7 +28,7 @@ class Ident(Struct, frozen=True):
         return cls.written(node.name, quoted=bool(node.args.get("quoted")))
 
     def __str__(self) -> str:
-        return spelled(self.text)
+        return self.text if is_bare(self.text) and not self.quoted else spelled(self.text)
 
 
 class Name(Struct, frozen=True):
@@ -48,7 +49,7 @@ class Name(Struct, frozen=True):
             else:
                 end = (rest + ".").index(".")
                 part, rest = Ident(rest[:end].upper() or "PUBLIC"), rest[end:]
-                valid = _is_bare(part.text) and (end > 0 or (len(parts) == 1 and bool(rest)))
+                valid = is_bare(part.text) and (end > 0 or (len(parts) == 1 and bool(rest)))
             if not valid or rest[:1] not in ("", "."):
                 raise invalid(f"Invalid identifier '{text}'", Condition.SYNTAX)
             parts.append(part)
@@ -79,8 +80,9 @@ def best_matches(name: Ident, candidates: Collection[T], name_of: Callable[[T], 
 
 def spelled(name: str) -> str:
     """A stored name as SQL would have to write it."""
-    return name if _is_bare(name) else '"' + name.replace('"', '""') + '"'
+    return name if is_bare(name) and name not in RESERVED_FOR_COLUMNS else '"' + name.replace('"', '""') + '"'
 
 
-def _is_bare(name: str) -> bool:
+def is_bare(name: str) -> bool:
+    """Whether a stored name has the form of an unquoted one."""
     return name.replace("$", "_").isidentifier() and name == name.upper() and not name.startswith("$")

@@ -32,7 +32,7 @@ from snowpond.engine.features.loading.stages.paths import file_errors
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.results import Row, result_columns
 from snowpond.engine.runtime.session import Session
-from snowpond.engine.syntax.names import Ident, spelled
+from snowpond.engine.syntax.names import Ident, is_bare
 
 _COLUMNS = result_columns(
     "COLUMN_NAME, TYPE, NULLABLE, EXPRESSION, FILENAMES, ORDER_ID", {"NULLABLE": BOOLEAN, "ORDER_ID": BIGINT}
@@ -79,7 +79,7 @@ class InferredColumn:
 
 def exact_ident(name: str) -> Ident:
     """A column is named as its field is, with quotes only where that takes them."""
-    return Ident(name, quoted=spelled(name) != name)
+    return Ident(name, quoted=not is_bare(name))
 
 
 def infer_columns(

@@ -17,7 +17,7 @@ from snowpond.engine.model.objects import Schema
 from snowpond.engine.model.parameters import PARAMETERS
 from snowpond.engine.runtime.dispatch import DdlStatement, Statement
 from snowpond.engine.runtime.session import Session
-from snowpond.engine.syntax.names import Name, spelled
+from snowpond.engine.syntax.names import Name, is_bare, spelled
 
 VERSION = "15.0"
 _DURATION = re.compile(r"(\d{1,10}) *(ms|s|min|h|d)?")
@@ -220,7 +220,7 @@ def _timeout(name: str, parameter: str) -> Setting:
 
 def _search_path(session: Session) -> str:
     name = session.namespace.schema or ""
-    return name.lower() if spelled(name) == name else spelled(name)
+    return name.lower() if is_bare(name) else spelled(name)
 
 
 def _use_search_path(session: Session, value: str | None) -> None:

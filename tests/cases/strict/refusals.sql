@@ -140,3 +140,10 @@ CREATE VIEW firsts AS SELECT DISTINCT ON (1) 1 AS n;
 SET client_style TO snowflake;
 SELECT n FROM firsts;
 --> 1
+
+-- case: GET_DDL quotes reserved words, so its script runs
+CREATE TABLE "SAMPLE" ("START" DATE, "ORDER" INT);
+SET script = GET_DDL('TABLE', '"SAMPLE"');
+EXECUTE IMMEDIATE $script;
+SELECT * FROM "SAMPLE";
+-- columns: START | ORDER

@@ -4,7 +4,7 @@ from functools import cache
 from typing import Protocol
 
 from snowpond.engine.features.postgres.pg_catalog.schema.facts import facts
-from snowpond.engine.syntax.names import spelled
+from snowpond.engine.syntax.names import is_bare
 
 
 class Named(Protocol):
@@ -20,7 +20,7 @@ def shown(target: Named) -> str:
 
 def folded(name: str) -> str:
     """`shown`, where it is not known whether the name was quoted."""
-    return name.lower() if spelled(name) == name else name
+    return name.lower() if is_bare(name) else name
 
 
 def quoted(name: str) -> str:
