@@ -31,7 +31,7 @@ def read_scripts(paths: Iterable[Path], variables: Mapping[str, str] | None = No
 
 def read_arguments(files: Iterable[str], variables: Mapping[str, str]) -> list[ScriptStatement]:
     """As `read_scripts`, but `-` is standard input."""
-    contents = []
+    contents: list[tuple[str, bytes]] = []
     for file in files:
         contents += [("<stdin>", sys.stdin.buffer.read())] if file == "-" else _contents([Path(file)])
     return _statements(contents, variables)
