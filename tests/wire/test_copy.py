@@ -116,3 +116,15 @@ def test_a_client_may_give_up(db):
 def test_the_servers_files_are_out_of_reach(db, tmp_path):
     with pytest.raises(errors.FeatureNotSupported):
         db.execute(f"copy t to '{tmp_path}/out'")
+
+
+@pytest.mark.parametrize("options", ["", "binary"])
+def test_structured_values_vectors_and_uuids_go_out_and_come_back(db, options):
+    id_ = "c73d9175-0a1d-48c6-8d30-df165461328b"
+    db.execute("create table newer (id uuid, m map(int, date), v vector(int, 2))")
+    db.execute("insert into newer select %s, {'1': '2030-01-07'}::map(int, date), [1, 2]::vector(int, 2)", [id_])
+    with db.cursor().copy(f"copy newer to stdout {options}") as copy:
+        data = b"".join(copy)
+    put(db, f"copy newer from stdin {options}", data)
+    rows = db.execute("select *, m[1] - '2030-01-01'::date from newer", binary=bool(options)).fetchall()
+    assert rows == [(id_, {"1": "2030-01-07"}, [1, 2], 6)] * 2

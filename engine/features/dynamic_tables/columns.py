@@ -32,6 +32,8 @@ def with_query_columns(table: DynamicTable, fields: Sequence[Field]) -> DynamicT
     else:
         message = f"Dynamic table {table.name} declares {len(old)} column(s), but its query produces {len(fields)}"
         raise invalid(message, Condition.WRONG_STATE)
+    if interval := next((column for column in wanted if column.type.units), None):
+        raise invalid(f"A dynamic table cannot have an interval column, such as {interval.name}", Condition.UNSUPPORTED)
     if len(names := [column.name for column in wanted]) > len(set(names)):
         raise invalid(f"Duplicate column name '{max(names, key=names.count)}'", Condition.DUPLICATE_COLUMN)
     kept, candidates = [], iter(old)
@@ -61,7 +63,7 @@ def column_changes(old: DynamicTable, new: DynamicTable) -> list[Tree]:
     for slot, column in after.items():
         if slot not in before:
             statements += layout.add_column(old.id, column)
-            if (namesake := dropped.get(column.name)) and namesake.type.kind is column.type.kind:
+            if (namesake := dropped.get(column.name)) and namesake.type.signature == column.type.signature:
                 statements += layout.alter(old.id, _copy_values(column, namesake))
         elif column.type != before[slot].type:
             statements += layout.retype(old.id, before[slot], column)

@@ -21,6 +21,8 @@ INSERT INTO candidates VALUES ('1-12');
 --! not a valid INTERVAL
 SELECT i + experience FROM t, candidates;
 --! Invalid argument types
+CREATE DYNAMIC TABLE d TARGET_LAG = DOWNSTREAM WAREHOUSE = wh AS SELECT i FROM t;
+--! cannot have an interval column
 SELECT i::VARIANT FROM t;
 --! Cannot convert
 SELECT INTERVAL '1 day, 2 hours';

@@ -46,6 +46,8 @@ SELECT f.key, f.value * 2, g.value FROM t, LATERAL FLATTEN(m) f, LATERAL FLATTEN
 --> y | 4 | 1
 SELECT MAP_SIZE(n), MAP_DELETE(n, 'a'), MAP_KEYS(n), MAP_ENTRIES(n), MAP_CAT(n, m), n['a'] FROM (SELECT m, NULL::MAP(TEXT, INT) AS n FROM t);
 --> NULL | NULL | NULL | NULL | NULL | NULL
+SELECT FILTER(a, x -> x > 1)[0], TRANSFORM(a, x -> o:since + x)[1] + 1, REDUCE(a, 0, (sum, x) -> sum + x), TRANSFORM([[1], NULL]::ARRAY(ARRAY(INT)), x -> x) FROM t;
+--> 3 | 2020-01-20 | 4 | [[1],null]
 SELECT a[2] FROM t;
 --! out of bounds
 SELECT o:city FROM t;

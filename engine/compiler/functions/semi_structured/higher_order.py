@@ -3,13 +3,14 @@
 from sqlglot import exp
 
 from snowpond.engine.base.errors import Condition, invalid, unsupported
-from snowpond.engine.base.types import ARRAY, BOOLEAN, VARIANT, Kind, SqlType
+from snowpond.engine.base.types import ARRAY, BOOLEAN, VARIANT, Kind, Member, SqlType, structured_type
 from snowpond.engine.compiler.binder.calls import Call
 from snowpond.engine.compiler.binder.expressions import bind, expression_rule, operands_apart
 from snowpond.engine.compiler.binder.function_table import ANY, UNBOUND, function
 from snowpond.engine.compiler.binder.scope import Entry, Scope
 from snowpond.engine.compiler.conversions.rules import cast_exactly, common_type, with_room_for
-from snowpond.engine.compiler.conversions.variants.packing import array_of, to_element
+from snowpond.engine.compiler.conversions.structured import read_member, stored_member
+from snowpond.engine.compiler.conversions.variants.packing import UNDEFINED_ELEMENT, array_of, to_element
 from snowpond.engine.compiler.conversions.variants.unpacking import elements_of, from_element
 from snowpond.engine.compiler.ir.bound import BoundExpr
 from snowpond.engine.duck import sql
@@ -17,24 +18,41 @@ from snowpond.engine.duck.lambdas import each, lambda_, once, where
 from snowpond.engine.syntax.names import Ident, Name
 
 
-@function("FILTER", ARRAY, UNBOUND)
+def _array(call: Call, value: BoundExpr) -> BoundExpr:
+    return value if value.kind is Kind.STRUCTURED_ARRAY else call.coerce(value, ARRAY)
+
+
+@function("FILTER", _array, UNBOUND)
 def filter_(call: Call, array: BoundExpr, test: exp.Expr) -> BoundExpr:
-    kept = where(elements_of(array.tree), lambda item: call.coerce(_apply(call, test, _variant(item)), BOOLEAN).tree)
-    return BoundExpr(array_of(kept), ARRAY)
+    def is_kept(item: sql.Tree) -> sql.Tree:
+        return call.coerce(_apply(call, test, _element(call, array, item)), BOOLEAN).tree
+
+    return BoundExpr(array_of(where(elements_of(array.tree), is_kept)), array.type)
 
 
-@function("TRANSFORM", ARRAY, UNBOUND)
+@function("TRANSFORM", _array, UNBOUND)
 def transform(call: Call, array: BoundExpr, change: exp.Expr) -> BoundExpr:
-    changed = each(elements_of(array.tree), lambda item: to_element(call.context, _apply(call, change, _variant(item))))
-    return BoundExpr(array_of(changed), ARRAY)
+    type_ = array.type
+    if type_.members:
+        trial = _apply(call, change, BoundExpr(exp.Null(), type_.element))
+        type_ = structured_type(type_.kind, Member(trial.type))
+
+    def changed(item: sql.Tree) -> sql.Tree:
+        value = _apply(call, change, _element(call, array, item))
+        if type_.members:
+            return stored_member(call.context, value, type_.members[0], UNDEFINED_ELEMENT)
+        return to_element(call.context, value)
+
+    return BoundExpr(array_of(each(elements_of(array.tree), changed)), type_)
 
 
-@function("REDUCE", ARRAY, ANY, UNBOUND)
+@function("REDUCE", _array, ANY, UNBOUND)
 def reduce(call: Call, array: BoundExpr, initial: BoundExpr, step: exp.Expr) -> BoundExpr:
-    type_ = _accumulator_type(call, initial, step)
+    type_ = _accumulator_type(call, initial, step, _element(call, array, sql.cast(exp.Null(), VARIANT)))
 
     def advance(so_far: sql.Tree, item: sql.Tree) -> sql.Tree:
-        return cast_exactly(call.context, _apply(call, step, BoundExpr(so_far, type_), _variant(item)), type_).exact()
+        value = _apply(call, step, BoundExpr(so_far, type_), _element(call, array, item))
+        return cast_exactly(call.context, value, type_).exact()
 
     def build(items: sql.Tree, start: sql.Tree) -> sql.Tree:
         reduced = sql.call("list_reduce", items, lambda_(advance, 2), start)
@@ -49,15 +67,15 @@ def bind_lambda_parameter(node: exp.Identifier, scope: Scope) -> BoundExpr:
     return scope.get(Name((Ident.of(node),))).value
 
 
-def _accumulator_type(call: Call, initial: BoundExpr, step: exp.Expr) -> SqlType:
+def _accumulator_type(call: Call, initial: BoundExpr, step: exp.Expr, element: BoundExpr) -> SqlType:
     """One that holds both the initial value and what a step makes of it."""
     start = initial.type.unbounded() if initial.kind is not Kind.NULL else VARIANT
-    trial = _apply(call, step, BoundExpr(exp.Null(), start), BoundExpr(exp.Null(), VARIANT))
+    trial = _apply(call, step, BoundExpr(exp.Null(), start), element)
     return with_room_for(call.context, common_type([start, trial.type]).unbounded(), [initial, trial])
 
 
-def _variant(element: sql.Tree) -> BoundExpr:
-    return BoundExpr(from_element(element), VARIANT)
+def _element(call: Call, array: BoundExpr, item: sql.Tree) -> BoundExpr:
+    return read_member(call.context, from_element(item), array.type.element if array.type.members else VARIANT)
 
 
 def _apply(call: Call, node: exp.Expr, *arguments: BoundExpr) -> BoundExpr:
