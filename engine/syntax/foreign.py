@@ -54,7 +54,9 @@ def foreign_syntax(tokens: Sequence[Token], words: list[str], text: str) -> Iter
             callees[-1] = ""
         elif word == "ARRAY" and words[index + 1 : index + 2] == ["["] and before not in (".", ":", "::"):
             yield LenientUse(Leniency.POSTGRES_SYNTAX, "ARRAY[...]")
-        elif word == "INTERVAL" and index + 1 < len(tokens) and tokens[index + 1].token_type is TokenType.NUMBER:
+        elif word == "OFFSET" and _is_number(tokens, index + 1) and "LIMIT" not in words and "FETCH" not in words:
+            yield LenientUse(Leniency.POSTGRES_SYNTAX, "OFFSET without LIMIT or FETCH")
+        elif word == "INTERVAL" and _is_number(tokens, index + 1):
             yield LenientUse(Leniency.FOREIGN_SYNTAX, "an INTERVAL without quotes")
         elif tokens[index].token_type is TokenType.STRING and (quoting := _foreign_quoting(tokens[index], text)):
             yield LenientUse(Leniency.POSTGRES_SYNTAX, f"a string in {quoting}")
@@ -62,6 +64,10 @@ def foreign_syntax(tokens: Sequence[Token], words: list[str], text: str) -> Iter
 
 def foreign_type(name: str) -> LenientUse:
     return LenientUse(FOREIGN_TYPES[name], f"the type {name}")
+
+
+def _is_number(tokens: Sequence[Token], index: int) -> bool:
+    return index < len(tokens) and tokens[index].token_type is TokenType.NUMBER
 
 
 def _foreign_quoting(string: Token, text: str) -> str | None:

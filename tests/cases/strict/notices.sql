@@ -26,6 +26,10 @@ SELECT * EXCEPT (a) FROM t;
 --~ On Snowflake.*EXCLUDE
 SELECT a <=> 1 FROM t;
 --~ On Snowflake.*<=>
+SELECT a FROM t OFFSET 1;
+--~ On Snowflake.*OFFSET without LIMIT
+SELECT CURRENT_DATE + INTERVAL 1 DAY;
+--~ On Snowflake.*INTERVAL without quotes
 SELECT NOW();
 --~ On Snowflake.*NOW
 DROP TABLE IF EXISTS x, y;
