@@ -25,6 +25,7 @@ from snowpond.proxy.snowflake.messages import Binding, Scalar, malformed
 _EPOCH = datetime(1970, 1, 1)
 _MOST_DIGITS = 38
 _BIGINT_DIGITS = 18
+_FIRST_DATE_IN_NANOSECONDS = 31_536_000_000_000  # the connector stages dates from the year 2969 on that way
 _TRUTHS = {"true": True, "1": True, "false": False, "0": False}
 
 
@@ -50,6 +51,23 @@ class Bindings(Struct, frozen=True):
         except KeyError:
             raise malformed("bindings must be numbered from 1, without gaps") from None
 
+    def untyped_counts(self, *, is_staged: bool) -> list[int]:
+        """The positions of columns that may be dates. The connector sends no type if it stages them, or has a NULL."""
+        return [
+            position
+            for position, column in enumerate(self.columns, 1)
+            if column.type.kind is Kind.TEXT
+            and (is_staged or None in column.values)
+            and all(each is None or str(each).removeprefix("-").isdecimal() for each in column.values)
+        ]
+
+    def with_dates(self, positions: Sequence[int], used_as: Mapping[int, SqlType]) -> Self:
+        """Left as text, a count would have its unit guessed from its size, and the days around 1970 be misread."""
+        columns = list(self.columns)
+        for position in used_as.keys() & positions:
+            columns[position - 1] = _dated(columns[position - 1], used_as[position].kind)
+        return type(self)(columns, self.named)
+
     @property
     def has_many_rows(self) -> bool:
         return any(len(column.values) > 1 for column in self.columns)
@@ -74,6 +92,18 @@ def _column(type_name: str, given: Sequence[Scalar]) -> BoundColumn:
     if type_.kind is Kind.NUMBER:
         return _numbers(values)
     return BoundColumn(type_.widened() if type_.allows_nanos and any(map(nanos_of, values)) else type_, values)
+
+
+def _dated(column: BoundColumn, kind: Kind) -> BoundColumn:
+    if kind is Kind.DATE:
+        return _column("DATE", [each and _in_milliseconds(int(each)) for each in column.values])
+    if kind in (Kind.TIMESTAMP_NTZ, Kind.TIMESTAMP_LTZ, Kind.TIMESTAMP_TZ):
+        return _column("TIMESTAMP_NTZ", column.values)  # as the connector types any datetime
+    return column
+
+
+def _in_milliseconds(count: int) -> int:
+    return count // 1_000_000 if count >= _FIRST_DATE_IN_NANOSECONDS else count
 
 
 def _numbers(values: Sequence[Decimal | None]) -> BoundColumn:

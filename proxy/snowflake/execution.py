@@ -70,6 +70,9 @@ class Execution(Struct, frozen=True):
         if stage := self.request.bind_stage:
             columns = staged_binds(session, stage, count_binds(text), self.queries.limits.staged_binds_bytes)
             bindings = Bindings(columns, {})
+        if untyped := bindings.untyped_counts(is_staged=bool(stage)):
+            description = session.describe(text, Binds([_UNTYPED] * len(bindings.columns)))
+            bindings = bindings.with_dates(untyped, description.bind_types)
         return self._keep(session, self._execute(session, text, bindings))
 
     def _execute(self, session: Session, text: str, bindings: Bindings) -> Result:

@@ -154,3 +154,14 @@ def test_an_async_result_of_any_size_can_be_read_from_another_session(open_conne
 
 def test_a_timeout_is_enforced_by_the_server(cursor):
     assert failure(cursor, ENDLESS, _statement_params={"STATEMENT_TIMEOUT_IN_SECONDS": 1}) == (630, "57014")
+
+
+@pytest.mark.parametrize("threshold", [0, 1])
+def test_dates_around_1970_survive_stage_binding(open_connection, threshold):
+    parameters = {"CLIENT_STAGE_ARRAY_BINDING_THRESHOLD": threshold}
+    cursor = open_connection(paramstyle="qmark", session_parameters=parameters).cursor()
+    moments = [datetime(year, 6, 1, 12) for year in (900, 1969, 1970, 2030, 9999)]
+    rows = [(moment.date(), moment) for moment in moments] + [(None, None)]
+    cursor.execute("CREATE OR REPLACE TABLE births (day DATE, moment TIMESTAMP_NTZ)")
+    cursor.executemany("INSERT INTO births VALUES (?, ?)", rows)
+    assert cursor.execute("SELECT * FROM births ORDER BY day").fetchall() == rows
