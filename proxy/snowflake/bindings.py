@@ -25,7 +25,7 @@ from snowpond.proxy.snowflake.messages import Binding, Scalar, malformed
 _EPOCH = datetime(1970, 1, 1)
 _MOST_DIGITS = 38
 _BIGINT_DIGITS = 18
-_FIRST_DATE_IN_NANOSECONDS = 31_536_000_000_000  # the connector stages dates from the year 2969 on that way
+_BEYOND_MILLISECONDS = 10**18
 _TRUTHS = {"true": True, "1": True, "false": False, "0": False}
 
 
@@ -103,7 +103,8 @@ def _dated(column: BoundColumn, kind: Kind) -> BoundColumn:
 
 
 def _in_milliseconds(count: int) -> int:
-    return count // 1_000_000 if count >= _FIRST_DATE_IN_NANOSECONDS else count
+    """The connector stages dates from the year 2969 on as nanoseconds."""
+    return count // 1_000_000 if count >= _BEYOND_MILLISECONDS else count
 
 
 def _numbers(values: Sequence[Decimal | None]) -> BoundColumn:
