@@ -133,18 +133,19 @@ class Scheduler:
         async with self._advancing:
             target = clock.now() + span
             await self._wait_for_jobs(job)
-            while (due := _earliest(stopping)) and due <= target:
-                clock.move_to(due)  # the first commit at the new time makes it durable
-                for group in groups:
-                    _start_due(group, max(due, clock.now()) if clock.frozen else due)
-                    await self._wait_for_jobs(job)
+            with self._engine.store.deferring():
+                while (due := _earliest(stopping)) and due <= target:
+                    clock.move_to(due)  # the first commit at the new time makes it durable
+                    for group in groups:
+                        _start_due(group, max(due, clock.now()) if clock.frozen else due)
+                        await self._wait_for_jobs(job)
             self._engine.move_clock(target)
             _start_due([each for each in self._sources if each not in stopping], target)
             await self._wait_for_jobs(job)
             return clock.now()
 
     async def _wait_for_jobs(self, advance: Job) -> None:
-        await trio.lowlevel.checkpoint_if_cancelled()
+        await trio.lowlevel.checkpoint()  # even if there is no job, a request to cancel must get its turn
         while self._jobs:
             await advance.join(next(iter(self._jobs)))
 

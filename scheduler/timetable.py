@@ -109,15 +109,14 @@ class Timetable(ABC, Generic[Target]):
             taken.append((target, due))
             if isinstance(timing, Triggered) and timing.at_least_every:
                 self._due[key] = instant + timing.at_least_every
-            elif following := self.next_scheduled(target):
+            elif isinstance(timing, Scheduled) and (following := self._next_time(key, timing)):
                 self._due[key] = following
         return taken
 
     def next_scheduled(self, target: Target, after: datetime | None = None) -> datetime | None:
         if not isinstance(timing := self.timing(target), Scheduled):
             return None
-        after = after or max(timing.since, self._served_until.get(target.id, self._opened))
-        return parse_schedule(timing.schedule).next_after(after, timing.since)
+        return self._next_time(target.id, timing, after)
 
     def reschedule(self, target_id: int) -> None:
         """Work out an object's due time afresh."""
@@ -132,6 +131,10 @@ class Timetable(ABC, Generic[Target]):
             self._trigger(target_id, self.engine.clock.now())
         elif due := self.next_scheduled(target):
             self._due[target_id] = due
+
+    def _next_time(self, target_id: int, timing: Scheduled, after: datetime | None = None) -> datetime | None:
+        after = after or max(timing.since, self._served_until.get(target_id, self._opened))
+        return parse_schedule(timing.schedule).next_after(after, timing.since)
 
     def _apply_changes(self) -> None:
         with self._changes_lock:

@@ -71,7 +71,9 @@ class Viewer(WebServer):
             if self.is_closing:
                 raise SqlError("The server is stopping", Condition.CANCELLED)
             with ViewerSession(self._engine) as session:
-                return msgspec.json.Encoder(decimal_format="number").encode(query_picture(session, chosen, reach))
+                picture = query_picture(session, chosen, reach)
+            self._engine.store.write_deferred()  # it may show runs of an advance that is under way
+            return msgspec.json.Encoder(decimal_format="number").encode(picture)
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -43,6 +43,7 @@ _log = get_logger(__name__)
 _ROWS_PER_STATEMENT = 2**32
 _LEASE_WHILE_RUNNING = 1_000_000_000
 _LEASE_WHILE_FROZEN = 500
+_MOST_DEFERRED = 5000
 
 
 class Step(Struct, frozen=True):
@@ -82,6 +83,9 @@ class Store:
         self._row_ids: dict[int, Iterator[int]] = {}
         self._journals: dict[str, Journal[Any]] = {}
         self._unwritten: list[Document] = []
+        self._is_deferring = False
+        self._deferred: dict[tuple[str, Key], tuple[int, Edit]] = {}
+        """The latest deferred edit of each record, with its serial number."""
         with suppress(SqlError):  # a store opens on a full disk too
             self.compact()
         [(serial,)] = self.run("SELECT coalesce(max(serial), 0) FROM documents")
@@ -122,6 +126,7 @@ class Store:
         """Forget the documents that later ones replaced."""
         if self.folder.durable:
             with self._documents_lock:
+                self.write_deferred()
                 self._catch_up()  # or a late document could outlive the one that removed it
                 self.run(
                     "DELETE FROM documents WHERE serial IN (SELECT serial FROM documents "
@@ -141,15 +146,52 @@ class Store:
             self.save(*edits)
         except SqlError as error:
             with self._documents_lock, self._mutex:
-                if not self._unwritten:
-                    _log.warning("History is kept in memory until it can be written. %s", error)
-                self._unwritten += self._documents(edits)
+                self._keep_unwritten(self._documents(edits), error)
                 self._publish(edits)
             self._announce(Commit(self.latest_version, frozenset(), edits, []))
         else:
             if self._unwritten:
                 with self._documents_lock, suppress(SqlError):
                     self._catch_up()
+
+    def note_deferred(self, *edits: Edit) -> None:
+        """A `note` of work that changed nothing, such as a skipped run. Within `deferring`, many share one write.
+
+        They take effect at once, unknown to the listeners, and are written before any later commit, together with the
+        clock. So a crash takes the store back to an earlier time, and leaves no gap in a history. Call `write_deferred`
+        before a client is told of them.
+        """
+        with self._mutex:
+            if is_deferred := self._is_deferring:
+                if self.folder.durable:
+                    for edit in edits:
+                        self._deferred[edit.collection, edit.key] = next(self._serials), edit
+                self._publish(edits)
+        if not is_deferred:
+            self.note(*edits)
+        elif len(self._deferred) >= _MOST_DEFERRED:
+            self.write_deferred()
+
+    @contextmanager
+    def deferring(self) -> Iterator[None]:
+        """See `note_deferred`. Blocks must not overlap."""
+        self._is_deferring = True
+        try:
+            yield
+        finally:
+            with self._mutex:
+                self._is_deferring = False
+                self.write_deferred()
+
+    def write_deferred(self) -> None:
+        """As with `note`, a full disk is no error."""
+        if self._deferred:
+            with self._mutex:
+                try:
+                    self.save_clock()
+                except SqlError as error:
+                    self._keep_unwritten(self._deferred_documents(), error)
+                    self._deferred = {}
 
     def commit(self, cursor: Cursor | None, steps: Sequence[Step], edits: Sequence[Edit] = ()) -> Commit:
         """Once this returns the changes are durable and visible. If it raises, nothing has changed."""
@@ -261,20 +303,28 @@ class Store:
         return commit
 
     def _catch_up(self) -> None:
-        if self._unwritten:
-            self._write(None, [_inserting(self._unwritten)], [], self._leased_version())
-            self._unwritten = []
+        if documents := self._unwritten.copy():
+            self._write(None, [_inserting(documents)], [], self._leased_version())
+            del self._unwritten[: len(documents)]
+
+    def _keep_unwritten(self, documents: Sequence[Document], error: SqlError) -> None:
+        if not self._unwritten:
+            _log.warning("History is kept in memory until it can be written. %s", error)
+        self._unwritten += documents
 
     def _leased_version(self) -> int:
         with self._mutex:
             version = self.next_version()
             if version > self._leased:
                 self._save_horizon(version + (_LEASE_WHILE_FROZEN if self.clock.frozen else _LEASE_WHILE_RUNNING))
+            self.write_deferred()
             return version
 
     def _save_horizon(self, version: int) -> None:
-        self._write(None, [], [self._horizons.put(0, Horizon(version, self.clock.lead))], version)
-        self._leased = version
+        """The deferred notes go with it, or a crash could leave the clock ahead of the history."""
+        steps = [_inserting(self._deferred_documents())] if self._deferred else []
+        self._write(None, steps, [self._horizons.put(0, Horizon(version, self.clock.lead))], version)
+        self._leased, self._deferred = version, {}
 
     def _write(
         self, cursor: Cursor | None, steps: Sequence[Step], edits: Sequence[Edit], version: int
@@ -311,6 +361,9 @@ class Store:
 
     def _documents(self, edits: Sequence[Edit]) -> list[Document]:
         return [[str(next(self._serials)), *edit.document()] for edit in edits]
+
+    def _deferred_documents(self) -> list[Document]:
+        return [[str(serial), *edit.document()] for serial, edit in self._deferred.values()]
 
 
 def _inserting(documents: Sequence[Document]) -> Step:

@@ -100,21 +100,32 @@ class GraphRun:
                 cause = f"The upstream dynamic table {'.'.join(failed.record.path)} failed to refresh: {cause}"
             outcome.error = SqlError(cause, failed.error.condition, code=Condition.UPSTREAM_FAILED.number)
             return self._close(outcome, "UPSTREAM_FAILED")
-        with unattended_session(self._engine, table, table.warehouse) as session:
-            try:
-                await in_worker(session, partial(self._refresh, session, table, outcome))
-            except SqlError as error:
-                outcome.error = error
-                return self._close(outcome, "FAILED")
-            except trio.Cancelled:
-                outcome.error = SqlError("The refresh was cancelled", Condition.CANCELLED)
-                self._close(outcome, "CANCELLED")
-                raise
+        try:
+            self._engine.service(Failures).reach(Step(self._engine.catalog.qualified(table)))
+            if not self._repeat_empty_refresh(table, outcome):
+                with unattended_session(self._engine, table, table.warehouse) as session:
+                    await in_worker(session, partial(self._refresh, session, table, outcome))
+        except SqlError as error:
+            outcome.error = error
+            return self._close(outcome, "FAILED")
+        except trio.Cancelled:
+            outcome.error = SqlError("The refresh was cancelled", Condition.CANCELLED)
+            self._close(outcome, "CANCELLED")
+            raise
+        if outcome.refresh and outcome.record.action == Action.NO_DATA:
+            outcome.edits.append(refresh_states(self._engine).put(table.id, outcome.refresh.result))
+            self._history.empty_refreshes[table.id] = outcome.refresh
         return self._close(outcome, "SUCCEEDED")
+
+    def _repeat_empty_refresh(self, table: DynamicTable, outcome: Outcome) -> bool:
+        """If the last refresh found no data and nothing has changed since, this one needs no thread or session."""
+        last = self._history.empty_refreshes.pop(table.id, None)
+        if last and last.table is table and (again := last.repeated(self._engine, self._snapshot, outcome.record.id)):
+            outcome.refresh, outcome.record = again, replace(outcome.record, action=Action.NO_DATA.value)
+        return outcome.refresh is not None
 
     def _refresh(self, session: Session, table: DynamicTable, outcome: Outcome) -> None:
         engine, start = self._engine, perf_counter()
-        engine.service(Failures).reach(Step(engine.catalog.qualified(table)))
         if self._graph.is_in_cycle(table.id):
             raise SqlError(f"Dynamic table '{table.name}' is upstream of itself", Condition.INVALID_STATEMENT)
         refresh = outcome.refresh = TableRefresh.prepare(session, table, self._snapshot, outcome.record.id)
@@ -130,7 +141,6 @@ class GraphRun:
             )
         session.require(found, Privilege.USAGE)
         if action is Action.NO_DATA:
-            outcome.edits.append(refresh_states(engine).put(table.id, refresh.result))
             return
         if engine.catalog.get(table.id):
             self._history.record(outcome.record)

@@ -12,6 +12,7 @@ from msgspec import Struct, field
 
 from snowpond.engine.base.clock import END_OF_TIME
 from snowpond.engine.base.data import replace
+from snowpond.engine.features.dynamic_tables.refresh import Action, TableRefresh
 from snowpond.engine.features.dynamic_tables.state import refresh_states
 from snowpond.engine.features.dynamic_tables.table import DynamicTable
 from snowpond.engine.model.objects import CatalogObject
@@ -77,6 +78,8 @@ class RefreshHistory:
         self._executing = engine.store.journal("executing_refreshes", RefreshRecord)
         self.definitions = engine.store.journal("dynamic_table_definitions", Definition)
         self.statuses = engine.store.journal(STATUSES, Status)
+        self.empty_refreshes: dict[int, TableRefresh] = {}
+        """By table id, the last refresh if it found no data."""
         self._engine = engine
         self._graph: Graph | None = None
         self._spread_over: Graph | None = None
@@ -134,7 +137,9 @@ class RefreshHistory:
             before = after = self.status(record.table_id)
             if event := _EVENTS.get(record.state):
                 after = before.after(event, self._engine.clock.now(), scheduled=counts and record.trigger == SCHEDULED)
-            self._engine.store.note(*edits, *self._moving(record.table_id, after))
+            store = self._engine.store
+            note = store.note_deferred if record.action == Action.NO_DATA and after == before else store.note
+            note(*edits, *self._moving(record.table_id, after))
             if after.is_suspended != before.is_suspended:
                 self.spread_suspensions()
 

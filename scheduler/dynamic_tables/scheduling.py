@@ -43,7 +43,9 @@ class RefreshSource(Source):
 
     def notice(self, commit: Commit) -> bool:
         matters = any(edit.collection.startswith(("catalog/", STATUSES)) for edit in commit.edits)
-        self._is_outdated |= matters
+        if matters:
+            self._is_outdated = True
+            self._history.empty_refreshes.clear()  # each holds on to a snapshot of the catalog
         return matters
 
     def next_due(self) -> datetime | None:

@@ -3,6 +3,7 @@
 from collections.abc import Container
 from datetime import datetime
 from enum import StrEnum
+from functools import lru_cache
 from typing import Self
 from uuid import NAMESPACE_OID, uuid5
 
@@ -64,7 +65,7 @@ class Task(CatalogObject, frozen=True, kw_only=True):
     @property
     def uuid(self) -> str:
         """The id that users see."""
-        return str(uuid5(NAMESPACE_OID, f"task {self.id} {self.created_on.timestamp()}"))
+        return _uuid(self.id, self.created_on)
 
     @property
     def is_resumed(self) -> bool:
@@ -136,3 +137,8 @@ define_parameter(RETRIES, 0, "How often a failed graph run is tried again", on=_
 define_parameter(TRIGGER_INTERVAL, 30, "The fewest seconds between triggered runs", on=_HOLDERS, bounds=(10, 604_800))
 for _name, _default in ((INITIAL_SIZE, "MEDIUM"), (SMALLEST_SIZE, "XSMALL"), (LARGEST_SIZE, "XXLARGE")):
     define_parameter(_name, _default, "A serverless size, XSMALL to XXLARGE", on=_HOLDERS, normalize=_serverless_size)
+
+
+@lru_cache(maxsize=4096)
+def _uuid(task_id: int, created_on: datetime) -> str:
+    return str(uuid5(NAMESPACE_OID, f"task {task_id} {created_on.timestamp()}"))

@@ -103,6 +103,19 @@ class TableRefresh:
             refresh.reinitializes = must_reinitialize(table, query, previous, lineage, Context(session))
         return refresh
 
+    def repeated(self, engine: Engine, snapshot: RefreshSnapshot, refresh_id: str) -> Self | None:
+        """For a refresh that found no data: the next one, if that is sure to find none either. It binds nothing."""
+        last = self.result
+        if self.catalog.version != engine.catalog.version or refresh_states(engine).get(self.table.id) is not last:
+            return None
+        if last.policy_inputs:  # only a query can tell whether they have changed
+            return None
+        if any(engine.store.head(table_id) > version for table_id, version in last.versions.items()):
+            return None
+        return replace(
+            self, previous=last, result=replace(last, data_timestamp=snapshot.instant, refresh_id=refresh_id)
+        )
+
     def changed_inputs(self, engine: Engine) -> list[Table]:
         old = self.previous.versions if self.previous else {}
         return [

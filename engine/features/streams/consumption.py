@@ -89,8 +89,12 @@ def stream_has_data(session: Session, name: str | None) -> bool | None:
     check_readable(session.engine, stream)
     if has_data(session.engine, stream):
         return True
-    renew(session.engine, stream, at_most_every=timedelta(minutes=1))
+    note_found_empty(session.engine, stream)
     return False
+
+
+def note_found_empty(engine: Engine, stream: Stream) -> None:
+    renew(engine, stream, at_most_every=timedelta(minutes=1))
 
 
 @session_function("SYSTEM$STREAM_GET_TABLE_TIMESTAMP", TEXT, returns=BIGINT)

@@ -69,7 +69,7 @@ def stale_after(engine: Engine, stream: Stream) -> datetime:
 def renew(engine: Engine, stream: Stream, *, at_most_every: timedelta) -> None:
     """Note that the stream was found empty, which keeps it from going stale."""
     if (now := engine.clock.now()) - renewed_on(engine, stream) >= at_most_every:
-        engine.store.note(_renewals(engine).put(stream.id, now))
+        engine.store.note_deferred(_renewals(engine).put(stream.id, now))
 
 
 def why_stale(engine: Engine, stream: Stream) -> str | None:

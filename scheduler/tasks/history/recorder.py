@@ -90,6 +90,11 @@ class Recorder:
         with self.lock:
             self._engine.store.note(*edits)
 
+    def save_deferred(self, *edits: Edit) -> None:
+        """For a run that did nothing: see `Store.note_deferred`."""
+        with self.lock:
+            self._engine.store.note_deferred(*edits)
+
 
 @hourly
 def forget_old_runs(engine: Engine) -> None:

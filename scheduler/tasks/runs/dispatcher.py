@@ -14,10 +14,12 @@ from snowpond.scheduler.tasks.history.recorder import Recorder
 from snowpond.scheduler.tasks.history.records import Origin, RunState, TaskRun
 from snowpond.scheduler.tasks.root_state import update_root_state
 from snowpond.scheduler.tasks.runs.graph_execution import GraphExecution
-from snowpond.scheduler.tasks.runs.plan import GraphPlan, row_for
+from snowpond.scheduler.tasks.runs.plan import GraphPlan, row_for, row_for_false_condition
 from snowpond.scheduler.tasks.runs.recovery import fail_interrupted_runs
+from snowpond.scheduler.tasks.runs.skipping import FalseCondition
 from snowpond.scheduler.tasks.runs.timetable import TaskTimetable
 from snowpond.scheduler.tasks.task import Overlap, Task
+from snowpond.scheduler.upsets.turns import Turns
 
 _OVERLAPS = "Skipped, because the previous run was still in progress and the OVERLAP_POLICY is {}."
 
@@ -43,6 +45,9 @@ class Dispatcher(Source):
         self._timetable = TaskTimetable(engine)
         self._queues: dict[int, list[QueuedRun]] = {}
         """By the id of their root, oldest first."""
+        self._false_conditions: dict[int, FalseCondition] = {}
+        """Of the roots whose last run was a scheduled one that WHEN skipped, by their id."""
+        self._turns = engine.service(Turns)
 
     def notice(self, commit: Commit) -> bool:
         return self._timetable.notice(commit)
@@ -52,6 +57,11 @@ class Dispatcher(Source):
 
     def start_due(self, instant: datetime) -> None:
         for root, due in self._timetable.take_due(instant, busy=self._queues):
+            if known := self._known_false(root):
+                known.renew_streams(self.engine)
+                attempt = known.plan.first_attempt(Origin.SCHEDULE, due, self._timetable.next_scheduled(root))
+                self._recorder.save_deferred(*self._recorder.task(row_for_false_condition(root, attempt)))
+                continue
             plan = GraphPlan.starting_at(self.engine, root)
             origin = Origin.TRIGGER if is_triggered(root) else Origin.SCHEDULE
             attempt = plan.first_attempt(origin, due, self._timetable.next_scheduled(root))
@@ -72,6 +82,7 @@ class Dispatcher(Source):
 
     def enqueue(self, run: GraphExecution, *, is_awaited: bool = False) -> Job:
         """Start the run as soon as it may. It replaces an earlier queued run, unless a statement awaits that."""
+        self._false_conditions.pop(run.plan.root.id, None)
         queue = self._queues.setdefault(run.plan.root.id, [])
         for queued in queue:
             if queued.run.state is RunState.SCHEDULED and not queued.is_awaited and self._ahead_of(queued.run):
@@ -108,6 +119,13 @@ class Dispatcher(Source):
                 rows.append(row_for(root, attempt, RunState.SCHEDULED))
         return rows
 
+    def _known_false(self, root: Task) -> FalseCondition | None:
+        """When tasks take turns, a WHEN must see what the tasks before it write, so nothing is known ahead."""
+        if self._turns.pick or root.id in self._queues:
+            return None
+        known = self._false_conditions.get(root.id)
+        return known if known and known.is_still_false(self.engine, root) else None
+
     async def _run_in_order(self, run: GraphExecution) -> None:
         root, job, attempt = run.plan.root, CURRENT_JOB.get(), run.attempt
         try:
@@ -120,6 +138,8 @@ class Dispatcher(Source):
             if not self._queues[root.id]:
                 del self._queues[root.id]
             run.root_done.set()
+        if run.false_condition and attempt.origin is Origin.SCHEDULE:
+            self._false_conditions[root.id] = run.false_condition
         if run.participants and attempt.origin is Origin.TRIGGER:
             self._recorder.save(*update_root_state(self.engine, root, triggered_on=attempt.scheduled_time))
             self._timetable.reschedule(root.id)

@@ -21,6 +21,7 @@ from snowpond.scheduler.tasks.history.records import Attempt, GraphRun, Origin, 
 from snowpond.scheduler.tasks.root_state import root_state_of, save_version, update_root_state
 from snowpond.scheduler.tasks.runs import notifications
 from snowpond.scheduler.tasks.runs.plan import GraphPlan, row_for
+from snowpond.scheduler.tasks.runs.skipping import FalseCondition
 from snowpond.scheduler.tasks.runs.task_execution import TaskExecution, Timeout
 from snowpond.scheduler.tasks.task import FAILURE_LIMIT, LONGEST_TIMEOUT_MS, RETRIES, TIMEOUT, SuspensionReason, Task
 from snowpond.scheduler.upsets.turns import Turns
@@ -37,6 +38,8 @@ class GraphExecution:
         self.executions: set[TaskExecution] = set()
         self.errors: list[tuple[TaskRun, SqlError]] = []
         """Of the latest attempt, in the order in which they came."""
+        self.false_condition: FalseCondition | None = None
+        """If the root's WHEN has skipped the run."""
         self.root_done = trio.Event()
         self._engine = engine
         self._recorder = engine.service(Recorder)
@@ -93,6 +96,8 @@ class GraphExecution:
             self.executions.discard(execution)
         if task is self.plan.first and row.state is RunState.SKIPPED and self.attempt.origin is Origin.TRIGGER:
             return row  # a check that found nothing is no run
+        if task is self.plan.root and row.state is RunState.SKIPPED and execution.streams_read:
+            self.false_condition = FalseCondition(self.plan, execution.streams_read)
         if execution.error and execution.error.is_a(Condition.DISK_FULL):
             self._counts_failure = False  # so the graph goes on by itself once there is room
         if task is self.plan.first and row.state.is_failure and await self._count_failure():
@@ -124,7 +129,8 @@ class GraphExecution:
             edits += self._recorder.graph(graph)
         self._graph, self.rows[row.task_id] = graph, row
         self.participants.add(row.task_id)
-        self._recorder.save(*edits)
+        save = self._recorder.save_deferred if row.state is RunState.SKIPPED else self._recorder.save
+        save(*edits)
         return row
 
     def _record_outcome(self, state: RunState) -> None:

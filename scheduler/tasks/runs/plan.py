@@ -8,7 +8,7 @@ from uuid import NAMESPACE_OID, uuid4, uuid5
 
 from snowpond.engine.runtime.engine import Engine
 from snowpond.scheduler.tasks.config import merged_config
-from snowpond.scheduler.tasks.history.records import Attempt, Origin, RunState, TaskRun
+from snowpond.scheduler.tasks.history.records import CONDITION_WAS_FALSE, Attempt, Origin, RunState, TaskRun
 from snowpond.scheduler.tasks.links import links_in
 from snowpond.scheduler.tasks.root_state import GraphVersion, current_version
 from snowpond.scheduler.tasks.task import Task
@@ -28,9 +28,11 @@ class GraphPlan:
     takes_untouched: bool
     place: tuple[str, ...]
     """The names of the database and the schema."""
+    catalog_version: int
 
     @classmethod
     def starting_at(cls, engine: Engine, first: Task, *, takes_untouched: bool = False) -> Self:
+        catalog_version = engine.catalog.version
         links = links_in(engine, first.parent)
         _, *below = links.with_dependents(first)
         enabled = [task for task in below if task.is_resumed or (takes_untouched and task.untouched)]
@@ -45,6 +47,7 @@ class GraphPlan:
             version=current_version(engine, links, root),
             takes_untouched=takes_untouched,
             place=engine.catalog.path(root)[:2],
+            catalog_version=catalog_version,
         )
 
     @property
@@ -83,7 +86,9 @@ class GraphPlan:
         )
 
 
-def row_for(task: Task, attempt: Attempt, state: RunState, message: str | None = None) -> TaskRun:
+def row_for(
+    task: Task, attempt: Attempt, state: RunState, message: str | None = None, code: int | None = None
+) -> TaskRun:
     return TaskRun(
         attempt=attempt,
         task_id=task.id,
@@ -91,5 +96,11 @@ def row_for(task: Task, attempt: Attempt, state: RunState, message: str | None =
         body=task.body,
         condition=task.condition,
         state=state,
+        error_code=code,
         error_message=message,
     )
+
+
+def row_for_false_condition(task: Task, attempt: Attempt) -> TaskRun:
+    message = "Conditional expression for task evaluated to false."
+    return row_for(task, attempt, RunState.SKIPPED, message, CONDITION_WAS_FALSE)

@@ -22,10 +22,11 @@ from snowpond.engine.syntax.names import Name
 from snowpond.scheduler.jobs import in_worker, unattended_session
 from snowpond.scheduler.metering import Meter
 from snowpond.scheduler.tasks.conditions import holds
-from snowpond.scheduler.tasks.history.records import CONDITION_WAS_FALSE, RunState, TaskRun
+from snowpond.scheduler.tasks.history.records import RunState, TaskRun
 from snowpond.scheduler.tasks.privileges import require_execution, require_resources
 from snowpond.scheduler.tasks.root_state import RootState
-from snowpond.scheduler.tasks.runs.plan import GraphPlan
+from snowpond.scheduler.tasks.runs.plan import GraphPlan, row_for_false_condition
+from snowpond.scheduler.tasks.runs.skipping import StreamsRead
 from snowpond.scheduler.tasks.task import INITIAL_SIZE, LARGEST_SIZE, SERVERLESS_SIZES, SMALLEST_SIZE, Task
 from snowpond.scheduler.upsets.failures import Failures
 
@@ -58,6 +59,8 @@ class TaskExecution:
     return_value: str | None = None
     error: SqlError | None = None
     seconds: float = 0.0
+    streams_read: StreamsRead | None = None
+    """As they were just before its WHEN was evaluated."""
     scope: trio.CancelScope = field(default_factory=lambda: trio.CancelScope())
 
     async def run(self, timeout: Timeout, on_start: Callable[[TaskRun], object]) -> TaskRun:
@@ -87,9 +90,8 @@ class TaskExecution:
         with self._open_session() as session:
             require_execution(session, self.task)
             condition = self.task.condition
-            if condition and not await in_worker(session, lambda: holds(session, condition)):
-                message = "Conditional expression for task evaluated to false."
-                return replace(self.row, state=RunState.SKIPPED, error_code=CONDITION_WAS_FALSE, error_message=message)
+            if condition and not await in_worker(session, lambda: self._holds(session, condition)):
+                return row_for_false_condition(self.task, self.row.attempt)
             require_resources(session, self.task)
             if self.task.warehouse:
                 session.lookup.get(Warehouse, Name.exactly(self.task.warehouse))
@@ -97,6 +99,10 @@ class TaskExecution:
             on_start(self.row)
             await in_worker(session, lambda: self._run_body(session))
             return self._ended(None)
+
+    def _holds(self, session: Session, condition: str) -> bool:
+        self.streams_read = StreamsRead.by(session, condition)
+        return holds(session, condition)
 
     def _open_session(self) -> Session:
         task = self.task
