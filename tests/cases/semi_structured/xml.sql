@@ -16,12 +16,19 @@ SELECT TO_XML(PARSE_XML('<t>22257e111</t>')), TO_XML(PARSE_XML(STR => '<t>22257e
 --> <t>2.225700000000000e+115</t> | <t>22257e111</t>
 
 -- case: bad XML is named
-SELECT CHECK_XML('<a/>'), CHECK_XML('<a></b>') LIKE 'mismatched tag%', CHECK_XML(NULL), PARSE_XML('');
+SELECT CHECK_XML('<a/>'), CHECK_XML('<a><b></a>') IS NOT NULL, CHECK_XML(NULL), PARSE_XML('');
 --> NULL | true | NULL | NULL
 SELECT PARSE_XML('<a>');
 --! Error parsing XML
 SELECT PARSE_XML('<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>');
 --! entity declaration.*not supported
+
+-- case: a tag without its partner is named, with the place counted in characters
+-- source: https://docs.snowflake.com/en/sql-reference/functions/check_xml
+SELECT CHECK_XML('<town>Åre</city>'), CHECK_XML('  <a></bé > <c/> '), CHECK_XML('<list><item>1</item><item>');
+--> no opening tag for </city>, pos 16 | no opening tag for </bé>, pos 11 | missing closing tags: </item></list>, pos 26
+SELECT PARSE_XML('<a></b>');
+--! Error parsing XML: no opening tag for </b>, pos 7
 
 -- case: an element as text is XML
 -- source: https://docs.snowflake.com/en/sql-reference/functions/to_char

@@ -87,23 +87,39 @@ class _Reader:
         self._text: list[str] = []
         self._open: list[tuple[Mapping[str, str], list[tuple[str | None, str]]]] = [({}, [])]
         """The attributes and content so far of each unfinished element. Content is a child's name and stored form."""
+        self._open_names: list[str] = []
 
     def read(self, document: str) -> str:
         parser = expat.ParserCreate()
         parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
         parser.CharacterDataHandler, parser.EntityDeclHandler = self._text.append, self._refuse_entity
         try:
-            parser.Parse(document, True)
+            parser.Parse(document.strip(), True)
         except expat.ExpatError as error:
-            raise SqlError(f"Error parsing XML: {error}", Condition.INVALID_XML) from None
+            unread = document.lstrip().encode()[parser.ErrorByteIndex :].decode(errors="ignore")
+            problem = self._unpaired_tags(document, unread, expat.ErrorString(error.code)) or error
+            raise SqlError(f"Error parsing XML: {problem}", Condition.INVALID_XML) from None
         return self._open[0][1][0][1]
+
+    def _unpaired_tags(self, document: str, unread: str, reason: str | None) -> str | None:
+        """Snowflake's words for them. The position is that of the tag's last character, or the document's."""
+        if reason == expat.errors.XML_ERROR_TAG_MISMATCH:
+            name, _, after = unread.partition(">")
+            if name.strip() not in self._open_names:
+                return f"no opening tag for </{name.strip()}>, pos {len(document) - len(after)}"
+        if reason == expat.errors.XML_ERROR_NO_ELEMENTS and self._open_names:
+            tags = "".join(f"</{name}>" for name in reversed(self._open_names))
+            return f"missing closing tags: {tags}, pos {len(document)}"
+        return None
 
     def _start(self, name: str, attributes: Mapping[str, str]) -> None:
         self._end_text()
         self._open.append((attributes, []))
+        self._open_names.append(name)
 
     def _end(self, name: str) -> None:
         self._end_text()
+        self._open_names.pop()
         attributes, content = self._open.pop()
         places = defaultdict(list)
         for place, (child, _) in enumerate(content):
@@ -134,7 +150,7 @@ def _one_or_array(items: list[str]) -> str:
 
 
 def _parse(document: str | None, as_text: bool | None) -> str | None:
-    return _Reader(bool(as_text)).read(document.strip()) if document and document.strip() else None
+    return _Reader(bool(as_text)).read(document) if document and document.strip() else None
 
 
 def _problem(document: str | None) -> str | None:
