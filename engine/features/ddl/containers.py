@@ -17,7 +17,15 @@ from snowpond.engine.features.ddl import retention
 from snowpond.engine.features.time_travel.points import Point
 from snowpond.engine.model.binds import Binds
 from snowpond.engine.model.identity import Namespace
-from snowpond.engine.model.objects import INFORMATION_SCHEMA, INFORMATION_SCHEMA_ID, CatalogObject, Database, Schema
+from snowpond.engine.model.objects import (
+    INFORMATION_SCHEMA,
+    INFORMATION_SCHEMA_ID,
+    CatalogObject,
+    Database,
+    Schema,
+    Table,
+    View,
+)
 from snowpond.engine.model.results import Result, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime import bootstrap
@@ -146,10 +154,20 @@ class DescribeContainer(ReadOnlyStatement):
 
     def run(self, session: Session, binds: Binds) -> Result:
         found = session.lookup.get(self.kind, self.name)
-        held = session.lookup.visible(found.id, Schema if isinstance(found, Database) else CatalogObject)
-        held += [information_schema(found)] if isinstance(found, Database) else []
-        rows = [(each.created_on, each.name, each.KIND) for each in sorted(held, key=lambda each: each.name)]
-        return Result.table(TERSE[:3], rows)
+        visible = session.lookup.visible
+        held: list[Schema | Table | View]
+        if isinstance(found, Database):
+            held = [information_schema(found), *visible(found.id, Schema)]
+        else:
+            held = [*visible(found.id, Table), *visible(found.id, View)]
+        held.sort(key=lambda each: each.name)
+        return Result.table(TERSE[:3], [(each.created_on, each.name, _kind(each)) for each in held if each.LISTED])
+
+
+def _kind(held: Schema | Table | View) -> str:
+    if held.session_id:
+        return "TEMP VIEW" if isinstance(held, View) else "TEMPORARY"
+    return "TABLE" if isinstance(held, Table) and held.iceberg else held.phrase.replace(" ", "_")
 
 
 def information_schema(database: Database) -> Schema:

@@ -18,6 +18,7 @@ from snowpond.engine.features.ddl.tables.constraints import (
     referenced,
     standing,
 )
+from snowpond.engine.features.loading.stages.stage import DescribeTableStage
 from snowpond.engine.features.metadata.facts import declared_type, default_of, identity_of, lengths, numbering_of
 from snowpond.engine.features.policies.clauses import mask_names
 from snowpond.engine.model.binds import Binds
@@ -104,6 +105,8 @@ def described(session: Session, relation: Table | View) -> Result:
 @statement(*(f"{verb} {kind}" for verb in ("DESC", "DESCRIBE") for kind in _DESCRIBED_KINDS))
 def parse_describe(reader: Reader) -> Statement:
     name = reader.name()
+    if reader.accept("TYPE = STAGE"):
+        return DescribeTableStage(name)
     if not reader.accept("TYPE = COLUMNS") and not reader.done:
         raise reader.unexpected()
     return DescribeRelation(name)

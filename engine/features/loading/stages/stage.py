@@ -25,9 +25,9 @@ from snowpond.engine.features.loading.stages.directory_streams import tracked_di
 from snowpond.engine.features.loading.stages.integrations import check_location
 from snowpond.engine.features.loading.stages.paths import CLOUDS, normal_url
 from snowpond.engine.model.binds import Binds
-from snowpond.engine.model.objects import CatalogObject, Integration, ParameterValue
+from snowpond.engine.model.objects import CatalogObject, Integration, ParameterValue, Table
 from snowpond.engine.model.privileges import Privilege
-from snowpond.engine.model.results import Result, result_columns
+from snowpond.engine.model.results import Result, Row, result_columns
 from snowpond.engine.model.statement_kinds import StatementKind, Verb
 from snowpond.engine.runtime.dispatch import DdlStatement, ReadOnlyStatement, Statement, statement
 from snowpond.engine.runtime.engine import Engine
@@ -206,15 +206,37 @@ class DescribeStage(ReadOnlyStatement):
             "STAGE_FILE_FORMAT": [row("FORMAT_NAME", stage.format_name, "")]
             if stage.format_name
             else named.format_properties(stage.format or Format()),
-            "STAGE_COPY_OPTIONS": [
-                row(key, stage.copy_options.get(key, default), default) for key, default in STAGE_COPY_OPTIONS.items()
-            ],
+            "STAGE_COPY_OPTIONS": _copy_properties(stage.copy_options),
             "STAGE_LOCATION": [("URL", "String", msgspec.json.encode([stage.url]).decode() if stage.url else "", "")],
             "STAGE_INTEGRATION": [row("STORAGE_INTEGRATION", stage.integration, "")] if stage.integration else [],
             "DIRECTORY": [row("ENABLE", stage.directory, False), row("AUTO_REFRESH", stage.auto_refresh, False)],
         }
-        rows = [(parent, *cells) for parent, group in groups.items() for cells in group]
-        return Result.table(result_columns(f"parent_property, {named.PROPERTY_COLUMNS}"), rows)
+        return _described(groups)
+
+
+@dataclass(frozen=True)
+class DescribeTableStage(ReadOnlyStatement):
+    name: Name
+
+    statement_kind = StatementKind(Verb.DESCRIBE)
+
+    def run(self, session: Session, binds: Binds) -> Result:
+        format_ = named.table_format(session, session.lookup.get(Table, self.name))
+        groups = {
+            "STAGE_FILE_FORMAT": named.format_properties(format_),
+            "STAGE_COPY_OPTIONS": _copy_properties({}),
+            "STAGE_LOCATION": [("URL", "String", "", "")],
+        }
+        return _described(groups)
+
+
+def _copy_properties(options: Mapping[str, ParameterValue]) -> list[Row]:
+    return [named.property_row(key, options.get(key, default), default) for key, default in STAGE_COPY_OPTIONS.items()]
+
+
+def _described(groups: Mapping[str, Iterable[Row]]) -> Result:
+    rows = [(parent, *cells) for parent, group in groups.items() for cells in group]
+    return Result.table(result_columns(f"parent_property, {named.PROPERTY_COLUMNS}"), rows)
 
 
 def _listed(session: Session, stage: Stage) -> dict[str, Any]:
