@@ -182,3 +182,14 @@ def test_structured_columns_need_the_scanner_that_keeps_their_shape(dock):
         dock.sql(copy())
     dock.sql(copy("USE_VECTORIZED_SCANNER = TRUE"))
     assert dock.sql("SELECT m[1], MAP_SIZE(m), ARRAY_SIZE(l), l[1] FROM t") == [("a", 2, 2, None)]
+
+
+@pytest.mark.parametrize(
+    ("narrow", "wide", "column", "value"),
+    [("float32", "float64", "FLOAT", 0.1), ("int8", "int32", "INT", 100_000), ("uint8", "int8", "INT", -1)],
+)
+def test_a_file_is_not_read_in_the_narrower_type_of_an_earlier_one(dock, narrow, wide, column, value):
+    dock.drop("a.parquet", written([1], narrow))
+    dock.drop("b.parquet", written([value], wide))
+    dock.sql(f"CREATE TABLE t (v {column}); {copy()}")
+    assert sorted(dock.sql("SELECT v FROM t")) == sorted([(1,), (value,)])

@@ -57,6 +57,8 @@ class ParquetColumn:
     nesting: Nesting | None = None
     children: tuple[ParquetColumn, ...] = ()
     """A struct's fields, a list's element, or the struct of a map's key and value."""
+    stored_as: str = ""
+    """DuckDB's type of a scalar. Files that differ in it are read apart, or all would be cast to the first one's."""
     is_utc: bool = False
     """An instant that is read as the time in UTC, since logical types are off."""
     is_int96: bool = False
@@ -87,6 +89,10 @@ class _Element(NamedTuple):
     is_int96: bool
     unsupported_feature: str | None = None
 
+    @property
+    def stored_as(self) -> str:
+        return (self.duckdb_type or "").rstrip("[]")
+
 
 def columns_of(
     session: Session, format_: Format, rows: Sequence[Any], unreadable: Mapping[int, str]
@@ -104,7 +110,10 @@ def columns_of(
 
 def _column(elements: Iterator[_Element], format_: Format) -> ParquetColumn:
     element = next(elements)
-    column = _group(element, elements, format_) if element.children else _leaf(element, format_)
+    if element.children:
+        column = _group(element, elements, format_)
+    else:
+        column = replace(_leaf(element, format_), stored_as=element.stored_as)
     if element.unsupported_feature:
         column = replace(column, unsupported_feature=element.unsupported_feature)
     if element.repetition == "REPEATED":
@@ -115,8 +124,8 @@ def _column(elements: Iterator[_Element], format_: Format) -> ParquetColumn:
 def _group(element: _Element, elements: Iterator[_Element], format_: Format) -> ParquetColumn:
     """The group of a list or a map has one child, which is repeated, and so has come back as a list."""
     children = tuple(_column(elements, format_) for _ in range(element.children))
-    first, stored_as = children[0], element.duckdb_type or ""
-    if stored_as.rstrip("[]") == "VARIANT":
+    first = children[0]
+    if element.stored_as == "VARIANT":
         return ParquetColumn(element.name)
     if element.converted_type in ("MAP", "MAP_KEY_VALUE") and first.nesting is Nesting.LIST and len(children) == 1:
         return ParquetColumn(element.name, nesting=Nesting.MAP, children=first.children)
@@ -130,7 +139,7 @@ def _group(element: _Element, elements: Iterator[_Element], format_: Format) -> 
 
 
 def _leaf(element: _Element, format_: Format) -> ParquetColumn:
-    name, stored_as = element.name, (element.duckdb_type or "").rstrip("[]")
+    name, stored_as = element.name, element.stored_as
     if element.is_int96:
         return ParquetColumn(name, types.TIMESTAMP_NTZ.widened(), is_int96=True)
     if element.is_plain_binary:

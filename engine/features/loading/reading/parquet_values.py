@@ -23,6 +23,9 @@ from snowpond.engine.duck.lambdas import each, where
 from snowpond.engine.duck.values import from_text
 from snowpond.engine.features.loading.reading.parquet_schema import Nesting, ParquetColumn
 
+_NEED_NO_CAST = frozenset({"BIGINT", "DOUBLE", "VARCHAR", "BOOLEAN", "DATE"})
+"""A bare column cannot fail, so a COPY of such columns needs no pass to look for bad rows."""
+
 
 @dataclass(frozen=True)
 class ParquetValues:
@@ -73,7 +76,7 @@ class ParquetValues:
             return _from_nanoseconds(stored, column.type)
         if column.is_utc:
             return sql.call("timezone", "UTC", sql.cast(stored, TIMESTAMP_LTZ))
-        return sql.cast(stored, column.type)
+        return stored if column.stored_as in _NEED_NO_CAST else sql.cast(stored, column.type)
 
 
 def _at(struct: sql.Tree, position: int) -> sql.Tree:
