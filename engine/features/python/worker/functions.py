@@ -2,7 +2,7 @@
 
 import pickle
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, repeat
 from typing import Any
 
 import pyarrow
@@ -33,7 +33,7 @@ def run_aggregate(handler: Any, definition: Definition, groups: Array) -> Array:
     """Each group is accumulated in two halves, so that `merge` and the pickling of the state are tried too."""
     assert definition.returns
     results = []
-    for rows in _lists(argument_rows(groups.flatten(), definition), groups):
+    for rows in _lists(list(argument_rows(groups.flatten(), definition)), groups):
         halves = handler(), handler()
         for index, row in enumerate(rows):
             halves[2 * index >= len(rows)].accumulate(*row)
@@ -50,7 +50,7 @@ def run_table(handler: Any, definition: Definition, partitions: Array, *, is_lat
     output, ends = _Output(definition), [0]
     rows = partitions.flatten()
     takes_rows = hasattr(handler, "process") and not is_vectorized(handler.process)
-    for partition in _lists(argument_rows(rows, definition) if takes_rows else rows, partitions):
+    for partition in _lists(list(argument_rows(rows, definition)) if takes_rows else rows, partitions):
         instance = handler()
         if takes_rows:
             for number, row in enumerate(partition, 1):
@@ -66,9 +66,9 @@ def run_table(handler: Any, definition: Definition, partitions: Array, *, is_lat
     return pyarrow.ListArray.from_arrays(ends, output.finish())
 
 
-def argument_rows(rows: Array, definition: Definition) -> list[tuple[Any, ...]]:
+def argument_rows(rows: Array, definition: Definition) -> Iterator[tuple[Any, ...]]:
     columns = [values.read(*pair) for pair in zip(rows.flatten(), definition.argument_types, strict=False)]
-    return list(zip(*columns, strict=True)) if columns else [()] * len(rows)
+    return zip(*columns, strict=True) if columns else repeat((), len(rows))
 
 
 class _Output:

@@ -53,6 +53,7 @@ class _Worker:
         self._run_procedure = run_procedure
         self._definition: Definition
         self._handler: Any = None
+        self._arrow_types: tuple[columns.ArrowType, columns.ArrowType]
         self._imports, temporary = folder / "imports", folder / "tmp"
         self._imports.mkdir()
         temporary.mkdir()
@@ -78,6 +79,9 @@ class _Worker:
         if request.definition:
             self._handler = load_handler(definition)
             check_handler(self._handler, definition)
+            self._arrow_types = columns.function_types(
+                definition.shape, definition.argument_types, definition.column_types
+            )
         return b"" if request.inputs is None else self._run_function(request.inputs, request.is_lateral)
 
     def _begin_statement(self, definition: Definition) -> None:
@@ -89,7 +93,7 @@ class _Worker:
 
     def _run_function(self, encoded: bytes, is_lateral: bool) -> bytes:
         handler, definition = self._handler, self._definition
-        takes, returns = columns.function_types(definition.shape, definition.argument_types, definition.column_types)
+        takes, returns = self._arrow_types
         inputs = columns.decode(encoded, takes)
         if definition.shape is Shape.TABLE:
             return columns.encode(functions.run_table(handler, definition, inputs, is_lateral=is_lateral), returns)
