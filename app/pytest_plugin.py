@@ -59,6 +59,6 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
 def _failure_sections(pond: Snowpond) -> Iterator[tuple[str, str]]:
     """They are only a help, so the test's own failure matters more than one in finding them."""
     runs = FailureWatch(pond.url, is_required=False).since_start()
-    for kind in dict.fromkeys(run.kind for run in runs):
+    for kind in sorted({run.kind for run in runs}, reverse=True):
         latest = [run for run in runs if run.kind == kind][-_MOST_FAILURES_SHOWN:]
         yield f"snowpond: failed {kind}{'es' if kind.endswith('sh') else 's'}", "\n".join(map(str, latest))

@@ -8,6 +8,7 @@ import pytest
 from snowpond.engine.base import rule_order
 from snowpond.engine.base.definitions import load_definitions
 from snowpond.engine.base.rule_order import RuleChain
+from snowpond.engine.base.types import Kind, SqlType
 from snowpond.engine.compiler.binder.function_table import FUNCTIONS
 
 
@@ -44,7 +45,13 @@ def takes(overload, count):
 def test_overloads_that_could_take_the_same_call_stand_in_one_module():
     for part in ("engine", "scheduler", "proxy"):
         load_definitions(f"snowpond.{part}")
-    for name, overloads in FUNCTIONS.items():
-        for count, is_guarded in itertools.product(range(9), (False, True)):
-            rivals = [each for each in overloads if bool(each.when) == is_guarded and takes(each, count)]
-            assert len({inspect.getmodule(each.signature_of or each.lower) for each in rivals}) <= 1, name
+    for (name, overloads), count in itertools.product(FUNCTIONS.items(), range(9)):
+        fitting = [each for each in overloads if takes(each, count)]
+        guarded = [each for each in fitting if each.when]
+        assert len(modules(each for each in fitting if not each.when)) <= 1, name
+        for types in itertools.product(map(SqlType, Kind), repeat=count) if len(modules(guarded)) > 1 else ():
+            assert len(modules(each for each in guarded if each.when(*types))) <= 1, (name, types)
+
+
+def modules(overloads):
+    return {inspect.getmodule(each.signature_of or each.lower) for each in overloads}

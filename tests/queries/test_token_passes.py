@@ -16,6 +16,7 @@ REWRITES = [
     ("unreserve_if", "if = v:if + 1", "IDENTIFIER[IF] = v : if + 1"),
     ("unreserve_outer", "outer FROM a LEFT OUTER JOIN b", "VAR[outer] FROM a LEFT OUTER JOIN b"),
     ("unreserve_type_names", "interval - INTERVAL '1 day'", "VAR[interval] - INTERVAL 1 day"),
+    ("quote_compound_type", "x::ARRAY(INT)", "x :: VARCHAR[VARCHAR] L_PAREN[(] STRING[ARRAY(INT)] R_PAREN[)]"),
     ("disguise_special_calls", "FLOOR(floor)", "VAR[FLOOR ] ( floor )"),
     ("date_part_from", "DATE_PART(year FROM d) FROM t", "DATE_PART ( year COMMA[,] d ) FROM t"),
     ("trim_arguments", "TRIM(BOTH a FROM b)", "TRIM ( VAR[BOTH] FARROW[=>] a COMMA[,] VAR[of] FARROW[=>] b )"),

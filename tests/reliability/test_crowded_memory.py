@@ -67,7 +67,9 @@ def test_a_row_with_the_mark_of_a_delete_that_never_ended_can_be_changed(pond, m
     monkeypatch.setattr(DuckDatabase, "cursor", lambda self, *zone: databases.append(self) or cursor(self, *zone))
     pond.sql("SELECT n FROM t")
     with cursor(databases[0]) as stuck:
-        [(table,)] = stuck.run("SELECT table_name FROM duckdb_tables() WHERE table_name LIKE 't%'")
+        [(table,)] = stuck.run(
+            "SELECT table_name FROM duckdb_tables() WHERE table_name LIKE 't%' AND estimated_size > 0"
+        )
         stuck.run(f"BEGIN; DELETE FROM {table}")
         pond.sql("UPDATE t SET n = 2")
         stuck.run("ROLLBACK")

@@ -92,3 +92,7 @@ SELECT contents('@texts/other.txt');
 --! FileNotFoundError
 SELECT contents('{dir}/motto.txt');
 --! Expected a staged file
+
+-- case: there is no default artifact repository
+SELECT SYSTEM$GET_DEFAULT_PYTHON_ARTIFACT_REPOSITORY('3.11');
+--> NULL
