@@ -440,8 +440,8 @@ class Session:
             raise internal_error() from error
         finally:
             self._depth -= 1
-            if not self._depth:
-                self.engine.store.write_deferred()  # the answer may tell of what was deferred
+            if not self._depth and self._principal.authority is not Authority.OWNER:
+                self.engine.store.write_deferred()  # the answer to a client may tell of what was deferred
 
     @contextmanager
     def _timed(self) -> Iterator[None]:

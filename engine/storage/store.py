@@ -155,7 +155,7 @@ class Store:
                     self._catch_up()
 
     def note_deferred(self, *edits: Edit) -> None:
-        """A `note` of work that changed nothing, such as a skipped run. Within `deferring`, many share one write.
+        """A `note` on which nothing acts, such as a run's history. Within `deferring`, many share one write.
 
         They take effect at once, unknown to the listeners, and are written before any later commit, together with the
         clock. So a crash takes the store back to an earlier time, and leaves no gap in a history. Call `write_deferred`
@@ -322,14 +322,19 @@ class Store:
 
     def _save_horizon(self, version: int) -> None:
         """The deferred notes go with it, or a crash could leave the clock ahead of the history."""
-        steps = [_inserting(self._deferred_documents())] if self._deferred else []
-        self._write(None, steps, [self._horizons.put(0, Horizon(version, self.clock.lead))], version)
+        horizon = self._horizons.put(0, Horizon(version, self.clock.lead))
+        self._write(None, [], [horizon], version, self._deferred_documents())
         self._leased, self._deferred = version, {}
 
     def _write(
-        self, cursor: Cursor | None, steps: Sequence[Step], edits: Sequence[Edit], version: int
+        self,
+        cursor: Cursor | None,
+        steps: Sequence[Step],
+        edits: Sequence[Edit],
+        version: int,
+        deferred: Sequence[Document] = (),
     ) -> list[list[tuple[Any, ...]]]:
-        documents = self._documents(edits) if self.folder.durable else []
+        documents = [*deferred, *self._documents(edits)] if self.folder.durable else []
         work = [*steps, _inserting(documents)] if documents else steps
         if not work:
             return []

@@ -91,7 +91,7 @@ class Recorder:
             self._engine.store.note(*edits)
 
     def save_deferred(self, *edits: Edit) -> None:
-        """For a run that did nothing: see `Store.note_deferred`."""
+        """For history alone, with no notification: see `Store.note_deferred`."""
         with self.lock:
             self._engine.store.note_deferred(*edits)
 

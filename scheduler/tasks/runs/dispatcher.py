@@ -138,6 +138,8 @@ class Dispatcher(Source):
             if not self._queues[root.id]:
                 del self._queues[root.id]
             run.root_done.set()
+        if not self._queues:
+            self.engine.store.write_deferred()  # or a much later crash would show these runs as cut short
         if run.false_condition and attempt.origin is Origin.SCHEDULE:
             self._false_conditions[root.id] = run.false_condition
         if run.participants and attempt.origin is Origin.TRIGGER:

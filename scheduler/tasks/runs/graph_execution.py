@@ -129,13 +129,14 @@ class GraphExecution:
             edits += self._recorder.graph(graph)
         self._graph, self.rows[row.task_id] = graph, row
         self.participants.add(row.task_id)
-        save = self._recorder.save_deferred if row.state is RunState.SKIPPED else self._recorder.save
+        save = self._recorder.save if row.state.is_error else self._recorder.save_deferred
         save(*edits)
         return row
 
     def _record_outcome(self, state: RunState) -> None:
         graph = replace(self._graph or GraphRun(attempt=self.attempt, state=state), state=state)
         edits, plan, attempt = self._recorder.graph(graph), self.plan, self.attempt
+        reports: list[Edit] = []
         if state is RunState.SUCCEEDED and plan.is_whole:
             edits += update_root_state(
                 self._engine,
@@ -145,8 +146,9 @@ class GraphExecution:
                 last_good_time=attempt.scheduled_time,
             )
             if not plan.is_standalone:
-                edits += notifications.of_success(self._engine, plan.root, self.rows[plan.root.id], graph)
-        self._recorder.save(*edits)
+                reports += notifications.of_success(self._engine, plan.root, self.rows[plan.root.id], graph)
+        save = self._recorder.save if reports else self._recorder.save_deferred
+        save(*edits, *reports)
         self.state = state
 
     async def _count_failure(self) -> bool:

@@ -116,6 +116,7 @@ class TaskExecution:
         return session
 
     def _run_body(self, session: Session) -> None:
+        self.engine.store.write_deferred()  # a body may act outside the store, so no crash may undo its start
         start = perf_counter()
         try:
             name = Name.exactly(self.row.attempt.database, self.row.attempt.schema, self.task.name)
