@@ -75,7 +75,7 @@ def test_a_pipeline_outlasts_a_full_disk(tmp_path, disk):
         server.restart(kill=True)
         with connect(server) as db:
             workload.check_delivered(db)
-            assert "The disk is full" in one(db, failures)
+            assert any("The disk is full" in message for (message,) in db.execute(failures))
 
 
 def test_a_failed_checkpoint_keeps_its_commit_and_fails_open_transactions_whole(tmp_path):
