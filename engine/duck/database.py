@@ -70,6 +70,7 @@ class Cursor:
     def __init__(self, connection: duckdb.DuckDBPyConnection, opening: _Opening) -> None:
         self.connection = connection
         self._opening = opening
+        self.was_interrupted = False
         self._time_zone = ""
         self._reader: RecordBatchReader | None = None
         self._busy = Lock()
@@ -86,7 +87,7 @@ class Cursor:
             with self._busy:
                 return self.connection.execute(text, arguments or None).fetchall()
         except duckdb.Error as error:
-            raise self._opening.explain(error, text) from error
+            raise self._explain(error, text) from error
 
     def first_rows(self, statement: str, arguments: Arguments, count: int | None) -> list[tuple[Any, ...]]:
         """At most `count` rows, if there is one. The rest are never computed."""
@@ -99,7 +100,7 @@ class Cursor:
                     self.connection.execute("SELECT 1").fetchall()  # drops the open result
             return rows
         except duckdb.Error as error:
-            raise self._opening.explain(error, statement) from error
+            raise self._explain(error, statement) from error
 
     def batches(self, statement: str, arguments: Arguments) -> Iterator[RecordBatch]:
         try:
@@ -107,7 +108,7 @@ class Cursor:
                 self._reader = self.connection.sql(statement, params=arguments or None).to_arrow_reader(_BATCH_ROWS)
             yield from iter(self._next_batch, None)
         except (duckdb.Error, OSError) as error:
-            raise self._opening.explain(error, statement) from error
+            raise self._explain(error, statement) from error
         finally:
             self._reader = None
 
@@ -130,6 +131,7 @@ class Cursor:
             self._time_zone = zone
 
     def interrupt(self) -> None:
+        self.was_interrupted = True
         with suppress(duckdb.Error):
             self.connection.interrupt()
 
@@ -144,6 +146,12 @@ class Cursor:
             self._busy.release()
         return True
 
+    def _explain(self, error: Exception, statement: str) -> SqlError:
+        if isinstance(error, duckdb.InterruptException) and not self.was_interrupted:
+            # DuckDB stops a query's other threads when one lacks memory, and may report that in place of the cause.
+            error = duckdb.OutOfMemoryException("Out of Memory Error: the query interrupted itself")
+        return self._opening.explain(error, statement)
+
     def _next_batch(self) -> RecordBatch | None:
         with self._busy:
             if self._reader is None:
@@ -155,7 +163,7 @@ class Cursor:
             self.run("COMMIT")
         except SqlError as error:
             # DuckDB can also lack the memory to answer a COMMIT that it has carried out.
-            is_unclear = isinstance(error.__cause__, duckdb.OutOfMemoryException)
+            is_unclear = isinstance(error.__cause__, duckdb.OutOfMemoryException | duckdb.InterruptException)
             if self._is_in_transaction() if is_unclear else not is_raised_after_commit(error.__cause__):
                 raise
 
@@ -252,6 +260,7 @@ class DuckDatabase:
             cursor.close()  # it may hold an unread result
             opening.cursors.discard(cursor)
             raise
+        cursor.was_interrupted = False
         opening.idle.append(cursor)
 
     def provide(self, callback: PythonFunction) -> None:

@@ -110,12 +110,21 @@ class Transaction:
                 [counts] = cursor.run(delta.staged(staging.log), {**arguments, **own})
         return Counts(*counts)
 
-    def commit_at_once(self, delta: Delta, arguments: Arguments, sources: TablesBound, edits: Sequence[Edit]) -> Counts:
+    def commit_at_once(
+        self,
+        delta: Delta,
+        arguments: Arguments,
+        sources: TablesBound,
+        edits: Sequence[Edit],
+        confirm: Callable[[], None] | None,
+    ) -> Counts:
         store, table_id = self.session.engine.store, delta.table.id
         with store.latched(table_id), self.session.cursor() as cursor:
             self._unchanged(delta.table)
             pin = partial(sources.pin, self.session) if sources.ids else None
-            step = Step(delta.applied(), {**arguments, "first": store.reserve_row_ids(table_id)}, table_id, pin)
+            step = Step(
+                delta.applied(), {**arguments, "first": store.reserve_row_ids(table_id)}, table_id, pin, confirm
+            )
             commit = store.commit(cursor, [step], edits)
         self.session.transactions.record_commit(commit.version)
         return Counts(*commit.answers[0][0])

@@ -55,6 +55,8 @@ class Step(Struct, frozen=True):
     """The table whose rows it changes. Such a step takes `$version`, and answers counts of rows."""
     precondition: Callable[[Cursor], None] | None = None
     """Called in the commit's DuckDB transaction, before any step. It may raise."""
+    postcondition: Callable[[], None] | None = None
+    """Likewise, after all steps."""
 
 
 class Commit(Struct, frozen=True):
@@ -340,16 +342,20 @@ class Store:
             return []
         answers: list[list[tuple[Any, ...]]] = []
         preconditions = [step.precondition for step in steps if step.precondition]
+        postconditions = [step.postcondition for step in steps if step.postcondition]
+        needs_transaction = len(work) > 1 or self.folder.durable or preconditions or postconditions
         with nullcontext(cursor) if cursor else self.database.cursor() as writer:
             try:
                 # A lone statement would lose its answer if the checkpoint after its commit failed.
-                with writer.transaction() if len(work) > 1 or self.folder.durable or preconditions else nullcontext():
+                with writer.transaction() if needs_transaction else nullcontext():
                     for check in preconditions:
                         check(writer)
                     answers = [
                         writer.run(s.statement, {**s.arguments, "version": version} if s.table_id else s.arguments)
                         for s in work
                     ]
+                    for confirm in postconditions:
+                        confirm()
             except SqlError:
                 if not (answers and writer.is_broken and self._holds_commit(version, steps, documents)):
                     raise

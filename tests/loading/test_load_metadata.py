@@ -9,7 +9,7 @@ import psycopg
 import pytest
 
 from snowpond import Error, Snowpond
-from snowpond.engine.features.loading.copying import statement
+from snowpond.engine.features.loading.copying import loader, statement
 from snowpond.engine.features.loading.copying.loader import load_files
 from snowpond.scheduler import folder_watcher
 
@@ -138,3 +138,14 @@ def test_a_file_that_is_replaced_during_its_load_is_not_loaded_twice(dock, monke
         with pytest.raises(Error, match=r"a\.csv' changed while it was being read"):
             dock.sql("CREATE TABLE t (n INT); COPY INTO t FROM @inbox")
     assert dock.sql("COPY INTO t FROM @inbox; SELECT n FROM t") == [(22,)]
+
+
+@pytest.mark.parametrize("opening", ["SELECT 1", "BEGIN"])
+def test_a_file_that_is_replaced_just_before_the_write_loads_nothing(dock, monkeypatch, opening):
+    write = loader.write
+    dock.drop("a.csv", "1\n")
+    dock.sql(f"CREATE TABLE t (n INT); {opening}")
+    monkeypatch.setattr(loader, "write", lambda *a, **k: dock.drop("a.csv", "22\n") and write(*a, **k))
+    with pytest.raises(Error, match="changed while it was being read"):
+        dock.sql("COPY INTO t FROM @inbox")
+    assert dock.sql("COMMIT; SELECT n FROM t") == []

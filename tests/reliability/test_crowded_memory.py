@@ -8,6 +8,7 @@ from snowpond import Error, Snowpond
 from snowpond.engine.duck.database import Cursor, DuckDatabase
 
 NO_MEMORY = duckdb.OutOfMemoryException("Out of Memory Error: failed to allocate data of size 2.0 KiB")
+SELF_INTERRUPTED = duckdb.InterruptException("INTERRUPT Error: Interrupted!")
 BROKEN = duckdb.FatalException("FATAL Error: Failed to flush table during commit: could not allocate block")
 
 
@@ -31,7 +32,7 @@ def fail(monkeypatch):
                 return run(cursor, statement, arguments)
             if takes_effect:
                 run(cursor, statement, arguments)
-            raise cursor._opening.explain(remaining.pop(), text) from error
+            raise cursor._explain(remaining.pop(), text) from error
 
         monkeypatch.setattr(Cursor, "run", failing)
         return remaining
@@ -39,7 +40,7 @@ def fail(monkeypatch):
     return arrange
 
 
-@pytest.mark.parametrize("error", [NO_MEMORY, BROKEN], ids=["no memory", "broken"])
+@pytest.mark.parametrize("error", [NO_MEMORY, SELF_INTERRUPTED, BROKEN], ids=["no memory", "interrupted", "broken"])
 @pytest.mark.parametrize("takes_effect", [False, True])
 def test_a_write_whose_commit_raises_happens_once(pond, fail, error, takes_effect):
     remaining = fail("COMMIT", error, takes_effect=takes_effect)

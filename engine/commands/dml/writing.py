@@ -1,7 +1,7 @@
 """What every write shares: taking locks, consuming streams, and applying the delta."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
@@ -64,11 +64,18 @@ def plan_delta(context: Context, delta: Delta) -> Plan[Delta]:
 
 
 def write(
-    session: Session, plan: Plan[Delta], binds: Binds = NO_BINDS, also: Sequence[Edit] = (), *, is_dml: bool = False
+    session: Session,
+    plan: Plan[Delta],
+    binds: Binds = NO_BINDS,
+    also: Sequence[Edit] = (),
+    *,
+    is_dml: bool = False,
+    confirm: Callable[[], None] | None = None,
 ) -> Counts:
     """Apply a delta, in the open transaction or else at once. `also` commits with it.
 
     If it `is_dml`, an error in a value names its column. A load finds the file, line and column for itself.
+    `confirm` is called once the rows have been read, and undoes the write by raising.
     """
     delta, is_autocommit = plan.body, session.transaction is None
     with widening(session, delta.table), session.atomic() as transaction:
@@ -79,8 +86,10 @@ def write(
         arguments, sources = plan.arguments(session, binds), plan.tables.other_than(delta.table)
         with naming_failed_column(session, delta, arguments) if is_dml else nullcontext():
             if is_autocommit:
-                return transaction.commit_at_once(delta, arguments, sources, edits)
+                return transaction.commit_at_once(delta, arguments, sources, edits, confirm)
             counts = transaction.stage(delta, arguments, sources)
+        if confirm:
+            confirm()
         transaction.edits += edits
         return counts
 

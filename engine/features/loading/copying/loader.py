@@ -49,8 +49,8 @@ def _load(
     context, table = scan.context, job.table
     with RowValidation(job, scan, with_checks=True) as validation:
         loads = [amend(_outcome(job, scan, validation, index)) for index in range(len(files))]
-        _refuse_replaced(files)
         if shape:
+            _refuse_replaced(files)
             save_evolution(shape, before)
         rows, values = validation.good_rows()
         row = new_row(context, table, {column.id: value for column, value in zip(job.columns, values, strict=True)})
@@ -59,7 +59,7 @@ def _load(
         query = sql.select([sql.column(ORDINAL), *slotted(table, row)], sql.aliased(rows, "good"), is_kept)
         edits = [*history.remember(job.session, table, loads), *also(loads)]
         delta = Delta(table, query, only_inserts=True, is_numbered=True)
-        write(job.session, plan_delta(context, delta), job.binds, edits)
+        write(job.session, plan_delta(context, delta), job.binds, edits, confirm=lambda: _refuse_replaced(files))
     for notice in (*context.notices, *_unmatched(job, scan)):
         job.session.notice(notice)
     return loads
