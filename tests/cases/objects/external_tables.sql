@@ -48,6 +48,12 @@ CREATE EXTERNAL TABLE trips WITH LOCATION = @crossings FILE_FORMAT = (TYPE = JSO
 CREATE VIEW seen AS SELECT * FROM trips;
 DELETE FROM trips;
 --! read-only
+ALTER TABLE trips CLUSTER BY (value:c1::INT);
+--! has no clustering key
+ALTER TABLE trips SET STAGE_FILE_FORMAT = (TYPE = CSV);
+--! has no clustering key or STAGE_FILE_FORMAT
+ALTER TABLE trips SET ENABLE_SCHEMA_EVOLUTION = TRUE;
+--! ENABLE_SCHEMA_EVOLUTION of EXTERNAL TABLE
 SELECT * FROM seen AT(OFFSET => 0);
 --! Time travel is not supported for the external table
 CREATE TABLE twin CLONE trips;

@@ -35,6 +35,8 @@ class ChangeTable(ChangeRetention[Table]):
     def take_own(self, session: Session, target: Table, options: Options, unset: set[str]) -> Table:
         if (on := altering.take_switch("CHANGE_TRACKING", options, unset)) is not None:
             target = with_tracking(session, target, on)
+        if target.IS_EXTERNAL:  # the other properties are left over, and so refused
+            return target
         if (on := altering.take_switch("ENABLE_SCHEMA_EVOLUTION", options, unset)) is not None:
             target = replace(target, schema_evolution=on)
         if target.iceberg:
@@ -61,6 +63,9 @@ class SetFields(altering.Action[Table]):
         return cls({"file_format": None}) if reader.accept("UNSET STAGE_FILE_FORMAT") else None
 
     def apply(self, session: Session, target: Table) -> None:
+        if target.IS_EXTERNAL:
+            message = f"The external table {target.name} has no clustering key or STAGE_FILE_FORMAT"
+            raise invalid(message, Condition.WRONG_OBJECT_TYPE)
         table = replace(target, **self.values)
         check_clustering(session, table)
         altering.save(session, table)
