@@ -12,11 +12,12 @@ run: .venv/installed
 	$(BIN)/snowpond serve --init examples/orders --http-port 8085 --ui-port 8433
 
 test: .venv/installed
-	$(BIN)/pytest -n auto --dist loadfile
+	$(BIN)/pytest -n auto --dist loadfile --ignore tests/dbt
 
-# The tools that are built on Snowflake's connector: dbt-snowflake, Snowpark, SQLAlchemy, schemachange, dlt and the CLI.
-# Then connector 5, which none of them can use yet.
-test-clients: .venv-clients/installed .venv-cli/installed .venv-connector5/installed
+# The slow outside tools: dbt, and those that are built on Snowflake's connector (Snowpark, SQLAlchemy, schemachange, dlt
+# and the CLI). Then connector 5, which none of them can use yet.
+test-clients: .venv/installed .venv-clients/installed .venv-cli/installed .venv-connector5/installed
+	$(BIN)/pytest -n auto --dist loadscope tests/dbt
 	PATH="$$PATH:$(CURDIR)/.venv-cli/bin" .venv-clients/bin/pytest -n auto --dist loadscope tests/snowflake_tools
 	.venv-connector5/bin/pytest $(addprefix tests/snowflake_protocol/test_,files.py results.py statements.py)
 

@@ -82,6 +82,8 @@ def _cure(finding: Finding) -> str | None:
         return f"An earlier statement had committed, and used up what this one needed. {_ONE_TRANSACTION}"
     if not finding.ran_again and not finding.is_root:
         return "It did not run again, as nothing made its root run. Set TASK_AUTO_RETRY_ATTEMPTS on the root."
+    if not finding.is_root:
+        return "The tasks before it had moved on by its next run. Set TASK_AUTO_RETRY_ATTEMPTS on the root."
     if not finding.ran_again:
         return "It did not run again. Set TASK_AUTO_RETRY_ATTEMPTS, or let the drill settle past its next run."
     return None
