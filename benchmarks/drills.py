@@ -8,10 +8,11 @@ from benchmarks.harness import ENVIRONMENT, Figure, against, median_seconds
 from snowpond import Snowpond
 
 UPSETS = 24
+_BODY = "\n".join(f"INSERT OVERWRITE INTO t VALUES ({number});" for number in range(UPSETS))
 SCRIPT = f"""
     CREATE TABLE t (n INT);
     CREATE TASK fill SCHEDULE = '2 minutes' AS BEGIN
-        {"".join(f"INSERT OVERWRITE INTO t VALUES ({number});" for number in range(UPSETS))}
+        {_BODY}
     END;
     ALTER TASK fill RESUME
 """

@@ -83,7 +83,7 @@ def evaluated_nodes(tree: exp.Expr) -> Iterator[exp.Expr]:
 
 def repeats_volatile_call(tree: exp.Expr) -> bool:
     """Whether some SELECT in `tree` would evaluate one volatile call twice for the same row."""
-    pending = [(tree, set[int]())]
+    pending = [(tree, set[int]())] if is_volatile(tree) else []  # most are not, and sqlglot's own walk is quicker
     while pending:
         node, seen = pending.pop()
         if isinstance(node, exp.Select):

@@ -72,6 +72,8 @@ def own_nodes(*trees: sql.Tree) -> Iterator[sql.Tree]:
 
 def split_select(query: exp.Select, aliases: Collection[str], context: Context) -> exp.Select:
     """`query`, over as many subqueries as its shared columns and windows need. `aliases` name its sources."""
+    if not query.find(exp.Window, exp.Paren):  # a shared column is a Paren. Most have neither, and this walk is quick
+        return query
     special = [node for node in _nodes_of(query, *query.args) if as_shared_column(node) or isinstance(node, exp.Window)]
     if not special:
         return query
